@@ -1,6 +1,6 @@
 //! How two records of one thing are recognised when their ids differ, as a hook's and an import's do.
 
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::details::{GitCommit, Turn};
 use super::{Event, Kind};
@@ -32,6 +32,6 @@ impl Event {
             Kind::GitCommit => (self.details::<GitCommit>().head?, 0),
             _ => return None,
         };
-        Some(Likeness { key: xxh3_64(shared.as_bytes()), tolerance_ms })
+        Some(Likeness { key: XxHash3_64::oneshot(shared.as_bytes()), tolerance_ms })
     }
 }

@@ -74,7 +74,7 @@ impl Event {
     pub fn identified(kind: Kind, time: Timestamp, identity: &[&str]) -> Self {
         let event = Self::without_id(kind, time);
         let parts = [&[event.type_name.as_str()], identity].concat();
-        let hash = xxhash_rust::xxh3::xxh3_128(parts.join("\0").as_bytes());
+        let hash = twox_hash::XxHash3_128::oneshot(parts.join("\0").as_bytes());
         let id = uuid::Builder::from_custom_bytes(hash.to_be_bytes()).into_uuid();
         Self { id: id.to_string(), ..event }
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::remotes::{self, Address};
 use crate::git::{Checkout, Git};
@@ -141,8 +141,8 @@ impl Origin {
             Address::Local(path) => paths::key(path).into_owned(),
         };
         Self {
-            address: xxh3_64(whole.as_bytes()),
-            owner_and_name: xxh3_64(address.owner_and_name().as_bytes()),
+            address: XxHash3_64::oneshot(whole.as_bytes()),
+            owner_and_name: XxHash3_64::oneshot(address.owner_and_name().as_bytes()),
             is_local: matches!(address, Address::Local(_)),
         }
     }

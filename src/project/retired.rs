@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use twox_hash::XxHash3_64;
 
 use super::marks::Marks;
 use crate::paths;
@@ -68,27 +68,27 @@ impl Retired {
     pub fn add(&mut self, owner: &Owner, name: &str) {
         let key = owner.key();
         self.0.push(Entry {
-            owner: xxh3_64(key.as_bytes()),
-            name: xxh3_64(fold(name).as_bytes()),
+            owner: XxHash3_64::oneshot(key.as_bytes()),
+            name: XxHash3_64::oneshot(fold(name).as_bytes()),
             sealed_name: toggle_seal(name.as_bytes(), &key),
         });
     }
 
     pub fn name_of(&self, owner: &Owner) -> Option<String> {
         let key = owner.key();
-        let hash = xxh3_64(key.as_bytes());
+        let hash = XxHash3_64::oneshot(key.as_bytes());
         let entry = self.0.iter().rfind(|entry| entry.owner == hash)?;
         String::from_utf8(toggle_seal(&entry.sealed_name, &key)).ok()
     }
 
     pub fn has_name(&self, name: &str) -> bool {
-        let hash = xxh3_64(fold(name).as_bytes());
+        let hash = XxHash3_64::oneshot(fold(name).as_bytes());
         self.0.iter().any(|entry| entry.name == hash)
     }
 }
 
 /// Seals plain bytes, and opens sealed ones. Like the hashes beside it, this does not hold against a right guess.
 fn toggle_seal(bytes: &[u8], key: &str) -> Vec<u8> {
-    let pad = (1..).flat_map(|seed| xxh3_64_with_seed(key.as_bytes(), seed).to_le_bytes());
+    let pad = (1..).flat_map(|seed| XxHash3_64::oneshot_with_seed(seed, key.as_bytes()).to_le_bytes());
     bytes.iter().zip(pad).map(|(byte, pad)| byte ^ pad).collect()
 }

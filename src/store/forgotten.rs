@@ -9,7 +9,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::{Locked, Store, day_of};
 use crate::event::{COMPARED_BYTES, Event, Kind};
@@ -174,5 +174,5 @@ fn project_hash(name: &str) -> u64 {
 }
 
 fn hash(text: &str) -> u64 {
-    xxh3_64(text.as_bytes())
+    XxHash3_64::oneshot(text.as_bytes())
 }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::Result;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::digest::{self, Grams, SECTIONS, Section};
 use super::segment::{Sections, Segment, Stale};
@@ -186,7 +186,7 @@ impl Reader {
             (None, Sections::Published(start)) => *start,
         };
         match self.read_published(start + extent.offset, extent.len) {
-            Ok(bytes) if xxh3_64(&bytes) == extent.checksum => Ok(bytes),
+            Ok(bytes) if XxHash3_64::oneshot(&bytes) == extent.checksum => Ok(bytes),
             _ => {
                 // Windows may refuse to replace a file that is open.
                 self.digest = None;

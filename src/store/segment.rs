@@ -1,6 +1,7 @@
 //! A digested part of a day file: what is known of it without reading rows, and keeping its digest sound.
 
 use std::fs::File;
+use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::civil::Date;
-use xxhash_rust::xxh3::Xxh3;
+use twox_hash::XxHash3_64;
 
 use super::day::{BUFFER_BYTES, day_file};
 use super::digest::{self, Grams, Head};
@@ -182,13 +183,13 @@ impl Segment {
         let covered = &self.head.covered;
         opened.seek(SeekFrom::Start(covered.start))?;
         let mut reader = BufReader::with_capacity(BUFFER_BYTES, opened.take(covered.end - covered.start));
-        let mut hash = Xxh3::new();
+        let mut hash = XxHash3_64::new();
         while let bytes @ [_, ..] = reader.fill_buf()? {
-            hash.update(bytes);
+            hash.write(bytes);
             let length = bytes.len();
             reader.consume(length);
         }
-        Ok(hash.digest() == self.head.content_hash)
+        Ok(hash.finish() == self.head.content_hash)
     }
 
     /// Makes the sections again, when the digest file is damaged, gone or replaced.

@@ -23,6 +23,6 @@ impl Fields {
     /// The same for the same values, in whatever order and encoding they came.
     pub fn fingerprint(&self) -> u128 {
         let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
-        xxhash_rust::xxh3::xxh3_128(encoded.as_bytes())
+        twox_hash::XxHash3_128::oneshot(encoded.as_bytes())
     }
 }

@@ -39,7 +39,7 @@ impl Palette {
     }
 
     fn seat(&mut self, name: &str) {
-        let wish = (xxhash_rust::xxh3::xxh3_64(name.as_bytes()) % CLASSES.len() as u64) as usize;
+        let wish = (twox_hash::XxHash3_64::oneshot(name.as_bytes()) % CLASSES.len() as u64) as usize;
         let free = (wish..CLASSES.len()).chain(0..wish).find(|&seat| self.0[seat].is_none());
         if let Some(seat) = free.filter(|_| self.seat_of(name).is_none()) {
             self.0[seat] = Some(name.to_owned());

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::{Row, Stretch, stands};
 use crate::event::details::Turn;
@@ -112,7 +112,7 @@ fn fold(events: Vec<Event>) -> Vec<Event> {
             continue;
         }
         let request = event.text.as_deref().unwrap_or_default();
-        if has_substance(request) && requests.insert(xxh3_64(request.as_bytes())) {
+        if has_substance(request) && requests.insert(XxHash3_64::oneshot(request.as_bytes())) {
             places.insert(session_of(&event), kept.len());
             kept.push(event);
         } else if let Some(&place) = places.get(&session_of(&event))

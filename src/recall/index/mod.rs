@@ -17,7 +17,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
-use xxhash_rust::xxh3::Xxh3Default;
+use twox_hash::XxHash3_64;
 
 pub use self::part::{Damaged, Document, Part};
 use super::terms::{IRREGULAR_FORMS, STOP_WORDS};
@@ -135,7 +135,7 @@ fn spans<'a>(store: &Store, days: &'a [Date]) -> Vec<Span<'a>> {
 
 impl Sources {
     fn of(store: &Store, days: &[Date]) -> Self {
-        let mut hasher = Xxh3Default::new();
+        let mut hasher = XxHash3_64::new();
         (LAYOUT, env!("CARGO_PKG_VERSION"), STOP_WORDS, IRREGULAR_FORMS, days).hash(&mut hasher);
         let mut are_settled = true;
         for folder in store.folders() {

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::posting::Posting;
 use crate::event::{Event, Kind};
@@ -94,7 +94,7 @@ impl std::error::Error for Damaged {}
 
 impl Document {
     pub fn hash_of(text: &str) -> u32 {
-        xxh3_64(text.as_bytes()) as u32
+        XxHash3_64::oneshot(text.as_bytes()) as u32
     }
 }
 
@@ -137,7 +137,7 @@ impl Part {
             (own, rest) = rest.split_at(rest.partition_point(|(term, _)| bucket_of(*term, count) == bucket));
             let start = bytes.len();
             bytes = postcard::to_extend(own, bytes)?;
-            let checksum = xxh3_64(&bytes[start..]) as u32;
+            let checksum = XxHash3_64::oneshot(&bytes[start..]) as u32;
             head.extents.push(Extent { start, length: bytes.len() - start, checksum });
         }
         Ok(Self { head, buckets: Buckets::Held(bytes), is_damaged: AtomicBool::new(false) })
@@ -152,7 +152,7 @@ impl Part {
         let length = u64::from_le_bytes(numbers[0]);
         let mut head = vec![0; length.min(file.metadata().ok()?.len()) as usize];
         file.read_exact(&mut head).ok()?;
-        if xxh3_64(&head) != u64::from_le_bytes(numbers[1]) {
+        if XxHash3_64::oneshot(&head) != u64::from_le_bytes(numbers[1]) {
             return None;
         }
         let buckets = Buckets::Saved { file: path.to_owned(), start: PREFIX_BYTES as u64 + length };
@@ -164,7 +164,7 @@ impl Part {
         let Buckets::Held(buckets) = &self.buckets else { return Ok(()) };
         let head = postcard::to_stdvec(&self.head)?;
         let length = (head.len() as u64).to_le_bytes();
-        write(&[&length[..], &xxh3_64(&head).to_le_bytes(), &head, buckets].concat())?;
+        write(&[&length[..], &XxHash3_64::oneshot(&head).to_le_bytes(), &head, buckets].concat())?;
         self.buckets = Buckets::Saved { file: file.to_owned(), start: (PREFIX_BYTES + head.len()) as u64 };
         Ok(())
     }
@@ -190,7 +190,7 @@ impl Part {
         for (place, &term) in terms.iter().enumerate() {
             let extent = &self.head.extents[bucket_of(term, self.head.extents.len())];
             let bucket = self.bucket(extent, &mut opened).unwrap_or_default();
-            let is_sound = xxh3_64(&bucket) as u32 == extent.checksum;
+            let is_sound = XxHash3_64::oneshot(&bucket) as u32 == extent.checksum;
             let Some(entries) = is_sound.then(|| postcard::from_bytes::<Vec<(Term, &[u8])>>(&bucket)) else {
                 self.is_damaged.store(true, Ordering::Relaxed);
                 return Err(Damaged.into());
@@ -221,7 +221,7 @@ impl Part {
 
 /// The key of the entry that lists the words with this first letter. No term is made from text with a space.
 pub(super) fn words_key(initial: char) -> Term {
-    Term(xxh3_64(format!(" {initial}").as_bytes()))
+    Term(XxHash3_64::oneshot(format!(" {initial}").as_bytes()))
 }
 
 /// Terms are hashes, so equal ranges of them fill the buckets evenly.

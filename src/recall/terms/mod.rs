@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 use frostem::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
 use unicode_normalization::UnicodeNormalization;
-use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::tokens::{Form, Token, is_unspaced, tokens};
 use crate::text::fold;
@@ -44,7 +44,7 @@ impl Term {
     pub fn of(plain: &str) -> Option<Self> {
         // Chinese stop words are parts of other words too, so only a question leaves them out.
         if plain.starts_with(is_unspaced) {
-            return Some(Self(xxh3_64(plain.as_bytes())));
+            return Some(Self(XxHash3_64::oneshot(plain.as_bytes())));
         }
         if IS_STOP_WORD.contains(plain) {
             return None;
@@ -52,7 +52,7 @@ impl Term {
         let is_cyrillic = plain.ends_with(|letter| matches!(letter, 'а'..='я'));
         let stemmer = Stemmer::new(if is_cyrillic { Algorithm::Russian } else { Algorithm::English });
         let stem = stemmer.stem(BASE_FORMS.get(plain).unwrap_or(&plain));
-        Some(Self(xxh3_64(stem.as_bytes())))
+        Some(Self(XxHash3_64::oneshot(stem.as_bytes())))
     }
 
     pub fn synonyms(self) -> BTreeSet<Self> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::Agent;
 use super::clients::{claude_code, opencode};
@@ -54,7 +54,7 @@ impl Bookmark {
     }
 
     pub(super) fn file(store: &Store, agent: Agent, session: &str) -> PathBuf {
-        let name = format!("{}-{:016x}.json", agent.name(), xxh3_64(session.as_bytes()));
+        let name = format!("{}-{:016x}.json", agent.name(), XxHash3_64::oneshot(session.as_bytes()));
         store.state_file("sessions").join(name)
     }
 

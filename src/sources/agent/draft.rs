@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::wording;
 use crate::event::details::{Ending, Turn};
@@ -33,7 +33,7 @@ pub struct Mark {
 
 /// `None` for no text.
 pub fn hash(text: &str) -> Option<u64> {
-    (!text.is_empty()).then(|| xxh3_64(text.as_bytes()))
+    (!text.is_empty()).then(|| XxHash3_64::oneshot(text.as_bytes()))
 }
 
 pub struct Draft {

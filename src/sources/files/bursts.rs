@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use super::pending::LONGEST_WAIT;
 use crate::event::details::FileBurst;
@@ -57,7 +57,7 @@ impl Bursts {
                 events: Vec::new(),
             });
             group.last = now;
-            group.files.insert(xxh3_64(path.as_bytes()));
+            group.files.insert(XxHash3_64::oneshot(path.as_bytes()));
             if group.files.len() <= MOST_FILES {
                 group.events.push(event);
             }

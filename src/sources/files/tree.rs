@@ -228,5 +228,5 @@ impl Tree {
 }
 
 fn hash(name: &OsStr) -> u32 {
-    xxhash_rust::xxh3::xxh3_64(name.as_encoded_bytes()) as u32
+    twox_hash::XxHash3_64::oneshot(name.as_encoded_bytes()) as u32
 }

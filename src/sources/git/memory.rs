@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::git::reflog::Entry;
 use crate::paths;
@@ -51,7 +51,7 @@ pub(super) fn file_name(common_dir: &Path) -> String {
 }
 
 pub(super) fn key_of(text: &str) -> u64 {
-    xxh3_64(text.as_bytes())
+    XxHash3_64::oneshot(text.as_bytes())
 }
 
 pub(super) fn key_of_path(path: &Path) -> u64 {

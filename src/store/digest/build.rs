@@ -1,12 +1,12 @@
 //! Builds a digest from the lines of a day file. The same bytes always give the same sections.
 
 use std::collections::hash_map::Entry;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::io::{self, Read};
 
 use foldhash::HashMap;
 use jiff::civil::Date;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use twox_hash::XxHash3_64;
 
 use super::searchable::{self, Alphabet};
 use super::{Among, Extent, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
@@ -18,7 +18,7 @@ use crate::text::{fold, fold_into};
 /// The head and the sections for `lines`, which start at `offset` in the file of `day`.
 pub fn build(lines: impl Read, offset: u64, day: Date) -> io::Result<(Head, Vec<u8>)> {
     let mut builder = Builder::new();
-    let mut lines = Hashed { inner: lines, hash: Xxh3::new() };
+    let mut lines = Hashed { inner: lines, hash: XxHash3_64::new() };
     let times = times_of(day);
     let length = each_line(&mut lines, |start, line| {
         builder.head.ends_cleanly = line.ends_with(b"\n");
@@ -29,18 +29,18 @@ pub fn build(lines: impl Read, offset: u64, day: Date) -> io::Result<(Head, Vec<
         }
     })?;
     builder.head.covered = offset..offset + length;
-    builder.head.content_hash = lines.hash.digest();
+    builder.head.content_hash = lines.hash.finish();
     Ok(builder.finish())
 }
 
 struct Hashed<R> {
     inner: R,
-    hash: Xxh3,
+    hash: XxHash3_64,
 }
 
 impl<R: Read> Read for Hashed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&length| self.hash.update(&buffer[..length]))
+        self.inner.read(buffer).inspect(|&length| self.hash.write(&buffer[..length]))
     }
 }
 
@@ -150,7 +150,7 @@ impl Builder {
 
         self.rows.push(Row {
             time: event.millis(),
-            id: xxh3_64(event.id.as_bytes()),
+            id: XxHash3_64::oneshot(event.id.as_bytes()),
             id_key,
             offset,
             labels,
@@ -229,7 +229,8 @@ impl Builder {
         ];
         let mut body = Vec::with_capacity(sections.iter().map(Vec::len).sum());
         for (extent, bytes) in head.sections.iter_mut().zip(&sections) {
-            *extent = Extent { offset: body.len() as u64, len: bytes.len(), checksum: xxh3_64(bytes) };
+            *extent =
+                Extent { offset: body.len() as u64, len: bytes.len(), checksum: XxHash3_64::oneshot(bytes) };
             body.extend_from_slice(bytes);
         }
         (head, body)

@@ -10,7 +10,7 @@ pub mod searchable;
 use std::io::Read;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 pub use build::build;
 pub use grams::{Among, Grams};
@@ -124,7 +124,8 @@ impl Head {
     /// What a digest file holds before its sections.
     pub fn encode(&self) -> Vec<u8> {
         let head = postcard::to_stdvec(self).expect("a head is plain data");
-        [&(xxh3_64(&head) ^ LAYOUT).to_le_bytes()[..], &(head.len() as u32).to_le_bytes(), &head].concat()
+        [&(XxHash3_64::oneshot(&head) ^ LAYOUT).to_le_bytes()[..], &(head.len() as u32).to_le_bytes(), &head]
+            .concat()
     }
 
     /// The head of a digest file and where its sections start; `None` if it is damaged.
@@ -138,7 +139,7 @@ impl Head {
         }
         let mut head = vec![0; length];
         file.read_exact(&mut head).ok()?;
-        if xxh3_64(&head) ^ LAYOUT != checksum {
+        if XxHash3_64::oneshot(&head) ^ LAYOUT != checksum {
             return None;
         }
         let mut head: Self = postcard::from_bytes(&head).ok()?;

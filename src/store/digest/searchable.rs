@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::event::Event;
 use crate::text::{fold, fold_into};
@@ -53,7 +53,7 @@ pub fn key_code(folded: &str) -> impl Iterator<Item = char> + use<> {
     const FIRST_DIGIT: u8 = 0x10;
     const DIGITS: u8 = 16;
 
-    let hash = xxh3_64(folded.as_bytes()) as u32;
+    let hash = XxHash3_64::oneshot(folded.as_bytes()) as u32;
     hash.to_le_bytes().into_iter().map(|byte| char::from(FIRST_DIGIT + byte % DIGITS))
 }
 
@@ -94,12 +94,12 @@ fn push(out: &mut String, value: &str) {
 
 /// A short hash of how a folded id, or a word that may start one, begins.
 pub fn id_key(folded: &str) -> u32 {
-    (xxh3_64(&folded.as_bytes()[..folded.len().min(MIN_PREFIX)]) >> 48) as u32
+    (XxHash3_64::oneshot(&folded.as_bytes()[..folded.len().min(MIN_PREFIX)]) >> 48) as u32
 }
 
 /// Identifies a path or a text, as written, across days.
 pub fn string_key(text: &str) -> u64 {
-    xxh3_64(text.as_bytes())
+    XxHash3_64::oneshot(text.as_bytes())
 }
 
 /// The bytes used by a day's ids, timestamps and unknown field names, which are not among its strings.

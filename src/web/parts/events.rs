@@ -102,7 +102,7 @@ pub fn in_timeline(visit: &Visit, event: &Event) -> Link {
 fn anchor(event: &Event) -> String {
     format!(
         "event-{:x}",
-        xxhash_rust::xxh3::xxh3_64_with_seed(event.id.as_bytes(), event.millis().unsigned_abs())
+        twox_hash::XxHash3_64::oneshot_with_seed(event.millis().unsigned_abs(), event.id.as_bytes())
     )
 }
 

@@ -122,7 +122,8 @@ impl Draft {
         }
         // A fixed name, so that the next write clears what a killed one left.
         let name = note.path.file_name().unwrap_or_default().as_encoded_bytes();
-        let path = note.path.with_file_name(format!(".worklog-{:x}.tmp", xxhash_rust::xxh3::xxh3_64(name)));
+        let path =
+            note.path.with_file_name(format!(".worklog-{:x}.tmp", twox_hash::XxHash3_64::oneshot(name)));
         fs::remove_file(&path).ok();
         let draft = match system::create(&path) {
             Ok((file, named)) => Self { file, path, named },

@@ -148,7 +148,7 @@ impl Story {
     }
 
     pub fn commit(&mut self, subject: &str) -> &mut Self {
-        let head = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(subject.as_bytes()));
+        let head = format!("{:016x}", twox_hash::XxHash3_64::oneshot(subject.as_bytes()));
         self.add(
             "git",
             "git_commit",

@@ -68,7 +68,7 @@ fn clone(home: &Sandbox, from: &str, to: &str, origin: Option<&str>) {
 
 /// Imports one request that was made in `folder` in March 2026, and returns its project, if it was stored.
 fn import_turn(home: &Sandbox, folder: &str, request: &str) -> Option<String> {
-    let second = xxhash_rust::xxh3::xxh3_64(request.as_bytes()) % 3600;
+    let second = twox_hash::XxHash3_64::oneshot(request.as_bytes()) % 3600;
     let line = json!({
         "type": "user",
         "sessionId": request,

@@ -12,7 +12,7 @@ const SUBJECTS: &str = include_str!("../../fixtures/secrets/commit-subjects.txt"
 /// The cases of a corpus file with their placeholders filled in, as its README describes.
 fn cases(file: &str) -> Vec<String> {
     let placeholder = regex::Regex::new(r"‹(\d*)(\w?)›").unwrap();
-    let mut draws = (0_u64..).map(|count| xxhash_rust::xxh3::xxh3_64(&count.to_le_bytes()) as usize);
+    let mut draws = (0_u64..).map(|count| twox_hash::XxHash3_64::oneshot(&count.to_le_bytes()) as usize);
     let mut fill = |found: &regex::Captures| -> String {
         let alphabet = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
         let alphabet = match &found[2] {

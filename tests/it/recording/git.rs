@@ -127,7 +127,7 @@ fn a_status_updated_from_the_touched_paths_equals_a_whole_one() {
     home.git(&app, &["commit", "-qm", "Sources"]);
     let (checkout, time) = (Checkout::at(&app).unwrap(), std::time::Duration::from_secs(60));
     let (mut status, mut shortcuts) = (Status::read(&checkout, time, |_| true).unwrap(), 0);
-    for step in (0..120_u64).map(|step| xxhash_rust::xxh3::xxh3_64(&step.to_le_bytes()) as usize) {
+    for step in (0..120_u64).map(|step| twox_hash::XxHash3_64::oneshot(&step.to_le_bytes()) as usize) {
         let path = paths[step % paths.len()];
         match (path.contains('.'), step / 8 % 3) {
             (false, _) => drop(std::fs::remove_dir_all(app.join(path))),

@@ -166,7 +166,7 @@ fn after_any_rewrites_the_unmarked_commits_are_those_on_a_branch() {
         app.git(&["branch side"]);
         let mut daemon = Some(app.watch());
         for step in 0..24_u64 {
-            let random = xxhash_rust::xxh3::xxh3_64_with_seed(&step.to_le_bytes(), seed);
+            let random = twox_hash::XxHash3_64::oneshot_with_seed(seed, &step.to_le_bytes());
             let log = app.home.git(&app.root, &["log", "--format=%s"]);
             let is_past_start = log.lines().count() > 1;
             let other = if app.home.git(&app.root, &["branch", "--show-current"]) == "main" {

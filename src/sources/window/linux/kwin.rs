@@ -33,7 +33,7 @@ impl KWin {
     pub fn connect(kwin: Service, display: Box<dyn Desktop>, data_dir: &Path) -> Result<Self> {
         let plugin = format!(
             "office-recorder-{:x}",
-            xxhash_rust::xxh3::xxh3_64(data_dir.as_os_str().as_encoded_bytes())
+            twox_hash::XxHash3_64::oneshot(data_dir.as_os_str().as_encoded_bytes())
         );
         let file = std::path::absolute(data_dir.join("kwin.js"))?;
         fs::write(&file, format!("const RECORDER = \"{}\";\n{SCRIPT}", kwin.our_address()))
