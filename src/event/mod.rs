@@ -17,7 +17,7 @@ pub use self::change::{Change, Revision};
 pub use self::gap::MAX_SILENCE_MS;
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::COMPARED_BYTES;
-pub use self::outline::Outline;
+pub use self::outline::{Outline, Text};
 pub use self::time::Time;
 
 /// The most bytes of `text`, and of `metadata` as JSON.

@@ -1,4 +1,4 @@
-//! The fields that every event has. Reading only these is several times as fast as reading a line whole.
+//! The fields that say what an event is, and whose. Reading only these is several times as fast as reading a line whole.
 
 use std::borrow::Cow;
 
@@ -18,7 +18,12 @@ pub struct Outline<'a> {
     type_name: Cow<'a, str>,
     #[serde(borrow, default)]
     source: Cow<'a, str>,
+    pub project: Option<Text<'a>>,
 }
+
+/// Serde borrows a `Cow` only where it is a field of its own, and not inside an `Option`.
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 impl<'a> Outline<'a> {
     /// `None` means that the line is damaged.

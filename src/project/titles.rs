@@ -29,16 +29,21 @@ const OTHER_TERMINALS: &[&str] = &[
 
 /// Whether a process is an editor, a terminal or a debugger: `Code.exe`, `gnome-terminal-server`, `idea64`.
 pub fn is_workbench(process: &str) -> bool {
-    // Android Studio is `studio64` on Windows. Without the number, "studio" is in too many other names.
-    is_terminal(process)
-        || has_word(process, |word| word == "studio64" || EDITORS.contains(&unnumbered(word)))
+    has_word(process, |word| names_editor(word) || names_terminal(word))
 }
 
 pub fn is_terminal(process: &str) -> bool {
-    has_word(process, |word| {
-        let name = unnumbered(word);
-        name.ends_with("term") || name.ends_with("terminal") || OTHER_TERMINALS.contains(&name)
-    })
+    has_word(process, names_terminal)
+}
+
+fn names_editor(word: &str) -> bool {
+    // Android Studio is `studio64` on Windows. Without the number, "studio" is in too many other names.
+    word == "studio64" || EDITORS.contains(&unnumbered(word))
+}
+
+fn names_terminal(word: &str) -> bool {
+    let name = unnumbered(word);
+    name.ends_with("term") || name.ends_with("terminal") || OTHER_TERMINALS.contains(&name)
 }
 
 fn has_word(process: &str, is_wanted: impl Fn(&str) -> bool) -> bool {

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::event::details::{Switch, Window};
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, Text};
 
 pub struct Line<'a> {
     pub bytes: &'a [u8],
@@ -34,7 +34,6 @@ struct Rest<'a> {
 }
 
 /// Reads the lines of one day.
-#[derive(Default)]
 pub struct Reader<'a>(HashMap<&'a [u8], Rc<Rest<'a>>>);
 
 #[derive(Deserialize)]
@@ -50,10 +49,6 @@ struct Fields<'a> {
     text: Option<Text<'a>>,
     metadata: Option<&'a RawValue>,
 }
-
-/// Serde borrows a `Cow` only where it is a field of its own, and not inside an `Option`.
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// Where an event is to be filed.
 pub struct Filing {
@@ -73,6 +68,11 @@ pub enum Also {
 }
 
 impl<'a> Reader<'a> {
+    /// Growing the table would hash every long line again.
+    pub fn for_lines(count: usize) -> Self {
+        Self(HashMap::with_capacity_and_hasher(count, Default::default()))
+    }
+
     /// `None` means that the line is damaged.
     pub fn read(&mut self, bytes: &'a [u8]) -> Option<Line<'a>> {
         let split = split_after_time(bytes);

@@ -45,7 +45,7 @@ impl Recorder {
             for &day in run_days {
                 let content = store::read_day(store.events_dir(), day)?;
                 if let Some(refiled) = replay.day(&content, apply) {
-                    let save_labels = |locked: &store::Locked| replay.paths().projects().save(locked);
+                    let save_labels = |locked: &store::Locked| replay.rules.paths().projects().save(locked);
                     replace(store, day, patience, &content, &refiled, save_labels)?;
                 }
                 progress(days_done.fetch_add(1, Ordering::Relaxed) + 1, days.len());

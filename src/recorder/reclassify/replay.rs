@@ -7,17 +7,23 @@ use jiff::Timestamp;
 
 use super::Moves;
 use super::line::{Also, Filing, Line, Reader};
-use super::titles::{Past, Reading, Titles};
+use super::titles::{Reading, Titles};
 use crate::event::details::Switch;
 use crate::event::{Kind, Outline, Presence};
-use crate::project::{PathCache, Projects};
+use crate::project::{PathCache, Projects, Trail};
 use crate::store::lines_of;
 
 pub struct Replay<'a, 'p> {
     pub moves: Moves,
+    pub rules: Rules<'a, 'p>,
+    /// By machine.
+    desktops: Vec<(String, Desktop)>,
+}
+
+/// Today's rules, with the answers that they have given.
+pub struct Rules<'a, 'p> {
     titles: Titles,
     paths: &'a Mutex<PathCache<'p>>,
-    desktops: HashMap<String, Desktop>,
     /// Whether an event of the first project may be filed under the second.
     may_refile: HashMap<(String, String), bool>,
 }
@@ -25,7 +31,7 @@ pub struct Replay<'a, 'p> {
 /// What is known of one machine's screen.
 #[derive(Default)]
 struct Desktop {
-    past: Past,
+    trail: Trail<String>,
     window: Option<Shown>,
     /// The project of the last window that had one, and of the last such window before it in another.
     last_project: Option<String>,
@@ -42,23 +48,15 @@ struct Shown {
 
 impl<'a, 'p> Replay<'a, 'p> {
     pub fn new(projects: Projects, paths: &'a Mutex<PathCache<'p>>) -> Self {
-        Self {
-            moves: Moves::new(),
-            titles: Titles::new(projects),
-            paths,
-            desktops: HashMap::default(),
-            may_refile: HashMap::default(),
-        }
-    }
-
-    pub fn paths(&self) -> MutexGuard<'a, PathCache<'p>> {
-        self.paths.lock().unwrap_or_else(PoisonError::into_inner)
+        let rules = Rules { titles: Titles::new(projects), paths, may_refile: HashMap::default() };
+        Self { moves: Moves::new(), rules, desktops: Vec::new() }
     }
 
     /// Counts a day's moves. With `writes`, returns its file's new content, unless nothing moves.
     pub fn day(&mut self, content: &[u8], writes: bool) -> Option<Vec<u8>> {
-        let mut reader = Reader::default();
-        let lines: Vec<_> = lines_of(content).map(|bytes| reader.read(bytes).ok_or(bytes)).collect();
+        let lines = Vec::from_iter(lines_of(content));
+        let mut reader = Reader::for_lines(lines.len());
+        let lines: Vec<_> = lines.into_iter().map(|bytes| reader.read(bytes).ok_or(bytes)).collect();
         // The file's lines need not be in time order. A switch has its window's time, and comes after it.
         let mut order: Vec<_> =
             lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.as_ref().ok()?))).collect();
@@ -96,106 +94,107 @@ impl<'a, 'p> Replay<'a, 'p> {
         if line.kind.is_manual() {
             return None;
         }
-        if !self.desktops.contains_key(line.machine()) {
-            self.desktops.insert(line.machine().to_owned(), Desktop::default());
-        }
+        let known = self.desktops.iter().position(|(machine, _)| machine == line.machine());
+        let place = known.unwrap_or_else(|| {
+            self.desktops.push((line.machine().to_owned(), Desktop::default()));
+            self.desktops.len() - 1
+        });
+        let desktop = &mut self.desktops[place].1;
         let filing = match (line.kind, line.kind.presence()) {
-            (Kind::ProjectSwitch, _) => self.refile_switch(line),
-            (_, Presence::Window) => self.refile_window(line),
-            (_, Presence::Beat) => self.refile_beat(line),
-            _ => self.refile_by_path(line),
+            (Kind::ProjectSwitch, _) => desktop.refile_switch(line),
+            (_, Presence::Window) => desktop.refile_window(line, &mut self.rules),
+            (_, Presence::Beat) => desktop.refile_beat(line, &self.rules),
+            _ => desktop.refile_by_path(line, &mut self.rules),
         };
         filing.filter(|filing| filing.project.as_deref() != line.project())
     }
+}
 
+impl Desktop {
     /// Where nothing says otherwise today, as for a repository that is long gone, the stored project stands.
-    fn refile_by_path(&mut self, line: &Line) -> Option<Filing> {
-        let today = self.project_at(line).filter(|today| self.allows(line.project(), Some(today)));
-        if matches!(line.kind, Kind::Command | Kind::FileChange) {
-            let project = today.or(line.project());
-            self.desktops.get_mut(line.machine())?.past.add(line.kind, line.time, project);
+    fn refile_by_path(&mut self, line: &Line, rules: &mut Rules) -> Option<Filing> {
+        let today = rules.project_at(line).filter(|today| rules.allows(line.project(), Some(today)));
+        if let Some(project) = today.or(line.project()) {
+            self.trail.work(line.kind, project.to_owned(), line.time.as_millisecond());
         }
         let moved_to = today.filter(|&today| Some(today) != line.project())?;
         Some(Filing { project: Some(moved_to.to_owned()), also: Also::Nothing })
     }
 
-    fn project_at<'l>(&self, line: &'l Line) -> Option<&'l str> {
-        line.project_at_path(|path| self.paths().project_of(path, line.kind == Kind::FileChange))
-    }
-
-    fn refile_window(&mut self, line: &Line) -> Option<Filing> {
+    fn refile_window(&mut self, line: &Line, rules: &mut Rules) -> Option<Filing> {
         let stored = line.window();
-        let by_path = self.project_at(line);
-        let past = &mut self.desktops.get_mut(line.machine())?.past;
-        let reading = if by_path.is_some() {
-            past.add(line.kind, line.time, by_path);
-            Reading { project: by_path.map(str::to_owned), ..Reading::default() }
-        } else {
-            let process = stored.process.as_deref().unwrap_or_default();
-            self.titles.read(line.text().unwrap_or_default(), process, line.time, past)
+        let process = stored.process.as_deref();
+        let Reading { project: named, is_workbench } = match rules.project_at(line) {
+            Some(project) => Reading { project: Some(project.to_owned()), is_workbench: false },
+            None => rules.titles.read(line.text().unwrap_or_default(), process.unwrap_or_default()),
         };
+        self.trail.focus(named, is_workbench, line.time.as_millisecond());
+        let today = self.trail.front().map(|(project, _)| project.as_str());
+        let is_inferred = self.trail.front().is_some_and(|(_, is_inferred)| *is_inferred);
 
         let was_inferred = stored.inferred == Some(true);
-        let is_guess = reading.is_inferred && !was_inferred && line.project().is_some();
+        let is_guess = is_inferred && !was_inferred && line.project().is_some();
         // Only a title pattern gives another program's window a rule's name, so with the pattern gone it has none.
-        let was_by_pattern = line.path().is_none() && stored.process.is_some() && !reading.is_workbench;
-        let moves = (reading.project.is_some() || was_by_pattern)
-            && !is_guess
-            && self.allows(line.project(), reading.project.as_deref());
+        let was_by_pattern = line.path().is_none() && process.is_some() && !is_workbench;
+        let moves = (today.is_some() || was_by_pattern) && !is_guess && rules.allows(line.project(), today);
 
         let shown = Shown {
             time: line.time,
             stored: line.project().map(str::to_owned),
-            today: if moves { reading.project } else { line.project().map(str::to_owned) },
-            is_inferred: if moves { reading.is_inferred } else { was_inferred },
+            today: if moves { today } else { line.project() }.map(str::to_owned),
+            is_inferred: if moves { is_inferred } else { was_inferred },
         };
-        let filing = self.filing_in(&shown, line, was_inferred);
-        let desktop = self.desktops.get_mut(line.machine())?;
-        if shown.today.is_some() && shown.today != desktop.last_project {
-            desktop.project_before = std::mem::replace(&mut desktop.last_project, shown.today.clone());
+        if shown.today.is_some() && shown.today != self.last_project {
+            self.project_before = std::mem::replace(&mut self.last_project, shown.today.clone());
         }
-        desktop.window = Some(shown);
-        filing
+        self.window.insert(shown).filing_of(line, rules)
     }
 
     /// A heartbeat follows its window.
-    fn refile_beat(&mut self, line: &Line) -> Option<Filing> {
-        let stored = line.window();
-        let desktop = self.desktops.get_mut(line.machine())?;
+    fn refile_beat(&mut self, line: &Line, rules: &Rules) -> Option<Filing> {
         // One with no program and no project stands for a window that was excluded.
-        if stored.process.is_none() && line.project().is_none() {
-            desktop.window = None;
-            desktop.past.add(Kind::WindowFocus, line.time, None);
+        if line.window().process.is_none() && line.project().is_none() {
+            self.window = None;
+            self.trail.hide();
         }
-        desktop.past.add(line.kind, line.time, None);
-        let shown = self.desktops[line.machine()]
-            .window
-            .as_ref()
-            .filter(|it| it.stored.as_deref() == line.project())?;
-        self.filing_in(shown, line, stored.inferred == Some(true))
-    }
-
-    fn filing_in(&self, shown: &Shown, line: &Line, was_inferred: bool) -> Option<Filing> {
-        if shown.today == shown.stored {
-            return None;
-        }
-        // A window's branch came with its project, and does not follow it to another.
-        let loses_checkout = line.path().is_none()
-            && line.worktree().is_some_and(|root| self.paths().project_of(root, false) != shown.today);
-        let also = if loses_checkout || shown.is_inferred != was_inferred {
-            Also::Window { is_inferred: shown.is_inferred, loses_checkout }
-        } else {
-            Also::Nothing
-        };
-        Some(Filing { project: shown.today.clone(), also })
+        self.trail.stay(line.time.as_millisecond());
+        self.window.as_ref().filter(|shown| shown.stored.as_deref() == line.project())?.filing_of(line, rules)
     }
 
     /// A switch follows the window that brought it about.
     fn refile_switch(&self, line: &Line) -> Option<Filing> {
-        let desktop = &self.desktops[line.machine()];
-        let shown = desktop.window.as_ref().filter(|shown| shown.time == line.time)?;
-        let switch = Switch { from: desktop.project_before.clone(), to: shown.today.clone() };
+        let shown = self.window.as_ref().filter(|shown| shown.time == line.time)?;
+        let switch = Switch { from: self.project_before.clone(), to: shown.today.clone() };
         Some(Filing { project: shown.today.clone(), also: Also::Switch(switch) })
+    }
+}
+
+impl Shown {
+    /// Of its own line, or that of a heartbeat in it.
+    fn filing_of(&self, line: &Line, rules: &Rules) -> Option<Filing> {
+        if self.today == self.stored {
+            return None;
+        }
+        // A window's branch came with its project, and does not follow it to another.
+        let loses_checkout = line.path().is_none()
+            && line.worktree().is_some_and(|root| rules.paths().project_of(root, false) != self.today);
+        let was_inferred = line.window().inferred == Some(true);
+        let also = if loses_checkout || self.is_inferred != was_inferred {
+            Also::Window { is_inferred: self.is_inferred, loses_checkout }
+        } else {
+            Also::Nothing
+        };
+        Some(Filing { project: self.today.clone(), also })
+    }
+}
+
+impl<'a, 'p> Rules<'a, 'p> {
+    pub fn paths(&self) -> MutexGuard<'a, PathCache<'p>> {
+        self.paths.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn project_at<'l>(&self, line: &'l Line) -> Option<&'l str> {
+        line.project_at_path(|path| self.paths().project_of(path, line.kind == Kind::FileChange))
     }
 
     fn allows(&mut self, stored: Option<&str>, today: Option<&str>) -> bool {
