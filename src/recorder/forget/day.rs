@@ -4,7 +4,6 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use memchr::memmem::Finder;
-use regex::bytes::{Regex, RegexBuilder};
 
 use super::Target;
 use crate::event::details::Switch;
@@ -19,6 +18,8 @@ pub(super) struct Cut {
     /// The latest version of each erased event, in time order.
     pub events: Vec<Event>,
     pub damaged_lines: usize,
+    /// The folded projects that still have events in the file.
+    pub projects_left: HashSet<String>,
 }
 
 impl Cut {
@@ -26,8 +27,7 @@ impl Cut {
     pub fn of(content: &[u8], day: Date, target: &Target) -> Option<(Vec<u8>, Self)> {
         let mut ids = HashSet::<String>::default();
         let mut damaged = HashSet::<&[u8]>::default();
-        let sieve = Sieve::new(target);
-        for line in lines_of(content).filter(|line| sieve.may_match(line)) {
+        for line in sieve(content, target) {
             match Event::parse(line) {
                 Some(event) => ids.extend(is_chosen(&event, target).then_some(event.id)),
                 None => damaged.extend(
@@ -42,6 +42,7 @@ impl Cut {
         let mut cut = Self::default();
         let mut kept = Vec::with_capacity(content.len());
         let mut kept_signs = Signs::default();
+        let mut projects_left = HashSet::default();
         // Every version of an event goes, also one that no longer or not yet holds the words.
         let mut versions = HashMap::default();
         for line in lines_of(content) {
@@ -52,9 +53,13 @@ impl Cut {
                 versions.extend(Event::parse(line).map(|event| ((event.millis(), event.id.clone()), event)));
             } else {
                 kept.extend_from_slice(line);
-                outline.iter().for_each(|outline| kept_signs.add(outline));
+                if let Some(outline) = outline {
+                    kept_signs.add(&outline);
+                    projects_left.extend(outline.project);
+                }
             }
         }
+        cut.projects_left = projects_left.iter().map(|project| fold(&project.0)).collect();
         cut.events = versions.into_values().collect();
         cut.events.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
 
@@ -100,32 +105,21 @@ fn damaged_line_matches(line: &str, day: Date, target: &Target) -> bool {
         && (target.projects.is_empty() || target.projects.iter().any(names_project))
 }
 
-/// Rules lines out without parsing them, by the longest run of letters and digits among the words.
-struct Sieve {
-    /// It ignores the case of ASCII letters, so that most lines need no folding. A run too long for it rules nothing out.
-    run: Option<Regex>,
-    escape: Finder<'static>,
-}
+/// The lines that may hold the words, told without parsing by the longest run of letters and digits among those.
+fn sieve<'a>(content: &'a [u8], target: &Target) -> Vec<&'a [u8]> {
+    let runs = target.words.iter().flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
+    let longest = runs.max_by_key(|run| run.len()).unwrap_or_default();
+    // Another writer may spell any letter as an escape.
+    let finders = [Finder::new(longest), Finder::new(r"\u")];
+    let may_match = |folded: &[u8]| finders.iter().any(|finder| finder.find(folded).is_some());
 
-impl Sieve {
-    fn new(target: &Target) -> Self {
-        let runs = target.words.iter().flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
-        let longest = runs.max_by_key(|run| run.len()).unwrap_or_default();
-        let run = RegexBuilder::new(longest).unicode(false).case_insensitive(true).build().ok();
-        Self { run, escape: Finder::new(r"\u") }
+    let folded = fold(&encoding_rs::UTF_8.decode_without_bom_handling(content).0);
+    if !may_match(folded.as_bytes()) {
+        return Vec::new();
     }
-
-    fn may_match(&self, line: &[u8]) -> bool {
-        let Some(run) = &self.run else { return true };
-        // Another writer may spell any letter as an escape.
-        if self.escape.find(line).is_some() {
-            return true;
-        }
-        if line.is_ascii() {
-            return run.is_match(line);
-        }
-        std::str::from_utf8(line).map_or(true, |line| run.is_match(fold(line).as_bytes()))
-    }
+    // Folding neither adds a line nor takes one away.
+    let lines = lines_of(content).zip(lines_of(folded.as_bytes()));
+    lines.filter(|(_, folded)| may_match(folded)).map(|(line, _)| line).collect()
 }
 
 /// The times of the signs of presence that stay, by machine.

@@ -66,6 +66,7 @@ impl Erased {
         self.events += cut.events.len();
         self.damaged_lines += cut.damaged_lines;
         cut.events.iter().for_each(|event| self.traces.note(event, target));
+        self.traces.projects_left.extend(cut.projects_left);
         let listed = cut.events.into_iter().rev().filter(|event| event.kind().is_listed());
         self.sample.extend(listed.take(SAMPLE - self.sample.len()));
     }

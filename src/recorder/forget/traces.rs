@@ -22,6 +22,8 @@ const SESSIONS: &str = "sessions";
 pub(super) struct Traces {
     /// The folded projects of the erased events, each with the folders that agents and shells worked in.
     projects: BTreeSet<(String, Option<String>)>,
+    /// The folded projects that the rewritten days still have. Asking the index would build it again for those days.
+    pub projects_left: BTreeSet<String>,
     /// The files that were erased for their names.
     files: BTreeSet<PathBuf>,
 }
@@ -57,6 +59,7 @@ impl Traces {
     fn projects_without_events(&self, store: &Store, target: &Target) -> Result<BTreeSet<String>> {
         let mut gone: BTreeSet<_> = self.projects.iter().map(|(project, _)| project.clone()).collect();
         gone.extend(target.projects.iter().map(|project| fold(project)));
+        gone.retain(|project| !self.projects_left.contains(project));
         let history = History::new(store.own());
         for &day in history.days()?.iter().rev() {
             if gone.is_empty() {
