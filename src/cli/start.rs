@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 
 use super::{load, say};
 use crate::config::{Config, Places};
@@ -13,6 +14,7 @@ use crate::recorder::Recorder;
 use crate::report::page::{HEADING, NOTABLE, PLAIN, Page, QUIET};
 use crate::report::status::Status;
 use crate::report::{Answers, Audience, Records, Report, projects};
+use crate::sources::git::{Pass, Repository};
 use crate::store::Store;
 use crate::store::liveness::State;
 use crate::text::{count, one_line};
@@ -104,14 +106,17 @@ fn catch_up(config: &Config) -> Result<usize> {
     let mut repositories = sources::git::discover(config).repositories;
     let bar = ProgressBar::new(repositories.len() as u64)
         .with_style(ProgressStyle::with_template("Reading your commits {bar:30} {pos}/{len} {msg}")?);
-    let mut pass = sources::git::Pass::new(config);
-    for repository in &mut repositories {
+    let scan = |mut pass: Pass, repository: &mut Repository| {
         bar.set_message(one_line(&paths::name(repository.root()), NAME_BYTES));
         // The daemon meets the same failure, and the summary shows it.
         let _ = repository.scan(&mut pass, true);
         bar.inc(1);
-    }
+        pass
+    };
+    let passes = repositories.par_iter_mut().fold(|| Pass::new(config), scan);
+    let pass = passes.reduce_with(Pass::followed_by);
     bar.finish_and_clear();
+    let Some(mut pass) = pass else { return Ok(0) };
     let mut recorder = Recorder::new(config);
     let Ok(commits) = recorder.submit(std::mem::take(&mut pass.commits)) else { return Ok(0) };
     let _ = recorder.submit(std::mem::take(&mut pass.others)).and_then(|_| pass.remember());

@@ -79,18 +79,17 @@ impl Git<'_> {
         let by_author: Vec<_> = by_author.iter().map(String::as_str).collect();
         let limit = format!("--max-count={FEW_COMMITS}");
         let mut commits = self.log(&[&by_author[..], &[&limit]].concat(), &range.0)?;
-        let is_whole = commits.len() < FEW_COMMITS;
-        if !is_whole {
-            commits = self.log_without_files(&by_author, &range.0)?;
-        }
-        commits.retain(|commit| commit.time >= since);
-        if !is_whole && !commits.is_empty() {
-            let recent = Range::from(commits.iter().map(|commit| &commit.hash));
-            let with_files = self.log(&["--no-walk=unsorted", "--stdin"], &recent.0)?;
-            for (commit, listed) in commits.iter_mut().zip(with_files) {
-                commit.files = listed.files;
+        if commits.len() == FEW_COMMITS {
+            let mut further = self.log_without_files(&by_author, &range.0)?;
+            further.retain(|commit| commit.time >= since && commits.iter().all(|it| it.hash != commit.hash));
+            if !further.is_empty() {
+                let hashes = Range::from(further.iter().map(|commit| &commit.hash));
+                let with_files = self.log(&["--no-walk=unsorted", "--stdin"], &hashes.0)?;
+                let completed = further.into_iter().zip(with_files);
+                commits.extend(completed.map(|(commit, listed)| Commit { files: listed.files, ..commit }));
             }
         }
+        commits.retain(|commit| commit.time >= since);
         Ok(commits)
     }
 

@@ -79,7 +79,8 @@ impl History {
 
         if let Some(commit) = history.new.first().or(history.earlier.first()) {
             let tip = heads.first().or(tips.first().copied()).unwrap_or(&commit.hash);
-            history.origin = memory.origin.clone().map_or_else(|| git.first_commit(tip), Ok)?;
+            let known = memory.origin.clone().or_else(|| first_among(&history.new, tip));
+            history.origin = known.map_or_else(|| git.first_commit(tip), Ok)?;
             memory.origin = Some(history.origin.clone());
         }
         history.branch_at.extend(moves.into_iter().filter_map(|moved| Some((moved.to, moved.branch?))));
@@ -92,4 +93,14 @@ impl History {
         memory.heads = heads;
         Ok(history)
     }
+}
+
+/// [`Git::first_commit`] without a run of Git, where `commits` have the whole chain: in a young project of one's own.
+fn first_among(commits: &[Commit], tip: &str) -> Option<String> {
+    let by_hash: HashMap<_, _> = commits.iter().map(|commit| (commit.hash.as_str(), commit)).collect();
+    let mut commit = by_hash.get(tip)?;
+    while let Some(parent) = commit.parents.first() {
+        commit = by_hash.get(parent.as_str())?;
+    }
+    Some(commit.hash.clone())
 }

@@ -33,6 +33,15 @@ impl Pass {
         }
     }
 
+    /// What both have found, as if one had scanned the repositories of both.
+    #[must_use]
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.commits.extend(later.commits);
+        self.others.extend(later.others);
+        self.unsaved.extend(later.unsaved);
+        self
+    }
+
     /// Call this once the changes are stored. Until then, another scan finds them again.
     pub fn remember(&mut self) -> Result<()> {
         let unsaved = std::mem::take(&mut self.unsaved);
