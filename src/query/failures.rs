@@ -44,8 +44,9 @@ impl Failure {
     }
 }
 
-/// The latest run of each failing command, newest first. `filter` should keep to one checkout.
-pub fn open(history: &History, filter: &Filter) -> Result<Vec<Failure>> {
+/// The latest run of each failing command, newest first, until `most_checks` of them are checks.
+/// `filter` should keep to one checkout.
+pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Vec<Failure>> {
     let commands = filter.only(|labels| matches!(labels.kind, Kind::Command | Kind::AgentCommand));
     let mut failures: Vec<Failure> = Vec::new();
     let mut passed = Vec::new();
@@ -61,6 +62,9 @@ pub fn open(history: &History, filter: &Filter) -> Result<Vec<Failure>> {
             passed.push(line_of(&run));
         } else if is_new && !is_typo {
             add_unless_settled(&mut failures, &run, exit, &passed);
+            if failures.iter().filter(|failure| failure.is_check()).count() == most_checks {
+                break;
+            }
         }
         next = Some(run);
     }

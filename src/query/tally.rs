@@ -55,15 +55,24 @@ impl Part {
     /// Sums the amounts of `rows`, which are in time order, by their string in a field.
     pub fn of(reader: &mut Reader, field: Field, rows: impl Iterator<Item = (Row, u32)>) -> Result<Self> {
         let strings = reader.strings(field)?;
-        let mut all: Vec<_> = strings.keys.iter().map(|&key| Entry { key, ..Entry::default() }).collect();
+        // By string: the place of its entry. Most of a day's strings get none, and so keep that of the blank one.
+        let mut slots = vec![0_u32; strings.keys.len()];
+        let mut found = vec![Entry::default()];
         for (row, amount) in rows {
-            let entry = &mut all[strings.places[row.number as usize] as usize];
+            let string = strings.places[row.number as usize] as usize;
+            if slots[string] == 0 {
+                slots[string] = found.len() as u32;
+                found.push(Entry { key: strings.keys[string], ..Entry::default() });
+            }
+            let entry = &mut found[slots[string] as usize];
             entry.amount += amount;
             entry.row = row.number;
             entry.last = row.time;
         }
         // The first string stands for none.
-        let entries = all[1..].iter().filter(|entry| entry.amount > 0).copied().collect();
+        let used = slots[1..].iter().filter(|&&slot| slot != 0);
+        let mut entries = Vec::with_capacity(found.len());
+        entries.extend(used.map(|&slot| found[slot as usize]).filter(|entry| entry.amount > 0));
         Ok(Self { segment: reader.segment.clone(), entries })
     }
 }

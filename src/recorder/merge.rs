@@ -10,7 +10,6 @@ use jiff::civil::Date;
 use super::limits;
 use super::prepare::{Entry, Mode};
 use crate::event::Event;
-use crate::event::details::Turn;
 use crate::privacy::Privacy;
 use crate::store::forgotten::days_near;
 use crate::store::{self, Store};
@@ -114,7 +113,7 @@ impl<'a> Merger<'a> {
         let likeness = seen.likeness()?;
         let candidates = self.unclaimed.get_mut(&likeness.key)?;
         let distance = |stored: &Event| (stored.millis() - seen.millis()).abs();
-        let session = |event: &Event| event.details::<Turn>().session.filter(|session| !session.is_empty());
+        let session = |event: &Event| event.session().filter(|session| !session.is_empty()).map(String::from);
         // Parallel sessions get the same request, but a resumed one repeats its parent's to the millisecond.
         let is_parallel = |stored: &Event| {
             distance(stored) > 0

@@ -71,6 +71,11 @@ impl Event {
         self.metadata.get("process")?.as_str()
     }
 
+    /// [`Turn::session`], without copying the turn's long texts.
+    pub fn session(&self) -> Option<&str> {
+        self.metadata.get("session")?.as_str()
+    }
+
     /// The end of the stretch of time that the event speaks of, if it speaks of more than a moment.
     pub fn lasts_until(&self) -> Option<Timestamp> {
         let end = match self.kind() {

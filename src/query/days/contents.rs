@@ -10,7 +10,7 @@ use crate::event::{Event, Kind, Manual};
 use crate::query::NO_PROJECT;
 use crate::query::scan::Selection;
 use crate::query::tally::{self, Order, Part};
-use crate::query::turns::{has_substance, session_of};
+use crate::query::turns::has_substance;
 use crate::store::{self, Field};
 
 const MAIN_FILES: usize = 4;
@@ -112,10 +112,11 @@ fn fold(events: Vec<Event>) -> Vec<Event> {
             continue;
         }
         let request = event.text.as_deref().unwrap_or_default();
+        let session = event.session().map(String::from);
         if has_substance(request) && requests.insert(XxHash3_64::oneshot(request.as_bytes())) {
-            places.insert(session_of(&event), kept.len());
+            places.insert(session, kept.len());
             kept.push(event);
-        } else if let Some(&place) = places.get(&session_of(&event))
+        } else if let Some(&place) = places.get(&session)
             && let Some(reply) = event.details::<Turn>().outcome
         {
             kept[place].edit_details(|turn: &mut Turn| turn.outcome = Some(reply));

@@ -7,8 +7,9 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use foldhash::HashMap;
 use jiff::civil::Date;
+use rayon::prelude::*;
 
-use super::scan::{Selection, days_in, map_all, select};
+use super::scan::{Selection, days_in, select};
 use super::time::{self, Basis, Stint};
 use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work, or_none};
 use crate::event::details::GitCommit;
@@ -22,9 +23,9 @@ const MAX_CALL_BREAK_MS: i64 = 2 * 60_000;
 /// With nothing else to show, a stretch shorter than this was only a glance at a window.
 const GLANCE_SECONDS: u64 = 120;
 const GLANCE_SECONDS_WITHOUT_PROJECT: u64 = 600;
-/// A model's budget holds about this many days. Whoever reads past them wants many, so those are made in batches.
-const SINGLE_DAYS: usize = 4;
-const BATCH_DAYS: usize = 8;
+/// Days are made in batches on all cores. The first is small, since a model's budget holds only a few days.
+const FIRST_BATCH_DAYS: usize = 2;
+const BATCH_DAYS: usize = 4;
 
 pub struct Day {
     pub date: Date,
@@ -43,6 +44,8 @@ pub struct Stretch {
     /// Notes, the commits that still stand and the requests with substance, in time order.
     /// A request has the reply that its last nudge got.
     pub highlights: Vec<Event>,
+    /// The kinds of the highlights that a report has left out.
+    pub untold: Vec<Kind>,
     /// Its calls and entered time, in time order.
     pub marks: Vec<Mark>,
     /// The latest change of each of the most changed files.
@@ -102,19 +105,23 @@ struct Days<'a> {
     /// Its range ends before the days that were made already.
     filter: Filter<'a>,
     clock: &'a Clock,
+    finish: fn(&mut Stretch),
     ready: VecDeque<Day>,
     made: usize,
 }
 
 /// The days with work that the filter wants, the latest first.
+///
+/// `finish` gets each stretch as soon as it is made. What that drops is never held for all the days at once.
 pub fn days<'a>(
     history: &'a History,
     filter: &Filter<'a>,
     clock: &'a Clock,
+    finish: fn(&mut Stretch),
 ) -> impl Iterator<Item = Result<Day>> + use<'a> {
     let mut filter = filter.only(is_work);
     filter.with_heartbeats = true;
-    Days { history, filter, clock, ready: VecDeque::new(), made: 0 }
+    Days { history, filter, clock, finish, ready: VecDeque::new(), made: 0 }
 }
 
 impl Iterator for Days<'_> {
@@ -132,7 +139,7 @@ impl Iterator for Days<'_> {
 
 impl Days<'_> {
     fn make_more(&mut self) -> Result<()> {
-        let wanted = if self.made < SINGLE_DAYS { 1 } else { BATCH_DAYS };
+        let wanted = self.made.clamp(FIRST_BATCH_DAYS, BATCH_DAYS);
         let mut dates = Vec::new();
         while dates.len() < wanted
             && let Some(latest) = Events::new(self.history, self.filter.clone()).first()?
@@ -144,7 +151,10 @@ impl Days<'_> {
             self.filter.range = Range { end: range.start - 1, ..self.filter.range };
         }
         self.made += dates.len();
-        self.ready = map_all(&dates, |(date, filter)| day(self.history, filter, *date))?.into();
+        self.ready = dates
+            .par_iter()
+            .map(|(date, filter)| day(self.history, filter, *date, self.finish))
+            .collect::<Result<_>>()?;
         Ok(())
     }
 }
@@ -163,7 +173,7 @@ struct Activity<'a> {
     stints: Vec<&'a Stint>,
 }
 
-fn day(history: &History, filter: &Filter, date: Date) -> Result<Day> {
+fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch)) -> Result<Day> {
     let mut selections = Vec::new();
     for &day in days_in(&history.days()?, filter.range) {
         selections.extend(select(history, day, filter)?);
@@ -188,6 +198,7 @@ fn day(history: &History, filter: &Filter, date: Date) -> Result<Day> {
                 ..Stretch::default()
             };
             contents::fill(&mut stretch, own_rows, &mut selections)?;
+            finish(&mut stretch);
             stretches.push(stretch);
         }
     }

@@ -3,7 +3,7 @@
 mod substance;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use self::substance::{has_substance, is_self_contained};
 use super::{Events, Filter};
@@ -48,15 +48,6 @@ impl Exchange {
         let until = self.turn.until.as_ref().map(|until| until.instant().as_millisecond());
         until.unwrap_or(i64::MIN).max(self.event.millis())
     }
-}
-
-/// [`Turn::session`], without copying the turn's long texts.
-pub fn session_of(turn: &Event) -> Option<String> {
-    #[derive(Default, Deserialize)]
-    struct OnlySession {
-        session: Option<String>,
-    }
-    turn.details::<OnlySession>().session
 }
 
 /// One agent's conversation.

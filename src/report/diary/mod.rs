@@ -1,13 +1,15 @@
 //! `what_was_i_doing` and `diary`: each day as a colleague would tell it.
 
+mod abridge;
 mod stretch;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub use self::abridge::abridge;
 use self::stretch::tell;
-pub use self::stretch::{active_length, file_name, mark_label, mark_words, most_telling};
+pub use self::stretch::{active_length, file_name, mark_label, mark_words};
 use super::describe::TEXT_BYTES;
 use super::page::{Page, QUIET};
 use super::{Audience, Coverage, Format, FromRequest, Query, Records, Report, Request, Voice, when};
@@ -24,13 +26,16 @@ pub struct DiaryQuery {
     common: Query,
     /// How many bytes the text may take. Days are costly, so no more are made than can be told.
     budget: usize,
+    /// JSON has every highlight.
+    is_whole: bool,
 }
 
 impl FromRequest for DiaryQuery {
     fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
-        let is_bounded = voice.audience == Audience::Model && request.format != Some(Format::Json);
+        let is_whole = request.format == Some(Format::Json);
+        let is_bounded = voice.audience == Audience::Model && !is_whole;
         let budget = if is_bounded { voice.budget } else { usize::MAX };
-        Ok(Self { common: Query::from_request(request, records, voice)?, budget })
+        Ok(Self { common: Query::from_request(request, records, voice)?, budget, is_whole })
     }
 }
 
@@ -51,7 +56,8 @@ impl Report for Diary {
         let mut bytes_left = query.budget;
         let mut told = Vec::new();
         let mut more_until = None;
-        for day in days(records.history(), filter, &records.clock) {
+        let finish = if query.is_whole { |_: &mut Stretch| {} } else { abridge };
+        for day in days(records.history(), filter, &records.clock, finish) {
             let mut day = day?;
             let shown = day.stretches.len().min(stretches_left);
             more_until = day.stretches.drain(shown..).next().map(|stretch| stretch.end);
@@ -93,8 +99,8 @@ impl Report for Diary {
 }
 
 fn least_bytes(stretch: &Stretch) -> usize {
-    let told = most_telling(&stretch.highlights).into_iter();
-    let texts = told.map(|event| event.text.as_ref().map_or(0, String::len).min(TEXT_BYTES));
+    let texts =
+        stretch.highlights.iter().map(|event| event.text.as_ref().map_or(0, String::len).min(TEXT_BYTES));
     LEAST_LINE_BYTES * (2 + stretch.main_files.len()) + texts.sum::<usize>()
 }
 

@@ -1,29 +1,24 @@
-//! What goes into a stand-up: what was finished and decided in its period, and what is open as of now.
+//! What goes into a stand-up: what was finished and decided in its period, and what is still open.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
 use super::Subject;
+use super::open::{self, is_result};
 use super::tickets::KnownTickets;
-use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual};
 use crate::query::days::{Mark, marks, stands};
-use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
-use crate::query::{Filter, NO_PROJECT, Range, checkouts, failures, is_work, or_none, time};
+use crate::query::time::Stint;
+use crate::query::turns::{self, Exchange};
+use crate::query::{Filter, NO_PROJECT, or_none, time};
 use crate::report::Records;
-use crate::report::brief::scope;
-use crate::store::{DAY_MS, Labels};
 use crate::text::fold;
 
 const MOST_EVENTS: usize = 5000;
-const MOST_FAILURES: usize = 3;
-const MOST_TODOS: usize = 3;
 /// With nothing else to say, a project is named for this much time.
 const NOTABLE_SECONDS: u64 = 15 * 60;
-/// So long after its period, a stand-up is still taken to be read: on Monday, or after a long weekend.
-const READING_MS: i64 = 4 * DAY_MS;
 /// A commit this soon after a session came of it.
 const AFTERMATH_MS: i64 = 60 * 60_000;
 
@@ -59,32 +54,24 @@ pub enum Topic {
 }
 
 struct Gathering<'a> {
-    records: &'a Records<'a>,
     filter: &'a Filter<'a>,
     tickets: KnownTickets,
     projects: BTreeMap<String, Project>,
 }
 
 pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<Project>> {
-    let mut highlights =
-        records.events(filter.only(|labels| labels.kind.is_highlight())).up_to(MOST_EVENTS)?;
+    let highlights = || records.events(filter.only(|labels| labels.kind.is_highlight())).up_to(MOST_EVENTS);
+    let stints = || time::stints(records.history(), filter);
+    let (highlights, (stints, open)) =
+        rayon::join(highlights, || rayon::join(stints, || open::gather(records, filter)));
+    let mut highlights = highlights?;
     highlights.retain(stands);
+
     let tickets = KnownTickets::new(&records.config().settings, &highlights)?;
-    let mut gathering = Gathering { records, filter, tickets, projects: BTreeMap::new() };
-    gathering.add_time()?;
+    let mut gathering = Gathering { filter, tickets, projects: BTreeMap::new() };
+    gathering.add_time(stints?);
     highlights.iter().rev().for_each(|event| gathering.add_result(event));
-    let since = scope::past(records)
-        .within(Range { start: filter.range.start, end: filter.range.end.saturating_add(READING_MS) });
-    let mut lately = filter.clone();
-    lately.range = since;
-    let worked = checkouts::all(records.history(), &filter.only(is_work))?;
-    let places: BTreeSet<_> = worked.iter().map(|(place, _)| (&place.project, &place.worktree)).collect();
-    for (project, worktree) in places {
-        let is_here = |labels: &Labels| labels.project == project && labels.worktree == worktree;
-        if records.events(filter.only(is_work).only(is_here)).first()?.is_some() {
-            gathering.add_open_work(&lately.only(is_here))?;
-        }
-    }
+    open?.iter().for_each(|open| gathering.add(&open.event, open.topic, &open.text));
     gathering.add_sessions_without_result(highlights);
 
     let mut projects: Vec<_> = gathering.projects.into_values().collect();
@@ -111,8 +98,7 @@ impl Gathering<'_> {
         self.project(event.project.as_deref().unwrap_or_default()).items.push(item);
     }
 
-    fn add_time(&mut self) -> Result<()> {
-        let mut stints = time::stints(self.records.history(), self.filter)?;
+    fn add_time(&mut self, mut stints: Vec<Stint>) {
         stints.sort_by_key(|stint| stint.start);
         let mut millis = BTreeMap::<&str, u64>::new();
         for stint in &stints {
@@ -124,7 +110,6 @@ impl Gathering<'_> {
         for mark in marks(stints.iter()) {
             self.project(&mark.project.clone()).marks.push(mark);
         }
-        Ok(())
     }
 
     fn add_result(&mut self, event: &Event) {
@@ -138,47 +123,6 @@ impl Gathering<'_> {
                 Subject::Empty => {}
             },
             _ => {}
-        }
-    }
-
-    /// What is in progress, next and failing in one worktree. It is asked as of now: this morning may have changed it.
-    fn add_open_work(&mut self, here: &Filter) -> Result<()> {
-        let history = self.records.history();
-        let checkpoint = self.records.events(here.of_kind(Kind::Manual(Manual::Checkpoint))).first()?;
-        if let Some(event) = &checkpoint
-            && let Some(step) = event.details::<Checkpoint>().next_step
-        {
-            event.text.iter().for_each(|state| self.add(event, Topic::InProgress, state));
-            self.add(event, Topic::Next, &step);
-        }
-        let stopped = Stopped::of(&turns::sessions(turns::latest(history, here, 2)?));
-        if let Some(stopped) =
-            stopped.filter(|stopped| checkpoint.as_ref().is_none_or(|event| event.millis() < stopped.end))
-        {
-            let results = here.within(Range::since(stopped.end)).only(|labels| is_result(labels.kind));
-            if self.records.events(results).first()?.is_none() {
-                self.add_unfinished(&stopped);
-            }
-        }
-        let open = failures::open(history, here)?;
-        for failure in open
-            .iter()
-            .filter(|failure| failure.is_check() && failure.run.project.is_some())
-            .take(MOST_FAILURES)
-        {
-            self.add(&failure.run, Topic::Failing, failure.run.text.as_deref().unwrap_or_default());
-        }
-        Ok(())
-    }
-
-    fn add_unfinished(&mut self, stopped: &Stopped) {
-        let mut requests = stopped.task.iter().chain(&stopped.earlier);
-        let task = requests.find(|request| is_self_contained(&request.text)).or(stopped.task.as_ref());
-        if let Some(task) = task.filter(|_| stopped.was_cut_off() || !stopped.todos.is_empty()) {
-            self.add(&stopped.turn, Topic::InProgressRequest, &task.text);
-        }
-        for todo in stopped.todos.iter().take(MOST_TODOS) {
-            self.add(&stopped.turn, Topic::Next, &todo.text);
         }
     }
 
@@ -200,10 +144,6 @@ impl Gathering<'_> {
             }
         }
     }
-}
-
-fn is_result(kind: Kind) -> bool {
-    matches!(kind, Kind::GitCommit | Kind::Manual(Manual::Done | Manual::Summary | Manual::Checkpoint))
 }
 
 impl Project {

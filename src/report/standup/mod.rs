@@ -3,6 +3,7 @@
 mod items;
 mod lines;
 mod markdown;
+mod open;
 mod subjects;
 mod tickets;
 

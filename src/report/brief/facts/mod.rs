@@ -178,7 +178,7 @@ impl Brief {
             worktree: None,
             range: asked,
             matches: Matches::gather(records, &query.common, project, &own, is_news)?,
-            failures: failures::open(records.history(), &back(RECENT_MS))?,
+            failures: failures::open(records.history(), &back(RECENT_MS), MOST_FAILURES)?,
             git: None,
             turns: news(since.of_kind(Kind::AgentTurn), MOST_TURNS)?,
             commits: news(commits, MOST_COMMITS)?,

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::Day;
 use crate::query::days::Stretch;
 use crate::report::describe::describe;
-use crate::report::{diary, when};
+use crate::report::when;
 use crate::text::count;
 use crate::web::interval::Interval;
 use crate::web::link::Link;
@@ -36,8 +36,7 @@ fn stretch(day: &Day, stretch: &Stretch) -> Markup {
     let end = if stretch.end == day.filter.range.end { day.interval().end } else { stretch.end };
     let interval = Interval { start: stretch.start, end }.within(day.interval());
     let link = Link::selection(visit, interval).with_text(visit, "project", Some(&stretch.project));
-    let telling = diary::most_telling(&stretch.highlights);
-    let untold = stretch.highlights.len() - telling.len();
+    let untold = stretch.untold.len();
     let files: Vec<_> =
         stretch.main_files.iter().map(|change| describe(&visit.voice(), change).text).collect();
     html! {
@@ -51,7 +50,7 @@ fn stretch(day: &Day, stretch: &Stretch) -> Markup {
                 @if stretch.active_seconds > 0 { span.amount { (when::length(stretch.active_seconds)) } }
             }
             ul {
-                @for event in telling { li { (events::cells(visit, event)) } }
+                @for event in &stretch.highlights { li { (events::cells(visit, event)) } }
                 @if untold > 0 {
                     li { span {} a.quiet href=(link.clone().with("only", "marks")) { "and " (untold) " more" } }
                 }

@@ -19,6 +19,7 @@ use crate::event::Event;
 use crate::query::days::{self, Stretch};
 use crate::query::time::{self, Entry, Stint};
 use crate::query::{Filter, Range, is_work};
+use crate::report::diary::abridge;
 use crate::text::count;
 use crate::web::charts::Mark;
 use crate::web::charts::timeline::lanes::Lanes;
@@ -73,7 +74,7 @@ impl<'a> Day<'a> {
         let has_mark = filter.only(|labels| Mark::of_kind(labels.kind).is_some());
         let mut marks: Vec<_> = visit.events(has_mark).collect::<Result<_>>()?;
         marks.reverse();
-        let told = days::days(visit.history(), &filter, visit.clock()).next().transpose()?;
+        let told = days::days(visit.history(), &filter, visit.clock(), abridge).next().transpose()?;
         let mut stretches = told.map(|day| day.stretches).unwrap_or_default();
         stretches.sort_by_key(|stretch| stretch.start);
         let marked: Vec<_> = marks.iter().map(|mark| visit.project_of(mark)).collect();
