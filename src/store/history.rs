@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -26,6 +26,8 @@ pub struct History {
     store: Arc<Store>,
     listing: Mutex<Option<Listing>>,
     loaded: Mutex<HashMap<(usize, Date), Loaded>>,
+    /// How many queries have begun.
+    queries: AtomicU64,
     index_until: OnceLock<Instant>,
     skipped_days: AtomicBool,
 }
@@ -38,6 +40,8 @@ struct Listing {
 struct Loaded {
     stamp: Stamp,
     segments: Vec<Arc<Segment>>,
+    /// A file that was just written could change again and keep its stamp. So it serves only the query that read it.
+    only_for_query: Option<u64>,
 }
 
 impl History {
@@ -46,6 +50,7 @@ impl History {
             store: Arc::new(store),
             listing: Mutex::default(),
             loaded: Mutex::default(),
+            queries: AtomicU64::new(0),
             index_until: OnceLock::new(),
             skipped_days: AtomicBool::new(false),
         }
@@ -66,6 +71,7 @@ impl History {
 
     /// Runs `query`, again if a day file was rewritten under it.
     pub fn consistent<T>(&self, mut query: impl FnMut() -> Result<T>) -> Result<T> {
+        self.queries.fetch_add(1, Ordering::Relaxed);
         for _ in 1..ATTEMPTS {
             match query() {
                 Err(error) if error.is::<Stale>() => {}
@@ -113,8 +119,10 @@ impl History {
         else {
             return Vec::new();
         };
+        let query = self.queries.load(Ordering::Relaxed);
         if let Some(loaded) = self.loaded().get(&(folder, day))
             && loaded.stamp == stamp
+            && loaded.only_for_query.is_none_or(|only| only == query)
             && !loaded.segments.iter().any(|segment| segment.is_spoiled())
         {
             return loaded.segments.clone();
@@ -125,15 +133,15 @@ impl History {
             self.skipped_days.store(true, Ordering::Relaxed);
             return Vec::new();
         }
-        let settled = stamp.is_settled();
+        let only_for_query = (!stamp.is_settled()).then_some(query);
         let mut file = DayFile { store: self.store.clone(), folder, day, stamp };
         let segments = match load(&mut file) {
             Ok(segments) => segments,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
             Err(_) => vec![Arc::new(Segment::unreadable(&file))],
         };
-        if settled && file.stamp == stamp && !(segments[0].is_held() && stamp.age() > HOLD_FOR) {
-            self.loaded().insert((folder, day), Loaded { stamp, segments: segments.clone() });
+        if file.stamp == stamp && !(segments[0].is_held() && stamp.age() > HOLD_FOR) {
+            self.loaded().insert((folder, day), Loaded { stamp, segments: segments.clone(), only_for_query });
         } else {
             self.loaded().remove(&(folder, day));
         }
