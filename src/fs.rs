@@ -35,6 +35,23 @@ pub fn children(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
+/// Up to `length` bytes from an offset on, in one system call. Fewer means that the file ends there.
+#[cfg(unix)]
+pub fn read_at(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length);
+    rustix::io::pread(file, rustix::buffer::spare_capacity(&mut bytes), offset)?;
+    bytes.truncate(length);
+    Ok(bytes)
+}
+
+#[cfg(windows)]
+pub fn read_at(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length];
+    let length = std::os::windows::fs::FileExt::seek_read(file, &mut bytes, offset)?;
+    bytes.truncate(length);
+    Ok(bytes)
+}
+
 /// Turns "not found" into `None`.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
@@ -109,7 +126,7 @@ impl Stamp {
         fs::metadata(path).ok().as_ref().map(Self::from)
     }
 
-    /// Tells one build of this program from another. A link to the same file, or a new mode, makes no difference.
+    /// Tells one build of `office-recorder` from another. A link to the same file, or a new mode, makes no difference.
     pub fn of_this_program() -> Option<Self> {
         let stamp = Self::of(&std::env::current_exe().ok()?)?;
         Some(Self { identity: Default::default(), ..stamp })

@@ -35,6 +35,26 @@ pub fn fold_into(out: &mut String, text: &str) {
     out[start..].make_ascii_lowercase();
 }
 
+/// A text with one space for each run of spaces and line breaks, as a phrase is compared with it.
+pub fn single_spaced(text: &str) -> Cow<'_, str> {
+    if is_plain_line(text) {
+        return text.into();
+    }
+    let mut spaced = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        spaced.extend([word, " "]);
+    }
+    spaced.pop();
+    spaced.into()
+}
+
+/// Whether a text is all printable ASCII, with no two spaces in a row. Most are, and it is quickly told.
+fn is_plain_line(text: &str) -> bool {
+    // Without an early end, the compiler checks many bytes at once.
+    let is_printable = text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
+    is_printable && !text.contains("  ")
+}
+
 /// Whether two names are the same but for case and normal form.
 pub fn same_name(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold(a) == fold(b) }
@@ -42,7 +62,7 @@ pub fn same_name(a: &str, b: &str) -> bool {
 
 /// Strangers' text as one line of at most `max_bytes`, with nothing that a terminal would obey or a reader miss.
 pub fn one_line(text: &str, max_bytes: usize) -> String {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && !text.contains("  ") {
+    if is_plain_line(text) {
         return shorten(text.trim(), max_bytes).into_owned();
     }
     let mut line = String::with_capacity(text.len().min(max_bytes));

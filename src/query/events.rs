@@ -14,6 +14,8 @@ use crate::event::Event;
 use crate::store::{History, Reader, Row, Segment, times_of};
 
 const FEW_HITS: usize = 100;
+/// Up to this many hits of a segment are read at once, while its files are open and all cores are at work.
+const READ_AHEAD: usize = 4;
 const MAX_BATCH_DAYS: usize = 128;
 
 /// A place in the order of events. It holds no state, so paging survives appends, rewrites and restarts.
@@ -66,6 +68,30 @@ struct Hits {
     segment: Arc<Segment>,
     reader: Option<Reader>,
     rows: Vec<Row>,
+    /// The events of all the rows, or of none.
+    read_ahead: Vec<Event>,
+}
+
+impl Hits {
+    fn of(Selection { mut reader, rows }: Selection) -> Result<Self> {
+        let few = rows.iter().filter(|_| rows.len() <= READ_AHEAD);
+        let read_ahead = few.map(|row| reader.event(row.number)).collect::<Result<_>>()?;
+        Ok(Self { segment: reader.segment, reader: None, rows, read_ahead })
+    }
+
+    fn take_newest(&mut self) -> Result<Option<Event>> {
+        let Some(row) = self.rows.pop() else { return Ok(None) };
+        let event = match self.read_ahead.pop() {
+            Some(event) => event,
+            None => self.reader.get_or_insert_with(|| self.segment.reader()).event(row.number)?,
+        };
+        if self.rows.is_empty() {
+            self.reader = None;
+            self.rows = Vec::new();
+            self.read_ahead = Vec::new();
+        }
+        Ok(Some(event))
+    }
 }
 
 pub struct Events<'a> {
@@ -121,13 +147,9 @@ impl<'a> Events<'a> {
             let Some(&(time, _)) = self.newest.peek() else { return Ok(()) };
             while let Some(&(_, index)) = self.newest.peek().filter(|next| next.0 == time) {
                 self.newest.pop();
-                let Hits { segment, reader, rows } = &mut self.hits[index];
-                let Some(row) = rows.pop() else { continue };
-                let event = reader.get_or_insert_with(|| segment.reader()).event(row.number)?;
-                match rows.last() {
-                    Some(next) => self.newest.push((next.time, index)),
-                    None => (*reader, *rows) = (None, Vec::new()),
-                }
+                let hits = &mut self.hits[index];
+                let Some(event) = hits.take_newest()? else { continue };
+                self.newest.extend(hits.rows.last().map(|next| (next.time, index)));
                 let is_past_cursor =
                     self.after.as_ref().is_none_or(|cursor| (time, &event.id) < (cursor.time, &cursor.id));
                 if is_past_cursor && self.filter.words.match_event(&event) {
@@ -175,8 +197,7 @@ impl<'a> Events<'a> {
 }
 
 fn hits_of(history: &History, day: Date, filter: &Filter) -> Result<Vec<Hits>> {
-    let hits = |Selection { reader, rows }| Hits { segment: reader.segment, reader: None, rows };
-    Ok(select(history, day, filter)?.into_iter().map(hits).collect())
+    select(history, day, filter)?.into_iter().map(Hits::of).collect()
 }
 
 impl Iterator for Events<'_> {

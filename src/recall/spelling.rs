@@ -1,12 +1,15 @@
 //! What may have been meant by a word that the history does not have.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::corpus::{Corpus, Occurrences};
+use super::index::Part;
 use super::question::Clue;
 use super::terms::{Term, is_unspaced};
+use crate::query::scan::map_all;
 
 /// Shorter words are too near to each other, and longer ones are keys or hashes.
 const LETTERS: std::ops::RangeInclusive<usize> = 3..=40;
@@ -48,16 +51,20 @@ pub(super) fn guesses(corpus: &Corpus, word: &str, place: usize) -> Result<Vec<(
             alike.insert((likeness, known.len(), known));
         }
     }
-    let mut first_halves = BTreeSet::new();
-    for part in &corpus.parts {
+    let near_in = |part: &Arc<Part>| {
+        let mut near = Vec::new();
         part.words(letters[0], |known| {
-            if let Some(likeness) = likeness(word, &letters, known) {
-                alike.insert((likeness, known.len(), known.to_owned()));
-            }
-            if word.starts_with(known) {
-                first_halves.insert(known.len());
+            let likeness = likeness(word, &letters, known);
+            if likeness.is_some() || word.starts_with(known) {
+                near.push((likeness, known.to_owned()));
             }
         })?;
+        Ok(near)
+    };
+    let mut first_halves = BTreeSet::new();
+    for (likeness, known) in map_all(&corpus.parts, near_in)?.into_iter().flatten() {
+        first_halves.extend(word.starts_with(&known).then_some(known.len()));
+        alike.extend(likeness.map(|likeness| (likeness, known.len(), known)));
     }
     let alike: Vec<_> = alike.into_iter().map(|(likeness, _, known)| (likeness, known)).collect();
     let mut found = likeliest(corpus, &alike[..alike.len().min(MOST_LOOKED_UP)])?;
@@ -117,10 +124,11 @@ fn likeness(word: &str, letters: &[char], known: &str) -> Option<Likeness> {
             known_letters == letters.len() && known.chars().all(|letter| letters.contains(&letter)),
         ),
     };
-    // Each letter that the word lacks takes a slip, which rules most words out cheaply.
+    // Each letter that one has and the other lacks takes a slip, which rules most words out cheaply.
     let may_be_near = allowed_slips > 0
         && known_letters.abs_diff(letters.len()) <= allowed_slips
-        && known.chars().filter(|letter| !letters.contains(letter)).nth(allowed_slips).is_none();
+        && known.chars().filter(|letter| !letters.contains(letter)).nth(allowed_slips).is_none()
+        && letters.iter().filter(|&&letter| !known.contains(letter)).nth(allowed_slips).is_none();
     let slips =
         may_be_near.then(|| strsim::osa_distance(word, known)).filter(|&slips| slips <= allowed_slips);
     let has_same_start = letters.len() >= LEAST_LETTERS_OF_ABBREVIATION && known.starts_with(word)

@@ -19,8 +19,6 @@ pub struct Needle {
     role: Role,
     /// One for each way in which a digest's strings may hold it.
     finders: Vec<Finder<'static>>,
-    /// The further words of a phrase.
-    following: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +44,7 @@ struct Strings {
 impl Needle {
     fn new(folded: &str, role: Role, spellings: &[&str]) -> Self {
         let finders = spellings.iter().map(|spelling| Finder::new(spelling).into_owned()).collect();
-        Self { text: folded.to_owned(), role, finders, following: Vec::new() }
+        Self { text: folded.to_owned(), role, finders }
     }
 
     pub fn word(folded: &str) -> Self {
@@ -55,9 +53,7 @@ impl Needle {
 
     /// Its words are set apart by one space.
     pub fn phrase(folded: &str) -> Self {
-        let (first, rest) = folded.split_once(' ').unwrap_or((folded, ""));
-        let following = rest.split_whitespace().map(String::from).collect();
-        Self { following, ..Self::new(folded, Role::Phrase, &[first]) }
+        Self::new(folded, Role::Phrase, &[folded])
     }
 
     pub fn piece_of_json(folded: &str) -> Self {
@@ -96,8 +92,9 @@ impl Needle {
     fn may_be_in(&self, grams: &Grams, among: Among) -> bool {
         // The text of notes and commits is without the names of their fields.
         let among = if self.role == Role::Piece { Among::All } else { among };
-        self.finders.iter().any(|finder| grams.may_contain(finder.needle(), among))
-            && self.following.iter().all(|word| grams.may_contain(word.as_bytes(), among))
+        let has_words =
+            |spelling: &[u8]| spelling.split(|&byte| byte == b' ').all(|word| grams.may_contain(word, among));
+        self.finders.iter().any(|finder| has_words(finder.needle()))
     }
 
     /// The rows whose id may start with the word.
@@ -110,33 +107,8 @@ impl Needle {
         Ok((0..).zip(keys.iter()).filter(|&(_, &key)| key == wanted).map(|(row, _)| row).collect())
     }
 
-    /// Where `bytes` first have it in the spelling of `finder`.
-    fn find(&self, finder: &Finder, bytes: &[u8]) -> Option<usize> {
-        let mut from = 0;
-        loop {
-            let at = from + finder.find(&bytes[from..])?;
-            if self.may_go_on_in(&bytes[at + finder.needle().len()..]) {
-                return Some(at);
-            }
-            from = at + 1;
-        }
-    }
-
-    /// Whether the further words of a phrase may follow. A byte beyond ASCII may begin some other kind of space.
-    fn may_go_on_in(&self, mut rest: &[u8]) -> bool {
-        for word in &self.following {
-            let spaces = rest.iter().take_while(|byte| byte.is_ascii() && char::from(**byte).is_whitespace());
-            rest = &rest[spaces.count()..];
-            match rest.strip_prefix(word.as_bytes()) {
-                Some(after) => rest = after,
-                None => return rest.first().is_some_and(|byte| !byte.is_ascii()),
-            }
-        }
-        true
-    }
-
     fn is_in(&self, bytes: &[u8]) -> bool {
-        self.finders.iter().any(|finder| self.find(finder, bytes).is_some())
+        self.finders.iter().any(|finder| finder.find(bytes).is_some())
     }
 }
 
@@ -187,9 +159,8 @@ impl Needles {
             }
             needles.push((needle, by_id));
         }
-        let every_row = 0..segment.head.rows as u32;
         let Some(((rarest, rarest_by_id), others)) = needles.split_first() else {
-            return Ok(every_row.collect());
+            return Ok((0..segment.head.rows as u32).collect());
         };
 
         let strings = Strings { bytes: reader.bytes(Section::Folded)?, ends: reader.column(Section::Ends)? };
@@ -207,12 +178,14 @@ impl Needles {
             [of_labels as usize, paths[row] as usize, texts[row] as usize, details[row] as usize]
         };
 
+        let in_labels =
+            Vec::from_iter(segment.head.label_sets.iter().map(|set| holding[set.string as usize]));
         let mut rows = rarest_by_id.clone();
-        for row in every_row {
-            let [labels, path, text, details] = strings_of(row);
-            if holding[labels] || holding[path] || holding[text] || holding[details] {
-                rows.push(row);
-            }
+        if in_labels.contains(&true) {
+            rows.extend(rows_with(&in_labels, &labels));
+        }
+        for column in [&paths, &texts, &details] {
+            rows.extend(rows_with(&holding, column));
         }
         rows.sort_unstable();
         rows.dedup();
@@ -233,6 +206,11 @@ impl Needles {
     }
 }
 
+/// The numbers of the rows whose entry in `column` is a place that is `wanted`.
+fn rows_with(wanted: &[bool], column: &[u32]) -> impl Iterator<Item = u32> {
+    (0..).zip(column).filter(|&(_, &place)| wanted[place as usize]).map(|(row, _)| row)
+}
+
 impl Strings {
     fn get(&self, place: usize) -> &[u8] {
         let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
@@ -244,7 +222,7 @@ impl Strings {
         let mut holding = vec![false; self.ends.len()];
         for finder in &needle.finders {
             let mut from = 0;
-            while let Some(further) = needle.find(finder, &self.bytes[from..]) {
+            while let Some(further) = finder.find(&self.bytes[from..]) {
                 let string = self.ends.partition_point(|&end| end as usize <= from + further);
                 holding[string] = true;
                 from = self.ends[string] as usize;

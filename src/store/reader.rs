@@ -1,7 +1,7 @@
 //! Reading a segment: rows from its digest, and whole events from its day file.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -11,10 +11,10 @@ use twox_hash::XxHash3_64;
 use super::digest::{self, Grams, SECTIONS, Section};
 use super::segment::{Sections, Segment, Stale};
 use crate::event::{Event, MAX_LINE_BYTES};
-use crate::fs::Stamp;
+use crate::fs::{Stamp, read_at};
 
 /// Most lines are shorter, and the next event that is wanted is seldom the next line.
-const LINE_BUFFER_BYTES: usize = 1024;
+const LINE_READ_BYTES: usize = 2048;
 
 /// An event, as far as the digest knows it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,7 +54,7 @@ pub struct Reader {
     pub segment: Arc<Segment>,
     digest: Option<File>,
     rebuilt: Option<Vec<u8>>,
-    lines: Option<BufReader<File>>,
+    day_file: Option<File>,
     columns: [Option<Arc<Vec<u32>>>; SECTIONS],
     string_keys: Option<Arc<Vec<u64>>>,
 }
@@ -103,7 +103,7 @@ impl Reader {
             segment,
             digest: None,
             rebuilt: None,
-            lines: None,
+            day_file: None,
             columns: Default::default(),
             string_keys: None,
         }
@@ -201,27 +201,30 @@ impl Reader {
             Some(file) => file,
             closed => closed.insert(File::open(self.segment.file.digest_path())?),
         };
-        file.seek(SeekFrom::Start(offset))?;
-        let mut bytes = vec![0; length];
-        file.read_exact(&mut bytes)?;
-        Ok(bytes)
+        read_at(file, offset, length)
     }
 
     fn read_line(&mut self, offset: u32) -> io::Result<Vec<u8>> {
-        let lines = match &mut self.lines {
-            Some(lines) => lines,
+        let file = match &mut self.day_file {
+            Some(file) => file,
             closed => {
                 let file = File::open(self.segment.file.path())?;
                 let is_untouched = Stamp::from(&file.metadata()?) == self.segment.file.stamp;
                 if !is_untouched && !self.segment.describes(&file)? {
                     return Err(io::Error::other(Stale));
                 }
-                closed.insert(BufReader::with_capacity(LINE_BUFFER_BYTES, file))
+                closed.insert(file)
             }
         };
-        lines.seek(SeekFrom::Start(offset.into()))?;
-        let mut line = Vec::with_capacity(LINE_BUFFER_BYTES);
-        lines.take((MAX_LINE_BYTES + "\r\n".len()) as u64).read_until(b'\n', &mut line)?;
-        Ok(line)
+        let mut length = LINE_READ_BYTES;
+        loop {
+            let mut line = read_at(file, offset.into(), length)?;
+            let ending = memchr::memchr(b'\n', &line);
+            if ending.is_some() || line.len() < length || length > MAX_LINE_BYTES {
+                line.truncate(ending.unwrap_or(length));
+                return Ok(line);
+            }
+            length *= 4;
+        }
     }
 }

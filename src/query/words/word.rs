@@ -1,6 +1,7 @@
 //! One word or phrase of a search, and how a query is split into them.
 
 use crate::store::Needle;
+use crate::text::single_spaced;
 
 /// The fields that every event may have. The digest does not hold their names.
 const FIELD_NAMES: [&str; 11] = [
@@ -78,9 +79,7 @@ fn unquoted(text: &str) -> (Word, usize) {
 impl Word {
     /// In a phrase, a space stands for any run of spaces and line breaks.
     pub fn is_in(&self, folded: &str) -> bool {
-        folded.contains(&self.text)
-            || self.form == Form::Phrase
-                && folded.split_whitespace().collect::<Vec<_>>().join(" ").contains(&self.text)
+        folded.contains(&self.text) || self.form == Form::Phrase && single_spaced(folded).contains(&self.text)
     }
 
     /// What a row of the digest must hold for its event to match.

@@ -3,7 +3,7 @@
 //! The head and each bucket have a checksum. A question reads the head, and one bucket for each of its terms.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +15,7 @@ use twox_hash::XxHash3_64;
 
 use super::posting::Posting;
 use crate::event::{Event, Kind};
+use crate::fs::read_at;
 use crate::recall::document::FIELD_COUNT;
 use crate::recall::terms::Term;
 use crate::store::Labels;
@@ -212,10 +213,7 @@ impl Part {
             Some(file) => file,
             closed => closed.insert(File::open(path)?),
         };
-        file.seek(SeekFrom::Start(start + extent.start as u64))?;
-        let mut bytes = vec![0; extent.length];
-        file.read_exact(&mut bytes)?;
-        Ok(bytes)
+        read_at(file, start + extent.start as u64, extent.length)
     }
 }
 

@@ -13,7 +13,7 @@ use super::{Among, Extent, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
 use crate::event::Event;
 use crate::store::Labels;
 use crate::store::day::{each_line, times_of};
-use crate::text::{fold, fold_into};
+use crate::text::{fold, fold_into, single_spaced};
 
 /// The head and the sections for `lines`, which start at `offset` in the file of `day`.
 pub fn build(lines: impl Read, offset: u64, day: Date) -> io::Result<(Head, Vec<u8>)> {
@@ -80,7 +80,7 @@ impl Strings {
     fn intern(&mut self, text: &str) -> u32 {
         let key = searchable::string_key(text);
         *self.index.entry(key).or_insert_with(|| {
-            fold_into(&mut self.folded, text);
+            fold_into(&mut self.folded, &single_spaced(text));
             self.folded.push('\n');
             self.ends.push(self.folded.len() as u32);
             self.keys.push(key);

@@ -22,7 +22,7 @@ use crate::event::details::Counting;
 use crate::fs::Stamp;
 
 /// Seeds the head's checksum. Change it with the layout, and old digests are rebuilt like damaged ones.
-const LAYOUT: u64 = 7;
+const LAYOUT: u64 = 8;
 const PREFIX_BYTES: usize = 12;
 const MAX_HEAD_BYTES: usize = 64 << 20;
 
@@ -44,7 +44,7 @@ pub enum Section {
     Ends,
     /// By string: [`searchable::string_key`], which is the same on every day. The strings are in its order.
     StringKeys,
-    /// The strings, folded, each followed by a line break.
+    /// The strings, folded and with single spaces, each followed by a line break.
     Folded,
     Grams,
 }
