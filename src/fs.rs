@@ -128,7 +128,7 @@ impl Stamp {
 
     /// Tells one build of `office-recorder` from another. A link to the same file, or a new mode, makes no difference.
     pub fn of_this_program() -> Option<Self> {
-        let stamp = Self::of(&std::env::current_exe().ok()?)?;
+        let stamp = Self::of(&crate::paths::main_program()?)?;
         Some(Self { identity: Default::default(), ..stamp })
     }
 

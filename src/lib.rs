@@ -1,6 +1,6 @@
 //! Office Recorder: a local record of your work, and the answers drawn from it.
 //!
-//! This library serves the two programs in `bin/`; it is not a public API.
+//! This library serves the programs in `bin/`; it is not a public API.
 //! `docs/architecture.md` has the map.
 
 pub mod checks;

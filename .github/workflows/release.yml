@@ -43,9 +43,9 @@ jobs:
           cp wheels/*.whl dist
           unzip -j wheels/*.whl '*.data/scripts/*' -d "$NAME"
           test "$("$NAME/office-recorder" --version)" = "office-recorder ${GITHUB_REF_NAME#v}"
-          if [ "$RUNNER_OS" != Windows ]; then
-            rm "$NAME/office-recorder-login"
-          elif grep -il vcruntime140.dll "$NAME"/*.exe; then
+          if [ "$RUNNER_OS" = macOS ]; then
+            rm "$NAME/office-recorder-daemon"
+          elif [ "$RUNNER_OS" = Windows ] && grep -il vcruntime140.dll "$NAME"/*.exe; then
             echo "These need a C runtime that a fresh Windows does not have" && exit 1
           fi
           scripts/smoke.sh "$NAME"

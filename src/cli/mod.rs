@@ -2,6 +2,7 @@
 
 mod ask;
 mod completions;
+mod daemon;
 mod doctor;
 mod done;
 mod forget;
@@ -9,10 +10,10 @@ mod hook;
 mod import;
 mod init;
 mod log;
+mod mcp;
 mod note;
 mod pause;
 mod reclassify;
-mod serve;
 mod setup;
 mod start;
 mod ui;
@@ -23,6 +24,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::daemon::main as daemon_main;
 use crate::config::{Config, Places};
 use crate::report::page::{BAD, NOTABLE};
 
@@ -72,9 +74,9 @@ enum Verb {
     /// Check the installation, and say how to fix what is wrong
     Doctor(doctor::Args),
     /// Record in the foreground
-    Daemon(serve::DaemonArgs),
+    Daemon(daemon::Args),
     /// Serve the history to an MCP client on standard input and output
-    Mcp(serve::McpArgs),
+    Mcp(mcp::Args),
     /// Record an agent's turn or a shell's command; clients and shells call this
     Hook(hook::Args),
     /// Print the hook that records a shell's commands
@@ -98,7 +100,12 @@ pub fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    match run(verb, places) {
+    exit_code(run(verb, places))
+}
+
+/// Shows an error, if there is one.
+fn exit_code(outcome: Result<()>) -> ExitCode {
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
         Err(error)
@@ -116,6 +123,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(verb: Verb, places: Places) -> Result<()> {
+    if !matches!(verb, Verb::Daemon(_)) {
+        keep_freed_memory();
+    }
     match verb {
         Verb::Start(args) => start::run(args, &places),
         Verb::Stop => start::stop(&places),
@@ -131,11 +141,21 @@ fn run(verb: Verb, places: Places) -> Result<()> {
         Verb::Reclassify(args) => reclassify::run(args, &places),
         Verb::Import(args) => import::run(args, &places),
         Verb::Doctor(args) => doctor::run(args, &places),
-        Verb::Daemon(args) => serve::daemon(args, places),
-        Verb::Mcp(args) => serve::mcp(args, places),
+        Verb::Daemon(args) => daemon::run(args, places),
+        Verb::Mcp(args) => mcp::run(args, places),
         Verb::Hook(args) => hook::run(args, &places),
         Verb::Init(args) => init::run(args, &places),
         Verb::Completions(args) => completions::run(args),
+    }
+}
+
+/// A report frees its buffers after each day. Left alone, glibc gives them back to the system and has them faulted in
+/// again for the next day, which is a fifth of a year's report.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (setting, bytes) in [(libc::M_TOP_PAD, 1 << 20), (libc::M_MMAP_THRESHOLD, 4 << 20)] {
+        // SAFETY: it takes no pointer, and no other thread has been started.
+        unsafe { libc::mallopt(setting, bytes) };
     }
 }
 

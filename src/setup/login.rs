@@ -7,9 +7,9 @@ use super::step::{Part, Step, Target};
 #[cfg(unix)]
 use super::user_file::Base;
 
-/// Starts the daemon on Windows without the console window that `office-recorder.exe` would open.
+/// Records on Windows without the console window that `office-recorder.exe` would open.
 #[cfg(any(windows, test))]
-const LAUNCHER: &str = "office-recorder-login.exe";
+const DAEMON: &str = "office-recorder-daemon.exe";
 /// The `PATH` that launchd gives its jobs.
 #[cfg(unix)]
 const LAUNCHD_FOLDERS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
@@ -19,11 +19,11 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
     Ok(vec![Step::new(Part::Login, "Run key", Target::RunKey(run_key_command(run)))])
 }
 
-/// Without the launcher a console cannot be avoided, but that of `start` closes again.
+/// Without the daemon program a console cannot be avoided, but that of `start` closes again.
 #[cfg(any(windows, test))]
 fn run_key_command(run: &Invocation) -> String {
-    match run.of_sibling(LAUNCHER) {
-        Some(launcher) => launcher.command_line(&[], Syntax::WindowsCommandLine),
+    match run.of_sibling(DAEMON) {
+        Some(daemon) => daemon.command_line(&[], Syntax::WindowsCommandLine),
         None => run.command_line(&["start"], Syntax::WindowsCommandLine),
     }
 }
@@ -57,10 +57,10 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
 #[cfg(windows)]
 pub(super) fn advice(run: &Invocation) -> Option<String> {
     let advice = format!(
-        "A console will open briefly at each login. To avoid that, put {LAUNCHER} beside office-recorder.exe \
+        "A console will open briefly at each login. To avoid that, put {DAEMON} beside office-recorder.exe \
          and run setup again."
     );
-    run.of_sibling(LAUNCHER).is_none().then_some(advice)
+    run.of_sibling(DAEMON).is_none().then_some(advice)
 }
 
 /// What the user has to do before the login entry works as it should.
@@ -139,15 +139,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_run_key_calls_the_launcher_where_it_is_installed() {
+    fn the_run_key_calls_the_daemon_program_where_it_is_installed() {
         let folder = tempfile::tempdir().unwrap();
         let program = folder.path().join("office-recorder.exe");
         let run = Invocation::sample(program.to_str().unwrap(), r"D:\data");
         assert!(run_key_command(&run).ends_with(r" start --data-dir D:\data"));
 
-        let launcher = folder.path().join(LAUNCHER);
-        std::fs::write(&launcher, "").unwrap();
-        let quoted = Syntax::WindowsCommandLine.quote(launcher.to_str().unwrap());
+        let daemon = folder.path().join(DAEMON);
+        std::fs::write(&daemon, "").unwrap();
+        let quoted = Syntax::WindowsCommandLine.quote(daemon.to_str().unwrap());
         assert_eq!(run_key_command(&run), format!(r"{quoted} --data-dir D:\data"));
     }
 

@@ -1,6 +1,6 @@
 //! The daemon's life (login, logoff, stop, upgrades), and each system's names for paths and programs.
 
-mod launcher;
+mod daemon_program;
 mod private_programs;
 mod stopping;
 #[cfg(unix)]
@@ -11,7 +11,9 @@ mod windows;
 use std::io::Write;
 use std::process::Stdio;
 
-use crate::support::{Sandbox, eventually};
+use crate::support::{Running, Sandbox, eventually};
+
+const DAEMON: &str = env!("CARGO_BIN_EXE_office-recorder-daemon");
 
 /// Stops a background daemon even when the test fails.
 pub struct Background<'a>(pub &'a Sandbox);
@@ -22,14 +24,13 @@ impl Drop for Background<'_> {
     }
 }
 
-/// Starts the daemon as Windows does at login, and returns its process id.
-fn log_in(sandbox: &Sandbox) -> u32 {
+/// Starts the daemon as Windows does at login.
+fn log_in(sandbox: &Sandbox) -> Running {
     sandbox.write("code/README.md", "");
     sandbox.settings(serde_json::json!({"watchRoots": ["~/code"]}));
-    let mut launcher = sandbox.command(env!("CARGO_BIN_EXE_office-recorder-login"));
-    assert!(launcher.arg("--data-dir").arg(sandbox.data_dir()).status().unwrap().success());
-    let started = eventually("the daemon", || sandbox.events_of("daemon_start").pop());
-    started["metadata"]["pid"].as_u64().unwrap().try_into().unwrap()
+    let daemon = Running::spawn(sandbox.command(DAEMON).arg("--data-dir").arg(sandbox.data_dir()));
+    eventually("the daemon", || sandbox.events_of("daemon_start").pop());
+    daemon
 }
 
 /// Reports a command as a shell's hook does.

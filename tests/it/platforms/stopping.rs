@@ -17,7 +17,7 @@ fn commands_of_a_stopped_time_are_never_recorded() {
     run("echo stopped");
     let doctor = sandbox.recorder(&["doctor"]).output().unwrap();
     assert!(String::from_utf8_lossy(&doctor.stdout).contains("not even by the hooks"), "{doctor:?}");
-    log_in(&sandbox);
+    let _logged_in = log_in(&sandbox);
     run("echo after the login");
 
     sandbox.run(&["stop"]);

@@ -11,7 +11,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 use windows_sys::w;
 
-use super::{Background, log_in, type_command};
+use super::{Background, DAEMON, log_in, type_command};
 use crate::support::{RECORDER, Sandbox, eventually};
 
 const TEST_BROWSER: &str = r"Software\Clients\StartMenuInternet\OfficeRecorderTest";
@@ -62,16 +62,15 @@ fn logoff_window(daemon: u32) -> Option<HWND> {
 fn only_the_recorder_is_a_console_program() {
     const GRAPHICAL: u8 = 2;
     const CONSOLE: u8 = 3;
-    assert_eq!(subsystem(env!("CARGO_BIN_EXE_office-recorder-login")), GRAPHICAL);
+    assert_eq!(subsystem(DAEMON), GRAPHICAL);
     assert_eq!(subsystem(RECORDER), CONSOLE);
 }
 
 #[test]
 fn the_stop_is_recorded_before_logoff_is_answered() {
     let sandbox = Sandbox::new();
-    let _daemon = Background(&sandbox);
     let daemon = log_in(&sandbox);
-    let window = eventually("the hidden window", || logoff_window(daemon));
+    let window = eventually("the hidden window", || logoff_window(daemon.0.id()));
     let send = |message, is_ending: bool| {
         // SAFETY: these messages carry no pointer.
         unsafe { SendMessageW(window, message, is_ending.into(), ENDSESSION_LOGOFF as isize) }
