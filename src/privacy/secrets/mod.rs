@@ -8,6 +8,7 @@
 mod bytes;
 mod commands;
 mod headers;
+mod lists;
 mod looks;
 mod mixtures;
 mod named;

@@ -10,7 +10,7 @@ use super::looks::{self, Look};
 use super::names::{self, Secrecy};
 use super::notation::{self, Binding, Tie};
 use super::values::Value;
-use super::{MASK, Span, headers, nearby, tables};
+use super::{MASK, Span, headers, lists, nearby, tables};
 
 const MIN_TOKEN_BYTES: usize = 3;
 /// A shorter number beside the word "token" counts them.
@@ -20,7 +20,7 @@ const DECLARATIONS: &str = "let const var val mut final string return";
 /// The secret that is tied to `word`, if that is a secret's name. Secrets that are only near it go to `others`.
 pub fn find(text: &[u8], word: Span, others: &mut Vec<Span>) -> Option<Span> {
     let secrecy = secrecy_in_context(text, &word)?;
-    if tables::find(text, word.clone(), secrecy, others) {
+    if tables::find(text, word.clone(), secrecy, others) || lists::find(text, word.clone(), secrecy, others) {
         return None;
     }
     let Some(binding) = notation::binding(text, word.clone()) else {

@@ -95,7 +95,7 @@ fn directly_after(text: &[u8], name: Span) -> Option<Binding> {
         [b':', b'*', b'*', b' ', ..] => Binding::new(Tie::Labelled, after(3)),
         [b'=' | b':', ..] => {
             let words = Value::up_to(first(text, sign + GLANCE), after(1), b"\r\n");
-            let ends = is_passphrase(&text[name], words.of(text)).then_some(&b"\r\n"[..]);
+            let ends = is_passphrase(text, name, words.of(text)).then_some(&b"\r\n"[..]);
             Some(Binding { tie: Tie::Labelled, at: after(1), ends })
         }
         [b'|', ..] if line_before(text, name.start).starts_with(b"|") => {
@@ -130,10 +130,14 @@ fn element_text(text: &[u8], bracket: usize) -> Option<Binding> {
 }
 
 /// Whether the rest of a line is a passphrase of several words, with no quotes around them.
-fn is_passphrase(name: &[u8], rest: &[u8]) -> bool {
+fn is_passphrase(text: &[u8], name: Span, rest: &[u8]) -> bool {
+    // Indented, a name is a key in YAML, and not how a commit's subject begins.
+    let is_key = line_before(text, name.start).is_empty() && text[..name.start].ends_with(b"  ");
+    let describes_it = || rest.split(|&byte| byte == b' ').any(|word| is_among(word, "password the"));
+    let name = &text[name];
     let name = names::words_from_last(name).next().unwrap_or(name);
-    is_among(name, "passphrase mnemonic")
-        && rest.iter().all(|&byte| byte.is_ascii_lowercase() || byte == b' ')
+    (is_among(name, "passphrase mnemonic") || is_key && is_among(name, "password") && !describes_it())
+        && rest.iter().all(|&byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b' ')
 }
 
 /// `name=value`, whose value may have blanks where something else ends it.

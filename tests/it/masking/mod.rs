@@ -81,6 +81,8 @@ fn repetitive_text_is_scanned_in_one_pass() {
         "token is ",
         "cookie:",
         ",password\n",
+        "password,",
+        "(password) VALUES (",
     ] {
         let text = piece.repeat(50_000 / piece.len());
         let masked = mask(&text);
