@@ -53,7 +53,7 @@ impl Chosen {
 /// The note for the day of `now`, or else the latest before it.
 pub fn note(root: &Path, pattern: Option<&Regex>, now: &ZonedDateTime) -> Result<Option<Chosen>> {
     let listing = Listing { root, pattern };
-    let vaults = Vault::around(root);
+    let vaults = Vault::around(root)?;
     let mut daily_notes = Vec::new();
     for vault in vaults.iter().filter(|vault| listing.contains(&vault.folder)) {
         if let Some(note) = daily_note(&listing, vault, now)? {

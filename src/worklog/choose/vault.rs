@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::format::Format;
@@ -24,28 +25,32 @@ pub struct Vault {
 impl Vault {
     /// The vaults whose daily notes are in or below `directory`.
     /// Any other folder of a vault was chosen on purpose, and counts as a plain one.
-    pub fn around(directory: &Path) -> Vec<Self> {
+    pub fn around(directory: &Path) -> Result<Vec<Self>> {
         for top in directory.ancestors() {
             // One folder can be opened in both programs.
-            let mut vaults: Vec<_> = [Self::logseq(top), Self::obsidian(top)].into_iter().flatten().collect();
+            let mut vaults: Vec<_> =
+                [Self::logseq(top), Self::obsidian(top)?].into_iter().flatten().collect();
             if !vaults.is_empty() {
                 vaults.retain(|vault| vault.folder.starts_with(directory));
-                return vaults;
+                return Ok(vaults);
             }
         }
-        Vec::new()
+        Ok(Vec::new())
     }
 
-    fn obsidian(top: &Path) -> Option<Self> {
+    fn obsidian(top: &Path) -> Result<Option<Self>> {
         let own = top.join(".obsidian");
         if !own.is_dir() {
-            return None;
+            return Ok(None);
         }
-        let settings = periodic_notes(&own).or_else(|| json(&own.join("daily-notes.json")));
+        let settings = match periodic_notes(&own)? {
+            None => json(&own, "daily-notes.json")?,
+            of_plugin => of_plugin,
+        };
         let setting = |key: &str| settings.as_ref()?[key].as_str().filter(|text| !text.trim().is_empty());
         let format = Format::obsidian(setting("format").unwrap_or(OBSIDIAN_FORMAT));
         let vault = Self::new(top, setting("folder").unwrap_or_default(), format);
-        Some(Self { is_configured: settings.is_some(), ..vault })
+        Ok(Some(Self { is_configured: settings.is_some(), ..vault }))
     }
 
     fn logseq(top: &Path) -> Option<Self> {
@@ -66,18 +71,18 @@ impl Vault {
 }
 
 /// The daily settings of the plugin Periodic Notes, which overrule Obsidian's own while it is switched on.
-fn periodic_notes(obsidian: &Path) -> Option<Value> {
-    let plugins = json(&obsidian.join("community-plugins.json"));
+fn periodic_notes(obsidian: &Path) -> Result<Option<Value>> {
+    let plugins = json(obsidian, "community-plugins.json")?;
     let enabled = plugins.as_ref().and_then(Value::as_array);
     if enabled.is_some_and(|names| !names.iter().any(|name| name == "periodic-notes")) {
-        return None;
+        return Ok(None);
     }
-    let settings = json(&obsidian.join("plugins/periodic-notes/data.json"))?;
+    let Some(settings) = json(obsidian, "plugins/periodic-notes/data.json")? else { return Ok(None) };
     // Version 1 of the plugin keeps several sets of settings.
     let mut sets = settings["calendarSets"].as_array().into_iter().flatten();
     let active = sets.find(|set| set["id"] == settings["activeCalendarSet"]);
     let daily = active.map_or(&settings["daily"], |set| &set["day"]);
-    (daily["enabled"] == true).then(|| daily.clone())
+    Ok((daily["enabled"] == true).then(|| daily.clone()))
 }
 
 /// The string after `key`. Logseq's own file is full of examples in comments, which are passed over.
@@ -90,8 +95,15 @@ fn edn_string<'a>(settings: &'a str, key: &str) -> Option<&'a str> {
     Some(value).filter(|value| !value.trim().is_empty())
 }
 
-fn json(path: &Path) -> Option<Value> {
-    serde_json::from_str(&text(path)?).ok()
+/// A damaged file is an error, since the defaults could lead to another note than the one it names.
+fn json(obsidian: &Path, name: &str) -> Result<Option<Value>> {
+    let text = text(&obsidian.join(name)).filter(|text| !text.trim().is_empty());
+    let parsed = text.map(|text| serde_json::from_str(&text)).transpose();
+    parsed.with_context(|| {
+        format!(
+            "the vault's .obsidian/{name} is damaged; repair it, or save those settings again in Obsidian"
+        )
+    })
 }
 
 fn text(path: &Path) -> Option<String> {

@@ -190,3 +190,19 @@ fn a_journal_gets_a_top_level_block_from_the_graphs_top_and_from_its_folder() {
     notebook.append("Paid");
     assert_eq!(notebook.read("2026-09-15.md"), "- Garden\n- DONE Paid");
 }
+
+#[test]
+fn a_vaults_damaged_settings_are_named_and_nothing_is_written() {
+    let notebook = Notebook::new();
+    notebook.write(NOTE, ONE_ITEM);
+    notebook.write(".obsidian/daily-notes.json", r#"{"folder": "Dai"#);
+    let refusal = notebook.append("Paid");
+    assert!(
+        refusal["message"].as_str().unwrap().contains(".obsidian/daily-notes.json is damaged"),
+        "{refusal}"
+    );
+    assert_eq!(notebook.read(NOTE), ONE_ITEM);
+
+    notebook.write(".obsidian/daily-notes.json", "\r\n");
+    assert_eq!(notebook.append("Paid")["status"], "written");
+}
