@@ -189,3 +189,19 @@ fn time_without_a_title_is_shown_under_its_program_and_calls_are_marked() {
     );
     assert_eq!(report["rows"][0]["call_seconds"], 240);
 }
+
+#[test]
+fn the_diary_and_the_stand_up_tell_of_calls() {
+    let home = Sandbox::new();
+    home.store(story(
+        r#"10:00 window zoom api "Planning" call
+           10:04 beat zoom api call
+           10:08 window code api "lex.rs"
+           10:12 window zoom api "Review" call
+           10:15 away"#,
+    ));
+    let diary = home.run(&["diary", super::DAY]);
+    assert!(diary.contains("call: 10:00–10:08 (8m)\n  call: 10:12–10:15 (3m)"), "{diary}");
+    let standup = home.run(&["standup", super::DAY]);
+    assert!(standup.contains("## api (15m)\n- Calls: 11m in 2 calls"), "{standup}");
+}

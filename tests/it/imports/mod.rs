@@ -45,3 +45,31 @@ fn a_wrong_path_or_a_pause_is_refused_with_its_cause() {
     sandbox.run(&["pause"]);
     assert!(sandbox.fail(&["import", "git", "parser"]).contains("office-recorder unpause"));
 }
+
+#[test]
+fn many_commits_keep_their_files_and_have_the_same_ids_for_a_clone_with_other_authors() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repository("code/parser");
+    for number in 0..23 {
+        sandbox.commit(&root, &format!("file{number}"), &format!("file{number}"));
+    }
+    assert_eq!(sandbox.run(&["import", "git", "code"]), "Imported 24 new commits; 0 unreadable.\n");
+    let commits = sandbox.events_of("git_commit");
+    assert!(
+        commits[1..].iter().all(|commit| commit["metadata"]["files"][0] == commit["text"]),
+        "{commits:?}"
+    );
+
+    // With another's commit in the chain, Git itself must be asked for the first one, which is a part of each id.
+    sandbox.git(
+        &root,
+        &["commit", "-q", "--allow-empty", "-m", "Theirs", "--author", "Other <other@example.com>"],
+    );
+    sandbox.git(&sandbox.home, &["clone", "-q", "code/parser", "clone"]);
+    sandbox.run(&["import", "git", "clone", "--data-dir", "elsewhere"]);
+    let listed = |data: &str| {
+        let answer = sandbox.json(&["recent", "--type", "git_commit", "--data-dir", data]);
+        Vec::from_iter(answer["events"].as_array().unwrap().iter().map(|commit| commit["id"].clone()))
+    };
+    assert_eq!(listed("elsewhere"), listed(sandbox.data_dir().to_str().unwrap()));
+}

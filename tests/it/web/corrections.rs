@@ -151,3 +151,16 @@ fn each_guard_alone_refuses_a_write() {
     }
     assert_eq!(sandbox.events(), stored);
 }
+
+#[test]
+fn another_machine_s_entry_cannot_be_undone_here() {
+    let sandbox = Sandbox::new();
+    let laptop = ["--data-dir", "laptop"];
+    let entry =
+        sandbox.json(&[&["log", "2026-09-08 9:00-10:00", "--project", "parser"], &laptop[..]].concat());
+    sandbox.settings(json!({"otherDataDirs": ["~/laptop"]}));
+    let reply =
+        Ui::start(&sandbox).post("undo", &format!("date=2026-09-08&id={}", entry["id"].as_str().unwrap()));
+    assert_holds(&main_text(&reply.body), &["undo it there"]);
+    assert_eq!(minutes_by_project(&sandbox), ["parser 60"]);
+}
