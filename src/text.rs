@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::Encoding;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// How a brief begins. Agents quote it back, and it must not be recorded as somebody's words.
 pub const BRIEF_OPENING: &str = "# Office Recorder brief";
@@ -22,17 +22,30 @@ pub fn fold_into(out: &mut String, text: &str) {
     while let wide = Encoding::ascii_valid_up_to(rest.as_bytes())
         && wide < rest.len()
     {
-        // An accent combines with the letter before it.
-        let from = wide.saturating_sub(1);
         let to = rest[wide..].find(|c: char| c.is_ascii()).map_or(rest.len(), |length| wide + length);
-        out.push_str(&rest[..from]);
-        // Going through upper case makes `ß` meet `SS`, and `ς` meet `σ`.
-        let lower = rest[from..to].nfd().flat_map(char::to_lowercase);
-        out.extend(lower.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc());
+        if is_only_signs(&rest[wide..to]) {
+            out.push_str(&rest[..to]);
+        } else {
+            // An accent combines with the letter before it.
+            let from = wide.saturating_sub(1);
+            out.push_str(&rest[..from]);
+            out.extend(fold_letters(&rest[from..to]));
+        }
         rest = &rest[to..];
     }
     out.push_str(rest);
     out[start..].make_ascii_lowercase();
+}
+
+/// Dashes, arrows and quotes are in many lines, and folding leaves them as they are.
+fn is_only_signs(text: &str) -> bool {
+    !text.contains(char::is_alphabetic) && is_nfc_quick(text.chars()) == IsNormalized::Yes
+}
+
+fn fold_letters(text: &str) -> impl Iterator<Item = char> {
+    // Going through upper case makes `ß` meet `SS`, and `ς` meet `σ`.
+    let lower = text.nfd().flat_map(char::to_lowercase);
+    lower.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc()
 }
 
 /// A text with one space for each run of spaces and line breaks, as a phrase is compared with it.
@@ -124,6 +137,14 @@ mod tests {
             assert_eq!(fold(a), fold(b));
         }
         assert_ne!(fold("cafe"), fold("café"));
+    }
+
+    #[test]
+    fn no_character_folds_differently_for_being_taken_as_a_sign() {
+        for sign in ('\u{80}'..='\u{1ffff}').filter(|sign| is_only_signs(sign.encode_utf8(&mut [0; 4]))) {
+            let text = format!("E{sign}");
+            assert_eq!(fold(&text), String::from_iter(fold_letters(&text)));
+        }
     }
 
     #[test]

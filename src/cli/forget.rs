@@ -1,8 +1,8 @@
 //! `forget`.
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 
+use super::waiting::with_day_bar;
 use crate::config::Places;
 use crate::event::Event;
 use crate::paths;
@@ -60,18 +60,13 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
                 matches: &matches,
             },
         };
-        let bar =
-            ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} days")?);
-        let progress = |done: usize, days: usize| {
-            bar.set_length(days as u64);
-            bar.set_position(done as u64);
-        };
-        let erased = if args.yes {
-            Recorder::new(records.config()).forget(&target, &progress)
-        } else {
-            forget::preview(records.history().store(), &target, &progress)
-        };
-        bar.finish_and_clear();
+        let erased = with_day_bar(|progress| {
+            if args.yes {
+                Recorder::new(records.config()).forget(&target, progress)
+            } else {
+                forget::preview(records.history().store(), &target, progress)
+            }
+        });
         Ok(summary(&voice, &filter, &erased?, args.yes))
     })?)
 }

@@ -17,6 +17,7 @@ mod reclassify;
 mod setup;
 mod start;
 mod ui;
+mod waiting;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -153,7 +154,9 @@ fn run(verb: Verb, places: Places) -> Result<()> {
 /// again for the next day, which is a fifth of a year's report.
 fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (setting, bytes) in [(libc::M_TOP_PAD, 1 << 20), (libc::M_MMAP_THRESHOLD, 4 << 20)] {
+    for (setting, bytes) in
+        [(libc::M_TOP_PAD, 1 << 20), (libc::M_MMAP_THRESHOLD, 4 << 20), (libc::M_TRIM_THRESHOLD, 8 << 20)]
+    {
         // SAFETY: it takes no pointer, and no other thread has been started.
         unsafe { libc::mallopt(setting, bytes) };
     }

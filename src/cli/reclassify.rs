@@ -3,9 +3,9 @@
 use std::io::IsTerminal;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::say;
+use super::waiting::with_day_bar;
 use crate::config::{Config, Places};
 use crate::query::NO_PROJECT;
 use crate::recorder::Recorder;
@@ -62,14 +62,7 @@ fn learn_projects(config: &Config, recorder: &mut Recorder) {
 }
 
 fn pass(recorder: &mut Recorder, apply: bool) -> Result<Moves> {
-    let bar =
-        ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} days")?);
-    let moves = recorder.reclassify(apply, &|done, days| {
-        bar.set_length(days as u64);
-        bar.set_position(done as u64);
-    });
-    bar.finish_and_clear();
-    moves
+    with_day_bar(|progress| recorder.reclassify(apply, progress))
 }
 
 fn is_confirmed(moves: &Moves) -> Result<bool> {

@@ -33,6 +33,9 @@ use crate::store::{Durability, Locked, Store};
 /// How long a hook or a reader waits for the lock. Any other hook or note is done sooner.
 const BRIEF_PATIENCE: Duration = Duration::from_millis(20);
 
+/// Is told how many days are done, and of how many.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
 pub struct Recorder {
     pub store: Store,
     pub projects: Projects,

@@ -5,6 +5,7 @@ mod traces;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -12,15 +13,14 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use self::day::Cut;
-use super::{Recorder, pause};
+use self::traces::Traces;
+use super::{Progress, Recorder, pause};
 use crate::event::Event;
 use crate::store::forgotten::Forgotten;
 use crate::store::{self, Store, times_of};
 use crate::text::fold;
 
 const SAMPLE: usize = 20;
-/// How many days' erased events are held at once.
-const DAYS_AT_ONCE: usize = 16;
 
 /// What is to be forgotten.
 pub struct Target<'a> {
@@ -58,22 +58,30 @@ pub struct Erased {
     pub sample: Vec<Event>,
     /// Other machines' folders, which are read-only here, and how many events match in each.
     pub out_of_reach: Vec<(PathBuf, usize)>,
-    traces: traces::Traces,
+    traces: Traces,
 }
 
 impl Erased {
-    fn add(&mut self, cut: Cut, target: &Target) {
-        self.events += cut.events.len();
-        self.damaged_lines += cut.damaged_lines;
-        cut.events.iter().for_each(|event| self.traces.note(event, target));
-        self.traces.projects_left.extend(cut.projects_left);
+    fn of(cut: Cut, target: &Target) -> Self {
+        let events = cut.events.len();
+        let traces = Traces::of(&cut, target);
         let listed = cut.events.into_iter().rev().filter(|event| event.kind().is_listed());
-        self.sample.extend(listed.take(SAMPLE - self.sample.len()));
+        let sample = listed.take(SAMPLE).collect();
+        Self { events, damaged_lines: cut.damaged_lines, sample, out_of_reach: Vec::new(), traces }
+    }
+
+    fn with_older(mut self, older: Self) -> Self {
+        self.events += older.events;
+        self.damaged_lines += older.damaged_lines;
+        self.sample.extend(older.sample);
+        self.sample.truncate(SAMPLE);
+        self.traces.add(older.traces);
+        self
     }
 }
 
 /// What [`Recorder::forget`] would erase. It changes nothing.
-pub fn preview(store: &Store, target: &Target, progress: &dyn Fn(usize, usize)) -> Result<Erased> {
+pub fn preview(store: &Store, target: &Target, progress: Progress) -> Result<Erased> {
     let cut_in = |folder: &std::path::Path, day| {
         Ok(Cut::of(&store::read_day(folder, day)?, day, target).map(|(_, cut)| cut))
     };
@@ -82,8 +90,7 @@ pub fn preview(store: &Store, target: &Target, progress: &dyn Fn(usize, usize)) 
 
 impl Recorder {
     /// Erases one day at a time, so that writers can go on. Killed half-way, it can simply be run again.
-    /// `progress` gets the number of days done, and of all.
-    pub fn forget(&mut self, target: &Target, progress: &dyn Fn(usize, usize)) -> Result<Erased> {
+    pub fn forget(&mut self, target: &Target, progress: Progress) -> Result<Erased> {
         let store = self.store.clone();
         let is_range = target.words.is_empty();
         let reaches_now = is_range && target.times.contains(&Timestamp::now().as_millisecond());
@@ -136,7 +143,7 @@ fn survey(
     target: &Target,
     own: &(dyn Fn(Date) -> Result<Option<Cut>> + Sync),
     other: &(dyn Fn(&std::path::Path, Date) -> Result<Option<Cut>> + Sync),
-    progress: &dyn Fn(usize, usize),
+    progress: Progress,
 ) -> Result<Erased> {
     let days_in = |folder| -> Result<Vec<Date>> {
         let mut days = store::list_days(folder)?;
@@ -146,13 +153,15 @@ fn survey(
         days.reverse();
         Ok(days)
     };
-    let mut erased = Erased::default();
     let days = days_in(store.events_dir())?;
-    for (done, batch) in days.chunks(DAYS_AT_ONCE).enumerate() {
-        progress(done * DAYS_AT_ONCE, days.len());
-        let cuts: Vec<_> = batch.par_iter().map(|&day| own(day)).collect::<Result<_>>()?;
-        cuts.into_iter().flatten().for_each(|cut| erased.add(cut, target));
-    }
+    let days_done = AtomicUsize::new(0);
+    let erase = |&day: &Date| {
+        let erased = own(day)?.map(|cut| Erased::of(cut, target));
+        progress(days_done.fetch_add(1, Ordering::Relaxed) + 1, days.len());
+        anyhow::Ok(erased.unwrap_or_default())
+    };
+    let mut erased =
+        days.par_iter().map(erase).try_reduce(Erased::default, |newer, older| Ok(newer.with_older(older)))?;
     for folder in &store.folders()[1..] {
         let count = |&day: &Date| Ok(other(folder, day)?.map_or(0, |cut| cut.events.len()));
         let matches = days_in(folder)?.par_iter().map(count).sum::<Result<usize>>()?;

@@ -23,13 +23,26 @@ pub(super) struct Traces {
     /// The folded projects of the erased events, each with the folders that agents and shells worked in.
     projects: BTreeSet<(String, Option<String>)>,
     /// The folded projects that the rewritten days still have. Asking the index would build it again for those days.
-    pub projects_left: BTreeSet<String>,
+    projects_left: BTreeSet<String>,
     /// The files that were erased for their names.
     files: BTreeSet<PathBuf>,
 }
 
 impl Traces {
-    pub fn note(&mut self, event: &Event, target: &Target) {
+    pub fn of(cut: &Cut, target: &Target) -> Self {
+        let mut traces =
+            Self { projects_left: cut.projects_left.iter().cloned().collect(), ..Self::default() };
+        cut.events.iter().for_each(|event| traces.note(event, target));
+        traces
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.projects.extend(other.projects);
+        self.projects_left.extend(other.projects_left);
+        self.files.extend(other.files);
+    }
+
+    fn note(&mut self, event: &Event, target: &Target) {
         let folder = event.path.clone().filter(|_| event.kind().comes_by_hook());
         self.projects.extend(event.project.as_deref().map(|project| (fold(project), folder)));
         let path = Path::new(event.path.as_deref().unwrap_or_default());

@@ -16,7 +16,7 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use self::replay::Replay;
-use super::Recorder;
+use super::{Progress, Recorder};
 use crate::project::PathCache;
 use crate::store::{self, Store};
 
@@ -27,8 +27,7 @@ pub type Moves = BTreeMap<(Option<String>, Option<String>), usize>;
 
 impl Recorder {
     /// Counts what would change, and with `apply` changes it. Manual events keep the project that they were given.
-    /// `progress` gets the number of days done, and of all.
-    pub fn reclassify(&mut self, apply: bool, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Moves> {
+    pub fn reclassify(&mut self, apply: bool, progress: Progress) -> Result<Moves> {
         let store = &self.store;
         let patience = self.patience;
         let days = store::list_days(store.events_dir())?;

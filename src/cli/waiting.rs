@@ -1,15 +1,29 @@
-//! A sign of life for an answer that takes a while, as the first does after years of history have been brought in.
+//! Signs of life on a terminal, for work that takes a while.
 
 use std::io::IsTerminal;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::recorder::Progress;
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
-/// Runs `work`. If it is slow, a terminal shows a spinner until it ends.
+/// Runs a pass over the day files, with a bar that shows how far it is.
+pub fn with_day_bar<T>(pass: impl FnOnce(Progress) -> T) -> T {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} days").expect("the template is sound");
+    let bar = ProgressBar::no_length().with_style(style);
+    let outcome = pass(&|done, days| {
+        bar.set_length(days as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    outcome
+}
+
+/// Runs `work`. If it is slow, as the first answer is after years have been brought in, a terminal shows a spinner until it ends.
 pub fn with_spinner<T>(work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {
         return work();
