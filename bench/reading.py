@@ -22,6 +22,16 @@ def evict(folder: Path) -> None:
             os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
+def write_again(folder: Path) -> None:
+    """The least that changing every day takes: each file is replaced whole, and lasts through a power cut."""
+    for file in sorted(folder.iterdir()):
+        with (folder / "draft").open("wb") as draft:
+            draft.write(file.read_bytes())
+            draft.flush()
+            os.fsync(draft.fileno())
+        (folder / "draft").replace(file)
+
+
 def size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
@@ -42,23 +52,26 @@ class Reading:
         self.seed = seed
         self.searches = searches(seed)
         self.scan = partial(home.run, ["rg", "--no-config", "-icF", "qzxjvkw", data / "events"], ok=(1,))
-        self.rg = median(self.scan, 9)
         self.yesterday = dt.date.today() - dt.timedelta(days=1)
         self.year = f"{self.yesterday - dt.timedelta(days=364)}..{self.yesterday}"
         self.last_day = max(day.stem for day in (data / "events").iterdir())
         self.cells = {
             "*Day files*": f"*{size(data / 'events') / 1e6:,.0f} MB*",
-            "*ripgrep's scan*": f"*{figure(self.rg, 'ms')}*",
+            "*ripgrep's scan*": f"*{figure(median(self.scan, 9), 'ms')}*",
         }
 
     def cli(self, *arguments: str) -> bytes:
         return self.home.run([RECORDER, *arguments, "--data-dir", self.data])
 
+    def scan_now(self) -> float:
+        """Timed again beside each row, since the machine's speed drifts."""
+        return median(self.scan, 5)
+
     def times_faster(self, work: str, ours: float, scan: float | None = None) -> None:
-        self.cells[work] = f"{figure(ours, 'ms')} ({(scan or self.rg) / ours:.1f}×)"
+        self.cells[work] = f"{figure(ours, 'ms')} ({(scan or self.scan_now()) / ours:.1f}×)"
 
     def in_scans(self, work: str, ours: float) -> None:
-        self.cells[work] = f"{figure(ours, 'ms')} ({ours / self.rg:.0f} scans)"
+        self.cells[work] = f"{figure(ours, 'ms')} ({ours / self.scan_now():.0f} scans)"
 
     def run(self) -> dict[str, str]:
         self.indexing()
@@ -73,7 +86,7 @@ class Reading:
             self.cells["MCP server's peak memory, after all of these"] = figure(megabytes(server.process.pid), "MB")
         self.pages(project, turn)
         self.cold()
-        self.rewriting(project)
+        self.rewriting()
         return self.cells
 
     def indexing(self) -> None:
@@ -177,7 +190,7 @@ class Reading:
         ):
             self.times_faster(f"Cold cache: {name}", from_disk(partial(self.cli, *words)), scan)
 
-    def rewriting(self, project: str) -> None:
+    def rewriting(self) -> None:
         """On a copy, since these change it."""
         original = self.data
         self.data = self.home.path / "copy"
@@ -190,8 +203,16 @@ class Reading:
         self.in_scans(
             "`forget --query`, matches on every day", once(partial(self.cli, "forget", "--query", "kubectl", "--yes"))
         )
-        rules = [{"name": "gathered", "paths": [f"/home/dev/work/{project}"]}]
-        (self.data / "office-recorder.config.json").write_text(json.dumps({"projectRules": rules}))
+        by_time = [row["key"] for row in json.loads(self.cli("time", self.year, "--json"))["rows"]]
+        projects = [name for name in by_time if name != "(none)"]
+        self.gather(projects[len(projects) // 2])
         self.in_scans("`reclassify --dry-run`", once(partial(self.cli, "reclassify", "--dry-run")))
-        self.in_scans("`reclassify --yes`", once(partial(self.cli, "reclassify", "--yes")))
+        self.in_scans("`reclassify --yes`, a middling project", once(partial(self.cli, "reclassify", "--yes")))
+        self.gather(projects[len(projects) // 2], projects[0])
+        self.in_scans("`reclassify --yes`, the largest project", once(partial(self.cli, "reclassify", "--yes")))
+        self.in_scans("*Writing and syncing every day file*", once(partial(write_again, self.data / "events")))
         shutil.rmtree(self.data)
+
+    def gather(self, *projects: str) -> None:
+        rules = [{"name": "gathered", "paths": [f"/home/dev/work/{project}" for project in projects]}]
+        (self.data / "office-recorder.config.json").write_text(json.dumps({"projectRules": rules}))
