@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::say;
+use super::waiting::with_spinner;
 use crate::config::Places;
 use crate::report::page::{BAD, GOOD, NOTABLE, QUIET};
 use crate::setup::doctor::{self, Finding, Level};
@@ -19,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, places: &Places) -> Result<()> {
-    let findings = doctor::examine(places);
+    let findings = with_spinner("Checking", || doctor::examine(places));
     say(if args.json {
         serde_json::json!({ "findings": findings }).to_string()
     } else {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::waiting::with_day_bar;
+use super::waiting::{READING, with_day_bar, with_spinner};
 use crate::config::Places;
 use crate::event::Event;
 use crate::paths;
@@ -42,11 +42,8 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     super::say(records.answer(|| {
         let mut filter = Query::from_request(&request, &records, &voice)?.filter;
         filter.with_heartbeats = true;
-        let named = args
-            .id
-            .as_deref()
-            .map(|id| query::event::find(records.history(), id, filter.range))
-            .transpose()?;
+        let find = |id| with_spinner(READING, || query::event::find(records.history(), id, filter.range));
+        let named = args.id.as_deref().map(find).transpose()?;
         let matches = |event: &Event| {
             named.as_ref().map_or_else(|| filter.matches(event), |named| named.id == event.id)
         };

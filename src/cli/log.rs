@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::waiting::{RECORDING, with_spinner};
 use crate::config::Places;
 use crate::event::Origin;
 use crate::recorder::Recorder;
@@ -44,7 +45,8 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         words.insert(0, first_word);
     }
     let request = LogRequest { range, start, end, text: Some(words.join(" ")), project, off };
-    let logged = log(&mut Recorder::new(&super::load(places)?), Origin::Cli, request)?;
+    let mut recorder = Recorder::new(&super::load(places)?);
+    let logged = with_spinner(RECORDING, || log(&mut recorder, Origin::Cli, request))?;
     if !json {
         return super::say(logged.text());
     }

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 
+use super::waiting::{READING, RECORDING, with_spinner};
 use crate::config::Places;
 use crate::event::{Kind, Manual, Origin};
 use crate::query::overview;
@@ -51,8 +52,9 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     let mut recorder = Recorder::new(&super::load(places)?);
     let history = History::new(recorder.store.clone());
     let named = note.project.as_deref().unwrap_or_default();
-    let notice = overview::unknown_project(&history, &mut recorder.projects, named)?;
-    let event = recorder.record_note(Origin::Cli, note)?;
+    let notice =
+        with_spinner(READING, || overview::unknown_project(&history, &mut recorder.projects, named))?;
+    let event = with_spinner(RECORDING, || recorder.record_note(Origin::Cli, note))?;
     let project =
         event.project.as_ref().map_or("with no project".to_owned(), |project| format!("in {project}"));
     if args.json {

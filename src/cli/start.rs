@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
+use super::waiting::{READING, with_spinner};
 use super::{load, say};
 use crate::config::{Config, Places};
 use crate::git::Checkout;
@@ -61,10 +62,10 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     }
     Recorder::new(&config).resume()?;
     let commits = catch_up(&config)?;
-    daemon::start(&config)?;
+    with_spinner("Starting to watch", || daemon::start(&config))?;
     let answers = Answers::new(config);
     let records = answers.records();
-    say(records.answer(|| summary(&records, commits))?)
+    say(with_spinner(READING, || records.answer(|| summary(&records, commits)))?)
 }
 
 pub fn stop(places: &Places) -> Result<()> {
@@ -73,7 +74,7 @@ pub fn stop(places: &Places) -> Result<()> {
         .or_else(|error| Config::without_settings(places).map_err(|_| error))?;
     // The daemon is stopped even if a full disk or a held lock keeps the hooks from being silenced.
     let silenced = Recorder::new(&config).stop();
-    let was_running = daemon::stop(&Store::new(&config))?;
+    let was_running = with_spinner("Stopping", || daemon::stop(&Store::new(&config)))?;
     silenced.context("the daemon is stopped, but the hooks still record")?;
     say("Stopped recording. The hooks are silent too, until `office-recorder start`.")?;
     if !was_running {

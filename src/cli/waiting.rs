@@ -8,6 +8,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::recorder::Progress;
 
+pub const READING: &str = "Reading the history";
+pub const RECORDING: &str = "Recording";
+
 const QUIET_FOR: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
@@ -23,8 +26,8 @@ pub fn with_day_bar<T>(pass: impl FnOnce(Progress) -> T) -> T {
     outcome
 }
 
-/// Runs `work`. If it is slow, as the first answer is after years have been brought in, a terminal shows a spinner until it ends.
-pub fn with_spinner<T>(work: impl FnOnce() -> T) -> T {
+/// Runs `work`. If it is slow, as anything is that first needs years of history indexed, a terminal shows a spinner.
+pub fn with_spinner<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {
         return work();
     }
@@ -33,7 +36,7 @@ pub fn with_spinner<T>(work: impl FnOnce() -> T) -> T {
         scope.spawn(move || {
             let goes_on_for = |time| ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
             if goes_on_for(QUIET_FOR) {
-                let spinner = ProgressBar::new_spinner().with_message("Reading the history");
+                let spinner = ProgressBar::new_spinner().with_message(doing);
                 while goes_on_for(TICK) {
                     spinner.tick();
                 }

@@ -107,11 +107,6 @@ impl Recorder {
         self.submit(events.into_iter().map(Change::New).collect()).map(drop)
     }
 
-    /// Records events from a history, in time order, and returns how many were not stored yet.
-    pub fn record_unseen(&mut self, events: Vec<Event>) -> Result<usize> {
-        self.submit(events.into_iter().map(Change::Seen).collect())
-    }
-
     /// The second half of [`Self::submit`]. After an error the changes are still in `prepared`.
     pub fn commit(&mut self, prepared: &mut Prepared) -> Result<usize> {
         if prepared.is_empty() && !self.store.has_waiting() {

@@ -110,14 +110,6 @@ impl FromRequest for Query {
     }
 }
 
-impl Query {
-    pub fn filter_without_words(&self) -> Filter<'static> {
-        let mut filter = self.filter.clone();
-        filter.words = Words::default();
-        filter
-    }
-}
-
 fn limit(given: i64) -> Result<usize> {
     ensure!((1..=MAX_LIMIT).contains(&given), "limit must be from 1 to {MAX_LIMIT}, such as 50");
     Ok(given as usize)

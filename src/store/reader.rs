@@ -71,7 +71,8 @@ impl Rows {
         let first = self.segment.head.first;
         let start = self.times.partition_point(|&offset| first + i64::from(offset) < *times.start());
         let end = self.times.partition_point(|&offset| first + i64::from(offset) <= *times.end()).max(start);
-        // Every row is written, and the wanted ones kept. Which those are is too random for a branch to predict.
+        // Every row is written, and the wanted ones kept. A branch would be too random to predict, and slow a
+        // year's report by a fifth.
         let mut selected = vec![Row::default(); end - start];
         let mut count = 0;
         let columns = self.times[start..end].iter().zip(&self.labels[start..end]);

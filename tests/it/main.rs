@@ -10,6 +10,8 @@ mod imports;
 mod layout;
 mod masking;
 mod platforms;
+#[cfg(unix)]
+mod progress;
 mod recall;
 mod recording;
 mod reference;

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 pub use self::flags::Select;
 use self::flags::{Events, List, Output, PlainPeriod};
-use super::waiting::with_spinner;
+use super::waiting::{READING, with_spinner};
 use crate::config::Places;
 use crate::report::brief::Resume;
 use crate::report::diary::Diary;
@@ -157,7 +157,7 @@ pub fn run(verb: Verb, places: &Places) -> Result<()> {
     let is_csv = matches!(verb, Verb::Time { csv: true, .. });
     let reply = verb.reply();
     let answers = Answers::new(super::load(places)?);
-    let text = with_spinner(|| reply(&answers.records(), &verb.request(), Audience::Person))?;
+    let text = with_spinner(READING, || reply(&answers.records(), &verb.request(), Audience::Person))?;
     // Freeing ten years of digests would take longer than some answers.
     std::mem::forget(answers);
     if is_csv { Ok(std::io::stdout().write_all(text.as_bytes())?) } else { super::say(text) }

@@ -3,8 +3,6 @@
 //! A title can go stale, as when tmux is started in one folder and the work goes on in another. So a *deed*, a
 //! typed command or a prompt, overrules the title of the window that it was typed in, until that title changes.
 
-use std::hint::select_unpredictable;
-
 use foldhash::HashMap;
 
 use super::signs::Sign;
@@ -63,8 +61,9 @@ impl<'a> Attention<'a> {
         }
         self.front = Some(mark);
         self.deed = deed;
-        // Which windows name a project is too random for a branch.
-        self.recent_until = select_unpredictable(sign.names_project, i64::MIN, self.recent_until);
+        if sign.names_project {
+            self.recent_until = i64::MIN;
+        }
         if let Some(deed) = deed {
             self.remember(deed);
         }

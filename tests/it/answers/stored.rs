@@ -27,6 +27,6 @@ fn a_data_folder_of_0_2_opens_whole() {
         past("2026-09-08T12:30:00Z", "paused"),
         past("2026-09-08T15:00:00Z", "new"),
     ];
-    office_recorder::recorder::Recorder::new(&home.config()).record_unseen(imported).unwrap();
+    home.import(imported);
     assert_eq!(texts(&home.json(&["recent", "--type", "command"])), ["new", "cargo test"]);
 }

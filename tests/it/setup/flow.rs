@@ -1,14 +1,13 @@
 //! What `setup` shows and asks, and when it changes nothing.
 
-use std::fs::{File, Permissions};
+use std::fs::Permissions;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use serde_json::{Value, json};
 
 use super::{fail_setup, files, installed_copy, read, read_json, run_setup, setup};
-use crate::support::Sandbox;
+use crate::support::{Pty, Sandbox};
 
 fn home_with_clients() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -19,17 +18,9 @@ fn home_with_clients() -> Sandbox {
 
 /// Runs `setup` on a terminal where these answers have been typed.
 fn answer(sandbox: &Sandbox, answers: &str) -> String {
-    let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
-    let name = ptsname(&keyboard, Vec::new()).unwrap();
-    let terminal = rustix::fs::open(
-        &name,
-        rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY,
-        rustix::fs::Mode::empty(),
-    );
-    let mut keyboard = File::from(keyboard);
+    let Pty { mut keyboard, device } = Pty::open();
     keyboard.write_all(answers.as_bytes()).unwrap();
-    Sandbox::stdout(setup(sandbox, &[]).stdin(terminal.unwrap()))
+    Sandbox::stdout(setup(sandbox, &[]).stdin(device))
 }
 
 #[test]

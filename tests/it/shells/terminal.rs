@@ -8,11 +8,9 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-use rustix::termios::{Winsize, tcsetwinsize};
 use serde_json::Value;
 
-use crate::support::{RECORDER, Running, Sandbox, eventually};
+use crate::support::{Pty, RECORDER, Running, Sandbox, eventually};
 
 /// What line editors ask a terminal and wait for: the cursor's place, and its kind.
 const QUERIES: [(&str, &str); 2] = [("\x1b[6n", "\x1b[1;1R"), ("\x1b[0c", "\x1b[?1;0c")];
@@ -41,13 +39,7 @@ impl<'a> Terminal<'a> {
         for folder in [".local/share", ".cache"] {
             std::fs::create_dir_all(sandbox.path(&format!("{folder}/fish/generated_completions"))).unwrap();
         }
-        let keyboard = File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
-        rustix::io::fcntl_setfd(&keyboard, rustix::io::FdFlags::CLOEXEC).unwrap();
-        grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
-        let name = ptsname(&keyboard, Vec::new()).unwrap().into_string().unwrap();
-        let flags = rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY | rustix::fs::OFlags::CLOEXEC;
-        let device = File::from(rustix::fs::open(name, flags, rustix::fs::Mode::empty()).unwrap());
-        tcsetwinsize(&device, Winsize { ws_row: 50, ws_col: 200, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+        let Pty { keyboard, device } = Pty::open();
 
         let mut command = sandbox.command(program);
         let path =

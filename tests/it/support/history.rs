@@ -4,6 +4,8 @@ use std::io::Write;
 use std::process::Stdio;
 
 use jiff::{SignedDuration, Timestamp};
+use office_recorder::event::{Change, Event};
+use office_recorder::recorder::Recorder;
 use serde_json::{Value, json};
 
 use super::{Running, Sandbox, eventually};
@@ -95,5 +97,10 @@ impl Sandbox {
             ..Default::default()
         })
         .unwrap()
+    }
+
+    /// Records events as an import does, and returns how many were not stored yet.
+    pub fn import(&self, events: Vec<Event>) -> usize {
+        Recorder::new(&self.config()).submit(events.into_iter().map(Change::Seen).collect()).unwrap()
     }
 }

@@ -3,12 +3,16 @@
 
 mod client;
 mod history;
+#[cfg(unix)]
+mod pty;
 mod sandbox;
 
 use std::time::{Duration, Instant};
 
 pub use client::Client;
 pub use history::{event, minutes_ago, texts};
+#[cfg(unix)]
+pub use pty::Pty;
 pub use sandbox::{Running, Sandbox};
 
 pub const RECORDER: &str = env!("CARGO_BIN_EXE_office-recorder");

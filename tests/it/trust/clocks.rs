@@ -33,10 +33,7 @@ fn retention_is_carried_out_by_writers_and_never_by_readers() {
     assert_eq!(texts(&home.json(&["recent"])), ["now", "29", "manual"]);
 
     let expired = super::command(&home, "", "expired").at(days_ago(35));
-    assert_eq!(
-        office_recorder::recorder::Recorder::new(&home.config()).record_unseen(vec![expired]).unwrap(),
-        0
-    );
+    assert_eq!(home.import(vec![expired]), 0);
 }
 
 #[test]

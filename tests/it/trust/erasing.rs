@@ -87,7 +87,7 @@ fn neither_git_nor_an_import_brings_it_back() {
         Event { id: "imported".to_owned(), ..typed.with_text("deploy  zebra") },
         past("kept", 20),
     ];
-    assert_eq!(Recorder::new(&home.config()).record_unseen(imported).unwrap(), 1);
+    assert_eq!(home.import(imported), 1);
     assert!(home.files_holding("zebra").is_empty());
     Recorder::new(&home.config()).record(vec![past("deploy zebra", 0)]).unwrap();
     assert_eq!(home.events_of("command").len(), 2, "new work is recorded");
@@ -175,7 +175,7 @@ fn a_project_whose_checkout_is_gone_stays_forgotten_and_leaves_no_name() {
         let turn = Event::identified(Kind::AgentTurn, minutes_ago(9), &["a"])
             .with_path(root.join("src"))
             .with_text("Go");
-        let import = || Recorder::new(&home.config()).record_unseen(vec![turn.clone()]).unwrap();
+        let import = || home.import(vec![turn.clone()]);
         assert_eq!(import(), 1);
         std::fs::remove_dir_all(&root).unwrap();
         home.run(&[&["forget", "--yes"], choice].concat());

@@ -95,7 +95,7 @@ fn stop_silences_hooks_until_the_daemon_starts_and_commits_are_caught_up() {
     let _daemon = home.watch(json!({}));
     home.await_event("git_commit", |event| event["text"] == "Made while stopped");
     home.type_command("code/app", "after");
-    office_recorder::recorder::Recorder::new(&home.config()).record_unseen(vec![during]).unwrap();
+    home.import(vec![during]);
     assert_eq!(commands(&home), ["before", "after"]);
     assert!(home.files_holding("zebra").is_empty());
 }

@@ -1,29 +1,20 @@
-use std::fs::File;
 use std::io::{Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-
-use rustix::fs::OFlags;
-use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
+use std::os::unix::fs::MetadataExt;
 
 use super::session::Session;
-use crate::support::eventually;
+use crate::support::{Pty, eventually};
 
 #[test]
 fn with_no_display_typing_in_a_terminal_is_presence() {
-    let mut keyboard =
-        File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap());
-    unlockpt(&keyboard).unwrap();
-    let device = ptsname(&keyboard, Vec::new()).unwrap().into_string().unwrap();
-    let mut shell =
-        File::options().read(true).custom_flags(OFlags::NOCTTY.bits() as i32).open(&device).unwrap();
+    let Pty { mut keyboard, device } = Pty::open();
     let mut type_a_line = || {
         keyboard.write_all(b"\n").unwrap();
-        shell.read_exact(&mut [0]).unwrap();
+        (&device).read_exact(&mut [0]).unwrap();
     };
     // The kernel notes a terminal's input only once in eight seconds.
     eventually("the kernel to note the input", || {
         type_a_line();
-        std::fs::metadata(&device).ok().filter(|device| device.atime() > device.ctime())
+        device.metadata().ok().filter(|device| device.atime() > device.ctime())
     });
 
     let session = Session::new();
