@@ -7,6 +7,9 @@ use super::names::Secrecy;
 use super::values::{self, Value};
 use super::{MASK, Span};
 
+/// How far a quoted item is read: a key or another column's prose is longer than a glance.
+const MAX_QUOTED_BYTES: usize = 4096;
+
 /// If `name` is in a list that is given values, adds the secrets among those. Returns whether there were any.
 pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) -> bool {
     let least = match secrecy {
@@ -67,10 +70,10 @@ fn read_row(text: &[u8], at: usize, columns: usize) -> Option<(Vec<Value>, Optio
 
 /// A quoted value, or else a number, a variable or a call. `name=…` is an argument, and no item of such a list.
 fn read_item(text: &[u8], at: usize) -> Option<Value> {
-    let near = first(text, at + GLANCE);
-    if let Some(quoted) = values::read_quoted(near, at) {
+    if let Some(quoted) = values::read_quoted(first(text, at + MAX_QUOTED_BYTES), at) {
         return Some(quoted);
     }
+    let near = first(text, at + GLANCE);
     let mut depth = 0;
     for (end, &byte) in near.iter().enumerate().skip(at) {
         match byte {

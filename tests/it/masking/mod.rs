@@ -82,6 +82,7 @@ fn repetitive_text_is_scanned_in_one_pass() {
         "cookie:",
         ",password\n",
         "password,",
+        "a,password=“",
         "(password) VALUES (",
     ] {
         let text = piece.repeat(50_000 / piece.len());
