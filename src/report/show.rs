@@ -101,8 +101,8 @@ impl Opened {
         let time = self.event.millis();
         let session = self.event.details::<Turn>().session;
         let mut conversation = Filter::default();
-        match session.as_deref().and_then(|session| Words::parse(session).ok()) {
-            Some(words) => conversation.words = words,
+        match session.as_deref().filter(|session| !session.trim().is_empty()) {
+            Some(session) => conversation.words = Words::value(session),
             None => {
                 conversation = self.of_project(records, Range { start: time - DAY_MS, end: time + DAY_MS })
             }

@@ -86,7 +86,8 @@ impl Needle {
     }
 
     fn may_start_id(&self, head: &Head) -> bool {
-        (self.role == Role::Id || may_be_prefix(&self.text)) && head.alphabet.can_spell(self.text.as_bytes())
+        let is_possible = self.role == Role::Id || self.role == Role::Word && may_be_prefix(&self.text);
+        is_possible && head.alphabet.can_spell(self.text.as_bytes())
     }
 
     fn may_be_in(&self, grams: &Grams, among: Among) -> bool {
@@ -104,6 +105,10 @@ impl Needle {
         }
         let wanted = searchable::id_key(&self.text);
         let keys = reader.column(Section::IdKeys)?;
+        // Most days have none, which this tells many keys at a time.
+        if !keys.contains(&wanted) {
+            return Ok(Vec::new());
+        }
         Ok((0..).zip(keys.iter()).filter(|&(_, &key)| key == wanted).map(|(row, _)| row).collect())
     }
 

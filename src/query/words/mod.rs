@@ -14,7 +14,7 @@ use super::scan::{Selection, days_in, map_all, select};
 use crate::event::Event;
 use crate::store::searchable::{self, may_be_prefix};
 use crate::store::{History, Needle, Needles, Reader, Row};
-use crate::text::fold;
+use crate::text::{fold, single_spaced};
 
 const MAX_QUERY_CHARS: usize = 1000;
 
@@ -38,6 +38,11 @@ impl Words {
     /// Matches the events whose id starts with `start`.
     pub(super) fn id(start: &str) -> Self {
         Self::of(vec![Word { text: fold(start), form: Form::Id }])
+    }
+
+    /// Matches the events that have `text` in one value. Unlike a word, it is not looked for among the ids.
+    pub fn value(text: &str) -> Self {
+        Self::of(vec![Word { text: fold(&single_spaced(text.trim())), form: Form::Phrase }])
     }
 
     fn of(words: Vec<Word>) -> Self {
