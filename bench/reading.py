@@ -71,7 +71,7 @@ class Reading:
         self.cells[work] = f"{figure(ours, 'ms')} ({(scan or self.scan_now()) / ours:.1f}×)"
 
     def in_scans(self, work: str, ours: float) -> None:
-        self.cells[work] = f"{figure(ours, 'ms')} ({ours / self.scan_now():.0f} scans)"
+        self.cells[work] = f"{figure(ours, 'ms')} ({ours / self.scan_now():.1f} scans)"
 
     def run(self) -> dict[str, str]:
         self.indexing()

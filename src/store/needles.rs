@@ -1,5 +1,6 @@
 //! Finds the rows of a segment that may hold given words. The caller checks each against its event.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -173,6 +174,12 @@ impl Needles {
         if rarest_by_id.is_empty() && !holding.contains(&true) {
             return Ok(Vec::new());
         }
+        if others.is_empty()
+            && rarest_by_id.is_empty()
+            && let Some(rows) = only_rows(reader, &holding)?
+        {
+            return Ok(rows);
+        }
         let labels = reader.column(Section::Labels)?;
         let paths = reader.column(Section::Paths)?;
         let texts = reader.column(Section::Texts)?;
@@ -209,6 +216,15 @@ impl Needles {
     fn narrowing(&self, head: &Head) -> impl Iterator<Item = &Needle> {
         self.0.iter().filter(|needle| !needle.may_be_outside_strings(head))
     }
+}
+
+/// The rows of the strings that are `wanted`, if each has only one, as a request or a reply does. That spares a rare word
+/// the four columns of every row.
+fn only_rows(reader: &mut Reader, wanted: &[bool]) -> Result<Option<Vec<u32>>> {
+    let only = reader.column(Section::OnlyRows)?;
+    let rows =
+        only.iter().zip(wanted).filter(|(_, is_wanted)| **is_wanted).map(|(row, _)| row.checked_sub(1));
+    Ok(rows.collect::<Option<BTreeSet<_>>>().map(Vec::from_iter))
 }
 
 /// The numbers of the rows whose entry in `column` is a place that is `wanted`.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use crate::support::{Pty, Running, Sandbox};
 
@@ -13,7 +14,9 @@ fn a_command_that_has_to_wait_shows_a_spinner() {
         let lock = File::open(sandbox.data_dir().join("lock")).unwrap();
         lock.lock().unwrap();
         let Pty { keyboard, device } = Pty::open();
-        let mut waiting = Running::spawn(sandbox.recorder(&command).env("TERM", "xterm").stderr(device));
+        let mut waiting = Running::spawn(
+            sandbox.recorder(&command).env("TERM", "xterm").stdout(Stdio::null()).stderr(device),
+        );
         let mut frames = BufReader::new(keyboard).split(b'\r').map_while(Result::ok);
         assert!(frames.any(|frame| String::from_utf8_lossy(&frame).contains("Recording")), "{command:?}");
         lock.unlock().unwrap();

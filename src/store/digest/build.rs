@@ -223,6 +223,7 @@ impl Builder {
             column(|row| row.offset),
             column(|row| row.id_key),
             pack(strings.ends.iter().copied()),
+            pack(only_rows(&head, &rows, strings.keys.len()).into_iter()),
             strings.keys.iter().flat_map(|key| key.to_le_bytes()).collect(),
             strings.folded.into_bytes(),
             grams.0,
@@ -235,6 +236,18 @@ impl Builder {
         }
         (head, body)
     }
+}
+
+/// The column [`super::Section::OnlyRows`].
+fn only_rows(head: &Head, rows: &[Row], strings: usize) -> Vec<u32> {
+    let mut only = vec![None; strings];
+    for (row, number) in rows.iter().zip(1..) {
+        for string in [row.path, row.text, row.details] {
+            only[string as usize] = Some(if only[string as usize].is_none() { number } else { 0 });
+        }
+    }
+    head.label_sets.iter().for_each(|set| only[set.string as usize] = Some(0));
+    only.into_iter().map(Option::unwrap_or_default).collect()
 }
 
 /// Labels that only an earlier version of an event had would list a project that has no events.

@@ -7,7 +7,8 @@ const MAX_BYTES: usize = 24 * 1024;
 const MIN_BYTES: usize = 64;
 const TEXT_BYTES_PER_BYTE: usize = 5;
 /// A day of agents' replies has nearly every run of four letters, so only the longest rules out a long word.
-const LENGTHS: [usize; 4] = [2, 3, 4, 6];
+/// Each length comes with the number of bits that a run sets: short runs are few, and a short word has only one.
+const RUNS: [(usize, u64); 4] = [(6, 1), (4, 1), (3, 2), (2, 4)];
 
 pub struct Grams(pub(in crate::store) Vec<u8>);
 
@@ -33,8 +34,8 @@ impl Grams {
         for (text, among) in [(all, Among::All), (notes_and_commits, Among::NotesAndCommits)] {
             let tokens: foldhash::HashSet<_> = text.split_ascii_whitespace().collect();
             for token in tokens {
-                for gram in runs(token.as_bytes()) {
-                    let (byte, bit) = grams.slot(gram, among);
+                for probe in probes(token.as_bytes(), among) {
+                    let (byte, bit) = grams.slot(probe);
                     grams.0[byte] |= bit;
                 }
             }
@@ -44,22 +45,26 @@ impl Grams {
 
     /// False only if `word` is nowhere in the text.
     pub fn may_contain(&self, word: &[u8], among: Among) -> bool {
-        runs(word).map(|gram| self.slot(gram, among)).all(|(byte, bit)| self.0[byte] & bit != 0)
+        probes(word, among).map(|probe| self.slot(probe)).all(|(byte, bit)| self.0[byte] & bit != 0)
     }
 
-    /// A gram's byte in the set, and its bit there.
+    /// A probe's byte in the set, and its bit there.
     #[inline]
-    fn slot(&self, gram: &[u8], among: Among) -> (usize, u8) {
+    fn slot(&self, probe: u64) -> (usize, u8) {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
-        let value = gram.iter().fold(1 + among as u64, |value, &byte| value << 8 | u64::from(byte));
-        let hash = value.wrapping_mul(GOLDEN_RATIO) >> 32;
+        let hash = probe.wrapping_mul(GOLDEN_RATIO) >> 32;
         let bit = ((hash * self.0.len() as u64 * 8) >> 32) as usize;
         (bit / 8, 1 << (bit % 8))
     }
 }
 
-/// The longest first, since they are the likeliest to be absent.
-fn runs(word: &[u8]) -> impl Iterator<Item = &[u8]> {
-    LENGTHS.into_iter().rev().flat_map(|length| word.windows(length))
+/// A distinct number for each bit that stands for a run of `word`. The longest runs come first, as the likeliest to be absent.
+fn probes(word: &[u8], among: Among) -> impl Iterator<Item = u64> {
+    RUNS.into_iter().flat_map(move |(length, bits)| {
+        let number = move |run: &[u8], bit| {
+            run.iter().fold(1 + among as u64 + 2 * bit, |value, &byte| value << 8 | u64::from(byte))
+        };
+        word.windows(length).flat_map(move |run| (0..bits).map(move |bit| number(run, bit)))
+    })
 }

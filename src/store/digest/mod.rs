@@ -22,7 +22,7 @@ use crate::event::details::Counting;
 use crate::fs::Stamp;
 
 /// Seeds the head's checksum. Change it with the layout, and old digests are rebuilt like damaged ones.
-const LAYOUT: u64 = 8;
+const LAYOUT: u64 = 9;
 const PREFIX_BYTES: usize = 12;
 const MAX_HEAD_BYTES: usize = 64 << 20;
 
@@ -42,6 +42,8 @@ pub enum Section {
     IdKeys,
     /// By string: where it ends in `Folded`.
     Ends,
+    /// By string: one more than the number of the only row that has it; 0 if there are several, or if it holds labels.
+    OnlyRows,
     /// By string: [`searchable::string_key`], which is the same on every day. The strings are in its order.
     StringKeys,
     /// The strings, folded and with single spaces, each followed by a line break.
