@@ -34,10 +34,11 @@ impl Grams {
         for (text, among) in [(all, Among::All), (notes_and_commits, Among::NotesAndCommits)] {
             let tokens: foldhash::HashSet<_> = text.split_ascii_whitespace().collect();
             for token in tokens {
-                for probe in probes(token.as_bytes(), among) {
+                all_probes(token.as_bytes(), among, |probe| {
                     let (byte, bit) = grams.slot(probe);
                     grams.0[byte] |= bit;
-                }
+                    true
+                });
             }
         }
         grams
@@ -45,7 +46,10 @@ impl Grams {
 
     /// False only if `word` is nowhere in the text.
     pub fn may_contain(&self, word: &[u8], among: Among) -> bool {
-        probes(word, among).map(|probe| self.slot(probe)).all(|(byte, bit)| self.0[byte] & bit != 0)
+        all_probes(word, among, |probe| {
+            let (byte, bit) = self.slot(probe);
+            self.0[byte] & bit != 0
+        })
     }
 
     /// A probe's byte in the set, and its bit there.
@@ -59,12 +63,16 @@ impl Grams {
     }
 }
 
-/// A distinct number for each bit that stands for a run of `word`. The longest runs come first, as the likeliest to be absent.
-fn probes(word: &[u8], among: Among) -> impl Iterator<Item = u64> {
-    RUNS.into_iter().flat_map(move |(length, bits)| {
-        let number = move |run: &[u8], bit| {
-            run.iter().fold(1 + among as u64 + 2 * bit, |value, &byte| value << 8 | u64::from(byte))
-        };
-        word.windows(length).flat_map(move |run| (0..bits).map(move |bit| number(run, bit)))
-    })
+/// Whether `test` holds for each probe of a word: a distinct number for each bit that stands for one of its runs.
+fn all_probes(word: &[u8], among: Among, mut test: impl FnMut(u64) -> bool) -> bool {
+    // The longest first, since they are the likeliest to be absent.
+    for (length, bits) in RUNS {
+        for run in word.windows(length) {
+            let letters = run.iter().fold(0, |letters, &byte| letters << 8 | u64::from(byte));
+            if !(0..bits).all(|bit| test((1 + among as u64 + 2 * bit) << (8 * length) | letters)) {
+                return false;
+            }
+        }
+    }
+    true
 }
