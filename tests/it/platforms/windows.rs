@@ -11,7 +11,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 use windows_sys::w;
 
-use super::{Background, DAEMON, log_in, type_command};
+use super::{DAEMON, log_in, type_command};
 use crate::support::{RECORDER, Sandbox, eventually};
 
 const TEST_BROWSER: &str = r"Software\Clients\StartMenuInternet\OfficeRecorderTest";
