@@ -77,5 +77,5 @@ pub fn tags(event: &Event) -> String {
 
 /// The conversation that a turn belongs to.
 pub fn session(event: &Event) -> Option<String> {
-    (event.kind() == Kind::AgentTurn).then(|| event.details::<Turn>().session).flatten()
+    (event.kind() == Kind::AgentTurn).then(|| event.session()).flatten().map(String::from)
 }

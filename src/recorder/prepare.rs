@@ -13,7 +13,7 @@ use crate::project::stand_in;
 
 /// A hook tells of a command or turn this soon after it, so the branch that is checked out is still its branch.
 const JUST_NOW: SignedDuration = SignedDuration::from_mins(1);
-/// An import's batches are this large. A hook's or the daemon's are not, so those start no threads.
+/// An import's batches are this large. A hook's are not, nor are the daemon's but for a first sight of many commits.
 const WORTH_THREADS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

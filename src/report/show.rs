@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::describe::{LABEL_BYTES, NAME_BYTES, TEXT_BYTES, describe, plain_value};
 use super::page::{HEADING, Page, QUIET};
 use super::{FromRequest, Records, Report, Request, Voice, when};
-use crate::event::details::{AgentRun, Turn};
 use crate::event::{Event, Kind};
 use crate::query::event::{find, short_id};
 use crate::query::{Filter, Range, Words, or_none};
@@ -99,9 +98,9 @@ impl Opened {
 
     fn add_conversation(&mut self, records: &Records) -> Result<()> {
         let time = self.event.millis();
-        let session = self.event.details::<Turn>().session;
+        let session = self.event.session();
         let mut conversation = Filter::default();
-        match session.as_deref().filter(|session| !session.trim().is_empty()) {
+        match session.filter(|session| !session.trim().is_empty()) {
             Some(session) => conversation.words = Words::value(session),
             None => {
                 conversation = self.of_project(records, Range { start: time - DAY_MS, end: time + DAY_MS })
@@ -109,7 +108,7 @@ impl Opened {
         }
 
         let turns = conversation.of_kind(Kind::AgentTurn);
-        let is_same_session = |turn: &Event| turn.details::<Turn>().session == session;
+        let is_same_session = |turn: &Event| turn.session() == session;
         let earlier = turns.within(Range::until(time - 1));
         self.before = latest(records, earlier, is_same_session, TURNS_ON_EACH_SIDE)?;
         self.after = latest(records, turns.within(Range::since(time + 1)), is_same_session, usize::MAX)?;
@@ -117,7 +116,7 @@ impl Opened {
 
         let end = self.after.first().map_or(Range::ALL.end, |next| next.millis() - 1);
         let commands = conversation.of_kind(Kind::AgentCommand).within(Range { start: time, end });
-        let is_own_failure = |run: &Event| has_failed(run) && run.details::<AgentRun>().session == session;
+        let is_own_failure = |run: &Event| has_failed(run) && run.session() == session;
         self.failures = latest(records, commands, is_own_failure, MOST_FAILURES)?;
         Ok(())
     }

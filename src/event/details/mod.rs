@@ -71,7 +71,7 @@ impl Event {
         self.metadata.get("process")?.as_str()
     }
 
-    /// [`Turn::session`], without copying the turn's long texts.
+    /// The session of an agent's turn or command, without copying its long texts.
     pub fn session(&self) -> Option<&str> {
         self.metadata.get("session")?.as_str()
     }

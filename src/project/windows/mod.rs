@@ -58,19 +58,19 @@ impl Foreground {
 
     fn focus(&mut self, projects: &mut Projects, event: &mut Event, is_now: bool) -> Option<Event> {
         let process = event.process().unwrap_or_default();
-        let is_workbench = is_workbench(process);
         let title = event.text.as_deref().unwrap_or_default();
         let named = match &event.project {
             Some(project) => Some(Claim::bare(project)),
             None => self.claims.of_title(projects, title, process),
         };
+        let may_infer = named.is_none() && is_workbench(process);
         // A browser's title is confirmed seconds after its focus, when another window may be in front.
         let was_left = self.front_since.is_some_and(|since| event.millis() < since);
         if is_now && was_left && event.details::<Window>().confirmed == Some(true) {
             file_under(&named?, false, event, is_now);
             return None;
         }
-        self.trail.focus(named, is_workbench, event.millis());
+        self.trail.focus(named, may_infer, event.millis());
         self.front_since = Some(event.millis());
         self.file_under_front(event, is_now);
 

@@ -108,7 +108,7 @@ fn damaged_line_matches(line: &str, day: Date, target: &Target) -> bool {
 /// The lines that may hold the words, told without parsing by the longest run of letters and digits among those.
 fn sieve<'a>(content: &'a [u8], target: &Target) -> Vec<&'a [u8]> {
     let runs = target.words.iter().flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
-    let longest = runs.max_by_key(|run| run.len()).unwrap_or_default();
+    let Some(longest) = runs.max_by_key(|run| run.len()) else { return lines_of(content).collect() };
     // Another writer may spell any letter as an escape.
     let finders = [Finder::new(longest), Finder::new(r"\u")];
     let may_match = |folded: &[u8]| finders.iter().any(|finder| finder.find(folded).is_some());
