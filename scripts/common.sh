@@ -82,7 +82,7 @@ need_conda() {
 
 # need_test_programs: installs what the quick tests drive, all of which the slow tests may drive too.
 need_test_programs() {
-    need_packages git tzdata util-linux zsh fish \
+    need_packages git git-lfs tzdata util-linux zsh fish \
         systemd dbus-daemon python3-dbusmock libglib2.0-bin gnome-shell-common pulseaudio pulseaudio-utils \
         xvfb xauth openbox xterm xdotool x11-utils sway foot wtype fonts-dejavu-core
     need_node

@@ -5,11 +5,15 @@ use std::ffi::OsString;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::config::Config;
+use crate::sources::files::inotify;
 use crate::store::Store;
 use crate::store::liveness::STOP;
 
-/// Calls `nudge` until dropped. Where the system has no watch to spare, the daemon's slow tick still sees both.
+/// Calls `nudge` until dropped. Where other programs may need the watches, the daemon's slow tick has to do.
 pub(super) fn watch(config: &Config, nudge: impl Fn() + Send + 'static) -> Option<RecommendedWatcher> {
+    if !inotify::has_plenty_free() {
+        return None;
+    }
     let files = [config.file.clone(), Store::new(config).state_file(STOP)];
     let names: Vec<OsString> = files.iter().filter_map(|file| Some(file.file_name()?.into())).collect();
     let on_notice = move |notice: notify::Result<notify::Event>| {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::{Git, files, settings};
 use crate::paths;
@@ -37,6 +37,11 @@ impl Checkout {
     /// Whether `git worktree add` made it.
     pub fn is_linked(&self) -> bool {
         self.git_dir != self.common_dir
+    }
+
+    /// When Git last wrote its index.
+    pub fn index_time(&self) -> Option<SystemTime> {
+        self.git_dir.join("index").metadata().ok()?.modified().ok()
     }
 
     /// The innermost checkout that holds `path`.

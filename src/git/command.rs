@@ -1,4 +1,5 @@
-//! Runs `git` so that a repository, which may be a stranger's, cannot run its own commands or hang us.
+//! Runs `git` so that it leaves the repository as it is, and so that the repository, which may be a stranger's,
+//! cannot run its own commands or hang us.
 
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
@@ -6,6 +7,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
 
 use super::Checkout;
 use crate::text::one_line;
@@ -13,9 +15,18 @@ use crate::text::one_line;
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
 const MAX_COMPLAINT_BYTES: u64 = 4096;
 
-/// These would point Git at the repository of whoever started us, as inside a Git hook.
-const INHERITED: [&str; 6] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_CONFIG"];
+/// These would give Git the repository or the settings of whoever started us, as inside a Git hook.
+const INHERITED: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
+];
+/// Through these, or their settings, other tools log or react to each Git command of the user's.
+const TRACES: [&str; 3] = ["GIT_TRACE2", "GIT_TRACE2_EVENT", "GIT_TRACE2_PERF"];
 
 /// Git in one checkout. All its commands share one deadline.
 pub struct Git<'a> {
@@ -40,28 +51,13 @@ impl<'a> Git<'a> {
         }
     }
 
-    /// Switches off the filters that the repository's own settings define, which `status` would run on changed
-    /// files. The user's global filters, such as LFS, stay.
-    pub(super) fn without_own_filters(mut self) -> Result<Self> {
-        if self.checkout.has_usual_settings() {
-            return Ok(self);
-        }
-        let listing = self.run(&["config", "--list", "--show-scope", "--name-only", "-z"], "")?;
-        let fields: Vec<_> = listing.split('\0').collect();
-        for &[scope, key] in fields.as_chunks().0 {
-            if let Some((filter, _)) = key
-                .rsplit_once('.')
-                .filter(|_| key.starts_with("filter.") && !matches!(scope, "global" | "system"))
-            {
-                ensure!(
-                    !key.contains(char::REPLACEMENT_CHARACTER),
-                    "the repository's settings name a filter that cannot be switched off"
-                );
-                let off = [("clean", ""), ("process", ""), ("required", "false")];
-                self.overrides.extend(off.map(|(name, value)| (format!("{filter}.{name}"), value)));
-            }
-        }
-        Ok(self)
+    /// Gives a setting this value in later commands, whatever Git's files say.
+    pub(super) fn overrule(&mut self, key: String, value: &'static str) {
+        self.overrides.push((key, value));
+    }
+
+    pub(super) fn has_time_left(&self) -> bool {
+        Instant::now() < self.deadline
     }
 
     /// The one line that a command prints.
@@ -89,7 +85,25 @@ impl<'a> Git<'a> {
                 .env(format!("GIT_CONFIG_KEY_{index}"), key)
                 .env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
+        let scratch = self.scratch_objects().context("cannot make a temporary folder for Git")?;
+        command.envs(scratch.iter().map(|folder| ("GIT_OBJECT_DIRECTORY", folder.path())));
         output(command, input, self.deadline).with_context(|| format!("git {} failed", args[0]))
+    }
+
+    /// In a sparse checkout Git may store trees just to read the index. They go to this folder, through which Git
+    /// still finds the repository's own objects.
+    fn scratch_objects(&self) -> std::io::Result<Option<TempDir>> {
+        if !self.checkout.git_dir.join("info/sparse-checkout").exists() {
+            return Ok(None);
+        }
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("office-recorder-").tempdir()?;
+        let objects = std::path::absolute(self.checkout.common_dir.join("objects"))?;
+        std::fs::create_dir(folder.path().join("info"))?;
+        std::fs::write(folder.path().join("info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+        Ok(Some(folder))
     }
 }
 
@@ -105,6 +119,7 @@ fn git() -> Command {
     for name in INHERITED {
         command.env_remove(name);
     }
+    command.envs(TRACES.map(|name| (name, "0")));
     if let Some(path) = crate::paths::wider_search_path() {
         command.env("PATH", path);
     }
@@ -131,8 +146,13 @@ fn output(mut command: Command, input: &str, deadline: Instant) -> Result<String
         unreachable!("all three are piped");
     };
     let (done, finished) = mpsc::channel();
-    let input = input.to_owned();
-    // Git reads all its input before it prints, but its warnings may fill their pipe at any time.
+    // Any of the three pipes may fill while Git waits for another, so each has a thread.
+    if input.is_empty() {
+        drop(stdin);
+    } else {
+        let input = input.to_owned();
+        std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+    }
     let complaints = std::thread::spawn(move || {
         let mut last = Vec::new();
         let _ = stderr.by_ref().take(MAX_COMPLAINT_BYTES).read_to_end(&mut last);
@@ -140,8 +160,6 @@ fn output(mut command: Command, input: &str, deadline: Instant) -> Result<String
         last
     });
     std::thread::spawn(move || {
-        let _ = stdin.write_all(input.as_bytes());
-        drop(stdin);
         let mut bytes = Vec::new();
         done.send(stdout.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).map(|_| bytes))
     });

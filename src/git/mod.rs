@@ -4,6 +4,7 @@ pub mod authors;
 mod checkout;
 mod command;
 mod files;
+mod filters;
 pub mod log;
 pub mod reflog;
 mod refs;

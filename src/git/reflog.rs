@@ -14,6 +14,7 @@ pub const STASH: &str = "refs/stash";
 
 /// How much of the end of one reflog is read: some five thousand entries.
 const MAX_BYTES: u64 = 1 << 20;
+const LAST_ENTRY_BYTES: u64 = 4096;
 const MAX_ENTRIES: &str = "--max-count=5000";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +41,12 @@ impl Checkout {
     pub fn reflog_file(&self, name: &str) -> PathBuf {
         let git_dir = if name == HEAD { &self.git_dir } else { &self.common_dir };
         git_dir.join("logs").join(name)
+    }
+
+    /// When its head last moved, as by a commit or a checkout. `None` without a reflog in the usual format.
+    pub fn last_move(&self) -> Option<Timestamp> {
+        let end = files::tail(&self.reflog_file(HEAD), LAST_ENTRY_BYTES)?;
+        Some(parse_line(HEAD, String::from_utf8_lossy(&end).lines().next_back()?)?.time)
     }
 }
 

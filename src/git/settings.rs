@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Checkout, files};
 
-/// Only a file with one of these words can define a filter, say who the user is, or lead to a file that does.
-const UNUSUAL_WORDS: [&str; 6] = ["filter", "include", "worktreeconfig", "[user", "[author", "mailmap"];
+/// Only a file with one of these words can say who the user is, or lead to a file that does.
+const UNUSUAL_WORDS: [&str; 5] = ["include", "worktreeconfig", "[user", "[author", "mailmap"];
 
 #[derive(Debug, PartialEq, Hash)]
 pub struct Setting {
@@ -55,7 +55,7 @@ impl Checkout {
         read(&self.common_dir.join("config"))
     }
 
-    /// Whether the repository surely defines no filter and leaves the user's identity to their global settings.
+    /// Whether the repository surely leaves the user's identity to their global settings.
     /// Most do, and then Git need not be asked.
     pub(super) fn has_usual_settings(&self) -> bool {
         let Some(text) = files::text(&self.common_dir.join("config")) else { return false };

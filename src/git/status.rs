@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::filters::Filters;
 use super::{Checkout, Git};
 
 /// How many changed paths are kept.
@@ -156,5 +157,18 @@ fn ask_git(checkout: &Checkout, time: Duration, paths: &[String]) -> Result<Stri
         "--",
     ];
     args.extend(paths.iter().map(String::as_str));
-    Git::new(checkout, time).without_own_filters()?.run(&args, "")
+    let mut git = Git::new(checkout, time);
+    let filters = Filters::switch_off(&mut git)?;
+    let output = git.run(&args, "")?;
+    let unchanged = filters.unchanged(&git, output.split('\0').filter_map(modified_content).collect())?;
+    let is_true = |record: &&str| modified_content(record).is_none_or(|(path, _)| !unchanged.contains(path));
+    Ok(output.split('\0').filter(is_true).collect::<Vec<_>>().join("\0"))
+}
+
+/// The path and the blob of a file that is listed only because its content differs from that in the index.
+fn modified_content(record: &str) -> Option<(&str, &str)> {
+    let fields: Vec<_> = record.strip_prefix("1 .M N... ")?.splitn(6, ' ').collect();
+    let [_, mode_in_index, mode, _, blob, path] = fields[..] else { return None };
+    let is_regular_file = mode.starts_with("100");
+    (is_regular_file && mode == mode_in_index).then_some((path, blob))
 }

@@ -69,10 +69,21 @@ impl Checkouts {
         }
     }
 
-    /// The innermost checkout that holds `path`.
+    pub fn all(&self) -> impl Iterator<Item = &Checkout> {
+        self.by_root.values().map(|watched| &watched.checkout)
+    }
+
+    pub fn git_folders(&self) -> impl Iterator<Item = &Path> {
+        self.git_folders.iter().map(PathBuf::as_path)
+    }
+
+    /// The root of the innermost checkout that holds `path`.
+    pub fn root_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        path.ancestors().find(|folder| self.by_root.contains_key(*folder))
+    }
+
     pub fn containing(&mut self, path: &Path) -> Option<&mut Watched> {
-        let root = path.ancestors().find(|folder| self.by_root.contains_key(*folder))?;
-        self.by_root.get_mut(root)
+        self.by_root.get_mut(self.root_of(path)?)
     }
 
     pub fn with_git_dir(&mut self, git_dir: &Path) -> Option<&mut Watched> {

@@ -88,7 +88,7 @@ impl Arrival {
     }
 
     pub fn note_index(&mut self, checkout: &Checkout) {
-        self.first_index = self.first_index.or_else(|| Some((index_time(checkout)?, Instant::now())));
+        self.first_index = self.first_index.or_else(|| Some((checkout.index_time()?, Instant::now())));
     }
 
     /// Whether something dated `time`, which we first saw at `seen`, came with the checkout.
@@ -106,11 +106,7 @@ impl Arrival {
 pub fn was_written_after_git(file: &Path, checkout: &Checkout) -> bool {
     // In this order, a write of Git's is either still under its lock or no newer than the index.
     let modified = file.symlink_metadata().and_then(|metadata| metadata.modified()).ok();
-    !checkout.git_dir.join("index.lock").exists() && modified > index_time(checkout)
-}
-
-fn index_time(checkout: &Checkout) -> Option<SystemTime> {
-    checkout.git_dir.join("index").metadata().ok()?.modified().ok()
+    !checkout.git_dir.join("index.lock").exists() && modified > checkout.index_time()
 }
 
 /// Whether Git filled the checkout. After `git init`, the files are the user's own.

@@ -4,8 +4,10 @@ mod bursts;
 mod changes;
 mod checkouts;
 mod git_writes;
+pub mod inotify;
 mod notices;
 mod pending;
+mod rationing;
 mod recovery;
 mod roots;
 mod tree;
@@ -18,6 +20,7 @@ use anyhow::Result;
 use self::bursts::Bursts;
 use self::changes::Changes;
 use self::notices::Notices;
+use self::rationing::Rationing;
 use self::recovery::{Recovery, Remedy};
 use self::roots::Roots;
 use self::tree::Tree;
@@ -52,7 +55,9 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
     let debounce = config.settings.file_debounce;
     let mut roots = Roots::new(&config.settings.watch_roots, &scope);
     let mut bursts = Bursts::new(config.settings.watch_roots.clone(), debounce + 4 * BATCH);
-    let mut changes = Changes::new(Tree::new(scope, Watches::new(watcher)), hints.clone(), debounce);
+    let mut watches = Watches::new(watcher);
+    let mut rationing = Rationing::new(&config.settings.watch_roots, &mut watches);
+    let mut changes = Changes::new(Tree::new(scope, watches), hints.clone(), debounce);
     let mut recovery = Recovery::default();
     let mut reported = None;
     let mut report = |health: Health| {
@@ -68,7 +73,11 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
             report(Health::failing(remedy.cause()));
             roots.recover(remedy, &mut changes, hints);
         }
-        let health = roots.check(&mut changes, hints);
+        let mut health = roots.check(&mut changes, hints);
+        rationing.review(&mut changes.tree, hints);
+        if let (State::Ok, Some(shortage)) = (health.state, &rationing.shortage) {
+            health = Health::failing(shortage);
+        }
         let health = recovery.needed().map_or(health, |remedy| Health::failing(remedy.cause()));
         hints.begun();
         let next_check = if health.state == State::Failing { RETRY_EVERY } else { CHECK_ROOTS_EVERY };
@@ -80,6 +89,7 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
         }
         let events = bursts.fold(settled, changes.pending_count(), stopping);
         if !events.is_empty() {
+            rationing.note_edits(&events, &changes.tree);
             sink(Report::Events(events));
         }
         if stopping {

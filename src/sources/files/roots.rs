@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 use super::changes::Changes;
 use super::recovery::Remedy;
@@ -14,8 +14,6 @@ use crate::sources::git::Hints;
 use crate::sources::scope::Scope;
 use crate::text::count;
 
-const RETRY_WATCHES_EVERY: Duration = Duration::from_secs(10);
-
 /// Tells a folder from another that has taken its place.
 type Identity = (Option<SystemTime>, u64);
 
@@ -23,7 +21,6 @@ pub struct Roots {
     /// With the folder that stood there when it was last walked. Outer roots sort first, as they must:
     /// walking one drops the ignored folders below it, which an inner root may be.
     roots: BTreeMap<PathBuf, Option<Identity>>,
-    last_retry: Instant,
 }
 
 impl Roots {
@@ -34,7 +31,7 @@ impl Roots {
                     .is_some_and(|checkout| checkout.is_linked() && scope.hides(&checkout.project_root()))
         };
         let roots = configured.iter().filter(|root| !is_hidden(root)).map(|root| (root.clone(), None));
-        Self { roots: roots.collect(), last_retry: Instant::now() }
+        Self { roots: roots.collect() }
     }
 
     /// After notices were lost, what we know of each folder may be wrong.
@@ -72,15 +69,8 @@ impl Roots {
                     Some(format!("{} is missing; it will be watched when it returns", paths::display(root)));
             }
         }
-        if changes.tree.watches.any_refused() && self.last_retry.elapsed() >= RETRY_WATCHES_EVERY {
-            changes.tree.retry_refused();
-            self.last_retry = Instant::now();
-        }
         match problem {
             Some(problem) => Health::failing(problem),
-            None if changes.tree.watches.any_refused() => Health::failing(
-                "the watch limit is reached, so some folders are not watched: run `sudo sysctl fs.inotify.max_user_watches=524288`",
-            ),
             None if self.roots.is_empty() => Health::off("no roots: run `office-recorder start FOLDER`"),
             None => Health::ok(format!("watching {}", count(changes.tree.folder_count(), "folder"))),
         }

@@ -59,6 +59,12 @@ impl Tree {
         self.folders.len()
     }
 
+    /// The folders that need a watch, whether or not they have one.
+    pub fn folders_to_watch(&self) -> impl Iterator<Item = &Path> {
+        let git_folders = self.checkouts.git_folders().filter(|folder| !self.has_folder(folder));
+        self.folders.keys().map(Path::new).chain(git_folders)
+    }
+
     pub fn has_folder(&self, path: &Path) -> bool {
         self.folders.contains_key(path.as_os_str())
     }
@@ -198,13 +204,6 @@ impl Tree {
         let had_files = removed.values().any(|names| !names.is_empty());
         self.unwatch(removed);
         had_files
-    }
-
-    /// Tries the folders again that got no watch.
-    pub fn retry_refused(&mut self) {
-        let mut folders = self.watches.take_refused();
-        folders.retain(|folder| self.has_folder(folder) || self.checkouts.is_git_folder(folder));
-        self.watches.add(&folders);
     }
 
     fn take_below(&mut self, top: &Path) -> Folders {

@@ -1,7 +1,10 @@
 //! The watches that the system holds for us.
 
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 use notify::{ErrorKind, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
 
 /// Linux has no recursive watch, which lets us leave ignored folders out. Elsewhere one watch serves a root,
@@ -10,13 +13,29 @@ const WATCH_EACH_FOLDER: bool = cfg!(target_os = "linux");
 
 pub struct Watches {
     watcher: RecommendedWatcher,
-    /// Folders that the system had no watch left for.
-    refused: Vec<PathBuf>,
+    /// The hashes of the folders that have a watch of their own.
+    held: HashSet<u64>,
+    /// The most that we may hold. Further folders get none.
+    pub share: usize,
+    /// Whether the system has had none left.
+    pub was_refused: bool,
 }
 
 impl Watches {
     pub fn new(watcher: RecommendedWatcher) -> Self {
-        Self { watcher, refused: Vec::new() }
+        Self { watcher, held: HashSet::default(), share: usize::MAX, was_refused: false }
+    }
+
+    pub fn count(&self) -> usize {
+        self.held.len()
+    }
+
+    pub fn has(&self, folder: &Path) -> bool {
+        self.held.contains(&hash(folder))
+    }
+
+    pub fn is_running_low(&self) -> bool {
+        self.count() >= self.share / 2
     }
 
     /// Replaces the watch if there is one.
@@ -35,13 +54,23 @@ impl Watches {
         if !WATCH_EACH_FOLDER {
             return;
         }
-        let mut operations: Vec<_> = folders.iter().map(PathOp::watch_non_recursive).collect();
+        let mut operations = Vec::new();
+        for folder in folders {
+            // One that has a watch is watched again, since another folder may have taken its place.
+            if self.has(folder) || self.count() < self.share {
+                self.held.insert(hash(folder));
+                operations.push(PathOp::watch_non_recursive(folder));
+            }
+        }
         while !operations.is_empty()
             && let Err(error) = self.watcher.update_paths(std::mem::take(&mut operations))
         {
             // Any other failure is a folder that has just gone, or that is not ours to read.
             if matches!(error.source.kind, ErrorKind::MaxFilesWatch) {
-                self.refused.extend(error.origin.into_iter().chain(error.remaining).map(PathOp::into_path));
+                self.was_refused = true;
+                for operation in error.origin.into_iter().chain(error.remaining) {
+                    self.remove(&operation.into_path());
+                }
             } else {
                 operations = error.remaining;
             }
@@ -49,20 +78,13 @@ impl Watches {
     }
 
     pub fn remove(&mut self, folder: &Path) {
-        if WATCH_EACH_FOLDER {
+        if self.held.remove(&hash(folder)) {
             // The system drops the watch of a deleted folder by itself.
             let _ = self.watcher.unwatch(folder);
         }
     }
+}
 
-    pub fn any_refused(&self) -> bool {
-        !self.refused.is_empty()
-    }
-
-    pub fn take_refused(&mut self) -> Vec<PathBuf> {
-        let mut folders = std::mem::take(&mut self.refused);
-        folders.sort();
-        folders.dedup();
-        folders
-    }
+fn hash(folder: &Path) -> u64 {
+    FixedState::default().hash_one(folder)
 }

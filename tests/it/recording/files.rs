@@ -299,20 +299,6 @@ fn a_symlink_does_not_lead_out_of_the_root() {
 
 #[cfg(target_os = "linux")]
 #[test]
-#[ignore = "needs unprivileged user namespaces"]
-fn the_watch_limit_is_reported_and_survived_in_a_namespace() {
-    let home = Sandbox::new();
-    (0..20).for_each(|n| drop(home.write(&format!("code/{n}/x"), "")));
-    let limited = "echo 5 > /proc/sys/user/max_inotify_watches && exec \"$0\" daemon --root code";
-    let _daemon =
-        home.watch_with(home.command("unshare").args(["-Ur", "sh", "-c", limited, crate::support::RECORDER]));
-    home.await_health("files", "failing", "max_user_watches");
-    home.write("code/top.rs", "");
-    home.await_event("file_change", |_| true);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
 fn a_queue_overflow_is_reported_and_survived() {
     use rustix::process::Signal;
     let watched = Watched::new(|_| {});

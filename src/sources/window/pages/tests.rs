@@ -78,3 +78,22 @@ fn a_history_that_cannot_be_read_confirms_nothing_and_says_why() {
     assert_eq!(browser.pages.health().state, crate::sources::State::Failing);
     assert!(browser.pages.health().detail.contains("not a database"), "{:?}", browser.pages.health());
 }
+
+#[test]
+fn reading_a_history_needs_no_lock_and_leaves_no_file() {
+    for journal in ["truncate", "wal"] {
+        let mut browser = Browser::new();
+        browser.save_visit("Docs", at(0, 0));
+        let database = rusqlite::Connection::open(&browser.history).unwrap();
+        database.pragma_update(None, "locking_mode", "exclusive").unwrap();
+        database.pragma_update(None, "journal_mode", journal).unwrap();
+        database.execute_batch("BEGIN EXCLUSIVE").unwrap();
+        let folder = browser.history.parent().unwrap().to_owned();
+        let stamps =
+            || Vec::from_iter(crate::fs::children(&folder).iter().map(|it| crate::fs::Stamp::of(it)));
+        let before = stamps();
+        browser.focus("Docs", at(0, 1));
+        assert_eq!(browser.confirmed(at(0, 2)).len(), 1);
+        assert_eq!(stamps(), before);
+    }
+}
