@@ -5,11 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
+use super::draft::Draft;
+use super::hooks;
 use super::invocation::Invocation;
-use super::step::{Entry, Part, State, Step, Target};
+use super::json::Json;
+use super::server::{AllowRule, Server, TrustedServer};
+use super::step::{Addition, Part, State, Step, Target};
+use super::toml::Toml;
 use super::user_file::Base::{self, Application, Config, Home, Variable};
 use super::user_file::{CLAUDE, CODEX, COPILOT, GEMINI};
-use super::{codex, hooks, json, permissions};
 use crate::sources::agent::Agent;
 
 /// One edition of a client. A client whose editions keep separate settings has a row for each.
@@ -126,7 +130,9 @@ pub fn names() -> Vec<&'static str> {
 
 /// The entry in the form that most clients take.
 pub fn common_snippet(run: &Invocation) -> Result<String> {
-    PLAIN.entry(run).put("")
+    let mut draft = Draft::default();
+    PLAIN.server(run).put(&mut draft)?;
+    Ok(draft.text)
 }
 
 /// The servers and hooks of the installed clients.
@@ -163,7 +169,9 @@ pub(super) fn all_steps(run: &Invocation, named: &[String]) -> Result<Vec<Step>>
         steps.extend(client.hooks_step(run)?);
         steps.extend(client.permission_step(run)?);
     }
-    Ok(steps)
+    let signs = CLIENTS.iter().flat_map(|client| client.signs);
+    let folders: Vec<_> = signs.map(|(base, path)| base.join(path)).collect::<Result<_>>()?;
+    Ok(steps.into_iter().map(|step| step.in_client_folders(folders.clone())).collect())
 }
 
 /// A named client counts as installed.
@@ -198,7 +206,7 @@ impl Client {
     }
 
     fn server_step(&self, ServerList(base, path, format): &ServerList, run: &Invocation) -> Result<Step> {
-        Ok(Step::new(Part::Server, self.name, Target::Within(base.join(path)?, format.entry(run))))
+        Ok(Step::new(Part::Server, self.name, Target::File(base.join(path)?, Box::new(format.server(run)))))
     }
 
     /// VS Code keeps its servers in Copilot CLI's folder, which is then no sign of Copilot CLI.
@@ -217,24 +225,14 @@ impl Client {
 
     /// `None` for a client that has no setting for this, or never asks.
     fn permission_step(&self, run: &Invocation) -> Result<Option<Step>> {
-        let ServerList(base, path, _) = &self.lists[0];
-        let program = run.program.clone();
-        let arguments = run.arguments(&["mcp"]);
+        let ServerList(base, path, format) = &self.lists[0];
+        let file = base.join(path)?;
+        let trusted =
+            |fields| Target::File(file, Box::new(TrustedServer { server: format.server(run), fields }));
         let target = match self.agent {
-            Some(Agent::ClaudeCode) => {
-                Target::Within(CLAUDE.join("settings.json")?, Box::new(permissions::Allowed))
-            }
-            Some(Agent::Gemini) => {
-                let server = json::Server {
-                    key: "mcpServers",
-                    fields: json!({ "command": program, "args": arguments }),
-                };
-                Target::Within(base.join(path)?, Box::new(permissions::Trusted(server)))
-            }
-            Some(Agent::Codex) => Target::Within(
-                base.join(path)?,
-                Box::new(codex::Approved(codex::Server { program, arguments })),
-            ),
+            Some(Agent::ClaudeCode) => Target::File(CLAUDE.join("settings.json")?, Box::new(AllowRule)),
+            Some(Agent::Gemini) => trusted(json!({ "trust": true })),
+            Some(Agent::Codex) => trusted(json!({ "default_tools_approval_mode": "approve" })),
             _ => return Ok(None),
         };
         Ok(Some(Step::new(Part::Tools, self.name, target)))
@@ -242,17 +240,20 @@ impl Client {
 }
 
 impl Format {
-    fn entry(self, run: &Invocation) -> Box<dyn Entry> {
+    fn server(self, run: &Invocation) -> Server {
         let program = run.program.clone();
         let arguments = run.arguments(&["mcp"]);
-        let (key, fields) = match self {
-            Self::Plain(key) => (key, json!({ "command": program, "args": arguments })),
-            Self::Typed(key) => (key, json!({ "type": "stdio", "command": program, "args": arguments })),
-            Self::Opencode => {
-                ("mcp", json!({ "type": "local", "command": ([vec![program], arguments].concat()) }))
+        let in_json = |list, fields| Server { language: &Json, list, fields };
+        let plain = json!({ "command": program, "args": arguments });
+        match self {
+            Self::Plain(list) => in_json(list, plain),
+            Self::Typed(list) => {
+                in_json(list, json!({ "type": "stdio", "command": program, "args": arguments }))
             }
-            Self::Toml => return Box::new(codex::Server { program, arguments }),
-        };
-        Box::new(json::Server { key, fields })
+            Self::Opencode => {
+                in_json("mcp", json!({ "type": "local", "command": ([vec![program], arguments].concat()) }))
+            }
+            Self::Toml => Server { language: &Toml, list: "mcp_servers", fields: plain },
+        }
     }
 }

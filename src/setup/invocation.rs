@@ -7,6 +7,9 @@ use anyhow::{Context, Result};
 use crate::config::{Config, FILE_NAME};
 use crate::paths;
 
+/// Every entry that any version of `setup` wrote has this flag.
+pub const DATA_FLAG: &str = "--data-dir";
+
 /// Clients strip the environment, so nothing here depends on `PATH` or a variable.
 pub struct Invocation {
     pub program: String,
@@ -31,7 +34,7 @@ impl Invocation {
         let on_path = which::which("office-recorder").ok();
         let link =
             on_path.filter(|found| found.is_absolute() && paths::same(&paths::resolve(found), &running));
-        let mut places = vec!["--data-dir".to_owned(), text(&config.data_dir)?];
+        let mut places = vec![DATA_FLAG.to_owned(), text(&config.data_dir)?];
         if !paths::same(&config.file, &config.data_dir.join(FILE_NAME)) {
             places.extend(["--config".to_owned(), text(&config.file)?]);
         }
@@ -58,6 +61,19 @@ impl Invocation {
         let mut words = vec![program];
         words.extend(self.arguments(verb).iter().map(|argument| syntax.quote(argument)));
         words.join(" ")
+    }
+
+    /// A command line that does nothing, quietly, once the program has been deleted.
+    ///
+    /// On Unix it is one plain command, because Codex gives it to the user's own shell, which may be fish, and Cursor
+    /// appends a here-document to it. It reads its input, or else Codex reports a broken pipe.
+    pub fn guarded_command_line(&self, verb: &[&str]) -> String {
+        let command = self.command_line(verb, Syntax::NATIVE);
+        if cfg!(windows) {
+            format!("if (Test-Path -LiteralPath {}) {{ {command} }}", Syntax::NATIVE.quote(&self.program))
+        } else {
+            format!(r#"/bin/sh -c 'test -x "$0" && exec "$0" "$@"; cat >/dev/null 2>&1; exit 0' {command}"#)
+        }
     }
 
     /// The same places, given to another of our programs if that is installed beside this one.

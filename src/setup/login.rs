@@ -1,7 +1,12 @@
 //! Starting the recorder at login, with no administrator rights and no call to a service manager.
 
+#[cfg(unix)]
+use std::path::Path;
+
 use anyhow::Result;
 
+#[cfg(unix)]
+use super::invocation::DATA_FLAG;
 use super::invocation::{Invocation, Syntax};
 use super::step::{Part, Step, Target};
 #[cfg(unix)]
@@ -10,6 +15,10 @@ use super::user_file::Base;
 /// Records on Windows without the console window that `office-recorder.exe` would open.
 #[cfg(any(windows, test))]
 const DAEMON: &str = "office-recorder-daemon.exe";
+#[cfg(unix)]
+const ENTRY: &str = "autostart/office-recorder.desktop";
+#[cfg(unix)]
+const UNIT: &str = "systemd/user/office-recorder.service";
 /// The `PATH` that launchd gives its jobs.
 #[cfg(unix)]
 const LAUNCHD_FOLDERS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
@@ -33,24 +42,83 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
     if cfg!(target_os = "macos") {
         let file = Base::Home.join("Library/LaunchAgents/office-recorder.plist")?;
         let tools: Vec<_> = ["git", "git-lfs"].into_iter().flat_map(which::which).collect();
-        return Ok(vec![Step::new(Part::Login, "launchd", Target::File(file, launch_agent(run, &tools)))]);
+        let target = Target::whole_file(file, launch_agent(run, &tools), DATA_FLAG);
+        return Ok(vec![Step::new(Part::Login, "launchd", target)]);
     }
-    let entry = Base::XDG.join("autostart/office-recorder.desktop")?;
-    let unit = Base::XDG.join("systemd/user/office-recorder.service")?;
+    let (entry, unit) = (Base::XDG.join(ENTRY)?, Base::XDG.join(UNIT)?);
     // The link that `systemctl --user enable` would make.
     let link = Base::XDG.join("systemd/user/default.target.wants/office-recorder.service")?;
 
     // Only what the desktop starts is sure to see the display, so a unit is for machines that have none.
-    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
-    let is_desktop = entry.exists() || (has_display && std::env::var_os("XDG_CURRENT_DESKTOP").is_some());
-    let has_systemd = std::env::var_os("XDG_RUNTIME_DIR")
-        .is_some_and(|it| std::path::Path::new(&it).join("systemd").is_dir());
-    let use_unit = !is_desktop && (has_systemd || unit.exists());
+    let use_entry = if has_systemd() {
+        is_in_desktop() || (entry.exists() && has_desktop())
+    } else {
+        has_desktop() || entry.exists()
+    };
+    let use_unit = !use_entry && (has_systemd() || unit.exists());
+    let entry_file =
+        Target::whole_file(entry, desktop_entry(run), "Comment=Keeps a local record of your work");
+    let unit_file =
+        Target::whole_file(unit.clone(), systemd_unit(run), "StartLimitIntervalSec=120\nStartLimitBurst=3");
     Ok(vec![
-        Step::new(Part::Login, "autostart", Target::File(entry, desktop_entry(run))).only_if(!use_unit),
-        Step::new(Part::Login, "systemd", Target::File(unit.clone(), systemd_unit(run))).only_if(use_unit),
+        Step::new(Part::Login, "autostart", entry_file).only_if(use_entry),
+        Step::new(Part::Login, "systemd", unit_file).only_if(use_unit),
         Step::new(Part::Login, "systemd", Target::Link(link, unit)).only_if(use_unit),
     ])
+}
+
+#[cfg(unix)]
+fn is_in_desktop() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) && is_set("XDG_CURRENT_DESKTOP")
+}
+
+/// Whether one can log in to a desktop here, though this session may have come over SSH.
+#[cfg(unix)]
+fn has_desktop() -> bool {
+    let shared = std::env::var_os("XDG_DATA_DIRS").unwrap_or_else(|| "/usr/local/share:/usr/share".into());
+    let mut lists =
+        std::env::split_paths(&shared).flat_map(|it| [it.join("xsessions"), it.join("wayland-sessions")]);
+    is_in_desktop() || lists.any(|list| !crate::fs::children(&list).is_empty())
+}
+
+/// Whether systemd runs this user's units. Under `su` the variable is missing, and a unit that is there still runs.
+#[cfg(unix)]
+fn has_systemd() -> bool {
+    match std::env::var_os("XDG_RUNTIME_DIR") {
+        Some(folder) => Path::new(&folder).join("systemd").is_dir(),
+        None => Path::new("/run/systemd/system").is_dir() && Base::XDG.join(UNIT).is_ok_and(|it| it.exists()),
+    }
+}
+
+/// Why nothing will start the daemon at the next login, and what to do about it.
+pub struct Obstacle {
+    pub reason: &'static str,
+    pub remedy: String,
+}
+
+#[cfg(windows)]
+pub(super) fn obstacle(_: &Invocation) -> Option<Obstacle> {
+    None
+}
+
+#[cfg(unix)]
+pub(super) fn obstacle(run: &Invocation) -> Option<Obstacle> {
+    let desktop = std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default().to_lowercase();
+    let is_bare = |name| ["sway", "i3", "hyprland", "river", "labwc", "wlroots"].contains(&name);
+    let (reason, starter) = if cfg!(target_os = "macos") {
+        return None;
+    } else if !has_desktop() && !has_systemd() {
+        ("there is no desktop and no systemd here", "~/.profile or this machine's start-up")
+    } else if is_in_desktop() && desktop.split(':').any(is_bare) {
+        ("this window manager runs no autostart entries by itself", "its settings")
+    } else {
+        return None;
+    };
+    Some(Obstacle {
+        reason,
+        remedy: format!("have {starter} run: {}", run.command_line(&["start"], Syntax::Posix)),
+    })
 }
 
 /// What the user has to do before the login entry works as it should.
@@ -65,18 +133,10 @@ pub(super) fn advice(run: &Invocation) -> Option<String> {
 
 /// What the user has to do before the login entry works as it should.
 #[cfg(unix)]
-pub(super) fn advice(run: &Invocation) -> Option<String> {
-    if cfg!(target_os = "macos") {
-        let advice = "At your next login, macOS will ask you to allow office-recorder under Accessibility. \
-                      Window titles are recorded only if you do.";
-        return Some(advice.to_owned());
-    }
-    // A bare window manager runs no autostart entries.
-    let desktop = std::env::var("XDG_CURRENT_DESKTOP").ok()?;
-    let is_bare = |name| ["sway", "i3", "hyprland", "river", "labwc", "wlroots"].contains(&name);
-    let start = run.command_line(&["start"], Syntax::Posix);
-    let advice = format!("If your window manager runs no autostart entries, have its settings run: {start}");
-    desktop.to_lowercase().split(':').any(is_bare).then_some(advice)
+pub(super) fn advice(_: &Invocation) -> Option<String> {
+    let advice = "At your next login, macOS will ask you to allow office-recorder under Accessibility. \
+                  Window titles are recorded only if you do.";
+    cfg!(target_os = "macos").then(|| advice.to_owned())
 }
 
 #[cfg(unix)]

@@ -4,17 +4,20 @@
 //! `setup`, `setup --remove` and `doctor` all work from the same steps, so they cannot disagree.
 
 pub mod clients;
-mod codex;
 pub mod doctor;
+mod draft;
 mod hooks;
 mod invocation;
+mod journal;
 mod json;
+mod language;
 mod login;
-mod permissions;
 #[cfg(windows)]
 mod registry;
+mod server;
 mod shells;
 mod step;
+mod toml;
 mod user_file;
 
 use std::path::Path;
@@ -22,6 +25,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 pub use invocation::{Invocation, Syntax};
+pub use journal::Journal;
 use step::Target;
 pub use step::{Part, State, Step};
 use user_file::Base;
@@ -59,6 +63,14 @@ pub fn daily_note(config: &Config, folder: &Path) -> Result<Step> {
     let folder = paths::absolute(folder);
     ensure!(folder.is_dir(), "{} is not a folder", paths::display(&folder));
     Ok(Step::new(Part::Notes, "folder", Target::NotesFolder(Box::new(config.clone()), folder)))
+}
+
+/// Says so if nothing will start the daemon at the next login.
+pub fn login_warning(run: &Invocation) -> Option<String> {
+    let login::Obstacle { reason, remedy } = login::obstacle(run)?;
+    Some(format!(
+        "The daemon will not start by itself after a restart, as {reason}. To resume recording, {remedy}"
+    ))
 }
 
 /// What the user still has to do after these steps.

@@ -1,11 +1,13 @@
 //! The line in each shell's start-up file that loads our hook.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::draft::Draft;
 use super::invocation::{Invocation, Syntax};
-use super::step::{Entry, Part, Step, Target};
+use super::step::{Addition, Part, Step, Target};
 use super::user_file::Base;
 
 /// Ends the line that we wrote. It is a comment in all four shells.
@@ -28,9 +30,8 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
         files.push(("powershell", folder.join("Microsoft.PowerShell_profile.ps1"), uses_pwsh && index == 0));
     }
     let used = files.into_iter().filter(|(_, file, is_used)| *is_used || file.exists());
-    let step = |(shell, file, _)| {
-        Step::new(Part::Shell, shell, Target::Within(file, Box::new(Line::new(shell, run))))
-    };
+    let step =
+        |(shell, file, _)| Step::new(Part::Shell, shell, Target::File(file, Box::new(Line::new(shell, run))));
     Ok(used.map(step).collect())
 }
 
@@ -76,23 +77,40 @@ impl Line {
     }
 }
 
-fn is_ours(line: &str) -> bool {
-    line.trim_end().ends_with(MARK) && !line.trim_start().starts_with('#')
+/// Where the first line that we wrote is.
+fn our_line(text: &str) -> Option<Range<usize>> {
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        if line.trim_end().ends_with(MARK) && !line.trim_start().starts_with('#') {
+            return Some(start..start + line.len());
+        }
+        start += line.len();
+    }
+    None
 }
 
-impl Entry for Line {
-    fn put(&self, text: &str) -> Result<String> {
+impl Addition for Line {
+    fn put(&self, draft: &mut Draft) -> Result<()> {
         let is_users_own =
             |line: &str| line.split('#').next().is_some_and(|code| code.contains("office-recorder init"));
-        Ok(match text.split_inclusive('\n').find(|line| is_ours(line)) {
-            Some(line) => text.replacen(line.trim(), self.0.trim(), 1),
-            None if text.lines().any(is_users_own) => text.to_owned(),
-            None if text.is_empty() || text.ends_with('\n') => format!("{text}{}", self.0),
-            None => format!("{text}\n{}", self.0),
-        })
+        if let Some(range) = our_line(&draft.text) {
+            let line = &draft.text[range.clone()];
+            let updated = line.replacen(line.trim(), self.0.trim(), 1);
+            draft.text.replace_range(range, &updated);
+        } else if !draft.text.lines().any(is_users_own) {
+            draft.append_lines(&self.0);
+        }
+        Ok(())
     }
 
-    fn take_out(&self, text: &str) -> Result<String> {
-        Ok(text.split_inclusive('\n').filter(|line| !is_ours(line)).collect())
+    fn take_out(&self, draft: &mut Draft) -> Result<()> {
+        while let Some(range) = our_line(&draft.text) {
+            draft.delete_lines(range);
+        }
+        Ok(())
+    }
+
+    fn is_in(&self, text: &str) -> Result<bool> {
+        Ok(our_line(text).is_some())
     }
 }

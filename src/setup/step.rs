@@ -1,13 +1,16 @@
 //! One piece of wiring: finding out whether it is there, adding it and removing it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::draft::Draft;
+use super::invocation::Invocation;
+use super::journal::Journal;
 use super::user_file::{Base, UserFile};
 use crate::config::Config;
+use crate::paths;
 use crate::sources::window::remove_gnome_extension;
-use crate::{fs, paths};
 
 /// What the user can take or decline as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -48,38 +51,78 @@ impl Part {
     }
 }
 
-/// Our entry in a text that is otherwise someone else's. Each method returns the same text if it has nothing to do.
-pub trait Entry {
-    fn put(&self, text: &str) -> Result<String>;
-    fn take_out(&self, text: &str) -> Result<String>;
+/// What we add to a text that is otherwise someone else's.
+pub trait Addition {
+    /// Adds it, or brings it up to date.
+    fn put(&self, draft: &mut Draft) -> Result<()>;
+    /// The reverse of [`Self::put`]. What the user wrote stays, also where it does the same job.
+    fn take_out(&self, draft: &mut Draft) -> Result<()>;
+    /// Whether `text` has something that [`Self::put`] would bring up to date.
+    fn is_in(&self, _text: &str) -> Result<bool> {
+        Ok(false)
+    }
     /// The program that the entry in `text` runs, where the format keeps it apart from the arguments.
     fn program(&self, _text: &str) -> Option<String> {
         None
     }
-    /// Whether what `text` has of ours is right, and only lacks what a later version added.
-    fn is_outdated(&self, _text: &str) -> bool {
-        false
-    }
-    /// Whether `text` is no more than the frame that [`Self::put`] made, so that its file can go.
-    fn is_bare(&self, _text: &str) -> bool {
+    /// Whether what `text` has of ours leads to the right place, and only lacks what a later version added.
+    fn is_outdated(&self, _text: &str, _run: &Invocation) -> bool {
         false
     }
 }
 
+/// A file that is wholly ours.
+struct WholeFile {
+    text: String,
+    /// Words that every version of `setup` has written there. A file without them is the user's own.
+    sign: &'static str,
+}
+
+impl Addition for WholeFile {
+    fn put(&self, draft: &mut Draft) -> Result<()> {
+        let old = std::mem::replace(&mut draft.text, self.text.clone());
+        if !old.contains(self.sign) {
+            draft.note(&[], Some(old));
+        }
+        Ok(())
+    }
+
+    fn take_out(&self, draft: &mut Draft) -> Result<()> {
+        if draft.text.contains(self.sign) {
+            let old = draft.take_note(&[]).flatten();
+            draft.original.is_new |= old.is_none();
+            draft.text = old.unwrap_or_default();
+        }
+        Ok(())
+    }
+
+    fn is_in(&self, text: &str) -> Result<bool> {
+        Ok(!text.is_empty())
+    }
+
+    fn is_outdated(&self, text: &str, run: &Invocation) -> bool {
+        text.contains(&run.program) && run.arguments(&[]).iter().all(|word| text.contains(word))
+    }
+}
+
 pub enum Target {
-    Within(PathBuf, Box<dyn Entry>),
-    /// A file that is wholly ours.
-    File(PathBuf, String),
+    File(PathBuf, Box<dyn Addition>),
     /// `worklog.dir` in our own settings.
     NotesFolder(Box<Config>, PathBuf),
     /// The extension's folder. It is only ever removed here.
     GnomeExtension(PathBuf),
-    /// A symbolic link, and what it points to.
+    /// A symbolic link to a file of ours. systemd goes by its name alone, so any link of that name will do.
     #[cfg(unix)]
     Link(PathBuf, PathBuf),
     /// A command line in the registry's Run key.
     #[cfg(windows)]
     RunKey(String),
+}
+
+impl Target {
+    pub(super) fn whole_file(path: PathBuf, text: String, sign: &'static str) -> Self {
+        Self::File(path, Box::new(WholeFile { text, sign }))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,11 +139,17 @@ pub struct Step {
     pub owner: &'static str,
     target: Target,
     wanted: bool,
+    /// The folders that show its client to be installed. They stay unless `setup` is known to have made them.
+    client_folders: Vec<PathBuf>,
 }
 
 impl Step {
     pub(super) fn new(part: Part, owner: &'static str, target: Target) -> Self {
-        Self { part, owner, target, wanted: true }
+        Self { part, owner, target, wanted: true, client_folders: Vec::new() }
+    }
+
+    pub(super) fn in_client_folders(self, client_folders: Vec<PathBuf>) -> Self {
+        Self { client_folders, ..self }
     }
 
     /// An unwanted step removes what it would otherwise add.
@@ -114,10 +163,9 @@ impl Step {
 
     pub fn place(&self) -> String {
         match &self.target {
-            Target::Within(path, _)
-            | Target::File(path, _)
-            | Target::NotesFolder(_, path)
-            | Target::GnomeExtension(path) => paths::display(path),
+            Target::File(path, _) | Target::NotesFolder(_, path) | Target::GnomeExtension(path) => {
+                paths::display(path)
+            }
             #[cfg(unix)]
             Target::Link(path, _) => paths::display(path),
             #[cfg(windows)]
@@ -131,87 +179,140 @@ impl Step {
                 .map_or(State::Absent, |found| if found == *ours { State::Current } else { State::Different })
         }
         Ok(match &self.target {
-            Target::Within(path, entry) => {
+            Target::File(path, addition) => {
                 let text = UserFile::read(path)?.text;
-                let has_ours = entry.take_out(&text)? != text;
-                // A line that the user wrote can make ours needless, and is not ours to remove.
-                if (self.wanted || has_ours) && entry.put(&text)? == text {
+                let mut draft = Draft::of(&text);
+                addition.put(&mut draft)?;
+                if draft.text == text {
                     State::Current
-                } else if has_ours {
+                } else if addition.is_in(&text)? {
                     State::Different
                 } else {
                     State::Absent
                 }
             }
-            Target::File(path, text) => compare(fs::read_text(path)?, text),
             Target::NotesFolder(config, folder) => compare(config.settings.worklog.dir.clone(), folder),
             Target::GnomeExtension(folder) if folder.exists() => State::Current,
             Target::GnomeExtension(_) => State::Absent,
             #[cfg(unix)]
-            Target::Link(path, to) => compare(fs::if_present(std::fs::read_link(path))?, to),
+            Target::Link(path, _) if path.is_symlink() => State::Current,
+            #[cfg(unix)]
+            Target::Link(..) => State::Absent,
             #[cfg(windows)]
             Target::RunKey(command) => compare(super::registry::run_command()?, command),
         })
     }
 
     /// What applying this step would do, as a verb. An error means that its file must be left alone.
-    pub fn change(&self) -> Result<Option<&'static str>> {
-        let verb = match self.state() {
-            Ok(State::Absent) if self.wanted => "add",
-            Ok(State::Different) if self.wanted => "update",
-            Ok(State::Current | State::Different) if !self.wanted => "remove",
-            Ok(_) => return Ok(None),
-            // A file that has nothing of ours need not be readable for ours to be gone.
-            Err(_) if !self.wanted && !self.mentions_us() => return Ok(None),
-            Err(error) => return Err(error),
+    pub fn change(&self, journal: &Journal) -> Result<Option<&'static str>> {
+        let verb = if self.wanted {
+            match self.state()? {
+                State::Absent => "add",
+                State::Different => "update",
+                State::Current => return Ok(None),
+            }
+        } else {
+            match self.has_ours(journal) {
+                Ok(true) => "remove",
+                Err(error) if self.mentions_us() => return Err(error),
+                // A file that has nothing of ours need not be readable for ours to be gone.
+                _ => return Ok(None),
+            }
         };
-        if let Target::Within(path, _) = &self.target {
+        if let Target::File(path, _) = &self.target {
             UserFile::read(path)?.check_writable()?;
         }
         Ok(Some(verb))
     }
 
+    fn has_ours(&self, journal: &Journal) -> Result<bool> {
+        Ok(match &self.target {
+            Target::File(path, addition) => {
+                let text = UserFile::read(path)?.text;
+                let mut draft = journal.draft(path, &text);
+                addition.take_out(&mut draft)?;
+                draft.text != text
+            }
+            #[cfg(unix)]
+            Target::Link(path, to) if path.is_symlink() && !journal.has_made(path) => {
+                journal.draft(to, &UserFile::read(to)?.text).original.is_guessed
+            }
+            _ => self.state()? != State::Absent,
+        })
+    }
+
     fn mentions_us(&self) -> bool {
-        let Target::Within(path, _) = &self.target else { return true };
+        let Target::File(path, _) = &self.target else { return true };
         let mentions = |bytes: Vec<u8>| memchr::memmem::find(&bytes, b"office-").is_some();
         path.is_file() && std::fs::read(path).map_or(true, mentions)
     }
 
     /// Reads the file afresh: its client may have saved it while the user was being asked.
-    pub fn apply(&self) -> Result<()> {
+    pub fn apply(&self, journal: &mut Journal) -> Result<()> {
         match &self.target {
-            Target::Within(path, entry) => {
+            Target::File(path, addition) if self.wanted => {
                 let file = UserFile::read(path)?;
-                let text = if self.wanted { entry.put(&file.text)? } else { entry.take_out(&file.text)? };
-                if entry.is_bare(&text) && !path.is_symlink() {
-                    Ok(std::fs::remove_file(path)?)
+                let mut draft = journal.draft(path, &file.text);
+                addition.put(&mut draft)?;
+                // The record comes first, so that no crash leaves a change without one.
+                journal.keep(path, draft.original);
+                journal.will_make(path.parent().unwrap_or(path));
+                journal.save()?;
+                file.write(&draft.text)
+            }
+            Target::File(path, addition) => {
+                let file = UserFile::read(path)?;
+                let mut draft = journal.draft(path, &file.text);
+                addition.take_out(&mut draft)?;
+                if draft.text == file.text {
+                    // An earlier step took it out, with the entry that held it.
+                    Ok(())
+                } else if draft.text.is_empty() && draft.original.is_new && !path.is_symlink() {
+                    journal.forget(path);
+                    self.delete(path, draft.original.is_guessed, journal)
                 } else {
-                    file.write(&text)
+                    file.write(&draft.text)?;
+                    journal.keep(path, draft.original);
+                    journal.save_if_kept()
                 }
             }
-            Target::File(path, text) if self.wanted => fs::replace(path, text.as_bytes()),
-            Target::File(path, _) => Ok(std::fs::remove_file(path)?),
             Target::NotesFolder(config, folder) => config.save(&["worklog", "dir"], folder.to_string_lossy()),
             Target::GnomeExtension(_) => remove_gnome_extension(&Base::Home.join("")?).map(drop),
             #[cfg(unix)]
-            Target::Link(path, to) => {
-                fs::if_present(std::fs::remove_file(path))?;
-                if self.wanted {
-                    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-                    std::os::unix::fs::symlink(to, path)?;
-                }
-                Ok(())
+            Target::Link(path, to) if self.wanted => {
+                journal.will_make(path);
+                journal.save()?;
+                path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+                Ok(std::os::unix::fs::symlink(to, path)?)
             }
+            #[cfg(unix)]
+            Target::Link(path, _) => self.delete(path, !journal.has_made(path), journal),
             #[cfg(windows)]
             Target::RunKey(command) => super::registry::set_run_command(self.wanted.then_some(command)),
         }
     }
 
+    /// Deletes a file or link that `setup` made, and the folders that were made for it.
+    fn delete(&self, path: &Path, is_guessed: bool, journal: &mut Journal) -> Result<()> {
+        std::fs::remove_file(path)?;
+        let home = Base::Home.join("")?;
+        journal.delete_folders_of(path, |folder| {
+            is_guessed
+                && folder.starts_with(&home)
+                && folder != home
+                && !self.client_folders.iter().any(|it| it == folder)
+        });
+        journal.save_if_kept()
+    }
+
     /// What to paste there by hand.
     pub fn snippet(&self) -> Result<String> {
         Ok(match &self.target {
-            Target::Within(_, entry) => entry.put("")?,
-            Target::File(_, text) => text.clone(),
+            Target::File(_, addition) => {
+                let mut draft = Draft::default();
+                addition.put(&mut draft)?;
+                draft.text
+            }
             Target::NotesFolder(..) | Target::GnomeExtension(_) => String::new(),
             #[cfg(unix)]
             Target::Link(_, to) => format!("# a symbolic link to {}\n", to.display()),
@@ -220,14 +321,14 @@ impl Step {
         })
     }
 
-    pub fn is_outdated(&self) -> bool {
-        let Target::Within(path, entry) = &self.target else { return false };
-        UserFile::read(path).is_ok_and(|file| entry.is_outdated(&file.text))
+    pub fn is_outdated(&self, run: &Invocation) -> bool {
+        let Target::File(path, addition) = &self.target else { return false };
+        UserFile::read(path).is_ok_and(|file| addition.is_outdated(&file.text, run))
     }
 
     /// The program that is registered there now, if that can be told.
     pub fn registered_program(&self) -> Option<String> {
-        let Target::Within(path, entry) = &self.target else { return None };
-        entry.program(&UserFile::read(path).ok()?.text)
+        let Target::File(path, addition) = &self.target else { return None };
+        addition.program(&UserFile::read(path).ok()?.text)
     }
 }

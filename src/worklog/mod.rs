@@ -5,7 +5,6 @@
 mod choose;
 mod description;
 mod encoding;
-mod file;
 mod markdown;
 mod options;
 mod outcome;
@@ -17,9 +16,9 @@ use anyhow::{Context, Result, bail};
 use fancy_regex::Regex;
 use jiff::ZonedDateTime;
 
+use crate::fs::edit::{EditedFile, FolderLock, PATIENCE, Saved};
 use choose::Chosen;
 use encoding::Decoded;
-use file::{FolderLock, NoteFile, PATIENCE, Saved};
 use markdown::{Action, Layout};
 pub use options::Options;
 pub use outcome::{AppendStatus, Appended, CheckStatus, Checked};
@@ -141,7 +140,7 @@ impl Notes {
     fn edit(&self, note: &Chosen, description: &str, dry_run: bool) -> Result<(Action, String)> {
         let started = Instant::now();
         while started.elapsed() < PATIENCE {
-            let file = NoteFile::open(&note.path, !dry_run)?;
+            let file = EditedFile::open(&note.path, !dry_run)?;
             let decoded = Decoded::new(&file.bytes)?;
             let edit = markdown::plan(&decoded.text, self.layout(note), description)?;
             if !dry_run && edit.action != Action::Duplicate {

@@ -13,7 +13,7 @@ use clap::builder::PossibleValuesParser;
 use self::plan::Plan;
 use super::{load, say};
 use crate::config::{Config, Places};
-use crate::setup::{self, Invocation, Part, Step, clients};
+use crate::setup::{self, Invocation, Journal, Part, State, Step, clients};
 use crate::store::Store;
 use crate::store::liveness::daemon_status;
 use crate::text::count;
@@ -67,7 +67,9 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         say("No client was found. Name one with --client, or see the entry for any other with --print.\n")?;
     }
 
-    let mut plan = Plan::show(&steps)?;
+    let store = Store::new(&config);
+    let mut journal = Journal::load(&store)?;
+    let mut plan = Plan::show(&steps, &journal)?;
     let can_ask = !args.yes && !args.dry_run && std::io::stdin().is_terminal();
     let mut done = Vec::new();
     if plan.changes.is_empty() {
@@ -80,16 +82,25 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         say("Dry run: nothing was changed.")?;
     } else {
         ensure!(args.yes || can_ask, "nothing was changed, as there is no terminal to ask on; add --yes");
-        done = plan.carry_out(can_ask)?;
+        done = plan.carry_out(&mut journal, can_ask)?;
         say(format!("Made {}.", count(done.len(), "change")))?;
+    }
+
+    // A hook does nothing without the data folder, which may have been deleted since the hook was installed.
+    let is_hook = |step: &&Step| step.is_wanted() && matches!(step.part, Part::Hooks | Part::Shell);
+    if !args.dry_run && steps.iter().filter(is_hook).any(|hook| matches!(hook.state(), Ok(State::Current))) {
+        store.create()?;
     }
 
     let is_whole = args.client.is_empty() && !args.dry_run;
     if !args.remove {
-        offer_more(&args, &config, places, can_ask)?;
+        offer_more(&args, &config, places, &mut journal, can_ask)?;
     }
     setup::advice(&run, &done).iter().try_for_each(say)?;
-    match (daemon_status(&Store::new(&config)), args.remove) {
+    if !args.remove && args.client.is_empty() && !args.skip.contains(&Part::Login) {
+        setup::login_warning(&run).map_or(Ok(()), say)?;
+    }
+    match (daemon_status(&store), args.remove) {
         (None, false) if is_whole => {
             say("The daemon is not running. Begin with: office-recorder start ~/code")?
         }
@@ -105,17 +116,23 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
 }
 
 /// The parts that are a choice, or are done once, and so are no row of the plan.
-fn offer_more(args: &Args, config: &Config, places: &Places, can_ask: bool) -> Result<()> {
+fn offer_more(
+    args: &Args,
+    config: &Config,
+    places: &Places,
+    journal: &mut Journal,
+    can_ask: bool,
+) -> Result<()> {
     let is_offered = |part| !args.skip.contains(&part);
     let is_whole = args.client.is_empty();
     if is_offered(Part::Notes) && !args.dry_run && (is_whole || args.notes.is_some()) {
         if can_ask && args.notes.is_none() && config.settings.worklog.dir.is_none() {
-            questions::notes_folder(config)?;
+            questions::notes_folder(config, journal)?;
         }
         questions::notes_heading(Config::load(places)?, can_ask)?;
     }
     if is_offered(Part::Tools) && can_ask && !args.allow_tools {
-        questions::tools(&clients::permission_steps(&Invocation::of(config)?, &args.client)?)?;
+        questions::tools(&clients::permission_steps(&Invocation::of(config)?, &args.client)?, journal)?;
     }
     if is_offered(Part::Browser) && can_ask && is_whole && !config.settings.browser_history {
         questions::browser_history(config)?;

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use super::questions::confirm;
 use crate::cli::say;
 use crate::report::page::{BAD, GOOD, HEADING, QUIET};
-use crate::setup::{Part, Step};
+use crate::setup::{Journal, Part, Step};
 use crate::text::{count, one_line};
 
 pub struct Plan<'a> {
@@ -16,12 +16,12 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn show(steps: &'a [Step]) -> Result<Self> {
+    pub fn show(steps: &'a [Step], journal: &Journal) -> Result<Self> {
         let mut plan = Self { changes: Vec::new(), left_alone: 0 };
         for &part in Part::value_variants() {
             let mut rows = String::new();
             for step in steps.iter().filter(|step| step.part == part) {
-                let (style, verb) = match step.change() {
+                let (style, verb) = match step.change(journal) {
                     Ok(Some(verb)) => {
                         plan.changes.push(step);
                         (GOOD, verb)
@@ -47,7 +47,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Returns the steps that were applied. One that fails does not stop the others.
-    pub fn carry_out(&mut self, ask_first: bool) -> Result<Vec<&'a Step>> {
+    pub fn carry_out(&mut self, journal: &mut Journal, ask_first: bool) -> Result<Vec<&'a Step>> {
         let mut done = Vec::new();
         for part in std::mem::take(&mut self.changes).chunk_by(|a, b| a.part == b.part) {
             if ask_first
@@ -56,7 +56,7 @@ impl<'a> Plan<'a> {
                 continue;
             }
             for &step in part {
-                match step.apply() {
+                match step.apply(journal) {
                     Ok(()) => done.push(step),
                     Err(error) => self.leave_alone(step, &error),
                 }

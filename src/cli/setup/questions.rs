@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::cli::{prompt, say};
 use crate::config::Config;
-use crate::setup::{self, Step};
+use crate::setup::{self, Journal, Step};
 use crate::text::one_line;
 use crate::worklog::Options;
 
@@ -24,7 +24,7 @@ fn grant(question: &str) -> Result<bool> {
     Ok(matches!(answer.as_deref(), Some("y" | "yes")))
 }
 
-pub fn notes_folder(config: &Config) -> Result<()> {
+pub fn notes_folder(config: &Config, journal: &mut Journal) -> Result<()> {
     while let Some(answer) =
         prompt("Folder of your daily notes, where finished work is ticked off (Enter for none):")?
     {
@@ -32,7 +32,7 @@ pub fn notes_folder(config: &Config) -> Result<()> {
         match answer.trim_matches(['"', '\'']) {
             "" => break,
             folder => match setup::daily_note(config, Path::new(folder)) {
-                Ok(step) => return step.apply(),
+                Ok(step) => return step.apply(journal),
                 Err(error) => eprintln!("{error:#}"),
             },
         }
@@ -61,8 +61,8 @@ pub fn notes_heading(mut config: Config, can_ask: bool) -> Result<()> {
     }
 }
 
-pub fn tools(steps: &[Step]) -> Result<()> {
-    let needed: Vec<_> = steps.iter().filter(|step| matches!(step.change(), Ok(Some(_)))).collect();
+pub fn tools(steps: &[Step], journal: &mut Journal) -> Result<()> {
+    let needed: Vec<_> = steps.iter().filter(|step| matches!(step.change(journal), Ok(Some(_)))).collect();
     if needed.is_empty() {
         return Ok(());
     }
@@ -71,7 +71,7 @@ pub fn tools(steps: &[Step]) -> Result<()> {
         "Let our tools run without a prompt in {}? Any agent there could then read your history unasked.",
         clients.join(", ")
     );
-    if grant(&question)? { needed.iter().try_for_each(|step| step.apply()) } else { Ok(()) }
+    if grant(&question)? { needed.iter().try_for_each(|step| step.apply(journal)) } else { Ok(()) }
 }
 
 pub fn browser_history(config: &Config) -> Result<()> {

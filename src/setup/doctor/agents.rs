@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use toml_edit::{DocumentMut, Item};
 
 use super::Finding;
 use crate::fs::{self, Stamp};
 use crate::paths;
+use crate::setup::language::Language;
+use crate::setup::toml::Toml;
 use crate::setup::user_file::CODEX;
-use crate::setup::{Part, Step, codex};
+use crate::setup::{Part, Step};
 use crate::sources::agent::{Agent, Bookmark};
 use crate::store::Store;
 
@@ -49,10 +50,10 @@ pub fn untrusted_hooks(step: &Step) -> Option<Finding> {
     let hooks: Value =
         jsonc_parser::parse_to_serde_value(&fs::read_text(&file).ok()??, &Default::default()).ok()?;
     let settings = fs::read_text(&CODEX.join("config.toml").ok()?).ok()?.unwrap_or_default();
-    let settings = codex::parse(&settings).ok()?;
+    let states = Toml.get(&settings, &["hooks", "state"]).ok()?.unwrap_or_default();
     let is_trusted = |(event, name): &(&str, &str)| {
         our_handler(&hooks["hooks"][event]).is_none_or(|(place, handler)| {
-            trusted_hash(&settings, &file, &format!(":{name}:{place}"))
+            trusted_hash(&states, &file, &format!(":{name}:{place}"))
                 .is_some_and(|hash| fits(hash, name, handler))
         })
     };
@@ -73,11 +74,11 @@ fn our_handler(groups: &Value) -> Option<(String, &Value)> {
     None
 }
 
-fn trusted_hash<'a>(settings: &'a DocumentMut, file: &Path, place: &str) -> Option<&'a str> {
+fn trusted_hash<'a>(states: &'a Value, file: &Path, place: &str) -> Option<&'a str> {
     let is_our_file = |named: &str| paths::same(&paths::resolve(Path::new(named)), &paths::resolve(file));
-    let mut states = settings.get("hooks")?.get("state")?.as_table_like()?.iter();
-    let (_, state) = states.find(|(key, _)| key.strip_suffix(place).is_some_and(is_our_file))?;
-    state.get("trusted_hash").and_then(Item::as_str)
+    let (_, state) =
+        states.as_object()?.iter().find(|(key, _)| key.strip_suffix(place).is_some_and(is_our_file))?;
+    state["trusted_hash"].as_str()
 }
 
 /// Codex hashes the handler as compact JSON with sorted keys. Where it may hash more than we know of, or in

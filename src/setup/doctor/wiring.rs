@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::Finding;
 use crate::config::Config;
-use crate::setup::{Invocation, Part, State, Step, installation};
+use crate::setup::{Invocation, Part, State, Step, installation, login};
 
 pub fn examine(config: &Config) -> Vec<Finding> {
-    let steps = match Invocation::of(config).and_then(|run| installation(&run, &[])) {
-        Ok(steps) => steps,
+    let (steps, run) = match Invocation::of(config).and_then(|run| Ok((installation(&run, &[])?, run))) {
+        Ok(found) => found,
         Err(error) => {
             return vec![Finding::fail(
                 "setup",
@@ -17,7 +17,12 @@ pub fn examine(config: &Config) -> Vec<Finding> {
             )];
         }
     };
-    let mut findings: Vec<_> = steps.iter().filter(|step| step.is_wanted()).map(judge).collect();
+    let obstacle = login::obstacle(&run);
+    let is_of_use = |step: &&Step| step.is_wanted() && (step.part != Part::Login || obstacle.is_none());
+    let mut findings: Vec<_> = steps.iter().filter(is_of_use).map(|step| judge(step, &run)).collect();
+    findings.extend(obstacle.map(|login::Obstacle { reason, remedy }| {
+        Finding::note("login", format!("nothing will start the daemon at login: {reason}"), remedy)
+    }));
     if !steps.iter().any(|step| step.part == Part::Server) {
         findings.push(Finding::note(
             "clients",
@@ -28,7 +33,7 @@ pub fn examine(config: &Config) -> Vec<Finding> {
     findings
 }
 
-fn judge(step: &Step) -> Finding {
+fn judge(step: &Step, run: &Invocation) -> Finding {
     let place = step.place();
     let what = step.part.title();
     let fix = match step.part {
@@ -38,9 +43,9 @@ fn judge(step: &Step) -> Finding {
     let exists = |program: &str| Path::new(program).is_file() || which::which(program).is_ok();
     match (step.state(), step.registered_program()) {
         (Ok(State::Current), _) if let Some(finding) = super::agents::untrusted_hooks(step) => finding,
-        (Ok(State::Different), _) if step.is_outdated() => Finding::note(
+        (Ok(State::Different), _) if step.is_outdated(run) => Finding::note(
             step.owner,
-            format!("{what} in {place}: an earlier version's, which miss some events"),
+            format!("{what} in {place}: an earlier version's, or edited since"),
             fix,
         ),
         (Ok(State::Current), _) => Finding::ok(step.owner, format!("{what} in {place}")),

@@ -54,10 +54,13 @@ fn only_the_flag_allows_the_tools_and_removal_takes_that_back() {
         let clients = ["--yes", "--client", "claude-code", "--client", "codex", "--client", "gemini"];
         Sandbox::stdout(setup(&sandbox, &clients).args(flags));
         [
-            read(&sandbox, ".claude/settings.json").contains("mcp__office-history"),
-            read(&sandbox, ".codex/config.toml").contains("default_tools_approval_mode = \"approve\""),
-            read_json(&sandbox, ".gemini/settings.json")["mcpServers"]["office-history"]["trust"] == true,
+            (".claude/settings.json", "mcp__office-history"),
+            (".codex/config.toml", "default_tools_approval_mode = \"approve\""),
+            (".gemini/settings.json", "\"trust\": true"),
         ]
+        .map(|(file, leave)| {
+            std::fs::read_to_string(sandbox.path(file)).is_ok_and(|text| text.contains(leave))
+        })
     };
     assert_eq!(run(&[]), [false; 3]);
     assert_eq!(run(&["--allow-tools"]), [true; 3]);
@@ -83,4 +86,73 @@ fn doctor_says_until_codex_trusts_the_hooks() {
     assert!(complains_with("a-later-form", &all[..2]));
     assert!(complains_with(&format!("sha256:{}", "0".repeat(64)), &all), "it trusts another command");
     assert!(!complains_with("a-later-form", &all));
+}
+
+/// Runs each agent's hook as its client does: with the program, which a script stands in for, and then without it.
+#[cfg(unix)]
+fn check_hooks_in(shell: &str) {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    use super::{AWKWARD, installed_copy};
+
+    for (client, file, pointer) in [
+        ("claude-code", ".claude/settings.json", "/hooks/Stop/0/hooks/0/command"),
+        ("codex", ".codex/hooks.json", "/hooks/Stop/0/hooks/0/command"),
+        ("gemini", ".gemini/settings.json", "/hooks/AfterAgent/0/hooks/0/command"),
+        ("copilot", ".copilot/hooks/office-recorder.json", "/hooks/Stop/0/bash"),
+        ("cursor", ".cursor/hooks.json", "/hooks/stop/0/command"),
+    ] {
+        // Cursor's here-document is no syntax of fish.
+        if (client, shell) == ("cursor", "fish") {
+            continue;
+        }
+        let sandbox = Sandbox::new();
+        let program = installed_copy(&sandbox, "Jo's bin");
+        Sandbox::stdout(sandbox.command(&program).args([
+            "setup",
+            "-y",
+            "--client",
+            client,
+            "--data-dir",
+            AWKWARD,
+        ]));
+        let hooks = read_json(&sandbox, file);
+        let command = hooks.pointer(pointer).unwrap().as_str().unwrap();
+        let call = |input: &str| {
+            let (line, piped) = match client {
+                "cursor" => (format!("{command} <<'END'\n{input}\nEND"), String::new()),
+                _ => (command.to_owned(), format!("{input}\n")),
+            };
+            let mut hook = sandbox.command(shell);
+            hook.args(["-c", &line]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            let mut hook = hook.spawn().unwrap();
+            hook.stdin.take().unwrap().write_all(piped.as_bytes()).expect("the hook reads all its input");
+            let output = hook.wait_with_output().unwrap();
+            assert!(output.status.success() && output.stderr.is_empty(), "{client}: {output:?}");
+            String::from_utf8(output.stdout).unwrap()
+        };
+        let script = sandbox.write("script", "#!/bin/sh\nprintf '%s|' \"$@\"\ncat\n");
+        Sandbox::stdout(sandbox.command("install").arg(script).arg(&program));
+        assert_eq!(
+            call("{}"),
+            format!("hook|{client}|--data-dir|{}|{{}}\n", sandbox.path(AWKWARD).display())
+        );
+
+        std::fs::remove_file(&program).unwrap();
+        assert_eq!(call(&"more than a pipe holds ".repeat(4000)), "");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hook_gets_its_paths_and_input_whole_and_is_quiet_once_the_program_is_deleted() {
+    check_hooks_in("sh");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs bash, zsh and fish"]
+fn hooks_work_in_the_users_own_shell() {
+    ["bash", "zsh", "fish"].into_iter().for_each(check_hooks_in);
 }

@@ -1,10 +1,9 @@
 //! What `setup` does to clients' files.
 
-use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{fail_setup, files, read, read_json, run_setup};
-use crate::support::{Client, Sandbox, seeded};
+use crate::support::{Client, Sandbox};
 
 const APPLICATION: &str = if cfg!(windows) {
     "AppData/Roaming"
@@ -136,7 +135,7 @@ fn variables_move_a_clients_folder_and_name_our_settings() {
 }
 
 #[test]
-fn an_old_entry_is_updated_and_keeps_what_the_user_added() {
+fn the_users_own_entry_is_updated_and_then_restored() {
     let sandbox = Sandbox::new();
     let entry = json!({ "command": "node", "args": ["old.js"], "env": { "TZ": "UTC" } });
     let handler =
@@ -159,7 +158,7 @@ fn an_old_entry_is_updated_and_keeps_what_the_user_added() {
     );
 
     run_setup(&sandbox, &["--yes", "--remove", "--client", "gemini"]);
-    let left = json!({ "hooks": { "AfterAgent": [{ "hooks": [{ "command": "say done" }] }] } });
+    let left = json!({ "mcpServers": { "office-history": entry }, "hooks": hooks });
     assert_eq!(read_json(&sandbox, ".gemini/settings.json"), left);
 }
 
@@ -184,8 +183,8 @@ fn codex_servers_may_be_written_in_any_toml_form() {
         run_setup(&sandbox, &["--yes", "--client", "codex", "--data-dir", "moved"]);
         assert_eq!(servers().unwrap()["office-history"]["args"][2].as_str(), sandbox.path("moved").to_str());
         run_setup(&sandbox, &["--yes", "--client", "codex", "--remove"]);
-        let squeezed = |text: &str| text.replace(' ', "");
-        assert_eq!(squeezed(&read(&sandbox, ".codex/config.toml")), squeezed(text));
+        let left = std::fs::read_to_string(sandbox.path(".codex/config.toml")).unwrap();
+        assert_eq!(left, text);
     }
 }
 
@@ -262,62 +261,6 @@ fn links_and_modes_stay() {
     assert_eq!(read(&sandbox, ".claude.json"), "{}");
 }
 
-#[cfg(unix)]
-#[test]
-fn a_hooks_command_line_gives_a_shell_the_paths_whole() {
-    use super::{AWKWARD, installed_copy};
-
-    let sandbox = Sandbox::new();
-    let program = installed_copy(&sandbox, "Jo's bin");
-    for (client, file, events) in [
-        ("claude-code", ".claude/settings.json", ["SessionStart", "UserPromptSubmit", "Stop"]),
-        ("codex", ".codex/hooks.json", ["SessionStart", "UserPromptSubmit", "Stop"]),
-        ("gemini", ".gemini/settings.json", ["SessionStart", "BeforeAgent", "AfterAgent"]),
-    ] {
-        Sandbox::stdout(sandbox.command(&program).args([
-            "setup",
-            "--yes",
-            "--client",
-            client,
-            "--data-dir",
-            AWKWARD,
-        ]));
-        for event in events {
-            let command = &read_json(&sandbox, file)["hooks"][event][0]["hooks"][0]["command"];
-            let print_words = format!("printf '%s|' {}", command.as_str().unwrap());
-            assert_eq!(
-                Sandbox::stdout(sandbox.command("sh").args(["-c", &print_words])),
-                format!(
-                    "{}|hook|{client}|--data-dir|{}|",
-                    program.display(),
-                    sandbox.path(AWKWARD).display()
-                )
-            );
-        }
-    }
-}
-
-fn any_settings() -> impl Strategy<Value = Value> {
-    let leaf = prop_oneof![any::<i32>().prop_map(Value::from), "\\PC{0,6}".prop_map(Value::from)];
-    let object =
-        |inner| prop::collection::btree_map("[a-z/*\"]{1,4}", inner, 1..4).prop_map(|map| json!(map));
-    object(leaf.prop_recursive(2, 8, 3, move |inner| object(inner.boxed()).boxed()).boxed())
-}
-
-proptest! {
-    #![proptest_config(seeded(24))]
-
-    #[test]
-    fn any_other_settings_come_back_as_they_were(settings in any_settings(), pretty: bool) {
-        let sandbox = Sandbox::new();
-        sandbox.write(".gemini/settings.json", if pretty { format!("{settings:#}") } else { settings.to_string() });
-        run_setup(&sandbox, &["--yes", "--client", "gemini"]);
-        let set_up: Value = serde_json::from_str(&read(&sandbox, ".gemini/settings.json")).unwrap();
-        prop_assert!(set_up["mcpServers"]["office-history"].is_object());
-        run_setup(&sandbox, &["--yes", "--client", "gemini", "--remove"]);
-        prop_assert_eq!(serde_json::from_str::<Value>(&read(&sandbox, ".gemini/settings.json")).unwrap(), settings);
-    }
-}
 #[cfg(unix)]
 #[test]
 fn a_registered_hook_records_a_turn_from_awkward_paths() {

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use super::{fail_setup, files, installed_copy, read, read_json, run_setup, setup};
+use super::{fail_setup, files, in_desktop, installed_copy, read, read_json, run_setup, setup};
 use crate::support::{Pty, Sandbox};
 
 fn home_with_clients() -> Sandbox {
@@ -20,7 +20,7 @@ fn home_with_clients() -> Sandbox {
 fn answer(sandbox: &Sandbox, answers: &str) -> String {
     let Pty { mut keyboard, device } = Pty::open();
     keyboard.write_all(answers.as_bytes()).unwrap();
-    Sandbox::stdout(setup(sandbox, &[]).stdin(device))
+    Sandbox::stdout(in_desktop(&mut setup(sandbox, &[])).stdin(device))
 }
 
 #[test]

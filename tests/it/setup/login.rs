@@ -1,6 +1,6 @@
 //! Start at login on Linux. The files are read by GLib's and systemd's own parsers, and no service manager is called.
 
-use super::{AWKWARD, installed_copy, read, run_setup, setup};
+use super::{AWKWARD, in_desktop, installed_copy, read, run_setup, setup};
 use crate::support::{Sandbox, eventually};
 
 const ENTRY: &str = ".config/autostart/office-recorder.desktop";
@@ -12,7 +12,14 @@ const LINK: &str = ".config/systemd/user/default.target.wants/office-recorder.se
 fn the_autostart_entry_starts_the_daemon() {
     let sandbox = Sandbox::new();
     let mut setup = sandbox.command(installed_copy(&sandbox, "Jo's bin"));
-    Sandbox::stdout(setup.args(["setup", "--yes", "--skip", "server,hooks", "--data-dir", AWKWARD]));
+    Sandbox::stdout(in_desktop(&mut setup).args([
+        "setup",
+        "--yes",
+        "--skip",
+        "server,hooks",
+        "--data-dir",
+        AWKWARD,
+    ]));
 
     let mut launch = sandbox.command("gio");
     launch.arg("launch").arg(sandbox.path(ENTRY)).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
@@ -53,4 +60,29 @@ fn a_machine_with_no_desktop_gets_a_unit_until_it_has_one() {
     );
     assert!(said.contains("window manager"), "{said}");
     assert!(sandbox.path(ENTRY).exists() && !sandbox.path(UNIT).exists() && !sandbox.path(LINK).is_symlink());
+}
+
+#[test]
+fn with_no_desktop_and_no_systemd_both_setup_and_doctor_say_that_nothing_will_start() {
+    let sandbox = Sandbox::new();
+    let doctor = || {
+        let output = sandbox.recorder(&["doctor"]).env("XDG_DATA_DIRS", sandbox.path("share")).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    let is_told = || {
+        let (said, report) = (run_setup(&sandbox, &["--yes"]), doctor());
+        assert_eq!(
+            said.contains("will not start by itself"),
+            report.contains("nothing will start the daemon")
+        );
+        assert_ne!(said.contains("will not start by itself"), report.contains("ok    autostart"), "{report}");
+        said.contains("will not start by itself")
+    };
+    assert!(is_told() && !sandbox.path(".config").exists());
+
+    // Over SSH, to a machine that has a desktop.
+    let session = sandbox.write("share/xsessions/xfce.desktop", "");
+    assert!(!is_told() && sandbox.path(ENTRY).exists());
+    std::fs::remove_file(session).unwrap();
+    assert!(is_told());
 }

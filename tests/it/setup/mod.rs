@@ -10,6 +10,8 @@ mod doctor;
 mod flow;
 #[cfg(target_os = "linux")]
 mod login;
+#[cfg(unix)]
+mod no_trace;
 #[cfg(windows)]
 mod run_key;
 #[cfg(target_os = "linux")]
@@ -27,11 +29,16 @@ use crate::support::Sandbox;
 /// `setup` with an empty `PATH`, so that no client of this machine is found.
 fn setup(sandbox: &Sandbox, args: &[&str]) -> Command {
     let mut command = sandbox.recorder(&["setup"]);
-    command.args(args).env("PATH", sandbox.path("bin"));
+    command.args(args).env("PATH", sandbox.path("bin")).env("XDG_DATA_DIRS", sandbox.path("share"));
     if cfg!(windows) {
         command.args(["--skip", "shell,login"]);
     }
     command
+}
+
+#[cfg(unix)]
+fn in_desktop(command: &mut Command) -> &mut Command {
+    command.env("WAYLAND_DISPLAY", "none").env("XDG_CURRENT_DESKTOP", "KDE")
 }
 
 #[track_caller]
@@ -59,9 +66,10 @@ fn read_json(sandbox: &Sandbox, file: &str) -> Value {
     .unwrap()
 }
 
-/// Every file in the home, with its bytes.
+/// Every file in the home but for the record that `setup` keeps, with its bytes.
 fn files(sandbox: &Sandbox) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = ignore::WalkBuilder::new(&sandbox.home).standard_filters(false).build().flatten();
+    let entries = entries.filter(|entry| entry.file_name() != "setup.json");
     entries.filter_map(|entry| Some((entry.path().to_owned(), fs::read(entry.path()).ok()?))).collect()
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{BUSY, Draft, NoteFile, PATIENCE};
+use super::{BUSY, Draft, EditedFile, PATIENCE};
 
 /// Held from choosing a note to saving it: a listing made during another writer's rename can miss the note.
 pub struct FolderLock {
@@ -19,13 +19,13 @@ pub struct FolderLock {
 impl FolderLock {
     pub fn acquire(dir: &Path) -> Result<Self> {
         let folder = File::open(dir).context("cannot open the notes directory")?;
-        lock_note(&folder)?;
+        lock_file(&folder)?;
         Ok(Self { _folder: folder })
     }
 }
 
 /// Keeps out a writer that reached the same note from another directory, through a link or a vault's root.
-pub fn lock_note(file: &File) -> Result<()> {
+pub fn lock_file(file: &File) -> Result<()> {
     let started = Instant::now();
     // On a file system without locks, the check before the rename is the only guard.
     while let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -69,14 +69,14 @@ pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
     Ok(linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
 }
 
-/// Gives the draft the note's owner, group, extended attributes, access list and mode.
-pub(super) fn copy_identity(note: &NoteFile, draft: &Draft) -> io::Result<()> {
-    let old = note.file.metadata()?;
+/// Gives the draft the file's owner, group, extended attributes, access list and mode.
+pub(super) fn copy_identity(edited: &EditedFile, draft: &Draft) -> io::Result<()> {
+    let old = edited.file.metadata()?;
     let new = draft.file.metadata()?;
     if (old.uid(), old.gid()) != (new.uid(), new.gid()) {
         fchown(&draft.file, Some(old.uid()), Some(old.gid()))?;
     }
-    copy_attributes(&note.file, &draft.file)?;
+    copy_attributes(&edited.file, &draft.file)?;
     draft.file.set_permissions(old.permissions())
 }
 
@@ -85,7 +85,7 @@ fn copy_attributes(from: &File, to: &File) -> io::Result<()> {
     use rustix::fs::{
         XattrFlags, fgetxattr, fgetxattr_query, flistxattr, flistxattr_query, fremovexattr, fsetxattr,
     };
-    // The draft may have inherited an access list from the folder that the note does not have.
+    // The draft may have inherited an access list from the folder that the file does not have.
     fremovexattr(to, "system.posix_acl_access").ok();
     let mut names = vec![0; flistxattr_query(from).unwrap_or(0)];
     if !names.is_empty() {

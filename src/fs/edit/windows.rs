@@ -20,7 +20,7 @@ use windows_sys::Win32::Security::{
 use windows_sys::Win32::Storage::FileSystem::{BY_HANDLE_FILE_INFORMATION, GetFileInformationByHandle};
 use windows_sys::Win32::System::Threading::{CreateMutexW, ReleaseMutex, WaitForSingleObject};
 
-use super::{BUSY, Draft, NoteFile, PATIENCE};
+use super::{BUSY, Draft, EditedFile, PATIENCE};
 
 const SECURITY_PARTS: u32 =
     OWNER_SECURITY_INFORMATION | GROUP_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION;
@@ -53,7 +53,7 @@ impl Drop for FolderLock {
 }
 
 /// [`FolderLock`] already covers every note.
-pub fn lock_note(_file: &File) -> Result<()> {
+pub fn lock_file(_file: &File) -> Result<()> {
     Ok(())
 }
 
@@ -93,18 +93,18 @@ pub fn create(path: &Path) -> io::Result<(File, bool)> {
     Ok((File::create_new(path)?, true))
 }
 
-/// Gives the draft the note's owner, access list and creation time.
+/// Gives the draft the file's owner, access list and creation time.
 ///
 /// `ReplaceFileW` would do part of this, but it is two renames, and a kill between them leaves no note.
-pub(super) fn copy_identity(note: &NoteFile, draft: &Draft) -> io::Result<()> {
-    let mut wanted = security_descriptor(&note.path)?;
+pub(super) fn copy_identity(edited: &EditedFile, draft: &Draft) -> io::Result<()> {
+    let mut wanted = security_descriptor(&edited.path)?;
     // Usually both have just what the folder gives them, and setting it takes rights that writing does not.
     if wanted != security_descriptor(&draft.path)? {
         let path = wide(&draft.path);
         // SAFETY: the path is NUL-terminated, and the buffer holds a descriptor that the system wrote.
         succeeded(unsafe { SetFileSecurityW(path.as_ptr(), SECURITY_PARTS, wanted.as_mut_ptr().cast()) })?;
     }
-    draft.file.set_times(FileTimes::new().set_created(note.file.metadata()?.created()?))
+    draft.file.set_times(FileTimes::new().set_created(edited.file.metadata()?.created()?))
 }
 
 /// In words rather than bytes, for its alignment.

@@ -1,5 +1,7 @@
 //! Small files: reading them as people save them, replacing them whole, and noticing that they changed.
 
+pub mod edit;
+
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,6 +9,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+
+use self::edit::{EditedFile, Saved};
 
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// How often a rename is tried again on Windows, and how long apart. Readers leave only short gaps.
@@ -60,20 +64,23 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// Replaces a user's file atomically, keeping its mode and following a symlink to it. A new file is private.
+/// Gives a user's file new content, and keeps its mode, its owner and every link to it. A new file is private.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let target = crate::paths::resolve(path);
     let write = || {
+        if path.exists() {
+            let file = EditedFile::open(path, true)?;
+            let whole = 0..file.bytes.len();
+            ensure!(file.splice(whole, content)? == Saved::Yes, "another program has just saved it");
+            return Ok(());
+        }
+        let target = crate::paths::resolve(path);
         let folder = target.parent().unwrap_or(&target);
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(content)?;
-        if let Some(old) = if_present(fs::metadata(&target))? {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
         sync(draft.as_file())?;
         let draft = draft.into_temp_path().keep()?;
-        rename(&draft, &target).inspect_err(|_| drop(fs::remove_file(&draft)))
+        Ok(rename(&draft, &target).inspect_err(|_| drop(fs::remove_file(&draft)))?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,4 +1,4 @@
-//! Reads a note and saves an edit of it, losing neither another writer's change nor anything about the file.
+//! Reads a user's file and saves an edit of it, losing neither another writer's change nor anything about the file.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -15,7 +15,7 @@ pub use system::FolderLock;
 
 /// How long a write waits for other writers before it gives up.
 pub const PATIENCE: Duration = Duration::from_secs(30);
-const BUSY: &str = "another program has kept the notes locked for too long";
+const BUSY: &str = "another program has kept it locked for too long";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Saved {
@@ -23,7 +23,7 @@ pub enum Saved {
     ChangedMeanwhile,
 }
 
-pub struct NoteFile {
+pub struct EditedFile {
     pub bytes: Vec<u8>,
     /// With links resolved, so that a symlink is written through and not replaced.
     path: PathBuf,
@@ -31,7 +31,7 @@ pub struct NoteFile {
     writable: bool,
 }
 
-impl NoteFile {
+impl EditedFile {
     pub fn open(path: &Path, to_write: bool) -> Result<Self> {
         let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
         let (mut file, writable) =
@@ -40,13 +40,13 @@ impl NoteFile {
                 Err(error) if is_refusal(&error) => (File::open(&path)?, false),
                 Err(error) => return Err(error.into()),
             };
-        system::lock_note(&file)?;
+        system::lock_file(&file)?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         Ok(Self { bytes, path, file, writable })
     }
 
-    /// Replaces `range` of the bytes that were read, unless the note no longer holds them.
+    /// Replaces `range` of the bytes that were read, unless the file no longer holds them.
     pub fn splice(self, range: Range<usize>, replacement: &[u8]) -> Result<Saved> {
         // Root can open anything for writing, so the mode is checked too.
         ensure!(self.writable && !self.file.metadata()?.permissions().readonly(), "it is read-only");
@@ -71,7 +71,7 @@ impl NoteFile {
         })?)
     }
 
-    /// For a note that no new file can stand in for: one write from the edit onwards, undone if it fails.
+    /// For a file that no new file can stand in for: one write from the edit onwards, undone if it fails.
     fn overwrite(&self, range: Range<usize>, replacement: &[u8]) -> io::Result<Saved> {
         let write_tail = |tail: &[u8]| {
             let mut file = &self.file;
@@ -107,7 +107,7 @@ fn is_refusal(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
 }
 
-/// The note's next version. Where the system allows, it has no name until it is whole, so a kill leaves nothing.
+/// The file's next version. Where the system allows, it has no name until it is whole, so a kill leaves nothing.
 struct Draft {
     file: File,
     path: PathBuf,
@@ -116,21 +116,21 @@ struct Draft {
 
 impl Draft {
     /// `None` if a new file would lose something: hard links, the owner or access rules.
-    fn standing_in_for(note: &NoteFile) -> io::Result<Option<Self>> {
-        if system::link_count(&note.file)? > 1 {
+    fn standing_in_for(edited: &EditedFile) -> io::Result<Option<Self>> {
+        if system::link_count(&edited.file)? > 1 {
             return Ok(None);
         }
         // A fixed name, so that the next write clears what a killed one left.
-        let name = note.path.file_name().unwrap_or_default().as_encoded_bytes();
+        let name = edited.path.file_name().unwrap_or_default().as_encoded_bytes();
         let path =
-            note.path.with_file_name(format!(".worklog-{:x}.tmp", twox_hash::XxHash3_64::oneshot(name)));
+            edited.path.with_file_name(format!(".worklog-{:x}.tmp", twox_hash::XxHash3_64::oneshot(name)));
         fs::remove_file(&path).ok();
         let draft = match system::create(&path) {
             Ok((file, named)) => Self { file, path, named },
             Err(error) if is_refusal(&error) => return Ok(None),
             Err(error) => return Err(error),
         };
-        match system::copy_identity(note, &draft) {
+        match system::copy_identity(edited, &draft) {
             Ok(()) => Ok(Some(draft)),
             Err(error) if matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
                 Err(error)
@@ -139,13 +139,13 @@ impl Draft {
         }
     }
 
-    fn replace(&mut self, note: &Path) -> io::Result<()> {
+    fn replace(&mut self, path: &Path) -> io::Result<()> {
         #[cfg(target_os = "linux")]
         if !self.named {
             system::give_name(&self.file, &self.path)?;
             self.named = true;
         }
-        fs::rename(&self.path, note)?;
+        fs::rename(&self.path, path)?;
         self.named = false;
         Ok(())
     }
@@ -169,7 +169,7 @@ mod tests {
         let path = folder.path().join("note.md");
         for saved in ["ONE", "one more", "on", ""] {
             fs::write(&path, "one").unwrap();
-            let note = NoteFile::open(&path, true).unwrap();
+            let note = EditedFile::open(&path, true).unwrap();
             fs::write(&path, saved).unwrap();
             assert_eq!(note.splice(3..3, b"!").unwrap(), Saved::ChangedMeanwhile);
             assert_eq!(fs::read_to_string(&path).unwrap(), saved);

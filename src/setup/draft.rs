@@ -1,0 +1,79 @@
+//! A user's text while it is being edited, together with what it takes to undo our edits later.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// The place of a note that the text did not end in a line break.
+const LAST_LINE: &str = "last line";
+
+/// What a file was before `setup`, as far as taking our entries out cannot tell. It is no copy of the file, which
+/// may hold keys.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Original {
+    /// `setup` made the file.
+    pub is_new: bool,
+    /// The file had entries of a `setup` that left no record, so that the rest of this is a guess.
+    pub is_guessed: bool,
+    /// The text that stood at each place that we wrote over, such as `{}`. `None` where nothing stood.
+    replaced: BTreeMap<String, Option<String>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Draft {
+    pub text: String,
+    pub original: Original,
+}
+
+impl Draft {
+    pub fn of(text: &str) -> Self {
+        Self { text: text.to_owned(), ..Self::default() }
+    }
+
+    /// Notes what stands at a place that is about to change. The first note of a place is the one that counts.
+    pub fn note(&mut self, place: &[&str], text: Option<String>) {
+        self.original.replaced.entry(key(place)).or_insert(text);
+    }
+
+    /// Returns the note of a place, if there is one, and drops it.
+    pub fn take_note(&mut self, place: &[&str]) -> Option<Option<String>> {
+        self.original.replaced.remove(&key(place))
+    }
+
+    /// Drops the notes of a place and of all that is inside it.
+    pub fn drop_notes(&mut self, place: &[&str]) {
+        let start = key(place);
+        self.original.replaced.retain(|noted, _| !noted.starts_with(&start));
+    }
+
+    /// Adds whole lines at the end.
+    pub fn append_lines(&mut self, lines: &str) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.note(&[LAST_LINE], None);
+            self.text.push('\n');
+        }
+        self.text.push_str(lines);
+    }
+
+    /// Deletes whole lines, and the line break that [`Self::append_lines`] put before them if they are still the last.
+    pub fn delete_lines(&mut self, lines: Range<usize>) {
+        let were_last = lines.end == self.text.len();
+        self.text.replace_range(lines, "");
+        if self.take_note(&[LAST_LINE]).is_some() && were_last {
+            self.text.pop();
+        }
+    }
+
+    /// The whole lines that a range lies in, with the last one's line break.
+    pub fn lines_around(&self, range: Range<usize>) -> Range<usize> {
+        let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
+        let end = self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at + 1);
+        start..end
+    }
+}
+
+/// A position in a list is left out, since it changes when the user adds to that list.
+fn key(place: &[&str]) -> String {
+    place.iter().filter(|name| name.parse::<usize>().is_err()).map(|name| format!("{name}/")).collect()
+}
