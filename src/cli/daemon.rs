@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::config::Places;
+use crate::config::{Places, data_folder};
 
 const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCES_HASH"));
 
@@ -46,7 +46,11 @@ pub fn run(args: Args, places: Places) -> Result<()> {
 }
 
 fn record(places: &Places) -> Result<()> {
-    crate::daemon::run(places, super::load(places)?)
+    let config = super::load(places)?;
+    let folder = config.data_dir.clone();
+    let ended = crate::daemon::run(places, config);
+    // After a failure systemd would start us again, and that would make the folder again.
+    if data_folder::was_deleted(&folder) { Ok(()) } else { ended }
 }
 
 /// Linux maps 64 kB around each piece of code that runs, so the daemon would hold most of the server, the page and the

@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::config::{Config, Places};
+use crate::config::{Config, Places, data_folder};
+use crate::daemon;
 use crate::recorder::{Recorder, agents};
 use crate::report::{Answers, brief, to_json};
 use crate::sources::agent::{Agent, Bookmark, Call, Occasion, read_payload};
@@ -26,6 +27,9 @@ pub struct Args {
     /// Who is calling
     #[arg(value_name = "KIND")]
     caller: Caller,
+    /// For a shell that cannot: print the time in milliseconds, and go on in the background
+    #[arg(long, hide = true)]
+    detach: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -48,7 +52,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         Caller::Opencode => serve_agent(Agent::Opencode, places),
         Caller::Copilot => serve_agent(Agent::Copilot, places),
         Caller::Cursor => serve_agent(Agent::Cursor, places),
-        Caller::Shell => serve_shell(places),
+        Caller::Shell => serve_shell(places, args.detach),
     };
     if let Err(error) = served {
         let _ = writeln!(std::io::stderr(), "office-recorder: {}", one_line(&format!("{error:#}"), 500));
@@ -78,18 +82,34 @@ fn serve_agent(agent: Agent, places: Places) -> Result<()> {
         // It asks for leave to send the prompt, which no failure of ours may withhold.
         super::say(json!({ "continue": true }).to_string())?;
     }
-    within(WORK_DEADLINE, "the hook", move || match call.occasion {
-        Occasion::Start => print_brief(agent, call, Config::load_or_last_good(&places)?),
-        _ => agents::hear(&Config::load_or_last_good(&places)?, agent, &call),
+    with_config(places, move |config| match call.occasion {
+        Occasion::Start => print_brief(agent, call, config),
+        _ => agents::hear(&config, agent, &call),
     })
 }
 
-fn serve_shell(places: Places) -> Result<()> {
+fn serve_shell(places: Places, detach: bool) -> Result<()> {
     let now = Timestamp::now();
+    if detach {
+        super::say(now.as_millisecond().to_string())?;
+    }
+    let places = places.made_absolute();
+    // SAFETY: so far this process has only read its arguments.
+    unsafe { daemon::leave_caller(detach) };
     let report = within(INPUT_DEADLINE, "reading the input", move || Report::read(std::io::stdin(), now))?;
     let Some(change) = report.into_change() else { return Ok(()) };
+    with_config(places, |config| Recorder::hurried(&config).submit(vec![change]).map(drop))
+}
+
+/// Does a hook's work in time, unless the data folder is gone or is another user's.
+fn with_config(places: Places, work: impl FnOnce(Config) -> Result<()> + Send + 'static) -> Result<()> {
     within(WORK_DEADLINE, "the hook", move || {
-        Recorder::hurried(&Config::load_or_last_good(&places)?).submit(vec![change]).map(drop)
+        let Some(config) = Config::for_hook(&places)? else { return Ok(()) };
+        let folder = config.data_dir.clone();
+        let outcome = work(config);
+        // The work may have made the folder.
+        places.admit_hook(&folder);
+        if data_folder::was_deleted(&folder) { Ok(()) } else { outcome }
     })
 }
 

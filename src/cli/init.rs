@@ -19,7 +19,10 @@ pub struct Args {
 
 /// The settings are not read: a mistake in them must not break the start of every shell.
 pub fn run(args: Args, places: &Places) -> Result<()> {
-    let program = Invocation::of(&Config::without_settings(places)?)?.program;
+    let config = Config::without_settings(places)?;
+    // This marks the folder as used in time, should the shell's very first line delete it.
+    places.admit_hook(&config.data_dir);
+    let program = Invocation::of(&config)?.program;
     let mut words = vec![program, "hook".into(), "shell".into()];
     for (flag, path) in [("--data-dir", &places.data_dir), ("--config", &places.config)] {
         words.extend(path.iter().flat_map(|path| [flag.into(), paths::absolute(path).display().to_string()]));

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::waiting::{READING, with_spinner};
 use super::{load, say};
-use crate::config::{Config, Places};
+use crate::config::{Config, Places, data_folder};
 use crate::git::Checkout;
 use crate::recorder::Recorder;
 use crate::report::page::{HEADING, NOTABLE, PLAIN, Page, QUIET};
@@ -41,6 +41,7 @@ pub struct Args {
 
 pub fn run(args: Args, places: &Places) -> Result<()> {
     if let Some(file) = places.named_file().filter(|file| !file.exists()) {
+        data_folder::check_owner(&file)?;
         fs::replace(&file, b"{}\n")?;
     }
     let config = Config::load(places)?;
@@ -72,8 +73,10 @@ pub fn stop(places: &Places) -> Result<()> {
     // Stopping must work while the settings are broken.
     let config = Config::load_or_last_good(places)
         .or_else(|error| Config::without_settings(places).map_err(|_| error))?;
+    data_folder::check_owner(&config.data_dir)?;
     // The daemon is stopped even if a full disk or a held lock keeps the hooks from being silenced.
     let silenced = Recorder::new(&config).stop();
+    data_folder::mark_as_used(&config.data_dir);
     let was_running = with_spinner("Stopping", || daemon::stop(&Store::new(&config)))?;
     silenced.context("the daemon is stopped, but the hooks still record")?;
     say("Stopped recording. The hooks are silent too, until `office-recorder start`.")?;

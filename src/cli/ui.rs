@@ -19,6 +19,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     let server = Server::bind(places, super::load(places)?, args.port.unwrap_or(0))?;
     super::say(server.address())?;
     eprintln!("The address is the key to your history, so keep it to yourself. Ctrl-C stops the page.");
+    crate::daemon::keep_descriptors_from_children();
     if !args.no_open
         && let Err(error) = open::that_detached(server.one_time_address())
     {

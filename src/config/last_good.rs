@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Config, Places};
+use super::{Config, Places, data_folder};
 use crate::{fs, paths};
 
 impl Config {
@@ -31,7 +31,7 @@ impl Config {
             Ok(None) => self.text.is_empty() && self.file.parent().is_some_and(Path::exists),
             Err(_) => false,
         };
-        if differs() && is_current() {
+        if differs() && is_current() && data_folder::check_owner(&copy).is_ok() {
             let _ = fs::replace(&copy, self.text.as_bytes());
         }
     }

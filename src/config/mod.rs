@@ -1,6 +1,7 @@
 //! Which settings file and data folder apply, and the settings found there.
 
 mod check;
+pub mod data_folder;
 mod edits;
 mod last_good;
 mod pattern;
@@ -39,6 +40,11 @@ impl Places {
     /// The settings file that a flag or variable names, if any.
     pub fn named_file(&self) -> Option<PathBuf> {
         self.config.clone().or_else(|| variable("OFFICE_RECORDER_CONFIG")).map(|path| paths::absolute(&path))
+    }
+
+    /// The same places, for a process that is about to leave its current folder.
+    pub fn made_absolute(self) -> Self {
+        Self { config: self.named_file(), data_dir: self.data_dir.as_deref().map(paths::absolute), ..self }
     }
 
     fn settings_file(&self) -> Result<PathBuf> {
@@ -92,8 +98,10 @@ impl Config {
                 places.roots.iter().map(|root| paths::resolve(&paths::absolute(root))).collect();
         }
         let from_variable = variable("WORKLOG_DIR").map(|folder| paths::absolute(&folder));
+        let data_dir = places.data_dir(settings.data_dir.as_deref())?;
+        data_folder::notice(&data_dir);
         Ok(Self {
-            data_dir: places.data_dir(settings.data_dir.as_deref())?,
+            data_dir,
             notes_dirs: settings.worklog.dir.iter().cloned().chain(from_variable).collect(),
             file,
             text,
@@ -149,6 +157,7 @@ impl Config {
     }
 
     fn edit(&self, change: impl FnOnce(CstObject)) -> Result<()> {
+        data_folder::check_owner(&self.data_dir)?;
         let text = fs::read_text(&self.file)?.unwrap_or_default();
         let root = CstRootNode::parse(&text, &check::syntax())?;
         change(root.object_value_or_set());

@@ -1,4 +1,5 @@
-//! Starting the daemon in the background, and stopping it.
+//! Starting the daemon in the background, and stopping it. A process of ours that outlives its caller keeps nothing
+//! that it inherited: a descriptor may hold a lock or a pipe, a folder a mount, and a terminal its window.
 
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -60,8 +61,51 @@ fn spawn(config: &Config) -> Result<Child> {
     // Left in the user's current folder, it would keep that from being deleted or unmounted.
     command.current_dir(config.data_dir.ancestors().last().unwrap_or(&config.data_dir));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    keep_descriptors_from_children();
     detach(&mut command);
     command.spawn().context("cannot start the daemon")
+}
+
+/// This process's descriptors, but for the three standard ones.
+#[cfg(unix)]
+fn other_descriptors() -> impl Iterator<Item = std::os::fd::RawFd> {
+    let folder = if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" };
+    let open = crate::fs::children(folder.as_ref()).into_iter();
+    open.filter_map(|path| crate::paths::name(&path).parse().ok()).filter(|&descriptor| descriptor > 2)
+}
+
+pub fn keep_descriptors_from_children() {
+    #[cfg(unix)]
+    for descriptor in other_descriptors() {
+        // SAFETY: it only sets a flag, and fails harmlessly on a descriptor that is not open.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+}
+
+/// Lets go of the folder, the terminal and all but the standard descriptors. With `fork`, it lets go of standard
+/// output and error too and goes on as a child, while the process that the caller waits for exits.
+///
+/// # Safety
+/// No file may have been opened yet, and no thread started.
+#[cfg_attr(windows, expect(unused_variables, reason = "Windows has no fork"))]
+pub unsafe fn leave_caller(fork: bool) {
+    let _ = std::env::set_current_dir("/");
+    #[cfg(unix)]
+    // SAFETY: nothing of ours owns these descriptors, and the only thread is the one that forks.
+    unsafe {
+        other_descriptors().for_each(|descriptor| _ = libc::close(descriptor));
+        if fork && let Ok(null) = std::fs::File::options().write(true).open("/dev/null") {
+            for standard in [libc::STDOUT_FILENO, libc::STDERR_FILENO] {
+                libc::dup2(std::os::fd::AsRawFd::as_raw_fd(&null), standard);
+            }
+            // The terminal may close before the child has left its session.
+            libc::signal(libc::SIGHUP, libc::SIG_IGN);
+            if libc::fork() != 0 {
+                libc::_exit(0);
+            }
+        }
+        libc::setsid();
+    }
 }
 
 #[cfg(unix)]

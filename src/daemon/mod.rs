@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-pub use self::background::{start, stop, stop_other_build};
+pub use self::background::{keep_descriptors_from_children, leave_caller, start, stop, stop_other_build};
 use self::output::Output;
 use crate::config::{Config, Places, SettingsFile};
 use crate::sources::git::Hints;

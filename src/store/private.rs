@@ -7,14 +7,17 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::Store;
+use crate::config::data_folder;
 
 const FOLDERS: [&str; 3] = ["events", "index", "state"];
 
 impl Store {
     /// Makes the data folder, and closes an existing one to other users.
     pub fn create(&self) -> Result<()> {
+        data_folder::check_owner(&self.dir)?;
         let create = || -> io::Result<()> {
-            fs::create_dir_all(&self.dir)?;
+            create_unless_deleted(&self.dir)?;
+            data_folder::notice(&self.dir);
             // A folder that holds other things, such as `/tmp`, is not ours to close.
             let is_ours = |name: &str| {
                 FOLDERS.contains(&name)
@@ -32,8 +35,15 @@ impl Store {
 }
 
 pub(super) fn create_folder(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+    create_unless_deleted(folder)?;
     restrict(folder)
+}
+
+fn create_unless_deleted(folder: &Path) -> io::Result<()> {
+    if data_folder::was_deleted(folder) {
+        return Err(io::Error::other("it was deleted; `office-recorder start` begins a new history"));
+    }
+    fs::create_dir_all(folder)
 }
 
 /// Options that create a file for its owner alone. On Windows it inherits that from its folder.

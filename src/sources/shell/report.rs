@@ -21,6 +21,8 @@ const LONGEST_RUN: SignedDuration = SignedDuration::from_hours(365 * 24);
 const GRACE: Duration = Duration::from_secs(2);
 /// What the first report has for a status.
 const RUNNING: &str = "running";
+/// What a report has for a duration that cannot be told from the time of the report either.
+const UNKNOWN: &str = "unknown";
 const HALF_SECOND_MS: u32 = 500;
 const NANOS_PER_MS: i32 = 1_000_000;
 
@@ -28,7 +30,7 @@ const NANOS_PER_MS: i32 = 1_000_000;
 pub struct Report {
     run: Run,
     is_running: bool,
-    /// The same in both reports of a command. The script of a shell that began before an upgrade sends none.
+    /// The same in both reports of a command. A report without a key stands alone.
     identity: Option<String>,
 }
 
@@ -49,51 +51,44 @@ impl Report {
         let key = key.first().copied();
         let plausible = now - LONGEST_RUN..now + SignedDuration::from_secs(1);
         let began = parse_start(start, key).filter(|told| plausible.contains(told)).unwrap_or(now - length);
-        let since_start = || u64::try_from(now.duration_since(began).as_millis()).ok();
+        let since_start = u64::try_from(now.duration_since(began).as_millis()).ok();
+        let has_duration = !is_running && duration != UNKNOWN;
         let run = Run {
             line: line.to_owned(),
             folder: paths::from_shell(folder).into_owned(),
             start: began,
             exit: status.parse().ok(),
-            duration_ms: duration_ms.map(u64::from).or_else(since_start).filter(|_| !is_running),
+            duration_ms: if has_duration { duration_ms.map(u64::from).or(since_start) } else { None },
         };
+        // Fish leaves the start out of its first report, and has this `now` in its second.
+        let start = if start.is_empty() { began.as_millisecond().to_string() } else { start.to_owned() };
         Ok(Self { run, is_running, identity: key.map(|key| format!("{key} {start}")) })
     }
 
     /// What to record. For a command that has only started, this first gives it time to end.
     pub fn into_change(self) -> Option<Change> {
         let ends_the_shell = matches!(self.run.line.split_whitespace().next(), Some("exit" | "logout"));
-        let event = self.run.into_event(self.identity.as_deref()).filter(|_| !is_agents())?;
+        if ends_the_shell || is_agents() {
+            return None;
+        }
+        let event = self.run.into_event(self.identity.as_deref())?;
         if !self.is_running {
             return Some(Change::New(event));
         }
-        if ends_the_shell || self.identity.is_none() {
-            return None;
-        }
-        leave_terminal();
         std::thread::sleep(GRACE);
         Some(Change::Seen(event))
     }
 }
 
-/// Closing the terminal would end this process too, and its folder could not be removed or unmounted.
-fn leave_terminal() {
-    #[cfg(unix)]
-    let _ = rustix::process::setsid();
-    let _ = std::env::set_current_dir("/");
-}
-
-/// Milliseconds, or what `date +%s.%N` prints, which on some systems has no digits after the point.
+/// Milliseconds, or whole seconds and a point.
 fn parse_start(text: &str, key: Option<&str>) -> Option<Timestamp> {
-    let Some((seconds, fraction)) = text.split_once('.') else {
+    let Some((seconds, _)) = text.split_once('.') else {
         return Timestamp::from_millisecond(text.parse().ok()?).ok();
     };
     // Commands of one whole second must keep their order. The key ends in the shell's count of them.
-    let by_count = || {
-        let count = key.and_then(|key| key.rsplit('-').next()?.parse::<u32>().ok()).unwrap_or(0);
-        (HALF_SECOND_MS + count % HALF_SECOND_MS) as i32 * NANOS_PER_MS
-    };
-    Timestamp::new(seconds.parse().ok()?, fraction.parse().unwrap_or_else(|_| by_count())).ok()
+    let count = key.and_then(|key| key.rsplit('-').next()?.parse::<u32>().ok()).unwrap_or(0);
+    let milliseconds = HALF_SECOND_MS + count % HALF_SECOND_MS;
+    Timestamp::new(seconds.parse().ok()?, milliseconds as i32 * NANOS_PER_MS).ok()
 }
 
 #[cfg(test)]
@@ -110,7 +105,7 @@ mod tests {
             "1|97000|3000|/src|make",
             "1||3000|/src|make",
             "\u{feff}1|97000||/src|make",
-            "1|97.N|3000|/src|make|7",
+            "1|97.|3000|/src|make|7",
         ] {
             let run = read(report).run;
             assert_eq!((run.exit, run.start.as_second(), run.duration_ms), (Some(1), 97, Some(3000)));
@@ -132,11 +127,10 @@ mod tests {
 
     #[test]
     fn both_reports_of_a_command_make_one_event() {
-        let [first, second] =
-            ["running|97.250000000||/src|make|7", "2|97.250000000|2700|/src|make|7"].map(|text| {
-                let Report { run, identity, .. } = read(text);
-                run.into_event(identity.as_deref()).unwrap()
-            });
+        let [first, second] = ["running|||/src|make|7", "2|100000|0|/src|make|7"].map(|text| {
+            let Report { run, identity, .. } = read(text);
+            run.into_event(identity.as_deref()).unwrap()
+        });
         assert_eq!((&first.id, first.millis()), (&second.id, second.millis()));
         assert!(first.metadata.is_null(), "{first:?}");
     }

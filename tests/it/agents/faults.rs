@@ -91,9 +91,8 @@ fn awkward_text() -> impl Strategy<Value = String> {
 
 #[test]
 fn any_text_in_a_hook_s_call_is_stored_within_its_bounds() {
-    let sandbox = Sandbox::new();
     proptest!(seeded(40), |(text in awkward_text())| {
-        let _ = std::fs::remove_dir_all(sandbox.data_dir());
+        let sandbox = Sandbox::new();
         // No piece takes away what stands before it, but for the heading of an editor's context.
         let text = format!("Begin\n{}", text.replace("## My request:", ""));
         hook(&sandbox, "codex", &prompt(&sandbox.home, "s", &text));

@@ -89,8 +89,9 @@ impl Machine {
     /// The hash of each file below the home that is not ours.
     fn contents(&self) -> BTreeMap<PathBuf, u64> {
         let entries = ignore::WalkBuilder::new(&self.home.home).standard_filters(false).build().flatten();
-        let paths =
-            entries.map(|entry| entry.into_path()).filter(|path| !path.starts_with(self.home.data_dir()));
+        let ours = [self.home.data_dir(), self.home.path(".office-recorder.used")];
+        let paths = entries.map(|entry| entry.into_path());
+        let paths = paths.filter(|path| !ours.iter().any(|ours| path.starts_with(ours)));
         paths.map(|path| (path.clone(), hash(&fs::read(path).unwrap_or_default()))).collect()
     }
 }

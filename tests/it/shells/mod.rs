@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod bash;
+mod comparison;
+mod guest;
 mod terminal;
 
 use self::terminal::Terminal;
@@ -12,6 +14,9 @@ struct Dialect {
     name: &'static str,
     /// Sets the prompt to `READY STATUS>`, through a hook of the user's own where the shell has those.
     prompt: &'static str,
+    /// The same without such a hook, and with the usual history settings.
+    plain_prompt: &'static str,
+    history_file: &'static str,
     status: &'static str,
     multi_line: &'static str,
 }
@@ -19,23 +24,32 @@ struct Dialect {
 const BASH: Dialect = Dialect {
     name: "bash",
     prompt: "HISTCONTROL=ignoreboth; show() { PS1=\"READY $?>\"; }; PROMPT_COMMAND=show",
+    plain_prompt: "HISTCONTROL=ignoreboth PS1='READY $?>' START_UP=~/.bashrc",
+    history_file: ".bash_history",
     status: "$?",
     multi_line: "echo 'one\ntwo'",
 };
 const ZSH: Dialect = Dialect {
     name: "zsh",
     prompt: "setopt nounset hist_ignore_space hist_ignore_dups; precmd() { PS1=\"READY $?>\"; }",
+    plain_prompt: "setopt hist_ignore_space hist_ignore_dups interactive_comments no_prompt_sp
+        HISTFILE=~/.zsh_history HISTSIZE=99 SAVEHIST=99 PS1='READY %?>' START_UP=~/.zshrc",
+    history_file: ".zsh_history",
     ..BASH
 };
 const FISH: Dialect = Dialect {
     name: "fish",
     prompt: "function fish_prompt; echo \"READY $status>\"; end",
+    plain_prompt: "function fish_prompt; echo \"READY $status>\"; end; set START_UP (status filename)",
+    history_file: ".local/share/fish/fish_history",
     status: "$status",
     ..BASH
 };
 const POWERSHELL: Dialect = Dialect {
     name: "powershell",
     prompt: "Set-StrictMode -Version Latest; $LASTEXITCODE = 0; function prompt { \"READY $LASTEXITCODE>\" }",
+    plain_prompt: "function prompt { if ($?) { 'READY 0>' } else { \"READY $LASTEXITCODE>\" } }",
+    history_file: ".local/share/powershell/PSReadLine/ConsoleHost_history.txt",
     status: "$LASTEXITCODE",
     ..BASH
 };
@@ -115,11 +129,7 @@ impl Dialect {
         ];
         for order in orders {
             let sandbox = Sandbox::new();
-            sandbox.write(
-                ".config/starship.toml",
-                "format = 'READY $status>'\n[status]\ndisabled = false\nformat = '$status'",
-            );
-            sandbox.write(".config/atuin/config.toml", "auto_sync = false\nupdate_check = false");
+            configure_prompt_tools(&sandbox);
             let start_up = String::from_iter(order.iter().map(|program| self.load(program)));
             let mut terminal = Terminal::open(
                 &sandbox,
@@ -165,6 +175,14 @@ impl Dialect {
         crate::support::eventually("the last command", || recorded().contains("echo last").then_some(()));
         assert!(!recorded().contains("private") && !sandbox.data_dir().exists());
     }
+}
+
+fn configure_prompt_tools(sandbox: &Sandbox) {
+    sandbox.write(
+        ".config/starship.toml",
+        "format = 'READY $status>'\n[status]\ndisabled = false\nformat = '$status'\nsuccess_symbol = ' '",
+    );
+    sandbox.write(".config/atuin/config.toml", "auto_sync = false\nupdate_check = false");
 }
 
 macro_rules! shell_tests {
@@ -215,28 +233,6 @@ fn a_zsh_theme_s_title_shows_no_hidden_command() {
     assert!(terminal.enter("true before").contains("title<true before>"));
     assert!(!terminal.enter(" true hidden").contains("title<"));
     assert!(terminal.enter("true after").contains("title<true after>"));
-}
-
-#[test]
-#[ignore = "needs bash, zsh and fish"]
-fn the_user_s_background_job_and_last_argument_are_still_theirs() {
-    for (dialect, job) in [(BASH, "$!"), (ZSH, "$!"), (FISH, "$last_pid")] {
-        let sandbox = Sandbox::new();
-        let mut terminal = Terminal::open(&sandbox, dialect.name, &dialect.plain_start_up());
-        terminal.enter(&format!("sleep 60 & echo {job} >started"));
-        let output = terminal.enter("true some/folder");
-        assert!(!output.contains("[2]") && !output.contains("Job "), "{output}");
-        assert!(
-            terminal.enter("echo \"<$_>\"").contains("<some/folder>") || dialect.name == "fish",
-            "{}",
-            dialect.name
-        );
-        terminal.enter(&format!("echo {job} >later; kill $(cat started)"));
-        assert_eq!(
-            std::fs::read(sandbox.path("started")).unwrap(),
-            std::fs::read(sandbox.path("later")).unwrap()
-        );
-    }
 }
 
 #[test]

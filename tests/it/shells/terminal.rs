@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -15,6 +15,9 @@ use crate::support::{Pty, RECORDER, Running, Sandbox, eventually};
 /// What line editors ask a terminal and wait for: the cursor's place, and its kind.
 const QUERIES: [(&str, &str); 2] = [("\x1b[6n", "\x1b[1;1R"), ("\x1b[0c", "\x1b[?1;0c")];
 
+/// It only ends a test that has already failed.
+const PATIENCE: Duration = Duration::from_secs(15);
+
 pub struct Terminal<'a> {
     sandbox: &'a Sandbox,
     keyboard: File,
@@ -22,6 +25,8 @@ pub struct Terminal<'a> {
     start_up: String,
     /// What is printed last before keys are read. PowerShell starts its line editor after the prompt.
     ready: &'static str,
+    /// How long the screen must stay still after that.
+    settling: Duration,
     shell: Running,
 }
 
@@ -56,8 +61,10 @@ impl<'a> Terminal<'a> {
         unsafe { command.pre_exec(take_terminal) };
         let (shell, screen) = (Running::spawn(&mut command), watch(keyboard.try_clone().unwrap()));
         let ready = if program == "pwsh" { QUERIES[0].0 } else { ">" };
-        let mut terminal = Self { sandbox, keyboard, screen, start_up: start_up.to_owned(), ready, shell };
-        terminal.await_prompt(0);
+        let settling = Duration::from_millis(if ["bash", "zsh"].contains(&program) { 2 } else { 30 });
+        let mut terminal =
+            Self { sandbox, keyboard, screen, start_up: start_up.to_owned(), ready, settling, shell };
+        terminal.await_prompt(String::new(), 0);
         terminal
     }
 
@@ -65,7 +72,69 @@ impl<'a> Terminal<'a> {
     pub fn enter(&mut self, command: &str) -> String {
         self.screen.try_iter().for_each(drop);
         self.keyboard.write_all(format!("{command}\n").replace('\n', "\r").as_bytes()).unwrap();
-        self.await_prompt(command.split('\n').count())
+        self.await_prompt(String::new(), command.split('\n').count())
+    }
+
+    /// Presses keys as `comparison` spells them, and returns what is shown from the last awaited text to the next prompt.
+    pub fn press(&mut self, keys: &str) -> String {
+        self.screen.try_iter().for_each(drop);
+        let codes =
+            [("\n", "\r"), ("^C", "\x03"), ("^X^E", "\x18\x05"), ("⟦", "\x1b[200~"), ("⟧", "\x1b[201~")];
+        let keys = codes.iter().fold(keys.to_owned(), |keys, (name, code)| keys.replace(name, code));
+        let mut shown = String::new();
+        for (index, part) in keys.split(['⟨', '⟩']).enumerate() {
+            if index % 2 == 0 {
+                self.keyboard.write_all(part.as_bytes()).unwrap();
+                continue;
+            }
+            // The echo of the keys may hold the text too, but not at the start of a line.
+            let awaited = regex::Regex::new(&format!(r"\n\r*{part}")).unwrap();
+            while !awaited.is_match(&plain(&shown)) {
+                shown += &self.more(&shown);
+            }
+            let text = plain(&shown);
+            shown = text[awaited.find(&text).unwrap().end()..].to_owned();
+        }
+        let lines = if keys.contains('⟨') { 0 } else { keys.matches('\r').count() };
+        self.await_prompt(shown, lines)
+    }
+
+    /// Waits until exactly these commands are recorded, each with its status.
+    pub fn await_commands(&self, commands: &[(Option<i64>, String)], title: &str) {
+        let mut wanted = commands.to_vec();
+        wanted.sort();
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let summary = |event: &Value| {
+                (event["metadata"]["exit"].as_i64(), event["text"].as_str().unwrap().to_owned())
+            };
+            let mut found = Vec::from_iter(self.commands().iter().map(summary));
+            found.sort();
+            if found == wanted || Instant::now() > deadline {
+                return assert_eq!(found, wanted, "{title}, with {}", self.start_up);
+            }
+            std::thread::sleep(Duration::from_millis(25));
+        }
+    }
+
+    /// The numbers of the shell's open descriptors, where the system tells them. A shell opens some for a moment.
+    pub fn descriptors(&self) -> String {
+        let look = |_| {
+            std::thread::sleep(Duration::from_millis(10));
+            let open = std::fs::read_dir(format!("/proc/{}/fd", self.shell.0.id())).into_iter().flatten();
+            Vec::from_iter(open.map(|entry| entry.unwrap().file_name()))
+        };
+        format!("{:?}", (0..3).map(look).min_by_key(Vec::len))
+    }
+
+    /// Types `exit`, and returns how long it takes until no process holds the terminal.
+    pub fn exit(&mut self) -> Duration {
+        let typed = Instant::now();
+        self.begin("exit");
+        while self.screen.recv_timeout(PATIENCE).is_ok() {}
+        let taken = typed.elapsed();
+        self.shell.wait();
+        taken
     }
 
     /// Checks the status and text of all that was recorded, and returns it in time order.
@@ -106,22 +175,29 @@ impl<'a> Terminal<'a> {
         self.shell.signal(rustix::process::Signal::HUP);
     }
 
-    fn await_prompt(&mut self, lines: usize) -> String {
-        let mut shown = String::new();
+    fn more(&self, shown: &str) -> String {
+        let more = self.screen.recv_timeout(PATIENCE);
+        more.unwrap_or_else(|_| panic!("nothing more after {shown:?} with {}", self.start_up))
+    }
+
+    fn await_prompt(&mut self, mut shown: String, lines: usize) -> String {
         let has_prompt = |shown: &str| {
             let after = shown.splitn(lines + 1, '\n').nth(lines).and_then(|rest| rest.split_once("READY"));
             after.is_some_and(|(_, rest)| rest.contains(self.ready))
         };
         while !has_prompt(&shown) {
-            let more = self.screen.recv_timeout(Duration::from_secs(60));
-            shown += &more.unwrap_or_else(|_| panic!("no prompt after {shown:?} with {}", self.start_up));
+            shown += &self.more(&shown);
         }
         // Keys that come while a line editor is still asking its questions are lost.
-        while let Ok(more) = self.screen.recv_timeout(Duration::from_millis(30)) {
+        while let Ok(more) = self.screen.recv_timeout(self.settling) {
             shown += &more;
         }
-        anstream::adapter::strip_str(&shown).to_string()
+        plain(&shown)
     }
+}
+
+fn plain(shown: &str) -> String {
+    anstream::adapter::strip_str(shown).to_string()
 }
 
 /// Passes on what the shell prints, and answers its queries.

@@ -2,13 +2,14 @@
 if status is-interactive
     set -q __office_recorder_count; or set -g __office_recorder_count 0
 
-    function __office_recorder_send --argument-names code duration line
-        set -l users_pid $last_pid
-        builtin printf '%s\0%s\0%s\0%s\0%s\0%s' $code "$__office_recorder_start" "$duration" \
+    # Fish cannot start a process without making it a job, so the program goes into the background by itself.
+    # It prints the time, which fish cannot tell.
+    function __office_recorder_send --argument-names code start duration line
+        set -l hook __HOOK__
+        builtin test -x $hook[1]; or return 0
+        builtin printf '%s\0%s\0%s\0%s\0%s\0%s' $code "$start" "$duration" \
             $__office_recorder_folder "$line" $fish_pid-$__office_recorder_count |
-            command __HOOK__ >/dev/null 2>&1 &
-        builtin disown $last_pid 2>/dev/null
-        set -g last_pid $users_pid
+            command $hook --detach 2>/dev/null
     end
 
     # Fish shows the running command in the window's title, where the daemon would read it. So while a hidden
@@ -35,15 +36,14 @@ if status is-interactive
             return 0
         end
         set -g __office_recorder_folder $PWD
-        set -g __office_recorder_start (command date +%s.%N)
-        set -g __office_recorder_count (math $__office_recorder_count + 1)
-        __office_recorder_send running '' "$argv[1]"
+        set -g __office_recorder_count (builtin math $__office_recorder_count + 1)
+        set -g __office_recorder_start (__office_recorder_send running '' '' "$argv[1]")
     end
 
     function __office_recorder_after --on-event fish_postexec
         set -l code $status
         __office_recorder_restore_title
         test -n "$__office_recorder_folder"; or return 0
-        __office_recorder_send $code "$CMD_DURATION" "$argv[1]"
+        __office_recorder_send $code "$__office_recorder_start" "$CMD_DURATION" "$argv[1]" >/dev/null
     end
 end
