@@ -40,8 +40,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     let records = answers.records();
     let voice = records.voice(Audience::Person);
     super::say(records.answer(|| {
-        let mut filter = Query::from_request(&request, &records, &voice)?.filter;
-        filter.with_heartbeats = true;
+        let filter = Query::from_request(&request, &records, &voice)?.filter.with_everything();
         let find = |id| with_spinner(READING, || query::event::find(records.history(), id, filter.range));
         let named = args.id.as_deref().map(find).transpose()?;
         let matches = |event: &Event| {

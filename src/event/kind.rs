@@ -135,6 +135,11 @@ impl Kind {
         matches!(self, Self::Manual(_))
     }
 
+    /// Whether it is a command, the user's or an agent's.
+    pub fn is_command(self) -> bool {
+        self.wording() == Wording::Command
+    }
+
     pub fn presence(self) -> Presence {
         match self {
             Self::WindowFocus => Presence::Window,

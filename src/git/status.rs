@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::filters::Filters;
 use super::{Checkout, Git};
+use crate::event::Kind;
+use crate::event::details::Details;
 
 /// How many changed paths are kept.
 const MAX_CHANGED: usize = 50;
@@ -38,6 +40,12 @@ pub struct Status {
     /// A merge, rebase or the like that is open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operation: Option<String>,
+}
+
+impl Details for Status {
+    fn belongs_to(kind: Kind) -> bool {
+        kind == Kind::GitState
+    }
 }
 
 fn is_zero(number: &usize) -> bool {

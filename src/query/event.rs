@@ -29,7 +29,7 @@ pub fn short_id(event: &Event) -> &str {
 pub fn find(history: &History, id: &str, range: Range) -> Result<Event> {
     let id = id.trim();
     ensure!(!id.is_empty(), "the id is empty; give one from recall, such as 0b5c2f6e");
-    let mut filter = Filter::default().within(range);
+    let mut filter = Filter::default().with_dropped_commits().within(range);
     filter.words = Words::id(id);
     let mut found = Events::new(history, filter).up_to(MOST_COMPARED)?;
     if let Some(exact) = found.iter().position(|event| same_name(&event.id, id)) {

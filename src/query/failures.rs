@@ -7,16 +7,14 @@ use serde::Serialize;
 
 use super::{Events, Filter};
 use crate::checks::{CommandLine, Purpose};
-use crate::event::details::{AgentRun, CommandRun};
+use crate::event::details::{AgentRun, CommandRun, Exit};
 use crate::event::{Event, Kind};
 use crate::store::History;
 
 /// How many of the latest commands are looked through.
 const DEPTH: usize = 500;
-/// Ctrl-C, a closed pipe, Ctrl-Z on macOS and Linux, and Ctrl-C on Windows.
-const INTERRUPTED: [i64; 6] = [130, 141, 146, 148, 3_221_225_786, -1_073_741_510];
-/// Not executable, not found, and terminated. A person sees these and moves on; an agent is held up by them.
-const SLIPS: [i64; 4] = [126, 127, 9009, 143];
+/// Not executable, and not found by a Unix shell or by cmd.exe. A person sees these and moves on; an agent is held up.
+const NEVER_STARTED: [i64; 3] = [126, 127, 9009];
 /// A typo fails within the first of these, and is corrected within the second.
 const TYPO_RUN_MS: u64 = 1000;
 const TYPO_CORRECTION_MS: i64 = 60_000;
@@ -47,15 +45,14 @@ impl Failure {
 /// The latest run of each failing command, newest first, until `most_checks` of them are checks.
 /// `filter` should keep to one checkout.
 pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Vec<Failure>> {
-    let commands = filter.only(|labels| matches!(labels.kind, Kind::Command | Kind::AgentCommand));
+    let commands = filter.only(|labels| labels.kind.is_command());
     let mut failures: Vec<Failure> = Vec::new();
     let mut passed = Vec::new();
     let mut seen = HashSet::new();
     let mut next: Option<Event> = None;
     for run in Events::new(history, commands).take(DEPTH) {
         let run = run?;
-        // A run that was interrupted, or whose result is unknown, says nothing about the one before it.
-        let Some(exit) = result_of(&run) else { continue };
+        let Some(exit) = status_of(&run) else { continue };
         let is_typo = exit != 0 && is_typo(&run, next.as_ref());
         let is_new = seen.insert((run.text.clone(), run.path.clone(), run.kind(), exit == 0));
         if is_new && exit == 0 {
@@ -84,16 +81,18 @@ fn add_unless_settled(failures: &mut Vec<Failure>, run: &Event, exit: i64, passe
     }
 }
 
-pub fn exit_of(command: &Event) -> Option<i64> {
-    command.details::<CommandRun>().exit
+/// The status of a run that passed or failed. Any other says nothing about the run before it: one that was
+/// interrupted, whose status is unknown, or that the user mistyped so that it never started.
+fn status_of(run: &Event) -> Option<i64> {
+    match run.exit()? {
+        Exit::Passed => Some(0),
+        Exit::Failed(status) if run.kind() == Kind::Command && NEVER_STARTED.contains(&status) => None,
+        Exit::Failed(status) => Some(status),
+        Exit::Interrupted => None,
+    }
 }
 
-fn result_of(run: &Event) -> Option<i64> {
-    let is_slip = |exit: &i64| run.kind() == Kind::Command && SLIPS.contains(exit);
-    exit_of(run).filter(|exit| !INTERRUPTED.contains(exit) && !is_slip(exit))
-}
-
-/// With the checkout's root under one name, since it may have been elsewhere, or on another machine, at the time.
+/// The run's command line, with one name for the checkout's root. The checkout may have been elsewhere at the time.
 fn line_of(run: &Event) -> CommandLine {
     const ROOT: &str = "/checkout";
     let rooted = |text: &str| run.worktree.as_ref().map_or(text.to_owned(), |root| text.replace(root, ROOT));

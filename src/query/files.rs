@@ -121,10 +121,8 @@ pub fn changed_by(event: &Event) -> Vec<String> {
     if event.kind() == Kind::AgentTurn {
         return event.details::<Turn>().edited.unwrap_or_default();
     }
-    let commit = event.details::<GitCommit>();
     let root = Path::new(event.worktree.as_deref().or(event.path.as_deref()).unwrap_or_default());
-    let standing = commit.files.iter().filter(|_| !commit.dropped);
-    standing.map(|file| root.join(file).display().to_string()).collect()
+    event.details::<GitCommit>().files.iter().map(|file| root.join(file).display().to_string()).collect()
 }
 
 /// Files by their project and their path within a worktree.

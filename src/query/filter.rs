@@ -1,4 +1,6 @@
 //! Which events a query is about.
+//!
+//! A commit that was reworded, squashed or reset away is left out here, once for every answer.
 
 use std::sync::Arc;
 
@@ -21,6 +23,7 @@ pub struct Filter<'a> {
     pub words: Words,
     /// Heartbeats are never listed or searched, but they are work, and can be forgotten.
     pub with_heartbeats: bool,
+    with_dropped_commits: bool,
     tests: Vec<Test<'a>>,
 }
 
@@ -32,6 +35,7 @@ impl Default for Filter<'_> {
             naming: Naming::default(),
             words: Words::default(),
             with_heartbeats: false,
+            with_dropped_commits: false,
             tests: Vec::new(),
         }
     }
@@ -61,7 +65,27 @@ impl<'a> Filter<'a> {
         Self { range: self.range.within(range), ..self.clone() }
     }
 
+    /// This filter, but also taking the commits that no longer stand.
+    #[must_use]
+    pub fn with_dropped_commits(&self) -> Self {
+        Self { with_dropped_commits: true, ..self.clone() }
+    }
+
+    /// This filter, but also taking all that is stored and that answers leave out. Erasing needs that.
+    #[must_use]
+    pub fn with_everything(&self) -> Self {
+        Self { with_heartbeats: true, ..self.with_dropped_commits() }
+    }
+
     pub fn accepts(&self, labels: &Labels) -> bool {
+        !self.refuses_as_dropped(labels) && self.accepts_dropped_or_not(labels)
+    }
+
+    pub(super) fn refuses_as_dropped(&self, labels: &Labels) -> bool {
+        labels.counting.is_dropped && !self.with_dropped_commits
+    }
+
+    pub(super) fn accepts_dropped_or_not(&self, labels: &Labels) -> bool {
         let is_selected = |wanted| self.naming.selects(wanted, or_none(labels.project), labels.worktree);
         (self.with_heartbeats || labels.kind.is_listed())
             && self.project.as_deref().is_none_or(is_selected)

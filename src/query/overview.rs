@@ -84,8 +84,7 @@ pub struct Totals {
 }
 
 pub fn totals(history: &History) -> Result<Totals> {
-    let mut everything = Filter::default();
-    everything.with_heartbeats = true;
+    let everything = Filter::default().with_everything();
     let of_day = |&day: &_| {
         let segments = history.segments(day);
         let events = match &segments[..] {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::event::details::{AgentRun, CommandRun, Turn};
+use crate::event::details::{AgentRun, Turn};
 use crate::event::{Event, Kind, Manual};
 
 /// An event's texts are weighed apart, so that a long reply does not drown a short request.
@@ -17,17 +17,12 @@ pub struct Texts {
 
 /// Whether some events of this kind can be recalled. The rest is for `search`.
 pub fn may_be_recalled(kind: Kind) -> bool {
-    kind.is_highlight() || is_command(kind)
+    kind.is_highlight() || kind.is_command()
 }
 
-pub fn is_command(kind: Kind) -> bool {
-    matches!(kind, Kind::Command | Kind::AgentCommand)
-}
-
-/// Whether a command failed, the user's or an agent's. Behind a pipe, only its cause may tell.
-pub fn has_failed(command: &Event) -> bool {
-    command.details::<CommandRun>().exit.is_some_and(|exit| exit != 0)
-        || command.details::<AgentRun>().cause.is_some()
+/// Of the commands, only those that failed are worth recalling.
+pub fn is_recalled(event: &Event) -> bool {
+    event.kind().is_highlight() || event.has_failed()
 }
 
 impl Texts {

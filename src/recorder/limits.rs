@@ -77,7 +77,7 @@ mod tests {
     #[test]
     fn objects_in_a_list_count_by_their_real_size() {
         let todos = vec![json!({"text": "x".repeat(1000), "status": "pending"}); 500];
-        let mut event = Event::new(Kind::AgentTurn).with_details(&json!({"todos": todos}));
+        let mut event = Event { metadata: json!({"todos": todos}), ..Event::new(Kind::AgentTurn) };
         bound(&mut event);
         assert_eq!(event.metadata["todos"].as_array().unwrap().len(), 7);
     }

@@ -59,7 +59,7 @@ pub(super) fn with_stored<'a>(store: &Store, privacy: &Privacy, entries: &'a [En
 }
 
 fn revise(stored: &mut Event, revision: &Event, privacy: &Privacy) {
-    stored.set_details(&revision.metadata);
+    stored.patch_metadata(&revision.metadata);
     if revision.path.is_some() {
         stored.move_to(revision.clone());
     }

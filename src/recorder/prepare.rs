@@ -127,7 +127,7 @@ impl Recorder {
             Verdict::HiddenPlace => return stand_in(&event).filter(|_| !self.gate.was_silenced(&event)),
         }
         if event.process().is_some_and(|process| privacy.exclusions.hides_process(process)) {
-            event.edit_details(|window: &mut Window| window.process = None);
+            event.patch_metadata(&serde_json::json!({"process": null}));
         }
         privacy.strip_private_window(&mut event);
         Some(event)

@@ -8,14 +8,12 @@ use serde_json::Value;
 use super::page::{BAD, GOOD, NOTABLE, QUIET};
 use super::{Voice, when};
 use crate::event::details::{
-    AgentRun, Away, Checkpoint, CommandRun, Edit, FileBurst, FileChange, GitCommit, Paused, Switch,
-    TimeEntry, Turn,
+    AgentRun, Away, Checkpoint, Edit, Exit, FileBurst, FileChange, GitCommit, Paused, Switch, TimeEntry, Turn,
 };
 use crate::event::{Event, Kind, Manual};
 use crate::git::status::Status;
 use crate::paths;
 use crate::project::Naming;
-use crate::recall::document::has_failed;
 use crate::text::count;
 
 /// The most bytes shown of an event's type, or of another single word.
@@ -65,9 +63,9 @@ pub fn describe(voice: &Voice, event: &Event) -> Description {
 fn tone(event: &Event) -> Tone {
     match event.kind() {
         Kind::Manual(_) | Kind::AgentTurn => Tone::Notable,
-        Kind::GitCommit => Tone::Achievement,
+        Kind::GitCommit if !event.is_dropped() => Tone::Achievement,
         Kind::Error => Tone::Failure,
-        Kind::Command | Kind::AgentCommand if has_failed(event) => Tone::Failure,
+        _ if event.has_failed() => Tone::Failure,
         _ => Tone::Routine,
     }
 }
@@ -78,6 +76,7 @@ fn label(event: &Event) -> &str {
         Kind::FileBurst => "changed",
         Kind::WindowFocus => "window",
         Kind::ProjectSwitch => "switch",
+        Kind::GitCommit if event.is_dropped() => "dropped commit",
         Kind::GitCommit => "commit",
         Kind::GitAction | Kind::GitState => "git",
         Kind::AgentTurn => "agent",
@@ -102,8 +101,12 @@ fn text(voice: &Voice, event: &Event) -> String {
             joined(" → ", [show(from.as_deref()), show(to.as_deref().or(text))])
         }
         Kind::Command | Kind::AgentCommand => {
-            let exit = failed_exit(event).map(|exit| format!("(exit {exit})"));
-            let run = joined(" ", [show(text), exit.unwrap_or_default()]);
+            let exit = match event.exit() {
+                Some(Exit::Failed(status)) => format!("(exit {status})"),
+                Some(Exit::Interrupted) => "(interrupted)".to_owned(),
+                Some(Exit::Passed) | None => String::new(),
+            };
+            let run = joined(" ", [show(text), exit]);
             joined(" → ", [run, show(event.details::<AgentRun>().cause.as_deref())])
         }
         Kind::GitCommit => joined(" ", [commit_hash(voice, event), show(text)]),
@@ -131,10 +134,6 @@ fn joined<const N: usize>(joint: &str, parts: [String; N]) -> String {
     parts.join(joint)
 }
 
-fn failed_exit(command: &Event) -> Option<i64> {
-    command.details::<CommandRun>().exit.filter(|&exit| exit != 0)
-}
-
 fn time_entry(voice: &Voice, entry: &Event) -> String {
     let start = when::hour(voice.clock, entry.millis());
     let end = entry.lasts_until().map(|end| when::hour(voice.clock, end.as_millisecond()));
@@ -150,11 +149,15 @@ fn in_full(voice: &Voice, event: &Event, text_bytes: usize) -> String {
     let next_step = next_step.map(|step| format!("next: {}", voice.show(&step, NOTE_BYTES)));
 
     let mut rest = Vec::from_iter(event.path.as_deref().map(|path| short_path(voice, event, path)));
-    let without_step = event.clone().with_details(&Checkpoint::default());
-    for (key, value) in without_step.metadata.as_object().into_iter().flatten() {
+    for (key, value) in other_metadata(event) {
         rest.push(format!("{key}={}", plain_value(value)));
     }
     joined(" | ", [text, next_step.unwrap_or_default(), voice.show(&rest.join(" "), TEXT_BYTES)])
+}
+
+/// The entries of an event's metadata, but for a next step, which is shown on its own.
+pub fn other_metadata(event: &Event) -> impl Iterator<Item = (&String, &Value)> {
+    event.metadata.as_object().into_iter().flatten().filter(|(key, _)| *key != "next_step")
 }
 
 /// Text without its quotes, and anything else as JSON.

@@ -10,7 +10,6 @@ use super::{Records, Target, Voice};
 use crate::paths;
 use crate::project::{Projects, is_path};
 use crate::query::{Cursor, Filter, Words};
-use crate::recall::document::is_command;
 use crate::text::same_name;
 
 const MAX_LIMIT: i64 = 1000;
@@ -94,7 +93,7 @@ impl FromRequest for Query {
                 .only(move |labels| names.iter().any(|name| name.eq_ignore_ascii_case(labels.type_name)));
         }
         if request.failed {
-            filter = filter.only(|labels| is_command(labels.kind));
+            filter = filter.only(|labels| labels.kind.is_command());
         }
         if let Some(text) = &request.query {
             filter.words = Words::parse(text)?;

@@ -10,7 +10,6 @@ use super::{FromRequest, Records, Report, Request, Voice, when};
 use crate::event::{Event, Kind};
 use crate::query::event::{find, short_id};
 use crate::query::{Filter, Range, Words, or_none};
-use crate::recall::document::has_failed;
 use crate::store::DAY_MS;
 
 const TURNS_ON_EACH_SIDE: usize = 2;
@@ -116,7 +115,7 @@ impl Opened {
 
         let end = self.after.first().map_or(Range::ALL.end, |next| next.millis() - 1);
         let commands = conversation.of_kind(Kind::AgentCommand).within(Range { start: time, end });
-        let is_own_failure = |run: &Event| has_failed(run) && run.session() == session;
+        let is_own_failure = |run: &Event| run.has_failed() && run.session() == session;
         self.failures = latest(records, commands, is_own_failure, MOST_FAILURES)?;
         Ok(())
     }

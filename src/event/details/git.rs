@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::event::Event;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct GitCommit {
@@ -10,6 +12,13 @@ pub struct GitCommit {
     /// It was reworded, squashed by a rebase or reset away, and no longer stands.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dropped: bool,
+}
+
+impl Event {
+    /// Whether this is a commit that no longer stands. A filter leaves those out unless it asks for them.
+    pub fn is_dropped(&self) -> bool {
+        self.details::<GitCommit>().dropped
+    }
 }
 
 /// What a rewrite changes in a stored [`GitCommit`].

@@ -1,13 +1,12 @@
 //! What each kind of event holds in `metadata`. A field that is `None` is not written.
 
 mod agent;
-mod entry;
+mod command;
 mod files;
 mod git;
-mod note;
+mod manual;
 mod presence;
 mod recorder;
-mod shell;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -15,18 +14,55 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 pub use self::agent::*;
-pub use self::entry::*;
+pub use self::command::*;
 pub use self::files::*;
 pub use self::git::*;
-pub use self::note::*;
+pub use self::manual::*;
 pub use self::presence::*;
 pub use self::recorder::*;
-pub use self::shell::*;
 use super::{Event, Kind, Manual};
 
+/// The metadata of some kinds of event. Other kinds may use the same keys for other things.
+pub trait Details: Serialize + DeserializeOwned + Default {
+    fn belongs_to(kind: Kind) -> bool;
+}
+
+macro_rules! details_of_kinds {
+    ($($details:ty => $kinds:pat,)*) => {
+        $(impl Details for $details {
+            fn belongs_to(kind: Kind) -> bool {
+                matches!(kind, $kinds)
+            }
+        })*
+    };
+}
+
+details_of_kinds! {
+    Window => Kind::WindowFocus | Kind::Heartbeat | Kind::Back,
+    Switch => Kind::ProjectSwitch,
+    Away => Kind::Away,
+    Gap => Kind::Gap,
+    FileChange => Kind::FileChange,
+    FileBurst => Kind::FileBurst,
+    GitCommit => Kind::GitCommit,
+    GitAction => Kind::GitAction,
+    CommandRun => Kind::Command | Kind::AgentCommand,
+    AgentRun => Kind::AgentCommand,
+    Turn => Kind::AgentTurn,
+    DaemonStart => Kind::DaemonStart,
+    Paused => Kind::Paused,
+    Fault => Kind::Error,
+    TimeEntry => Kind::Manual(Manual::TimeEntry),
+    Checkpoint => Kind::Manual(_) | Kind::Unknown,
+}
+
 impl Event {
-    /// The metadata as a struct. Anybody may have written it, so an entry of the wrong type counts as absent.
-    pub fn details<T: DeserializeOwned + Default>(&self) -> T {
+    /// The metadata as a struct, which is empty for an event of another kind. Anybody may have written the
+    /// metadata, so an entry of the wrong type counts as absent.
+    pub fn details<T: Details>(&self) -> T {
+        if !T::belongs_to(self.kind()) {
+            return T::default();
+        }
         let Value::Object(entries) = &self.metadata else { return T::default() };
         if let Ok(details) = T::deserialize(&self.metadata) {
             return details;
@@ -37,14 +73,20 @@ impl Event {
     }
 
     #[must_use]
-    pub fn with_details(mut self, details: &impl Serialize) -> Self {
+    pub fn with_details(mut self, details: &impl Details) -> Self {
         self.set_details(details);
         self
     }
 
     /// Writes the struct's fields, and removes those that are `None`. Other entries stay.
-    pub fn set_details(&mut self, details: &impl Serialize) {
-        for (key, value) in entries_of(details) {
+    pub fn set_details<T: Details>(&mut self, details: &T) {
+        debug_assert!(T::belongs_to(self.kind()), "{} has no {}", self.type_name, std::any::type_name::<T>());
+        self.patch_metadata(details);
+    }
+
+    /// Writes the entries of any object over those of the metadata. A null removes its key.
+    pub fn patch_metadata(&mut self, patch: &impl Serialize) {
+        for (key, value) in entries_of(patch) {
             match (value, &mut self.metadata) {
                 (Value::Null, Value::Object(entries)) => drop(entries.shift_remove(&key)),
                 (Value::Null, _) => {}
@@ -60,7 +102,7 @@ impl Event {
         }
     }
 
-    pub fn edit_details<T: Serialize + DeserializeOwned + Default>(&mut self, edit: impl FnOnce(&mut T)) {
+    pub fn edit_details<T: Details>(&mut self, edit: impl FnOnce(&mut T)) {
         let mut details = self.details();
         edit(&mut details);
         self.set_details(&details);
@@ -74,6 +116,11 @@ impl Event {
     /// The session of an agent's turn or command, without copying its long texts.
     pub fn session(&self) -> Option<&str> {
         self.metadata.get("session")?.as_str()
+    }
+
+    /// The agent of a turn or a command.
+    pub fn agent(&self) -> Option<&str> {
+        self.metadata.get("agent")?.as_str()
     }
 
     /// The end of the stretch of time that the event speaks of, if it speaks of more than a moment.
@@ -105,5 +152,14 @@ mod tests {
         assert_eq!(event.details::<Window>().process.as_deref(), Some("vim"));
         event.edit_details(|window: &mut Window| window.process = None);
         assert_eq!(event.metadata, json!({"own": 1}));
+    }
+
+    #[test]
+    fn the_keys_of_one_kind_mean_nothing_in_another() {
+        let with_keys = |kind| Event { metadata: json!({"dropped": true, "exit": 1}), ..Event::new(kind) };
+        let meanings = |event: Event| (event.is_dropped(), event.has_failed());
+        assert_eq!(meanings(with_keys(Kind::GitCommit)), (true, false));
+        assert_eq!(meanings(with_keys(Kind::Command)), (false, true));
+        assert_eq!(meanings(with_keys(Kind::Manual(Manual::Note))), (false, false));
     }
 }

@@ -64,7 +64,7 @@ pub enum Erased {
     Prompt,
 }
 
-/// The few details that decide how an event counts as time. The index keeps them, so no report reads events.
+/// The few details that filters and the counting of time go by. The index keeps them, so neither reads events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Counting {
     pub is_inferred: bool,
@@ -72,24 +72,25 @@ pub struct Counting {
     /// Nothing says that the user was behind it.
     pub is_uncounted: bool,
     pub was: Option<Erased>,
+    pub is_dropped: bool,
 }
 
 impl Counting {
     /// Indexing asks every event for this, so the flags are looked up without building the details.
     pub fn of(event: &Event, kind: Kind) -> Self {
-        if kind == Kind::AgentTurn {
-            // A turn with no request is the agent going on by itself.
-            return Self { is_uncounted: event.text.as_deref() == Some(""), ..Self::default() };
-        }
-        if kind.presence() == Presence::Nothing {
-            return Self::default();
-        }
         let is_set = |flag: &str| event.metadata.get(flag).is_some_and(|value| value == true);
-        Self {
-            is_inferred: is_set("inferred"),
-            is_call: is_set("call"),
-            is_uncounted: is_set("uncounted"),
-            was: if kind == Kind::Gap { event.details::<Gap>().was } else { None },
+        match kind {
+            // A turn with no request is the agent going on by itself.
+            Kind::AgentTurn => Self { is_uncounted: event.text.as_deref() == Some(""), ..Self::default() },
+            Kind::GitCommit => Self { is_dropped: event.is_dropped(), ..Self::default() },
+            _ if kind.presence() == Presence::Nothing => Self::default(),
+            _ => Self {
+                is_inferred: is_set("inferred"),
+                is_call: is_set("call"),
+                is_uncounted: is_set("uncounted"),
+                was: event.details::<Gap>().was,
+                is_dropped: false,
+            },
         }
     }
 }

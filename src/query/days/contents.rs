@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use twox_hash::XxHash3_64;
 
-use super::{Row, Stretch, stands};
+use super::{Row, Stretch};
 use crate::event::details::Turn;
 use crate::event::{Event, Kind, Manual};
 use crate::query::NO_PROJECT;
@@ -99,7 +99,7 @@ fn count_commands(selection: &mut Selection, commands: &[store::Row]) -> Result<
     Ok(count)
 }
 
-/// Leaves out nudges, repeated requests and the commits that no longer stand.
+/// Leaves out nudges and repeated requests.
 /// A request gets the reply to its last nudge.
 fn fold(events: Vec<Event>) -> Vec<Event> {
     let mut kept: Vec<Event> = Vec::new();
@@ -108,7 +108,7 @@ fn fold(events: Vec<Event>) -> Vec<Event> {
     let mut places = HashMap::default();
     for event in events {
         if event.kind() != Kind::AgentTurn {
-            kept.extend(stands(&event).then_some(event));
+            kept.push(event);
             continue;
         }
         let request = event.text.as_deref().unwrap_or_default();

@@ -12,7 +12,6 @@ use rayon::prelude::*;
 use super::scan::{Selection, days_in, select};
 use super::time::{self, Basis, Stint};
 use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work, or_none};
-use crate::event::details::GitCommit;
 use crate::event::{Event, Kind};
 use crate::store::{self, History};
 
@@ -56,11 +55,6 @@ pub struct Stretch {
     pub turn_count: usize,
     /// Only where nothing else tells what the work was.
     pub main_windows: Vec<String>,
-}
-
-/// False for a commit that was reworded, squashed or reset away.
-pub fn stands(event: &Event) -> bool {
-    event.kind() != Kind::GitCommit || !event.details::<GitCommit>().dropped
 }
 
 /// Time that was not counted from the keyboard.

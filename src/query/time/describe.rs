@@ -6,7 +6,6 @@ use foldhash::{HashMap, HashSet};
 use super::keys::{By, Keys, Piece};
 use super::report::Row;
 use crate::event::{Kind, Manual};
-use crate::query::days::stands;
 use crate::query::{Clock, Events, Filter};
 use crate::store::History;
 use crate::text::fold;
@@ -32,7 +31,7 @@ pub fn add_events(
 
     let telling = filter.only(|labels| matches!(labels.kind, Kind::GitCommit | Kind::Manual(Manual::Done)));
     let newest_first = Events::new(history, telling).collect::<Result<Vec<_>>>()?;
-    for event in newest_first.iter().rev().filter(|event| stands(event)) {
+    for event in newest_first.iter().rev() {
         let Some(text) = event.text.as_deref() else { continue };
         let project = event.project.as_deref().unwrap_or_default();
         let branch = event.branch.as_deref().unwrap_or_default();

@@ -46,7 +46,7 @@ fn events_of(history: &History, day: Date) -> Result<Vec<Event>> {
     for mut selection in select(history, day, &filter)? {
         for row in &selection.rows {
             let event = selection.reader.event(row.number)?;
-            if !document::is_command(event.kind()) || document::has_failed(&event) {
+            if document::is_recalled(&event) {
                 events.push(event);
             }
         }

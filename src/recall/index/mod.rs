@@ -27,7 +27,7 @@ use crate::query::scan::{days_in, map_all};
 use crate::store::{Durability, History, Store, day_file, day_of};
 
 /// Raise it when a change to the code would make other parts of the same day files.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 const EXTENSION: &str = "terms";
 /// A reader never waits long for the lock: it can answer without saving.
 const LOCK_PATIENCE: Duration = Duration::from_millis(50);

@@ -1,4 +1,6 @@
 //! Lists of events: `recent_activity`, `search_activity` and `activity_between`.
+//!
+//! They give the record itself, so they also have the commits that no longer stand, each marked as dropped.
 
 mod folding;
 mod matching;
@@ -16,7 +18,6 @@ use super::recall::write_hits;
 use super::{Coverage, Query, Records, Report, Voice};
 use crate::event::{Event, Kind};
 use crate::query::{Cursor, Words};
-use crate::recall::document::has_failed;
 use crate::recall::{Found, Question};
 
 const DEFAULT_LIMIT: usize = 100;
@@ -55,12 +56,14 @@ impl Report for Listing {
 
     fn gather(records: &Records, query: &Query) -> Result<Self> {
         let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
-        let matches = records.events(query.filter.clone()).after(query.cursor.clone());
-        let wanted = matches.filter(|event| !query.only_failed || event.as_ref().map_or(true, has_failed));
+        let matches = records.events(query.filter.with_dropped_commits()).after(query.cursor.clone());
+        let wanted =
+            matches.filter(|event| !query.only_failed || event.as_ref().map_or(true, Event::has_failed));
         let mut events = wanted.take(limit + 1).collect::<Result<Vec<_>>>()?;
         let next = (events.len() > limit).then(|| Cursor::after(&events[limit - 1]));
         events.truncate(limit);
-        let mut coverage = Coverage::gather(records, &query.filter, events.is_empty())?;
+        let mut coverage =
+            Coverage::gather(records, &query.filter.with_dropped_commits(), events.is_empty())?;
         if let Some(hint) = coverage.hint.as_mut().filter(|_| query.only_failed) {
             // The nearest day with a command need not have a failed one.
             hint.cause.take_if(|cause| matches!(cause, Cause::ActivityOn(_) | Cause::MatchOn(_)));
@@ -79,7 +82,7 @@ impl Report for Listing {
 
     fn gather_asides(&mut self, records: &Records, query: &Query) -> Result<()> {
         if self.query.is_some() && self.next.is_some() {
-            let notes = query.filter.only(|labels| is_note_or_commit(labels.kind));
+            let notes = query.filter.with_dropped_commits().only(|labels| is_note_or_commit(labels.kind));
             self.older_notes = records.events(notes).after(self.next.clone()).up_to(OLDER_NOTES)?;
         }
         if self.events.is_empty()

@@ -9,7 +9,7 @@ use super::Subject;
 use super::open::{self, is_result};
 use super::tickets::KnownTickets;
 use crate::event::{Event, Kind, Manual};
-use crate::query::days::{Mark, marks, stands};
+use crate::query::days::{Mark, marks};
 use crate::query::time::Stint;
 use crate::query::turns::{self, Exchange};
 use crate::query::{Filter, NO_PROJECT, or_none, time};
@@ -64,8 +64,7 @@ pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<Project>> {
     let stints = || time::stints(records.history(), filter);
     let (highlights, (stints, open)) =
         rayon::join(highlights, || rayon::join(stints, || open::gather(records, filter)));
-    let mut highlights = highlights?;
-    highlights.retain(stands);
+    let highlights = highlights?;
 
     let tickets = KnownTickets::new(&records.config().settings, &highlights)?;
     let mut gathering = Gathering { filter, tickets, projects: BTreeMap::new() };

@@ -22,7 +22,7 @@ use crate::event::details::Counting;
 use crate::fs::Stamp;
 
 /// Seeds the head's checksum. Change it with the layout, and old digests are rebuilt like damaged ones.
-const LAYOUT: u64 = 9;
+const LAYOUT: u64 = 10;
 const PREFIX_BYTES: usize = 12;
 const MAX_HEAD_BYTES: usize = 64 << 20;
 

@@ -48,7 +48,7 @@ pub enum Mark {
 
 impl Mark {
     pub fn of(event: &Event) -> Option<Self> {
-        Self::of_kind(event.kind())
+        if event.is_dropped() { None } else { Self::of_kind(event.kind()) }
     }
 
     pub fn of_kind(kind: Kind) -> Option<Self> {

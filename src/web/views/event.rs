@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use crate::event::details::{AgentRun, Checkpoint, Ending, Turn};
 use crate::event::{Event, Kind};
 use crate::query::{self, Range, Words};
-use crate::report::describe::{TEXT_BYTES, describe, plain_value, short_path};
+use crate::report::describe::{TEXT_BYTES, describe, other_metadata, plain_value, short_path};
 use crate::report::excerpt::Excerpt;
 use crate::report::show::Opened;
 use crate::report::when;
@@ -103,10 +103,9 @@ impl View<'_> {
 
     fn other(&self, event: &Event) -> Markup {
         let text = event.text.clone().unwrap_or_else(|| describe(&self.visit.voice(), event).text);
-        let rest = event.clone().with_details(&Checkpoint::default()).metadata;
         let details = html! {
             dl.facts {
-                @for (key, value) in rest.as_object().into_iter().flatten() {
+                @for (key, value) in other_metadata(event) {
                     @let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
                     div {
                         dt { (self.visit.show(key, TEXT_BYTES)) }
@@ -120,19 +119,18 @@ impl View<'_> {
             @if let Some(step) = event.details::<Checkpoint>().next_step {
                 (parts::card("Next step", html! {}, self.whole(&step)))
             }
-            @if rest.as_object().is_some_and(|entries| !entries.is_empty()) {
+            @if other_metadata(event).next().is_some() {
                 (parts::card("Details", html! {}, details))
             }
         }
     }
 
     fn facts(&self, event: &Event) -> Markup {
-        let agent = event.details::<Turn>().agent;
         let facts = [
-            ("Agent", agent.as_ref()),
-            ("Branch", event.branch.as_ref()),
-            ("Worktree", event.worktree.as_ref()),
-            ("Path", event.path.as_ref()),
+            ("Agent", event.agent()),
+            ("Branch", event.branch.as_deref()),
+            ("Worktree", event.worktree.as_deref()),
+            ("Path", event.path.as_deref()),
             ("Machine", Some(&event.machine)),
             ("Id", Some(&event.id)),
         ];

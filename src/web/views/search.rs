@@ -89,7 +89,7 @@ fn results(visit: &Visit) -> Result<Results> {
     if order == Some("best") {
         return best(visit, &filter, &question?);
     }
-    let mut exact = filter.clone();
+    let mut exact = filter.with_dropped_commits();
     exact.words = Words::parse(words)?;
     let Some(question) = question.ok().filter(|_| order.is_none()) else {
         return newest(visit, &exact, Listing::of(visit, &exact)?);

@@ -1,4 +1,5 @@
 use jiff::{SignedDuration, Timestamp};
+use office_recorder::event::details::Window;
 use office_recorder::event::{Event, Kind};
 use office_recorder::recorder::Recorder;
 use serde_json::{Value, json};
@@ -73,7 +74,7 @@ fn windows_are_claimed_by_rule_by_name_or_by_what_came_before() {
                 Event::new(Kind::WindowFocus)
                     .at(time)
                     .with_text(title)
-                    .with_details(&json!({"process": process})),
+                    .with_details(&Window { process: Some(process.into()), ..Window::default() }),
                 Event::new(Kind::Heartbeat).at(time),
             ])
             .unwrap();

@@ -17,7 +17,10 @@ use serde_json::json;
 use crate::support::Sandbox;
 
 fn window(process: &str, title: &str) -> Event {
-    Event::new(Kind::WindowFocus).with_text(title).with_details(&json!({"process": process, "pid": 7}))
+    Event {
+        metadata: json!({"process": process, "pid": 7}),
+        ..Event::new(Kind::WindowFocus).with_text(title)
+    }
 }
 
 fn command(home: &Sandbox, folder: &str, text: &str) -> Event {

@@ -79,7 +79,7 @@ fn what_is_excluded_leaves_no_trace() {
     let events = vec![
         window("code", "kept.rs - app - Code"),
         window("signal.exe", "Chat"),
-        Event::new(Kind::Heartbeat).with_details(&json!({"process": "signal.exe"})),
+        Event { metadata: json!({"process": "signal.exe"}), ..Event::new(Kind::Heartbeat) },
         window("firefox", "My Banking"),
         window("code", "a.rs - skunkworks - Code"),
         command(&home, "code/app", "pass show mail"),

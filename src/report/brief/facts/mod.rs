@@ -18,7 +18,6 @@ use super::git::GitNow;
 use super::scope;
 use crate::event::{Event, Kind, Manual};
 use crate::query::checkouts::{self, Latest};
-use crate::query::days::stands;
 use crate::query::failures::{self, Failure};
 use crate::query::files::{self, File, Order};
 use crate::query::turns::{Session, Stopped};
@@ -164,7 +163,7 @@ impl Brief {
             Some(time) => list(project.of_kind(DECISION).within(Range::until(time)), MOST_LISTED)?,
             None => Vec::new(),
         };
-        let is_news = |event: &Event| Some(&event.id) != agents.callers_turn.as_ref() && stands(event);
+        let is_news = |event: &Event| Some(&event.id) != agents.callers_turn.as_ref();
         let news = |filter: Filter, limit| -> Result<Vec<Event>> {
             let events = records.events(filter.within(asked));
             events.filter(|event| event.as_ref().map_or(true, is_news)).take(limit).collect()
@@ -181,7 +180,7 @@ impl Brief {
             failures: failures::open(records.history(), &back(RECENT_MS), MOST_FAILURES)?,
             git: None,
             turns: news(since.of_kind(Kind::AgentTurn), MOST_TURNS)?,
-            commits: news(commits, MOST_COMMITS)?,
+            commits: list(commits, MOST_COMMITS)?,
             notes: list(since.only(is_note), MOST_LISTED)?,
             decisions,
             siblings: Vec::new(),
@@ -224,7 +223,6 @@ fn misdated(records: &Records, own: &Filter, past: Range) -> Result<Vec<Event>> 
         own.within(Range::since(past.end + 1)).only(|labels| is_highlight(labels) && labels.kind != DECISION);
     let mut events = records.events(future.only(|labels| labels.kind.is_manual())).up_to(MOST_MISDATED)?;
     events.extend(records.events(future.only(|labels| !labels.kind.is_manual())).up_to(MOST_MISDATED)?);
-    events.retain(stands);
     Ok(events)
 }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::{Line, MOST_BYTES, Rank, Section, Topic};
 use crate::checks::{self, Purpose};
+use crate::event::details::Exit;
 use crate::event::{Event, Kind};
 use crate::paths;
-use crate::query::failures::exit_of;
 use crate::query::files::File;
 use crate::report::brief::{Brief, Sibling};
 use crate::report::describe::{QUERY_BYTES, describe};
@@ -93,14 +93,14 @@ fn untold(brief: &Brief) -> Vec<Event> {
             // Only the latest run counts, and only if it passed: failures have their own lines.
             Kind::Command => {
                 commands.insert(text)
-                    && exit_of(event).is_none_or(|exit| exit == 0)
+                    && matches!(event.exit(), None | Some(Exit::Passed))
                     && checks::purpose(text) != Purpose::Lookup
                     && !text.starts_with("office-recorder ")
             }
             // An agent runs checks by the dozen. The last one says whether it left them green.
             Kind::AgentCommand => {
                 commands.insert(text);
-                !std::mem::replace(&mut has_agents_check, true) && exit_of(event) == Some(0)
+                !std::mem::replace(&mut has_agents_check, true) && event.exit() == Some(Exit::Passed)
             }
             Kind::GitCommit => {
                 commits += 1;
@@ -119,7 +119,8 @@ fn untold(brief: &Brief) -> Vec<Event> {
 fn folded(voice: &Voice, events: &[Event], rank: Rank) -> Vec<Line> {
     let mut lines = Vec::new();
     for folded in fold(voice, events, usize::MAX).0.iter().take(MOST_RECENT_LINES) {
-        let has_passed = folded.latest.kind() == Kind::AgentCommand && exit_of(folded.latest) == Some(0);
+        let has_passed =
+            folded.latest.kind() == Kind::AgentCommand && folded.latest.exit() == Some(Exit::Passed);
         let what = if has_passed { "passed for an agent" } else { &folded.description.label };
         let label = format!("{}, {what}", when::moment(voice.clock, folded.latest.millis()));
         lines.push(Line::new(rank, label, folded.text()).of(folded.latest));

@@ -1,9 +1,15 @@
-//! Time that the user entered.
+//! What people and assistants write on purpose: a next step, and time that was entered.
 
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::event::Time;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkpoint {
+    pub next_step: Option<String>,
+}
 
 /// The event is dated at the start of the range.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +23,6 @@ pub struct TimeEntry {
 }
 
 impl TimeEntry {
-    /// So that a day's hours depend only on that day's file and the one before.
+    /// An entry is at most this long, so that a day's hours depend only on that day's file and the one before.
     pub const LONGEST: SignedDuration = SignedDuration::from_hours(24);
 }
