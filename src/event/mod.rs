@@ -6,6 +6,7 @@ mod gap;
 mod kind;
 mod likeness;
 mod outline;
+mod ticket;
 mod time;
 
 use jiff::Timestamp;
@@ -18,6 +19,7 @@ pub use self::gap::MAX_SILENCE_MS;
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::COMPARED_BYTES;
 pub use self::outline::{Outline, Text};
+pub use self::ticket::{TicketKey, TicketPattern};
 pub use self::time::Time;
 
 /// The most bytes of `text`, and of `metadata` as JSON.

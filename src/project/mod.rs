@@ -24,7 +24,6 @@ use anyhow::Result;
 use self::folders::{FolderId, Roots};
 use self::homes::Home;
 pub use self::naming::Naming;
-pub use self::pages::Tickets;
 pub use self::path_cache::PathCache;
 use self::registry::Registry;
 pub use self::registry::forget;

@@ -5,38 +5,16 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use foldhash::HashMap;
-use regex::Regex;
 
 use super::remotes;
 use super::windows::Target;
-use crate::config::Pattern;
+use crate::event::TicketPattern;
 use crate::git::{Checkout, Git};
 
-const DEFAULT_TICKET: &str = "[A-Z][A-Z0-9]+-[0-9]+";
 /// A branch made just now should be found, but the repositories not be read for each title of an import.
 const FRESH_FOR: Duration = Duration::from_secs(10);
 const GIT_PATIENCE: Duration = Duration::from_secs(1);
-
-/// Tells the tickets in a branch's name or any other text.
-#[derive(Clone)]
-pub struct Tickets(Regex);
-
-impl Tickets {
-    /// Takes the setting `ticketPattern`.
-    pub fn new(pattern: Option<&str>) -> Result<Self> {
-        Ok(Self(Pattern::compile_ticket(pattern.unwrap_or(DEFAULT_TICKET))?))
-    }
-
-    pub fn find<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.all(text).next()
-    }
-
-    fn all<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.find_iter(text).map(|found| found.as_str()).filter(|ticket| !ticket.is_empty())
-    }
-}
 
 /// The remotes and the branches of all known repositories.
 #[derive(Default)]
@@ -44,7 +22,7 @@ pub(super) struct Pages {
     /// Each remote's `owner/name`, and its repository's folder.
     remotes: Listing<Vec<(String, PathBuf)>>,
     branches: Listing<HashMap<String, Vec<Branch>>>,
-    tickets: OnceLock<Option<Tickets>>,
+    tickets: OnceLock<Option<TicketPattern>>,
 }
 
 struct Branch {
@@ -93,13 +71,13 @@ impl Pages {
         if pattern.is_none() && !title.contains(|c: char| c.is_ascii_digit()) {
             return Vec::new();
         }
-        let Some(tickets) = self.tickets.get_or_init(|| Tickets::new(pattern).ok()) else {
+        let Some(tickets) = self.tickets.get_or_init(|| TicketPattern::new(pattern).ok()) else {
             return Vec::new();
         };
         let mut found = Vec::new();
-        for ticket in tickets.all(title) {
+        for ticket in tickets.in_text(title) {
             let by_ticket = self.branches.current(|| branches_by_ticket(tickets, targets));
-            let Some(branches) = by_ticket.get(ticket) else { continue };
+            let Some(branches) = by_ticket.get(&ticket.name) else { continue };
             for target in targets {
                 let own = branches.iter().filter(|branch| branch.folder == target.folder);
                 found.extend(own.map(|branch| (!branch.is_local, target, branch.name.clone())));
@@ -121,13 +99,13 @@ fn remotes_of(targets: &[Target]) -> Vec<(String, PathBuf)> {
     all
 }
 
-fn branches_by_ticket(tickets: &Tickets, targets: &[Target]) -> HashMap<String, Vec<Branch>> {
+fn branches_by_ticket(tickets: &TicketPattern, targets: &[Target]) -> HashMap<String, Vec<Branch>> {
     let mut by_ticket = HashMap::<String, Vec<Branch>>::default();
     for checkout in targets.iter().filter_map(|target| Checkout::at(&target.folder)) {
         for (name, is_local) in branches_of(&checkout) {
-            for ticket in tickets.all(&name) {
+            for ticket in tickets.in_branch(&name).into_iter().filter(|key| key.is_set_apart) {
                 let branch = Branch { folder: checkout.root.clone(), name: name.clone(), is_local };
-                by_ticket.entry(ticket.to_owned()).or_default().push(branch);
+                by_ticket.entry(ticket.name).or_default().push(branch);
             }
         }
     }

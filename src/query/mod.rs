@@ -11,6 +11,7 @@ pub mod overview;
 mod period;
 pub mod scan;
 mod tally;
+pub mod tickets;
 pub mod time;
 pub mod turns;
 pub mod words;

@@ -25,7 +25,7 @@ const LONGEST_SEGMENT_MS: i64 = 3 * DAY_MS;
 const DAYS_AT_ONCE: usize = 256;
 
 /// The active time of one UTC day.
-pub struct Day<'a> {
+pub struct CountedDay<'a> {
     /// In time order, without overlap, and cut to the range.
     pub spans: Vec<Span>,
     pub labels: Vec<Labels<'a>>,
@@ -39,7 +39,7 @@ pub struct Day<'a> {
 pub fn each_day<T: Send>(
     history: &History,
     range: Range,
-    map: impl Fn(Day) -> Result<T> + Sync,
+    map: impl Fn(CountedDay) -> Result<T> + Sync,
     mut take: impl FnMut(T),
 ) -> Result<()> {
     let mut segments =
@@ -60,7 +60,7 @@ pub fn each_day<T: Send>(
         let whole = Range { start: number * DAY_MS, end: (number + 1) * DAY_MS - 1 };
         let first = starting_before(whole.start - REACH_MS - LONGEST_SEGMENT_MS);
         let beyond = starting_before(whole.end + MAX_SILENCE_MS + 2);
-        map(Day::of(&segments[first..beyond], whole, range)?)
+        map(CountedDay::of(&segments[first..beyond], whole, range)?)
     };
     for days in Vec::from_iter(days).chunks(DAYS_AT_ONCE) {
         map_all(days, of_day)?.into_iter().for_each(&mut take);
@@ -68,7 +68,7 @@ pub fn each_day<T: Send>(
     Ok(())
 }
 
-impl<'a> Day<'a> {
+impl<'a> CountedDay<'a> {
     /// The whole day is always worked out and then cut, so that any two ranges agree on what they share.
     fn of(segments: &'a [Arc<Segment>], whole: Range, range: Range) -> Result<Self> {
         let around =

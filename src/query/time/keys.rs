@@ -5,9 +5,10 @@ use jiff::civil::Date;
 
 use crate::config::{Customer, Settings};
 use crate::event::Kind;
-use crate::project::{Naming, Tickets};
+use crate::project::Naming;
+use crate::query::tickets::Tickets;
 use crate::query::{Filter, NO_PROJECT, or_none};
-use crate::store::Labels;
+use crate::store::{History, Labels};
 use crate::text::{one_line, same_name};
 
 /// The `app` of time that was entered.
@@ -65,7 +66,7 @@ pub struct Piece<'a> {
     pub project: &'a str,
     pub branch: &'a str,
     pub app: &'a str,
-    /// What the user wrote about it. It may name the ticket where no branch does.
+    /// What the user wrote about it. It may name the ticket.
     pub text: &'a str,
 }
 
@@ -74,16 +75,21 @@ pub struct Keys<'a> {
     pub by: &'a [By],
     filter: &'a Filter<'a>,
     customers: &'a [Customer],
-    tickets: Option<Tickets>,
+    tickets: Option<Tickets<'a>>,
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(by: &'a [By], filter: &'a Filter<'a>, settings: &'a Settings) -> Result<Self> {
-        let tickets = by.contains(&By::Ticket).then(|| Tickets::new(settings.ticket_pattern.as_deref()));
+    pub fn new(
+        history: &'a History,
+        by: &'a [By],
+        filter: &'a Filter<'a>,
+        settings: &'a Settings,
+    ) -> Result<Self> {
+        let tickets = by.contains(&By::Ticket).then(|| Tickets::new(history, settings));
         Ok(Self { by, filter, customers: &settings.customers, tickets: tickets.transpose()? })
     }
 
-    pub fn of(&self, piece: &Piece) -> Vec<String> {
+    pub fn of(&self, piece: &Piece) -> Result<Vec<String>> {
         self.by.iter().map(|&by| self.key(by, piece)).collect()
     }
 
@@ -110,18 +116,16 @@ impl<'a> Keys<'a> {
         })
     }
 
-    fn key(&self, by: By, piece: &Piece) -> String {
-        match by {
-            By::Day => piece.date.to_string(),
-            By::Project => project_key(piece.project, self.filter).to_owned(),
-            By::Customer => self.customer_of(piece.project).to_owned(),
-            By::Branch => or_none(piece.branch).to_owned(),
-            By::Ticket => {
-                let ticket_in = |text| self.tickets.as_ref()?.find(text);
-                ticket_in(piece.branch).or_else(|| ticket_in(piece.text)).unwrap_or(NO_PROJECT).to_owned()
-            }
-            By::App => or_none(piece.app).to_owned(),
-        }
+    fn key(&self, by: By, piece: &Piece) -> Result<String> {
+        Ok(match (by, &self.tickets) {
+            (By::Day, _) => piece.date.to_string(),
+            (By::Project, _) => project_key(piece.project, self.filter).to_owned(),
+            (By::Customer, _) => self.customer_of(piece.project).to_owned(),
+            (By::Branch, _) => or_none(piece.branch).to_owned(),
+            (By::Ticket, Some(tickets)) if let Some(ticket) = tickets.of(piece.text, piece.branch)? => ticket,
+            (By::Ticket, _) => NO_PROJECT.to_owned(),
+            (By::App, _) => or_none(piece.app).to_owned(),
+        })
     }
 }
 

@@ -6,7 +6,6 @@
 mod amounts;
 mod attention;
 mod day;
-mod describe;
 mod entries;
 mod keys;
 mod replay;

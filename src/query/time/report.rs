@@ -4,18 +4,20 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 use jiff::SignedDuration;
 
 use super::amounts::{Amount, amounts, seconds};
 use super::day::each_day;
-use super::describe;
-use super::keys::{By, Keys, Spellings};
+use super::keys::{By, Keys, Piece, Spellings};
 use super::spans::Basis;
-use super::sums::{DaySums, Share};
+use super::sums::{DaySums, RowPart};
 use crate::config::Settings;
+use crate::event::{Kind, Manual};
 use crate::query::tally::{self, Order, Part};
-use crate::query::{Clock, Filter};
+use crate::query::{Clock, Events, Filter};
 use crate::store::History;
+use crate::text::fold;
 
 const TOP_TITLES: usize = 5;
 
@@ -73,7 +75,7 @@ pub fn report(
     clock: &Clock,
     settings: &Settings,
 ) -> Result<Report> {
-    let keys = Keys::new(&query.by, filter, settings)?;
+    let keys = Keys::new(history, &query.by, filter, settings)?;
     let customer = query.customer.as_deref().map(|name| keys.customer_named(name)).transpose()?;
     let filter = filter.only(|labels| customer.is_none_or(|name| keys.customer_of(labels.project) == name));
 
@@ -84,7 +86,7 @@ pub fn report(
     let mut spellings = Spellings::default();
     let project = query.by.iter().position(|&by| by == By::Project);
     let add = |day: DaySums| {
-        for Share { mut keys, basis, millis, text } in day.shares {
+        for RowPart { mut keys, basis, millis, text } in day.shares {
             if let Some(project) = project {
                 spellings.unify(&mut keys[project]);
             }
@@ -100,7 +102,7 @@ pub fn report(
 
     let (mut rows, total) = rows_of(sums, query);
     if query.describe {
-        describe::add_events(&mut rows, history, &filter, &keys, clock)?;
+        describe(&mut rows, history, &filter, &keys, clock)?;
     }
     Ok(Report {
         by: query.by.clone(),
@@ -154,4 +156,39 @@ fn top_titles(titles: &[Part], programs: BTreeMap<String, u64>) -> Result<Vec<(S
     top.sort_by_key(|(_, millis)| Reverse(*millis));
     top.retain(|(_, millis)| seconds(*millis) > 0);
     Ok(top.into_iter().take(TOP_TITLES).map(|(title, millis)| (title, seconds(millis))).collect())
+}
+
+/// Says what each row's time was spent on, by its done items and commits.
+/// One that belongs to no row is left out.
+fn describe(rows: &mut [Row], history: &History, filter: &Filter, keys: &Keys, clock: &Clock) -> Result<()> {
+    // An event was made in no particular program, so it goes to the largest of the rows that differ only in that.
+    let without_app = |row: &[String]| -> Vec<String> {
+        row.iter().zip(keys.by).filter(|(_, by)| **by != By::App).map(|(key, _)| fold(key)).collect()
+    };
+    let mut places = HashMap::default();
+    let mut told = HashSet::default();
+    for (place, row) in rows.iter().enumerate() {
+        places.entry(without_app(&row.keys)).or_insert(place);
+        told.extend(row.description.iter().map(|text| (place, text.clone())));
+    }
+
+    let telling = filter.only(|labels| matches!(labels.kind, Kind::GitCommit | Kind::Manual(Manual::Done)));
+    let newest_first = Events::new(history, telling).collect::<Result<Vec<_>>>()?;
+    for event in newest_first.iter().rev() {
+        let Some(text) = event.text.as_deref() else { continue };
+        let project = event.project.as_deref().unwrap_or_default();
+        let branch = event.branch.as_deref().unwrap_or_default();
+        let date = clock.date_of(event.millis());
+        // Work on a ticket that has no time of its own is in its branch's row, or in the row with no ticket.
+        for (branch, naming_text) in [(branch, text), (branch, ""), ("", "")] {
+            let piece = Piece { date, project, branch, app: "", text: naming_text };
+            if let Some(&place) = places.get(&without_app(&keys.of(&piece)?)) {
+                if told.insert((place, text.to_owned())) {
+                    rows[place].description.push(text.to_owned());
+                }
+                break;
+            }
+        }
+    }
+    Ok(())
 }

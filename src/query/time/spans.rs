@@ -40,7 +40,7 @@ pub struct Span {
 }
 
 /// How we know that a stretch of time was work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Basis {
     Recorded,
     Call,

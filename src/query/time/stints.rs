@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::day::{Day, each_day};
+use super::day::{CountedDay, each_day};
 use super::keys::{Spellings, project_key};
 use super::spans::Basis;
 use crate::query::Filter;
@@ -46,7 +46,7 @@ pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
     Ok(all)
 }
 
-fn stints_of(day: &Day, filter: &Filter) -> Vec<Stint> {
+fn stints_of(day: &CountedDay, filter: &Filter) -> Vec<Stint> {
     let wanted = day.wanted(filter);
     let projects: Vec<&str> = day.labels.iter().map(|labels| project_key(labels.project, filter)).collect();
     let mut stints: Vec<Stint> = Vec::new();

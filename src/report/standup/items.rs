@@ -1,19 +1,21 @@
 //! What goes into a stand-up: what was finished and decided in its period, and what is still open.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use super::Subject;
-use super::open::{self, is_result};
-use super::tickets::KnownTickets;
+use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual};
 use crate::query::days::{Mark, marks};
+use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
-use crate::query::turns::{self, Exchange};
-use crate::query::{Filter, NO_PROJECT, or_none, time};
+use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
+use crate::query::{Filter, NO_PROJECT, Range, checkouts, failures, is_highlight, is_work, or_none, time};
 use crate::report::Records;
+use crate::report::brief::scope;
+use crate::store::{DAY_MS, Labels};
 use crate::text::fold;
 
 const MOST_EVENTS: usize = 5000;
@@ -21,25 +23,29 @@ const MOST_EVENTS: usize = 5000;
 const NOTABLE_SECONDS: u64 = 15 * 60;
 /// A commit this soon after a session came of it.
 const AFTERMATH_MS: i64 = 60 * 60_000;
+const MOST_FAILURES: usize = 3;
+const MOST_TODOS: usize = 3;
+/// So long after its period, a stand-up is still taken to be read: on Monday, or after a long weekend.
+const READING_MS: i64 = 4 * DAY_MS;
 
 #[derive(Default)]
-pub struct Project {
+pub struct ProjectNews {
     pub name: String,
     pub active_seconds: u64,
     pub marks: Vec<Mark>,
     /// By ticket, those without one first, and then by topic.
-    pub items: Vec<Item>,
+    pub items: Vec<NewsItem>,
 }
 
-pub struct Item {
+pub struct NewsItem {
     pub ticket: Option<String>,
-    pub topic: Topic,
+    pub topic: News,
     pub text: String,
 }
 
 /// In the order in which they are told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Topic {
+pub enum News {
     Done,
     Commit,
     /// The number of a pull request.
@@ -55,27 +61,24 @@ pub enum Topic {
 
 struct Gathering<'a> {
     filter: &'a Filter<'a>,
-    tickets: KnownTickets,
-    projects: BTreeMap<String, Project>,
+    tickets: Tickets<'a>,
+    projects: BTreeMap<String, ProjectNews>,
 }
 
-pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<Project>> {
-    let highlights = || records.events(filter.only(|labels| labels.kind.is_highlight())).up_to(MOST_EVENTS);
-    let stints = || time::stints(records.history(), filter);
-    let (highlights, (stints, open)) =
-        rayon::join(highlights, || rayon::join(stints, || open::gather(records, filter)));
-    let highlights = highlights?;
-
-    let tickets = KnownTickets::new(&records.config().settings, &highlights)?;
+pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<ProjectNews>> {
+    let highlights = records.events(filter.only(is_highlight)).up_to(MOST_EVENTS)?;
+    let tickets = Tickets::new(records.history(), &records.config().settings)?;
     let mut gathering = Gathering { filter, tickets, projects: BTreeMap::new() };
-    gathering.add_time(stints?);
-    highlights.iter().rev().for_each(|event| gathering.add_result(event));
-    open?.iter().for_each(|open| gathering.add(&open.event, open.topic, &open.text));
-    gathering.add_sessions_without_result(highlights);
+    gathering.add_time(time::stints(records.history(), filter)?);
+    for event in highlights.iter().rev() {
+        gathering.add_result(event)?;
+    }
+    gathering.add_what_is_open(records)?;
+    gathering.add_sessions_without_result(highlights)?;
 
     let mut projects: Vec<_> = gathering.projects.into_values().collect();
-    projects.iter_mut().for_each(Project::tidy);
-    projects.retain(Project::has_news);
+    projects.iter_mut().for_each(ProjectNews::tidy);
+    projects.retain(ProjectNews::has_news);
     projects.sort_by_key(|project| {
         (project.name == NO_PROJECT, Reverse((project.active_seconds, project.items.len())))
     });
@@ -83,18 +86,23 @@ pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<Project>> {
 }
 
 impl Gathering<'_> {
-    fn project(&mut self, label: &str) -> &mut Project {
+    fn project(&mut self, label: &str) -> &mut ProjectNews {
         let name = or_none(self.filter.naming.shown(label));
         self.projects
             .entry(name.to_owned())
-            .or_insert_with(|| Project { name: name.to_owned(), ..Project::default() })
+            .or_insert_with(|| ProjectNews { name: name.to_owned(), ..ProjectNews::default() })
     }
 
-    /// An item with the project and ticket of `event`.
-    fn add(&mut self, event: &Event, topic: Topic, text: &str) {
-        let ticket = self.tickets.of(text, event.text.as_deref(), event.branch.as_deref());
-        let item = Item { ticket, topic, text: text.to_owned() };
+    /// Adds an item under the project of `event`.
+    fn add(&mut self, event: &Event, topic: News, text: &str) -> Result<()> {
+        let ticket = match self.tickets.of(text, event.branch.as_deref().unwrap_or_default())? {
+            // A merge is told by its number, and only its whole subject names the branch.
+            None => self.tickets.of(event.text.as_deref().unwrap_or_default(), "")?,
+            named => named,
+        };
+        let item = NewsItem { ticket, topic, text: text.to_owned() };
         self.project(event.project.as_deref().unwrap_or_default()).items.push(item);
+        Ok(())
     }
 
     fn add_time(&mut self, mut stints: Vec<Stint>) {
@@ -111,22 +119,80 @@ impl Gathering<'_> {
         }
     }
 
-    fn add_result(&mut self, event: &Event) {
-        let Some(text) = &event.text else { return };
+    fn add_result(&mut self, event: &Event) -> Result<()> {
+        let Some(text) = &event.text else { return Ok(()) };
         match event.kind() {
-            Kind::Manual(Manual::Done | Manual::Summary) => self.add(event, Topic::Done, text),
-            Kind::Manual(Manual::Decision) => self.add(event, Topic::Decided, text),
+            Kind::Manual(Manual::Done | Manual::Summary) => self.add(event, News::Done, text),
+            Kind::Manual(Manual::Decision) => self.add(event, News::Decided, text),
             Kind::GitCommit => match Subject::of(text) {
-                Subject::Change | Subject::Minor => self.add(event, Topic::Commit, text),
-                Subject::PullRequest(number) => self.add(event, Topic::Merged, number),
-                Subject::Empty => {}
+                Subject::Change | Subject::Minor => self.add(event, News::Commit, text),
+                Subject::PullRequest(number) => self.add(event, News::Merged, number),
+                Subject::Empty => Ok(()),
             },
-            _ => {}
+            _ => Ok(()),
         }
     }
 
+    /// Adds what is in progress, next and failing in each worktree that was worked in during the period. That is
+    /// asked as of now, since this morning may have changed it.
+    fn add_what_is_open(&mut self, records: &Records) -> Result<()> {
+        let Range { start, end } = self.filter.range;
+        let mut lately = self.filter.clone();
+        lately.range = scope::past(records).within(Range { start, end: end.saturating_add(READING_MS) });
+        let work = self.filter.only(is_work);
+        let worked = checkouts::all(records.history(), &work)?;
+        let places: BTreeSet<_> = worked.iter().map(|(place, _)| (&place.project, &place.worktree)).collect();
+        for (project, worktree) in places {
+            let is_here = |labels: &Labels| labels.project == project && labels.worktree == worktree;
+            if records.events(work.only(is_here)).first()?.is_some() {
+                self.add_open_in_worktree(records, &lately.only(is_here))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_open_in_worktree(&mut self, records: &Records, here: &Filter) -> Result<()> {
+        let checkpoint = records.events(here.of_kind(Kind::Manual(Manual::Checkpoint))).first()?;
+        if let Some(event) = &checkpoint
+            && let Some(step) = event.details::<Checkpoint>().next_step
+        {
+            if let Some(state) = &event.text {
+                self.add(event, News::InProgress, state)?;
+            }
+            self.add(event, News::Next, &step)?;
+        }
+        if let Some(stopped) = Stopped::of(&turns::sessions(turns::latest(records.history(), here, 2)?))
+            && checkpoint.is_none_or(|event| event.millis() < stopped.end)
+        {
+            let results = here.within(Range::since(stopped.end)).only(|labels| is_result(labels.kind));
+            if records.events(results).first()?.is_none() {
+                self.add_unfinished(&stopped)?;
+            }
+        }
+        for failure in failures::open(records.history(), here, MOST_FAILURES)? {
+            if failure.is_check() && failure.run.project.is_some() {
+                self.add(&failure.run, News::Failing, failure.run.text.as_deref().unwrap_or_default())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_unfinished(&mut self, stopped: &Stopped) -> Result<()> {
+        let mut requests = stopped.task.iter().chain(&stopped.earlier);
+        let task = requests.find(|request| is_self_contained(&request.text)).or(stopped.task.as_ref());
+        if let Some(task) = task
+            && (stopped.was_cut_off() || !stopped.todos.is_empty())
+        {
+            self.add(&stopped.turn, News::InProgressRequest, &task.text)?;
+        }
+        for todo in stopped.todos.iter().take(MOST_TODOS) {
+            self.add(&stopped.turn, News::Next, &todo.text)?;
+        }
+        Ok(())
+    }
+
     /// `highlights` are given latest first.
-    fn add_sessions_without_result(&mut self, highlights: Vec<Event>) {
+    fn add_sessions_without_result(&mut self, highlights: Vec<Event>) -> Result<()> {
         let (turns, mut results): (Vec<_>, Vec<_>) =
             highlights.into_iter().partition(|event| event.kind() == Kind::AgentTurn);
         results.retain(|event| is_result(event.kind()));
@@ -139,16 +205,22 @@ impl Gathering<'_> {
                 event.project == opening.project && event.millis() >= opening.millis() && is_its_own
             };
             if !results.iter().any(is_its_result) {
-                self.add(opening, Topic::Asked, opening.text.as_deref().unwrap_or_default());
+                self.add(opening, News::Asked, opening.text.as_deref().unwrap_or_default())?;
             }
         }
+        Ok(())
     }
 }
 
-impl Project {
+/// Whether it tells what came of an agent's session.
+fn is_result(kind: Kind) -> bool {
+    matches!(kind, Kind::GitCommit | Kind::Manual(Manual::Done | Manual::Summary | Manual::Checkpoint))
+}
+
+impl ProjectNews {
     /// Orders the items, and tells each thing once: an item that was done has often been committed in the same words.
     fn tidy(&mut self) {
-        self.items.sort_by_key(|item| (item.topic == Topic::Asked, item.topic));
+        self.items.sort_by_key(|item| (item.topic == News::Asked, item.topic));
         let mut told = HashSet::new();
         self.items.retain(|item| told.insert(fold(item.text.trim_end_matches('.'))));
         self.items.sort_by(|a, b| (&a.ticket, a.topic).cmp(&(&b.ticket, b.topic)));

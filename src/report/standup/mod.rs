@@ -1,18 +1,15 @@
 //! The stand-up: a day or a week by project and ticket, as Markdown that is ready to paste.
 
 mod items;
-mod lines;
 mod markdown;
-mod open;
 mod subjects;
-mod tickets;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub use self::items::{Item, Project, Topic};
-use self::lines::{ITEM_BYTES, write_project};
+pub use self::items::{News, NewsItem, ProjectNews};
+use self::markdown::{ITEM_BYTES, write_project};
 pub use self::subjects::Subject;
 use super::diary::mark_json;
 use super::page::{Page, QUIET};
@@ -27,7 +24,7 @@ const RECENT_DAYS: i64 = 21;
 
 pub struct Standup {
     pub coverage: Coverage,
-    pub projects: Vec<Project>,
+    pub projects: Vec<ProjectNews>,
     /// No period was given, and none of the last weeks' days has any work.
     pub has_no_recent_work: bool,
 }
@@ -99,7 +96,7 @@ fn last_day_of_work(records: &Records, filter: &Filter, weekday: Range) -> Resul
     Ok(date.map(|date| records.clock.days(date, date)))
 }
 
-fn project_json(voice: &Voice, project: &Project) -> Value {
+fn project_json(voice: &Voice, project: &ProjectNews) -> Value {
     let marks = |basis: Basis| {
         Vec::from_iter(
             project.marks.iter().filter(|mark| mark.basis == basis).map(|mark| mark_json(voice, mark)),
@@ -118,21 +115,21 @@ fn project_json(voice: &Voice, project: &Project) -> Value {
     whole
 }
 
-fn with_items(voice: &Voice, mut object: Value, items: &[Item]) -> Value {
-    const KEYS: [(&str, &[Topic]); 8] = [
-        ("done", &[Topic::Done]),
-        ("commits", &[Topic::Commit]),
-        ("merged", &[Topic::Merged]),
-        ("decisions", &[Topic::Decided]),
-        ("worked_on", &[Topic::Asked]),
-        ("in_progress", &[Topic::InProgress, Topic::InProgressRequest]),
-        ("next_steps", &[Topic::Next]),
-        ("failures", &[Topic::Failing]),
+fn with_items(voice: &Voice, mut object: Value, items: &[NewsItem]) -> Value {
+    const KEYS: [(&str, &[News]); 8] = [
+        ("done", &[News::Done]),
+        ("commits", &[News::Commit]),
+        ("merged", &[News::Merged]),
+        ("decisions", &[News::Decided]),
+        ("worked_on", &[News::Asked]),
+        ("in_progress", &[News::InProgress, News::InProgressRequest]),
+        ("next_steps", &[News::Next]),
+        ("failures", &[News::Failing]),
     ];
     for (key, topics) in KEYS {
-        let text = |item: &Item| {
+        let text = |item: &NewsItem| {
             let text = voice.show(&item.text, ITEM_BYTES);
-            if item.topic == Topic::Failing { markdown::as_code(&text) } else { text }
+            if item.topic == News::Failing { markdown::as_code(&text) } else { text }
         };
         object[key] = items.iter().filter(|item| topics.contains(&item.topic)).map(text).collect();
     }

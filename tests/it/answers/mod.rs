@@ -1,6 +1,7 @@
 //! Queries and their answers, through MCP and the command line.
 
 mod lists;
+mod meanings;
 pub mod naive;
 mod protocol;
 mod stored;

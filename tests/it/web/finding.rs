@@ -130,3 +130,36 @@ fn each_worktree_has_its_own_brief_and_its_own_loose_end() {
         &["Loose ends parser side", "1 uncommitted file", "Next step : Try a table", "Next step : Ship it"],
     );
 }
+
+#[test]
+fn a_dropped_commit_is_in_no_count_mark_or_list_until_its_words_are_searched_for() {
+    let sandbox = Sandbox::new();
+    let commit = |time, text: &str, is_dropped: bool| {
+        event(
+            time,
+            "git",
+            "git_commit",
+            json!({"project": "parser", "text": text, "metadata": {"dropped": is_dropped}}),
+        )
+    };
+    sandbox.store(super::work(Some("parser"), "2026-09-08T09:00", 30));
+    sandbox.store([
+        commit("2026-09-08T09:10", "Lexer misstep", true),
+        commit("2026-09-08T09:20", "Lexer mended", false),
+    ]);
+    let ui = Ui::start(&sandbox);
+    for view in [
+        "day?date=2026-09-08",
+        "day?date=2026-09-08&since=2026-09-08T09:00Z&until=2026-09-08T10:00Z",
+        "week?date=2026-09-08",
+        "project?project=parser",
+        "search?type=git_commit",
+        "search?q=lexer&order=best",
+        "timesheet?period=2026-09&describe=on",
+    ] {
+        let page = ui.page(view);
+        assert!(page.contains("mended") && !page.contains("misstep"), "{view}: {page}");
+    }
+    assert_holds(&ui.text("day?date=2026-09-08"), &["Commits 1 "]);
+    assert_holds(&ui.text("search?q=misstep"), &["dropped commit"]);
+}
