@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use encoding_rs::Encoding;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use unicode_normalization::UnicodeNormalization;
 
 /// How a brief begins. Agents quote it back, and it must not be recorded as somebody's words.
 pub const BRIEF_OPENING: &str = "# Office Recorder brief";
+/// A longer run without a space is not a word, and may be cut anywhere.
+const WORD_BYTES: usize = 40;
 
 /// The form in which search compares text: one case and one Unicode normal form.
 pub fn fold(text: &str) -> String {
@@ -23,23 +25,14 @@ pub fn fold_into(out: &mut String, text: &str) {
         && wide < rest.len()
     {
         let to = rest[wide..].find(|c: char| c.is_ascii()).map_or(rest.len(), |length| wide + length);
-        if is_only_signs(&rest[wide..to]) {
-            out.push_str(&rest[..to]);
-        } else {
-            // An accent combines with the letter before it.
-            let from = wide.saturating_sub(1);
-            out.push_str(&rest[..from]);
-            out.extend(fold_letters(&rest[from..to]));
-        }
+        // An accent combines with the letter before it.
+        let from = wide.saturating_sub(1);
+        out.push_str(&rest[..from]);
+        out.extend(fold_letters(&rest[from..to]));
         rest = &rest[to..];
     }
     out.push_str(rest);
     out[start..].make_ascii_lowercase();
-}
-
-/// Dashes, arrows and quotes are in many lines, and folding leaves them as they are.
-fn is_only_signs(text: &str) -> bool {
-    !text.contains(char::is_alphabetic) && is_nfc_quick(text.chars()) == IsNormalized::Yes
 }
 
 fn fold_letters(text: &str) -> impl Iterator<Item = char> {
@@ -49,23 +42,8 @@ fn fold_letters(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// A text with one space for each run of spaces and line breaks, as a phrase is compared with it.
-pub fn single_spaced(text: &str) -> Cow<'_, str> {
-    if is_plain_line(text) {
-        return text.into();
-    }
-    let mut spaced = String::with_capacity(text.len());
-    for word in text.split_whitespace() {
-        spaced.extend([word, " "]);
-    }
-    spaced.pop();
-    spaced.into()
-}
-
-/// Whether a text is all printable ASCII, with no two spaces in a row. Most are, and it is quickly told.
-fn is_plain_line(text: &str) -> bool {
-    // Without an early end, the compiler checks many bytes at once.
-    let is_printable = text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
-    is_printable && !text.contains("  ")
+pub fn single_spaced(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
 /// Whether two names are the same but for case and normal form.
@@ -75,9 +53,6 @@ pub fn same_name(a: &str, b: &str) -> bool {
 
 /// Strangers' text as one line of at most `max_bytes`, with nothing that a terminal would obey or a reader miss.
 pub fn one_line(text: &str, max_bytes: usize) -> String {
-    if is_plain_line(text) {
-        return shorten(text.trim(), max_bytes).into_owned();
-    }
     let mut line = String::with_capacity(text.len().min(max_bytes));
     let mut gap = false;
     for c in anstream::adapter::strip_str(text).flat_map(str::chars) {
@@ -97,7 +72,7 @@ pub fn one_line(text: &str, max_bytes: usize) -> String {
 }
 
 /// Characters that reorder or hide text. The joiners stay, since emoji and some scripts need them.
-fn is_invisible(c: char) -> bool {
+pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
         | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}')
 }
@@ -109,6 +84,38 @@ pub fn shorten(text: &str, max_bytes: usize) -> Cow<'_, str> {
     }
     let kept = &text[..text.floor_char_boundary(max_bytes.saturating_sub('…'.len_utf8()))];
     format!("{}…", kept.trim_end()).into()
+}
+
+/// At most `max_bytes`, with `gap` in place of the middle. The start gets `start_percent` of the room, and the end
+/// the rest. Both cuts fall between words where they can.
+pub fn cut_middle(text: &str, max_bytes: usize, start_percent: usize, gap: &str) -> String {
+    if text.len() <= max_bytes {
+        return text.to_owned();
+    }
+    let room = max_bytes.saturating_sub(gap.len());
+    let mut start = &text[..text.floor_char_boundary(room * start_percent / 100)];
+    let mut end = &text[text.ceil_char_boundary(text.len() - room * (100 - start_percent) / 100)..];
+    if let Some((words, half_word)) = start.rsplit_once(char::is_whitespace)
+        && half_word.len() < WORD_BYTES
+    {
+        start = words;
+    }
+    if let Some((half_word, words)) = end.split_once(char::is_whitespace)
+        && half_word.len() < WORD_BYTES
+    {
+        end = words;
+    }
+    let gap = if start.is_empty() { gap.trim_start() } else { gap };
+    [start.trim_end(), gap, end.trim_start()].concat()
+}
+
+/// A name or a title with exactly so many characters of each end, and `…` for any between them.
+pub fn keep_ends(text: &str, each_end: usize) -> String {
+    let mut characters: Vec<char> = text.chars().collect();
+    if characters.len() > 2 * each_end {
+        characters.splice(each_end..characters.len() - each_end, ['…']);
+    }
+    String::from_iter(characters)
 }
 
 /// `1 file`, `2 files`, `3 repositories`.
@@ -140,11 +147,15 @@ mod tests {
     }
 
     #[test]
-    fn no_character_folds_differently_for_being_taken_as_a_sign() {
-        for sign in ('\u{80}'..='\u{1ffff}').filter(|sign| is_only_signs(sign.encode_utf8(&mut [0; 4]))) {
-            let text = format!("E{sign}");
-            assert_eq!(fold(&text), String::from_iter(fold_letters(&text)));
-        }
+    fn a_long_text_keeps_whole_words_of_both_ends() {
+        let reply = format!("All done. {}Shall I push?", "Then more. ".repeat(50));
+        assert_eq!(
+            cut_middle(&reply, 60, 20, " … "),
+            "All done. … more. Then more. Then more. Shall I push?"
+        );
+        assert_eq!(cut_middle(&"设".repeat(50), 30, 60, " […] "), "设设设设 […] 设设设");
+        assert_eq!(cut_middle(&reply, 30, 0, " … "), "… Then more. Shall I push?");
+        assert_eq!(keep_ends("ééé-api", 2), "éé…pi");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::text::fold;
+use crate::text::{fold, is_invisible};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(from = "String", into = "String")]
@@ -62,7 +62,7 @@ fn with_plain_spaces(text: &str) -> String {
 }
 
 fn is_unusual_space(character: char) -> bool {
-    !character.is_ascii() && character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}')
+    !character.is_ascii() && character.is_whitespace() || is_invisible(character)
 }
 
 impl From<String> for Pattern {

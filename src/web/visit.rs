@@ -16,6 +16,7 @@ use crate::query::{Clock, Events, Filter, NO_PROJECT, or_none};
 use crate::report::projects::{self, Project};
 use crate::report::{Answers, Audience, Records, Request, Voice};
 use crate::store::History;
+use crate::text::keep_ends;
 
 /// Only a name longer than this is shortened, and then in its middle, since names tend to differ at their ends.
 const NAME_CHARACTERS: usize = 100;
@@ -144,10 +145,6 @@ impl<'a> Visit<'a> {
         if name == NO_PROJECT {
             return "No project".to_owned();
         }
-        let mut characters: Vec<char> = self.show(name, usize::MAX).chars().collect();
-        if characters.len() > NAME_CHARACTERS {
-            characters.splice(NAME_CHARACTERS / 2..characters.len() - NAME_CHARACTERS / 2, ['…']);
-        }
-        characters.into_iter().collect()
+        keep_ends(&self.show(name, usize::MAX), NAME_CHARACTERS / 2)
     }
 }

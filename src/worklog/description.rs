@@ -2,6 +2,8 @@
 
 use anyhow::{Result, ensure};
 
+use crate::text::is_invisible;
+
 const MAX_CHARACTERS: usize = 2000;
 
 /// One line, with no control characters and no leading bullet or box.
@@ -10,7 +12,7 @@ pub fn clean(description: &str) -> Result<String> {
         description.chars().nth(MAX_CHARACTERS).is_none(),
         "the description is over 2,000 characters; shorten it to one sentence"
     );
-    let visible: String = description.chars().filter(|&c| c.is_whitespace() || !is_control(c)).collect();
+    let visible = description.replace(|c: char| !c.is_whitespace() && c.is_control() || is_invisible(c), "");
     let words: Vec<_> = visible.split_whitespace().collect();
     let mut rest = words.as_slice();
     loop {
@@ -25,11 +27,6 @@ pub fn clean(description: &str) -> Result<String> {
             _ => return Ok(rest.join(" ")),
         };
     }
-}
-
-/// Also invisible marks that reorder or hide text. Joiners stay: emoji and several scripts need them.
-fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
 fn is_numbering(word: &str) -> bool {

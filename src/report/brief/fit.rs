@@ -2,10 +2,7 @@
 
 use super::sections::{Line, Rank, Section};
 use crate::report::Voice;
-
-const ELLIPSIS: &str = "…";
-/// A cut moves to the next space if that is this near.
-const WORD_BYTES: usize = 20;
+use crate::text::cut_middle;
 
 /// Each line as it is printed, or `None` if there is no room for it.
 ///
@@ -39,38 +36,15 @@ pub fn fit(voice: &Voice, sections: &[Section], mut room: usize) -> Vec<Vec<Opti
 /// Recorded text only ever follows `- ` on one line, so it cannot pass for a heading.
 fn print(voice: &Voice, line: &Line, max_bytes: usize) -> String {
     let text = if line.start_percent < 100 {
-        cut_middle(&voice.show(&line.text, usize::MAX), max_bytes, line.start_percent)
+        let whole = voice.show(&line.text, usize::MAX);
+        // A text that has lost its start already gives all the room to its end.
+        let start_percent = if whole.starts_with('…') { 0 } else { line.start_percent };
+        cut_middle(&whole, max_bytes, start_percent, " … ")
     } else {
         voice.show(&line.text, max_bytes)
     };
     match (line.label.is_empty(), text.is_empty()) {
         (false, false) => format!("- {}: {text}", line.label),
         _ => format!("- {}{text}", line.label),
-    }
-}
-
-fn cut_middle(text: &str, max_bytes: usize, start_percent: usize) -> String {
-    if text.len() <= max_bytes {
-        return text.to_owned();
-    }
-    let start_bytes = if text.starts_with(ELLIPSIS) { 0 } else { max_bytes * start_percent / 100 };
-    let start = &text[..text.floor_char_boundary(start_bytes)];
-    let last_space = start.rfind(' ').filter(|&space| start.len() - space < WORD_BYTES);
-    let start = last_space.map_or(start, |space| &start[..=space]);
-    let end_bytes = max_bytes.saturating_sub(start.len() + ELLIPSIS.len());
-    let end = &text[text.ceil_char_boundary(text.len() - end_bytes)..];
-    let first_space = end.find(' ').filter(|&space| space < WORD_BYTES);
-    format!("{start}{ELLIPSIS}{}", &end[first_space.unwrap_or(0)..])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_reply_keeps_its_opening_and_its_end() {
-        let reply = format!("All done. {}Shall I push?", "Then more. ".repeat(50));
-        assert_eq!(cut_middle(&reply, 60, 20), "All done. … Then more. Then more. Then more. Shall I push?");
-        assert_eq!(cut_middle(&"设".repeat(30), 20, 20), "设…设设设设");
     }
 }

@@ -62,12 +62,8 @@ pub struct Window {
 impl Window {
     /// A window whose title is one line of bounded length. A space at its start stays, since it marks a hidden command.
     pub fn titled(title: &str) -> Self {
-        let mut title: Vec<char> =
-            title.trim_end().chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-        if title.len() > 2 * TITLE_END {
-            title.splice(TITLE_END..title.len() - TITLE_END, ['…']);
-        }
-        Self { title: title.into_iter().collect(), ..Self::default() }
+        let line = title.trim_end().replace(char::is_control, " ");
+        Self { title: crate::text::keep_ends(&line, TITLE_END), ..Self::default() }
     }
 }
 

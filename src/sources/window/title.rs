@@ -1,11 +1,14 @@
 //! What counts as the same title, and what is no window at all.
 
+use crate::text::is_invisible;
+
 /// The part of a title that says what the user is working on. Two titles with the same key are one event.
 ///
 /// Left out are spinners, dirty markers, unread badges such as `(3)`, and numbers that measure: percentages,
 /// running clocks, progress and sizes. Other numbers name things, as in `issue 41` and `a2.rs`, and stay.
 pub fn steady_title(title: &str) -> String {
-    let words: Vec<&str> = title.split(|c: char| c.is_whitespace() || is_ornament(c)).collect();
+    let words: Vec<&str> =
+        title.split(|c: char| c.is_whitespace() || is_invisible(c) || is_ornament(c)).collect();
     let words: Vec<&str> = words.into_iter().filter(|word| !bare(word).is_empty()).collect();
     let mut kept = Vec::new();
     let mut at = 0;
@@ -25,7 +28,7 @@ pub fn steady_title(title: &str) -> String {
 
 /// Symbols that programs animate: arrows, blocks, shapes, dingbats, Braille and emoji.
 fn is_ornament(c: char) -> bool {
-    matches!(c, '·' | '•' | '\u{200e}' | '\u{200f}' | '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2bff}'
+    matches!(c, '·' | '•' | '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2bff}'
         | '\u{e000}'..='\u{f8ff}' | '\u{fe0f}' | '\u{1f300}'..='\u{1faff}')
 }
 
