@@ -5,16 +5,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::scan::{map_all, segments_in};
+use super::scan::segments_in;
 use super::{Events, Filter, Range};
 use crate::event::{Event, Kind, Manual};
 use crate::store::{History, Segment};
-
-/// So many are summed by one core at a time.
-const SEGMENTS_IN_A_RUN: usize = 32;
-
-/// By project, worktree and branch.
-type Places<'a> = HashMap<[&'a str; 3], Latest>;
 
 /// One branch of one checkout, as events name it. A field is empty where they do not.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -55,13 +49,7 @@ impl Latest {
 /// Every place that `filter` wants, the one with the latest work first.
 pub fn all(history: &History, filter: &Filter) -> Result<Vec<(Place, Latest)>> {
     let segments = segments_in(history, filter.range)?;
-    let runs: Vec<_> = segments.chunks(SEGMENTS_IN_A_RUN).collect();
-    let mut places = Places::default();
-    for (key, latest) in map_all(&runs, |run| Ok(places_in(run, filter)))?.into_iter().flatten() {
-        let known = places.entry(key).or_default();
-        *known = known.or_later(latest);
-    }
-    let mut places: Vec<_> = places.into_iter().collect();
+    let mut places = Vec::from_iter(places_in(&segments, filter));
     places.sort_by_key(|(key, latest)| (std::cmp::Reverse(latest.work), *key));
     let owned = |([project, worktree, branch], latest): ([&str; 3], Latest)| {
         (Place { project: project.into(), worktree: worktree.into(), branch: branch.into() }, latest)
@@ -69,8 +57,9 @@ pub fn all(history: &History, filter: &Filter) -> Result<Vec<(Place, Latest)>> {
     Ok(places.into_iter().map(owned).collect())
 }
 
-fn places_in<'a>(segments: &'a [Arc<Segment>], filter: &Filter) -> Places<'a> {
-    let mut places = Places::default();
+/// By project, worktree and branch.
+fn places_in<'a>(segments: &'a [Arc<Segment>], filter: &Filter) -> HashMap<[&'a str; 3], Latest> {
+    let mut places = HashMap::<_, Latest>::default();
     for segment in segments.iter().filter(|segment| *segment.times().start() <= filter.range.end) {
         for (index, labels) in segment.labels().enumerate() {
             let time = segment.last_with(index).min(filter.range.end);

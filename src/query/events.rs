@@ -14,8 +14,6 @@ use crate::event::Event;
 use crate::store::{History, Reader, Row, Segment, times_of};
 
 const FEW_HITS: usize = 100;
-/// Up to this many hits of a segment are read at once, while its files are open and all cores are at work.
-const READ_AHEAD: usize = 4;
 const MAX_BATCH_DAYS: usize = 128;
 
 /// A place in the order of events. It holds no state, so paging survives appends, rewrites and restarts.
@@ -68,27 +66,20 @@ struct Hits {
     segment: Arc<Segment>,
     reader: Option<Reader>,
     rows: Vec<Row>,
-    /// The events of all the rows, or of none.
-    read_ahead: Vec<Event>,
 }
 
 impl Hits {
-    fn of(Selection { mut reader, rows }: Selection) -> Result<Self> {
-        let few = rows.iter().filter(|_| rows.len() <= READ_AHEAD);
-        let read_ahead = few.map(|row| reader.event(row.number)).collect::<Result<_>>()?;
-        Ok(Self { segment: reader.segment, reader: None, rows, read_ahead })
+    /// The selection's files are closed, since a search may hold hits of thousands of days.
+    fn of(Selection { reader, rows }: Selection) -> Self {
+        Self { segment: reader.segment, reader: None, rows }
     }
 
     fn take_newest(&mut self) -> Result<Option<Event>> {
         let Some(row) = self.rows.pop() else { return Ok(None) };
-        let event = match self.read_ahead.pop() {
-            Some(event) => event,
-            None => self.reader.get_or_insert_with(|| self.segment.reader()).event(row.number)?,
-        };
+        let event = self.reader.get_or_insert_with(|| self.segment.reader()).event(row.number)?;
         if self.rows.is_empty() {
             self.reader = None;
             self.rows = Vec::new();
-            self.read_ahead = Vec::new();
         }
         Ok(Some(event))
     }
@@ -197,7 +188,7 @@ impl<'a> Events<'a> {
 }
 
 fn hits_of(history: &History, day: Date, filter: &Filter) -> Result<Vec<Hits>> {
-    select(history, day, filter)?.into_iter().map(Hits::of).collect()
+    Ok(select(history, day, filter)?.into_iter().map(Hits::of).collect())
 }
 
 impl Iterator for Events<'_> {

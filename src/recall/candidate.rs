@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::document::{self, Texts};
 use super::evidence::{Evidence, Overlap};
-use super::terms::Term;
+use super::terms::{Lexicon, Term};
 use crate::event::Event;
 
 /// Two words of the question count as near up to this many words apart, stop words aside.
@@ -29,15 +29,16 @@ pub struct Candidate {
 impl Candidate {
     /// `lift` is the factor that its kind and date have earned, which `score` includes.
     pub fn new(event: Event, score: f32, lift: f32, evidence: &Evidence) -> Self {
+        let mut lexicon = Lexicon::default();
         let mut terms = HashSet::default();
         let mut nearest_pairs = BTreeMap::new();
         for text in Texts::of(&event).fields() {
-            let tokens = evidence.terms_of(text);
+            let tokens = lexicon.terms_of(text);
             terms.extend(tokens.iter().map(|(_, term)| *term));
             let words = tokens.iter().filter(|(token, _)| !token.form.is_compound());
             note_near_pairs(&mut nearest_pairs, words.map(|(_, term)| *term), evidence);
         }
-        let tags = evidence.terms_of(&document::tags(&event)).into_iter().map(|(_, term)| term).collect();
+        let tags = lexicon.terms_of(&document::tags(&event)).into_iter().map(|(_, term)| term).collect();
         Self {
             score: score + lift * NEARNESS_WEIGHT * nearest_pairs.values().sum::<f32>(),
             overlap: evidence.overlap(&terms, &tags),

@@ -42,7 +42,7 @@ impl Corpus {
         let mut lifts = Vec::with_capacity(parts.iter().map(|part| part.head.documents.len()).sum());
         let mut size = 0;
         let mut opening = Mean::default();
-        let mut sequel = Mean::default();
+        let mut follow_up = Mean::default();
         for part in &parts {
             starts.push(lifts.len());
             let labels = part.head.labels.iter().map(|saved| saved.labels(&blank));
@@ -53,13 +53,13 @@ impl Corpus {
                         lifts.push(lift(kind, document.time));
                         size += 1;
                         opening.add(document.lengths[0]);
-                        sequel.add(document.lengths[1]);
+                        follow_up.add(document.lengths[1]);
                     }
                     _ => lifts.push(0.0),
                 }
             }
         }
-        let word_penalties = [opening, sequel].map(|mean| LENGTH_PENALTY / mean.value());
+        let word_penalties = [opening, follow_up].map(|mean| LENGTH_PENALTY / mean.value());
         Self { parts, starts, lifts, size, word_penalties }
     }
 

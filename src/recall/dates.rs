@@ -2,17 +2,12 @@
 
 use std::ops::Range as Bytes;
 
-use jiff::fmt::strtime::BrokenDownTime;
-
 use crate::query::{Clock, Range};
 
 const MOST_WORDS: usize = 3;
 /// A single word such as "may", "sun" or "2048" is a date only after one of these.
 const PREPOSITIONS: [&str; 5] = ["in", "on", "during", "from", "of"];
 const UNMISTAKABLE: [&str; 2] = ["today", "yesterday"];
-/// Dates with a month's name, which a period does not take.
-const FORMATS: [&str; 10] =
-    ["%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y", "%B %Y", "%b %Y", "%d %B", "%B %d", "%d %b", "%b %d"];
 
 pub struct NamedDays {
     pub range: Range,
@@ -46,7 +41,7 @@ fn longest_from(first: usize, words: &[&str], clock: &Clock) -> Option<(usize, R
     let lasts = (first..words.len().min(first + MOST_WORDS)).rev();
     lasts
         .filter(|&last| last > first || may_stand_alone(&words[..=first]))
-        .find_map(|last| Some((last, days(&words[first..=last], clock)?)))
+        .find_map(|last| Some((last, clock.period(&words[first..=last].join(" ")).ok()?)))
 }
 
 /// Whether the last of `words` can be taken for a date.
@@ -57,32 +52,6 @@ fn may_stand_alone(words: &[&str]) -> bool {
         [.., before, _] => is_one_of(before, &PREPOSITIONS),
         _ => false,
     }
-}
-
-fn days(words: &[&str], clock: &Clock) -> Option<Range> {
-    let words: Vec<_> = words.iter().map(|word| without_ordinal(word)).collect();
-    let phrase = words.join(" ");
-    let with_month_name = || FORMATS.iter().find_map(|format| written_days(format, &phrase, clock));
-    clock.period(&phrase).ok().or_else(with_month_name)
-}
-
-/// `8th` as `8`.
-fn without_ordinal(word: &str) -> &str {
-    let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
-    number.filter(|number| number.parse::<u8>().is_ok()).unwrap_or(word)
-}
-
-fn written_days(format: &str, phrase: &str, clock: &Clock) -> Option<Range> {
-    const FIRST_YEAR: i16 = 1970;
-
-    let written = BrokenDownTime::parse(format, phrase).ok()?;
-    let today = clock.today();
-    let month = written.month()?;
-    let day = written.day().unwrap_or(1);
-    let is_still_to_come = (month, day) > (today.month(), today.day());
-    let year = written.year().unwrap_or(today.year() - i16::from(is_still_to_come));
-    let first = jiff::civil::Date::new(year, month, day).ok().filter(|_| year >= FIRST_YEAR)?;
-    Some(clock.days(first, if written.day().is_some() { first } else { first.last_of_month() }))
 }
 
 #[cfg(test)]

@@ -11,8 +11,8 @@ pub const FIELD_COUNT: usize = 2;
 pub struct Texts {
     /// The request, note, commit subject or command.
     pub opening: String,
-    /// The reply, the next step and other details of a note, or the cause of a failure.
-    pub sequel: String,
+    /// What came of it: the reply, the next step and other details of a note, or the cause of a failure.
+    pub follow_up: String,
 }
 
 /// Whether some events of this kind can be recalled. The rest is for `search`.
@@ -27,24 +27,24 @@ pub fn is_recalled(event: &Event) -> bool {
 
 impl Texts {
     pub fn of(event: &Event) -> Self {
-        let mut sequel = Vec::new();
+        let mut follow_up = Vec::new();
         match event.kind() {
             Kind::AgentTurn => {
                 let Turn { outcome, last_words, .. } = event.details();
-                sequel.extend(outcome.or(last_words));
+                follow_up.extend(outcome.or(last_words));
             }
-            Kind::AgentCommand => sequel.extend(event.details::<AgentRun>().cause),
+            Kind::AgentCommand => follow_up.extend(event.details::<AgentRun>().cause),
             Kind::Manual(manual) if manual != Manual::TimeEntry => {
-                push_strings(&mut sequel, &event.metadata);
-                sequel.extend(event.path.clone());
+                push_strings(&mut follow_up, &event.metadata);
+                follow_up.extend(event.path.clone());
             }
             _ => {}
         }
-        Self { opening: event.text.clone().unwrap_or_default(), sequel: sequel.join("\n") }
+        Self { opening: event.text.clone().unwrap_or_default(), follow_up: follow_up.join("\n") }
     }
 
     pub fn fields(&self) -> [&str; FIELD_COUNT] {
-        [&self.opening, &self.sequel]
+        [&self.opening, &self.follow_up]
     }
 }
 

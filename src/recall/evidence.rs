@@ -1,7 +1,6 @@
 //! A question as the history sees it: how much each of its terms says, and where they occur.
 
 use std::collections::hash_map::Entry;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -9,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use super::corpus::{Corpus, Occurrences};
 use super::question::{Clue, Question};
 use super::scores::Weighed;
-use super::terms::{Lexicon, Term, Token, is_unspaced, tokens};
-use super::{spelling, synonyms};
+use super::spelling;
+use super::terms::{Lexicon, Term, is_unspaced};
 use crate::query::words::{Mark, Marker};
 
 /// Each guess reads a list of words, so a page of gibberish is not corrected to its end.
@@ -21,6 +20,8 @@ const DOCUMENTS_OF_FULL_VOCABULARY: f32 = 200.0;
 const LEAST_WEIGHT_OF_LACK: f32 = 0.5;
 /// A word that every document has cannot rank them, but it is still a part of the question that they have.
 const LEAST_WEIGHT_OF_WORD: f32 = 0.25;
+/// How much a synonym counts, where the word as it was asked would count 1.
+const SYNONYM_WEIGHT: f32 = 0.6;
 
 /// An event with this share of the question matches well.
 const GOOD_SHARE: f32 = 0.4;
@@ -36,8 +37,6 @@ pub struct Evidence {
     word_weights: Vec<f32>,
     /// The words that no document has, in any form or by a synonym.
     pub unknown_words: Vec<String>,
-    /// A hit is ranked, cut and marked by the same words.
-    lexicon: Mutex<Lexicon>,
 }
 
 /// How much of a question a text has.
@@ -70,7 +69,7 @@ impl Evidence {
         for (place, word) in question.words.iter().enumerate() {
             let own = asked.iter().find(|(clue, _)| clue.term == word.term).map_or(&nowhere, |(_, own)| own);
             evidence.word_weights.push(weight_of_word(corpus, own.len()));
-            let synonyms = synonyms::clues(corpus, question, place, own)?;
+            let synonyms = synonym_clues(corpus, question, place, own)?;
             let is_known = word.plain.starts_with(is_unspaced)
                 || !synonyms.is_empty()
                 || asked.iter().any(|(clue, found)| clue.words.contains(&place) && !found.is_empty());
@@ -90,11 +89,6 @@ impl Evidence {
             }
         }
         Ok((evidence, terms))
-    }
-
-    pub(super) fn terms_of(&self, text: &str) -> Vec<(Token, Term)> {
-        let tokens = tokens(text);
-        self.lexicon.lock().unwrap_or_else(PoisonError::into_inner).terms_among(text, tokens)
     }
 
     /// `None` for a term that is no clue.
@@ -139,6 +133,36 @@ impl Evidence {
     }
 }
 
+/// Clues for the synonyms of the word at `place`, which occurs in `own`. Each document counts for one at most.
+fn synonym_clues(
+    corpus: &Corpus,
+    question: &Question,
+    place: usize,
+    own: &Occurrences,
+) -> Result<Vec<(Clue, Weighed)>> {
+    let mut terms = Vec::from_iter(question.words[place].term.synonyms());
+    terms.retain(|&term| question.clues.iter().all(|asked| asked.term != term));
+    if terms.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut found: Vec<_> = terms.iter().copied().zip(corpus.occurrences(&terms)?).collect();
+    found.retain(|(_, occurrences)| !occurrences.is_empty());
+    found.sort_by_key(|(_, occurrences)| occurrences.len());
+
+    let mut is_counted = vec![false; corpus.lifts.len()];
+    for &(number, _) in own {
+        is_counted[number as usize] = true;
+    }
+    let mut clues = Vec::new();
+    for (term, mut occurrences) in found {
+        // A rare synonym of a common word says no more than that word does.
+        let weight = SYNONYM_WEIGHT * corpus.weight(occurrences.len().max(own.len()));
+        occurrences.retain(|&(number, _)| !std::mem::replace(&mut is_counted[number as usize], true));
+        clues.push((Clue::in_place_of(place, term, SYNONYM_WEIGHT), Weighed { occurrences, weight }));
+    }
+    Ok(clues)
+}
+
 /// How much a word that this many documents have says about a question's subject.
 fn weight_of_word(corpus: &Corpus, documents: usize) -> f32 {
     let rarest = corpus.rarity(1);
@@ -152,7 +176,7 @@ fn weight_of_word(corpus: &Corpus, documents: usize) -> f32 {
 impl Marker for Evidence {
     fn marks(&self, text: &str) -> Vec<Mark> {
         let mut marks = Vec::new();
-        for (token, term) in self.terms_of(text) {
+        for (token, term) in Lexicon::default().terms_of(text) {
             marks.extend(self.weight_of(term).map(|weight| Mark {
                 bytes: token.bytes,
                 word: term.0,

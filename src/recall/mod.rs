@@ -12,7 +12,6 @@ mod index;
 mod question;
 mod scores;
 mod spelling;
-mod synonyms;
 mod terms;
 
 use anyhow::Result;

@@ -82,7 +82,10 @@ impl Question {
 
         for token in tokens.iter().filter(|token| !token.form.is_compound()) {
             let plain = plain(&text[token.bytes.clone()]);
-            if let Some(term) = Term::of(&plain).filter(|_| !is_stop(token) && !is_date(token)) {
+            if !is_stop(token)
+                && !is_date(token)
+                && let Some(term) = Term::of(&plain)
+            {
                 question.words.push(Word { plain, term, bytes: token.bytes.clone() });
             }
         }

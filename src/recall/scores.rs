@@ -71,19 +71,8 @@ pub fn best(corpus: &Corpus, terms: &[Weighed], count: usize) -> Vec<Scored> {
         let lift = corpus.lifts[number];
         Scored { number, score: own_scores[number] * lift, lift }
     };
-    // The latest come first, so an earlier one must beat the last of the shortlist, not just equal it.
-    let mut shortlist = Vec::new();
-    let mut score_to_beat = 0.0;
-    for number in (0..own_scores.len()).rev() {
-        if own_scores[number] * corpus.lifts[number] > score_to_beat {
-            shortlist.push(scored(number));
-            if shortlist.len() == 2 * count {
-                shortlist = top(shortlist, count);
-                score_to_beat = shortlist[count - 1].score;
-            }
-        }
-    }
-    let mut shortlist = top(shortlist, count);
+    let matching = (0..own_scores.len()).map(scored).filter(|document| document.score > 0.0);
+    let mut shortlist = top(matching.collect(), count);
     let following = shortlist.iter().filter_map(|turn| corpus.next(turn.number)).map(scored);
     let following: Vec<_> = following.filter(|turn| turn.score > 0.0).collect();
     shortlist.extend(following);

@@ -24,7 +24,7 @@ const GUESS_WEIGHT: f32 = 0.6;
 
 /// How a known word resembles the one that was asked, the likeliest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
+enum Resemblance {
     OneSlip,
     /// `auth` and `authentication`, whichever was asked.
     SameStart,
@@ -47,26 +47,26 @@ pub(super) fn guesses(corpus: &Corpus, word: &str, place: usize) -> Result<Vec<(
     let swapped: String = [letters[1], letters[0]].iter().chain(&letters[2..]).collect();
     let mut alike = BTreeSet::new();
     for known in [without_first, swapped] {
-        if let Some(likeness) = likeness(word, &letters, &known) {
-            alike.insert((likeness, known.len(), known));
+        if let Some(resemblance) = resemblance(word, &letters, &known) {
+            alike.insert((resemblance, known.len(), known));
         }
     }
     let near_in = |part: &Arc<Part>| {
         let mut near = Vec::new();
         part.words(letters[0], |known| {
-            let likeness = likeness(word, &letters, known);
-            if likeness.is_some() || word.starts_with(known) {
-                near.push((likeness, known.to_owned()));
+            let resemblance = resemblance(word, &letters, known);
+            if resemblance.is_some() || word.starts_with(known) {
+                near.push((resemblance, known.to_owned()));
             }
         })?;
         Ok(near)
     };
     let mut first_halves = BTreeSet::new();
-    for (likeness, known) in map_all(&corpus.parts, near_in)?.into_iter().flatten() {
+    for (resemblance, known) in map_all(&corpus.parts, near_in)?.into_iter().flatten() {
         first_halves.extend(word.starts_with(&known).then_some(known.len()));
-        alike.extend(likeness.map(|likeness| (likeness, known.len(), known)));
+        alike.extend(resemblance.map(|resemblance| (resemblance, known.len(), known)));
     }
-    let alike: Vec<_> = alike.into_iter().map(|(likeness, _, known)| (likeness, known)).collect();
+    let alike: Vec<_> = alike.into_iter().map(|(resemblance, _, known)| (resemblance, known)).collect();
     let mut found = likeliest(corpus, &alike[..alike.len().min(MOST_LOOKED_UP)])?;
     if found.is_empty() {
         found = halves(corpus, word, &first_halves)?;
@@ -76,7 +76,7 @@ pub(super) fn guesses(corpus: &Corpus, word: &str, place: usize) -> Result<Vec<(
 }
 
 /// Of the words that are most alike, those that most documents have.
-fn likeliest(corpus: &Corpus, alike: &[(Likeness, String)]) -> Result<Vec<(Term, Occurrences)>> {
+fn likeliest(corpus: &Corpus, alike: &[(Resemblance, String)]) -> Result<Vec<(Term, Occurrences)>> {
     for equally_alike in alike.chunk_by(|a, b| a.0 == b.0) {
         let terms: BTreeSet<_> = equally_alike.iter().filter_map(|(_, known)| Term::of(known)).collect();
         let mut found = look_up(corpus, Vec::from_iter(terms))?;
@@ -95,9 +95,10 @@ fn halves(corpus: &Corpus, word: &str, known_lengths: &BTreeSet<usize>) -> Resul
         let (first, second) = word.split_at(at);
         let first_term = Term::of(first);
         let is_first_a_word = first_term.is_none() || known_lengths.contains(&at);
-        let Some(second_term) = Term::of(second).filter(|_| is_first_a_word && is_spellable(second)) else {
+        if !is_first_a_word || !is_spellable(second) {
             continue;
-        };
+        }
+        let Some(second_term) = Term::of(second) else { continue };
         let terms: Vec<_> = first_term.into_iter().chain([second_term]).collect();
         let found = look_up(corpus, terms.clone())?;
         if found.len() == terms.len() {
@@ -114,7 +115,7 @@ fn look_up(corpus: &Corpus, terms: Vec<Term>) -> Result<Vec<(Term, Occurrences)>
 }
 
 /// `letters` are those of `word`.
-fn likeness(word: &str, letters: &[char], known: &str) -> Option<Likeness> {
+fn resemblance(word: &str, letters: &[char], known: &str) -> Option<Resemblance> {
     let known_letters = if known.is_ascii() { known.len() } else { known.chars().count() };
     let allowed_slips = match letters.len() {
         LEAST_LETTERS_FOR_TWO_SLIPS.. => 2,
@@ -134,9 +135,9 @@ fn likeness(word: &str, letters: &[char], known: &str) -> Option<Likeness> {
     let has_same_start = letters.len() >= LEAST_LETTERS_OF_ABBREVIATION && known.starts_with(word)
         || known_letters >= LEAST_LETTERS_OF_SHORTER_FORM && word.starts_with(known);
     match slips {
-        Some(0 | 1) => Some(Likeness::OneSlip),
-        _ if has_same_start => Some(Likeness::SameStart),
-        Some(_) => Some(Likeness::TwoSlips),
+        Some(0 | 1) => Some(Resemblance::OneSlip),
+        _ if has_same_start => Some(Resemblance::SameStart),
+        Some(_) => Some(Resemblance::TwoSlips),
         None => None,
     }
 }
@@ -148,17 +149,17 @@ mod tests {
     #[test]
     fn a_longer_word_may_have_more_slips() {
         for (word, known, expected) in [
-            ("tset", "test", Some(Likeness::OneSlip)),
+            ("tset", "test", Some(Resemblance::OneSlip)),
             ("helm", "help", None),
-            ("fromat", "format", Some(Likeness::OneSlip)),
-            ("ашибка", "ошибка", Some(Likeness::OneSlip)),
+            ("fromat", "format", Some(Resemblance::OneSlip)),
+            ("ашибка", "ошибка", Some(Resemblance::OneSlip)),
             ("fromta", "format", None),
-            ("confgiuraton", "configuration", Some(Likeness::TwoSlips)),
-            ("auth", "authentication", Some(Likeness::SameStart)),
-            ("configuration", "config", Some(Likeness::SameStart)),
+            ("confgiuraton", "configuration", Some(Resemblance::TwoSlips)),
+            ("auth", "authentication", Some(Resemblance::SameStart)),
+            ("configuration", "config", Some(Resemblance::SameStart)),
             ("postgres", "post", None),
         ] {
-            assert_eq!(likeness(word, &Vec::from_iter(word.chars()), known), expected, "{word}");
+            assert_eq!(resemblance(word, &Vec::from_iter(word.chars()), known), expected, "{word}");
         }
     }
 }

@@ -74,13 +74,7 @@ pub fn reply<R: Report>(records: &Records, request: &Request, audience: Audience
 
 /// Compact JSON that is safe to print: JSON itself lets the C1 controls through, which terminals obey.
 pub fn to_json(value: &impl Serialize) -> Result<String> {
-    const DELETE: u8 = 0x7f;
-    const C1_FIRST_BYTE: u8 = 0xc2;
-
     let json = serde_json::to_string(value)?;
-    if memchr::memchr2(DELETE, C1_FIRST_BYTE, json.as_bytes()).is_none() {
-        return Ok(json);
-    }
     let mut safe = String::with_capacity(json.len());
     for character in json.chars() {
         if character.is_control() {

@@ -164,14 +164,14 @@ pub fn passage(voice: &Voice, event: &Event, marker: &dyn Marker, max_bytes: usi
 }
 
 fn passage_text(voice: &Voice, event: &Event, marker: &dyn Marker, max_bytes: usize) -> String {
-    let [opening, sequel] = Texts::of(event).fields().map(|text| voice.show(text, usize::MAX));
-    if opening.is_empty() || sequel.is_empty() {
-        return excerpt::cut(&(opening + &sequel), max_bytes, marker);
+    let [opening, follow_up] = Texts::of(event).fields().map(|text| voice.show(text, usize::MAX));
+    if opening.is_empty() || follow_up.is_empty() {
+        return excerpt::cut(&(opening + &follow_up), max_bytes, marker);
     }
     let room = max_bytes.saturating_sub(JOINT.len());
     // A reply holds the answer to a request, but a note holds its own.
     let share = if event.is_manual() { room * 2 / 3 } else { room / 3 };
-    let opening = excerpt::cut(&opening, share.max(room.saturating_sub(sequel.len())), marker);
-    let sequel = excerpt::cut(&sequel, room.saturating_sub(opening.len()), marker);
-    [&opening, JOINT, &sequel].concat()
+    let opening = excerpt::cut(&opening, share.max(room.saturating_sub(follow_up.len())), marker);
+    let follow_up = excerpt::cut(&follow_up, room.saturating_sub(opening.len()), marker);
+    [&opening, JOINT, &follow_up].concat()
 }

@@ -97,18 +97,8 @@ impl Lexicon {
 
     /// The tokens of a text that are not stop words, each with its term.
     pub fn terms_of(&mut self, text: &str) -> Vec<(Token, Term)> {
-        self.terms_among(text, tokens(text))
-    }
-
-    /// The same for a text that has been cut already.
-    pub fn terms_among(&mut self, text: &str, tokens: Vec<Token>) -> Vec<(Token, Term)> {
-        let mut terms = Vec::with_capacity(tokens.len());
-        for token in tokens {
-            if let Some(term) = self.term(&text[token.bytes.clone()]) {
-                terms.push((token, term));
-            }
-        }
-        terms
+        let with_term = |token: Token| self.term(&text[token.bytes.clone()]).map(|term| (token, term));
+        tokens(text).into_iter().filter_map(with_term).collect()
     }
 
     /// Every token seen so far that has a term.

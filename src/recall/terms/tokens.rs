@@ -73,11 +73,6 @@ fn push_identifier(tokens: &mut Vec<Token>, text: &str, start: usize) -> usize {
 /// The length of the word that `text` begins with. A capital begins another in `parseConfig` and `HTTPServer`,
 /// but not in `E2E` or `URLs`.
 fn word_length(text: &str) -> usize {
-    // Most words are small ASCII letters and then a space, and need no decoding.
-    let small = text.bytes().position(|byte| !byte.is_ascii_lowercase()).unwrap_or(text.len());
-    if text[small..].starts_with(' ') {
-        return small;
-    }
     let mut is_after_lower = false;
     for (at, character) in text.char_indices() {
         if !is_in_word(character) {
@@ -93,9 +88,6 @@ fn word_length(text: &str) -> usize {
 }
 
 fn is_in_word(character: char) -> bool {
-    if character.is_ascii() {
-        return character.is_ascii_alphanumeric();
-    }
     (character.is_alphanumeric() || is_combining_mark(character)) && !is_unspaced(character)
 }
 

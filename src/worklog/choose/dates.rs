@@ -1,19 +1,20 @@
 //! Dates as people spell them in the names of notes and folders.
 
 use jiff::civil::Date;
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::UnicodeNormalization;
 
 use super::calendar;
 
 /// The order of a date's numbers, where the name does not show it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Order {
+pub enum DateOrder {
     DayMonthYear,
     MonthDayYear,
     YearMonthDay,
 }
 
-pub const ORDERS: [Order; 3] = [Order::DayMonthYear, Order::MonthDayYear, Order::YearMonthDay];
+pub const ORDERS: [DateOrder; 3] =
+    [DateOrder::DayMonthYear, DateOrder::MonthDayYear, DateOrder::YearMonthDay];
 
 /// A name's date under each of [`ORDERS`]. A name that can be read only one way has that date under all.
 pub type Readings = [Option<Date>; 3];
@@ -52,7 +53,7 @@ fn year(digits: &str) -> Option<i16> {
 }
 
 fn small(digits: &str) -> Option<i8> {
-    digits.parse().ok().filter(|_| digits.len() <= 2)
+    if digits.len() <= 2 { digits.parse().ok() } else { None }
 }
 
 fn month(token: Token) -> Option<i8> {
@@ -112,7 +113,7 @@ pub fn is_only_a_date(stem: &str) -> bool {
 
 /// What the folders above a note say about its date.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Period {
+pub struct FolderDate {
     year: Option<i16>,
     month: Option<i8>,
     /// Set inside a day's own folder.
@@ -121,7 +122,7 @@ pub struct Period {
     pub needs_dates: bool,
 }
 
-impl Period {
+impl FolderDate {
     /// `None` unless the folder stands for a time: `2026`, `Q3`, `09-September`, `2026-W38` or `2026-09-15`.
     pub fn enter(self, folder: &str) -> Option<Self> {
         if let Some(month) = self.enter_year_or_month(folder) {
@@ -134,8 +135,10 @@ impl Period {
             });
             return Some(Self { year: named_year.or(self.year), needs_dates: true, ..self });
         }
-        let day = self.read(folder).filter(|_| is_only_a_date(folder))?;
-        Some(Self { day: Some(day), needs_dates: true, ..self })
+        if !is_only_a_date(folder) {
+            return None;
+        }
+        Some(Self { day: Some(self.read(folder)?), needs_dates: true, ..self })
     }
 
     fn enter_year_or_month(self, folder: &str) -> Option<Self> {
@@ -171,14 +174,8 @@ impl Period {
 
     /// The first date in a file's stem, which may leave its year and month to the folders.
     pub fn read(self, stem: &str) -> Option<Readings> {
-        // The commonest name by far, and a folder may hold thousands.
-        if let [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _] = stem.as_bytes() {
-            return certain(stem.parse().ok());
-        }
         // macOS can store `März` with its accent as a separate character.
-        if !stem.is_ascii() && !is_nfc(stem) {
-            return self.read(&stem.nfc().collect::<String>());
-        }
+        let stem = &String::from_iter(stem.nfc());
         // A year of four digits beats numbers that only might be a date, such as the time in `10-11-12 2026-09-15`.
         let mut rest = tokens(stem);
         let mut doubtful = None;
@@ -239,8 +236,9 @@ mod tests {
 
     fn read(path: &str) -> Vec<String> {
         let (folders, stem) = path.rsplit_once('/').unwrap_or(("", path));
-        let period =
-            folders.split_terminator('/').fold(Period::default(), |period, name| period.enter(name).unwrap());
+        let period = folders
+            .split_terminator('/')
+            .fold(FolderDate::default(), |period, name| period.enter(name).unwrap());
         let mut dates: Vec<_> =
             period.read(stem).into_iter().flatten().flatten().map(|date| date.to_string()).collect();
         dates.dedup();
@@ -295,7 +293,7 @@ mod tests {
             assert_eq!(read(stem), [""; 0], "{stem}");
         }
         for folder in ["archive", "2026-09-15 Meeting", "2026 taxes", "13", "-"] {
-            assert_eq!(Period::default().enter(folder), None, "{folder}");
+            assert_eq!(FolderDate::default().enter(folder), None, "{folder}");
         }
     }
 }

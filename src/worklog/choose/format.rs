@@ -6,10 +6,10 @@ use super::calendar;
 
 /// One part of a file's or a folder's name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum NamePart {
     Literal(char),
     Number {
-        field: Field,
+        field: DateField,
         most_digits: usize,
     },
     /// What follows a day's number in `15th` or `15.`
@@ -19,7 +19,7 @@ enum Part {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Field {
+enum DateField {
     Year,
     ShortYear,
     Month,
@@ -33,7 +33,7 @@ enum Field {
 
 /// What the names on the way to a note have said about its date.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Fields {
+pub struct DateFields {
     year: Option<i16>,
     month: Option<i8>,
     day: Option<i8>,
@@ -44,25 +44,25 @@ pub struct Fields {
 
 /// The form of one name: a folder's, or a note's without its extension.
 #[derive(Debug, Clone, Default)]
-pub struct NameFormat(Vec<Part>);
+pub struct NameFormat(Vec<NamePart>);
 
 /// The folders on the way to a note, and then the note.
 #[derive(Debug, Clone)]
-pub struct Format(pub Vec<NameFormat>);
+pub struct PathFormat(pub Vec<NameFormat>);
 
-impl Format {
+impl PathFormat {
     /// Obsidian's notation, which is that of Moment.js: `[Diary]/YYYY/MMM Do`.
     pub fn obsidian(pattern: &str) -> Self {
         Self::parse(pattern, ['[', ']'], |letter, count| match (letter, count) {
-            ('Y' | 'G' | 'g', 2) => number(Field::ShortYear, 2),
-            ('Y' | 'G' | 'g', _) => number(Field::Year, 4),
-            ('D', 1 | 2) => number(Field::Day, 2),
-            ('D', _) => number(Field::DayOfYear, 3),
-            ('W', _) => number(Field::IsoWeek, 2),
-            ('E', _) => number(Field::IsoWeekday, 1),
-            ('w', _) => number(Field::Other, 2),
-            ('Q' | 'e' | 'd', 1) => number(Field::Other, 1),
-            ('d', _) => Some(Part::WeekdayName),
+            ('Y' | 'G' | 'g', 2) => number(DateField::ShortYear, 2),
+            ('Y' | 'G' | 'g', _) => number(DateField::Year, 4),
+            ('D', 1 | 2) => number(DateField::Day, 2),
+            ('D', _) => number(DateField::DayOfYear, 3),
+            ('W', _) => number(DateField::IsoWeek, 2),
+            ('E', _) => number(DateField::IsoWeekday, 1),
+            ('w', _) => number(DateField::Other, 2),
+            ('Q' | 'e' | 'd', 1) => number(DateField::Other, 1),
+            ('d', _) => Some(NamePart::WeekdayName),
             _ => None,
         })
     }
@@ -70,21 +70,21 @@ impl Format {
     /// Logseq's notation, which is that of Joda-Time: `yyyy_MM_dd`.
     pub fn logseq(pattern: &str) -> Self {
         Self::parse(pattern, ['\'', '\''], |letter, count| match (letter, count) {
-            ('y' | 'Y', 2) => number(Field::ShortYear, 2),
-            ('y' | 'Y', _) => number(Field::Year, 4),
-            ('d', _) => number(Field::Day, 2),
-            ('E', _) => Some(Part::WeekdayName),
+            ('y' | 'Y', 2) => number(DateField::ShortYear, 2),
+            ('y' | 'Y', _) => number(DateField::Year, 4),
+            ('d', _) => number(DateField::Day, 2),
+            ('E', _) => Some(NamePart::WeekdayName),
             _ => None,
         })
     }
 
     /// `meaning` gives the part that a run of one letter stands for. Both notations write months and ordinals alike.
-    fn parse(pattern: &str, [open, close]: [char; 2], meaning: fn(char, usize) -> Option<Part>) -> Self {
+    fn parse(pattern: &str, [open, close]: [char; 2], meaning: fn(char, usize) -> Option<NamePart>) -> Self {
         let mut parts = Vec::new();
         let mut letters = pattern.trim().chars().peekable();
         while let Some(letter) = letters.next() {
             if letter == open {
-                parts.extend(letters.by_ref().take_while(|&quoted| quoted != close).map(Part::Literal));
+                parts.extend(letters.by_ref().take_while(|&quoted| quoted != close).map(NamePart::Literal));
                 continue;
             }
             let mut count = 1;
@@ -92,17 +92,17 @@ impl Format {
                 count += 1;
             }
             let part = match (letter, count) {
-                ('M', 1 | 2) => number(Field::Month, 2),
-                ('M', _) => Some(Part::MonthName),
-                ('o', 1) if matches!(parts.last(), Some(Part::Number { .. })) => Some(Part::Ordinal),
+                ('M', 1 | 2) => number(DateField::Month, 2),
+                ('M', _) => Some(NamePart::MonthName),
+                ('o', 1) if matches!(parts.last(), Some(NamePart::Number { .. })) => Some(NamePart::Ordinal),
                 _ => meaning(letter, count),
             };
             match part {
                 Some(part) => parts.push(part),
-                None => parts.extend(std::iter::repeat_n(Part::Literal(letter), count)),
+                None => parts.extend(std::iter::repeat_n(NamePart::Literal(letter), count)),
             }
         }
-        let names = parts.split(|&part| part == Part::Literal('/')).filter(|name| !name.is_empty());
+        let names = parts.split(|&part| part == NamePart::Literal('/')).filter(|name| !name.is_empty());
         Self(names.map(|name| NameFormat(name.to_vec())).collect())
     }
 
@@ -119,34 +119,35 @@ impl Format {
     }
 }
 
-fn number(field: Field, most_digits: usize) -> Option<Part> {
-    Some(Part::Number { field, most_digits })
+fn number(field: DateField, most_digits: usize) -> Option<NamePart> {
+    Some(NamePart::Number { field, most_digits })
 }
 
 impl NameFormat {
     /// `fields` with what `name` adds to them, or `None` if the name has another form.
-    pub fn read(&self, name: &str, mut fields: Fields) -> Option<Fields> {
+    pub fn read(&self, name: &str, mut fields: DateFields) -> Option<DateFields> {
         let mut rest = name;
         for &part in &self.0 {
             let text;
             (text, rest) = rest.split_at(part.length_in(rest)?);
             match part {
-                Part::Number { field, .. } => fields.set(field, text.parse().ok()?),
-                Part::MonthName => fields.month = fields.month.or(calendar::month(text)),
-                Part::WeekdayName => fields.weekday = fields.weekday.or(calendar::weekday(text)),
-                Part::Literal(_) | Part::Ordinal => {}
+                NamePart::Number { field, .. } => fields.set(field, text.parse().ok()?),
+                NamePart::MonthName => fields.month = fields.month.or(calendar::month(text)),
+                NamePart::WeekdayName => fields.weekday = fields.weekday.or(calendar::weekday(text)),
+                NamePart::Literal(_) | NamePart::Ordinal => {}
             }
         }
         rest.is_empty().then_some(fields)
     }
 
     fn as_literal(&self) -> Option<String> {
-        let letter = |part: &Part| if let Part::Literal(letter) = part { Some(*letter) } else { None };
+        let letter =
+            |part: &NamePart| if let NamePart::Literal(letter) = part { Some(*letter) } else { None };
         self.0.iter().map(letter).collect()
     }
 }
 
-impl Part {
+impl NamePart {
     /// How many bytes of `text` this part takes, if `text` starts with it.
     fn length_in(self, text: &str) -> Option<usize> {
         let word = text.len() - text.trim_start_matches(|c: char| c.is_alphabetic() || c == '.').len();
@@ -161,20 +162,20 @@ impl Part {
     }
 }
 
-impl Fields {
-    fn set(&mut self, field: Field, value: i16) {
+impl DateFields {
+    fn set(&mut self, field: DateField, value: i16) {
         let small = i8::try_from(value).ok();
         match field {
-            Field::Year => self.year = Some(value),
-            Field::ShortYear => self.year = Some(calendar::CENTURY + value),
-            Field::Month => self.month = small,
-            Field::Day => self.day = small,
-            Field::DayOfYear => self.day_of_year = Some(value),
-            Field::IsoWeek => self.iso_week = small,
-            Field::IsoWeekday => {
+            DateField::Year => self.year = Some(value),
+            DateField::ShortYear => self.year = Some(calendar::CENTURY + value),
+            DateField::Month => self.month = small,
+            DateField::Day => self.day = small,
+            DateField::DayOfYear => self.day_of_year = Some(value),
+            DateField::IsoWeek => self.iso_week = small,
+            DateField::IsoWeekday => {
                 self.weekday = small.and_then(|day| Weekday::from_monday_one_offset(day).ok());
             }
-            Field::Other => {}
+            DateField::Other => {}
         }
     }
 
@@ -194,8 +195,8 @@ impl Fields {
 mod tests {
     use super::*;
 
-    fn read(format: &Format, path: &str) -> Option<String> {
-        let mut fields = Fields::default();
+    fn read(format: &PathFormat, path: &str) -> Option<String> {
+        let mut fields = DateFields::default();
         for (form, name) in format.0.iter().zip(path.split('/')) {
             fields = form.read(name, fields)?;
         }
@@ -205,14 +206,14 @@ mod tests {
     #[test]
     fn formats_of_one_day() {
         for (format, path) in [
-            (Format::obsidian("[Diary]/YYYY/YYYY-MM-DD"), "Diary/2026/2026-09-15"),
-            (Format::obsidian("/YYYY/[Q]Q/[W]ww/DD.MM.YY ddd"), "2026/Q3/W38/15.09.26 Tue"),
-            (Format::obsidian("YYYY/MM-MMMM/Do dddd/[index]"), "2026/09-wrzesień/15. wtorek/index"),
-            (Format::obsidian("GGGG/[W]WW/dddd"), "2026/W38/Tuesday"),
-            (Format::obsidian("YYYY-DDDD"), "2026-258"),
-            (Format::obsidian("YYMMDD"), "260915"),
-            (Format::logseq("MMM do, yyyy"), "Sep 15th, 2026"),
-            (Format::logseq("'day' dd_MM_yyyy EEE"), "day 15_09_2026 Tue"),
+            (PathFormat::obsidian("[Diary]/YYYY/YYYY-MM-DD"), "Diary/2026/2026-09-15"),
+            (PathFormat::obsidian("/YYYY/[Q]Q/[W]ww/DD.MM.YY ddd"), "2026/Q3/W38/15.09.26 Tue"),
+            (PathFormat::obsidian("YYYY/MM-MMMM/Do dddd/[index]"), "2026/09-wrzesień/15. wtorek/index"),
+            (PathFormat::obsidian("GGGG/[W]WW/dddd"), "2026/W38/Tuesday"),
+            (PathFormat::obsidian("YYYY-DDDD"), "2026-258"),
+            (PathFormat::obsidian("YYMMDD"), "260915"),
+            (PathFormat::logseq("MMM do, yyyy"), "Sep 15th, 2026"),
+            (PathFormat::logseq("'day' dd_MM_yyyy EEE"), "day 15_09_2026 Tue"),
         ] {
             assert_eq!(read(&format, path).as_deref(), Some("2026-09-15"), "{path}");
         }
@@ -221,7 +222,7 @@ mod tests {
     #[test]
     fn other_names_do_not_fit() {
         for name in ["Shopping", "2026-09-15 Meeting", "2026-09", "2026-02-30", ""] {
-            assert_eq!(read(&Format::obsidian("YYYY-MM-DD"), name), None, "{name}");
+            assert_eq!(read(&PathFormat::obsidian("YYYY-MM-DD"), name), None, "{name}");
         }
     }
 }

@@ -2,22 +2,22 @@
 
 use jiff::civil::Date;
 
-use super::dates::{ORDERS, Order};
-use super::listing::{Candidate, newest_first};
+use super::dates::{DateOrder, ORDERS};
+use super::listing::{PossibleNote, newest_first};
 use super::names;
 
 /// The latest note when every name is read in one order.
 #[derive(Clone, Copy)]
-pub struct Latest<'a> {
-    pub file: &'a Candidate,
+pub struct LatestNote<'a> {
+    pub file: &'a PossibleNote,
     pub date: Date,
     /// Days from the first note to the last. Daily notes lie close together, and a wrong order scatters them.
     spread: i64,
 }
 
 /// The latest note that is not in the future, and whether another order of day and month fits as well.
-pub fn latest_dated<'a>(files: &[&'a Candidate], today: Date) -> Option<(Latest<'a>, bool)> {
-    let readable = |order: Order| {
+pub fn latest_dated<'a>(files: &[&'a PossibleNote], today: Date) -> Option<(LatestNote<'a>, bool)> {
+    let readable = |order: DateOrder| {
         files.iter().filter(|file| file.dates.is_some_and(|dates| dates[order as usize].is_some())).count()
     };
     let most = ORDERS.into_iter().map(readable).max()?;
@@ -26,7 +26,7 @@ pub fn latest_dated<'a>(files: &[&'a Candidate], today: Date) -> Option<(Latest<
         orders.truncate(1);
     }
     let mut fits: Vec<_> = orders.into_iter().filter_map(|order| latest_in(files, order, today)).collect();
-    let misfit = |latest: &Latest| (latest.date != today, latest.spread);
+    let misfit = |latest: &LatestNote| (latest.date != today, latest.spread);
     let best = fits.iter().map(misfit).min()?;
     fits.retain(|latest| misfit(latest) == best);
     if fits.iter().all(|latest| std::ptr::eq(latest.file, fits[0].file)) {
@@ -35,9 +35,9 @@ pub fn latest_dated<'a>(files: &[&'a Candidate], today: Date) -> Option<(Latest<
     fits.into_iter().max_by_key(|latest| latest.file.made()).map(|latest| (latest, true))
 }
 
-fn latest_in<'a>(files: &[&'a Candidate], order: Order, today: Date) -> Option<Latest<'a>> {
+fn latest_in<'a>(files: &[&'a PossibleNote], order: DateOrder, today: Date) -> Option<LatestNote<'a>> {
     // A name that does not fit the order is read the way that it can be.
-    let date_of = |file: &Candidate| {
+    let date_of = |file: &PossibleNote| {
         file.dates.and_then(|dates| dates[order as usize].or_else(|| dates.into_iter().flatten().next()))
     };
     let dates = || files.iter().filter_map(|file| date_of(file));
@@ -46,11 +46,11 @@ fn latest_in<'a>(files: &[&'a Candidate], order: Order, today: Date) -> Option<L
 
     // `2026-09-15.md` beats `2026-09-15 2.md` and `Meeting 2026-09-15.md`, however new they are.
     let mut same_day: Vec<_> = files.iter().copied().filter(|file| date_of(file) == Some(date)).collect();
-    let stem = |file: &Candidate| names::split(&file.name()).0.to_owned();
+    let stem = |file: &PossibleNote| names::split(&file.name()).0.to_owned();
     let stems: Vec<_> = same_day.iter().map(|file| stem(file)).collect();
     same_day.retain(|file| {
         let own = stem(file);
         !stems.iter().any(|other| other.len() < own.len() && own.contains(other))
     });
-    Some(Latest { file: newest_first(same_day).next()?, date, spread })
+    Some(LatestNote { file: newest_first(same_day).next()?, date, spread })
 }

@@ -12,23 +12,23 @@ use fancy_regex::Regex;
 use jiff::Timestamp;
 use unicode_normalization::UnicodeNormalization;
 
-use super::dates::{self, Period, Readings};
-use super::format::{Fields, NameFormat};
-use super::names::{self, Kind};
+use super::dates::{self, FolderDate, Readings};
+use super::format::{DateFields, NameFormat};
+use super::names::{self, FileKind};
 
 const UNLISTED: &str = "cannot list the notes directory";
 /// Enough for a year, a quarter, a month, a week and a day.
 const MAX_DEPTH: u8 = 5;
 
 #[derive(Clone)]
-pub struct Candidate {
+pub struct PossibleNote {
     folder: Rc<Path>,
     name: OsString,
-    pub kind: Kind,
+    pub kind: FileKind,
     pub dates: Option<Readings>,
 }
 
-impl Candidate {
+impl PossibleNote {
     pub fn path(&self) -> PathBuf {
         self.folder.join(&self.name)
     }
@@ -44,13 +44,13 @@ impl Candidate {
     /// On Linux a save by rename, ours included, resets the creation time, and nothing can set it back.
     pub fn made(&self) -> Option<SystemTime> {
         let file = fs::metadata(self.path()).ok()?;
-        let created = file.created().ok().filter(|_| cfg!(any(windows, target_os = "macos")));
+        let created = if cfg!(any(windows, target_os = "macos")) { file.created().ok() } else { None };
         created.or_else(|| file.modified().ok())
     }
 
     /// A file that cannot be opened counts as text: that is an error to report, not a reason to use an older note.
     pub fn is_text(&self) -> bool {
-        if self.kind == Kind::Note {
+        if self.kind == FileKind::Note {
             return true;
         }
         let mut start = Vec::new();
@@ -61,27 +61,27 @@ impl Candidate {
     }
 }
 
-enum Entry {
+enum FolderItem {
     Folder(OsString),
-    File(Candidate),
+    File(PossibleNote),
 }
 
-pub struct Listing<'a> {
+pub struct NoteFinder<'a> {
     pub root: &'a Path,
     pub pattern: Option<&'a Regex>,
 }
 
-impl Listing<'_> {
+impl NoteFinder<'_> {
     /// The candidates in `folder` and the folders of years, months, weeks and the like below it.
-    pub fn of(&self, folder: &Path) -> Result<Vec<Candidate>> {
+    pub fn of(&self, folder: &Path) -> Result<Vec<PossibleNote>> {
         let mut found = Vec::new();
-        self.walk(folder.into(), Period::default(), 0, &mut found)?;
-        let mut others: Vec<_> = found.extract_if(.., |file| file.kind > Kind::Bare).collect();
-        let could_be_text = |file: &Candidate| file.dates.is_some() || file.is_text();
+        self.walk(folder.into(), FolderDate::default(), 0, &mut found)?;
+        let mut others: Vec<_> = found.extract_if(.., |file| file.kind > FileKind::Bare).collect();
+        let could_be_text = |file: &PossibleNote| file.dates.is_some() || file.is_text();
         found.retain(could_be_text);
         if found.iter().all(|file| file.dates.is_none()) {
             others.retain(|file| match file.kind {
-                Kind::Other => found.is_empty() || file.dates.is_some(),
+                FileKind::Other => found.is_empty() || file.dates.is_some(),
                 _ => found.is_empty() && self.pattern.is_some(),
             });
             found.extend(others.into_iter().filter(could_be_text));
@@ -96,43 +96,54 @@ impl Listing<'_> {
     }
 
     /// The notes below `folder` that are named as a vault's settings say.
-    pub fn formatted(&self, folder: &Path, format: &[NameFormat], fields: Fields) -> Result<Vec<Candidate>> {
+    pub fn formatted(
+        &self,
+        folder: &Path,
+        format: &[NameFormat],
+        fields: DateFields,
+    ) -> Result<Vec<PossibleNote>> {
         let Some((form, inner_format)) = format.split_first() else { return Ok(Vec::new()) };
         // macOS can store an accent as a separate character.
         let read = |name: &str| form.read(&name.nfc().collect::<String>(), fields);
         let mut found = Vec::new();
         for entry in self.entries(folder.into())? {
             match entry {
-                Entry::Folder(name) => {
+                FolderItem::Folder(name) => {
                     if let Some(fields) = read(&name.to_string_lossy()) {
                         found.extend(self.formatted(&folder.join(name), inner_format, fields)?);
                     }
                 }
-                Entry::File(file) if inner_format.is_empty() && file.kind == Kind::Note => {
-                    let dates = dates::certain(read(names::split(&file.name()).0).and_then(Fields::date));
+                FolderItem::File(file) if inner_format.is_empty() && file.kind == FileKind::Note => {
+                    let dates = dates::certain(read(names::split(&file.name()).0).and_then(DateFields::date));
                     if dates.is_some() {
-                        found.push(Candidate { dates, ..file });
+                        found.push(PossibleNote { dates, ..file });
                     }
                 }
-                Entry::File(_) => {}
+                FolderItem::File(_) => {}
             }
         }
         Ok(found)
     }
 
-    fn walk(&self, folder: Rc<Path>, period: Period, depth: u8, found: &mut Vec<Candidate>) -> Result<()> {
+    fn walk(
+        &self,
+        folder: Rc<Path>,
+        period: FolderDate,
+        depth: u8,
+        found: &mut Vec<PossibleNote>,
+    ) -> Result<()> {
         for entry in self.entries(folder.clone())? {
             match entry {
-                Entry::Folder(name) if depth < MAX_DEPTH => {
+                FolderItem::Folder(name) if depth < MAX_DEPTH => {
                     if let Some(inner) = period.enter(&name.to_string_lossy()) {
                         self.walk(folder.join(name).into(), inner, depth + 1, found)?;
                     }
                 }
-                Entry::Folder(_) => {}
-                Entry::File(file) => {
+                FolderItem::Folder(_) => {}
+                FolderItem::File(file) => {
                     let dates = period.read(names::split(&file.name()).0);
                     if dates.is_some() || !period.needs_dates {
-                        found.push(Candidate { dates, ..file });
+                        found.push(PossibleNote { dates, ..file });
                     }
                 }
             }
@@ -141,7 +152,7 @@ impl Listing<'_> {
     }
 
     /// The folders that may be entered and the files that may be notes, as yet without dates.
-    fn entries(&self, folder: Rc<Path>) -> Result<Vec<Entry>> {
+    fn entries(&self, folder: Rc<Path>) -> Result<Vec<FolderItem>> {
         let mut entries = Vec::new();
         for entry in fs::read_dir(&folder).context(UNLISTED)? {
             let entry = entry.context(UNLISTED)?;
@@ -156,12 +167,17 @@ impl Listing<'_> {
             let file_type = target.map_or(own_type, |target| target.file_type());
             if file_type.is_dir() {
                 if !own_type.is_symlink() || self.contains(&entry.path()) {
-                    entries.push(Entry::Folder(name));
+                    entries.push(FolderItem::Folder(name));
                 }
             } else if (file_type.is_file() || file_type.is_symlink())
                 && self.matches(&name.to_string_lossy())?
             {
-                entries.push(Entry::File(Candidate { folder: folder.clone(), name, kind, dates: None }));
+                entries.push(FolderItem::File(PossibleNote {
+                    folder: folder.clone(),
+                    name,
+                    kind,
+                    dates: None,
+                }));
             }
         }
         Ok(entries)
@@ -173,7 +189,7 @@ impl Listing<'_> {
     }
 }
 
-pub fn newest_first(mut files: Vec<&Candidate>) -> impl Iterator<Item = &Candidate> {
+pub fn newest_first(mut files: Vec<&PossibleNote>) -> impl Iterator<Item = &PossibleNote> {
     files.sort_by_cached_key(|file| (file.made(), file.path()));
     files.into_iter().rev()
 }

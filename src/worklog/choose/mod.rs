@@ -16,9 +16,9 @@ use fancy_regex::Regex;
 use jiff::civil::Date;
 use jiff::{SignedDuration, ZonedDateTime};
 
-use format::Fields;
+use format::DateFields;
 use latest::latest_dated;
-use listing::{Candidate, Listing, newest_first};
+use listing::{NoteFinder, PossibleNote, newest_first};
 use vault::Vault;
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -35,7 +35,7 @@ pub struct Chosen {
 }
 
 impl Chosen {
-    fn new(file: &Candidate, date: Option<Date>, caveat: String) -> Self {
+    fn new(file: &PossibleNote, date: Option<Date>, caveat: String) -> Self {
         let path = file.path();
         let name = file.name().into_owned();
         // A synced copy of a graph often lacks its settings, but still has Logseq's default names.
@@ -52,18 +52,18 @@ impl Chosen {
 
 /// The note for the day of `now`, or else the latest before it.
 pub fn note(root: &Path, pattern: Option<&Regex>, now: &ZonedDateTime) -> Result<Option<Chosen>> {
-    let listing = Listing { root, pattern };
+    let finder = NoteFinder { root, pattern };
     let vaults = Vault::around(root)?;
     let mut daily_notes = Vec::new();
-    for vault in vaults.iter().filter(|vault| listing.contains(&vault.folder)) {
-        if let Some(note) = daily_note(&listing, vault, now)? {
+    for vault in vaults.iter().filter(|vault| finder.contains(&vault.folder)) {
+        if let Some(note) = daily_note(&finder, vault, now)? {
             daily_notes.push(Chosen { is_logseq: vault.is_logseq, ..note });
         }
     }
     if let Some(note) = daily_notes.into_iter().rev().max_by_key(|note| note.date) {
         return Ok(Some(note));
     }
-    let mut files = listing.of(root)?;
+    let mut files = finder.of(root)?;
     // A vault's other pages are no daily notes, unless the user's pattern asks for one.
     if !vaults.is_empty() && pattern.is_none() {
         let is_configured = vaults.iter().any(|vault| vault.is_configured);
@@ -72,29 +72,29 @@ pub fn note(root: &Path, pattern: Option<&Regex>, now: &ZonedDateTime) -> Result
     Ok(pick_text(files, now))
 }
 
-fn daily_note(listing: &Listing, vault: &Vault, now: &ZonedDateTime) -> Result<Option<Chosen>> {
-    let mut files = listing.formatted(&vault.folder, &vault.format.0, Fields::default())?;
+fn daily_note(finder: &NoteFinder, vault: &Vault, now: &ZonedDateTime) -> Result<Option<Chosen>> {
+    let mut files = finder.formatted(&vault.folder, &vault.format.0, DateFields::default())?;
     let by_format = pick_text(files.clone(), now);
     if by_format.as_ref().is_some_and(|note| note.date == Some(now.date())) {
         return Ok(by_format);
     }
     // Plugins move notes into folders, and notes keep their names when the format is changed.
-    let formatted: HashSet<_> = files.iter().map(Candidate::path).collect();
-    let is_daily = |file: &Candidate| match listing.pattern {
+    let formatted: HashSet<_> = files.iter().map(PossibleNote::path).collect();
+    let is_daily = |file: &PossibleNote| match finder.pattern {
         Some(_) => file.dates.is_some(),
         None => is_named_by_date(file),
     };
-    let others = listing.of(&vault.folder)?;
+    let others = finder.of(&vault.folder)?;
     files.extend(others.into_iter().filter(|file| is_daily(file) && !formatted.contains(&file.path())));
     Ok(pick_text(files, now))
 }
 
-fn is_named_by_date(file: &Candidate) -> bool {
+fn is_named_by_date(file: &PossibleNote) -> bool {
     file.dates.is_some() && dates::is_only_a_date(names::split(&file.name()).0)
 }
 
 /// Looks inside a file only once it has won, and picks again if it is binary.
-fn pick_text(mut files: Vec<Candidate>, now: &ZonedDateTime) -> Option<Chosen> {
+fn pick_text(mut files: Vec<PossibleNote>, now: &ZonedDateTime) -> Option<Chosen> {
     loop {
         let (file, chosen) = pick(&files, now)?;
         if file.is_text() {
@@ -104,7 +104,7 @@ fn pick_text(mut files: Vec<Candidate>, now: &ZonedDateTime) -> Option<Chosen> {
     }
 }
 
-fn pick<'a>(files: &'a [Candidate], now: &ZonedDateTime) -> Option<(&'a Candidate, Chosen)> {
+fn pick<'a>(files: &'a [PossibleNote], now: &ZonedDateTime) -> Option<(&'a PossibleNote, Chosen)> {
     let (dated, undated): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.dates.is_some());
     let by_date = latest_dated(&dated, now.date());
     let is_today = by_date.is_some_and(|(latest, _)| latest.date == now.date());
@@ -135,6 +135,6 @@ fn pick<'a>(files: &'a [Candidate], now: &ZonedDateTime) -> Option<(&'a Candidat
     Some((latest.file, Chosen::new(latest.file, Some(latest.date), caveat)))
 }
 
-fn is_copy(file: &Candidate, files: &[Candidate]) -> bool {
+fn is_copy(file: &PossibleNote, files: &[PossibleNote]) -> bool {
     files.iter().any(|other| names::is_copy_of(&file.name(), &other.name()))
 }

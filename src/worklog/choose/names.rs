@@ -1,7 +1,7 @@
 //! What a file's name alone says: a note, perhaps text, or a hidden file, backup or sync conflict.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum FileKind {
     /// An extension that notes have. It counts whatever its bytes, so a bad encoding is reported, not passed over.
     Note,
     /// No extension: a note if its bytes are text.
@@ -12,96 +12,15 @@ pub enum Kind {
     Structured,
 }
 
-const NOTES: &[&str] = &[
-    "md",
-    "txt",
-    "markdown",
-    "mdown",
-    "mkd",
-    "mkdn",
-    "mdx",
-    "qmd",
-    "rmd",
-    "text",
-    "org",
-    "rst",
-    "adoc",
-    "wiki",
-    "taskpaper",
-    "todo",
-];
-const BACKUPS: &[&str] = &[
-    "bak",
-    "backup",
-    "bk",
-    "bkp",
-    "old",
-    "orig",
-    "rej",
-    "tmp",
-    "temp",
-    "swp",
-    "swo",
-    "swx",
-    "save",
-    "autosave",
-    "part",
-    "partial",
-    "crdownload",
-    "crswap",
-    "kate-swp",
-    "lock",
-    "icloud",
-    "conflict",
-];
-const STRUCTURED: &[&str] = &[
-    "base",
-    "bat",
-    "c",
-    "canvas",
-    "cfg",
-    "conf",
-    "cpp",
-    "css",
-    "csv",
-    "db",
-    "desktop",
-    "drawio",
-    "edn",
-    "eml",
-    "excalidraw",
-    "go",
-    "h",
-    "htm",
-    "html",
-    "ics",
-    "ini",
-    "ipynb",
-    "java",
-    "js",
-    "json",
-    "jsonl",
-    "pdf",
-    "ps1",
-    "py",
-    "rs",
-    "rtf",
-    "sh",
-    "sql",
-    "svg",
-    "tex",
-    "toml",
-    "ts",
-    "tsv",
-    "url",
-    "webloc",
-    "xml",
-    "yaml",
-    "yml",
-];
+const NOTES: &str = "md txt markdown mdown mkd mkdn mdx qmd rmd text org rst adoc wiki taskpaper todo";
+const BACKUPS: &str = "bak backup bk bkp old orig rej tmp temp swp swo swx save autosave part partial \
+    crdownload crswap kate-swp lock icloud conflict";
+const STRUCTURED: &str = "base bat c canvas cfg conf cpp css csv db desktop drawio edn eml excalidraw go h \
+    htm html ics ini ipynb java js json jsonl pdf ps1 py rs rtf sh sql svg tex toml \
+    ts tsv url webloc xml yaml yml";
 
-fn among(list: &[&str], word: &str) -> bool {
-    list.iter().any(|known| known.eq_ignore_ascii_case(word))
+fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// The stem and the extension. The `15` of `2026.09.15` is no extension.
@@ -112,23 +31,23 @@ pub fn split(name: &str) -> (&str, &str) {
 }
 
 /// `None` for a file that is never the note.
-pub fn kind(name: &str) -> Option<Kind> {
+pub fn kind(name: &str) -> Option<FileKind> {
     if name.starts_with(['.', '~']) || name.ends_with(['~', '#']) {
         return None;
     }
     let (stem, extension) = split(name);
-    if !stem.bytes().all(|byte| byte.is_ascii_digit() || b"-_. ".contains(&byte)) && is_spare(stem) {
+    if is_spare(stem) {
         return None;
     }
     if among(NOTES, extension) {
-        Some(Kind::Note)
+        Some(FileKind::Note)
     } else if among(BACKUPS, extension) || stem.split('.').skip(1).any(|inner| among(NOTES, inner)) {
         // Such as `log.md.1` and `log.md.gpg`.
         None
     } else if extension.is_empty() {
-        Some(Kind::Bare)
+        Some(FileKind::Bare)
     } else {
-        Some(if among(STRUCTURED, extension) { Kind::Structured } else { Kind::Other })
+        Some(if among(STRUCTURED, extension) { FileKind::Structured } else { FileKind::Other })
     }
 }
 
@@ -140,9 +59,7 @@ fn is_spare(stem: &str) -> bool {
     let followed_by_digit = |text: &str, mark: &str| {
         text.split(mark).skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_digit()))
     };
-    if stem.contains('_')
-        && ["_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"].iter().any(|mark| followed_by_digit(stem, mark))
-    {
+    if ["_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"].iter().any(|mark| followed_by_digit(stem, mark)) {
         return true;
     }
     let stem = stem.to_lowercase();
@@ -207,9 +124,9 @@ mod tests {
             assert_eq!(kind(name), None, "{name}");
         }
         for name in ["2026-09-15 merge conflict.md", "conflict-resolution.md", "backup plan.TXT", "old.md"] {
-            assert_eq!(kind(name), Some(Kind::Note), "{name}");
+            assert_eq!(kind(name), Some(FileKind::Note), "{name}");
         }
-        assert_eq!(kind("2026.09.15"), Some(Kind::Bare));
+        assert_eq!(kind("2026.09.15"), Some(FileKind::Bare));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::format::Format;
+use super::format::PathFormat;
 
 const OBSIDIAN_FORMAT: &str = "YYYY-MM-DD";
 const LOGSEQ_FORMAT: &str = "yyyy_MM_dd";
@@ -16,7 +16,7 @@ pub struct Vault {
     /// The folder of the daily notes. It is as the settings give it, so it may lead anywhere.
     pub folder: PathBuf,
     /// The names below that folder.
-    pub format: Format,
+    pub format: PathFormat,
     /// Whether any settings were found. Without them, the folder and the format are only the program's defaults.
     pub is_configured: bool,
     pub is_logseq: bool,
@@ -48,7 +48,7 @@ impl Vault {
             of_plugin => of_plugin,
         };
         let setting = |key: &str| settings.as_ref()?[key].as_str().filter(|text| !text.trim().is_empty());
-        let format = Format::obsidian(setting("format").unwrap_or(OBSIDIAN_FORMAT));
+        let format = PathFormat::obsidian(setting("format").unwrap_or(OBSIDIAN_FORMAT));
         let vault = Self::new(top, setting("folder").unwrap_or_default(), format);
         Ok(Some(Self { is_configured: settings.is_some(), ..vault }))
     }
@@ -57,10 +57,10 @@ impl Vault {
         let settings = text(&top.join("logseq/config.edn"))?;
         let format = edn_string(&settings, ":journal/file-name-format").unwrap_or(LOGSEQ_FORMAT);
         let folder = edn_string(&settings, ":journals-directory").unwrap_or(LOGSEQ_FOLDER);
-        Some(Self { is_logseq: true, ..Self::new(top, folder, Format::logseq(format)) })
+        Some(Self { is_logseq: true, ..Self::new(top, folder, PathFormat::logseq(format)) })
     }
 
-    fn new(top: &Path, folder: &str, mut format: Format) -> Self {
+    fn new(top: &Path, folder: &str, mut format: PathFormat) -> Self {
         let mut path = top.to_owned();
         // Obsidian writes `/Daily` for a folder at the vault's top.
         let is_relative = |part: &Component| !matches!(part, Component::RootDir | Component::Prefix(_));

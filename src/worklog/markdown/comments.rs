@@ -21,11 +21,6 @@ impl Comments {
         self.latest.start < offset && offset < self.latest.end
     }
 
-    /// Whether a closer added later would turn earlier text into a comment.
-    pub fn any_dangling(&self) -> bool {
-        self.dangling.contains(&true)
-    }
-
     /// Looks for openers in `text`, a part of the note outside code. Returns where its visible text ends,
     /// counting a comment that begins within a line as a part of that line.
     pub fn scan(&mut self, note: &str, text: Range<usize>) -> Option<usize> {
@@ -58,7 +53,7 @@ impl Comments {
                 }
             }
             let stands_alone = opener == "%%" && start == line_start(note, start) && start == text.start;
-            visible_end = end.filter(|_| !stands_alone).map(|end| end.max(text.end));
+            visible_end = if stands_alone { None } else { end.map(|end| end.max(text.end)) };
         }
         visible_end
     }

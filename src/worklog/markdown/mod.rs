@@ -3,7 +3,6 @@
 mod comments;
 pub mod habits;
 mod outline;
-mod survey;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -15,12 +14,8 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::description::escape;
-use outline::{Checklist, Outline, Place, Wanted};
-use survey::{Survey, front_matter_length, is_blank};
-use task::{Item, Marker, State, line_end, line_start};
-
-/// How much is parsed at first. Tests use little, so that small notes take the path of large ones.
-const FIRST_PART: usize = if cfg!(test) { 8 } else { 16 * 1024 };
+use outline::{Checklist, Outline, Wanted};
+use task::{Item, Marker, TaskState, front_matter_length, is_blank, line_end};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -42,7 +37,7 @@ pub struct Layout<'a> {
 
 /// `text` replaces `range` of the note.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Edit {
+pub struct Splice {
     pub action: Action,
     pub range: Range<usize>,
     pub text: String,
@@ -61,25 +56,20 @@ pub fn count_items(note: &str, layout: Layout) -> Result<Option<usize>> {
 }
 
 /// `description` is one clean line.
-pub fn plan(note: &str, layout: Layout, description: &str) -> Result<Edit> {
+pub fn plan(note: &str, layout: Layout, description: &str) -> Result<Splice> {
     let lines = with_line_feeds(note);
     let outline = read(&lines, layout, Some(description));
-    decide(note, &lines, &outline, layout, description)
-}
-
-fn decide(note: &str, lines: &str, outline: &Outline, layout: Layout, description: &str) -> Result<Edit> {
     // Among open twins, one in the list that would get the new line comes first.
-    let list = target(outline, layout).map_or(0..0, |list| list.first.content..list.end.offset);
-    let twin =
-        outline.twins.iter().filter(|(_, marker)| marker.state != State::Cancelled).min_by_key(
-            |(item, marker)| Reverse((marker.state == State::Done, list.contains(&item.content))),
-        );
-    let Some((item, marker)) = twin else { return add(note, lines, outline, layout, description) };
-    Ok(Edit {
-        action: if marker.state == State::Done { Action::Duplicate } else { Action::Tick },
+    let list = target(&outline, layout).map_or(0..0, |list| list.first.content..list.end);
+    let twin = outline.twins.iter().filter(|(_, marker)| marker.state != TaskState::Cancelled).min_by_key(
+        |(item, marker)| Reverse((marker.state == TaskState::Done, list.contains(&item.content))),
+    );
+    let Some((item, marker)) = twin else { return add(note, &lines, &outline, layout, description) };
+    Ok(Splice {
+        action: if marker.state == TaskState::Done { Action::Duplicate } else { Action::Tick },
         range: item.content..item.content + marker.length,
         text: marker.ticked().to_owned(),
-        line: line_like(lines, item, *marker, None, description),
+        line: line_like(&lines, item, *marker, None, description),
     })
 }
 
@@ -92,37 +82,15 @@ fn with_line_feeds(note: &str) -> Cow<'_, str> {
     lines
 }
 
-/// Parses ever longer parts of the note, until the rest cannot change the answer.
 fn read(note: &str, layout: Layout, description: Option<&str>) -> Outline {
-    let wanted = Wanted { heading: layout.heading, description };
-    let survey = Survey::of(note, wanted);
-    let start = survey.start;
-    let mut length = FIRST_PART;
-    loop {
-        let reach = (start + length).max(survey.twins_end + FIRST_PART);
-        let end = line_end(note, note.ceil_char_boundary(reach));
-        let outline = Outline::parse(note, start..end, wanted);
-        let settled = target(&outline, layout).is_some_and(|list| {
-            let is_best = !(list.quoted || list.marker.is_keyword) || survey.tasks_end <= end;
-            let title_may_follow = outline.section.as_ref().is_some_and(|section| section.is_label());
-            // The last line of a part can be read differently once the next is known.
-            is_best
-                && !title_may_follow
-                && list.closed_at < line_start(note, end)
-                && list.closed_at < outline.end.offset
-        });
-        if settled || end == note.len() {
-            return outline;
-        }
-        length = (end - start).saturating_mul(32);
-    }
+    Outline::parse(note, front_matter_length(note), Wanted { heading: layout.heading, description })
 }
 
 /// The first checklist, under the heading if one is set. Quoted lists and Logseq's words are a last resort.
 fn target<'a>(outline: &'a Outline, layout: Layout) -> Option<&'a Checklist> {
     let scope = match (layout.heading, &outline.section) {
         (None, _) => 0..usize::MAX,
-        (_, Some(section)) => section.start..section.end.map_or(usize::MAX, |end| end.offset),
+        (_, Some(section)) => section.start..section.end.unwrap_or(usize::MAX),
         (_, None) => return None,
     };
     // In Logseq a nested task belongs to its block's subject, which a new task does not share.
@@ -146,7 +114,7 @@ fn line_like(note: &str, item: &Item, marker: Marker, number: Option<u32>, descr
     format!("{}{bullet}{} {}", item.indent(note), marker.ticked(), escape(description))
 }
 
-fn add(note: &str, lines: &str, outline: &Outline, layout: Layout, description: &str) -> Result<Edit> {
+fn add(note: &str, lines: &str, outline: &Outline, layout: Layout, description: &str) -> Result<Splice> {
     let heading = layout.heading;
     let fresh = match layout.block_bullet {
         Some(bullet) => format!("{bullet} DONE {}", escape(description)),
@@ -154,25 +122,26 @@ fn add(note: &str, lines: &str, outline: &Outline, layout: Layout, description: 
     };
     let section = outline.section.as_ref();
     let section_end = section.and_then(|section| section.end);
-    let after = |place: Place| line_end(lines, place.offset);
-    let (action, place, at, text, line) = if let Some(list) = target(outline, layout) {
+    let missing_heading = if section.is_none() { heading } else { None };
+    let after = |offset: usize| line_end(lines, offset);
+    let (action, at, text, line) = if let Some(list) = target(outline, layout) {
         let line = line_like(lines, &list.first, list.marker, list.next_number, description);
-        (Action::Add, list.end, after(list.end), format!("\n{line}"), line)
+        (Action::Add, after(list.end), format!("\n{line}"), line)
     } else if let Some(end) = section_end {
         match section.and_then(|section| section.parent.as_ref()) {
             Some(parent) => {
                 let line = parent.child_indent(lines) + &fresh;
-                (Action::StartList, end, after(end), format!("\n{line}"), line)
+                (Action::StartList, after(end), format!("\n{line}"), line)
             }
             None => {
                 // Text right below would become a part of the new item.
                 let crowded = lines[after(end)..].lines().nth(1).is_some_and(|next| !is_blank(next));
                 let text = format!("\n\n{fresh}{}", if crowded { "\n" } else { "" });
-                (Action::StartList, end, after(end), text, fresh)
+                (Action::StartList, after(end), text, fresh)
             }
         }
     } else if let Some(bullet) = layout.block_bullet {
-        let (action, block, line) = match heading.filter(|_| section.is_none()) {
+        let (action, block, line) = match missing_heading {
             Some(title) => {
                 let line = format!("\t{fresh}");
                 (Action::StartSection, format!("{bullet} {}\n{line}", heading_line(title)), line)
@@ -181,27 +150,29 @@ fn add(note: &str, lines: &str, outline: &Outline, layout: Layout, description: 
         };
         let is_line_open = !lines.is_empty() && !lines.ends_with('\n');
         let text = if is_line_open { format!("\n{block}") } else { format!("{block}\n") };
-        (action, outline.end, lines.len(), text, line)
+        (action, lines.len(), text, line)
     } else {
-        let (action, block) = match heading.filter(|_| section.is_none()) {
+        let (action, block) = match missing_heading {
             Some(title) => (Action::StartSection, format!("{}\n\n{fresh}", heading_line(title))),
             None => (Action::StartList, fresh.clone()),
         };
-        (action, outline.end, lines.len(), last_block(lines, &block), fresh)
+        (action, lines.len(), last_block(lines, &block), fresh)
     };
 
-    // Read the result back, from the section's title if the line is the first under it.
-    let title = heading.filter(|_| action != Action::Add);
-    let restart = if title.is_some() { front_matter_length(lines) } else { place.restart };
-    let edited = format!("{}{text}", &lines[restart..at]);
-    let found =
-        Outline::parse(&edited, 0..edited.len(), Wanted { heading: title, description: Some(description) });
+    // The result is read back, since something above may swallow the new line.
+    let edited = format!("{}{text}", &lines[..at]);
+    let heading = if action == Action::Add { None } else { heading };
+    let found = Outline::parse(
+        &edited,
+        front_matter_length(lines),
+        Wanted { heading, description: Some(description) },
+    );
     ensure!(
-        target(&found, Layout { heading: title, ..Layout::default() }).is_some()
-            && found.twins.iter().any(|(item, _)| item.content >= at - restart),
+        target(&found, Layout { heading, ..Layout::default() }).is_some()
+            && found.twins.iter().any(|(item, _)| item.content >= at),
         "a code block or comment that is never closed would hide a new item; close it first"
     );
-    Ok(Edit { action, range: at..at, text: text.replace('\n', line_break_near(note, at)), line })
+    Ok(Splice { action, range: at..at, text: text.replace('\n', line_break_near(note, at)), line })
 }
 
 fn heading_line(title: &str) -> String {

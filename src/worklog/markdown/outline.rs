@@ -1,4 +1,4 @@
-//! What the parser finds in a part of a note: checklists, sections with the wanted title, and twins of an item.
+//! What the parser finds in a note: checklists, sections with the wanted title, and twins of an item.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_normalization::UnicodeNormalization;
 
 use super::comments::Comments;
-use super::task::{self, Item, Marker, line_end, line_start};
+use super::task::{self, Item, Marker, line_end};
 
 /// The level of a line such as `**Done**` or `Done:`, which any real heading outranks.
 const LABEL: u8 = 7;
@@ -18,13 +18,6 @@ pub struct Wanted<'a> {
     pub description: Option<&'a str>,
 }
 
-/// The end of some text, and a line before it where the parser can start afresh.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Place {
-    pub offset: usize,
-    pub restart: usize,
-}
-
 pub struct Checklist {
     pub first: Item,
     pub marker: Marker,
@@ -32,15 +25,13 @@ pub struct Checklist {
     /// Nested tasks count.
     pub tasks: usize,
     pub next_number: Option<u32>,
-    pub end: Place,
-    /// Where the parser left the list.
-    pub closed_at: usize,
+    pub end: usize,
 }
 
 pub struct Section {
     pub start: usize,
-    /// `None` while it runs to the end of the parsed part.
-    pub end: Option<Place>,
+    /// `None` while it runs to the end of the note.
+    pub end: Option<usize>,
     /// The outline item that the title is in.
     pub parent: Option<Item>,
     level: u8,
@@ -50,7 +41,7 @@ pub struct Section {
 }
 
 impl Section {
-    pub fn is_label(&self) -> bool {
+    fn is_label(&self) -> bool {
         self.level == LABEL
     }
 }
@@ -61,7 +52,8 @@ pub struct Outline {
     /// The first real heading with the wanted title, else the first label.
     pub section: Option<Section>,
     pub twins: Vec<(Item, Marker)>,
-    pub end: Place,
+    /// Where the last visible text ends.
+    pub end: usize,
 }
 
 #[derive(Default)]
@@ -73,7 +65,7 @@ struct OpenList {
     repeats_number: bool,
 }
 
-struct Reader<'a> {
+struct OutlineBuilder<'a> {
     note: &'a str,
     description: Option<&'a str>,
     title: Option<String>,
@@ -81,79 +73,64 @@ struct Reader<'a> {
     comments: Comments,
     lists: Vec<OpenList>,
     quotes: usize,
-    restart: usize,
 }
 
 impl Outline {
-    pub fn parse(note: &str, part: Range<usize>, wanted: Wanted) -> Self {
-        let mut reader = Reader {
+    /// Reads the note from the offset `start`.
+    pub fn parse(note: &str, start: usize, wanted: Wanted) -> Self {
+        let mut builder = OutlineBuilder {
             note,
             description: wanted.description,
             title: wanted.heading.map(title_key),
-            outline: Self { end: Place { offset: part.start, restart: part.start }, ..Self::default() },
+            outline: Self { end: start, ..Self::default() },
             comments: Comments::default(),
             lists: Vec::new(),
             quotes: 0,
-            restart: part.start,
         };
-        let mut events = Parser::new_ext(&note[part.clone()], Options::ENABLE_TABLES)
+        let mut events = Parser::new_ext(&note[start..], Options::ENABLE_TABLES)
             .into_offset_iter()
-            .map(|(event, range)| (event, part.start + range.start..part.start + range.end))
+            .map(|(event, range)| (event, start + range.start..start + range.end))
             .peekable();
-        let mut depth = 0;
         let mut in_code = false;
         while let Some((event, range)) = events.next() {
-            if depth == 0 && matches!(event, Event::Start(_)) {
-                reader.may_restart_at(range.start);
-            }
-            depth += usize::from(matches!(event, Event::Start(_)));
-            depth -= usize::from(matches!(event, Event::End(_)));
             match event {
-                Event::Start(Tag::List(_)) => reader.lists.push(OpenList::default()),
+                Event::Start(Tag::List(_)) => builder.lists.push(OpenList::default()),
                 Event::End(TagEnd::List(ordered)) => {
                     // To the parser a change of bullet starts a new list; to the writer it does not.
                     let goes_on = events.next_if(|(next, range)| {
                         matches!(next, Event::Start(Tag::List(number)) if number.is_some() == ordered)
-                            && reader.is_task_on_next_line(range.start)
+                            && builder.is_task_on_next_line(range.start)
                     });
-                    match goes_on {
-                        Some(_) => depth += 1,
-                        None => reader.close_list(range.end),
+                    if goes_on.is_none() {
+                        builder.close_list();
                     }
                 }
-                Event::Start(Tag::Item) => reader.item(range.start),
-                Event::End(TagEnd::Item) => reader.close_item(),
-                Event::Start(Tag::BlockQuote(_)) => reader.quotes += 1,
-                Event::End(TagEnd::BlockQuote(_)) => reader.quotes -= 1,
-                Event::Start(Tag::Heading { level, .. }) => reader.title(range, level as u8),
-                Event::Start(Tag::Paragraph) if reader.lists.is_empty() => reader.label(range.start),
+                Event::Start(Tag::Item) => builder.item(range.start),
+                Event::End(TagEnd::Item) => builder.close_item(),
+                Event::Start(Tag::BlockQuote(_)) => builder.quotes += 1,
+                Event::End(TagEnd::BlockQuote(_)) => builder.quotes -= 1,
+                Event::Start(Tag::Heading { level, .. }) => builder.title(range, level as u8),
+                Event::Start(Tag::Paragraph) if builder.lists.is_empty() => builder.label(range.start),
                 Event::Start(Tag::CodeBlock(_)) => in_code = true,
                 Event::End(TagEnd::CodeBlock) => {
                     in_code = false;
-                    reader.reach(range);
+                    builder.reach(range);
                 }
                 Event::Text(_) | Event::Html(_) if !in_code => {
-                    if let Some(end) = reader.comments.scan(note, range.clone()) {
-                        reader.extend(range.start..end);
+                    if let Some(end) = builder.comments.scan(note, range.clone()) {
+                        builder.extend(range.start..end);
                     }
                 }
                 Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) | Event::Start(_) => {}
                 Event::SoftBreak | Event::HardBreak => {}
-                _ => reader.reach(range),
+                _ => builder.reach(range),
             }
         }
-        reader.outline
+        builder.outline
     }
 }
 
-impl Reader<'_> {
-    fn may_restart_at(&mut self, offset: usize) {
-        let line = line_start(self.note, offset);
-        if !self.comments.hide(line) && !self.comments.any_dangling() {
-            self.restart = line;
-        }
-    }
-
+impl OutlineBuilder<'_> {
     fn reach(&mut self, text: Range<usize>) {
         if !self.comments.hide(text.start) && !self.comments.hide(text.end) {
             self.extend(text);
@@ -162,14 +139,14 @@ impl Reader<'_> {
 
     fn extend(&mut self, text: Range<usize>) {
         let visible = self.note[text.clone()].trim_end_matches([' ', '\t', '\r', '\n']);
-        if !visible.is_empty() && text.start + visible.len() > self.outline.end.offset {
-            self.outline.end = Place { offset: text.start + visible.len(), restart: self.restart };
+        if !visible.is_empty() && text.start + visible.len() > self.outline.end {
+            self.outline.end = text.start + visible.len();
         }
     }
 
     fn is_task_on_next_line(&self, offset: usize) -> bool {
         let item = Item::at(self.note, offset);
-        let between = self.note.get(self.outline.end.offset..item.line.start).unwrap_or_default();
+        let between = self.note.get(self.outline.end..item.line.start).unwrap_or_default();
         between.matches('\n').count() == 1 && item.marker(self.note).is_some()
     }
 
@@ -178,9 +155,6 @@ impl Reader<'_> {
         let item = Item::at(note, offset);
         if self.comments.hide(item.bullet.start) {
             return;
-        }
-        if self.lists.len() == 1 && self.quotes == 0 {
-            self.may_restart_at(item.bullet.start);
         }
         let marker = item.marker(note);
         let Some(list) = self.lists.last_mut() else { return };
@@ -211,7 +185,7 @@ impl Reader<'_> {
         }
     }
 
-    fn close_list(&mut self, closed_at: usize) {
+    fn close_list(&mut self) {
         let Some(list) = self.lists.pop() else { return };
         if let Some(parent) = self.lists.last_mut() {
             parent.tasks += list.tasks;
@@ -225,7 +199,6 @@ impl Reader<'_> {
             tasks: list.tasks,
             next_number: last_number.map(|number| number + u32::from(!list.repeats_number)),
             end: self.outline.end,
-            closed_at,
         });
     }
 

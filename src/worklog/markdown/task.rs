@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum State {
+pub enum TaskState {
     Open,
     Done,
     Cancelled,
@@ -14,7 +14,7 @@ pub enum State {
 /// A box such as `[ ]`, or one of Logseq's words.
 #[derive(Debug, Clone, Copy)]
 pub struct Marker {
-    pub state: State,
+    pub state: TaskState,
     pub is_keyword: bool,
     pub length: usize,
 }
@@ -25,19 +25,19 @@ impl Marker {
         let (state, rest) = if let Some(inside) = text.strip_prefix('[') {
             let mut chars = inside.chars();
             let state = match chars.next()? {
-                'x' | 'X' | '✓' | '✔' => State::Done,
-                '-' => State::Cancelled,
+                'x' | 'X' | '✓' | '✔' => TaskState::Done,
+                '-' => TaskState::Cancelled,
                 // `[1]` is a citation.
                 '0'..='9' | '[' | ']' => return None,
-                _ => State::Open,
+                _ => TaskState::Open,
             };
             (state, chars.as_str().strip_prefix(']')?)
         } else {
             let rest = text.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '-');
             let state = match &text[..text.len() - rest.len()] {
-                "DONE" => State::Done,
-                "TODO" | "DOING" | "NOW" | "LATER" | "WAIT" | "WAITING" | "IN-PROGRESS" => State::Open,
-                "CANCELED" | "CANCELLED" => State::Cancelled,
+                "DONE" => TaskState::Done,
+                "TODO" | "DOING" | "NOW" | "LATER" | "WAIT" | "WAITING" | "IN-PROGRESS" => TaskState::Open,
+                "CANCELED" | "CANCELLED" => TaskState::Cancelled,
                 _ => return None,
             };
             (state, rest)
@@ -128,6 +128,29 @@ pub fn line_end(note: &str, offset: usize) -> usize {
     memchr::memchr2(b'\r', b'\n', &note.as_bytes()[offset..]).map_or(note.len(), |found| offset + found)
 }
 
+pub fn is_blank(line: &str) -> bool {
+    line.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b'\r'))
+}
+
+/// YAML or TOML front matter. The parser's own rule also takes any two rules further down for it.
+pub fn front_matter_length(note: &str) -> usize {
+    let mut lines = note.split_inclusive('\n');
+    let first = lines.next().unwrap_or_default();
+    let closers: &[&str] = match first.trim_end() {
+        "---" => &["---", "..."],
+        "+++" => &["+++"],
+        _ => return 0,
+    };
+    let mut length = first.len();
+    for line in lines {
+        length += line.len();
+        if closers.contains(&line.trim_end()) {
+            return length;
+        }
+    }
+    0
+}
+
 /// Whether an item's text is the description, but for case, spacing, normal form, escapes and what plugins add.
 pub fn says(item: &str, description: &str) -> bool {
     let mut words = item.split_whitespace();
@@ -139,8 +162,7 @@ fn same_word(one: &str, other: &str) -> bool {
     fn fold(word: &str) -> impl Iterator<Item = char> {
         word.chars().filter(|&c| c != '\\').nfd().flat_map(char::to_lowercase)
     }
-    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii() && byte != b'\\');
-    one.eq_ignore_ascii_case(other) || !(is_plain(one) && is_plain(other)) && fold(one).eq(fold(other))
+    fold(one).eq(fold(other))
 }
 
 /// Dates and priorities of Obsidian Tasks, Dataview fields, TaskPaper's `@done`, block ids and comments.

@@ -11,7 +11,7 @@ fn under(heading: Option<&str>) -> Layout<'_> {
     Layout { heading, block_bullet: None }
 }
 
-fn apply(note: &str, edit: &Edit) -> String {
+fn apply(note: &str, edit: &Splice) -> String {
     [&note[..edit.range.start], &edit.text, &note[edit.range.end..]].concat()
 }
 
@@ -136,16 +136,7 @@ fn a_line_that_would_be_hidden_is_refused() {
 }
 
 fn holds_for(note: &str, heading: Option<&str>, description: &str) -> Result<(), TestCaseError> {
-    let lines = with_line_feeds(note);
-    let wanted = Wanted { heading, description: Some(description) };
-    let whole = Outline::parse(&lines, front_matter_length(&lines)..lines.len(), wanted);
-    let edit = plan(note, under(heading), description).ok();
-    prop_assert_eq!(
-        &edit,
-        &decide(note, &lines, &whole, under(heading), description).ok(),
-        "parsing a part differs"
-    );
-    let Some(edit) = edit else {
+    let Ok(edit) = plan(note, under(heading), description) else {
         let openers = ["```", "~~~", "<", "%%"];
         prop_assert!(openers.iter().any(|opener| note.contains(opener)), "refused for no reason");
         return Ok(());
