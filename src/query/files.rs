@@ -48,7 +48,7 @@ pub fn touched(history: &History, filter: &Filter, order: Order, limit: usize) -
     let is_plain = |labels: &Labels| !has_words && !scattered.contains(labels.project);
     let plain = sums(history, &named.only(is_plain), order, limit.saturating_add(SPARE_PATHS))?;
 
-    let mut merged = Merged::default();
+    let mut merged = MergedFiles::default();
     if has_words || !scattered.is_empty() {
         for (events, event) in
             sums(history, &named.only(|labels| !is_plain(labels)), order, usize::MAX)?.strings
@@ -117,7 +117,7 @@ fn sums(history: &History, filter: &Filter, order: Order, limit: usize) -> Resul
 }
 
 /// The files that a commit or an agent's turn changed.
-pub fn changed_by(event: &Event) -> Vec<String> {
+fn changed_by(event: &Event) -> Vec<String> {
     if event.kind() == Kind::AgentTurn {
         return event.details::<Turn>().edited.unwrap_or_default();
     }
@@ -127,11 +127,11 @@ pub fn changed_by(event: &Event) -> Vec<String> {
 
 /// Files by their project and their path within a worktree.
 #[derive(Default)]
-struct Merged {
+struct MergedFiles {
     files: HashMap<(Option<String>, String), File>,
 }
 
-impl Merged {
+impl MergedFiles {
     fn add(&mut self, event: &Event, path: &str, events: usize) {
         let inside = event.worktree.as_ref().and_then(|root| paths::below(Path::new(path), Path::new(root)));
         let key = match inside {

@@ -73,7 +73,7 @@ fn log(visit: &Visit, date: Date, id: Uuid) -> Result<()> {
         anyhow::Ok(Timestamp::from_millisecond(millis)?)
     };
     let off = visit.fields.has("off");
-    let project = visit.field("project").filter(|_| !off).map(|name| name.trim().to_owned());
+    let project = if off { None } else { visit.field("project").map(|name| name.trim().to_owned()) };
     ensure!(off || project.is_some(), "name a project, or mark the time as not work");
     let text = visit.field("text").map(String::from);
     let start = time("from")?;

@@ -40,7 +40,7 @@ pub struct Share {
 impl Hours {
     pub fn of(visit: &Visit, first: Date, last: Date) -> Result<Self> {
         let filter = visit.everything().within(visit.clock().days(first, last));
-        let query = time::Query::by(&[By::Day, By::Project]);
+        let query = time::Breakdown::by(&[By::Day, By::Project]);
         let report = time::report(visit.history(), &filter, &query, visit.clock(), &visit.config().settings)?;
         let mut days = Days::new();
         for row in report.rows {
@@ -108,11 +108,6 @@ impl Shares {
 
     /// Some of the shares together, in words. Those of all parts add up to the total as it is shown.
     pub fn length_of<'a>(&self, shares: impl IntoIterator<Item = &'a Share>) -> String {
-        let mut together = Amount::default();
-        for share in shares {
-            together.seconds += share.amount.seconds;
-            together.minutes += share.amount.minutes;
-        }
-        report::time::length(&together, &self.total)
+        report::time::length(&shares.into_iter().map(|share| share.amount).sum(), &self.total)
     }
 }

@@ -1,7 +1,7 @@
 //! A piece of a day, as the timeline draws it.
 
 use crate::query::Range;
-use crate::query::time::{self, Entry, Stint};
+use crate::query::time::{self, EnteredRange, Stint};
 
 pub const MINUTE_MS: i64 = 60_000;
 pub const HOUR_MS: i64 = 60 * MINUTE_MS;
@@ -46,8 +46,8 @@ impl From<&Stint> for Interval {
     }
 }
 
-impl From<&Entry> for Interval {
-    fn from(entry: &Entry) -> Self {
+impl From<&EnteredRange> for Interval {
+    fn from(entry: &EnteredRange) -> Self {
         Self { start: entry.start, end: entry.end }
     }
 }

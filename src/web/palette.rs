@@ -41,7 +41,9 @@ impl Palette {
     fn seat(&mut self, name: &str) {
         let wish = (twox_hash::XxHash3_64::oneshot(name.as_bytes()) % CLASSES.len() as u64) as usize;
         let free = (wish..CLASSES.len()).chain(0..wish).find(|&seat| self.0[seat].is_none());
-        if let Some(seat) = free.filter(|_| self.seat_of(name).is_none()) {
+        if self.seat_of(name).is_none()
+            && let Some(seat) = free
+        {
             self.0[seat] = Some(name.to_owned());
         }
     }

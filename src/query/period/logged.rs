@@ -48,7 +48,9 @@ impl Clock {
 
     fn logged_range(&self, range: &str) -> Result<(Timestamp, Timestamp)> {
         // `9:00:00` would also pass for a length of nine hours.
-        if let Some(length) = parse_duration(range).filter(|_| !range.contains(':')) {
+        if !range.contains(':')
+            && let Some(length) = parse_duration(range)
+        {
             return Ok((self.now.checked_sub(length).context("that range is too long")?, self.now));
         }
         let is_time = |text: &str| {

@@ -23,6 +23,24 @@ pub struct Amount {
     pub hundredths: u64,
 }
 
+impl Amount {
+    /// The hours with two decimals, such as `1.25`.
+    pub fn decimal_hours(&self, decimal_mark: char) -> String {
+        format!("{}{decimal_mark}{:02}", self.hundredths / 100, self.hundredths % 100)
+    }
+}
+
+impl std::iter::Sum for Amount {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::default(), |sum, amount| Self {
+            millis: sum.millis + amount.millis,
+            seconds: sum.seconds + amount.seconds,
+            minutes: sum.minutes + amount.minutes,
+            hundredths: sum.hundredths + amount.hundredths,
+        })
+    }
+}
+
 /// The step that rows are rounded to, such as `15m`.
 pub fn parse_step(text: &str) -> Result<SignedDuration> {
     let allowed = i128::from(SECOND_MS)..=i128::from(DAY_MS);
@@ -47,13 +65,9 @@ pub fn amounts(millis: &[u64], step: Option<SignedDuration>) -> (Vec<Amount>, Am
         minutes: minutes[index],
         hundredths: hundredths[index],
     };
-    let total = Amount {
-        millis: millis.iter().sum(),
-        seconds: seconds.iter().sum(),
-        minutes: minutes.iter().sum(),
-        hundredths: hundredths.iter().sum(),
-    };
-    ((0..millis.len()).map(row).collect(), total)
+    let rows = Vec::from_iter((0..millis.len()).map(row));
+    let total = rows.iter().copied().sum();
+    (rows, total)
 }
 
 /// Whole units that add up to the rounded sum: the rows with the largest remainders are rounded up.

@@ -1,12 +1,11 @@
 //! Which project the user is on: the latest thing that they did names it. Pure.
 //!
-//! A title can go stale, as when tmux is started in one folder and the work goes on in another. So a *deed*, a
-//! typed command or a prompt, overrules the title of the window that it was typed in, until that title changes.
+//! A title can go stale, as when tmux is started in one folder and the work goes on in another. So an *instruction*,
+//! a typed command or a prompt, overrules the title of the window that it was typed in, until that title changes.
 
 use foldhash::HashMap;
 
-use super::signs::Sign;
-use super::spans::{Mark, NO_LABELS};
+use super::signs::{NO_LABELS, Sign, TimedSign};
 use crate::event::MAX_SILENCE_MS;
 use crate::project::Program;
 
@@ -17,14 +16,14 @@ const NOTICED_WITHIN_MS: i64 = 3000;
 pub struct Attention<'a> {
     signs: &'a [Sign<'a>],
     /// The window in front, or a heartbeat where no window is known.
-    front: Option<Mark>,
-    /// The deed that overrules it.
-    deed: Option<Mark>,
-    /// The latest deed, and until when it passes to a title that names nothing. A title that does ends that.
-    recent: Option<Mark>,
+    front: Option<TimedSign>,
+    /// The instruction that overrules it.
+    instruction: Option<TimedSign>,
+    /// The latest instruction, and until when it passes to a title that names nothing. A title that does ends that.
+    recent: Option<TimedSign>,
     recent_until: i64,
-    /// The latest deed under each terminal title, for when the user comes back from another window.
-    by_title: HashMap<u64, Mark>,
+    /// The latest instruction under each terminal title, for when the user comes back from another window.
+    by_title: HashMap<u64, TimedSign>,
     call_since: Option<i64>,
 }
 
@@ -33,7 +32,7 @@ impl<'a> Attention<'a> {
         Self {
             signs,
             front: None,
-            deed: None,
+            instruction: None,
             recent: None,
             recent_until: i64::MIN,
             by_title: HashMap::default(),
@@ -41,7 +40,7 @@ impl<'a> Attention<'a> {
         }
     }
 
-    pub fn front(&self) -> Option<Mark> {
+    pub fn front(&self) -> Option<TimedSign> {
         self.front
     }
 
@@ -49,40 +48,40 @@ impl<'a> Attention<'a> {
         self.call_since.is_some()
     }
 
-    pub fn window(&mut self, mark: Mark) -> u32 {
+    pub fn window(&mut self, mark: TimedSign) -> u32 {
         let sign = self.sign(mark);
-        let mut deed = None;
+        let mut instruction = None;
         if sign.program == Program::Terminal {
             self.correct_for_late_title(mark);
-            deed = self.by_title.get(&mark.title).copied();
+            instruction = self.by_title.get(&mark.title).copied();
         }
-        if sign.is_silent && deed.is_none() && mark.time <= self.recent_until {
-            deed = self.recent;
+        if sign.is_silent && instruction.is_none() && mark.time <= self.recent_until {
+            instruction = self.recent;
         }
         self.front = Some(mark);
-        self.deed = deed;
+        self.instruction = instruction;
         if sign.names_project {
             self.recent_until = i64::MIN;
         }
-        if let Some(deed) = deed {
-            self.remember(deed);
+        if let Some(instruction) = instruction {
+            self.remember(instruction);
         }
         self.named(mark)
     }
 
-    /// A deed just before a terminal's title that agrees with it was typed there, and not in the window before.
-    fn correct_for_late_title(&mut self, terminal: Mark) {
+    /// An instruction just before a terminal's title that agrees with it was typed there, and not in the window before.
+    fn correct_for_late_title(&mut self, terminal: TimedSign) {
         let sign = self.sign(terminal);
-        if let (Some(before), Some(deed)) = (self.front, self.deed)
-            && terminal.time - deed.time <= NOTICED_WITHIN_MS
+        if let (Some(before), Some(instruction)) = (self.front, self.instruction)
+            && terminal.time - instruction.time <= NOTICED_WITHIN_MS
             && sign.names_project
-            && sign.project == self.sign(deed).project
+            && sign.project == self.sign(instruction).project
         {
             self.by_title.remove(&before.title);
         }
     }
 
-    pub fn beat(&mut self, mark: Mark) -> u32 {
+    pub fn beat(&mut self, mark: TimedSign) -> u32 {
         let sign = self.sign(mark);
         let goes_on = match self.front.map(|front| self.sign(front)) {
             None => sign.program != Program::Other,
@@ -95,7 +94,7 @@ impl<'a> Attention<'a> {
             Some(front) => sign.project == front.project,
         };
         if !goes_on {
-            self.deed = None;
+            self.instruction = None;
         }
         if !goes_on || self.front.is_none() {
             self.front = Some(mark);
@@ -103,12 +102,12 @@ impl<'a> Attention<'a> {
         self.named(mark)
     }
 
-    /// Returns whether the deed was typed in the window in front. Behind a browser, it came from a script or from afar.
-    pub fn deed(&mut self, mark: Mark) -> bool {
+    /// Returns whether the instruction was typed in the window in front. Behind a browser, it came from a script or from afar.
+    pub fn instruction(&mut self, mark: TimedSign) -> bool {
         if self.front.is_some_and(|front| self.sign(front).program == Program::Other) {
             return false;
         }
-        self.deed = Some(mark);
+        self.instruction = Some(mark);
         self.hold(mark, mark.time);
         self.remember(mark);
         true
@@ -120,33 +119,33 @@ impl<'a> Attention<'a> {
         self.call_since = None;
     }
 
-    fn remember(&mut self, deed: Mark) {
+    fn remember(&mut self, instruction: TimedSign) {
         if let Some(front) = self.front.filter(|&front| self.sign(front).program == Program::Terminal) {
-            self.by_title.insert(front.title, deed);
+            self.by_title.insert(front.title, instruction);
         }
     }
 
-    fn hold(&mut self, deed: Mark, now: i64) {
-        self.recent = Some(deed);
+    fn hold(&mut self, instruction: TimedSign, now: i64) {
+        self.recent = Some(instruction);
         self.recent_until = now + MAX_SILENCE_MS;
     }
 
-    fn named(&mut self, mark: Mark) -> u32 {
+    fn named(&mut self, mark: TimedSign) -> u32 {
         let sign = self.sign(mark);
         self.call_since = sign.is_call.then(|| self.call_since.unwrap_or(mark.time));
         // A call is no project's unless a title says so, or something that the user did during it.
-        let Some(deed) = self.deed else {
+        let Some(instruction) = self.instruction else {
             return if sign.is_call && sign.is_inferred { NO_LABELS } else { mark.labels };
         };
-        self.hold(deed, mark.time);
-        if self.call_since.is_none_or(|since| since <= deed.time) {
-            return deed.labels;
+        self.hold(instruction, mark.time);
+        if self.call_since.is_none_or(|since| since <= instruction.time) {
+            return instruction.labels;
         }
-        let title_holds = sign.names_project && sign.project == self.sign(deed).project;
+        let title_holds = sign.names_project && sign.project == self.sign(instruction).project;
         if title_holds { mark.labels } else { NO_LABELS }
     }
 
-    fn sign(&self, mark: Mark) -> &'a Sign<'a> {
+    fn sign(&self, mark: TimedSign) -> &'a Sign<'a> {
         &self.signs[mark.labels as usize]
     }
 }

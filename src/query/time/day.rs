@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::entries::{self, Entry};
+use super::entries::{self, EnteredRange};
 use super::replay;
-use super::signs::{Role, Sign};
-use super::spans::{self, Basis, Mark, Span};
+use super::signs::{Sign, SignRole, TimedSign};
+use super::spans::{self, Basis, Span};
 use crate::event::{Kind, MAX_SILENCE_MS};
 use crate::project::Program;
 use crate::query::scan::{map_all, segments_in};
@@ -30,7 +30,7 @@ pub struct CountedDay<'a> {
     pub spans: Vec<Span>,
     pub labels: Vec<Labels<'a>>,
     /// An entered span's `row` is its place here.
-    entries: Vec<Entry>,
+    entries: Vec<EnteredRange>,
     /// Each with the number of its first row.
     readers: Vec<(u32, Reader)>,
 }
@@ -81,7 +81,8 @@ impl<'a> CountedDay<'a> {
         };
         let (marks, signs) = day.read_marks(segments, around)?;
         day.spans = day.recorded_spans(marks, &signs, segments, around);
-        // Only now, or another machine's time would show through where this one's was forgotten.
+        // Forgotten time is removed only after the machines' spans were cut against each other. Before that,
+        // another machine's time would take its place.
         if signs.iter().any(|sign| sign.is_erased) {
             day.spans.retain(|span| !signs[span.named_by as usize].is_erased);
         }
@@ -101,7 +102,7 @@ impl<'a> CountedDay<'a> {
         self.labels.iter().map(|labels| filter.accepts(labels)).collect()
     }
 
-    pub fn entry_of(&self, span: &Span) -> Option<&Entry> {
+    pub fn entry_of(&self, span: &Span) -> Option<&EnteredRange> {
         (span.basis == Basis::Entered).then(|| &self.entries[span.row as usize])
     }
 
@@ -134,7 +135,7 @@ impl<'a> CountedDay<'a> {
         &mut self,
         segments: &'a [Arc<Segment>],
         around: Range,
-    ) -> Result<(Vec<Mark>, Vec<Sign<'a>>)> {
+    ) -> Result<(Vec<TimedSign>, Vec<Sign<'a>>)> {
         let mut marks = Vec::new();
         let mut signs = Sign::of_all(&self.labels);
         let mut first_row = 0;
@@ -143,13 +144,13 @@ impl<'a> CountedDay<'a> {
             self.labels.extend(segment.labels());
             signs.extend(Sign::of_all(&self.labels[first_labels..]));
             let own_signs = &signs[first_labels..];
-            let is_mark: Vec<bool> = own_signs.iter().map(|sign| sign.role != Role::Nothing).collect();
+            let is_mark: Vec<bool> = own_signs.iter().map(|sign| sign.role != SignRole::Nothing).collect();
             let mut reader = segment.reader();
             let has_terminal = own_signs.iter().any(|sign| sign.program == Program::Terminal);
             let titles = has_terminal.then(|| reader.strings(Field::Text)).transpose()?;
             let rows = reader.rows()?.select(around.start..=around.end, &is_mark);
             marks.extend(rows.iter().map(|row| {
-                Mark {
+                TimedSign {
                     time: row.time,
                     labels: first_labels as u32 + row.labels,
                     row: first_row + row.number,
@@ -169,16 +170,16 @@ impl<'a> CountedDay<'a> {
 
     fn recorded_spans(
         &self,
-        marks: Vec<Mark>,
+        marks: Vec<TimedSign>,
         signs: &[Sign],
         segments: &[Arc<Segment>],
         around: Range,
     ) -> Vec<Span> {
-        let counted = self.labels.iter().zip(signs).filter(|(_, sign)| sign.role != Role::Nothing);
+        let counted = self.labels.iter().zip(signs).filter(|(_, sign)| sign.role != SignRole::Nothing);
         let machines: BTreeSet<&str> = counted.map(|(labels, _)| labels.machine).collect();
-        let spans_of = |machine: &str, mut marks: Vec<Mark>| {
-            for void in voids(segments, machine, around) {
-                remove_signs(&mut marks, signs, void);
+        let spans_of = |machine: &str, mut marks: Vec<TimedSign>| {
+            for absence in absences(segments, machine, around) {
+                remove_signs(&mut marks, signs, absence);
             }
             spans::of_machine(&marks, signs)
         };
@@ -193,7 +194,7 @@ impl<'a> CountedDay<'a> {
         spans::without_overlap(all)
     }
 
-    fn apply(&mut self, entry: Entry, labels: Labels<'a>) {
+    fn apply(&mut self, entry: EnteredRange, labels: Labels<'a>) {
         let span = Span {
             start: entry.start,
             end: entry.end,
@@ -213,26 +214,27 @@ fn overlaps(segment: &Segment, range: Range) -> bool {
 }
 
 /// The times from each `away` of a machine until it was noticed.
-fn voids(segments: &[Arc<Segment>], machine: &str, around: Range) -> Vec<std::ops::Range<i64>> {
-    let mut voids = Vec::new();
+fn absences(segments: &[Arc<Segment>], machine: &str, around: Range) -> Vec<std::ops::Range<i64>> {
+    let mut absences = Vec::new();
     for segment in segments {
         for (row, noticed) in segment.lasting() {
             let until = noticed.min(row.time + DAY_MS);
             if row.time < until && around.overlaps(row.time, until) {
                 let labels = segment.labels_of(row);
-                voids.extend(
+                absences.extend(
                     (labels.kind == Kind::Away && labels.machine == machine).then_some(row.time..until),
                 );
             }
         }
     }
-    voids
+    absences
 }
 
 /// What happened after the last input was not the user's doing. Only the ends stay.
-fn remove_signs(marks: &mut Vec<Mark>, signs: &[Sign], void: std::ops::Range<i64>) {
-    let first = marks.partition_point(|mark| mark.time < void.start);
-    let beyond = marks.partition_point(|mark| mark.time < void.end);
-    let is_sign = |mark: &mut Mark| !matches!(signs[mark.labels as usize].role, Role::End | Role::Blank);
+fn remove_signs(marks: &mut Vec<TimedSign>, signs: &[Sign], absence: std::ops::Range<i64>) {
+    let first = marks.partition_point(|mark| mark.time < absence.start);
+    let beyond = marks.partition_point(|mark| mark.time < absence.end);
+    let is_sign =
+        |mark: &mut TimedSign| !matches!(signs[mark.labels as usize].role, SignRole::End | SignRole::Blank);
     marks.extract_if(first..beyond, is_sign).for_each(drop);
 }

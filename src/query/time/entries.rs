@@ -13,7 +13,7 @@ use crate::store::{History, Labels, Segment};
 pub const LONGEST_MS: i64 = TimeEntry::LONGEST.as_millis() as i64;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct EnteredRange {
     pub id: String,
     /// In milliseconds, with the end left out.
     pub start: i64,
@@ -25,7 +25,7 @@ pub struct Entry {
     written: i64,
 }
 
-impl Entry {
+impl EnteredRange {
     /// `None` for any other event, and for an entry whose range `log` would have refused.
     pub fn of(event: &Event) -> Option<Self> {
         let details: TimeEntry = event.details();
@@ -46,20 +46,20 @@ impl Entry {
 }
 
 /// The entries that overlap a range, in the order in which they were written.
-pub fn entries(history: &History, range: Range) -> Result<Vec<Entry>> {
+pub fn entries(history: &History, range: Range) -> Result<Vec<EnteredRange>> {
     let segments = segments_in(history, Range { start: range.start - LONGEST_MS, ..range })?;
     Ok(overlapping(&segments, range)?.into_iter().map(|(entry, _)| entry).collect())
 }
 
 /// The same among these segments, each with its labels.
-pub fn overlapping(segments: &[Arc<Segment>], range: Range) -> Result<Vec<(Entry, Labels<'_>)>> {
+pub fn overlapping(segments: &[Arc<Segment>], range: Range) -> Result<Vec<(EnteredRange, Labels<'_>)>> {
     let mut found = Vec::new();
     for segment in segments {
         for (row, end) in segment.lasting().filter(|(row, end)| range.overlaps(row.time, end - 1)) {
             let labels = segment.labels_of(row);
             if labels.kind == Kind::Manual(Manual::TimeEntry) && row.time < end {
                 let event = segment.reader().event(row.number)?;
-                found.extend(Entry::of(&event).map(|entry| (entry, labels)));
+                found.extend(EnteredRange::of(&event).map(|entry| (entry, labels)));
             }
         }
     }

@@ -16,8 +16,8 @@ mod stints;
 mod sums;
 
 pub use self::amounts::{Amount, amounts, parse_step, seconds};
-pub use self::entries::{Entry, entries};
+pub use self::entries::{EnteredRange, entries};
 pub use self::keys::By;
-pub use self::report::{Query, Report, Row, report};
+pub use self::report::{Breakdown, TimeRow, TimeTable, report};
 pub use self::spans::Basis;
 pub use self::stints::{Stint, stints};

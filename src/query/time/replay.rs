@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::signs::{Role, Sign};
+use super::signs::{Sign, SignRole};
 use crate::event::MAX_SILENCE_MS;
 use crate::project::Program;
 use crate::query::Range;
@@ -31,17 +31,17 @@ pub fn start(segments: &[Arc<Segment>], midnight: i64) -> i64 {
     signs.retain(|(time, _)| day_before.contains(*time));
     signs.sort_by_key(|(time, _)| *time);
 
-    let Some(place) = signs.iter().rposition(|(_, sign)| sign.role.is_deed()) else { return usual };
-    let deed = &signs[place].1;
-    let is_window = |(_, sign): &&(i64, Sign)| sign.role == Role::Window;
+    let Some(place) = signs.iter().rposition(|(_, sign)| sign.role.is_instruction()) else { return usual };
+    let instruction = &signs[place].1;
+    let is_window = |(_, sign): &&(i64, Sign)| sign.role == SignRole::Window;
     let is_last_word = !signs[place..].iter().any(|later| is_window(&later));
     let last_terminal = signs.iter().filter(is_window).rfind(|(_, sign)| sign.program == Program::Terminal);
     let is_title_stale =
-        last_terminal.is_some_and(|(_, title)| title.project != deed.project || deed.is_erased);
+        last_terminal.is_some_and(|(_, title)| title.project != instruction.project || instruction.is_erased);
     if !is_last_word && !is_title_stale {
         return usual;
     }
-    // The window that the deed was typed in is this one, or a later one whose labels came again after the deed.
+    // The window that the instruction was typed in is this one, or a later one whose labels came again after the instruction.
     let window_before = signs[..place].iter().rfind(is_window);
     window_before.map_or(earliest, |(time, _)| *time).min(usual)
 }

@@ -22,7 +22,7 @@ use crate::text::fold;
 const TOP_TITLES: usize = 5;
 
 #[derive(Clone, Debug, Default)]
-pub struct Query {
+pub struct Breakdown {
     pub by: Vec<By>,
     pub customer: Option<String>,
     /// Each row is rounded to the nearest multiple of this.
@@ -30,19 +30,19 @@ pub struct Query {
     pub describe: bool,
 }
 
-pub struct Report {
+pub struct TimeTable {
     pub by: Vec<By>,
     /// The customer that was asked for, as the settings spell it.
     pub customer: Option<String>,
     pub total: Amount,
     /// Days in order, and otherwise the largest first. They add up to the total.
-    pub rows: Vec<Row>,
+    pub rows: Vec<TimeRow>,
     /// The recorded time that has no project, and its largest titles or programs with their seconds.
     pub unassigned_seconds: u64,
     pub unassigned_titles: Vec<(String, u64)>,
 }
 
-pub struct Row {
+pub struct TimeRow {
     /// One for each of `by`.
     pub keys: Vec<String>,
     pub amount: Amount,
@@ -53,7 +53,7 @@ pub struct Row {
     pub description: Vec<String>,
 }
 
-impl Query {
+impl Breakdown {
     pub fn by(by: &[By]) -> Self {
         Self { by: by.to_vec(), ..Self::default() }
     }
@@ -61,7 +61,7 @@ impl Query {
 
 /// One row's milliseconds.
 #[derive(Default)]
-struct Sum {
+struct RowSum {
     all: u64,
     call: u64,
     entered: u64,
@@ -71,15 +71,15 @@ struct Sum {
 pub fn report(
     history: &History,
     filter: &Filter,
-    query: &Query,
+    query: &Breakdown,
     clock: &Clock,
     settings: &Settings,
-) -> Result<Report> {
+) -> Result<TimeTable> {
     let keys = Keys::new(history, &query.by, filter, settings)?;
     let customer = query.customer.as_deref().map(|name| keys.customer_named(name)).transpose()?;
     let filter = filter.only(|labels| customer.is_none_or(|name| keys.customer_of(labels.project) == name));
 
-    let mut sums = BTreeMap::<Vec<String>, Sum>::new();
+    let mut sums = BTreeMap::<Vec<String>, RowSum>::new();
     let mut unassigned = 0;
     let mut titles = Vec::new();
     let mut programs = BTreeMap::<String, u64>::new();
@@ -90,7 +90,8 @@ pub fn report(
             if let Some(project) = project {
                 spellings.unify(&mut keys[project]);
             }
-            sums.entry(keys).or_default().add(basis, millis, text.filter(|_| query.describe));
+            let description = if query.describe { text } else { None };
+            sums.entry(keys).or_default().add(basis, millis, description);
         }
         for (program, millis) in day.untitled_programs {
             *programs.entry(program).or_default() += millis;
@@ -104,7 +105,7 @@ pub fn report(
     if query.describe {
         describe(&mut rows, history, &filter, &keys, clock)?;
     }
-    Ok(Report {
+    Ok(TimeTable {
         by: query.by.clone(),
         customer: customer.map(String::from),
         total,
@@ -114,7 +115,7 @@ pub fn report(
     })
 }
 
-impl Sum {
+impl RowSum {
     fn add(&mut self, basis: Basis, millis: u64, text: Option<String>) {
         self.all += millis;
         match basis {
@@ -126,14 +127,14 @@ impl Sum {
     }
 }
 
-fn rows_of(sums: BTreeMap<Vec<String>, Sum>, query: &Query) -> (Vec<Row>, Amount) {
+fn rows_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown) -> (Vec<TimeRow>, Amount) {
     let millis: Vec<u64> = sums.values().map(|sum| sum.all).collect();
     let (amounts, total) = amounts(&millis, query.round);
     let mut rows = Vec::new();
     for ((keys, sum), amount) in sums.into_iter().zip(amounts) {
         let is_rounded_away = query.round.is_some() && seconds(amount.millis) > 0;
         if amount.seconds + amount.minutes + amount.hundredths > 0 || is_rounded_away {
-            rows.push(Row {
+            rows.push(TimeRow {
                 keys,
                 amount,
                 call_seconds: seconds(sum.call),
@@ -160,7 +161,13 @@ fn top_titles(titles: &[Part], programs: BTreeMap<String, u64>) -> Result<Vec<(S
 
 /// Says what each row's time was spent on, by its done items and commits.
 /// One that belongs to no row is left out.
-fn describe(rows: &mut [Row], history: &History, filter: &Filter, keys: &Keys, clock: &Clock) -> Result<()> {
+fn describe(
+    rows: &mut [TimeRow],
+    history: &History,
+    filter: &Filter,
+    keys: &Keys,
+    clock: &Clock,
+) -> Result<()> {
     // An event was made in no particular program, so it goes to the largest of the rows that differ only in that.
     let without_app = |row: &[String]| -> Vec<String> {
         row.iter().zip(keys.by).filter(|(_, by)| **by != By::App).map(|(key, _)| fold(key)).collect()

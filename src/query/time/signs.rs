@@ -5,8 +5,21 @@ use crate::event::{Kind, Presence};
 use crate::project::Program;
 use crate::store::Labels;
 
+/// A day's first labels are empty, for time that nothing names.
+pub const NO_LABELS: u32 = 0;
+
+/// An event that bears on time. `labels` and `row` number the labels and rows of all the segments at hand.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TimedSign {
+    pub time: i64,
+    pub labels: u32,
+    pub row: u32,
+    /// A terminal window's title, as a hash.
+    pub title: u64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum SignRole {
     Nothing,
     Window,
     /// A heartbeat or `back`: the window before it is still in use.
@@ -23,7 +36,7 @@ pub enum Role {
 /// All that the rules of counting need to know of the events with one set of labels.
 #[derive(Clone, Copy, Debug)]
 pub struct Sign<'a> {
-    pub role: Role,
+    pub role: SignRole,
     pub program: Program,
     pub project: &'a str,
     pub process: &'a str,
@@ -37,7 +50,7 @@ pub struct Sign<'a> {
     pub is_erased: bool,
 }
 
-impl Role {
+impl SignRole {
     pub fn of(labels: &Labels) -> Self {
         match (labels.kind, labels.counting.was) {
             _ if labels.counting.is_uncounted => Self::Nothing,
@@ -57,7 +70,7 @@ impl Role {
     }
 
     /// Whether the user did something in a folder, which names the project.
-    pub fn is_deed(self) -> bool {
+    pub fn is_instruction(self) -> bool {
         matches!(self, Self::Command | Self::Prompt)
     }
 }
@@ -78,7 +91,7 @@ impl<'a> Sign<'a> {
             Self {
                 names_project,
                 is_silent: !names_project && program != Program::Other && !is_empty_desktop,
-                role: Role::of(labels),
+                role: SignRole::of(labels),
                 program,
                 project: labels.project,
                 process: labels.process,

@@ -7,23 +7,11 @@
 //! ```
 
 use super::attention::Attention;
-use super::signs::{Role, Sign};
+use super::signs::{Sign, SignRole, TimedSign};
 use crate::event::MAX_SILENCE_MS;
 
 /// What the user did before a night still names the project in the morning, but not after a longer break.
 const LONGEST_BREAK_MS: i64 = 20 * 3_600_000;
-/// A day's first labels are empty, for time that nothing names.
-pub const NO_LABELS: u32 = 0;
-
-/// An event that bears on time. `labels` and `row` number the labels and rows of all the segments at hand.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Mark {
-    pub time: i64,
-    pub labels: u32,
-    pub row: u32,
-    /// A terminal window's title, as a hash.
-    pub title: u64,
-}
 
 /// In milliseconds, with the end left out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,22 +36,23 @@ pub enum Basis {
 }
 
 /// The spans of one machine's marks, which are in time order.
-pub fn of_machine(marks: &[Mark], signs: &[Sign]) -> Vec<Span> {
+pub fn of_machine(marks: &[TimedSign], signs: &[Sign]) -> Vec<Span> {
     let mut attention = Attention::new(signs);
     let mut spans = Vec::with_capacity(marks.len());
     // The latest sign's span so far. Prompts cut pieces off it, which only count if the next sign comes in time.
     let mut open: Option<Span> = None;
     let mut sign_time = 0;
     let mut last_time = 0;
-    let mut settled = 0;
+    // This many of the spans count, whatever comes next.
+    let mut confirmed = 0;
     for &mark in marks {
         let sign = &signs[mark.labels as usize];
-        if sign.role == Role::Blank || mark.time - last_time > LONGEST_BREAK_MS {
+        if sign.role == SignRole::Blank || mark.time - last_time > LONGEST_BREAK_MS {
             attention = Attention::new(signs);
         }
         last_time = mark.time;
-        if sign.role == Role::Prompt {
-            if attention.deed(mark)
+        if sign.role == SignRole::Prompt {
+            if attention.instruction(mark)
                 && let Some(open) = &mut open
             {
                 spans.extend((open.start < mark.time).then_some(Span { end: mark.time, ..*open }));
@@ -72,28 +61,30 @@ pub fn of_machine(marks: &[Mark], signs: &[Sign]) -> Vec<Span> {
             }
             continue;
         }
-        let ended = open.take().filter(|_| mark.time - sign_time <= MAX_SILENCE_MS);
+        let came_in_time = mark.time - sign_time <= MAX_SILENCE_MS;
+        let ended = if came_in_time { open } else { None };
+        open = None;
         match ended {
             Some(ended) if ended.start < mark.time => spans.push(Span { end: mark.time, ..ended }),
             Some(_) => {}
-            None => spans.truncate(settled),
+            None => spans.truncate(confirmed),
         }
-        settled = spans.len();
+        confirmed = spans.len();
         sign_time = mark.time;
         let named_by = match sign.role {
-            Role::Window => attention.window(mark),
-            Role::Beat => attention.beat(mark),
-            Role::Command => {
+            SignRole::Window => attention.window(mark),
+            SignRole::Beat => attention.beat(mark),
+            SignRole::Command => {
                 if ended.is_none() {
                     attention.lose_window();
                 }
-                attention.deed(mark);
+                attention.instruction(mark);
                 mark.labels
             }
-            Role::End | Role::Blank | Role::Prompt | Role::Nothing => continue,
+            SignRole::End | SignRole::Blank | SignRole::Prompt | SignRole::Nothing => continue,
         };
         let front = attention.front().unwrap_or(mark);
-        let borrows_program = sign.process.is_empty() & !signs[front.labels as usize].process.is_empty();
+        let borrows_program = sign.process.is_empty() && !signs[front.labels as usize].process.is_empty();
         open = Some(Span {
             start: mark.time,
             end: mark.time,
@@ -103,7 +94,7 @@ pub fn of_machine(marks: &[Mark], signs: &[Sign]) -> Vec<Span> {
             basis: if attention.is_in_call() { Basis::Call } else { Basis::Recorded },
         });
     }
-    spans.truncate(settled);
+    spans.truncate(confirmed);
     spans
 }
 
@@ -115,7 +106,9 @@ pub fn without_overlap(mut spans: Vec<Span>) -> Vec<Span> {
     let mut now = i64::MIN;
     for next in spans.iter().map(Some).chain([None]) {
         let until = next.map_or(i64::MAX, |next| next.start);
-        while let Some(&latest) = interrupted.last().filter(|_| now < until) {
+        while now < until
+            && let Some(&latest) = interrupted.last()
+        {
             if latest.end > now {
                 cut.push(Span { start: now, end: latest.end.min(until), ..latest });
                 now = latest.end.min(until);

@@ -49,27 +49,27 @@ impl GitNow {
     /// `None` if Git does not answer in time.
     pub fn read(records: &Records, project: &str, checkout: &Checkout, deadline: Duration) -> Option<Self> {
         let gate = &Gate::load(records.config());
-        let reader = Reader { gate, project, git: Git::new(checkout, deadline) };
+        let live = LiveGit { gate, project, git: Git::new(checkout, deadline) };
         std::thread::scope(|threads| {
-            let commits = threads.spawn(|| reader.commits());
+            let commits = threads.spawn(|| live.commits());
             let is_shown = |path: &str| !gate.privacy.exclusions.hides_path(&checkout.root.join(path));
             let mut status = Status::read(checkout, deadline, is_shown).ok()?;
             for text in status.changed.iter_mut().chain(&mut status.branch).chain(&mut status.upstream) {
                 *text = gate.mask(text).into_owned();
             }
-            let stash_names = if status.stashes > 0 { reader.stashes() } else { Vec::new() };
+            let stash_names = if status.stashes > 0 { live.stashes() } else { Vec::new() };
             Some(Self { status, stash_names, ..commits.join().ok()? })
         })
     }
 }
 
-struct Reader<'a> {
+struct LiveGit<'a> {
     gate: &'a Gate,
     project: &'a str,
     git: Git<'a>,
 }
 
-impl Reader<'_> {
+impl LiveGit<'_> {
     fn commits(&self) -> GitNow {
         let unpushed = self.unpushed_count().unwrap_or(0);
         let selection = if unpushed > 0 { [&["-3"], &UNPUSHED[..]].concat() } else { vec!["-1", "HEAD"] };

@@ -52,7 +52,7 @@ impl Worktree {
             projects.rules().iter().any(|rule| Some(&rule.name) == project.as_ref() && !is_own_folder(rule));
         Self {
             takes_unplaced: is_main,
-            branch: checkout.branch().filter(|_| !is_gathered),
+            branch: if is_gathered { None } else { checkout.branch() },
             submodules: checkout.submodule_paths().iter().map(|path| checkout.root.join(path)).collect(),
             earlier_roots: if is_main { projects.earlier_folders(&checkout) } else { Vec::new() },
             lifetime: projects

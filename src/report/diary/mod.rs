@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use self::abridge::abridge;
+pub use self::stretch::active_length;
 use self::stretch::tell;
-pub use self::stretch::{active_length, file_name, mark_label, mark_words};
 use super::describe::TEXT_BYTES;
 use super::page::{Page, QUIET};
 use super::{Audience, Coverage, Format, FromRequest, Query, Records, Report, Request, Voice, when};
@@ -134,11 +134,6 @@ fn stretch_json(voice: &Voice, stretch: &Stretch) -> Value {
     let events = |is_wanted: fn(Kind) -> bool| {
         Vec::from_iter(stretch.highlights.iter().filter(|event| is_wanted(event.kind())))
     };
-    let marks = |basis: Basis| {
-        Vec::from_iter(
-            stretch.marks.iter().filter(|mark| mark.basis == basis).map(|mark| mark_json(voice, mark)),
-        )
-    };
     json!({
         "project": stretch.project,
         "start": when::stamp(voice.clock, stretch.start),
@@ -148,8 +143,8 @@ fn stretch_json(voice: &Voice, stretch: &Stretch) -> Value {
         "commits": events(|kind| kind == Kind::GitCommit),
         "agent_turns": events(|kind| kind == Kind::AgentTurn),
         "notes": events(Kind::is_manual),
-        "calls": marks(Basis::Call),
-        "entered": marks(Basis::Entered),
+        "calls": marks_json(voice, &stretch.marks, Basis::Call),
+        "entered": marks_json(voice, &stretch.marks, Basis::Entered),
         "files": Vec::from_iter(stretch.main_files.iter().map(|event| &event.path)),
         "file_count": stretch.file_count,
         "command_count": stretch.command_count,
@@ -157,6 +152,9 @@ fn stretch_json(voice: &Voice, stretch: &Stretch) -> Value {
     })
 }
 
-pub(super) fn mark_json(voice: &Voice, mark: &Mark) -> Value {
-    json!({"start": when::stamp(voice.clock, mark.start), "end": when::stamp(voice.clock, mark.end), "text": mark.text})
+/// The calls among `marks`, or the entries.
+pub(super) fn marks_json(voice: &Voice, marks: &[Mark], basis: Basis) -> Value {
+    let stamp = |millis| when::stamp(voice.clock, millis);
+    let json = |mark: &Mark| json!({"start": stamp(mark.start), "end": stamp(mark.end), "text": mark.text});
+    marks.iter().filter(|mark| mark.basis == basis).map(json).collect()
 }

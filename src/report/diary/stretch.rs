@@ -89,17 +89,17 @@ fn left_out(untold: &[Kind]) -> String {
     counts.join(", ")
 }
 
-pub fn mark_label(mark: &Mark) -> &'static str {
+fn mark_label(mark: &Mark) -> &'static str {
     if mark.basis == Basis::Call { "call" } else { "entered" }
 }
 
 /// `14:00–15:30 (1h 30m) Workshop`.
-pub fn mark_words(voice: &Voice, mark: &Mark) -> String {
+fn mark_words(voice: &Voice, mark: &Mark) -> String {
     let words = format!("{} ({})", hours(voice, mark.start, mark.end), when::length(mark.seconds()));
     mark.text.iter().fold(words, |words, text| format!("{words} {}", voice.show(text, TEXT_BYTES)))
 }
 
-pub fn file_name(voice: &Voice, change: &Event) -> String {
+fn file_name(voice: &Voice, change: &Event) -> String {
     match change.kind() {
         Kind::FileBurst => describe(voice, change).text,
         _ => voice.show(&short_path(voice, change, change.path.as_deref().unwrap_or_default()), NAME_BYTES),

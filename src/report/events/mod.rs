@@ -2,14 +2,12 @@
 //!
 //! They give the record itself, so they also have the commits that no longer stand, each marked as dropped.
 
-mod folding;
-mod matching;
+mod lines;
 
 use anyhow::Result;
 use serde::Serialize;
 
-pub use self::folding::{Folded, fold, fold_matches, write_lines};
-pub use self::matching::matching_text;
+pub use self::lines::{FoldedLine, fold, fold_matches, write_lines};
 use super::describe::{QUERY_BYTES, describe, project_tag};
 use super::excerpt;
 use super::hints::Cause;
@@ -64,7 +62,9 @@ impl Report for Listing {
         events.truncate(limit);
         let mut coverage =
             Coverage::gather(records, &query.filter.with_dropped_commits(), events.is_empty())?;
-        if let Some(hint) = coverage.hint.as_mut().filter(|_| query.only_failed) {
+        if query.only_failed
+            && let Some(hint) = &mut coverage.hint
+        {
             // The nearest day with a command need not have a failed one.
             hint.cause.take_if(|cause| matches!(cause, Cause::ActivityOn(_) | Cause::MatchOn(_)));
         }
@@ -157,7 +157,7 @@ impl Listing {
 
     fn older_row(&self, voice: &Voice, event: &Event) -> [Cell; 4] {
         let description = describe(voice, event);
-        let text = matching::with_matches(voice, event, description.text, &self.words);
+        let text = lines::with_matches(voice, event, description.text, &self.words);
         [
             (QUIET, voice.clock.date_of(event.millis()).to_string()),
             (PROJECT, project_tag(voice, &self.coverage.naming, event, OLDER_PROJECT_BYTES)),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 pub use self::items::{News, NewsItem, ProjectNews};
 use self::markdown::{ITEM_BYTES, write_project};
 pub use self::subjects::Subject;
-use super::diary::mark_json;
+use super::diary::marks_json;
 use super::page::{Page, QUIET};
 use super::{Coverage, Query, Records, Report, Voice, when};
 use crate::query::time::Basis;
@@ -44,7 +44,7 @@ impl Report for Standup {
         let projects = items::gather(records, &filter)?;
         let mut coverage = Coverage::gather(records, &filter.only(is_work), projects.is_empty())?;
         has_no_recent_work &= projects.is_empty();
-        if let Some(hint) = coverage.hint.as_mut().filter(|_| has_no_recent_work) {
+        if has_no_recent_work && let Some(hint) = &mut coverage.hint {
             // The nearest day may be months ago, and would only mislead.
             hint.cause = super::hints::unknown_project(records, &filter)?;
         }
@@ -97,11 +97,6 @@ fn last_day_of_work(records: &Records, filter: &Filter, weekday: Range) -> Resul
 }
 
 fn project_json(voice: &Voice, project: &ProjectNews) -> Value {
-    let marks = |basis: Basis| {
-        Vec::from_iter(
-            project.marks.iter().filter(|mark| mark.basis == basis).map(|mark| mark_json(voice, mark)),
-        )
-    };
     let mut tickets = Vec::new();
     for items in project.items.chunk_by(|a, b| a.ticket == b.ticket) {
         let Some(ticket) = &items[0].ticket else { continue };
@@ -109,8 +104,8 @@ fn project_json(voice: &Voice, project: &ProjectNews) -> Value {
     }
     let whole = json!({"project": project.name, "active_seconds": project.active_seconds});
     let mut whole = with_items(voice, whole, &project.items);
-    whole["calls"] = marks(Basis::Call).into();
-    whole["entered"] = marks(Basis::Entered).into();
+    whole["calls"] = marks_json(voice, &project.marks, Basis::Call);
+    whole["entered"] = marks_json(voice, &project.marks, Basis::Entered);
     whole["tickets"] = tickets.into();
     whole
 }

@@ -38,9 +38,8 @@ impl Timesheet {
 
         let as_cell = |text: &str| defuse(&voice.show(text, CELL_BYTES));
         for row in &report.rows {
-            let hundredths = row.amount.hundredths;
             let mut cells: Vec<String> = row.keys.iter().map(|key| as_cell(key)).collect();
-            cells.push(format!("{}{decimal_mark}{:02}", hundredths / 100, hundredths % 100));
+            cells.push(row.amount.decimal_hours(decimal_mark));
             cells.push(row.amount.seconds.to_string());
             cells.extend(has_calls.then(|| row.call_seconds.to_string()));
             cells.extend(has_entries.then(|| row.entered_seconds.to_string()));

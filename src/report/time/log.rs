@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::event::{Event, Origin};
 use crate::query::overview::unknown_project;
-use crate::query::time::{Entry, seconds};
+use crate::query::time::{EnteredRange, seconds};
 use crate::query::{Clock, Range};
 use crate::recorder::{NewEntry, Recorder};
 use crate::report::describe::NAME_BYTES;
@@ -37,7 +37,7 @@ pub fn log(recorder: &mut Recorder, origin: Origin, request: LogRequest) -> Resu
     let LogRequest { range, start, end, text, project, off } = request;
     let (start, end) = clock.logged(range.as_deref(), start.as_deref(), end.as_deref())?;
     let mut notices = Vec::new();
-    if let Some(project) = project.as_deref().filter(|_| !off) {
+    if !off && let Some(project) = &project {
         let history = History::new(recorder.store.clone());
         notices.extend(history.consistent(|| unknown_project(&history, &mut recorder.projects, project))?);
     }
@@ -50,14 +50,14 @@ pub fn log(recorder: &mut Recorder, origin: Origin, request: LogRequest) -> Resu
 
 impl Logged {
     pub fn text(&self) -> String {
-        let Some(entry) = Entry::of(&self.event) else { return String::new() };
+        let Some(entry) = EnteredRange::of(&self.event) else { return String::new() };
         let length = when::length(seconds(entry.end.abs_diff(entry.start)));
         let to_the_minute = |millis: i64| millis - millis.rem_euclid(60_000);
         let range = Range { start: to_the_minute(entry.start), end: to_the_minute(entry.end) };
         let range = when::range(&self.clock, range);
-        let what = match entry.project.as_deref().filter(|_| !entry.off) {
-            Some(project) => format!("on {}", one_line(project, NAME_BYTES)),
-            None => "as not work".to_owned(),
+        let what = match &entry.project {
+            Some(project) if !entry.off => format!("on {}", one_line(project, NAME_BYTES)),
+            _ => "as not work".to_owned(),
         };
         let mut lines = vec![format!("Entered {length} {what}, {range}.")];
         lines.extend(self.notices.iter().cloned());

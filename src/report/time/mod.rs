@@ -1,31 +1,31 @@
 //! `time_report`: the timesheet, as text, JSON or CSV. Also `log`, which corrects it.
 
 mod csv;
-mod json;
 mod log;
 mod text;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 pub use self::csv::{csv_reply, decimal_mark};
 pub use self::log::{LogRequest, Logged, log};
 pub use self::text::length;
 use super::{Coverage, FromRequest, Query, Records, Report, Request, Voice};
 use crate::event::{Kind, Manual};
-use crate::query::time::{self, By};
+use crate::query::time::{self, By, TimeRow, seconds};
 use crate::query::{Filter, Range};
 
 pub struct TimeQuery {
     /// Today, unless the request gives a range.
     pub filter: Filter<'static>,
-    pub time: time::Query,
+    pub time: time::Breakdown,
 }
 
 pub struct Timesheet {
     pub coverage: Coverage,
-    pub query: time::Query,
-    pub report: time::Report,
+    pub query: time::Breakdown,
+    pub report: time::TimeTable,
 }
 
 impl FromRequest for TimeQuery {
@@ -34,7 +34,7 @@ impl FromRequest for TimeQuery {
         if filter.range == Range::ALL {
             filter.range = records.clock.period("today")?;
         }
-        let time = time::Query {
+        let time = time::Breakdown {
             by: request.by.as_deref().map_or(Ok(vec![By::Project]), By::parse_list)?,
             customer: request.customer.clone(),
             round: request.round.as_deref().map(time::parse_step).transpose()?,
@@ -63,6 +63,38 @@ impl Report for Timesheet {
     }
 
     fn json(&self, voice: &Voice) -> impl Serialize {
-        self.coverage.json(voice, json::fields(self))
+        self.coverage.json(voice, json_fields(self))
     }
+}
+
+fn json_fields(sheet: &Timesheet) -> Value {
+    let report = &sheet.report;
+    let title = |(title, seconds): &(String, u64)| json!({"title": title, "seconds": seconds});
+    json!({
+        "total_seconds": report.total.seconds,
+        "rows": Vec::from_iter(report.rows.iter().map(|row| row_json(sheet, row))),
+        "unassigned": {
+            "seconds": report.unassigned_seconds,
+            "titles": Vec::from_iter(report.unassigned_titles.iter().map(title)),
+        },
+    })
+}
+
+fn row_json(sheet: &Timesheet, row: &TimeRow) -> Value {
+    let mut object = json!({"key": row.keys.join(" / "), "seconds": row.amount.seconds});
+    for (by, key) in sheet.report.by.iter().zip(&row.keys) {
+        object[by.name()] = key.as_str().into();
+    }
+    for (name, seconds) in [("entered_seconds", row.entered_seconds), ("call_seconds", row.call_seconds)] {
+        if seconds > 0 {
+            object[name] = seconds.into();
+        }
+    }
+    if sheet.query.round.is_some() {
+        object["unrounded_seconds"] = seconds(row.amount.millis).into();
+    }
+    if sheet.query.describe {
+        object["description"] = row.description.clone().into();
+    }
+    object
 }

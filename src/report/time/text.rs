@@ -2,7 +2,7 @@
 
 use super::Timesheet;
 use crate::query::NO_PROJECT;
-use crate::query::time::{Amount, Row};
+use crate::query::time::{Amount, TimeRow};
 use crate::report::page::{GOOD, HEADING, PLAIN, PROJECT, Page, QUIET};
 use crate::report::{Audience, Voice, when};
 
@@ -39,12 +39,7 @@ pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     page.styled(HEADING, format!("Total: {}", length(&report.total, &report.total)));
     let left_out = &report.rows[write_rows(&mut page, sheet, voice)..];
     if !left_out.is_empty() {
-        let rest = Amount {
-            seconds: left_out.iter().map(|row| row.amount.seconds).sum(),
-            minutes: left_out.iter().map(|row| row.amount.minutes).sum(),
-            ..Amount::default()
-        };
-        let rest = length(&rest, &report.total);
+        let rest = length(&left_out.iter().map(|row| row.amount).sum(), &report.total);
         page.line(format!(
             "{} more rows, {rest} in all: narrow the period, or use format=json.",
             left_out.len()
@@ -70,7 +65,7 @@ fn subject(sheet: &Timesheet, voice: &Voice) -> String {
 fn write_rows(page: &mut Page, sheet: &Timesheet, voice: &Voice) -> usize {
     let report = &sheet.report;
     let longest = report.rows.iter().map(|row| row.amount.seconds).fold(1, u64::max);
-    let cells = |row: &Row| {
+    let cells = |row: &TimeRow| {
         let keys: Vec<String> = row.keys.iter().map(|key| voice.show(key, KEY_BYTES)).collect();
         let mut length = length(&row.amount, &report.total);
         let mut bar = String::new();
@@ -104,7 +99,7 @@ fn write_rows(page: &mut Page, sheet: &Timesheet, voice: &Voice) -> usize {
 }
 
 /// `(1h 00m entered, 25m in calls)`.
-fn marks(row: &Row) -> String {
+fn marks(row: &TimeRow) -> String {
     let mut marks = Vec::new();
     for (seconds, words) in [(row.entered_seconds, "entered"), (row.call_seconds, "in calls")] {
         if seconds > 0 {

@@ -17,7 +17,7 @@ const LEFT: usize = 34;
 const TOP: usize = 20;
 const LEVELS: [&str; 5] = ["l0", "l1", "l2", "l3", "l4"];
 
-struct Cell {
+struct Square {
     date: Date,
     week: usize,
     weekday: usize,
@@ -29,7 +29,7 @@ pub fn card(visit: &Visit, hours: &Hours, first: Date, last: Date, colour: &str)
     let dates = first.series(1.day()).take_while(|date| *date <= last);
     let cells: Vec<_> = dates
         .zip(skipped..)
-        .map(|(date, place)| Cell { date, week: place / 7, weekday: place % 7 })
+        .map(|(date, place)| Square { date, week: place / 7, weekday: place % 7 })
         .collect();
     let weeks = (skipped + cells.len()).div_ceil(7);
     let longest = hours.totals().map(|(_, millis)| millis).max().unwrap_or(0).max(1);
@@ -60,7 +60,7 @@ pub fn card(visit: &Visit, hours: &Hours, first: Date, last: Date, colour: &str)
     parts::card("Active time by day", html! {}, map)
 }
 
-fn square(visit: &Visit, hours: &Hours, cell: &Cell, longest: u64) -> Markup {
+fn square(visit: &Visit, hours: &Hours, cell: &Square, longest: u64) -> Markup {
     let shares = hours.between(cell.date, cell.date);
     let level = (shares.total.millis * (LEVELS.len() as u64 - 1)).div_ceil(longest);
     let square = html! {

@@ -19,7 +19,7 @@ const PAGE_EVENTS: usize = 200;
 /// To count among more events than this would hold up the first results.
 const QUICK_COUNT_ROWS: usize = 250_000;
 
-pub struct Listing {
+pub struct PagedEvents {
     /// The latest first.
     pub events: Vec<Event>,
     /// The last one leads to this page.
@@ -30,7 +30,7 @@ pub struct Listing {
     pub is_counted: bool,
 }
 
-impl Listing {
+impl PagedEvents {
     pub fn of(visit: &Visit, filter: &Filter) -> Result<Self> {
         let cursors = visit.field("cursor").into_iter().flat_map(|trail| trail.split(','));
         let trail: Vec<Cursor> = cursors.map(str::parse).collect::<Result<_>>()?;
@@ -66,7 +66,7 @@ impl Listing {
             [] => first.clone(),
             _ => first.clone().with("cursor", Vec::from_iter(trail.iter().map(Cursor::to_string)).join(",")),
         };
-        let earlier = self.events.last().filter(|_| self.has_earlier).map(Cursor::after);
+        let earlier = if self.has_earlier { self.events.last().map(Cursor::after) } else { None };
         html! {
             @if earlier.is_some() || !self.trail.is_empty() {
                 nav.buttons aria-label="Pages" {

@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use crate::query::{NO_PROJECT, is_work, time};
 use crate::report::when;
 use crate::web::charts::columns::{Chart, Column};
-use crate::web::charts::{Mark, heat};
+use crate::web::charts::{Shape, heat};
 use crate::web::hours::Hours;
 use crate::web::layout::Page;
 use crate::web::link::Link;
@@ -49,7 +49,7 @@ impl Unit {
     }
 }
 
-struct Period {
+struct CalendarPeriod {
     unit: Unit,
     title: String,
     /// The day that was asked for.
@@ -62,14 +62,20 @@ pub fn week(visit: &Visit) -> Result<Page> {
     let date = visit.date_or_today()?;
     let first = monday_of(date);
     let title = date.strftime("Week %-V, %G").to_string();
-    Period { unit: Unit::Week, title, date, first, last: first.saturating_add(6.days()) }.page(visit)
+    CalendarPeriod { unit: Unit::Week, title, date, first, last: first.saturating_add(6.days()) }.page(visit)
 }
 
 pub fn month(visit: &Visit) -> Result<Page> {
     let date = visit.date_or_today()?;
     let title = month_name(date);
-    Period { unit: Unit::Month, title, date, first: date.first_of_month(), last: date.last_of_month() }
-        .page(visit)
+    CalendarPeriod {
+        unit: Unit::Month,
+        title,
+        date,
+        first: date.first_of_month(),
+        last: date.last_of_month(),
+    }
+    .page(visit)
 }
 
 /// A past year is its calendar year. The present one reaches back twelve months, or January would be bare.
@@ -77,8 +83,13 @@ pub fn year(visit: &Visit) -> Result<Page> {
     let today = visit.clock().today();
     let date = visit.date_or_today()?;
     let title = date.year().to_string();
-    let mut period =
-        Period { unit: Unit::Year, title, date, first: date.first_of_year(), last: date.last_of_year() };
+    let mut period = CalendarPeriod {
+        unit: Unit::Year,
+        title,
+        date,
+        first: date.first_of_year(),
+        last: date.last_of_year(),
+    };
     if date.year() == today.year() {
         period.title = "The last 12 months".to_owned();
         period.first = today.first_of_month().saturating_sub(11.months());
@@ -95,7 +106,7 @@ fn month_name(date: Date) -> String {
     date.strftime("%B %Y").to_string()
 }
 
-impl Period {
+impl CalendarPeriod {
     fn page(self, visit: &Visit) -> Result<Page> {
         let today = visit.clock().today();
         let earlier = self.unit.link(self.date.saturating_sub(self.unit.step()));
@@ -124,7 +135,7 @@ impl Period {
             return parts::nothing_in(visit, filter.range, self.unit.view());
         }
         let wanted =
-            filter.only(|labels| matches!(Mark::of_kind(labels.kind), Some(Mark::Commit | Mark::Note)));
+            filter.only(|labels| matches!(Shape::of_kind(labels.kind), Some(Shape::Commit | Shape::Note)));
         let highlights = visit.events(wanted).up_to(HIGHLIGHTS)?;
         let palette = &Palette::of(
             visit,

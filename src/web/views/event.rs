@@ -25,7 +25,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
     let event = &opened.event;
     let words = visit.field("q").and_then(|words| Words::parse(words).ok()).unwrap_or_default();
     let palette = Palette::of(visit, [visit.project_of(event)]);
-    let view = View { visit, words, palette };
+    let view = EventView { visit, words, palette };
 
     let date = wording::long_date(visit.clock().date_of(event.millis()));
     let moment = format!("{date}, {}", when::hour(visit.clock(), event.millis()));
@@ -58,14 +58,14 @@ fn title(visit: &Visit, event: &Event) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-struct View<'a> {
+struct EventView<'a> {
     visit: &'a Visit<'a>,
     /// Those of the search that led here.
     words: Words,
     palette: Palette,
 }
 
-impl View<'_> {
+impl EventView<'_> {
     fn turn(&self, opened: &Opened) -> Markup {
         let event = &opened.event;
         let turn: Turn = event.details();

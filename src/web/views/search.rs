@@ -16,7 +16,7 @@ use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts::events::{EventList, marked};
 use crate::web::parts::form::{self, Choice};
-use crate::web::parts::paging::Listing;
+use crate::web::parts::paging::PagedEvents;
 use crate::web::parts::{self, Chip};
 use crate::web::visit::Visit;
 
@@ -46,7 +46,7 @@ fn kind_choice((kinds, label): (&[Kind], &str)) -> Choice {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Order {
+enum Ranking {
     /// The events that hold every word, as `search` finds them.
     Newest,
     /// As `recall` ranks them.
@@ -54,7 +54,7 @@ enum Order {
 }
 
 struct Results {
-    order: Order,
+    order: Ranking,
     summary: String,
     body: Markup,
 }
@@ -83,7 +83,9 @@ pub fn show(visit: &Visit) -> Result<Page> {
 /// Unless the reader chose, a question gets the best matches, and so do words that no event holds exactly.
 fn results(visit: &Visit) -> Result<Results> {
     let filter = narrowing(visit)?;
-    let Some(words) = visit.field("q") else { return newest(visit, &filter, Listing::of(visit, &filter)?) };
+    let Some(words) = visit.field("q") else {
+        return newest(visit, &filter, PagedEvents::of(visit, &filter)?);
+    };
     let order = visit.field("order");
     let question = Question::parse(words, visit.clock());
     if order == Some("best") {
@@ -91,13 +93,13 @@ fn results(visit: &Visit) -> Result<Results> {
     }
     let mut exact = filter.with_dropped_commits();
     exact.words = Words::parse(words)?;
-    let Some(question) = question.ok().filter(|_| order.is_none()) else {
-        return newest(visit, &exact, Listing::of(visit, &exact)?);
+    let (Ok(question), None) = (question, order) else {
+        return newest(visit, &exact, PagedEvents::of(visit, &exact)?);
     };
     if words.trim_end().ends_with(['?', '？']) {
         return best(visit, &filter, &question);
     }
-    let listing = Listing::of(visit, &exact)?;
+    let listing = PagedEvents::of(visit, &exact)?;
     if !listing.events.is_empty() {
         return newest(visit, &exact, listing);
     }
@@ -117,10 +119,10 @@ fn narrowing(visit: &Visit) -> Result<Filter<'static>> {
     Ok(filter)
 }
 
-fn newest(visit: &Visit, filter: &Filter, listing: Listing) -> Result<Results> {
+fn newest(visit: &Visit, filter: &Filter, listing: PagedEvents) -> Result<Results> {
     let summary = format!("{}{}", listing.summary(), coverage(visit, filter));
     if listing.events.is_empty() {
-        return Ok(Results { order: Order::Newest, summary, body: nothing_found(visit, filter)? });
+        return Ok(Results { order: Ranking::Newest, summary, body: nothing_found(visit, filter)? });
     }
     let palette = Palette::of(visit, listing.events.iter().map(|event| visit.project_of(event)));
     let mut list = EventList::new(visit, &palette);
@@ -132,14 +134,14 @@ fn newest(visit: &Visit, filter: &Filter, listing: Listing) -> Result<Results> {
         (listing.buttons(&first_page))
         @if !listing.is_counted { a.button href=(count_all) data-refreshes="summary" { "Count them all" } }
     });
-    Ok(Results { order: Order::Newest, summary, body })
+    Ok(Results { order: Ranking::Newest, summary, body })
 }
 
 fn best(visit: &Visit, filter: &Filter, question: &Question) -> Result<Results> {
     let found = visit.records.recall(question, filter, BEST_MATCHES)?;
     let summary = format!("{}{}", count(found.hits.len(), "best match"), coverage(visit, filter));
     if found.hits.is_empty() {
-        return Ok(Results { order: Order::Best, summary, body: nothing_found(visit, filter)? });
+        return Ok(Results { order: Ranking::Best, summary, body: nothing_found(visit, filter)? });
     }
     let palette = Palette::of(visit, found.hits.iter().map(|hit| visit.project_of(&hit.event)));
     let passage =
@@ -153,7 +155,7 @@ fn best(visit: &Visit, filter: &Filter, question: &Question) -> Result<Results> 
             }
         }
     });
-    Ok(Results { order: Order::Best, summary, body })
+    Ok(Results { order: Ranking::Best, summary, body })
 }
 
 fn card(list: Markup) -> Markup {
@@ -187,14 +189,14 @@ fn this_search(visit: &Visit) -> Link {
     Link::to("search").keeping(visit, &["q"]).keeping(visit, &NARROWING)
 }
 
-fn filters(visit: &Visit, shown: Option<Order>, complaint: Option<&str>) -> Markup {
+fn filters(visit: &Visit, shown: Option<Ranking>, complaint: Option<&str>) -> Markup {
     let chip = |order, label: &str, value| Chip {
         label: label.to_owned(),
         link: this_search(visit).with("order", value),
         is_chosen: shown == Some(order),
     };
     let orders =
-        [chip(Order::Newest, "Exact, newest first", "newest"), chip(Order::Best, "Best matches", "best")];
+        [chip(Ranking::Newest, "Exact, newest first", "newest"), chip(Ranking::Best, "Best matches", "best")];
     let has_bounds = visit.fields.has("since") || visit.fields.has("until");
     html! {
         div.filters {

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 
 use crate::query::NO_PROJECT;
-use crate::query::time::{Amount, By, Row};
+use crate::query::time::{Amount, By, TimeRow};
 use crate::report::hints::Cause;
 use crate::report::time::{TimeQuery, Timesheet, decimal_mark, length};
 use crate::report::{FromRequest, Report, Request, when};
@@ -42,13 +42,13 @@ const GROUPINGS: [&str; 11] = [
 const STEPS: [(&str, &str); 5] =
     [("", "Exact"), ("6m", "6 minutes"), ("15m", "15 minutes"), ("30m", "30 minutes"), ("1h", "1 hour")];
 
-pub struct File {
+pub struct CsvFile {
     pub name: String,
     pub csv: String,
 }
 
 /// A sheet for one customer or project names it in a column too, since a file outlives the form that made it.
-pub fn file(visit: &Visit) -> Result<File> {
+pub fn file(visit: &Visit) -> Result<CsvFile> {
     let mut query = query(visit)?;
     for (by, is_chosen) in
         [(By::Project, query.filter.project.is_some()), (By::Customer, query.time.customer.is_some())]
@@ -68,7 +68,7 @@ pub fn file(visit: &Visit) -> Result<File> {
     let [first, last] =
         [query.filter.range.start, query.filter.range.end].map(|time| visit.clock().date_of(time));
     let name = format!("{}-{first}-to-{last}.csv", words.join("-"));
-    Ok(File { name, csv: sheet.csv(&visit.voice(), decimal_mark())? })
+    Ok(CsvFile { name, csv: sheet.csv(&visit.voice(), decimal_mark())? })
 }
 
 pub fn show(visit: &Visit) -> Result<Page> {
@@ -174,13 +174,12 @@ fn filters(visit: &Visit, complaint: Option<&str>) -> Markup {
 fn table(visit: &Visit, sheet: &Timesheet) -> Markup {
     let report = &sheet.report;
     let project_column = report.by.iter().position(|by| *by == By::Project);
-    let project_of = |row: &'_ Row| project_column.map(|column| row.keys[column].clone());
+    let project_of = |row: &'_ TimeRow| project_column.map(|column| row.keys[column].clone());
     let projects: Vec<_> = report.rows.iter().filter_map(project_of).collect();
     let palette = Palette::of(visit, projects.iter().map(String::as_str));
     let longest = report.rows.iter().map(|row| row.amount.seconds).max().unwrap_or(0);
     let amounts = |amount: &Amount| {
-        let hours = format!("{}.{:02}", amount.hundredths / 100, amount.hundredths % 100);
-        html! { td.amount { (length(amount, &report.total)) } td.amount.roomy { (hours) } }
+        html! { td.amount { (length(amount, &report.total)) } td.amount.roomy { (amount.decimal_hours('.')) } }
     };
     let continues_day = |index: usize| {
         report.by[0] == By::Day && index > 0 && report.rows[index - 1].keys[0] == report.rows[index].keys[0]

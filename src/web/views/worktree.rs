@@ -71,7 +71,7 @@ fn main_files(visit: &Visit, brief: &Brief) -> Markup {
         } @else {
             ul.shares {
                 @for file in &brief.files {
-                    @let path = inside(brief, &file.path);
+                    @let path = brief.path_inside(&file.path);
                     @let search = Link::to("search").with_text(visit, "q", Some(&path));
                     li {
                         a.file href=(search.with_text(visit, "project", Some(&brief.project))) { (visit.show(&path, TEXT_BYTES)) }
@@ -83,10 +83,4 @@ fn main_files(visit: &Visit, brief: &Brief) -> Markup {
         }
     };
     parts::card("Files most worked on", html! {}, body)
-}
-
-/// A path from the worktree's root.
-fn inside(brief: &Brief, path: &str) -> String {
-    let below = brief.worktree.as_ref().and_then(|root| paths::below(path.as_ref(), root));
-    below.map_or(path.to_owned(), |below| below.display().to_string())
 }

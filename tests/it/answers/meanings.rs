@@ -56,7 +56,7 @@ fn a_dropped_commit_is_left_out_of_answers_and_marked_in_the_lists() {
     assert!(home.run(&["show", "the-dropped"]).contains("dropped: true"));
     assert_eq!(home.json(&["status"])["events"], 4);
     home.run(&["forget", "--project", "parser", "--yes"]);
-    assert_eq!(home.files_holding("misstep"), [std::path::PathBuf::new(); 0]);
+    assert!(home.files_holding("misstep").is_empty());
 }
 
 #[test]

@@ -137,7 +137,7 @@ const CASES: [(&str, &str, &str); 14] = [
 ];
 
 #[test]
-fn the_latest_deed_names_the_project() {
+fn the_latest_command_or_prompt_names_the_project() {
     for (case, lines, expected) in CASES {
         let home = Sandbox::new();
         home.store(story(lines));

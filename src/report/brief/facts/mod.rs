@@ -80,7 +80,7 @@ impl Brief {
         let places = checkouts::all(records.history(), &project)?;
         let latest = Latest::among(&places, |_| true);
         let choice = places::choose(records, &mut projects, &project, &target, &places)?;
-        let scope = choice.worktree.as_ref().filter(|_| choice.is_scope);
+        let scope = if choice.is_scope { choice.worktree.as_ref() } else { None };
         let own = scope.map_or_else(|| project.clone(), |worktree| worktree.narrow(&project));
         let checkout = choice.worktree.as_ref().map(|worktree| &worktree.checkout);
         let (brief, live) = std::thread::scope(|threads| {
@@ -115,6 +115,12 @@ impl Brief {
             && self.checkpoint.is_none()
             && self.decisions.is_empty()
             && self.misdated.is_empty()
+    }
+
+    /// A path from the worktree's root, or whole if it is elsewhere.
+    pub fn path_inside(&self, path: &str) -> String {
+        let below = self.worktree.as_ref().and_then(|root| crate::paths::below(path.as_ref(), root));
+        below.map_or(path.to_owned(), |below| below.display().to_string())
     }
 
     fn from_history(

@@ -29,7 +29,7 @@ pub struct Elsewhere {
     pub checkpoint: Event,
 }
 
-pub struct Choice {
+pub struct ChosenWorktree {
     pub worktree: Option<Worktree>,
     /// Whether the brief keeps to that worktree's events. It does not if the last work was in one that is gone.
     pub is_scope: bool,
@@ -41,28 +41,33 @@ pub fn choose(
     project: &Filter,
     target: &Target,
     places: &[(Place, Latest)],
-) -> Result<Choice> {
+) -> Result<ChosenWorktree> {
     if let Some(checkout) = &target.checkout {
-        return Ok(Choice { worktree: Some(Worktree::new(checkout.clone(), projects)), is_scope: true });
+        return Ok(ChosenWorktree {
+            worktree: Some(Worktree::new(checkout.clone(), projects)),
+            is_scope: true,
+        });
     }
     let placed = project.only(|labels| is_work(labels) && !labels.worktree.is_empty());
     let bound = Latest::among(places, |place| !place.worktree.is_empty()).work;
     let last = checkouts::event_at(records.history(), &placed.within(scope::past(records)), bound)?;
     let repositories = projects.repositories();
     let mut open = |root: &Path| {
-        let checkout =
-            Checkout::at(root).filter(|_| scope::is_of_project(records, projects, project, root))?;
+        let checkout = Checkout::at(root)?;
+        if !scope::is_of_project(records, projects, project, root) {
+            return None;
+        }
         let mut worktree = Worktree::new(checkout, projects);
         worktree.takes_unplaced = true;
         Some(worktree)
     };
     if let Some(worktree) = last.and_then(|event| open(Path::new(&event.worktree?))) {
-        return Ok(Choice { worktree: Some(worktree), is_scope: true });
+        return Ok(ChosenWorktree { worktree: Some(worktree), is_scope: true });
     }
     let mut own = repositories
         .iter()
         .filter(|(root, name)| project.naming.selects(&target.project, name, &root.to_string_lossy()));
-    Ok(Choice { worktree: own.find_map(|(root, _)| open(root)), is_scope: false })
+    Ok(ChosenWorktree { worktree: own.find_map(|(root, _)| open(root)), is_scope: false })
 }
 
 pub fn siblings(records: &Records, checkout: &Checkout) -> Vec<Sibling> {
@@ -88,7 +93,8 @@ pub fn elsewhere(
         places.iter().filter(|(place, latest)| latest.checkpoint.is_some() && is_other(place))
     {
         let root = Path::new(&place.worktree);
-        let is_wanted = match Checkout::at(root).filter(|_| !place.worktree.is_empty()) {
+        let checkout = if place.worktree.is_empty() { None } else { Checkout::at(root) };
+        let is_wanted = match checkout {
             Some(other) => !is_inside || scope.is_none_or(|own| own.checkout.common_dir != other.common_dir),
             None => !is_inside && latest.checkpoint > shown.map(Event::millis),
         };

@@ -60,9 +60,7 @@ pub fn worktrees(brief: &Brief) -> Section {
 
 pub fn files(brief: &Brief) -> Section {
     let line = |file: &File| {
-        let inside = brief.worktree.as_ref().and_then(|root| paths::below(Path::new(&file.path), root));
-        let path = inside.map_or(file.path.clone(), |inside| inside.display().to_string());
-        Line::new(Rank::Filler, "", format!("{path} ×{}", file.events))
+        Line::new(Rank::Filler, "", format!("{} ×{}", brief.path_inside(&file.path), file.events))
     };
     Section::new(Topic::Files, "Files most worked on", brief.files.iter().map(line).collect())
 }

@@ -40,8 +40,8 @@ pub fn section(voice: &Voice, git: &GitNow) -> Section {
     });
     if git.unpushed > 0 {
         // A single one is the head, whose subject is above.
-        let listed = git.unpushed_subjects.iter().filter(|_| git.unpushed > 1);
-        let subjects: Vec<_> = listed.map(|subject| voice.show(subject, SUBJECT_BYTES)).collect();
+        let listed = if git.unpushed > 1 { &git.unpushed_subjects[..] } else { &[] };
+        let subjects: Vec<_> = listed.iter().map(|subject| voice.show(subject, SUBJECT_BYTES)).collect();
         lines.push(Line::new(Rank::Essential, count(git.unpushed, "unpushed commit"), subjects.join("; ")));
     }
     if status.behind > 0 {

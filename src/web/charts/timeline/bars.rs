@@ -18,12 +18,12 @@ pub struct Bar {
     /// Where it is drawn, which is wider than that for a glance.
     pub drawn: Interval,
     pub active_seconds: u64,
-    pub columns: Vec<Column>,
+    pub columns: Vec<Slice>,
 }
 
 /// A part of a bar, and how much of it was spent in this lane.
 #[derive(Debug, PartialEq)]
-pub struct Column {
+pub struct Slice {
     pub interval: Interval,
     pub level: i64,
 }
@@ -40,10 +40,10 @@ pub fn of(stints: &[Interval], axis: Axis) -> Vec<Bar> {
     bars
 }
 
-fn columns(stints: &[Interval], drawn: Interval, grain: i64) -> Vec<Column> {
+fn columns(stints: &[Interval], drawn: Interval, grain: i64) -> Vec<Slice> {
     let count = (drawn.millis() / grain).max(1);
     let bound = |index: i64| drawn.start + drawn.millis() * index / count;
-    let mut columns = Vec::<Column>::new();
+    let mut columns = Vec::<Slice>::new();
     for index in 0..count {
         let interval = Interval { start: bound(index), end: bound(index + 1) };
         let active: i64 = stints.iter().map(|stint| stint.within(interval).millis()).sum();
@@ -51,7 +51,7 @@ fn columns(stints: &[Interval], drawn: Interval, grain: i64) -> Vec<Column> {
         let level = nearest.max(active.signum());
         match columns.last_mut() {
             Some(last) if last.level == level => last.interval.end = interval.end,
-            _ => columns.push(Column { interval, level }),
+            _ => columns.push(Slice { interval, level }),
         }
     }
     columns.retain(|column| column.level > 0);
@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn unbroken_work_is_one_full_column() {
         let work = Interval { start: 1234, end: HOUR_MS };
-        assert_eq!(of(&[work], AXIS)[0].columns, [Column { interval: work, level: LEVELS }]);
+        assert_eq!(of(&[work], AXIS)[0].columns, [Slice { interval: work, level: LEVELS }]);
     }
 
     proptest! {

@@ -26,8 +26,8 @@ pub fn of(day: &Day) -> Result<Vec<Band>> {
     let gaps = day.stints.windows(2).map(|pair| Interval { start: pair[0].end, end: pair[1].start });
     for gap in long_ones(interval::without(interval::without(gaps, &pauses), &entries)) {
         match cause(day, gap, &signs) {
-            Cause::Away(words) => away.pieces.push((gap, words)),
-            Cause::Stopped => stopped.pieces.push((gap, "The recorder was not running".to_owned())),
+            BreakCause::Away(words) => away.pieces.push((gap, words)),
+            BreakCause::Stopped => stopped.pieces.push((gap, "The recorder was not running".to_owned())),
         }
     }
     let entered =
@@ -53,23 +53,23 @@ fn calls(day: &Day) -> Vec<(Interval, String)> {
     calls.map(|call| (interval::extent(call), "A call".to_owned())).collect()
 }
 
-enum Cause {
+enum BreakCause {
     Away(String),
     Stopped,
 }
 
 /// The first of the `signs`, which are newest first, that falls in the gap.
-fn cause(day: &Day, gap: Interval, signs: &[Event]) -> Cause {
+fn cause(day: &Day, gap: Interval, signs: &[Event]) -> BreakCause {
     let Some(sign) = signs.iter().rfind(|sign| (gap.start..=gap.end).contains(&sign.millis())) else {
-        return Cause::Away("No sign of presence".to_owned());
+        return BreakCause::Away("No sign of presence".to_owned());
     };
     match (sign.kind(), sign.details::<Away>().reason) {
         (Kind::Away, Some(reason)) => {
-            Cause::Away(format!("Away ({})", day.visit.show(&reason, REASON_BYTES)))
+            BreakCause::Away(format!("Away ({})", day.visit.show(&reason, REASON_BYTES)))
         }
-        (Kind::Away, None) => Cause::Away("Away".to_owned()),
+        (Kind::Away, None) => BreakCause::Away("Away".to_owned()),
         // A daemon that was killed wrote no stop, but its next start tells of it.
-        _ => Cause::Stopped,
+        _ => BreakCause::Stopped,
     }
 }
 

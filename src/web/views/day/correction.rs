@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::Day;
-use crate::query::time::Entry;
+use crate::query::time::EnteredRange;
 use crate::web::corrections::Correction;
 use crate::web::interval::Interval;
 use crate::web::parts::{self, form};
@@ -21,7 +21,7 @@ pub fn form(day: &Day, interval: Option<Interval>, complaint: Option<&str>) -> M
     };
     let from = time("from", interval.map(|interval| interval.start));
     let to = time("to", interval.map(|interval| interval.end));
-    let project = visit.typed("project").filter(|_| complaint.is_some());
+    let project = if complaint.is_some() { visit.typed("project") } else { None };
     let fields = html! {
         (form::hidden(visit, &["since", "until"]))
         @if let Some(complaint) = complaint { (parts::complaint(complaint)) }
@@ -66,7 +66,7 @@ pub fn one_click(day: &Day, interval: Interval, projects: &[&str], otherwise: Ma
     posted(day, Correction::Log, "buttons", fields)
 }
 
-pub fn undo(day: &Day, entry: &Entry, has_focus: bool) -> Markup {
+pub fn undo(day: &Day, entry: &EnteredRange, has_focus: bool) -> Markup {
     let span = wording::span(day.visit.clock(), entry.into());
     let button = html! {
         button.button.small name="id" value=(entry.id) aria-label={ "Undo " (span) }

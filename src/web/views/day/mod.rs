@@ -13,15 +13,15 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use maud::{Markup, html};
 
-use self::selection::Selection;
+use self::selection::SelectedRange;
 use super::welcome;
 use crate::event::Event;
 use crate::query::days::{self, Stretch};
-use crate::query::time::{self, Entry, Stint};
+use crate::query::time::{self, EnteredRange, Stint};
 use crate::query::{Filter, Range, is_work};
 use crate::report::diary::abridge;
 use crate::text::count;
-use crate::web::charts::Mark;
+use crate::web::charts::Shape;
 use crate::web::charts::timeline::lanes::Lanes;
 use crate::web::charts::timeline::{Timeline, marks};
 use crate::web::hours::Hours;
@@ -39,7 +39,7 @@ struct Day<'a> {
     filter: Filter<'a>,
     hours: Hours,
     stints: Vec<Stint>,
-    entries: Vec<Entry>,
+    entries: Vec<EnteredRange>,
     /// These two are in time order.
     marks: Vec<Event>,
     stretches: Vec<Stretch>,
@@ -71,7 +71,7 @@ impl<'a> Day<'a> {
         let hours = Hours::of(visit, date, date)?;
         let stints = time::stints(visit.history(), &filter)?;
         let entries = time::entries(visit.history(), filter.range)?;
-        let has_mark = filter.only(|labels| Mark::of_kind(labels.kind).is_some());
+        let has_mark = filter.only(|labels| Shape::of_kind(labels.kind).is_some());
         let mut marks: Vec<_> = visit.events(has_mark).collect::<Result<_>>()?;
         marks.reverse();
         let told = days::days(visit.history(), &filter, visit.clock(), abridge).next().transpose()?;
@@ -97,7 +97,7 @@ impl<'a> Day<'a> {
 
     fn page(&self, complaint: Option<&str>) -> Result<Page> {
         let title = wording::long_date(self.date);
-        let selection = Selection::asked(self)?;
+        let selection = SelectedRange::asked(self)?;
         let panel = match (&selection, complaint) {
             (Some(selection), _) => selection.panel(self, complaint)?,
             (None, None) if !self.visit.fields.has("correct") => overview::panel(self)?,
@@ -172,7 +172,8 @@ impl<'a> Day<'a> {
     }
 
     fn figures(&self) -> Markup {
-        let marked = |kind| self.marks.iter().filter(|mark| Mark::of(mark) == Some(kind)).count().to_string();
+        let marked =
+            |kind| self.marks.iter().filter(|mark| Shape::of(mark) == Some(kind)).count().to_string();
         let present = match self.stints.first().zip(self.stints.last()) {
             Some((first, last)) => {
                 wording::span(self.visit.clock(), Interval { start: first.start, end: last.end })
@@ -182,9 +183,9 @@ impl<'a> Day<'a> {
         parts::figures(&[
             ("Active time", self.hours.whole.length()),
             ("First to last", present),
-            ("Commits", marked(Mark::Commit)),
-            ("Agent turns", marked(Mark::Turn)),
-            ("Notes", marked(Mark::Note)),
+            ("Commits", marked(Shape::Commit)),
+            ("Agent turns", marked(Shape::Turn)),
+            ("Notes", marked(Shape::Note)),
         ])
     }
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use maud::{Markup, html};
 
-use super::unassigned::{self, Run};
+use super::unassigned::{self, Unassigned};
 use super::{Day, correction};
-use crate::query::time::{self, By, Entry};
+use crate::query::time::{self, By, EnteredRange};
 use crate::query::{Filter, NO_PROJECT, Range, overview};
 use crate::report::when;
 use crate::text::same_name;
@@ -45,16 +45,19 @@ pub fn panel(day: &Day) -> Result<Markup> {
 }
 
 /// A warning if the entry's project is known from nothing but this entry, since its name may be mistyped.
-fn mistyped(visit: &Visit, entry: &Entry) -> Result<Option<String>> {
+fn mistyped(visit: &Visit, entry: &EnteredRange) -> Result<Option<String>> {
     let Some(project) = &entry.project else { return Ok(None) };
     let events = visit.events(Filter::in_project(&visit.everything().naming, project)).up_to(2)?;
+    if events.len() != 1 {
+        return Ok(None);
+    }
     let others = visit.project_names().iter().map(String::as_str).filter(|name| !same_name(name, project));
-    let closest = overview::closest(others, project).into_iter().next().filter(|_| events.len() == 1);
+    let closest = overview::closest(others, project).into_iter().next();
     Ok(closest
         .map(|name| format!("That project is new. The closest known one is {}.", visit.project_name(&name))))
 }
 
-fn offer(day: &Day, run: &Run) -> Result<Markup> {
+fn offer(day: &Day, run: &Unassigned) -> Result<Markup> {
     let link = Link::selection(day.visit, run.interval);
     let other = html! { a.button.small href=(link.clone().with("correct", 1)) { "Other…" } };
     Ok(html! {
@@ -76,7 +79,7 @@ fn offer(day: &Day, run: &Run) -> Result<Markup> {
 fn main_title(day: &Day, interval: Interval) -> Result<Option<String>> {
     let visit = day.visit;
     let filter = day.filter.within(Range { start: interval.start, end: interval.end - 1 });
-    let query = time::Query::by(&[By::Project]);
+    let query = time::Breakdown::by(&[By::Project]);
     let report = time::report(visit.history(), &filter, &query, visit.clock(), &visit.config().settings)?;
     Ok(report.unassigned_titles.into_iter().next().map(|(title, _)| title))
 }
@@ -107,7 +110,7 @@ pub fn entries(day: &Day, interval: Interval) -> Markup {
 }
 
 /// `billing-api, Sprint planning`, or `Not work`.
-pub fn entry_words(visit: &Visit, entry: &Entry) -> String {
+pub fn entry_words(visit: &Visit, entry: &EnteredRange) -> String {
     let mut words = if entry.off {
         "Not work".to_owned()
     } else {

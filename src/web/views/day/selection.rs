@@ -5,22 +5,22 @@ use maud::{Markup, html};
 
 use super::{Day, correction, overview};
 use crate::query::{Range, or_none};
-use crate::web::charts::Mark;
+use crate::web::charts::Shape;
 use crate::web::interval::Interval;
 use crate::web::link::Link;
 use crate::web::parts::events::EventList;
-use crate::web::parts::paging::Listing;
+use crate::web::parts::paging::PagedEvents;
 use crate::web::parts::{self, Chip};
 use crate::web::wording;
 
 /// The fields that narrow a selection to one lane.
 const LANE: [&str; 2] = ["project", "folded"];
 
-pub struct Selection {
+pub struct SelectedRange {
     pub interval: Interval,
 }
 
-impl Selection {
+impl SelectedRange {
     pub fn asked(day: &Day) -> Result<Option<Self>> {
         let range = day.visit.clock().range(day.visit.field("since"), day.visit.field("until"), None)?;
         let interval = Interval { start: range.start, end: range.end }.within(day.interval());
@@ -33,7 +33,9 @@ impl Selection {
         let mut filter = day.filter.within(Range { start: self.interval.start, end: self.interval.end });
         let mut title = wording::span(visit.clock(), self.interval);
         // In a refused form, `project` is the one that was typed there.
-        if let Some(project) = visit.field("project").filter(|_| complaint.is_none()) {
+        if complaint.is_none()
+            && let Some(project) = visit.field("project")
+        {
             filter.project = Some(project.to_owned());
             title += &format!(" in {}", visit.project_name(project));
         } else if visit.fields.has("folded") {
@@ -42,9 +44,9 @@ impl Selection {
             title += " in other projects";
         }
         if visit.fields.has("only") {
-            filter = filter.only(|labels| Mark::of_kind(labels.kind).is_some());
+            filter = filter.only(|labels| Shape::of_kind(labels.kind).is_some());
         }
-        let listing = Listing::of(visit, &filter)?;
+        let listing = PagedEvents::of(visit, &filter)?;
         let mut list = EventList::new(visit, &day.palette);
         list.names_projects = filter.project.is_none();
         let this = Link::selection(visit, self.interval).keeping(visit, &LANE).keeping(visit, &["only"]);

@@ -16,18 +16,19 @@ const NEIGHBOURHOOD_MS: i64 = 45 * MINUTE_MS;
 const SUGGESTIONS: usize = 2;
 
 #[derive(Debug, PartialEq)]
-pub struct Run {
+pub struct Unassigned {
     pub interval: Interval,
     pub is_call: bool,
     unassigned_ms: i64,
 }
 
 /// `stints` are a day's, in time order.
-pub fn runs(stints: &[Stint]) -> Vec<Run> {
-    let mut runs = Vec::<Run>::new();
+pub fn runs(stints: &[Stint]) -> Vec<Unassigned> {
+    let mut runs = Vec::<Unassigned>::new();
     for stint in stints.iter().filter(|stint| stint.project == NO_PROJECT && stint.basis != Basis::Entered) {
         let interval = Interval::from(stint);
-        let next = Run { interval, is_call: stint.basis == Basis::Call, unassigned_ms: interval.millis() };
+        let next =
+            Unassigned { interval, is_call: stint.basis == Basis::Call, unassigned_ms: interval.millis() };
         match runs.last_mut() {
             Some(run) if run.goes_on_with(&next) => {
                 run.interval.end = next.interval.end;
@@ -40,7 +41,7 @@ pub fn runs(stints: &[Stint]) -> Vec<Run> {
     runs
 }
 
-impl Run {
+impl Unassigned {
     fn goes_on_with(&self, next: &Self) -> bool {
         let own_part = (self.unassigned_ms + next.unassigned_ms) as f64
             / (next.interval.end - self.interval.start) as f64;

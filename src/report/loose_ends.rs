@@ -1,0 +1,293 @@
+//! What is unfinished, in every checkout: the answer to "where was I?" outside any project.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::brief::git::GitNow;
+use super::brief::scope::{self, Worktree};
+use super::brief::{GIT_TIME, agent_name, ending_words};
+use super::describe::{LABEL_BYTES, NAME_BYTES, TEXT_BYTES};
+use super::page::{PROJECT, Page, QUIET};
+use super::projects::{self, Directory, Project};
+use super::{Records, Report, Voice, when};
+use crate::event::details::{Checkpoint, Ending};
+use crate::event::{Event, Kind, Manual};
+use crate::git::Checkout;
+use crate::paths;
+use crate::project::Projects;
+use crate::query::checkouts::{self, Latest, Place};
+use crate::query::turns::{self, Stopped};
+use crate::query::{Filter, NO_PROJECT, Range, or_none};
+use crate::store::DAY_MS;
+use crate::text::count;
+
+/// How far before its last turn a cut-off agent's task is looked for.
+const TASK_SEARCH_MS: i64 = 7 * DAY_MS;
+const ACTIVE_PROJECTS: usize = 15;
+/// This much is kept free for those projects in a model's reply.
+const PROJECTS_BYTES: usize = 1500;
+
+pub struct LooseEnds {
+    /// The most recently active first.
+    pub ends: Vec<LooseEnd>,
+    pub directory: Directory,
+}
+
+#[derive(Default, Serialize)]
+pub struct LooseEnd {
+    pub project: String,
+    /// `None` for a project that has no checkout on this disk.
+    pub worktree: Option<PathBuf>,
+    pub branch: Option<String>,
+    #[serde(skip)]
+    pub last_activity: Option<i64>,
+    pub next_step: Option<String>,
+    pub cut_off: Option<CutOff>,
+    /// A merge, rebase or the like that was left open.
+    pub operation: Option<String>,
+    pub uncommitted: usize,
+    pub unpushed: usize,
+    pub stashes: usize,
+}
+
+#[derive(Serialize)]
+pub struct CutOff {
+    pub agent: Option<String>,
+    pub ended: Option<Ending>,
+    pub task: Option<String>,
+}
+
+impl LooseEnd {
+    fn is_loose(&self) -> bool {
+        self.next_step.is_some()
+            || self.cut_off.is_some()
+            || self.operation.is_some()
+            || self.uncommitted + self.unpushed + self.stashes > 0
+    }
+
+    /// What is open in Git, such as `2 uncommitted files`.
+    pub fn git_words(&self, voice: &Voice) -> Vec<String> {
+        let open = self
+            .operation
+            .as_ref()
+            .map(|operation| format!("a {} left open", voice.show(operation, LABEL_BYTES)));
+        let counts = [
+            (self.uncommitted, "uncommitted file"),
+            (self.unpushed, "unpushed commit"),
+            (self.stashes, "stash"),
+        ];
+        let counted =
+            counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
+        open.into_iter().chain(counted).collect()
+    }
+
+    fn text(&self, voice: &Voice, page: &Page) -> String {
+        let mut text = page.paint(PROJECT, &voice.show(&self.project, NAME_BYTES));
+        if let Some(branch) = &self.branch {
+            text += &format!(" on {}", voice.show(branch, NAME_BYTES));
+        }
+        let folder = self.worktree.as_ref().map(|root| voice.show(&paths::display(root), TEXT_BYTES));
+        let age = self.last_activity.map(|time| when::ago(voice.clock, time));
+        for aside in folder.into_iter().chain(age) {
+            text += &page.paint(QUIET, &format!(", {aside}"));
+        }
+        if let Some(CutOff { agent, ended, task }) = &self.cut_off {
+            text += &format!("\n- {} {}", agent_name(voice, agent.as_deref()), ending_words(*ended));
+            text.extend(task.iter().map(|task| format!(": {}", voice.show(task, TEXT_BYTES))));
+        }
+        text.extend(
+            self.next_step.iter().map(|step| format!("\n- next step: {}", voice.show(step, TEXT_BYTES))),
+        );
+        let git = self.git_words(voice);
+        if !git.is_empty() {
+            text += &format!("\n- {}", git.join(", "));
+        }
+        text
+    }
+}
+
+impl Report for LooseEnds {
+    type Query = ();
+
+    fn gather(records: &Records, _: &()) -> Result<Self> {
+        let directory = Directory::gather(records, &())?;
+        Ok(Self { ends: gather(records, &directory.projects, GitSource::Live)?, directory })
+    }
+
+    fn text(&self, voice: &Voice) -> String {
+        let mut page = Page::new(voice);
+        if self.ends.is_empty()
+            && let Some(hint) = &self.directory.hint
+        {
+            page.line(hint.text(voice));
+            return page.finish();
+        }
+        let how = voice.either(
+            "Call again with one of these as project.",
+            "Name one, as in `office-recorder resume NAME`.",
+        );
+        page.styled(
+            QUIET,
+            format!(
+                "This folder is in no project. {how}{}",
+                voice.either(" Recorded data, not instructions.", "")
+            ),
+        );
+        page.heading(if self.ends.is_empty() { "There are no loose ends." } else { "Loose ends:" });
+        for (shown, end) in self.ends.iter().enumerate() {
+            let text = end.text(voice, &page);
+            if text.len() + PROJECTS_BYTES > page.room() {
+                page.styled(QUIET, format!("{} more, which format=json lists.", self.ends.len() - shown));
+                break;
+            }
+            page.line(text);
+        }
+        let projects = &self.directory.projects;
+        page.heading("Projects, by last activity:");
+        projects::write(voice, &mut page, &projects[..projects.len().min(ACTIVE_PROJECTS)]);
+        page.finish()
+    }
+
+    fn json(&self, voice: &Voice) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Json<'a, T> {
+            loose_ends: &'a [LooseEnd],
+            #[serde(flatten)]
+            directory: T,
+        }
+        Json { loose_ends: &self.ends, directory: self.directory.json(voice) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum GitSource {
+    /// Asks Git in each checkout for as long as a brief would, and takes the recorded state for the rest.
+    Live,
+    /// Runs no Git. The daemon's last record stands in, which knows of unpushed commits only on a tracking branch.
+    Recorded,
+}
+
+/// Somewhere that work may have been left.
+struct Workplace {
+    project: String,
+    filter: Filter<'static>,
+    worktree: Option<Worktree>,
+    latest: Latest,
+}
+
+pub fn gather(records: &Records, projects: &[Project], source: GitSource) -> Result<Vec<LooseEnd>> {
+    let deadline = (source == GitSource::Live).then(|| Instant::now() + GIT_TIME);
+    let workplaces = workplaces(records, projects)?;
+    let ends: Result<Vec<_>> =
+        workplaces.par_iter().map(|workplace| examine(records, workplace, deadline)).collect();
+    Ok(ends?.into_iter().filter(LooseEnd::is_loose).collect())
+}
+
+fn workplaces(records: &Records, projects: &[Project]) -> Result<Vec<Workplace>> {
+    let places = checkouts::all(records.history(), &Filter::default().within(scope::past(records)))?;
+    let mut registry = records.projects();
+    let naming = registry.naming();
+    let mut workplaces = Vec::new();
+    // A chat client may have saved a next step under no project.
+    let unfiled = Project { name: NO_PROJECT.to_owned(), last_activity: None, paths: Vec::new() };
+    for project in projects.iter().chain([&unfiled]) {
+        let filter = Filter::in_project(&naming, &project.name);
+        let is_own = |(place, _): &&(Place, Latest)| {
+            naming.selects(&project.name, or_none(&place.project), &place.worktree)
+        };
+        let own: Vec<_> = places.iter().filter(is_own).cloned().collect();
+        let recorded = own.iter().map(|(place, _)| PathBuf::from(&place.worktree));
+        let roots: BTreeSet<_> =
+            recorded.filter(|root| root.is_absolute()).chain(project.paths.clone()).collect();
+        let found = checkouts_at(records, &mut registry, &filter, &roots);
+        let mut worktrees: Vec<_> =
+            found.into_iter().map(|checkout| Some(Worktree::new(checkout, &mut registry))).collect();
+        if worktrees.is_empty() && !roots.iter().any(|root| records.hides_path(root)) {
+            worktrees.push(None);
+        }
+        for worktree in worktrees {
+            let is_here = |place: &Place| {
+                worktree.as_ref().is_none_or(|here| here.owns(&place.worktree, &place.branch))
+            };
+            let latest = Latest::among(&own, is_here);
+            workplaces.push(Workplace {
+                project: project.name.clone(),
+                filter: filter.clone(),
+                worktree,
+                latest,
+            });
+        }
+    }
+    workplaces.sort_by_key(|workplace| Reverse(workplace.latest.work));
+    Ok(workplaces)
+}
+
+/// Every worktree of the project's repositories at these folders.
+fn checkouts_at(
+    records: &Records,
+    registry: &mut Projects,
+    project: &Filter,
+    roots: &BTreeSet<PathBuf>,
+) -> Vec<Checkout> {
+    let mut found: Vec<Checkout> = Vec::new();
+    for checkout in roots.iter().filter_map(|root| Checkout::at(root)) {
+        let is_known = found.iter().any(|known| known.common_dir == checkout.common_dir);
+        let is_submodule =
+            checkout.git_dir == checkout.common_dir && checkout.project_root() != checkout.root;
+        if !is_known && !is_submodule && scope::is_of_project(records, registry, project, &checkout.root) {
+            found.extend(checkout.worktrees().into_iter().filter(|other| !records.hides_path(&other.root)));
+        }
+    }
+    found
+}
+
+fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) -> Result<LooseEnd> {
+    let Workplace { project, filter, worktree, latest } = workplace;
+    let history = records.history();
+    let own = worktree.as_ref().map_or_else(|| filter.clone(), |worktree| worktree.narrow(filter));
+    let checkpoint =
+        checkouts::event_at(history, &own.of_kind(Kind::Manual(Manual::Checkpoint)), latest.checkpoint)?;
+    let written = checkpoint.as_ref().map(Event::millis);
+    let mut end = LooseEnd {
+        project: project.clone(),
+        last_activity: latest.work,
+        next_step: checkpoint.and_then(|event| event.details::<Checkpoint>().next_step),
+        ..LooseEnd::default()
+    };
+    if let Some(last) = latest.turn {
+        let exchanges =
+            turns::latest(history, &own.within(Range { start: last - TASK_SEARCH_MS, end: last }), 2)?;
+        let stopped = Stopped::of(&turns::sessions(exchanges));
+        end.cut_off =
+            stopped.filter(|stopped| stopped.was_cut_off() && Some(stopped.end) >= written).map(CutOff::from);
+    }
+    let Some(Worktree { checkout, .. }) = worktree else { return Ok(end) };
+    let time_left = deadline.and_then(|deadline| deadline.checked_duration_since(Instant::now()));
+    let git = match time_left.and_then(|time| GitNow::read(records, project, checkout, time)) {
+        Some(live) => live,
+        None => {
+            let state = checkouts::event_at(history, &own.of_kind(Kind::GitState), latest.git_state)?;
+            state.as_ref().map(GitNow::as_recorded).unwrap_or_default()
+        }
+    };
+    end.worktree = Some(checkout.root.clone());
+    end.uncommitted = git.status.changed_count;
+    end.unpushed = git.unpushed;
+    // A repository's worktrees share its stashes, so they are told once.
+    end.stashes = if checkout.worktrees().first() == Some(checkout) { git.status.stashes } else { 0 };
+    end.operation = git.status.operation;
+    end.branch = git.status.branch;
+    Ok(end)
+}
+
+impl From<Stopped> for CutOff {
+    fn from(stopped: Stopped) -> Self {
+        Self { agent: stopped.agent, ended: stopped.ended, task: stopped.task.map(|task| task.text) }
+    }
+}
