@@ -34,7 +34,7 @@ pub struct File {
 #[derive(Serialize)]
 pub struct Files {
     pub files: Vec<File>,
-    /// These two cover the whole range, whatever the limit.
+    /// This and `total_files` cover the whole range, whatever the limit.
     pub matched_events: usize,
     pub total_files: usize,
 }

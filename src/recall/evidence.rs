@@ -54,7 +54,7 @@ impl Overlap {
 }
 
 impl Evidence {
-    /// Also gives where each clue occurs.
+    /// Looks the question up in the corpus. Returns the evidence, and where each clue occurs.
     pub(super) fn gather(question: &Question, corpus: &Corpus) -> Result<(Self, Vec<Weighed>)> {
         let terms: Vec<_> = question.clues.iter().map(|clue| clue.term).collect();
         let asked: Vec<_> = question.clues.iter().cloned().zip(corpus.occurrences(&terms)?).collect();

@@ -18,9 +18,9 @@ use crate::text::count;
 
 /// The most bytes shown of an event's type, or of another single word.
 pub const LABEL_BYTES: usize = 40;
-/// The same for a project's name.
+/// The most bytes shown of a project's name.
 pub const NAME_BYTES: usize = 80;
-/// The same for the words of a search.
+/// The most bytes shown of the words of a search.
 pub const QUERY_BYTES: usize = 100;
 pub const TEXT_BYTES: usize = 200;
 const BRANCH_BYTES: usize = 100;

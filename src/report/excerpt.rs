@@ -41,7 +41,7 @@ pub fn around(voice: &Voice, text: &str, max_bytes: usize, marker: &dyn Marker) 
     Excerpt::marked(cut(&voice.show(text, usize::MAX), max_bytes, marker), marker)
 }
 
-/// The same of a line that is safe to show, without its marks.
+/// As [`around`], but of a line that is safe to show already, and without marks.
 pub(super) fn cut(line: &str, max_bytes: usize, marker: &dyn Marker) -> String {
     if line.len() <= max_bytes {
         return line.to_owned();

@@ -14,7 +14,7 @@ pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const PLAIN: Style = Style::new();
 
-/// Kept free for the lines that say what was left out.
+/// This much is kept free for the lines that say what was left out.
 const FOOTER_BYTES: usize = 300;
 
 const COLUMN_GAP: usize = 2;

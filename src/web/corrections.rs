@@ -47,7 +47,7 @@ impl Corrections {
     pub fn make(&self, correction: Correction, visit: &Visit) -> Result<Link> {
         let date = visit.date()?.context("the form names no day; reload the page")?;
         let day = Link::day(date).keeping(visit, &["lanes"]);
-        // Held while writing, so that the two requests of a double click take turns.
+        // The lock is held while writing, so that the two requests of a double click take turns.
         let mut done = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match correction {
             Correction::Log => {

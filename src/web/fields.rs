@@ -20,7 +20,7 @@ impl Fields {
         self.0.contains_key(name)
     }
 
-    /// The same for the same values, in whatever order and encoding they came.
+    /// A hash that is equal for the same values, in whatever order and encoding they came.
     pub fn fingerprint(&self) -> u128 {
         let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
         twox_hash::XxHash3_128::oneshot(encoded.as_bytes())

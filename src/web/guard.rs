@@ -52,7 +52,7 @@ pub struct Admitted {
 pub enum TurnedAway {
     Foreign,
     NoToken,
-    /// With the methods that the address takes.
+    /// It holds the methods that the address takes.
     WrongMethod(&'static str),
     NoOrigin,
     NoForm,

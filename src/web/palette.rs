@@ -18,7 +18,7 @@ impl Palette {
 
     fn deal(mut recent: Vec<String>, shown: &[&str]) -> Self {
         let mut palette = Self::default();
-        // By name, or colours would swap whenever the work moves between two projects.
+        // Projects choose in the order of their names. By recency, colours would swap whenever the work moves.
         recent.sort();
         for name in &recent {
             palette.seat(name);

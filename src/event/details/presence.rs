@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Kind, Presence, Time};
 
-/// Of a window, and of a heartbeat or `back` in it.
+/// The details of a window, and of a heartbeat or `back` in it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Window {
@@ -57,7 +57,7 @@ pub struct Gap {
 pub enum Erased {
     Terminal,
     Editor,
-    /// Of any other program.
+    /// A window of any other program.
     Window,
     Heartbeat,
     Command,

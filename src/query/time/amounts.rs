@@ -19,7 +19,7 @@ pub struct Amount {
     pub millis: u64,
     pub seconds: u64,
     pub minutes: u64,
-    /// Of an hour.
+    /// Hundredths of an hour, as an invoice has them.
     pub hundredths: u64,
 }
 

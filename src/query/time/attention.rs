@@ -102,7 +102,7 @@ impl<'a> Attention<'a> {
         self.named(mark)
     }
 
-    /// Returns whether the instruction was typed in the window in front. Behind a browser, it came from a script or from afar.
+    /// Returns whether it was typed in the window in front. Behind a browser, it came from a script or from afar.
     pub fn instruction(&mut self, mark: TimedSign) -> bool {
         if self.front.is_some_and(|front| self.sign(front).program == Program::Other) {
             return false;

@@ -51,7 +51,7 @@ pub fn entries(history: &History, range: Range) -> Result<Vec<EnteredRange>> {
     Ok(overlapping(&segments, range)?.into_iter().map(|(entry, _)| entry).collect())
 }
 
-/// The same among these segments, each with its labels.
+/// The entries of these segments that overlap a range, each with its labels.
 pub fn overlapping(segments: &[Arc<Segment>], range: Range) -> Result<Vec<(EnteredRange, Labels<'_>)>> {
     let mut found = Vec::new();
     for segment in segments {

@@ -41,7 +41,7 @@ pub fn start(segments: &[Arc<Segment>], midnight: i64) -> i64 {
     if !is_last_word && !is_title_stale {
         return usual;
     }
-    // The window that the instruction was typed in is this one, or a later one whose labels came again after the instruction.
+    // The instruction was typed in this window, or in a later one whose labels came again afterwards.
     let window_before = signs[..place].iter().rfind(is_window);
     window_before.map_or(earliest, |(time, _)| *time).min(usual)
 }

@@ -46,7 +46,7 @@ pub struct TimeRow {
     /// One for each of `by`.
     pub keys: Vec<String>,
     pub amount: Amount,
-    /// These two are parts of the time before any rounding to a step.
+    /// Calls and entries are parts of the time, before any rounding to a step.
     pub call_seconds: u64,
     pub entered_seconds: u64,
     /// Entries, then done items and commits, each once and oldest first. Empty unless it was asked for.

@@ -9,7 +9,7 @@ use crate::report::{Audience, Voice, when};
 const BAR_CELLS: u64 = 30;
 const KEY_BYTES: usize = 80;
 const TITLE_BYTES: usize = 120;
-/// Of a row's description, for a model. A person gets it all.
+/// A model gets this much of a row's description. A person gets it all.
 const DESCRIPTION_BYTES: usize = 600;
 /// That of `100h 05m`.
 const LENGTH_WIDTH: usize = 8;

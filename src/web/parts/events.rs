@@ -22,7 +22,7 @@ pub struct EventList<'a> {
     visit: &'a Visit<'a>,
     palette: &'a Palette,
     pub names_projects: bool,
-    /// Those of a search. Each row shows where it has them.
+    /// The words of a search. Each row shows where it has them.
     pub words: Words,
 }
 

@@ -14,7 +14,7 @@ use crate::text::count;
 use crate::web::link::Link;
 use crate::web::visit::Visit;
 
-/// Before repeats are folded.
+/// A page has so many events, before repeats are folded.
 const PAGE_EVENTS: usize = 200;
 /// To count among more events than this would hold up the first results.
 const QUICK_COUNT_ROWS: usize = 250_000;

@@ -60,7 +60,7 @@ fn title(visit: &Visit, event: &Event) -> String {
 
 struct EventView<'a> {
     visit: &'a Visit<'a>,
-    /// Those of the search that led here.
+    /// The words of the search that led here.
     words: Words,
     palette: Palette,
 }

@@ -21,7 +21,7 @@ use crate::web::visit::Visit;
 
 pub const DOWNLOAD: &str = "timesheet.csv";
 const ROWS_SHOWN: usize = 1000;
-/// Of a customer's or project's name within a file's name.
+/// A file's name has this much of a customer's or a project's name.
 const FILE_NAME_BYTES: usize = 100;
 const DEFAULT_PERIOD: &str = "this week";
 const PERIODS: [&str; 6] = ["Today", "This week", "Last week", "This month", "Last month", "This year"];

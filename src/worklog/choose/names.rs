@@ -42,7 +42,7 @@ pub fn kind(name: &str) -> Option<FileKind> {
     if among(NOTES, extension) {
         Some(FileKind::Note)
     } else if among(BACKUPS, extension) || stem.split('.').skip(1).any(|inner| among(NOTES, inner)) {
-        // Such as `log.md.1` and `log.md.gpg`.
+        // A note's extension before another marks a copy, as in `log.md.1` and `log.md.gpg`.
         None
     } else if extension.is_empty() {
         Some(FileKind::Bare)

@@ -33,7 +33,7 @@ const MOST_TURNS: usize = 6;
 const MOST_COMMITS: usize = 10;
 const MOST_FAILURES: usize = 5;
 const MOST_MISDATED: usize = 3;
-/// Of notes, of decisions and of files.
+/// So many notes are listed, and as many decisions and files.
 const MOST_LISTED: usize = 8;
 const DEFAULT_RECENT: usize = 200;
 pub(super) const CHECKPOINT: Kind = Kind::Manual(Manual::Checkpoint);
@@ -61,7 +61,7 @@ pub struct Brief {
     #[serde(skip)]
     pub earlier_sessions: Vec<Session>,
     pub siblings: Vec<Sibling>,
-    /// Only where the project was asked for by name.
+    /// This is empty unless the project was asked for by name.
     pub elsewhere: Vec<Elsewhere>,
     /// Notes, commits and turns that a wrong clock has dated in the future.
     pub misdated: Vec<Event>,

@@ -112,7 +112,7 @@ impl Section {
 }
 
 impl Brief {
-    /// Those that have something to say, in the order in which they are read.
+    /// The sections that have something to say, in the order in which they are read.
     pub fn sections(&self, voice: &Voice) -> Vec<Section> {
         let failures =
             Section::new(Topic::Failures, "Commands whose latest run failed", stopped::failures(voice, self));

@@ -40,7 +40,7 @@ struct Day<'a> {
     hours: Hours,
     stints: Vec<Stint>,
     entries: Vec<EnteredRange>,
-    /// These two are in time order.
+    /// The marks and the stretches are in time order.
     marks: Vec<Event>,
     stretches: Vec<Stretch>,
     lanes: Lanes,
