@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::Voice;
 use crate::query::words::{Mark, Marker};
 
 const ELLIPSIS: &str = "…";
@@ -25,7 +24,7 @@ impl Excerpt {
 }
 
 /// The bytes of any text that match, in order and apart from each other.
-pub fn ranges(text: &str, marker: &dyn Marker) -> Vec<Range<usize>> {
+fn ranges(text: &str, marker: &dyn Marker) -> Vec<Range<usize>> {
     let mut ranges = Vec::<Range<usize>>::new();
     for Mark { bytes, .. } in sorted_marks(text, marker) {
         match ranges.last_mut() {
@@ -36,12 +35,7 @@ pub fn ranges(text: &str, marker: &dyn Marker) -> Vec<Range<usize>> {
     ranges
 }
 
-/// At most `max_bytes` of recorded text, from where it matches best, or else from its start.
-pub fn around(voice: &Voice, text: &str, max_bytes: usize, marker: &dyn Marker) -> Excerpt {
-    Excerpt::marked(cut(&voice.show(text, usize::MAX), max_bytes, marker), marker)
-}
-
-/// As [`around`], but of a line that is safe to show already, and without marks.
+/// At most `max_bytes` of a line that is safe to show, from where it matches best, or else from its start.
 pub(super) fn cut(line: &str, max_bytes: usize, marker: &dyn Marker) -> String {
     if line.len() <= max_bytes {
         return line.to_owned();

@@ -17,6 +17,7 @@ pub mod projects;
 pub mod recall;
 mod records;
 mod request;
+pub mod resume;
 pub mod show;
 pub mod standup;
 pub mod status;
