@@ -1,6 +1,6 @@
 //! The vocabulary: what kinds of event there are, and what follows from each.
 //!
-//! No `match` here has a catch-all arm, so a new kind does not compile until every question is answered for it.
+//! `Kind::meaning` has no catch-all arm, so a new kind does not compile until it has a row there.
 
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
@@ -87,6 +87,42 @@ pub enum Wording {
     Bookkeeping,
 }
 
+/// All that follows from a kind. The methods of [`Kind`] say what each field means.
+struct Meaning {
+    source: &'static str,
+    presence: Presence,
+    wording: Wording,
+    is_work: bool,
+    is_highlight: bool,
+    is_listed: bool,
+    comes_by_hook: bool,
+}
+
+impl Meaning {
+    /// Something that was done.
+    fn work(source: &'static str) -> Self {
+        Self {
+            source,
+            presence: Presence::Nothing,
+            wording: Wording::Prose,
+            is_work: true,
+            is_highlight: false,
+            is_listed: true,
+            comes_by_hook: false,
+        }
+    }
+
+    /// Something that was only noticed.
+    fn circumstance(source: &'static str) -> Self {
+        Self { is_work: false, ..Self::work(source) }
+    }
+
+    /// What we note about the recording itself.
+    fn bookkeeping(source: &'static str) -> Self {
+        Self { wording: Wording::Bookkeeping, ..Self::circumstance(source) }
+    }
+}
+
 impl Origin {
     pub fn name(self) -> &'static str {
         match self {
@@ -115,19 +151,50 @@ impl Kind {
         name.and_then(String::deserialize).expect("a variant without fields is written as its name")
     }
 
-    pub fn source(self) -> &'static str {
+    fn meaning(self) -> Meaning {
         match self {
-            Self::WindowFocus => "window",
-            Self::ProjectSwitch => "classifier",
-            Self::FileChange | Self::FileBurst => "files",
-            Self::GitState | Self::GitCommit | Self::GitAction => "git",
-            Self::Command => "shell",
-            Self::AgentTurn | Self::AgentCommand => "agent",
-            Self::Heartbeat | Self::Back | Self::Away | Self::Gap => "presence",
-            Self::DaemonStart | Self::DaemonStop | Self::Paused | Self::Unpaused | Self::Error => "recorder",
-            Self::Manual(_) => Origin::Cli.name(),
-            Self::Unknown => "",
+            Self::WindowFocus => {
+                Meaning { presence: Presence::Window, wording: Wording::Title, ..Meaning::work("window") }
+            }
+            Self::ProjectSwitch => Meaning::circumstance("classifier"),
+            Self::FileChange | Self::FileBurst => Meaning::work("files"),
+            Self::GitState => Meaning::circumstance("git"),
+            Self::GitCommit => Meaning { is_highlight: true, ..Meaning::work("git") },
+            Self::GitAction => Meaning::work("git"),
+            Self::Command => Meaning {
+                presence: Presence::Command,
+                wording: Wording::Command,
+                comes_by_hook: true,
+                ..Meaning::work("shell")
+            },
+            Self::AgentTurn => Meaning { is_highlight: true, comes_by_hook: true, ..Meaning::work("agent") },
+            Self::AgentCommand => {
+                Meaning { wording: Wording::Command, comes_by_hook: true, ..Meaning::work("agent") }
+            }
+            Self::Heartbeat => {
+                Meaning { presence: Presence::Beat, is_listed: false, ..Meaning::work("presence") }
+            }
+            Self::Back => Meaning { presence: Presence::Beat, ..Meaning::work("presence") },
+            Self::Away => Meaning { presence: Presence::End, ..Meaning::circumstance("presence") },
+            Self::Gap => {
+                Meaning { presence: Presence::End, is_listed: false, ..Meaning::bookkeeping("presence") }
+            }
+            Self::DaemonStart | Self::Unpaused => Meaning::bookkeeping("recorder"),
+            Self::DaemonStop | Self::Paused => {
+                Meaning { presence: Presence::End, ..Meaning::bookkeeping("recorder") }
+            }
+            Self::Error => Meaning::circumstance("recorder"),
+            Self::Manual(_) => Meaning {
+                wording: Wording::Deliberate,
+                is_highlight: true,
+                ..Meaning::work(Origin::Cli.name())
+            },
+            Self::Unknown => Meaning::work(""),
         }
+    }
+
+    pub fn source(self) -> &'static str {
+        self.meaning().source
     }
 
     /// Pause and retention leave manual events alone.
@@ -141,151 +208,31 @@ impl Kind {
     }
 
     pub fn presence(self) -> Presence {
-        match self {
-            Self::WindowFocus => Presence::Window,
-            Self::Heartbeat | Self::Back => Presence::Beat,
-            Self::Command => Presence::Command,
-            Self::Away | Self::Gap | Self::Paused | Self::DaemonStop => Presence::End,
-            Self::ProjectSwitch
-            | Self::FileChange
-            | Self::FileBurst
-            | Self::GitState
-            | Self::GitCommit
-            | Self::GitAction
-            | Self::AgentTurn
-            | Self::AgentCommand
-            | Self::DaemonStart
-            | Self::Unpaused
-            | Self::Error
-            | Self::Manual(_)
-            | Self::Unknown => Presence::Nothing,
-        }
+        self.meaning().presence
     }
 
     /// Whether it shows that work went on. A repository's state is also noted when nobody touches it.
     pub fn is_work(self) -> bool {
-        match self {
-            Self::WindowFocus
-            | Self::FileChange
-            | Self::FileBurst
-            | Self::GitCommit
-            | Self::GitAction
-            | Self::Command
-            | Self::AgentTurn
-            | Self::AgentCommand
-            | Self::Heartbeat
-            | Self::Back
-            | Self::Manual(_)
-            | Self::Unknown => true,
-            Self::ProjectSwitch
-            | Self::GitState
-            | Self::Away
-            | Self::Gap
-            | Self::DaemonStart
-            | Self::DaemonStop
-            | Self::Paused
-            | Self::Unpaused
-            | Self::Error => false,
-        }
+        self.meaning().is_work
     }
 
     /// Whether it says what the work was about.
     pub fn is_highlight(self) -> bool {
-        match self {
-            Self::GitCommit | Self::AgentTurn | Self::Manual(_) => true,
-            Self::WindowFocus
-            | Self::ProjectSwitch
-            | Self::FileChange
-            | Self::FileBurst
-            | Self::GitState
-            | Self::GitAction
-            | Self::Command
-            | Self::AgentCommand
-            | Self::Heartbeat
-            | Self::Back
-            | Self::Away
-            | Self::Gap
-            | Self::DaemonStart
-            | Self::DaemonStop
-            | Self::Paused
-            | Self::Unpaused
-            | Self::Error
-            | Self::Unknown => false,
-        }
+        self.meaning().is_highlight
     }
 
     /// Whether lists and searches show it. The others exist only for counting time.
     pub fn is_listed(self) -> bool {
-        match self {
-            Self::Heartbeat | Self::Gap => false,
-            Self::WindowFocus
-            | Self::ProjectSwitch
-            | Self::FileChange
-            | Self::FileBurst
-            | Self::GitState
-            | Self::GitCommit
-            | Self::GitAction
-            | Self::Command
-            | Self::AgentTurn
-            | Self::AgentCommand
-            | Self::Back
-            | Self::Away
-            | Self::DaemonStart
-            | Self::DaemonStop
-            | Self::Paused
-            | Self::Unpaused
-            | Self::Error
-            | Self::Manual(_)
-            | Self::Unknown => true,
-        }
+        self.meaning().is_listed
     }
 
     /// Whether a shell or an agent tells of it, with or without the daemon. These are what `stop` must keep out.
     pub fn comes_by_hook(self) -> bool {
-        match self {
-            Self::Command | Self::AgentTurn | Self::AgentCommand => true,
-            Self::WindowFocus
-            | Self::ProjectSwitch
-            | Self::FileChange
-            | Self::FileBurst
-            | Self::GitState
-            | Self::GitCommit
-            | Self::GitAction
-            | Self::Heartbeat
-            | Self::Back
-            | Self::Away
-            | Self::Gap
-            | Self::DaemonStart
-            | Self::DaemonStop
-            | Self::Paused
-            | Self::Unpaused
-            | Self::Error
-            | Self::Manual(_)
-            | Self::Unknown => false,
-        }
+        self.meaning().comes_by_hook
     }
 
     pub fn wording(self) -> Wording {
-        match self {
-            Self::WindowFocus => Wording::Title,
-            Self::Command | Self::AgentCommand => Wording::Command,
-            Self::ProjectSwitch
-            | Self::FileChange
-            | Self::FileBurst
-            | Self::GitState
-            | Self::GitCommit
-            | Self::GitAction
-            | Self::AgentTurn
-            | Self::Heartbeat
-            | Self::Back
-            | Self::Away
-            | Self::Error
-            | Self::Unknown => Wording::Prose,
-            Self::Manual(_) => Wording::Deliberate,
-            Self::Gap | Self::DaemonStart | Self::DaemonStop | Self::Paused | Self::Unpaused => {
-                Wording::Bookkeeping
-            }
-        }
+        self.meaning().wording
     }
 }
 
