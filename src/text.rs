@@ -51,6 +51,11 @@ pub fn same_name(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold(a) == fold(b) }
 }
 
+/// Whether `word` is one of a list's, in any case. Spaces part the list.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
 /// Strangers' text as one line of at most `max_bytes`, with nothing that a terminal would obey or a reader miss.
 pub fn one_line(text: &str, max_bytes: usize) -> String {
     let mut line = String::with_capacity(text.len().min(max_bytes));

@@ -6,6 +6,7 @@ mod gap;
 mod kind;
 mod likeness;
 mod outline;
+mod subject;
 mod ticket;
 mod time;
 
@@ -19,6 +20,7 @@ pub use self::gap::MAX_SILENCE_MS;
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::COMPARED_BYTES;
 pub use self::outline::{Outline, Text};
+pub use self::subject::Subject;
 pub use self::ticket::{TicketKey, TicketPattern};
 pub use self::time::Time;
 

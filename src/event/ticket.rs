@@ -10,6 +10,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use crate::config::Pattern;
+use crate::text::is_among;
 
 const DEFAULT_PATTERN: &str = "[A-Z][A-Z0-9]+-[0-9]+";
 /// Standards and products that people write like a ticket, also at the start of a text.
@@ -104,10 +105,6 @@ impl TicketPattern {
 
 fn series_of(key: &str) -> &str {
     key.trim_end_matches(|c: char| c.is_ascii_digit())
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]

@@ -3,11 +3,12 @@
 use std::ops::Range as Bytes;
 
 use crate::query::{Clock, Range};
+use crate::text::is_among;
 
 const MOST_WORDS: usize = 3;
 /// A single word such as "may", "sun" or "2048" is a date only after one of these.
-const PREPOSITIONS: [&str; 5] = ["in", "on", "during", "from", "of"];
-const UNMISTAKABLE: [&str; 2] = ["today", "yesterday"];
+const PREPOSITIONS: &str = "in on during from of";
+const UNMISTAKABLE: &str = "today yesterday";
 
 pub struct NamedDays {
     pub range: Range,
@@ -46,10 +47,9 @@ fn longest_from(first: usize, words: &[&str], clock: &Clock) -> Option<(usize, R
 
 /// Whether the last of `words` can be taken for a date.
 fn may_stand_alone(words: &[&str]) -> bool {
-    let is_one_of = |word: &str, list: &[&str]| list.iter().any(|known| known.eq_ignore_ascii_case(word));
     match words {
-        [.., word] if word.contains('-') || is_one_of(word, &UNMISTAKABLE) => true,
-        [.., before, _] => is_one_of(before, &PREPOSITIONS),
+        [.., word] if word.contains('-') || is_among(UNMISTAKABLE, word) => true,
+        [.., before, _] => is_among(PREPOSITIONS, before),
         _ => false,
     }
 }

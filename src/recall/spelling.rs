@@ -8,11 +8,9 @@ use anyhow::Result;
 use super::corpus::{Corpus, Occurrences};
 use super::index::Part;
 use super::question::Clue;
-use super::terms::{Term, is_unspaced};
+use super::terms::{Term, is_spellable};
 use crate::query::scan::map_all;
 
-/// Shorter words are too near to each other, and longer ones are keys or hashes.
-const LETTERS: std::ops::RangeInclusive<usize> = 3..=40;
 const LEAST_LETTERS_FOR_ONE_SLIP: usize = 5;
 const LEAST_LETTERS_FOR_TWO_SLIPS: usize = 9;
 const LEAST_LETTERS_OF_ABBREVIATION: usize = 4;
@@ -29,11 +27,6 @@ enum Resemblance {
     /// `auth` and `authentication`, whichever was asked.
     SameStart,
     TwoSlips,
-}
-
-pub fn is_spellable(word: &str) -> bool {
-    LETTERS.contains(&word.chars().count())
-        && word.chars().all(|letter| letter.is_alphabetic() && !is_unspaced(letter))
 }
 
 /// Clues that can stand for the unknown word at `place` in the question.

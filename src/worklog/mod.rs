@@ -100,7 +100,10 @@ impl Notes {
     /// Empty, unless no heading is set and the note's first checklist looks like one of habits. Then these are the
     /// headings that would serve better, best first. They are the note's own text, and so not for a model.
     pub fn headings_to_offer(&self) -> Result<Vec<String>> {
-        let Some(dir) = self.existing_dir().filter(|_| self.heading.is_none()) else { return Ok(Vec::new()) };
+        if self.heading.is_some() {
+            return Ok(Vec::new());
+        }
+        let Some(dir) = self.existing_dir() else { return Ok(Vec::new()) };
         let now = ZonedDateTime::now();
         let Some(note) = choose::note(dir, self.pattern.as_ref(), &now)? else { return Ok(Vec::new()) };
         let mut earlier = None;

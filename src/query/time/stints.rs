@@ -19,12 +19,6 @@ pub struct Stint {
     pub text: Option<String>,
 }
 
-impl Stint {
-    fn goes_on_with(&self, start: i64, project: &str, basis: Basis, text: Option<&str>) -> bool {
-        self.end == start && self.basis == basis && self.project == project && self.text.as_deref() == text
-    }
-}
-
 /// The active time in the filter's range and project, in time order.
 pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
     let mut all: Vec<Stint> = Vec::new();
@@ -32,14 +26,7 @@ pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
     let join = |of_day: Vec<Stint>| {
         for mut stint in of_day {
             spellings.unify(&mut stint.project);
-            match all.last_mut() {
-                Some(last)
-                    if last.goes_on_with(stint.start, &stint.project, stint.basis, stint.text.as_deref()) =>
-                {
-                    last.end = stint.end;
-                }
-                _ => all.push(stint),
-            }
+            append(&mut all, stint);
         }
     };
     each_day(history, filter.range, |day| Ok(stints_of(&day, filter)), join)?;
@@ -49,20 +36,23 @@ pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
 fn stints_of(day: &CountedDay, filter: &Filter) -> Vec<Stint> {
     let wanted = day.wanted(filter);
     let projects: Vec<&str> = day.labels.iter().map(|labels| project_key(labels.project, filter)).collect();
-    let mut stints: Vec<Stint> = Vec::new();
+    let mut stints = Vec::new();
     for span in day.spans.iter().filter(|span| wanted[span.named_by as usize]) {
-        let project = projects[span.named_by as usize];
-        let text = day.entry_of(span).and_then(|entry| entry.text.as_deref());
-        match stints.last_mut() {
-            Some(last) if last.goes_on_with(span.start, project, span.basis, text) => last.end = span.end,
-            _ => stints.push(Stint {
-                start: span.start,
-                end: span.end,
-                project: project.to_owned(),
-                basis: span.basis,
-                text: text.map(String::from),
-            }),
-        }
+        let project = projects[span.named_by as usize].to_owned();
+        let text = day.entry_of(span).and_then(|entry| entry.text.clone());
+        append(&mut stints, Stint { start: span.start, end: span.end, project, basis: span.basis, text });
     }
     stints
+}
+
+/// Lengthens the last stint if `next` goes on with it.
+fn append(stints: &mut Vec<Stint>, next: Stint) {
+    if let Some(last) = stints.last_mut()
+        && (last.end, &last.project, last.basis, &last.text)
+            == (next.start, &next.project, next.basis, &next.text)
+    {
+        last.end = next.end;
+    } else {
+        stints.push(next);
+    }
 }

@@ -13,8 +13,7 @@ use crate::event::Event;
 use crate::query::Filter;
 use crate::query::scan::select;
 use crate::recall::document::{self, FIELD_COUNT, Texts};
-use crate::recall::spelling::is_spellable;
-use crate::recall::terms::{Lexicon, Term, plain};
+use crate::recall::terms::{Lexicon, Term, is_spellable, plain};
 use crate::store::{History, Labels};
 
 #[derive(Default)]

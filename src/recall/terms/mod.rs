@@ -22,6 +22,9 @@ pub const IRREGULAR_FORMS: &str = include_str!("irregular.txt");
 /// Each line has English words that people use for one thing when they talk of their work.
 const SYNONYMS: &str = include_str!("synonyms.txt");
 
+/// Shorter words are too near to each other, and longer ones are keys or hashes.
+const SPELLABLE_LETTERS: std::ops::RangeInclusive<usize> = 3..=40;
+
 static IS_STOP_WORD: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
 static BASE_FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let mut base_forms = HashMap::default();
@@ -77,6 +80,12 @@ pub fn plain(token: &str) -> String {
         }
     }
     bare.nfc().collect()
+}
+
+/// Whether a word could be misspelt, or be what a misspelt one stands for.
+pub fn is_spellable(word: &str) -> bool {
+    SPELLABLE_LETTERS.contains(&word.chars().count())
+        && word.chars().all(|letter| letter.is_alphabetic() && !is_unspaced(letter))
 }
 
 /// Finds the terms of tokens. It remembers them, since most words come again and stemming is the costly step.

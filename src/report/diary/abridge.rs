@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, Subject};
 use crate::query::days::Stretch;
 use crate::query::turns::is_self_contained;
-use crate::report::standup::Subject;
 
 /// More than this many lines for one stretch would make it a log.
 const MOST_HIGHLIGHTS: usize = 8;

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use super::Subject;
 use crate::event::details::Checkpoint;
-use crate::event::{Event, Kind, Manual};
+use crate::event::{Event, Kind, Manual, Subject};
 use crate::query::days::{Mark, marks};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;

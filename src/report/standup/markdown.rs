@@ -2,7 +2,8 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{News, NewsItem, ProjectNews, Subject};
+use super::{News, NewsItem, ProjectNews};
+use crate::event::Subject;
 use crate::query::NO_PROJECT;
 use crate::query::days::Mark;
 use crate::query::time::Basis;

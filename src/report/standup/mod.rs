@@ -2,7 +2,6 @@
 
 mod items;
 mod markdown;
-mod subjects;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -10,7 +9,6 @@ use serde_json::{Value, json};
 
 pub use self::items::{News, NewsItem, ProjectNews};
 use self::markdown::{ITEM_BYTES, write_project};
-pub use self::subjects::Subject;
 use super::diary::marks_json;
 use super::page::{Page, QUIET};
 use super::{Coverage, Query, Records, Report, Voice, when};

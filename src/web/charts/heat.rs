@@ -7,7 +7,6 @@ use maud::{Markup, html};
 use super::columns::tooltip;
 use crate::web::hours::Hours;
 use crate::web::link::Link;
-use crate::web::parts;
 use crate::web::visit::Visit;
 use crate::web::wording::long_date;
 
@@ -24,7 +23,7 @@ struct Square {
 }
 
 /// `colour` is a class of the palette.
-pub fn card(visit: &Visit, hours: &Hours, first: Date, last: Date, colour: &str) -> Markup {
+pub fn draw(visit: &Visit, hours: &Hours, first: Date, last: Date, colour: &str) -> Markup {
     let skipped = first.weekday().to_monday_zero_offset() as usize;
     let dates = first.series(1.day()).take_while(|date| *date <= last);
     let cells: Vec<_> = dates
@@ -33,7 +32,7 @@ pub fn card(visit: &Visit, hours: &Hours, first: Date, last: Date, colour: &str)
         .collect();
     let weeks = (skipped + cells.len()).div_ceil(7);
     let longest = hours.totals().map(|(_, millis)| millis).max().unwrap_or(0).max(1);
-    let map = html! {
+    html! {
         div.heat.(colour) {
             div.scroll data-chart {
                 svg viewBox={ "0 0 " (left(weeks)) " " (top(7)) } role="group" aria-label="Active time by day" {
@@ -56,8 +55,7 @@ pub fn card(visit: &Visit, hours: &Hours, first: Date, last: Date, colour: &str)
             }
             p.legend aria-hidden="true" { "Less" @for level in LEVELS { i.(level) {} } "More" }
         }
-    };
-    parts::card("Active time by day", html! {}, map)
+    }
 }
 
 fn square(visit: &Visit, hours: &Hours, cell: &Square, longest: u64) -> Markup {

@@ -156,7 +156,8 @@ impl CalendarPeriod {
             } @else {
                 (figures(&hours))
                 @if self.unit == Unit::Year {
-                    (heat::card(visit, &hours, self.first, self.last, "c-accent"))
+                    @let map = heat::draw(visit, &hours, self.first, self.last, "c-accent");
+                    (parts::card("Active time by day", html! {}, map))
                 }
                 div.columns.paired { (self.chart(visit, palette, &hours)) (shares) (latest) }
             }

@@ -56,7 +56,8 @@ pub fn show(visit: &Visit) -> Result<Page> {
         @for brief in &briefs { (worktree::draw(visit, brief, colour)) }
         (more_worktrees(visit, &briefs))
         @if !hours.is_empty() {
-            (heat::card(visit, &hours, days_back(YEAR_DAYS), today, colour))
+            @let map = heat::draw(visit, &hours, days_back(YEAR_DAYS), today, colour);
+            (parts::card("Active time by day", html! {}, map))
         }
     };
     Ok(Page::new(title, body))

@@ -1,5 +1,7 @@
 //! What a file's name alone says: a note, perhaps text, or a hidden file, backup or sync conflict.
 
+use crate::text::is_among;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileKind {
     /// An extension that notes have. It counts whatever its bytes, so a bad encoding is reported, not passed over.
@@ -19,10 +21,6 @@ const STRUCTURED: &str = "base bat c canvas cfg conf cpp css csv db desktop draw
     htm html ics ini ipynb java js json jsonl pdf ps1 py rs rtf sh sql svg tex toml \
     ts tsv url webloc xml yaml yml";
 
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
-
 /// The stem and the extension. The `15` of `2026.09.15` is no extension.
 pub fn split(name: &str) -> (&str, &str) {
     name.rsplit_once('.')
@@ -39,21 +37,21 @@ pub fn kind(name: &str) -> Option<FileKind> {
     if is_spare(stem) {
         return None;
     }
-    if among(NOTES, extension) {
+    if is_among(NOTES, extension) {
         Some(FileKind::Note)
-    } else if among(BACKUPS, extension) || stem.split('.').skip(1).any(|inner| among(NOTES, inner)) {
+    } else if is_among(BACKUPS, extension) || stem.split('.').skip(1).any(|inner| is_among(NOTES, inner)) {
         // A note's extension before another marks a copy, as in `log.md.1` and `log.md.gpg`.
         None
     } else if extension.is_empty() {
         Some(FileKind::Bare)
     } else {
-        Some(if among(STRUCTURED, extension) { FileKind::Structured } else { FileKind::Other })
+        Some(if is_among(STRUCTURED, extension) { FileKind::Structured } else { FileKind::Other })
     }
 }
 
 /// The marks that sync services, Git and editors put in a stem. A note about "merge conflicts" has none.
 fn is_spare(stem: &str) -> bool {
-    if stem.split('.').skip(1).any(|inner| among(BACKUPS, inner) || inner == "excalidraw") {
+    if stem.split('.').skip(1).any(|inner| is_among(BACKUPS, inner) || inner == "excalidraw") {
         return true;
     }
     let followed_by_digit = |text: &str, mark: &str| {
