@@ -5,7 +5,7 @@ use std::ops::Range as Bytes;
 use anyhow::{Result, ensure};
 
 use super::dates::{self, NamedDays};
-use super::terms::{Form, STOP_WORDS, Term, Token, is_unspaced, plain, tokens};
+use super::terms::{STOP_WORDS, Term, Token, TokenForm, is_unspaced, plain, tokens};
 use crate::query::{Clock, Range};
 
 const MAX_CHARACTERS: usize = 1000;
@@ -17,7 +17,7 @@ const CHARACTER_WEIGHT: f32 = 0.4;
 
 #[derive(Clone)]
 pub struct Question {
-    pub(super) words: Vec<Word>,
+    pub(super) words: Vec<AskedWord>,
     pub(super) clues: Vec<Clue>,
     /// The days that it names.
     pub(super) days: Vec<Range>,
@@ -25,7 +25,7 @@ pub struct Question {
 
 /// A word that is no stop word.
 #[derive(Clone)]
-pub(super) struct Word {
+pub(super) struct AskedWord {
     pub plain: String,
     pub term: Term,
     bytes: Bytes<usize>,
@@ -86,7 +86,7 @@ impl Question {
                 && !is_date(token)
                 && let Some(term) = Term::of(&plain)
             {
-                question.words.push(Word { plain, term, bytes: token.bytes.clone() });
+                question.words.push(AskedWord { plain, term, bytes: token.bytes.clone() });
             }
         }
         for token in &tokens {
@@ -95,7 +95,7 @@ impl Question {
             match token.form {
                 _ if is_date(token) => question.add_clue(&plain, JOINED_WEIGHT, Vec::new()),
                 _ if words.is_empty() => {}
-                Form::Character if question.has_neighbour(&token.bytes) => {
+                TokenForm::Character if question.has_neighbour(&token.bytes) => {
                     question.add_clue(&plain, CHARACTER_WEIGHT, Vec::new())
                 }
                 _ => question.add_clue(&plain, 1.0, words),
@@ -106,7 +106,7 @@ impl Question {
     }
 
     fn add_joined_words(&mut self, text: &str, tokens: &[Token]) {
-        let spaced: Vec<_> = tokens.iter().filter(|token| token.form == Form::Word).collect();
+        let spaced: Vec<_> = tokens.iter().filter(|token| token.form == TokenForm::Word).collect();
         for length in 2..=MOST_JOINED_WORDS {
             for run in spaced.windows(length) {
                 let words = self.words_in(&(run[0].bytes.start..run[length - 1].bytes.end));
@@ -141,7 +141,7 @@ impl Question {
 
     /// Whether a character touches another of the subject, so that their pair can stand for it.
     fn has_neighbour(&self, bytes: &Bytes<usize>) -> bool {
-        let touches = |word: &Word| word.bytes.end == bytes.start || word.bytes.start == bytes.end;
+        let touches = |word: &AskedWord| word.bytes.end == bytes.start || word.bytes.start == bytes.end;
         self.words.iter().any(|word| word.plain.starts_with(is_unspaced) && touches(word))
     }
 }

@@ -10,14 +10,14 @@ use crate::store::liveness::{DaemonStatus, State, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
+pub enum Severity {
     Good,
     Off,
     Warn,
     Bad,
 }
 
-impl Tone {
+impl Severity {
     pub fn class(self) -> &'static str {
         match self {
             Self::Good => "good",
@@ -30,18 +30,18 @@ impl Tone {
 
 /// One reason why less is recorded than the user may think.
 pub struct Concern {
-    pub tone: Tone,
+    pub tone: Severity,
     pub label: &'static str,
     pub advice: Markup,
 }
 
-pub struct Health {
+pub struct RecorderHealth {
     settings: Option<Concern>,
     /// The gravest first.
     recording: Vec<Concern>,
 }
 
-impl Health {
+impl RecorderHealth {
     pub fn of(visit: &Visit) -> Self {
         let daemon = daemon_status(visit.history().store());
         let recording = [
@@ -62,8 +62,8 @@ impl Health {
     }
 
     /// For the light at the top of the page.
-    pub fn summary(&self) -> (Tone, &'static str) {
-        self.concerns().next().map_or((Tone::Good, "Recording"), |concern| (concern.tone, concern.label))
+    pub fn summary(&self) -> (Severity, &'static str) {
+        self.concerns().next().map_or((Severity::Good, "Recording"), |concern| (concern.tone, concern.label))
     }
 }
 
@@ -73,7 +73,7 @@ fn settings(visit: &Visit) -> Option<Concern> {
         "The settings cannot be read, so the last good ones hold. Mend this: "
         (visit.explain(&error))
     };
-    Some(Concern { tone: Tone::Bad, label: "Broken settings", advice })
+    Some(Concern { tone: Severity::Bad, label: "Broken settings", advice })
 }
 
 fn pause(visit: &Visit) -> Option<Concern> {
@@ -82,14 +82,14 @@ fn pause(visit: &Visit) -> Option<Concern> {
             "The list of pauses cannot be read, so nothing automatic is recorded. "
             code { "office-recorder unpause" } " mends it."
         };
-        return Some(Concern { tone: Tone::Bad, label: "Not recording", advice });
+        return Some(Concern { tone: Severity::Bad, label: "Not recording", advice });
     };
     let until = pauses.current()?.until.map(|until| when::moment(visit.clock(), until.as_millisecond()));
     let advice = html! {
         "Nothing automatic is recorded" @if let Some(until) = until { " until " (until) } ". "
         code { "office-recorder unpause" } " ends the pause."
     };
-    Some(Concern { tone: Tone::Warn, label: "Paused", advice })
+    Some(Concern { tone: Severity::Warn, label: "Paused", advice })
 }
 
 fn stopped(visit: &Visit) -> Option<Concern> {
@@ -98,7 +98,7 @@ fn stopped(visit: &Visit) -> Option<Concern> {
         "Recording was stopped, so nothing automatic is recorded, not even by the hooks. "
         code { "office-recorder start" } " starts it again."
     };
-    Some(Concern { tone: Tone::Warn, label: "Stopped", advice })
+    Some(Concern { tone: Severity::Warn, label: "Stopped", advice })
 }
 
 fn not_running(daemon: Option<&DaemonStatus>) -> Option<Concern> {
@@ -106,14 +106,14 @@ fn not_running(daemon: Option<&DaemonStatus>) -> Option<Concern> {
         Some(daemon) if daemon.started.is_some() => None,
         Some(_) => {
             let advice = html! { "The daemon is still looking through your folders." };
-            Some(Concern { tone: Tone::Warn, label: "Starting", advice })
+            Some(Concern { tone: Severity::Warn, label: "Starting", advice })
         }
         None => {
             let advice = html! {
                 "The daemon is not running, so files, Git and windows are not recorded. "
                 code { "office-recorder start" } " starts it."
             };
-            Some(Concern { tone: Tone::Bad, label: "Not recording", advice })
+            Some(Concern { tone: Severity::Bad, label: "Not recording", advice })
         }
     }
 }
@@ -123,12 +123,12 @@ fn no_roots(visit: &Visit) -> Option<Concern> {
         "No folder is watched, so files and commits are not recorded. " code { "office-recorder start ~/code" }
         " adds one."
     };
-    let concern = Concern { tone: Tone::Warn, label: "No folders", advice };
+    let concern = Concern { tone: Severity::Warn, label: "No folders", advice };
     visit.config().settings.watch_roots.is_empty().then_some(concern)
 }
 
 fn failing(daemon: Option<&DaemonStatus>) -> Option<Concern> {
     let is_failing = daemon?.sources.values().any(|source| source.state == State::Failing);
     let advice = html! { "A source is failing. " code { "office-recorder doctor" } " says how to mend it." };
-    is_failing.then_some(Concern { tone: Tone::Bad, label: "Needs attention", advice })
+    is_failing.then_some(Concern { tone: Severity::Bad, label: "Needs attention", advice })
 }

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, html};
 
-use super::health::Health;
+use super::health::RecorderHealth;
 use super::link::Link;
 use super::visit::Visit;
 use crate::report::when;
@@ -34,7 +34,7 @@ impl Page {
 }
 
 pub fn document(visit: &Visit, name: &str, page: &Page) -> String {
-    let health = Health::of(visit);
+    let health = RecorderHealth::of(visit);
     let html = html! {
         (DOCTYPE)
         html lang="en" {
@@ -114,10 +114,10 @@ fn search_box(visit: &Visit) -> Markup {
 
 /// An open tab asks for this alone now and then, so that it does not go on saying "Recording".
 pub fn light(visit: &Visit) -> Markup {
-    light_of(&Health::of(visit))
+    light_of(&RecorderHealth::of(visit))
 }
 
-fn light_of(health: &Health) -> Markup {
+fn light_of(health: &RecorderHealth) -> Markup {
     let (tone, label) = health.summary();
     html! { a #light.light.(tone.class()) href="status" data-key="s" { (label) } }
 }

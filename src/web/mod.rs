@@ -48,10 +48,10 @@ struct Site {
     places: Places,
     corrections: Corrections,
     months: Months,
-    reading: Mutex<Reading>,
+    reading: Mutex<CurrentSettings>,
 }
 
-struct Reading {
+struct CurrentSettings {
     settings: SettingsFile,
     answers: Arc<Answers>,
 }
@@ -63,7 +63,7 @@ impl Server {
             .with_context(|| format!("cannot listen on port {port}; leave out --port to take a free one"))?;
         let guard = Guard::new(listener.local_addr()?.port());
         let settings = SettingsFile::new(places, &config);
-        let reading = Mutex::new(Reading { settings, answers: Arc::new(Answers::new(config)) });
+        let reading = Mutex::new(CurrentSettings { settings, answers: Arc::new(Answers::new(config)) });
         let site = Site {
             guard,
             places: places.clone(),

@@ -19,7 +19,7 @@ use jiff::ZonedDateTime;
 use crate::fs::edit::{EditedFile, FolderLock, PATIENCE, Saved};
 use choose::Chosen;
 use encoding::Decoded;
-use markdown::{Action, Layout};
+use markdown::{Layout, NoteChange};
 pub use options::Options;
 pub use outcome::{AppendStatus, Appended, CheckStatus, Checked};
 
@@ -140,13 +140,13 @@ impl Notes {
     }
 
     /// Plans the edit and saves it, starting over whenever someone else saved first.
-    fn edit(&self, note: &Chosen, description: &str, dry_run: bool) -> Result<(Action, String)> {
+    fn edit(&self, note: &Chosen, description: &str, dry_run: bool) -> Result<(NoteChange, String)> {
         let started = Instant::now();
         while started.elapsed() < PATIENCE {
             let file = EditedFile::open(&note.path, !dry_run)?;
             let decoded = Decoded::new(&file.bytes)?;
             let edit = markdown::plan(&decoded.text, self.layout(note), description)?;
-            if !dry_run && edit.action != Action::Duplicate {
+            if !dry_run && edit.action != NoteChange::Duplicate {
                 let (range, bytes) = decoded.encode(edit.range, &edit.text);
                 if file.splice(range, &bytes)? == Saved::ChangedMeanwhile {
                     continue;

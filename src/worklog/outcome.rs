@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::markdown::Action;
+use super::markdown::NoteChange;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Appended {
@@ -66,18 +66,18 @@ impl CheckStatus {
     }
 }
 
-pub(super) fn describe(action: Action, dry_run: bool, file: &str) -> (AppendStatus, String) {
+pub(super) fn describe(action: NoteChange, dry_run: bool, file: &str) -> (AppendStatus, String) {
     let (status, verb, object) = match action {
-        Action::Duplicate => {
+        NoteChange::Duplicate => {
             return (
                 AppendStatus::Duplicate,
                 format!("{file} already has this item ticked, so it is unchanged"),
             );
         }
-        Action::Tick => (AppendStatus::Written, "tick", "the matching open item in"),
-        Action::Add => (AppendStatus::Written, "add", "the item to the checklist in"),
-        Action::StartList => (AppendStatus::Created, "start", "a checklist with this item in"),
-        Action::StartSection => {
+        NoteChange::Tick => (AppendStatus::Written, "tick", "the matching open item in"),
+        NoteChange::Add => (AppendStatus::Written, "add", "the item to the checklist in"),
+        NoteChange::StartList => (AppendStatus::Created, "start", "a checklist with this item in"),
+        NoteChange::StartSection => {
             (AppendStatus::Created, "add", "the missing heading and this item at the end of")
         }
     };

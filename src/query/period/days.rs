@@ -15,12 +15,12 @@ const YEAR_DIGITS: usize = 4;
 
 /// Both ends included.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Days {
+pub struct DateRange {
     pub first: Date,
     pub last: Date,
 }
 
-impl Days {
+impl DateRange {
     /// A weekday or a month without a year is the latest one that has begun.
     pub fn named(text: &str, today: Date) -> Option<Self> {
         let name = text.to_lowercase().replace(['_', '-', ','], " ");

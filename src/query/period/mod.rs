@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
-use self::days::Days;
+use self::days::DateRange;
 use self::moments::Moment;
 use crate::text::one_line;
 
@@ -101,7 +101,7 @@ impl Clock {
             }
             return self.period(period);
         }
-        let days_of = |bound: Option<&str>| Days::named(bound?, self.today());
+        let days_of = |bound: Option<&str>| DateRange::named(bound?, self.today());
         if let Some(days) = days_of(since)
             && days_of(until) == Some(days)
         {
@@ -115,7 +115,7 @@ impl Clock {
 
     pub fn period(&self, text: &str) -> Result<Range> {
         let (from, to) = text.split_once("..").unwrap_or((text, text));
-        let days = Days::between(from, to, self.today())
+        let days = DateRange::between(from, to, self.today())
             .with_context(|| format!("{} is not a period; write {PERIOD_EXAMPLES}", quoted(text)))?;
         ensure!(
             days.first <= days.last,

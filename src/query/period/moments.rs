@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 
-use super::days::Days;
+use super::days::DateRange;
 use super::{Clock, parse_duration};
 
 pub enum Moment {
@@ -21,7 +21,7 @@ impl Moment {
         if text.eq_ignore_ascii_case("now") {
             return Some(Self::Exact(clock.now));
         }
-        if let Some(days) = Days::named(text, clock.today()) {
+        if let Some(days) = DateRange::named(text, clock.today()) {
             return Some(Self::StartOf(days.first));
         }
         if let Some(local) = day_and_time(text, usual_day, clock.today()) {
@@ -44,7 +44,7 @@ pub fn is_twelve_hour(text: &str) -> bool {
 fn day_and_time(text: &str, usual_day: Date, today: Date) -> Option<DateTime> {
     let text = text.to_lowercase().replace(" am", "am").replace(" pm", "pm");
     let Some((day, time)) = text.rsplit_once(' ') else { return time_on(usual_day, &text) };
-    let days = Days::named(day.trim_end_matches(" at"), today).filter(|days| days.first == days.last)?;
+    let days = DateRange::named(day.trim_end_matches(" at"), today).filter(|days| days.first == days.last)?;
     time_on(days.first, time)
 }
 

@@ -5,25 +5,25 @@
 
 use foldhash::HashMap;
 
-use super::signs::{NO_LABELS, Sign, TimedSign};
+use super::signs::{NO_LABELS, Sign, TimedEvent};
 use crate::event::MAX_SILENCE_MS;
 use crate::project::Program;
 
 /// Where the desktop is polled, a change of window is seen this much later.
 const NOTICED_WITHIN_MS: i64 = 3000;
 
-/// Follows one machine's marks in time order. Each step returns the labels that name the time from then on.
+/// Follows one machine's events in time order. Each step returns the labels that name the time from then on.
 pub struct Attention<'a> {
     signs: &'a [Sign<'a>],
     /// The window in front, or a heartbeat where no window is known.
-    front: Option<TimedSign>,
+    front: Option<TimedEvent>,
     /// The instruction that overrules it.
-    instruction: Option<TimedSign>,
+    instruction: Option<TimedEvent>,
     /// The latest instruction, and until when it passes to a title that names nothing. A title that does ends that.
-    recent: Option<TimedSign>,
+    recent: Option<TimedEvent>,
     recent_until: i64,
     /// The latest instruction under each terminal title, for when the user comes back from another window.
-    by_title: HashMap<u64, TimedSign>,
+    by_title: HashMap<u64, TimedEvent>,
     call_since: Option<i64>,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Attention<'a> {
         }
     }
 
-    pub fn front(&self) -> Option<TimedSign> {
+    pub fn front(&self) -> Option<TimedEvent> {
         self.front
     }
 
@@ -48,17 +48,17 @@ impl<'a> Attention<'a> {
         self.call_since.is_some()
     }
 
-    pub fn window(&mut self, mark: TimedSign) -> u32 {
-        let sign = self.sign(mark);
+    pub fn window(&mut self, event: TimedEvent) -> u32 {
+        let sign = self.sign(event);
         let mut instruction = None;
         if sign.program == Program::Terminal {
-            self.correct_for_late_title(mark);
-            instruction = self.by_title.get(&mark.title).copied();
+            self.correct_for_late_title(event);
+            instruction = self.by_title.get(&event.title).copied();
         }
-        if sign.is_silent && instruction.is_none() && mark.time <= self.recent_until {
+        if sign.is_silent && instruction.is_none() && event.time <= self.recent_until {
             instruction = self.recent;
         }
-        self.front = Some(mark);
+        self.front = Some(event);
         self.instruction = instruction;
         if sign.names_project {
             self.recent_until = i64::MIN;
@@ -66,11 +66,11 @@ impl<'a> Attention<'a> {
         if let Some(instruction) = instruction {
             self.remember(instruction);
         }
-        self.named(mark)
+        self.named(event)
     }
 
     /// An instruction just before a terminal's title that agrees with it was typed there, and not in the window before.
-    fn correct_for_late_title(&mut self, terminal: TimedSign) {
+    fn correct_for_late_title(&mut self, terminal: TimedEvent) {
         let sign = self.sign(terminal);
         if let (Some(before), Some(instruction)) = (self.front, self.instruction)
             && terminal.time - instruction.time <= NOTICED_WITHIN_MS
@@ -81,8 +81,8 @@ impl<'a> Attention<'a> {
         }
     }
 
-    pub fn beat(&mut self, mark: TimedSign) -> u32 {
-        let sign = self.sign(mark);
+    pub fn beat(&mut self, event: TimedEvent) -> u32 {
+        let sign = self.sign(event);
         let goes_on = match self.front.map(|front| self.sign(front)) {
             None => sign.program != Program::Other,
             Some(_) if sign.is_erased => true,
@@ -97,19 +97,19 @@ impl<'a> Attention<'a> {
             self.instruction = None;
         }
         if !goes_on || self.front.is_none() {
-            self.front = Some(mark);
+            self.front = Some(event);
         }
-        self.named(mark)
+        self.named(event)
     }
 
     /// Returns whether it was typed in the window in front. Behind a browser, it came from a script or from afar.
-    pub fn instruction(&mut self, mark: TimedSign) -> bool {
+    pub fn instruction(&mut self, event: TimedEvent) -> bool {
         if self.front.is_some_and(|front| self.sign(front).program == Program::Other) {
             return false;
         }
-        self.instruction = Some(mark);
-        self.hold(mark, mark.time);
-        self.remember(mark);
+        self.instruction = Some(event);
+        self.hold(event, event.time);
+        self.remember(event);
         true
     }
 
@@ -119,33 +119,33 @@ impl<'a> Attention<'a> {
         self.call_since = None;
     }
 
-    fn remember(&mut self, instruction: TimedSign) {
+    fn remember(&mut self, instruction: TimedEvent) {
         if let Some(front) = self.front.filter(|&front| self.sign(front).program == Program::Terminal) {
             self.by_title.insert(front.title, instruction);
         }
     }
 
-    fn hold(&mut self, instruction: TimedSign, now: i64) {
+    fn hold(&mut self, instruction: TimedEvent, now: i64) {
         self.recent = Some(instruction);
         self.recent_until = now + MAX_SILENCE_MS;
     }
 
-    fn named(&mut self, mark: TimedSign) -> u32 {
-        let sign = self.sign(mark);
-        self.call_since = sign.is_call.then(|| self.call_since.unwrap_or(mark.time));
+    fn named(&mut self, event: TimedEvent) -> u32 {
+        let sign = self.sign(event);
+        self.call_since = sign.is_call.then(|| self.call_since.unwrap_or(event.time));
         // A call is no project's unless a title says so, or something that the user did during it.
         let Some(instruction) = self.instruction else {
-            return if sign.is_call && sign.is_inferred { NO_LABELS } else { mark.labels };
+            return if sign.is_call && sign.is_inferred { NO_LABELS } else { event.labels };
         };
-        self.hold(instruction, mark.time);
+        self.hold(instruction, event.time);
         if self.call_since.is_none_or(|since| since <= instruction.time) {
             return instruction.labels;
         }
         let title_holds = sign.names_project && sign.project == self.sign(instruction).project;
-        if title_holds { mark.labels } else { NO_LABELS }
+        if title_holds { event.labels } else { NO_LABELS }
     }
 
-    fn sign(&self, mark: TimedSign) -> &'a Sign<'a> {
-        &self.signs[mark.labels as usize]
+    fn sign(&self, event: TimedEvent) -> &'a Sign<'a> {
+        &self.signs[event.labels as usize]
     }
 }

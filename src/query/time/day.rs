@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::entries::{self, EnteredRange};
 use super::replay;
-use super::signs::{Sign, SignRole, TimedSign};
+use super::signs::{Sign, SignRole, TimedEvent};
 use super::spans::{self, Basis, Span};
 use crate::event::{Kind, MAX_SILENCE_MS};
 use crate::project::Program;
@@ -79,8 +79,8 @@ impl<'a> CountedDay<'a> {
             entries: Vec::new(),
             readers: Vec::new(),
         };
-        let (marks, signs) = day.read_marks(segments, around)?;
-        day.spans = day.recorded_spans(marks, &signs, segments, around);
+        let (events, signs) = day.read_events(segments, around)?;
+        day.spans = day.recorded_spans(events, &signs, segments, around);
         // Forgotten time is removed only after the machines' spans were cut against each other. Before that,
         // another machine's time would take its place.
         if signs.iter().any(|sign| sign.is_erased) {
@@ -130,13 +130,13 @@ impl<'a> CountedDay<'a> {
         Ok((parts, untitled))
     }
 
-    /// The marks of a range in time order, and the sign for each of the day's labels.
-    fn read_marks(
+    /// The events of a range in time order, and the sign for each of the day's labels.
+    fn read_events(
         &mut self,
         segments: &'a [Arc<Segment>],
         around: Range,
-    ) -> Result<(Vec<TimedSign>, Vec<Sign<'a>>)> {
-        let mut marks = Vec::new();
+    ) -> Result<(Vec<TimedEvent>, Vec<Sign<'a>>)> {
+        let mut events = Vec::new();
         let mut signs = Sign::of_all(&self.labels);
         let mut first_row = 0;
         for segment in segments.iter().filter(|segment| overlaps(segment, around)) {
@@ -144,13 +144,14 @@ impl<'a> CountedDay<'a> {
             self.labels.extend(segment.labels());
             signs.extend(Sign::of_all(&self.labels[first_labels..]));
             let own_signs = &signs[first_labels..];
-            let is_mark: Vec<bool> = own_signs.iter().map(|sign| sign.role != SignRole::Nothing).collect();
+            let bears_on_time: Vec<bool> =
+                own_signs.iter().map(|sign| sign.role != SignRole::Nothing).collect();
             let mut reader = segment.reader();
             let has_terminal = own_signs.iter().any(|sign| sign.program == Program::Terminal);
             let titles = has_terminal.then(|| reader.strings(Field::Text)).transpose()?;
-            let rows = reader.rows()?.select(around.start..=around.end, &is_mark);
-            marks.extend(rows.iter().map(|row| {
-                TimedSign {
+            let rows = reader.rows()?.select(around.start..=around.end, &bears_on_time);
+            events.extend(rows.iter().map(|row| {
+                TimedEvent {
                     time: row.time,
                     labels: first_labels as u32 + row.labels,
                     row: first_row + row.number,
@@ -163,32 +164,32 @@ impl<'a> CountedDay<'a> {
             first_row += segment.row_count() as u32;
         }
         if self.readers.len() > 1 {
-            marks.sort_by_key(|mark| mark.time);
+            events.sort_by_key(|event| event.time);
         }
-        Ok((marks, signs))
+        Ok((events, signs))
     }
 
     fn recorded_spans(
         &self,
-        marks: Vec<TimedSign>,
+        events: Vec<TimedEvent>,
         signs: &[Sign],
         segments: &[Arc<Segment>],
         around: Range,
     ) -> Vec<Span> {
         let counted = self.labels.iter().zip(signs).filter(|(_, sign)| sign.role != SignRole::Nothing);
         let machines: BTreeSet<&str> = counted.map(|(labels, _)| labels.machine).collect();
-        let spans_of = |machine: &str, mut marks: Vec<TimedSign>| {
+        let spans_of = |machine: &str, mut events: Vec<TimedEvent>| {
             for absence in absences(segments, machine, around) {
-                remove_signs(&mut marks, signs, absence);
+                remove_signs(&mut events, signs, absence);
             }
-            spans::of_machine(&marks, signs)
+            spans::of_machine(&events, signs)
         };
         if let [machine] = Vec::from_iter(machines.iter())[..] {
-            return spans_of(machine, marks);
+            return spans_of(machine, events);
         }
         let mut all = Vec::new();
         for machine in machines {
-            let own = marks.iter().filter(|mark| self.labels[mark.labels as usize].machine == machine);
+            let own = events.iter().filter(|event| self.labels[event.labels as usize].machine == machine);
             all.extend(spans_of(machine, own.copied().collect()));
         }
         spans::without_overlap(all)
@@ -231,10 +232,11 @@ fn absences(segments: &[Arc<Segment>], machine: &str, around: Range) -> Vec<std:
 }
 
 /// What happened after the last input was not the user's doing. Only the ends stay.
-fn remove_signs(marks: &mut Vec<TimedSign>, signs: &[Sign], absence: std::ops::Range<i64>) {
-    let first = marks.partition_point(|mark| mark.time < absence.start);
-    let beyond = marks.partition_point(|mark| mark.time < absence.end);
-    let is_sign =
-        |mark: &mut TimedSign| !matches!(signs[mark.labels as usize].role, SignRole::End | SignRole::Blank);
-    marks.extract_if(first..beyond, is_sign).for_each(drop);
+fn remove_signs(events: &mut Vec<TimedEvent>, signs: &[Sign], absence: std::ops::Range<i64>) {
+    let first = events.partition_point(|event| event.time < absence.start);
+    let beyond = events.partition_point(|event| event.time < absence.end);
+    let is_sign = |event: &mut TimedEvent| {
+        !matches!(signs[event.labels as usize].role, SignRole::End | SignRole::Blank)
+    };
+    events.extract_if(first..beyond, is_sign).for_each(drop);
 }

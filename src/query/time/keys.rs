@@ -61,7 +61,7 @@ impl By {
 }
 
 /// A piece of time, or an event that describes one.
-pub struct Piece<'a> {
+pub struct PieceOfWork<'a> {
     pub date: Date,
     pub project: &'a str,
     pub branch: &'a str,
@@ -89,7 +89,7 @@ impl<'a> Keys<'a> {
         Ok(Self { by, filter, customers: &settings.customers, tickets: tickets.transpose()? })
     }
 
-    pub fn of(&self, piece: &Piece) -> Result<Vec<String>> {
+    pub fn of(&self, piece: &PieceOfWork) -> Result<Vec<String>> {
         self.by.iter().map(|&by| self.key(by, piece)).collect()
     }
 
@@ -116,7 +116,7 @@ impl<'a> Keys<'a> {
         })
     }
 
-    fn key(&self, by: By, piece: &Piece) -> Result<String> {
+    fn key(&self, by: By, piece: &PieceOfWork) -> Result<String> {
         Ok(match (by, &self.tickets) {
             (By::Day, _) => piece.date.to_string(),
             (By::Project, _) => project_key(piece.project, self.filter).to_owned(),

@@ -9,7 +9,7 @@ use jiff::SignedDuration;
 
 use super::amounts::{Amount, amounts, seconds};
 use super::day::each_day;
-use super::keys::{By, Keys, Piece, Spellings};
+use super::keys::{By, Keys, PieceOfWork, Spellings};
 use super::spans::Basis;
 use super::sums::{DaySums, RowPart};
 use crate::config::Settings;
@@ -188,7 +188,7 @@ fn describe(
         let date = clock.date_of(event.millis());
         // Work on a ticket that has no time of its own is in its branch's row, or in the row with no ticket.
         for (branch, naming_text) in [(branch, text), (branch, ""), ("", "")] {
-            let piece = Piece { date, project, branch, app: "", text: naming_text };
+            let piece = PieceOfWork { date, project, branch, app: "", text: naming_text };
             if let Some(&place) = places.get(&without_app(&keys.of(&piece)?)) {
                 if told.insert((place, text.to_owned())) {
                     rows[place].description.push(text.to_owned());

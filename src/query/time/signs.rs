@@ -10,7 +10,7 @@ pub const NO_LABELS: u32 = 0;
 
 /// An event that bears on time. `labels` and `row` number the labels and rows of all the segments at hand.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TimedSign {
+pub struct TimedEvent {
     pub time: i64,
     pub labels: u32,
     pub row: u32,

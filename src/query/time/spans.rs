@@ -7,7 +7,7 @@
 //! ```
 
 use super::attention::Attention;
-use super::signs::{Sign, SignRole, TimedSign};
+use super::signs::{Sign, SignRole, TimedEvent};
 use crate::event::MAX_SILENCE_MS;
 
 /// What the user did before a night still names the project in the morning, but not after a longer break.
@@ -35,61 +35,61 @@ pub enum Basis {
     Entered,
 }
 
-/// The spans of one machine's marks, which are in time order.
-pub fn of_machine(marks: &[TimedSign], signs: &[Sign]) -> Vec<Span> {
+/// The spans of one machine's events, which are in time order.
+pub fn of_machine(events: &[TimedEvent], signs: &[Sign]) -> Vec<Span> {
     let mut attention = Attention::new(signs);
-    let mut spans = Vec::with_capacity(marks.len());
+    let mut spans = Vec::with_capacity(events.len());
     // The latest sign's span so far. Prompts cut pieces off it, which only count if the next sign comes in time.
     let mut open: Option<Span> = None;
     let mut sign_time = 0;
     let mut last_time = 0;
     // This many of the spans count, whatever comes next.
     let mut confirmed = 0;
-    for &mark in marks {
-        let sign = &signs[mark.labels as usize];
-        if sign.role == SignRole::Blank || mark.time - last_time > LONGEST_BREAK_MS {
+    for &event in events {
+        let sign = &signs[event.labels as usize];
+        if sign.role == SignRole::Blank || event.time - last_time > LONGEST_BREAK_MS {
             attention = Attention::new(signs);
         }
-        last_time = mark.time;
+        last_time = event.time;
         if sign.role == SignRole::Prompt {
-            if attention.instruction(mark)
+            if attention.instruction(event)
                 && let Some(open) = &mut open
             {
-                spans.extend((open.start < mark.time).then_some(Span { end: mark.time, ..*open }));
-                open.start = mark.time;
-                open.named_by = mark.labels;
+                spans.extend((open.start < event.time).then_some(Span { end: event.time, ..*open }));
+                open.start = event.time;
+                open.named_by = event.labels;
             }
             continue;
         }
-        let came_in_time = mark.time - sign_time <= MAX_SILENCE_MS;
+        let came_in_time = event.time - sign_time <= MAX_SILENCE_MS;
         let ended = if came_in_time { open } else { None };
         open = None;
         match ended {
-            Some(ended) if ended.start < mark.time => spans.push(Span { end: mark.time, ..ended }),
+            Some(ended) if ended.start < event.time => spans.push(Span { end: event.time, ..ended }),
             Some(_) => {}
             None => spans.truncate(confirmed),
         }
         confirmed = spans.len();
-        sign_time = mark.time;
+        sign_time = event.time;
         let named_by = match sign.role {
-            SignRole::Window => attention.window(mark),
-            SignRole::Beat => attention.beat(mark),
+            SignRole::Window => attention.window(event),
+            SignRole::Beat => attention.beat(event),
             SignRole::Command => {
                 if ended.is_none() {
                     attention.lose_window();
                 }
-                attention.instruction(mark);
-                mark.labels
+                attention.instruction(event);
+                event.labels
             }
             SignRole::End | SignRole::Blank | SignRole::Prompt | SignRole::Nothing => continue,
         };
-        let front = attention.front().unwrap_or(mark);
+        let front = attention.front().unwrap_or(event);
         let borrows_program = sign.process.is_empty() && !signs[front.labels as usize].process.is_empty();
         open = Some(Span {
-            start: mark.time,
-            end: mark.time,
+            start: event.time,
+            end: event.time,
             named_by,
-            program: if borrows_program { front.labels } else { mark.labels },
+            program: if borrows_program { front.labels } else { event.labels },
             row: front.row,
             basis: if attention.is_in_call() { Basis::Call } else { Basis::Recorded },
         });

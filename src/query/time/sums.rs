@@ -8,7 +8,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::day::CountedDay;
-use super::keys::{Keys, Piece, app_of};
+use super::keys::{Keys, PieceOfWork, app_of};
 use super::spans::{Basis, Span};
 use crate::query::tally::Part;
 use crate::query::{Clock, Filter, Range};
@@ -57,7 +57,8 @@ impl DaySums {
         for ((_, named_by, program, basis, text), millis) in alike {
             let Labels { project, branch, .. } = day.labels[named_by as usize];
             let app = app_of(&day.labels[program as usize]);
-            let keys = keys.of(&Piece { date, project, branch, app, text: text.unwrap_or_default() })?;
+            let keys =
+                keys.of(&PieceOfWork { date, project, branch, app, text: text.unwrap_or_default() })?;
             self.shares.push(RowPart { keys, basis, millis, text: text.map(String::from) });
         }
         Ok(())

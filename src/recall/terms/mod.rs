@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::tokens::{Form, Token, is_unspaced, tokens};
+pub use self::tokens::{Token, TokenForm, is_unspaced, tokens};
 use crate::text::fold;
 
 /// Words that say nothing of a subject, in English, Russian and Chinese.

@@ -7,11 +7,11 @@ use unicode_normalization::char::is_combining_mark;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub bytes: Range<usize>,
-    pub form: Form,
+    pub form: TokenForm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum TokenForm {
     Word,
     /// All of `parseConfig` or `parse_config`. It follows its words.
     Identifier,
@@ -21,7 +21,7 @@ pub enum Form {
     Pair,
 }
 
-impl Form {
+impl TokenForm {
     /// Whether it spans other tokens, and so adds nothing to a text's length.
     pub fn is_compound(self) -> bool {
         matches!(self, Self::Identifier | Self::Pair)
@@ -46,10 +46,12 @@ pub fn tokens(text: &str) -> Vec<Token> {
 }
 
 fn push_character(tokens: &mut Vec<Token>, bytes: Range<usize>) {
-    let previous = tokens.iter().rfind(|token| token.form != Form::Pair);
-    let previous = previous.filter(|token| token.form == Form::Character && token.bytes.end == bytes.start);
-    let pair = previous.map(|previous| Token { bytes: previous.bytes.start..bytes.end, form: Form::Pair });
-    tokens.push(Token { bytes, form: Form::Character });
+    let previous = tokens.iter().rfind(|token| token.form != TokenForm::Pair);
+    let previous =
+        previous.filter(|token| token.form == TokenForm::Character && token.bytes.end == bytes.start);
+    let pair =
+        previous.map(|previous| Token { bytes: previous.bytes.start..bytes.end, form: TokenForm::Pair });
+    tokens.push(Token { bytes, form: TokenForm::Character });
     tokens.extend(pair);
 }
 
@@ -58,11 +60,11 @@ fn push_identifier(tokens: &mut Vec<Token>, text: &str, start: usize) -> usize {
     let mut word_start = start;
     loop {
         let end = word_start + word_length(&text[word_start..]);
-        tokens.push(Token { bytes: word_start..end, form: Form::Word });
+        tokens.push(Token { bytes: word_start..end, form: TokenForm::Word });
         let rest = text[end..].strip_prefix(['_', '-']).unwrap_or(&text[end..]);
         if !rest.starts_with(is_in_word) {
             if word_start != start {
-                tokens.push(Token { bytes: start..end, form: Form::Identifier });
+                tokens.push(Token { bytes: start..end, form: TokenForm::Identifier });
             }
             return end;
         }

@@ -40,13 +40,13 @@ pub fn spark(values: &[u64]) -> Markup {
 
 /// The kinds of event that have a shape in the timeline, and a colour there and in lists.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum MarkShape {
     Commit,
     Note,
     Turn,
 }
 
-impl Shape {
+impl MarkShape {
     pub fn of(event: &Event) -> Option<Self> {
         if event.is_dropped() { None } else { Self::of_kind(event.kind()) }
     }

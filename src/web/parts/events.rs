@@ -8,7 +8,7 @@ use crate::report::describe::{TEXT_BYTES, Tone, commit_hash, describe};
 use crate::report::events::fold_matches;
 use crate::report::excerpt::Excerpt;
 use crate::report::when;
-use crate::web::charts::Shape;
+use crate::web::charts::MarkShape;
 use crate::web::interval::{Interval, MINUTE_MS};
 use crate::web::link::Link;
 use crate::web::palette::Palette;
@@ -108,7 +108,7 @@ fn anchor(event: &Event) -> String {
 
 fn label(visit: &Visit, event: &Event) -> Markup {
     let description = describe(&visit.voice(), event);
-    let class = Shape::of(event).map_or("plain", Shape::class);
+    let class = MarkShape::of(event).map_or("plain", MarkShape::class);
     html! { span.kind.(class).failed[description.tone == Tone::Failure] { (description.label) } }
 }
 

@@ -8,7 +8,7 @@ pub mod shares;
 use anyhow::Result;
 use maud::{Markup, html};
 
-use super::health::Tone;
+use super::health::Severity;
 use super::link::Link;
 use super::palette::Palette;
 use super::visit::Visit;
@@ -82,7 +82,7 @@ pub fn project(visit: &Visit, palette: &Palette, name: &str) -> Markup {
 
 /// What is wrong with a form, to be put inside it.
 pub fn complaint(message: &str) -> Markup {
-    html! { div.message.(Tone::Bad.class()) role="alert" { p { (message) } } }
+    html! { div.message.(Severity::Bad.class()) role="alert" { p { (message) } } }
 }
 
 pub fn notice(title: &str, body: Markup) -> Markup {

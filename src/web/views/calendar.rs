@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use crate::query::{NO_PROJECT, is_work, time};
 use crate::report::when;
 use crate::web::charts::columns::{Chart, Column};
-use crate::web::charts::{Shape, heat};
+use crate::web::charts::{MarkShape, heat};
 use crate::web::hours::Hours;
 use crate::web::layout::Page;
 use crate::web::link::Link;
@@ -134,8 +134,9 @@ impl CalendarPeriod {
         if hours.is_empty() && visit.events(filter.only(is_work)).first()?.is_none() {
             return parts::nothing_in(visit, filter.range, self.unit.view());
         }
-        let wanted =
-            filter.only(|labels| matches!(Shape::of_kind(labels.kind), Some(Shape::Commit | Shape::Note)));
+        let wanted = filter.only(|labels| {
+            matches!(MarkShape::of_kind(labels.kind), Some(MarkShape::Commit | MarkShape::Note))
+        });
         let highlights = visit.events(wanted).up_to(HIGHLIGHTS)?;
         let palette = &Palette::of(
             visit,

@@ -7,7 +7,7 @@ use crate::paths;
 use crate::report::status::Status;
 use crate::report::{Report, when};
 use crate::store::liveness::State;
-use crate::web::health::{Health, Tone};
+use crate::web::health::{RecorderHealth, Severity};
 use crate::web::layout::Page;
 use crate::web::parts;
 use crate::web::visit::Visit;
@@ -16,7 +16,7 @@ const DETAIL_BYTES: usize = 500;
 
 pub fn show(visit: &Visit) -> Result<Page> {
     let status = Status::gather(&visit.records, &())?;
-    let health = Health::of(visit);
+    let health = RecorderHealth::of(visit);
     let (_, state) = health.summary();
     let latest = status.latest_event.as_ref().map(|event| when::ago(visit.clock(), event.millis()));
     let more = html! { span.quiet { code { "office-recorder doctor" } " checks more" } };
@@ -34,8 +34,8 @@ pub fn show(visit: &Visit) -> Result<Page> {
     Ok(Page::new("Recorder", body))
 }
 
-fn checks(visit: &Visit, status: &Status, health: &Health) -> Markup {
-    let row = |tone: Tone, name: &str, text: Markup| {
+fn checks(visit: &Visit, status: &Status, health: &RecorderHealth) -> Markup {
+    let row = |tone: Severity, name: &str, text: Markup| {
         html! {
             div { dt.light.(tone.class()) { span { (name) } } dd { (text) } }
         }
@@ -45,19 +45,19 @@ fn checks(visit: &Visit, status: &Status, health: &Health) -> Markup {
             @for concern in health.concerns() { (row(concern.tone, concern.label, concern.advice.clone())) }
             @if let Some((pid, started)) = status.pid.zip(status.started) {
                 @let since = when::moment(visit.clock(), started.as_millisecond());
-                (row(Tone::Good, "Daemon", html! { "Running since " (since) " (process " (pid) ")." }))
+                (row(Severity::Good, "Daemon", html! { "Running since " (since) " (process " (pid) ")." }))
             }
             @for (name, source) in &status.sources {
                 @let (tone, prefix) = match source.state {
-                    State::Ok => (Tone::Good, ""),
-                    State::Off => (Tone::Off, "Off: "),
-                    State::Failing => (Tone::Bad, "Failing: "),
+                    State::Ok => (Severity::Good, ""),
+                    State::Off => (Severity::Off, "Off: "),
+                    State::Failing => (Severity::Bad, "Failing: "),
                 };
                 @let detail = visit.show(&source.detail, DETAIL_BYTES);
                 (row(tone, &visit.show(name, DETAIL_BYTES), html! { (prefix) (detail) }))
             }
             @for warning in &status.warnings {
-                (row(Tone::Warn, "Warning", html! { (visit.show(warning, DETAIL_BYTES)) }))
+                (row(Severity::Warn, "Warning", html! { (visit.show(warning, DETAIL_BYTES)) }))
             }
         }
     }

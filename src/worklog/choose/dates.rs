@@ -29,14 +29,14 @@ const SPANS: [&str; 8] = ["w", "week", "wk", "cw", "kw", "неделя", "q", "q
 const FOLDER_NOTES: [&str; 5] = ["index", "daily", "journal", "note", "readme"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Token<'a> {
+enum NameToken<'a> {
     Number(&'a str),
     Word(&'a str),
 }
 
-use Token::{Number, Word};
+use NameToken::{Number, Word};
 
-fn tokens(mut name: &str) -> impl Iterator<Item = Token<'_>> + Clone {
+fn tokens(mut name: &str) -> impl Iterator<Item = NameToken<'_>> + Clone {
     std::iter::from_fn(move || {
         name = name.trim_start_matches(|c: char| !c.is_ascii_digit() && !c.is_alphabetic());
         let is_number = name.bytes().next()?.is_ascii_digit();
@@ -56,14 +56,14 @@ fn small(digits: &str) -> Option<i8> {
     if digits.len() <= 2 { digits.parse().ok() } else { None }
 }
 
-fn month(token: Token) -> Option<i8> {
+fn month(token: NameToken) -> Option<i8> {
     match token {
         Number(digits) => small(digits).filter(|month| (1..=12).contains(month)),
         Word(word) => calendar::month(word),
     }
 }
 
-fn date(year: Option<i16>, month_token: Token, day: &str) -> Option<Date> {
+fn date(year: Option<i16>, month_token: NameToken, day: &str) -> Option<Date> {
     Date::new(year?, month(month_token)?, small(day)?).ok()
 }
 
@@ -87,7 +87,7 @@ fn numeric(a: &str, b: &str, c: &str) -> Option<Readings> {
 }
 
 /// The date that starts with the next of these tokens.
-fn leading<'a>(mut tokens: impl Iterator<Item = Token<'a>>) -> Option<Readings> {
+fn leading<'a>(mut tokens: impl Iterator<Item = NameToken<'a>>) -> Option<Readings> {
     let first = tokens.next()?;
     if let Number(run) = first
         && [8, 12, 14].contains(&run.len())

@@ -2,8 +2,8 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::outline::{Outline, Wanted, title_key};
-use super::task::{Item, front_matter_length, is_blank};
+use super::outline::{NoteOutline, Wanted, title_key};
+use super::task::{ListItem, front_matter_length, is_blank};
 use super::{Layout, target, with_line_feeds};
 
 /// Parts of titles, in lower case.
@@ -58,7 +58,7 @@ impl FirstChecklist {
     fn of(note: &str) -> Option<Self> {
         let lines = with_line_feeds(note);
         let body = &lines[front_matter_length(&lines)..];
-        let outline = Outline::parse(body, 0, Wanted { heading: None, description: None });
+        let outline = NoteOutline::parse(body, 0, Wanted { heading: None, description: None });
         let list = target(&outline, Layout::default())?;
         let start = list.first.line.start;
 
@@ -77,7 +77,7 @@ impl FirstChecklist {
                     }
                 }
                 Event::Start(Tag::Item) if (start..list.end).contains(&range.start) => {
-                    let item = Item::at(body, range.start);
+                    let item = ListItem::at(body, range.start);
                     if let Some(marker) = item.marker(body) {
                         tasks.push(title_key(&body[item.content + marker.length..item.line.end]));
                     }

@@ -14,11 +14,11 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::description::escape;
-use outline::{Checklist, Outline, Wanted};
-use task::{Item, Marker, TaskState, front_matter_length, is_blank, line_end};
+use outline::{Checklist, NoteOutline, Wanted};
+use task::{ListItem, TaskMarker, TaskState, front_matter_length, is_blank, line_end};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
+pub enum NoteChange {
     Duplicate,
     Tick,
     Add,
@@ -38,7 +38,7 @@ pub struct Layout<'a> {
 /// `text` replaces `range` of the note.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Splice {
-    pub action: Action,
+    pub action: NoteChange,
     pub range: Range<usize>,
     pub text: String,
     /// The item as it is reported: the description, and none of the note's own words.
@@ -66,7 +66,7 @@ pub fn plan(note: &str, layout: Layout, description: &str) -> Result<Splice> {
     );
     let Some((item, marker)) = twin else { return add(note, &lines, &outline, layout, description) };
     Ok(Splice {
-        action: if marker.state == TaskState::Done { Action::Duplicate } else { Action::Tick },
+        action: if marker.state == TaskState::Done { NoteChange::Duplicate } else { NoteChange::Tick },
         range: item.content..item.content + marker.length,
         text: marker.ticked().to_owned(),
         line: line_like(&lines, item, *marker, None, description),
@@ -82,12 +82,12 @@ fn with_line_feeds(note: &str) -> Cow<'_, str> {
     lines
 }
 
-fn read(note: &str, layout: Layout, description: Option<&str>) -> Outline {
-    Outline::parse(note, front_matter_length(note), Wanted { heading: layout.heading, description })
+fn read(note: &str, layout: Layout, description: Option<&str>) -> NoteOutline {
+    NoteOutline::parse(note, front_matter_length(note), Wanted { heading: layout.heading, description })
 }
 
 /// The first checklist, under the heading if one is set. Quoted lists and Logseq's words are a last resort.
-fn target<'a>(outline: &'a Outline, layout: Layout) -> Option<&'a Checklist> {
+fn target<'a>(outline: &'a NoteOutline, layout: Layout) -> Option<&'a Checklist> {
     let scope = match (layout.heading, &outline.section) {
         (None, _) => 0..usize::MAX,
         (_, Some(section)) => section.start..section.end.unwrap_or(usize::MAX),
@@ -102,7 +102,13 @@ fn target<'a>(outline: &'a Outline, layout: Layout) -> Option<&'a Checklist> {
     in_scope.min_by_key(|list| (list.quoted, list.marker.is_keyword, list.first.content))
 }
 
-fn line_like(note: &str, item: &Item, marker: Marker, number: Option<u32>, description: &str) -> String {
+fn line_like(
+    note: &str,
+    item: &ListItem,
+    marker: TaskMarker,
+    number: Option<u32>,
+    description: &str,
+) -> String {
     let digits = item.bullet.len() - 1;
     let bullet = match number {
         Some(number) if note[item.bullet.start..].starts_with('0') => {
@@ -114,7 +120,7 @@ fn line_like(note: &str, item: &Item, marker: Marker, number: Option<u32>, descr
     format!("{}{bullet}{} {}", item.indent(note), marker.ticked(), escape(description))
 }
 
-fn add(note: &str, lines: &str, outline: &Outline, layout: Layout, description: &str) -> Result<Splice> {
+fn add(note: &str, lines: &str, outline: &NoteOutline, layout: Layout, description: &str) -> Result<Splice> {
     let heading = layout.heading;
     let fresh = match layout.block_bullet {
         Some(bullet) => format!("{bullet} DONE {}", escape(description)),
@@ -126,43 +132,43 @@ fn add(note: &str, lines: &str, outline: &Outline, layout: Layout, description: 
     let after = |offset: usize| line_end(lines, offset);
     let (action, at, text, line) = if let Some(list) = target(outline, layout) {
         let line = line_like(lines, &list.first, list.marker, list.next_number, description);
-        (Action::Add, after(list.end), format!("\n{line}"), line)
+        (NoteChange::Add, after(list.end), format!("\n{line}"), line)
     } else if let Some(end) = section_end {
         match section.and_then(|section| section.parent.as_ref()) {
             Some(parent) => {
                 let line = parent.child_indent(lines) + &fresh;
-                (Action::StartList, after(end), format!("\n{line}"), line)
+                (NoteChange::StartList, after(end), format!("\n{line}"), line)
             }
             None => {
                 // Text right below would become a part of the new item.
                 let crowded = lines[after(end)..].lines().nth(1).is_some_and(|next| !is_blank(next));
                 let text = format!("\n\n{fresh}{}", if crowded { "\n" } else { "" });
-                (Action::StartList, after(end), text, fresh)
+                (NoteChange::StartList, after(end), text, fresh)
             }
         }
     } else if let Some(bullet) = layout.block_bullet {
         let (action, block, line) = match missing_heading {
             Some(title) => {
                 let line = format!("\t{fresh}");
-                (Action::StartSection, format!("{bullet} {}\n{line}", heading_line(title)), line)
+                (NoteChange::StartSection, format!("{bullet} {}\n{line}", heading_line(title)), line)
             }
-            None => (Action::StartList, fresh.clone(), fresh),
+            None => (NoteChange::StartList, fresh.clone(), fresh),
         };
         let is_line_open = !lines.is_empty() && !lines.ends_with('\n');
         let text = if is_line_open { format!("\n{block}") } else { format!("{block}\n") };
         (action, lines.len(), text, line)
     } else {
         let (action, block) = match missing_heading {
-            Some(title) => (Action::StartSection, format!("{}\n\n{fresh}", heading_line(title))),
-            None => (Action::StartList, fresh.clone()),
+            Some(title) => (NoteChange::StartSection, format!("{}\n\n{fresh}", heading_line(title))),
+            None => (NoteChange::StartList, fresh.clone()),
         };
         (action, lines.len(), last_block(lines, &block), fresh)
     };
 
     // The result is read back, since something above may swallow the new line.
     let edited = format!("{}{text}", &lines[..at]);
-    let heading = if action == Action::Add { None } else { heading };
-    let found = Outline::parse(
+    let heading = if action == NoteChange::Add { None } else { heading };
+    let found = NoteOutline::parse(
         &edited,
         front_matter_length(lines),
         Wanted { heading, description: Some(description) },

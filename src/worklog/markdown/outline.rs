@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_normalization::UnicodeNormalization;
 
 use super::comments::Comments;
-use super::task::{self, Item, Marker, line_end};
+use super::task::{self, ListItem, TaskMarker, line_end};
 
 /// The level of a line such as `**Done**` or `Done:`, which any real heading outranks.
 const LABEL: u8 = 7;
@@ -19,8 +19,8 @@ pub struct Wanted<'a> {
 }
 
 pub struct Checklist {
-    pub first: Item,
-    pub marker: Marker,
+    pub first: ListItem,
+    pub marker: TaskMarker,
     pub quoted: bool,
     /// Nested tasks count.
     pub tasks: usize,
@@ -28,38 +28,38 @@ pub struct Checklist {
     pub end: usize,
 }
 
-pub struct Section {
+pub struct NoteSection {
     pub start: usize,
     /// `None` while it runs to the end of the note.
     pub end: Option<usize>,
     /// The outline item that the title is in.
-    pub parent: Option<Item>,
+    pub parent: Option<ListItem>,
     level: u8,
     /// How many lists, and how many quotes, the title is in.
     depth: usize,
     quotes: usize,
 }
 
-impl Section {
+impl NoteSection {
     fn is_label(&self) -> bool {
         self.level == LABEL
     }
 }
 
 #[derive(Default)]
-pub struct Outline {
+pub struct NoteOutline {
     pub checklists: Vec<Checklist>,
     /// The first real heading with the wanted title, else the first label.
-    pub section: Option<Section>,
-    pub twins: Vec<(Item, Marker)>,
+    pub section: Option<NoteSection>,
+    pub twins: Vec<(ListItem, TaskMarker)>,
     /// Where the last visible text ends.
     pub end: usize,
 }
 
 #[derive(Default)]
 struct OpenList {
-    first: Option<(Item, Marker)>,
-    last: Option<Item>,
+    first: Option<(ListItem, TaskMarker)>,
+    last: Option<ListItem>,
     tasks: usize,
     /// Whether its last two items have one number, as in a list numbered `1.` throughout.
     repeats_number: bool,
@@ -69,13 +69,13 @@ struct OutlineBuilder<'a> {
     note: &'a str,
     description: Option<&'a str>,
     title: Option<String>,
-    outline: Outline,
+    outline: NoteOutline,
     comments: Comments,
     lists: Vec<OpenList>,
     quotes: usize,
 }
 
-impl Outline {
+impl NoteOutline {
     /// Reads the note from the offset `start`.
     pub fn parse(note: &str, start: usize, wanted: Wanted) -> Self {
         let mut builder = OutlineBuilder {
@@ -145,14 +145,14 @@ impl OutlineBuilder<'_> {
     }
 
     fn is_task_on_next_line(&self, offset: usize) -> bool {
-        let item = Item::at(self.note, offset);
+        let item = ListItem::at(self.note, offset);
         let between = self.note.get(self.outline.end..item.line.start).unwrap_or_default();
         between.matches('\n').count() == 1 && item.marker(self.note).is_some()
     }
 
     fn item(&mut self, offset: usize) {
         let note = self.note;
-        let item = Item::at(note, offset);
+        let item = ListItem::at(note, offset);
         if self.comments.hide(item.bullet.start) {
             return;
         }
@@ -232,7 +232,7 @@ impl OutlineBuilder<'_> {
         let outranks = self.outline.section.as_ref().is_none_or(|found| found.is_label() && level != LABEL);
         if outranks && self.title == Some(title_key(&self.note[text.clone()])) {
             let parent = self.lists.last().and_then(|list| list.last.clone());
-            self.outline.section = Some(Section {
+            self.outline.section = Some(NoteSection {
                 start: text.start,
                 end: None,
                 parent,

@@ -13,13 +13,13 @@ pub enum TaskState {
 
 /// A box such as `[ ]`, or one of Logseq's words.
 #[derive(Debug, Clone, Copy)]
-pub struct Marker {
+pub struct TaskMarker {
     pub state: TaskState,
     pub is_keyword: bool,
     pub length: usize,
 }
 
-impl Marker {
+impl TaskMarker {
     /// The marker that `text`, the rest of a line after its bullet, starts with.
     pub fn read(text: &str) -> Option<Self> {
         let (state, rest) = if let Some(inside) = text.strip_prefix('[') {
@@ -53,7 +53,7 @@ impl Marker {
 
 /// A list item's first line, as offsets into the note.
 #[derive(Debug, Clone)]
-pub struct Item {
+pub struct ListItem {
     pub line: Range<usize>,
     /// `-`, or a number with its dot.
     pub bullet: Range<usize>,
@@ -61,7 +61,7 @@ pub struct Item {
     pub content: usize,
 }
 
-impl Item {
+impl ListItem {
     /// The item that the parser reports at `offset`, which can lie in the indent before the bullet.
     pub fn at(note: &str, offset: usize) -> Self {
         let skip = |from: usize, skipped: fn(&u8) -> bool| {
@@ -79,8 +79,8 @@ impl Item {
         self.bullet.start == self.line.start
     }
 
-    pub fn marker(&self, note: &str) -> Option<Marker> {
-        Marker::read(&note[self.content..self.line.end])
+    pub fn marker(&self, note: &str) -> Option<TaskMarker> {
+        TaskMarker::read(&note[self.content..self.line.end])
     }
 
     /// What goes before the bullet of a sibling: quote marks stay, and the bullets of parents become spaces.

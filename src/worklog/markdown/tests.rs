@@ -107,7 +107,7 @@ fn a_logseq_journal_gets_a_block() {
         let edited = apply(note, &plan(note, layout, "Paid").unwrap());
         assert_eq!(edited, [note, added].concat());
         assert_eq!(count_items(&edited, layout).unwrap().map(|count| count > 0), Some(true), "{edited}");
-        assert_eq!(plan(&edited, layout, "Paid").unwrap().action, Action::Duplicate, "{edited}");
+        assert_eq!(plan(&edited, layout, "Paid").unwrap().action, NoteChange::Duplicate, "{edited}");
     }
 }
 
@@ -121,7 +121,7 @@ fn an_open_twin_is_ticked() {
         ("- [ ] Boxed Vec<u8>\n", "Boxed Vec<u8>", "- [x] Boxed Vec<u8>\n"),
     ] {
         let edit = plan(note, under(None), description).unwrap();
-        assert_eq!((edit.action, apply(note, &edit).as_str()), (Action::Tick, wanted));
+        assert_eq!((edit.action, apply(note, &edit).as_str()), (NoteChange::Tick, wanted));
         assert!(edit.line.ends_with(&escape(description)), "{edit:?} shows the note's text");
     }
 }
@@ -143,17 +143,17 @@ fn holds_for(note: &str, heading: Option<&str>, description: &str) -> Result<(),
     };
     let edited = apply(note, &edit);
     match edit.action {
-        Action::Duplicate => return Ok(()),
-        Action::Tick => prop_assert!(Marker::read(&note[edit.range.clone()]).is_some()),
+        NoteChange::Duplicate => return Ok(()),
+        NoteChange::Tick => prop_assert!(TaskMarker::read(&note[edit.range.clone()]).is_some()),
         action => {
             let added: Vec<_> = edit.text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect();
             prop_assert!(edit.range.is_empty());
-            prop_assert_eq!(added.len(), 1 + usize::from(action == Action::StartSection));
+            prop_assert_eq!(added.len(), 1 + usize::from(action == NoteChange::StartSection));
             prop_assert!(edited.split(['\r', '\n']).any(|line| line == edit.line), "not a line of its own");
             prop_assert!(count_items(&edited, under(heading)).unwrap().is_some(), "not in the checklist");
         }
     }
-    prop_assert_eq!(plan(&edited, under(heading), description).unwrap().action, Action::Duplicate);
+    prop_assert_eq!(plan(&edited, under(heading), description).unwrap().action, NoteChange::Duplicate);
     Ok(())
 }
 
@@ -200,7 +200,7 @@ proptest! {
             note = apply(&note, &plan(&note, under(None), description).unwrap());
         }
         for description in [&first, &second] {
-            prop_assert_eq!(plan(&note, under(None), description).unwrap().action, Action::Duplicate);
+            prop_assert_eq!(plan(&note, under(None), description).unwrap().action, NoteChange::Duplicate);
         }
         let has_html = pulldown_cmark::Parser::new(note.split_once("y -->").unwrap().1)
             .any(|event| matches!(event, pulldown_cmark::Event::InlineHtml(_) | pulldown_cmark::Event::Html(_)));

@@ -6,7 +6,7 @@ use super::axis::Axis;
 use crate::event::Event;
 use crate::report::describe::describe;
 use crate::report::when;
-use crate::web::charts::Shape;
+use crate::web::charts::MarkShape;
 use crate::web::interval::{Interval, MINUTE_MS};
 use crate::web::link::Link;
 use crate::web::visit::Visit;
@@ -38,7 +38,7 @@ pub fn surroundings(cluster: &[&Event]) -> Interval {
 /// A shape for each kind of mark in the cluster, side by side.
 pub fn draw(visit: &Visit, axis: Axis, cluster: &[&Event], link: &Link) -> Markup {
     let mut kinds = Vec::new();
-    for kind in cluster.iter().filter_map(|event| Shape::of(event)) {
+    for kind in cluster.iter().filter_map(|event| MarkShape::of(event)) {
         if !kinds.contains(&kind) {
             kinds.push(kind);
         }
@@ -75,9 +75,10 @@ fn tooltip(visit: &Visit, cluster: &[&Event]) -> String {
 }
 
 pub fn legend() -> Markup {
+    let kinds = [(MarkShape::Commit, "Commit"), (MarkShape::Note, "Note"), (MarkShape::Turn, "Agent turn")];
     html! {
         p.legend {
-            @for (kind, label) in [(Shape::Commit, "Commit"), (Shape::Note, "Note"), (Shape::Turn, "Agent turn")] {
+            @for (kind, label) in kinds {
                 span { svg viewBox="-6 -6 12 12" aria-hidden="true" { (shape(kind)) } (label) }
             }
         }
@@ -85,12 +86,12 @@ pub fn legend() -> Markup {
 }
 
 /// The shapes differ, so that colour is not all that tells them apart.
-fn shape(kind: Shape) -> Markup {
+fn shape(kind: MarkShape) -> Markup {
     html! {
         @match kind {
-            Shape::Commit => circle.shape.(kind.class()) r="4" {},
-            Shape::Note => path.shape.(kind.class()) d="M0-5 5 0 0 5-5 0Z" {},
-            Shape::Turn => path.shape.(kind.class()) d="M0-4.5 4.8 4H-4.8Z" {},
+            MarkShape::Commit => circle.shape.(kind.class()) r="4" {},
+            MarkShape::Note => path.shape.(kind.class()) d="M0-5 5 0 0 5-5 0Z" {},
+            MarkShape::Turn => path.shape.(kind.class()) d="M0-4.5 4.8 4H-4.8Z" {},
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Day, overview};
+use super::{DayView, overview};
 use crate::event::details::{Away, Paused};
 use crate::event::{Event, Kind};
 use crate::query::Range;
@@ -14,7 +14,7 @@ use crate::web::interval::{self, Interval, MINUTE_MS};
 const SHORTEST_BREAK_MS: i64 = 3 * MINUTE_MS;
 const REASON_BYTES: usize = 40;
 
-pub fn of(day: &Day) -> Result<Vec<Band>> {
+pub fn of(day: &DayView) -> Result<Vec<Band>> {
     let pauses = pauses(day)?;
     let entries: Vec<_> =
         day.entries.iter().map(|entry| Interval::from(entry).within(day.interval())).collect();
@@ -46,7 +46,7 @@ fn long_ones(gaps: Vec<Interval>) -> impl Iterator<Item = Interval> {
     gaps.into_iter().filter(|gap| gap.millis() >= SHORTEST_BREAK_MS)
 }
 
-fn calls(day: &Day) -> Vec<(Interval, String)> {
+fn calls(day: &DayView) -> Vec<(Interval, String)> {
     let stints: Vec<_> =
         day.stints.iter().filter(|stint| stint.basis == Basis::Call).map(Interval::from).collect();
     let calls = stints.chunk_by(|earlier, later| later.start - earlier.end < MINUTE_MS);
@@ -59,7 +59,7 @@ enum BreakCause {
 }
 
 /// The first of the `signs`, which are newest first, that falls in the gap.
-fn cause(day: &Day, gap: Interval, signs: &[Event]) -> BreakCause {
+fn cause(day: &DayView, gap: Interval, signs: &[Event]) -> BreakCause {
     let Some(sign) = signs.iter().rfind(|sign| (gap.start..=gap.end).contains(&sign.millis())) else {
         return BreakCause::Away("No sign of presence".to_owned());
     };
@@ -74,7 +74,7 @@ fn cause(day: &Day, gap: Interval, signs: &[Event]) -> BreakCause {
 }
 
 /// The parts of the day that were paused, in time order, also by a pause that began on an earlier day.
-fn pauses(day: &Day) -> Result<Vec<Interval>> {
+fn pauses(day: &DayView) -> Result<Vec<Interval>> {
     let whole = day.interval();
     let switches = day.visit.everything().only(|labels| matches!(labels.kind, Kind::Paused | Kind::Unpaused));
     let mut pauses = Vec::new();

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::Day;
+use super::DayView;
 use crate::query::time::EnteredRange;
 use crate::web::corrections::Correction;
 use crate::web::interval::Interval;
@@ -13,7 +13,7 @@ const LONGEST_NAME: usize = 200;
 const LONGEST_DESCRIPTION: usize = 1000;
 
 /// From, to, project and description. After a `complaint` it holds what was posted.
-pub fn form(day: &Day, interval: Option<Interval>, complaint: Option<&str>) -> Markup {
+pub fn form(day: &DayView, interval: Option<Interval>, complaint: Option<&str>) -> Markup {
     let visit = day.visit;
     let is_open = visit.fields.has("correct") || complaint.is_some();
     let time = |name, millis: Option<i64>| {
@@ -47,7 +47,7 @@ pub fn form(day: &Day, interval: Option<Interval>, complaint: Option<&str>) -> M
 }
 
 /// A button for each project, which gives it the interval at once.
-pub fn one_click(day: &Day, interval: Interval, projects: &[&str], otherwise: Markup) -> Markup {
+pub fn one_click(day: &DayView, interval: Interval, projects: &[&str], otherwise: Markup) -> Markup {
     let visit = day.visit;
     let span = wording::span(visit.clock(), interval);
     let fields = html! {
@@ -66,7 +66,7 @@ pub fn one_click(day: &Day, interval: Interval, projects: &[&str], otherwise: Ma
     posted(day, Correction::Log, "buttons", fields)
 }
 
-pub fn undo(day: &Day, entry: &EnteredRange, has_focus: bool) -> Markup {
+pub fn undo(day: &DayView, entry: &EnteredRange, has_focus: bool) -> Markup {
     let span = wording::span(day.visit.clock(), entry.into());
     let button = html! {
         button.button.small name="id" value=(entry.id) aria-label={ "Undo " (span) }
@@ -76,7 +76,7 @@ pub fn undo(day: &Day, entry: &EnteredRange, has_focus: bool) -> Markup {
     posted(day, Correction::Undo, "undo", button)
 }
 
-fn posted(day: &Day, correction: Correction, class: &str, content: Markup) -> Markup {
+fn posted(day: &DayView, correction: Correction, class: &str, content: Markup) -> Markup {
     html! {
         form.(class) method="post" action=(correction.name()) autocomplete="off" {
             input type="hidden" name="date" value=(day.date);

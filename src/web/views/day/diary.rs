@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::Day;
+use super::DayView;
 use crate::query::days::Stretch;
 use crate::report::describe::describe;
 use crate::report::when;
@@ -15,7 +15,7 @@ use crate::web::{parts, wording};
 const BRANCHES: usize = 3;
 const NAME_BYTES: usize = 160;
 
-pub fn card(day: &Day) -> Markup {
+pub fn card(day: &DayView) -> Markup {
     let is_main =
         |stretch: &&Stretch| !stretch.highlights.is_empty() || !day.lanes.is_folded(&stretch.project);
     let (main, small): (Vec<_>, Vec<_>) = day.stretches.iter().partition(is_main);
@@ -30,7 +30,7 @@ pub fn card(day: &Day) -> Markup {
     parts::card("The day’s work", html! {}, body)
 }
 
-fn stretch(day: &Day, stretch: &Stretch) -> Markup {
+fn stretch(day: &DayView, stretch: &Stretch) -> Markup {
     let visit = day.visit;
     // The diary ends a day at its last millisecond, and we at midnight.
     let end = if stretch.end == day.filter.range.end { day.interval().end } else { stretch.end };

@@ -21,7 +21,7 @@ use crate::query::time::{self, EnteredRange, Stint};
 use crate::query::{Filter, Range, is_work};
 use crate::report::diary::abridge;
 use crate::text::count;
-use crate::web::charts::Shape;
+use crate::web::charts::MarkShape;
 use crate::web::charts::timeline::lanes::Lanes;
 use crate::web::charts::timeline::{Timeline, marks};
 use crate::web::hours::Hours;
@@ -33,7 +33,7 @@ use crate::web::visit::Visit;
 use crate::web::{parts, wording};
 
 /// All that the parts of this view draw.
-struct Day<'a> {
+struct DayView<'a> {
     visit: &'a Visit<'a>,
     date: Date,
     filter: Filter<'a>,
@@ -52,26 +52,26 @@ pub fn latest(visit: &Visit) -> Result<Page> {
     let so_far = visit.everything().only(is_work).within(Range::until(visit.clock().now.as_millisecond()));
     let last_worked = visit.events(so_far).first()?.map(|event| visit.clock().date_of(event.millis()));
     let date = visit.date()?.or(last_worked).unwrap_or(visit.clock().today());
-    Day::gather(visit, date)?.page(None)
+    DayView::gather(visit, date)?.page(None)
 }
 
 pub fn show(visit: &Visit) -> Result<Page> {
-    Day::gather(visit, visit.date_or_today()?)?.page(None)
+    DayView::gather(visit, visit.date_or_today()?)?.page(None)
 }
 
 /// The day again, with the form as it was posted and what is wrong with it.
 pub fn refused(visit: &Visit, error: &anyhow::Error) -> Result<Page> {
-    let page = Day::gather(visit, visit.date_or_today()?)?.page(Some(&visit.explain(error)))?;
+    let page = DayView::gather(visit, visit.date_or_today()?)?.page(Some(&visit.explain(error)))?;
     Ok(page.with_status(StatusCode::BAD_REQUEST))
 }
 
-impl<'a> Day<'a> {
+impl<'a> DayView<'a> {
     fn gather(visit: &'a Visit<'a>, date: Date) -> Result<Self> {
         let filter = visit.everything().within(visit.clock().days(date, date));
         let hours = Hours::of(visit, date, date)?;
         let stints = time::stints(visit.history(), &filter)?;
         let entries = time::entries(visit.history(), filter.range)?;
-        let has_mark = filter.only(|labels| Shape::of_kind(labels.kind).is_some());
+        let has_mark = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
         let mut marks: Vec<_> = visit.events(has_mark).collect::<Result<_>>()?;
         marks.reverse();
         let told = days::days(visit.history(), &filter, visit.clock(), abridge).next().transpose()?;
@@ -173,7 +173,7 @@ impl<'a> Day<'a> {
 
     fn figures(&self) -> Markup {
         let marked =
-            |kind| self.marks.iter().filter(|mark| Shape::of(mark) == Some(kind)).count().to_string();
+            |kind| self.marks.iter().filter(|mark| MarkShape::of(mark) == Some(kind)).count().to_string();
         let present = match self.stints.first().zip(self.stints.last()) {
             Some((first, last)) => {
                 wording::span(self.visit.clock(), Interval { start: first.start, end: last.end })
@@ -183,9 +183,9 @@ impl<'a> Day<'a> {
         parts::figures(&[
             ("Active time", self.hours.whole.length()),
             ("First to last", present),
-            ("Commits", marked(Shape::Commit)),
-            ("Agent turns", marked(Shape::Turn)),
-            ("Notes", marked(Shape::Note)),
+            ("Commits", marked(MarkShape::Commit)),
+            ("Agent turns", marked(MarkShape::Turn)),
+            ("Notes", marked(MarkShape::Note)),
         ])
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use super::unassigned::{self, Unassigned};
-use super::{Day, correction};
+use super::{DayView, correction};
 use crate::query::time::{self, By, EnteredRange};
 use crate::query::{Filter, NO_PROJECT, Range, overview};
 use crate::report::when;
@@ -16,7 +16,7 @@ use crate::web::{parts, wording};
 
 const TEXT_BYTES: usize = 200;
 
-pub fn panel(day: &Day) -> Result<Markup> {
+pub fn panel(day: &DayView) -> Result<Markup> {
     let runs = unassigned::runs(&day.stints);
     let saved = day.entries.iter().find(|entry| day.visit.field("saved") == Some(&entry.id));
     Ok(html! {
@@ -57,7 +57,7 @@ fn mistyped(visit: &Visit, entry: &EnteredRange) -> Result<Option<String>> {
         .map(|name| format!("That project is new. The closest known one is {}.", visit.project_name(&name))))
 }
 
-fn offer(day: &Day, run: &Unassigned) -> Result<Markup> {
+fn offer(day: &DayView, run: &Unassigned) -> Result<Markup> {
     let link = Link::selection(day.visit, run.interval);
     let other = html! { a.button.small href=(link.clone().with("correct", 1)) { "Other…" } };
     Ok(html! {
@@ -76,7 +76,7 @@ fn offer(day: &Day, run: &Unassigned) -> Result<Markup> {
 }
 
 /// The window in which most of the interval's time with no project went.
-fn main_title(day: &Day, interval: Interval) -> Result<Option<String>> {
+fn main_title(day: &DayView, interval: Interval) -> Result<Option<String>> {
     let visit = day.visit;
     let filter = day.filter.within(Range { start: interval.start, end: interval.end - 1 });
     let query = time::Breakdown::by(&[By::Project]);
@@ -85,7 +85,7 @@ fn main_title(day: &Day, interval: Interval) -> Result<Option<String>> {
 }
 
 /// The entries that overlap the interval, each with its undo.
-pub fn entries(day: &Day, interval: Interval) -> Markup {
+pub fn entries(day: &DayView, interval: Interval) -> Markup {
     let mut entries: Vec<_> =
         day.entries.iter().filter(|entry| interval.within((*entry).into()).millis() > 0).collect();
     entries.sort_by_key(|entry| entry.start);

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use maud::{Markup, html};
 
-use super::{Day, correction, overview};
+use super::{DayView, correction, overview};
 use crate::query::{Range, or_none};
-use crate::web::charts::Shape;
+use crate::web::charts::MarkShape;
 use crate::web::interval::Interval;
 use crate::web::link::Link;
 use crate::web::parts::events::EventList;
@@ -21,13 +21,13 @@ pub struct SelectedRange {
 }
 
 impl SelectedRange {
-    pub fn asked(day: &Day) -> Result<Option<Self>> {
+    pub fn asked(day: &DayView) -> Result<Option<Self>> {
         let range = day.visit.clock().range(day.visit.field("since"), day.visit.field("until"), None)?;
         let interval = Interval { start: range.start, end: range.end }.within(day.interval());
         Ok((range != Range::ALL && interval.start <= interval.end).then_some(Self { interval }))
     }
 
-    pub fn panel(&self, day: &Day, complaint: Option<&str>) -> Result<Markup> {
+    pub fn panel(&self, day: &DayView, complaint: Option<&str>) -> Result<Markup> {
         let visit = day.visit;
         // A stretch's last event is at its very end, so the end is listed too.
         let mut filter = day.filter.within(Range { start: self.interval.start, end: self.interval.end });
@@ -44,7 +44,7 @@ impl SelectedRange {
             title += " in other projects";
         }
         if visit.fields.has("only") {
-            filter = filter.only(|labels| Shape::of_kind(labels.kind).is_some());
+            filter = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
         }
         let listing = PagedEvents::of(visit, &filter)?;
         let mut list = EventList::new(visit, &day.palette);
@@ -65,7 +65,7 @@ impl SelectedRange {
         Ok(frame(day, &title, content))
     }
 
-    fn chips(&self, day: &Day) -> Markup {
+    fn chips(&self, day: &DayView) -> Markup {
         let visit = day.visit;
         let all_projects = Link::selection(visit, self.interval);
         let in_lane = all_projects.clone().keeping(visit, &LANE);
@@ -87,11 +87,11 @@ impl SelectedRange {
 }
 
 /// For time that is entered with nothing selected.
-pub fn blank_panel(day: &Day, complaint: Option<&str>) -> Markup {
+pub fn blank_panel(day: &DayView, complaint: Option<&str>) -> Markup {
     frame(day, "Add time", correction::form(day, None, complaint))
 }
 
-fn frame(day: &Day, title: &str, content: Markup) -> Markup {
+fn frame(day: &DayView, title: &str, content: Markup) -> Markup {
     html! {
         aside #detail.card.chosen tabindex="0" aria-labelledby="chosen" {
             header {
