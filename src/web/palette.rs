@@ -1,5 +1,8 @@
 //! A colour for each project: the same in every view for recent ones, and distinct within a view.
 
+use maud::{Markup, html};
+
+use super::link::Link;
 use super::visit::Visit;
 use crate::query::NO_PROJECT;
 
@@ -50,6 +53,18 @@ impl Palette {
 
     fn seat_of(&self, name: &str) -> Option<usize> {
         self.0.iter().position(|seated| seated.as_deref() == Some(name))
+    }
+
+    /// A project's dot and name, leading to its page.
+    pub fn label(&self, visit: &Visit, name: &str) -> Markup {
+        let class = self.class(name);
+        html! {
+            @if name == NO_PROJECT {
+                span.project.(class) { (visit.project_name(name)) }
+            } @else {
+                a.project.(class) href=(Link::project(visit, name)) { bdi { (visit.project_name(name)) } }
+            }
+        }
     }
 
     /// The class that sets `--c`.

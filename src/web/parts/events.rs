@@ -78,7 +78,7 @@ impl<'a> EventList<'a> {
                 (label(visit, event))
                 a.text href=(link) { (text) @if times > 1 { " " small { "×" (times) } } }
                 @if self.names_projects && event.project.is_some() {
-                    (super::project(visit, self.palette, visit.project_of(event)))
+                    (self.palette.label(visit, visit.project_of(event)))
                 }
             }
         }

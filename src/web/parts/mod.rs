@@ -10,10 +10,9 @@ use maud::{Markup, html};
 
 use super::health::Severity;
 use super::link::Link;
-use super::palette::Palette;
 use super::visit::Visit;
 use super::wording::long_date;
-use crate::query::{NO_PROJECT, Range, is_work};
+use crate::query::{Range, is_work};
 use crate::report::hints;
 
 pub fn heading(title: &str, subtitle: &str, controls: Markup) -> Markup {
@@ -64,18 +63,6 @@ pub fn chips(label: &str, chips: impl IntoIterator<Item = Chip>) -> Markup {
             @for chip in chips {
                 a href=(chip.link) aria-current=[chip.is_chosen.then_some("true")] { (chip.label) }
             }
-        }
-    }
-}
-
-/// A project's dot and name, leading to its page.
-pub fn project(visit: &Visit, palette: &Palette, name: &str) -> Markup {
-    let class = palette.class(name);
-    html! {
-        @if name == NO_PROJECT {
-            span.project.(class) { (visit.project_name(name)) }
-        } @else {
-            a.project.(class) href=(Link::project(visit, name)) { bdi { (visit.project_name(name)) } }
         }
     }
 }

@@ -44,7 +44,7 @@ fn row(visit: &Visit, palette: &Palette, shares: &Shares, share: &Share) -> Mark
     let percent = (100.0 * share.amount.millis as f64 / shares.total.millis.max(1) as f64).round();
     html! {
         li.(palette.class(&share.project)) {
-            (super::project(visit, palette, &share.project))
+            (palette.label(visit, &share.project))
             span.amount { (shares.length_of([share])) small { (percent) "%" } }
             (meter(share.amount.millis, shares.projects[0].amount.millis))
         }

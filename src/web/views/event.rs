@@ -138,7 +138,7 @@ impl EventView<'_> {
             dl.facts.narrow {
                 div {
                     dt { "Project" }
-                    dd { (parts::project(self.visit, &self.palette, self.visit.project_of(event))) }
+                    dd { (self.palette.label(self.visit, self.visit.project_of(event))) }
                 }
                 @for (name, value) in facts {
                     @if let Some(value) = value.filter(|value| !value.is_empty()) {

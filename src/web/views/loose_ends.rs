@@ -47,7 +47,7 @@ fn row(visit: &Visit, palette: &Palette, end: &LooseEnd) -> Markup {
     html! {
         li {
             div.about {
-                (parts::project(visit, palette, &end.project))
+                (palette.label(visit, &end.project))
                 @if let Some(branch) = &end.branch { code { (visit.show(branch, TEXT_BYTES)) } }
                 @if let Some(root) = &end.worktree {
                     span.file.quiet { (visit.show(&paths::display(root), TEXT_BYTES)) }

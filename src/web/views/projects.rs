@@ -50,7 +50,7 @@ fn tile(visit: &Visit, palette: &Palette, project: &Project, days: &[Shares]) ->
     let seconds = time::seconds(daily.iter().sum());
     html! {
         li.card.(palette.class(&project.name)) {
-            h3 { (parts::project(visit, palette, &project.name)) }
+            h3 { (palette.label(visit, &project.name)) }
             p.quiet { (about(visit, project)) }
             p {
                 @if seconds > 0 { b { (when::length(seconds)) } } @else { "No time" } " in the last "

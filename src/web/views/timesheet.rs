@@ -229,7 +229,7 @@ fn table(visit: &Visit, sheet: &Timesheet) -> Markup {
 
 fn key_cell(visit: &Visit, palette: &Palette, by: By, key: &str) -> Markup {
     match (by, key.parse::<Date>()) {
-        (By::Project, _) => parts::project(visit, palette, key),
+        (By::Project, _) => palette.label(visit, key),
         (By::Day, Ok(date)) => html! { a.time href=(Link::day(date)) { (when::day(date)) } },
         _ => html! { span.text.quiet[key == NO_PROJECT] { (visit.show(key, usize::MAX)) } },
     }

@@ -20,7 +20,7 @@ use crate::web::interval::{self, Interval};
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::visit::Visit;
-use crate::web::{parts, wording};
+use crate::web::wording;
 
 /// With more hours than this, only every other one has room for its label.
 const FEW_HOURS: usize = 13;
@@ -130,7 +130,7 @@ impl Timeline<'_> {
         html! {
             div.lane.(self.palette.class(&lane.project)) {
                 div.name {
-                    (parts::project(self.visit, self.palette, &lane.project))
+                    (self.palette.label(self.visit, &lane.project))
                     @if lane.amount.millis > 0 { small { (self.shares.length_of([lane])) } }
                 }
                 (self.row(axis, &name, |project| project == lane.project, narrow))

@@ -43,7 +43,7 @@ fn stretch(day: &DayView, stretch: &Stretch) -> Markup {
         li.(day.palette.class(&stretch.project)) {
             div.about {
                 a.time href=(link) { (wording::span(visit.clock(), interval)) }
-                (parts::project(visit, &day.palette, &stretch.project))
+                (day.palette.label(visit, &stretch.project))
                 @for branch in stretch.branches.iter().take(BRANCHES) {
                     code { (visit.show(branch, NAME_BYTES)) }
                 }
