@@ -5,84 +5,39 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Git;
+use super::{Git, files, settings};
 use crate::paths;
 
 const MAX_MAILMAP_BYTES: u64 = 4 << 20;
-
-/// What Git's settings say about the user.
-#[derive(Clone, Default)]
-struct User {
-    name: String,
-    email: Option<String>,
-    mailmap_file: Option<String>,
-    mailmap_blob: Option<String>,
-    /// Whether an `includeIf` may give another repository other settings.
-    is_conditional: bool,
-}
-
-/// Finds the user in one repository after another. Git is asked once for all that use only the global settings.
-pub struct Finder {
-    extra_emails: Vec<String>,
-    usual: Option<User>,
-}
 
 /// Patterns for `git log --author`, in lower case: `<address>`, or `name <address>` where people share an address.
 #[derive(Debug, PartialEq)]
 pub struct Authors(pub BTreeSet<String>);
 
-impl Finder {
-    pub fn new(extra_emails: &[String]) -> Self {
-        Self { extra_emails: extra_emails.to_vec(), usual: None }
-    }
-
-    /// `None` if the user has no address, and so has made no commits.
-    pub fn authors(&mut self, git: &Git) -> Result<Option<Authors>> {
-        let is_usual = git.checkout.has_usual_settings();
-        let user = match &self.usual {
-            Some(user) if is_usual => user.clone(),
-            _ => User::ask(git)?,
-        };
-        if is_usual && !user.is_conditional {
-            self.usual = Some(user.clone());
-        }
-        let emails: Vec<_> = user.email.iter().chain(&self.extra_emails).map(String::as_str).collect();
-        let authors = Authors::joined(&user.name, &emails, &user.mailmap(git));
+impl Git<'_> {
+    /// The names under which the user writes here. `None` if the user has no address, and so has made no commits.
+    pub fn authors(&self, extra_emails: &[String]) -> Result<Option<Authors>> {
+        let settings = self.settings()?;
+        let setting = |name: &str| settings::value(&settings, name);
+        let name = setting("author.name").or_else(|| setting("user.name")).unwrap_or_default();
+        let configured = || setting("author.email").or_else(|| setting("user.email")).map(String::from);
+        let guessed =
+            || Some(self.line(&["var", "GIT_AUTHOR_IDENT"]).ok()?.split(['<', '>']).nth(1)?.to_owned());
+        let email = std::env::var("GIT_AUTHOR_EMAIL").ok().or_else(configured).or_else(guessed);
+        let emails: Vec<_> = email.iter().chain(extra_emails).map(String::as_str).collect();
+        let authors =
+            Authors::joined(name, &emails, &self.mailmaps(setting("mailmap.file"), setting("mailmap.blob")));
         Ok((!authors.0.is_empty()).then_some(authors))
     }
-}
 
-impl User {
-    fn ask(git: &Git) -> Result<Self> {
-        let listing = git.run(&["config", "--list", "-z"], "")?;
-        let entries: Vec<_> = listing.split('\0').filter_map(|entry| entry.split_once('\n')).collect();
-        let setting = |wanted: &str| {
-            entries.iter().rfind(|(key, _)| *key == wanted).map(|(_, value)| (*value).to_owned())
-        };
-        let guessed =
-            || Some(git.line(&["var", "GIT_AUTHOR_IDENT"]).ok()?.split(['<', '>']).nth(1)?.to_owned());
-        let configured = || setting("author.email").or_else(|| setting("user.email"));
-        Ok(Self {
-            name: setting("author.name").or_else(|| setting("user.name")).unwrap_or_default(),
-            email: std::env::var("GIT_AUTHOR_EMAIL").ok().or_else(configured).or_else(guessed),
-            mailmap_file: setting("mailmap.file"),
-            mailmap_blob: setting("mailmap.blob"),
-            is_conditional: entries.iter().any(|(key, _)| key.starts_with("includeif.")),
-        })
-    }
-
-    /// The text of every mailmap that Git would read.
-    fn mailmap(&self, git: &Git) -> String {
-        let root = &git.checkout.root;
-        let named = self.mailmap_file.as_ref().map(|file| paths::expand(Path::new(file), root));
-        let mut texts = Vec::new();
-        for file in [root.join(".mailmap")].iter().chain(&named) {
-            // Old mailmaps have names in Latin-1, which must not cost the addresses.
-            let bytes = super::files::tail(file, MAX_MAILMAP_BYTES).unwrap_or_default();
-            texts.push(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
+    /// The text of every mailmap that Git would read, given those that its settings name.
+    fn mailmaps(&self, file: Option<&str>, blob: Option<&str>) -> String {
+        let root = &self.checkout.root;
+        let files = [".mailmap"].into_iter().chain(file).map(|file| paths::expand(Path::new(file), root));
+        let mut texts: Vec<_> = files.map(|file| files::lossy_text(&file, MAX_MAILMAP_BYTES)).collect();
+        if let Some(blob) = blob.or_else(|| self.checkout.is_bare().then_some("HEAD:.mailmap")) {
+            texts.extend(self.run(&["cat-file", "blob", "--end-of-options", blob], "").ok());
         }
-        let blob = self.mailmap_blob.as_deref().or_else(|| git.checkout.is_bare().then_some("HEAD:.mailmap"));
-        texts.extend(blob.and_then(|blob| git.run(&["cat-file", "blob", "--end-of-options", blob], "").ok()));
         texts.join("\n")
     }
 }
@@ -98,9 +53,9 @@ struct Mapping<'a> {
 impl<'a> Mapping<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let person = |text: &'a str| {
-            let (name, rest) = text.split_once('<').filter(|_| !text.trim_start().starts_with('#'))?;
+            let (name, rest) = text.trim_start().split_once('<')?;
             let (email, rest) = rest.split_once('>')?;
-            Some((name.trim(), email.trim(), rest))
+            (!name.starts_with('#')).then_some((name.trim(), email.trim(), rest))
         };
         let (proper_name, proper_email, rest) = person(line).filter(|(_, email, _)| !email.is_empty())?;
         let commit = person(rest);
@@ -114,6 +69,7 @@ impl<'a> Mapping<'a> {
 }
 
 impl Authors {
+    /// These addresses, and all that the mailmap joins to them, directly or through one another.
     fn joined(name: &str, emails: &[&str], mailmap: &str) -> Self {
         let mailmap = mailmap.to_lowercase();
         let mappings: Vec<_> = mailmap.split(['\r', '\n']).filter_map(Mapping::parse).collect();

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use super::{Git, files, settings};
+use super::files;
+use super::settings::{self, Setting};
 use crate::paths;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +21,7 @@ pub struct Checkout {
 impl Checkout {
     /// The checkout whose top is exactly `root`.
     pub fn at(root: &Path) -> Option<Self> {
-        let root = files::respelled(root);
+        let root = files::with_real_names(root);
         let dot_git = root.join(".git");
         let git_dir = if fs::metadata(&dot_git).ok()?.is_dir() {
             dot_git
@@ -37,6 +38,18 @@ impl Checkout {
     /// Whether `git worktree add` made it.
     pub fn is_linked(&self) -> bool {
         self.git_dir != self.common_dir
+    }
+
+    /// The entries of the settings file that all its worktrees share.
+    pub fn settings(&self) -> Vec<Setting> {
+        settings::read(&self.common_dir.join("config"))
+    }
+
+    /// Whether this is a repository with no working tree of its own, as at the top of a `.bare` layout.
+    pub fn is_bare(&self) -> bool {
+        let says_bare =
+            |file| settings::value(&settings::read(&self.git_dir.join(file)), "core.bare") == Some("true");
+        !self.is_linked() && (says_bare("config") || says_bare("config.worktree"))
     }
 
     /// When Git last wrote its index.
@@ -94,41 +107,16 @@ impl Checkout {
 
     /// Every checkout of this repository that has a working tree, the main one first.
     pub fn worktrees(&self) -> Vec<Self> {
-        let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        let root_of = |entry: fs::DirEntry| {
-            Some(
-                paths::resolve(&entry.path().join(files::path(&entry.path().join("gitdir"), "")?))
-                    .parent()?
-                    .to_owned(),
-            )
+        let root_of = |git_dir: PathBuf| {
+            let dot_git = git_dir.join(files::path(&git_dir.join("gitdir"), "")?);
+            Some(paths::resolve(&dot_git).parent()?.to_owned())
         };
-        let mut roots: Vec<_> = entries.filter_map(root_of).collect();
+        let git_dirs = crate::fs::children(&self.common_dir.join("worktrees"));
+        let mut roots: Vec<_> = git_dirs.into_iter().filter_map(root_of).collect();
         roots.sort();
         // A worktree must point back, or a stranger's repository could name any other as its own.
         let checkouts = [self.main_root()].into_iter().chain(roots).filter_map(|root| Self::at(&root));
         checkouts.filter(|checkout| checkout.common_dir == self.common_dir && !checkout.is_bare()).collect()
-    }
-
-    /// The current branch, also while it is being rebased. `None` on a detached head.
-    pub fn branch(&self) -> Option<String> {
-        let branch_in = |file: &str| {
-            Some(
-                files::text(&self.git_dir.join(file))?
-                    .trim_start_matches("ref: ")
-                    .strip_prefix("refs/heads/")?
-                    .to_owned(),
-            )
-        };
-        let current = match branch_in("HEAD") {
-            // The reftable format leaves this placeholder.
-            Some(branch) if branch == ".invalid" => {
-                Git::new(self, Duration::from_secs(1)).line(&["symbolic-ref", "-q", "--short", "HEAD"]).ok()
-            }
-            branch => branch,
-        };
-        current
-            .or_else(|| branch_in("rebase-merge/head-name"))
-            .or_else(|| branch_in("rebase-apply/head-name"))
     }
 
     /// The merge, rebase or the like that was left open.

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::Checkout;
+use super::settings::{self, Setting};
 use crate::text::one_line;
 
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
@@ -58,6 +59,11 @@ impl<'a> Git<'a> {
 
     pub(super) fn has_time_left(&self) -> bool {
         Instant::now() < self.deadline
+    }
+
+    /// The settings from all of Git's files, in the order in which it reads them.
+    pub(super) fn settings(&self) -> Result<Vec<Setting>> {
+        Ok(settings::parse_listing(&self.run(&["config", "--list", "-z"], "")?))
     }
 
     /// The one line that a command prints.

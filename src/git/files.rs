@@ -11,8 +11,12 @@ pub fn text(file: &Path) -> Option<String> {
     Some(crate::fs::read_text(file).ok()??.trim().to_owned())
 }
 
-/// The last `most` bytes of a file.
-pub fn tail(file: &Path, most: u64) -> Option<Vec<u8>> {
+/// The last `most` bytes of a file as text, or nothing. A name in Latin-1 must not cost the rest.
+pub fn lossy_text(file: &Path, most: u64) -> String {
+    encoding_rs::UTF_8.decode(&tail(file, most).unwrap_or_default()).0.into_owned()
+}
+
+fn tail(file: &Path, most: u64) -> Option<Vec<u8>> {
     let length = fs::metadata(file).ok().filter(fs::Metadata::is_file)?.len();
     let mut opened = File::open(file).ok()?;
     opened.seek(SeekFrom::Start(length.saturating_sub(most))).ok()?;
@@ -39,7 +43,7 @@ fn path_of(bytes: &[u8]) -> PathBuf {
 }
 
 /// Events spell a name that is not UTF-8 with replacement characters. This finds the name that they stand for.
-pub fn respelled(path: &Path) -> PathBuf {
+pub fn with_real_names(path: &Path) -> PathBuf {
     let is_lossy =
         |name: &std::ffi::OsStr| name.to_str().is_some_and(|name| name.contains(char::REPLACEMENT_CHARACTER));
     if !path.iter().any(is_lossy) {

@@ -30,9 +30,9 @@ struct Pointer {
 impl Filters {
     /// Switches off every filter for the later commands of `git`.
     pub fn switch_off(git: &mut Git) -> Result<Self> {
-        let keys = git.run(&["config", "--list", "--name-only", "-z"], "")?;
-        let name_in = |key: &str| Some(key.strip_prefix("filter.")?.rsplit_once('.')?.0.to_owned());
-        let names: BTreeSet<_> = keys.split('\0').filter_map(name_in).collect();
+        let settings = git.settings()?.into_iter();
+        let names: BTreeSet<_> =
+            settings.filter(|it| it.section == "filter").map(|it| it.subsection).collect();
         for name in &names {
             ensure!(
                 !name.contains(char::REPLACEMENT_CHARACTER),
@@ -108,7 +108,7 @@ fn pointers_among<'a>(git: &Git, blobs: impl Iterator<Item = &'a str>) -> Result
 
 impl Pointer {
     fn stands_for(&self, git: &Git, path: &str) -> Result<bool> {
-        let path = files::respelled(&git.checkout.root.join(path));
+        let path = files::with_real_names(&git.checkout.root.join(path));
         if !path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == self.size) {
             return Ok(false);
         }

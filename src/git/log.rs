@@ -1,14 +1,13 @@
 //! Commits, as `git log` lists them.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::authors::Authors;
 use super::{Checkout, Git, files};
 
 const MAX_FILES: usize = 1000;
-/// Up to this many commits, listing the files of all costs less than a second run of Git for the recent ones.
-const FEW_COMMITS: usize = 20;
 
 const LOG: [&str; 10] = [
     "log",
@@ -41,9 +40,9 @@ pub struct Commit {
 
 /// The commits that some hashes lead to and others do not.
 #[derive(Default)]
-pub struct Range(String);
+pub struct CommitRange(String);
 
-impl Range {
+impl CommitRange {
     pub fn from<'a>(tips: impl IntoIterator<Item = &'a String>) -> Self {
         Self(tips.into_iter().map(|hash| format!("{hash}\n")).collect())
     }
@@ -74,34 +73,51 @@ impl Git<'_> {
     /// The commits that these authors wrote at `since` or later, newest first, with their files.
     ///
     /// Git's own `--since` will not do: it stops at the first old committer date, and misses all behind it.
-    pub fn commits(&self, authors: &Authors, range: &Range, since: Timestamp) -> Result<Vec<Commit>> {
-        let by_author = author_options(authors);
-        let by_author: Vec<_> = by_author.iter().map(String::as_str).collect();
-        let limit = format!("--max-count={FEW_COMMITS}");
-        let mut commits = self.log(&[&by_author[..], &[&limit]].concat(), &range.0)?;
-        if commits.len() == FEW_COMMITS {
-            let mut further = self.log_without_files(&by_author, &range.0)?;
-            further.retain(|commit| commit.time >= since && commits.iter().all(|it| it.hash != commit.hash));
-            if !further.is_empty() {
-                let hashes = Range::from(further.iter().map(|commit| &commit.hash));
-                let with_files = self.log(&["--no-walk=unsorted", "--stdin"], &hashes.0)?;
-                let completed = further.into_iter().zip(with_files);
-                commits.extend(completed.map(|(commit, listed)| Commit { files: listed.files, ..commit }));
-            }
-        }
+    pub fn commits(&self, authors: &Authors, range: &CommitRange, since: Timestamp) -> Result<Vec<Commit>> {
+        let mut commits = self.log_by(authors, &[], range)?;
         commits.retain(|commit| commit.time >= since);
+        if commits.is_empty() {
+            return Ok(commits);
+        }
+        let list = |commits: &[Commit]| {
+            self.log(
+                &["--no-walk=unsorted", "--stdin"],
+                &CommitRange::from(commits.iter().map(|it| &it.hash)).0,
+            )
+        };
+        let listed = match list(&commits) {
+            // A partial clone may lack the trees of some commits, and we fetch nothing.
+            Err(_) if self.checkout.is_partial_clone() && self.has_time_left() => {
+                commits.chunks(1).flat_map(|commit| list(commit).unwrap_or_default()).collect()
+            }
+            listed => listed?,
+        };
+        let mut files: HashMap<_, _> = listed.into_iter().map(|commit| (commit.hash, commit.files)).collect();
+        for commit in &mut commits {
+            commit.files = files.remove(&commit.hash).unwrap_or_default();
+        }
         Ok(commits)
     }
 
     /// The same without files, and only as far back as committer dates reach `since`. That keeps it quick.
-    pub fn commits_back_to(&self, authors: &Authors, range: &Range, since: Timestamp) -> Result<Vec<Commit>> {
-        let mut options = author_options(authors);
-        options.push(format!("--since={}", since.strftime("%F %T +0000")));
-        self.log_without_files(&options.iter().map(String::as_str).collect::<Vec<_>>(), &range.0)
+    pub fn commits_back_to(
+        &self,
+        authors: &Authors,
+        range: &CommitRange,
+        since: Timestamp,
+    ) -> Result<Vec<Commit>> {
+        self.log_by(authors, &[&format!("--since={}", since.strftime("%F %T +0000"))], range)
+    }
+
+    fn log_by(&self, authors: &Authors, options: &[&str], range: &CommitRange) -> Result<Vec<Commit>> {
+        let patterns: Vec<_> = authors.0.iter().map(|author| format!("--author={author}")).collect();
+        let mut selection = vec!["--stdin", "--fixed-strings", "--regexp-ignore-case"];
+        selection.extend(patterns.iter().map(String::as_str).chain(options.iter().copied()));
+        self.log_without_files(&selection, &range.0)
     }
 
     /// Everybody's commits, without files.
-    pub fn all_commits(&self, range: &Range) -> Result<Vec<Commit>> {
+    pub fn all_commits(&self, range: &CommitRange) -> Result<Vec<Commit>> {
         self.log_without_files(&["--stdin"], &range.0)
     }
 
@@ -112,15 +128,14 @@ impl Git<'_> {
 }
 
 impl Checkout {
+    fn is_partial_clone(&self) -> bool {
+        self.settings().iter().any(|setting| setting.key == "promisor" || setting.key == "partialclone")
+    }
+
     /// The commits of a shallow clone whose parents were not fetched.
     fn shallow_commits(&self) -> Vec<String> {
         files::text(&self.common_dir.join("shallow")).unwrap_or_default().lines().map(String::from).collect()
     }
-}
-
-fn author_options(authors: &Authors) -> Vec<String> {
-    let fixed = ["--stdin", "--fixed-strings", "--regexp-ignore-case"].map(String::from);
-    fixed.into_iter().chain(authors.0.iter().map(|author| format!("--author={author}"))).collect()
 }
 
 /// Only NUL sets fields apart, since a subject or a file name can hold any other character.

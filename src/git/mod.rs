@@ -8,11 +8,10 @@ mod filters;
 pub mod log;
 pub mod reflog;
 mod refs;
-mod settings;
+pub mod settings;
 pub mod status;
 
 pub use checkout::Checkout;
 pub use command::{Git, version};
 pub use reflog::Stash;
 pub use refs::Refs;
-pub use settings::Setting;

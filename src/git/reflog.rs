@@ -18,7 +18,7 @@ const LAST_ENTRY_BYTES: u64 = 4096;
 const MAX_ENTRIES: &str = "--max-count=5000";
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct ReflogEntry {
     /// The ref's full name.
     pub name: String,
     /// Where it stood before, unless it is new.
@@ -45,26 +45,27 @@ impl Checkout {
 
     /// When its head last moved, as by a commit or a checkout. `None` without a reflog in the usual format.
     pub fn last_move(&self) -> Option<Timestamp> {
-        let end = files::tail(&self.reflog_file(HEAD), LAST_ENTRY_BYTES)?;
-        Some(parse_line(HEAD, String::from_utf8_lossy(&end).lines().next_back()?)?.time)
+        let end = files::lossy_text(&self.reflog_file(HEAD), LAST_ENTRY_BYTES);
+        Some(parse_line(HEAD, end.lines().next_back()?)?.time)
     }
 }
 
 impl Git<'_> {
     /// The entries of these refs, each ref's oldest first. A ref that does not exist has none.
-    pub fn reflogs(&self, names: &[impl AsRef<str>]) -> Result<Vec<Entry>> {
+    pub fn reflogs(&self, names: &[impl AsRef<str>]) -> Result<Vec<ReflogEntry>> {
         if self.checkout.has_reftable() && !names.is_empty() {
             return self.walk_reflogs(names);
         }
         let mut entries = Vec::new();
         for name in names.iter().map(AsRef::as_ref) {
-            let bytes = files::tail(&self.checkout.reflog_file(name), MAX_BYTES).unwrap_or_default();
-            entries.extend(String::from_utf8_lossy(&bytes).lines().filter_map(|line| parse_line(name, line)));
+            let text = files::lossy_text(&self.checkout.reflog_file(name), MAX_BYTES);
+            entries.extend(text.lines().filter_map(|line| parse_line(name, line)));
         }
         Ok(entries)
     }
 
-    fn walk_reflogs(&self, names: &[impl AsRef<str>]) -> Result<Vec<Entry>> {
+    /// Git does not print where a ref stood before, so that is taken from the entry before.
+    fn walk_reflogs(&self, names: &[impl AsRef<str>]) -> Result<Vec<ReflogEntry>> {
         let args = [
             "log",
             "--walk-reflogs",
@@ -94,7 +95,7 @@ impl Git<'_> {
 
 impl Stash {
     /// Git writes `On BRANCH: NAME`, or `WIP on BRANCH: HASH SUBJECT`. Other programs write only a name.
-    pub fn of(entry: &Entry) -> Self {
+    pub fn of(entry: &ReflogEntry) -> Self {
         let (place, words) = entry.message.split_once(": ").unwrap_or_default();
         let (branch, name) = match (place.strip_prefix("WIP on "), place.strip_prefix("On ")) {
             (Some(branch), _) => (Some(branch), None),
@@ -110,13 +111,13 @@ impl Stash {
 }
 
 /// From a line of a reflog's file: `FROM TO NAME <EMAIL> SECONDS ZONE`, a tab and the message.
-pub fn parse_line(name: &str, line: &str) -> Option<Entry> {
+pub fn parse_line(name: &str, line: &str) -> Option<ReflogEntry> {
     let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
     let mut fields = fields.split(' ');
     let from = fields.next().filter(|hash| is_hash(hash))?;
     let to = fields.next().filter(|hash| is_hash(hash))?;
     let existing = |hash: &str| hash.bytes().any(|digit| digit != b'0').then(|| hash.to_owned());
-    Some(Entry {
+    Some(ReflogEntry {
         name: name.to_owned(),
         from: existing(from),
         to: existing(to)?,
@@ -126,11 +127,11 @@ pub fn parse_line(name: &str, line: &str) -> Option<Entry> {
 }
 
 /// From `HASH NAME@{SECONDS} MESSAGE`.
-fn parse_walked(line: &str) -> Option<Entry> {
+fn parse_walked(line: &str) -> Option<ReflogEntry> {
     let (hash, rest) = line.split_once(' ')?;
     let (name, rest) = rest.split_once("@{")?;
     let (time, message) = rest.split_once('}')?;
-    Some(Entry {
+    Some(ReflogEntry {
         name: name.to_owned(),
         from: None,
         to: hash.to_owned(),

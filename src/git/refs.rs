@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -71,6 +72,24 @@ impl Checkout {
     pub fn has_reftable(&self) -> bool {
         self.common_dir.join("reftable").is_dir()
     }
+
+    /// The current branch, also while it is being rebased. `None` on a detached head.
+    pub fn branch(&self) -> Option<String> {
+        let branch_in = |file: &str| {
+            let text = files::text(&self.git_dir.join(file))?;
+            Some(text.trim_start_matches("ref: ").strip_prefix(LOCAL)?.to_owned())
+        };
+        let current = match branch_in("HEAD") {
+            // The reftable format leaves this placeholder.
+            Some(branch) if branch == ".invalid" => {
+                Git::new(self, Duration::from_secs(1)).line(&["symbolic-ref", "-q", "--short", "HEAD"]).ok()
+            }
+            branch => branch,
+        };
+        current
+            .or_else(|| branch_in("rebase-merge/head-name"))
+            .or_else(|| branch_in("rebase-apply/head-name"))
+    }
 }
 
 impl Git<'_> {
@@ -86,8 +105,7 @@ impl Git<'_> {
         let git_dir = &self.checkout.common_dir;
         refs.add_loose(git_dir, LOCAL);
         refs.add_loose(git_dir, REMOTE);
-        let packed = files::tail(&git_dir.join("packed-refs"), MAX_PACKED_BYTES).unwrap_or_default();
-        refs.add_listing(&String::from_utf8_lossy(&packed));
+        refs.add_listing(&files::lossy_text(&git_dir.join("packed-refs"), MAX_PACKED_BYTES));
         Ok(refs)
     }
 

@@ -79,7 +79,7 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
             health = Health::failing(shortage);
         }
         let health = recovery.needed().map_or(health, |remedy| Health::failing(remedy.cause()));
-        hints.begun();
+        hints.watching_began();
         let next_check = if health.state == State::Failing { RETRY_EVERY } else { CHECK_ROOTS_EVERY };
         report(health);
 

@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::worktree::{Step, Worktree};
+use super::worktree::{FollowedWorktree, HeadMove};
 use crate::event::details::GitAction;
 use crate::event::{Event, Kind};
 use crate::fs::Stamp;
-use crate::git::reflog::Entry;
+use crate::git::reflog::ReflogEntry;
 use crate::git::{Git, Refs, Stash};
 
 /// Git dates an entry before it writes it, and file times are coarse. What is read twice is stored once.
@@ -17,14 +17,14 @@ const OVERLAP: SignedDuration = SignedDuration::from_secs(2);
 /// How far back to look when the last reading seems to lie in the future.
 const AFTER_WRONG_CLOCK: SignedDuration = SignedDuration::from_hours(24);
 
-/// What was done in the worktrees. Steps from before a worktree was first seen are not worth importing.
-pub(super) fn in_worktrees(steps: &[Step], stashes: &[Entry]) -> Vec<Event> {
+/// What was done in the worktrees. Moves from before a worktree was first seen are not worth importing.
+pub(super) fn in_worktrees(head_moves: &[HeadMove], stashes: &[ReflogEntry]) -> Vec<Event> {
     let mut events = Vec::new();
-    for Step { entry, root, branch, .. } in steps.iter().filter(|step| !step.is_old) {
+    for HeadMove { entry, root, branch, .. } in head_moves.iter().filter(|moved| !moved.is_old) {
         // A stash resets the working tree as its last step.
         let ends_stash = entry.message == "reset: moving to HEAD"
             && stashes.iter().any(|stash| entry.time.duration_since(stash.time).as_secs().abs() <= 1);
-        if let Some(action) = action_of(&entry.message).filter(|_| !ends_stash) {
+        if !ends_stash && let Some(action) = action_of(&entry.message) {
             events.push(event(action, &entry.message, entry, root, branch.as_deref()));
         }
     }
@@ -35,13 +35,13 @@ pub(super) fn in_worktrees(steps: &[Step], stashes: &[Entry]) -> Vec<Event> {
 pub(super) fn in_shared_refs(
     git: &Git,
     refs: &Refs,
-    stashes: &[Entry],
-    worktrees: &[Worktree],
+    stashes: &[ReflogEntry],
+    worktrees: &[FollowedWorktree],
     read_at: Timestamp,
 ) -> Result<Vec<Event>> {
     let now = Timestamp::now();
     let since = if read_at > now { now - AFTER_WRONG_CLOCK } else { read_at - OVERLAP };
-    let root_of = |branch: Option<&str>| Worktree::root_on(branch, worktrees, git);
+    let root_of = |branch: Option<&str>| FollowedWorktree::root_on(branch, worktrees, git);
     let mut events = Vec::new();
     for entry in stashes.iter().filter(|entry| entry.time >= since) {
         let Stash { branch, name, .. } = Stash::of(entry);
@@ -82,7 +82,7 @@ fn action_of(message: &str) -> Option<&'static str> {
     }
 }
 
-fn event(action: &str, text: &str, entry: &Entry, root: &Path, branch: Option<&str>) -> Event {
+fn event(action: &str, text: &str, entry: &ReflogEntry, root: &Path, branch: Option<&str>) -> Event {
     let folder = root.to_string_lossy();
     let event =
         Event::identified(Kind::GitAction, entry.time, &[&folder, &entry.time.to_string(), &entry.to, text])

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::history::{History, Reading};
-use super::pauses;
-use super::worktree::{Step, Worktree};
+use super::history::{FoundCommits, RefsAndReflogs};
+use super::worktree::{FollowedWorktree, HeadMove};
 use crate::event::details::{CommitRevision, GitCommit};
 use crate::event::{Change, Event, Kind, Revision};
 use crate::git::log::Commit;
@@ -21,12 +20,12 @@ struct Version<'a> {
     stands: bool,
     was_made_in_pause: bool,
     /// The `git commit` or `git cherry-pick` that made it, if this scan saw that.
-    step: Option<&'a Step>,
+    head_move: Option<&'a HeadMove>,
 }
 
-pub(super) fn changes(reading: &Reading, history: &History, gate: &Gate) -> Vec<Change> {
+pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, gate: &Gate) -> Vec<Change> {
     let mut changes = Vec::new();
-    for (event, versions) in versions_by_commit(reading, history, gate) {
+    for (event, versions) in versions_by_commit(read, found, gate) {
         let stands = versions.iter().any(|version| version.stands);
         let was_rewritten = versions.iter().any(|version| !version.stands);
         let recordable = versions.iter().filter(|version| !version.was_made_in_pause);
@@ -34,8 +33,8 @@ pub(super) fn changes(reading: &Reading, history: &History, gate: &Gate) -> Vec<
             continue;
         };
 
-        let step = versions.iter().find_map(|version| version.step);
-        let (root, branch) = place(best.commit, step, reading, history);
+        let head_move = versions.iter().find_map(|version| version.head_move);
+        let (root, branch) = place(best.commit, head_move, read, found);
         let Some(files) = gate.privacy.exclusions.visible_files(root, best.commit) else { continue };
         let files: Vec<_> = files.into_iter().take(MAX_FILES).map(String::from).collect();
         let mut revision = CommitRevision { dropped: (!stands).then_some(true), ..CommitRevision::default() };
@@ -45,13 +44,14 @@ pub(super) fn changes(reading: &Reading, history: &History, gate: &Gate) -> Vec<
         }
         let revision = Change::Revise(Revision::new(&event.id, event.time(), &revision));
 
-        // A rebase drops its own halfway commits too, and nobody misses those that were dropped before first sight.
-        if best.is_new && (stands || step.is_some_and(|step| !step.is_old)) {
+        // A dropped commit is recorded only if we saw the user make it. The others are a rebase's halfway commits,
+        // or were dropped before first sight.
+        if best.is_new && (stands || head_move.is_some_and(|head_move| !head_move.is_old)) {
             let details = GitCommit { head: Some(best.commit.hash.clone()), files, dropped: !stands };
             let event = event.with_path(root).with_text(&best.commit.subject).with_details(&details);
             changes.push(Change::Seen(Event { branch: branch.map(String::from), ..event }));
         }
-        if was_rewritten || best.is_new && history.may_return {
+        if was_rewritten || best.is_new && found.may_have_returned {
             changes.push(revision);
         }
     }
@@ -60,28 +60,37 @@ pub(super) fn changes(reading: &Reading, history: &History, gate: &Gate) -> Vec<
 
 /// For each commit, oldest first, an event with only its id, and its versions.
 fn versions_by_commit<'a>(
-    reading: &Reading<'a>,
-    history: &'a History,
+    read: &RefsAndReflogs<'a>,
+    found: &'a FoundCommits,
     gate: &Gate,
 ) -> Vec<(Event, Vec<Version<'a>>)> {
-    let makes_commit =
-        |step: &&Step| ["commit", "cherry-pick"].iter().any(|verb| step.entry.message.starts_with(verb));
-    let steps: HashMap<_, _> =
-        reading.steps.iter().filter(makes_commit).map(|step| (&step.entry.to, step)).collect();
+    let makes_commit = |head_move: &&HeadMove| {
+        ["commit", "cherry-pick"].iter().any(|verb| head_move.entry.message.starts_with(verb))
+    };
+    let head_moves: HashMap<_, _> = read
+        .head_moves
+        .iter()
+        .filter(makes_commit)
+        .map(|head_move| (&head_move.entry.to, head_move))
+        .collect();
     let by_hash: HashMap<_, _> =
-        history.new.iter().chain(&history.earlier).map(|commit| (&commit.hash, commit)).collect();
-    let is_jujutsu = reading.git.checkout.root.join(".jj").is_dir();
+        found.new.iter().chain(&found.earlier).map(|commit| (&commit.hash, commit)).collect();
+    let is_jujutsu = read.git.checkout.root.join(".jj").is_dir();
 
     let mut commits: Vec<(Event, Vec<Version>)> = Vec::new();
     let mut places = HashMap::default();
-    let earlier = history.earlier.iter().rev().map(|commit| (commit, false));
-    for (commit, is_new) in earlier.chain(history.new.iter().rev().map(|commit| (commit, true))) {
+    let earlier = found.earlier.iter().rev().map(|commit| (commit, false));
+    for (commit, is_new) in earlier.chain(found.new.iter().rev().map(|commit| (commit, true))) {
         // Jujutsu keeps the working copy as a commit with no subject, and rewrites it at every command.
         if commit.subject.is_empty() && (is_jujutsu || is_new && commit.files.is_empty()) {
             continue;
         }
-        let twin = twin_number(commit, &by_hash).to_string();
-        let identity = [&history.origin, &commit.email, &commit.time.to_string(), &commit.subject, &twin];
+        // A script may make several commits with one subject in one second, and each needs an id of its own.
+        let alike =
+            before_in_its_second(commit, &by_hash).filter(|earlier| earlier.subject == commit.subject);
+        let number = alike.count().to_string();
+        let identity =
+            [&found.first_commit, &commit.email, &commit.time.to_string(), &commit.subject, &number];
         let event = Event::identified(Kind::GitCommit, commit.time, &identity.map(String::as_str));
         let place = *places.entry(event.id.clone()).or_insert(commits.len());
         if place == commits.len() {
@@ -90,9 +99,12 @@ fn versions_by_commit<'a>(
         commits[place].1.push(Version {
             commit,
             is_new,
-            stands: !history.left.contains(&commit.hash),
-            was_made_in_pause: pauses::cover_commit(gate, commit),
-            step: steps.get(&commit.hash).copied(),
+            stands: !found.left.contains(&commit.hash),
+            // Rewording a commit during a pause counts too.
+            was_made_in_pause: [commit.time, commit.committed]
+                .into_iter()
+                .any(|time| gate.was_paused_between(time, time)),
+            head_move: head_moves.get(&commit.hash).copied(),
         });
     }
     // Git lists the commits of one second in any order, when several of them are tips.
@@ -100,11 +112,6 @@ fn versions_by_commit<'a>(
         (event.time(), before_in_its_second(versions[0].commit, &by_hash).count())
     });
     commits
-}
-
-/// How many commits before it in its chain have the same second and subject, as a script's may.
-fn twin_number(commit: &Commit, by_hash: &HashMap<&String, &Commit>) -> usize {
-    before_in_its_second(commit, by_hash).filter(|earlier| earlier.subject == commit.subject).count()
 }
 
 /// The commits before it in its chain that have the same second, the nearest first.
@@ -120,17 +127,17 @@ fn before_in_its_second<'a>(
 /// The worktree and the branch where a commit was made, or else those that lead to it.
 fn place<'a>(
     commit: &Commit,
-    step: Option<&'a Step>,
-    reading: &Reading<'a>,
-    history: &'a History,
+    head_move: Option<&'a HeadMove>,
+    read: &RefsAndReflogs<'a>,
+    found: &'a FoundCommits,
 ) -> (&'a Path, Option<&'a str>) {
-    if let Some(step) = step {
-        return (&step.root, step.branch.as_deref());
+    if let Some(head_move) = head_move {
+        return (&head_move.root, head_move.branch.as_deref());
     }
     let tip = Some(&commit.reached_by);
-    if let Some(worktree) = reading.worktrees.iter().find(|worktree| worktree.head.as_ref() == tip) {
+    if let Some(worktree) = read.worktrees.iter().find(|worktree| worktree.head.as_ref() == tip) {
         return (&worktree.checkout.root, worktree.branch.as_deref());
     }
-    let branch = history.branch_at.get(&commit.reached_by).map(String::as_str);
-    (Worktree::root_on(branch, reading.worktrees, reading.git), branch)
+    let branch = found.branch_at.get(&commit.reached_by).map(String::as_str);
+    (FollowedWorktree::root_on(branch, read.worktrees, read.git), branch)
 }

@@ -10,15 +10,15 @@ use crate::git::Checkout;
 use crate::paths;
 use crate::sources::scope::Scope;
 
-pub struct Found {
+pub struct Discovery {
     /// The shallowest first, since of two with one name the first keeps the plain one.
     pub repositories: Vec<Repository>,
     /// Whether a `.git` was seen that is still being made.
     pub unfinished: bool,
 }
 
-pub fn discover(config: &Config) -> Found {
-    let mut search = Search {
+pub fn discover(config: &Config) -> Discovery {
+    let mut search = RepositorySearch {
         scope: Scope::new(config),
         max_depth: config.settings.max_git_depth,
         checkouts: Vec::new(),
@@ -29,22 +29,22 @@ pub fn discover(config: &Config) -> Found {
     }
     search.add_submodules();
 
-    let Search { scope, mut checkouts, unfinished, .. } = search;
+    let RepositorySearch { scope, mut checkouts, unfinished, .. } = search;
     checkouts.retain(|checkout| !scope.hides(&checkout.root) && !scope.hides(&checkout.project_root()));
     checkouts.sort_by_cached_key(|checkout| (checkout.root.components().count(), checkout.root.clone()));
     let mut seen = BTreeSet::new();
     checkouts.retain(|checkout| seen.insert(checkout.common_dir.clone()));
-    Found { repositories: checkouts.into_iter().map(Repository::new).collect(), unfinished }
+    Discovery { repositories: checkouts.into_iter().map(Repository::new).collect(), unfinished }
 }
 
-struct Search {
+struct RepositorySearch {
     scope: Scope,
     max_depth: usize,
     checkouts: Vec<Checkout>,
     unfinished: bool,
 }
 
-impl Search {
+impl RepositorySearch {
     fn below(&mut self, root: &Path) {
         // A root may be a folder inside a repository. One that holds the whole home only keeps dotfiles.
         let holds_home =

@@ -15,14 +15,14 @@ pub struct Hints(Arc<Mutex<Shared>>);
 
 #[derive(Default)]
 struct Shared {
-    seen: Seen,
+    seen: Hinted,
     has_begun: bool,
     listener: Option<Control>,
 }
 
 /// What has changed since the Git source last asked.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct Hinted {
     pub paths: HashSet<PathBuf>,
     /// Folders in which Git has written its own files.
     pub git_dirs: HashSet<PathBuf>,
@@ -33,10 +33,8 @@ impl Hints {
     /// A file or folder changed, so the working tree's status may have. That can wait for the next regular scan.
     pub fn touched(&self, path: &Path) {
         let paths = &mut self.shared().seen.paths;
-        let path = path.parent().filter(|_| paths.len() > MAX_TOUCHED).unwrap_or(path);
-        if !paths.contains(path) {
-            paths.insert(path.to_owned());
-        }
+        let path = if paths.len() > MAX_TOUCHED { path.parent().unwrap_or(path) } else { path };
+        paths.insert(path.to_owned());
     }
 
     /// Git may have made a commit or moved its head.
@@ -50,11 +48,11 @@ impl Hints {
     }
 
     /// The roots that exist are being watched.
-    pub fn begun(&self) {
+    pub fn watching_began(&self) {
         self.wake_after(|shared| !std::mem::replace(&mut shared.has_begun, true));
     }
 
-    pub(super) fn has_begun(&self) -> bool {
+    pub(super) fn has_watching_begun(&self) -> bool {
         self.shared().has_begun
     }
 
@@ -63,11 +61,11 @@ impl Hints {
         self.shared().listener = Some(control.clone());
     }
 
-    pub(super) fn take(&self) -> Seen {
+    pub(super) fn take(&self) -> Hinted {
         std::mem::take(&mut self.shared().seen)
     }
 
-    /// `note` returns whether it is news.
+    /// `note` returns whether it changed anything, and only then is the listener woken.
     fn wake_after(&self, note: impl FnOnce(&mut Shared) -> bool) {
         let mut shared = self.shared();
         if note(&mut shared)

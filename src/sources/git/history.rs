@@ -1,4 +1,7 @@
 //! Asks Git which of the user's commits are new, and which no longer stand.
+//!
+//! That no branch leads to a commit is not enough: a branch that was squash-merged and deleted was real work.
+//! A commit is left behind only when a head or a branch that held it was moved to somewhere that does not.
 
 use std::collections::BTreeSet;
 
@@ -7,46 +10,47 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::memory::{CommitMemory, key_of};
-use super::rewrites;
-use super::worktree::{Step, Worktree};
+use super::worktree::{FollowedWorktree, HeadMove};
 use crate::git::authors::Authors;
-use crate::git::log::{Commit, Range};
+use crate::git::log::{Commit, CommitRange};
+use crate::git::reflog::ReflogEntry;
 use crate::git::{Git, Refs};
 
-/// What a scan has read of a repository's refs and reflogs.
-pub(super) struct Reading<'a> {
+/// What a scan has read of a repository's files, before it asks Git for commits.
+pub(super) struct RefsAndReflogs<'a> {
     pub git: &'a Git<'a>,
     pub refs: &'a Refs,
-    pub worktrees: &'a [Worktree],
-    pub steps: &'a [Step],
+    pub worktrees: &'a [FollowedWorktree],
+    pub head_moves: &'a [HeadMove],
 }
 
 #[derive(Default)]
-pub(super) struct History {
-    /// The repository's first commit.
-    pub origin: String,
+pub(super) struct FoundCommits {
+    /// The repository's, which is a part of each commit's id.
+    pub first_commit: String,
     /// The commits not seen before, with their files, newest first.
     pub new: Vec<Commit>,
-    /// Commits seen before that a new one may replace or be the twin of, without their files.
+    /// Commits seen before that a new one may replace, or share its second and subject with. They have no files.
     pub earlier: Vec<Commit>,
     /// The hashes of those among both that were left behind.
     pub left: HashSet<String>,
     /// Whether a commit that was dropped at an earlier scan may be among the new ones.
-    pub may_return: bool,
+    pub may_have_returned: bool,
     /// For each hash that the search began at, the branch that is or was there.
     pub branch_at: HashMap<String, String>,
 }
 
-impl History {
+impl FoundCommits {
     /// Looks at what was written at `since` or later, and moves `memory` on.
     pub fn read(
-        reading: &Reading,
+        read: &RefsAndReflogs,
         authors: &Authors,
         since: Timestamp,
         memory: &mut CommitMemory,
     ) -> Result<Self> {
-        let Reading { git, refs, worktrees, steps } = reading;
+        let RefsAndReflogs { git, refs, worktrees, head_moves } = read;
         let author = key_of(&Vec::from_iter(authors.0.iter().map(String::as_str)).join("\n"));
+        // With other addresses, all that was seen must be searched again.
         if std::mem::replace(&mut memory.author, author) != author {
             memory.branches.clear();
             memory.heads.clear();
@@ -54,53 +58,131 @@ impl History {
         let heads: Vec<_> = worktrees.iter().filter_map(|worktree| worktree.head.clone()).collect();
         let tips: BTreeSet<_> = refs.local.values().chain(&heads).collect();
         let seen: BTreeSet<_> = memory.branches.values().chain(&memory.heads).collect();
-        let moves = rewrites::moves(git, refs, steps, memory)?;
+        let moves = moves(git, refs, head_moves, memory)?;
         // The reflogs lead to commits that were made and then lost their branch between two scans.
         let visited: BTreeSet<_> = tips.iter().copied().chain(moves.iter().map(|moved| &moved.to)).collect();
 
-        let mut history = Self { may_return: !seen.is_empty() && !moves.is_empty(), ..Self::default() };
+        let mut found = Self { may_have_returned: !seen.is_empty() && !moves.is_empty(), ..Self::default() };
         if !visited.is_subset(&seen) {
-            let unseen = Range::from(visited.difference(&seen).copied()).without(seen.iter().copied());
-            history.new = git.commits(authors, &unseen, since)?;
+            let unseen = CommitRange::from(visited.difference(&seen).copied()).without(seen.iter().copied());
+            found.new = git.commits(authors, &unseen, since)?;
         }
         let standing = tips.iter().copied().chain(refs.only_remote()).collect();
-        let mut left = rewrites::left_behind(git, &moves, &standing)?;
+        let mut left = left_behind(git, &moves, &standing)?;
         left.retain(|commit| commit.time >= since);
 
-        // Twins are numbered along their chain, which may have begun before the last scan.
-        let twins = history.new.iter().filter(|commit| Some(commit.time) == memory.newest);
-        if let Some(oldest) = left.iter().chain(twins).map(|commit| commit.time.min(commit.committed)).min() {
-            let everything = Range::from(standing.into_iter().chain(left.iter().map(|commit| &commit.hash)));
-            let new: HashSet<_> = history.new.iter().map(|commit| &commit.hash).collect();
-            history.earlier = git.commits_back_to(authors, &everything, oldest)?;
-            history.earlier.retain(|commit| !new.contains(&commit.hash));
+        // Commits with one second and subject are numbered along their chain, which may have begun before this scan.
+        let same_second = found.new.iter().filter(|commit| Some(commit.time) == memory.newest);
+        if let Some(oldest) =
+            left.iter().chain(same_second).map(|commit| commit.time.min(commit.committed)).min()
+        {
+            let everything =
+                CommitRange::from(standing.into_iter().chain(left.iter().map(|commit| &commit.hash)));
+            let new: HashSet<_> = found.new.iter().map(|commit| &commit.hash).collect();
+            found.earlier = git.commits_back_to(authors, &everything, oldest)?;
+            found.earlier.retain(|commit| !new.contains(&commit.hash));
         }
-        history.left = left.into_iter().map(|commit| commit.hash).collect();
+        found.left = left.into_iter().map(|commit| commit.hash).collect();
 
-        if let Some(commit) = history.new.first().or(history.earlier.first()) {
+        if let Some(commit) = found.new.first().or(found.earlier.first()) {
             let tip = heads.first().or(tips.first().copied()).unwrap_or(&commit.hash);
-            let known = memory.origin.clone().or_else(|| first_among(&history.new, tip));
-            history.origin = known.map_or_else(|| git.first_commit(tip), Ok)?;
-            memory.origin = Some(history.origin.clone());
+            found.first_commit = memory.first_commit.clone().map_or_else(|| git.first_commit(tip), Ok)?;
+            memory.first_commit = Some(found.first_commit.clone());
         }
-        history.branch_at.extend(moves.into_iter().filter_map(|moved| Some((moved.to, moved.branch?))));
-        history.branch_at.extend(refs.local.iter().map(|(branch, tip)| (tip.clone(), branch.clone())));
+        found.branch_at.extend(moves.into_iter().filter_map(|moved| Some((moved.to, moved.branch?))));
+        found.branch_at.extend(refs.local.iter().map(|(branch, tip)| (tip.clone(), branch.clone())));
 
         let now = Timestamp::now();
-        let times = history.new.iter().map(|commit| commit.time).chain(memory.newest);
+        let times = found.new.iter().map(|commit| commit.time).chain(memory.newest);
         memory.newest = times.filter(|&time| time <= now).max();
         memory.branches = refs.local.iter().map(|(branch, tip)| (key_of(branch), tip.clone())).collect();
         memory.heads = heads;
-        Ok(history)
+        Ok(found)
     }
 }
 
-/// [`Git::first_commit`] without a run of Git, where `commits` have the whole chain: in a young project of one's own.
-fn first_among(commits: &[Commit], tip: &str) -> Option<String> {
-    let by_hash: HashMap<_, _> = commits.iter().map(|commit| (commit.hash.as_str(), commit)).collect();
-    let mut commit = by_hash.get(tip)?;
-    while let Some(parent) = commit.parents.first() {
-        commit = by_hash.get(parent.as_str())?;
+/// One move of a branch or of a worktree's head. A checkout is none, since it changes no history.
+struct RefMove {
+    from: Option<String>,
+    to: String,
+    branch: Option<String>,
+    /// Whether it is known to keep all that it held, as a plain commit does.
+    only_adds: bool,
+}
+
+impl RefMove {
+    fn of(entry: &ReflogEntry, branch: Option<&String>) -> Self {
+        let only_adds = entry.from.is_none()
+            || entry.message.starts_with("commit:")
+            || entry.message.ends_with("Fast-forward");
+        Self { from: entry.from.clone(), to: entry.to.clone(), branch: branch.cloned(), only_adds }
     }
-    Some(commit.hash.clone())
+}
+
+/// The moves since the last scan, oldest first.
+fn moves(git: &Git, refs: &Refs, head_moves: &[HeadMove], memory: &CommitMemory) -> Result<Vec<RefMove>> {
+    let known_tip = |branch: &str| memory.branches.get(&key_of(branch));
+    let moved: Vec<_> = refs.local.iter().filter(|&(branch, tip)| known_tip(branch) != Some(tip)).collect();
+    let names: Vec<_> = moved.iter().map(|(branch, _)| Refs::local_name(branch)).collect();
+    let logged = git.reflogs(&names)?;
+    let logs: HashMap<_, _> =
+        logged.chunk_by(|a, b| a.name == b.name).map(|log| (&log[0].name, log)).collect();
+
+    let mut entries: Vec<_> =
+        head_moves.iter().map(|head_move| (&head_move.entry, head_move.branch.as_ref())).collect();
+    entries.retain(|(entry, _)| !entry.message.starts_with("checkout:"));
+    let mut unlogged = Vec::new();
+    for ((branch, tip), name) in moved.into_iter().zip(&names) {
+        let log = logs.get(name).copied().unwrap_or_default();
+        let known = log.iter().rposition(|entry| Some(&entry.to) == known_tip(branch));
+        let new = &log[known.map_or(0, |at| at + 1)..];
+        entries.extend(new.iter().map(|entry| (entry, Some(branch))));
+        // Reflogs can be switched off, and some programs write none.
+        if new.is_empty() {
+            let from = known_tip(branch).cloned();
+            unlogged.push(RefMove {
+                only_adds: from.is_none(),
+                from,
+                to: tip.clone(),
+                branch: Some(branch.clone()),
+            });
+        }
+    }
+    entries.sort_by_key(|(entry, _)| entry.time);
+    Ok(entries.into_iter().map(|(entry, branch)| RefMove::of(entry, branch)).chain(unlogged).collect())
+}
+
+/// The commits, by anybody, that these moves have left behind and that none of `standing` leads to.
+fn left_behind(git: &Git, moves: &[RefMove], standing: &BTreeSet<&String>) -> Result<Vec<Commit>> {
+    if moves.iter().all(|moved| moved.only_adds) {
+        return Ok(Vec::new());
+    }
+    let ends = moves.iter().flat_map(|moved| moved.from.iter().chain([&moved.to]));
+    let mut loose = git.all_commits(&CommitRange::from(ends).without(standing.iter().copied()))?;
+    let left = replay(moves, &loose);
+    loose.retain(|commit| left.contains(&commit.hash));
+    Ok(loose)
+}
+
+/// Plays the moves over the `loose` commits, to which no branch leads. A later move can take one up again.
+fn replay(moves: &[RefMove], loose: &[Commit]) -> HashSet<String> {
+    let by_hash: HashMap<_, _> = loose.iter().map(|commit| (&commit.hash, commit)).collect();
+    let ancestry = |tip: Option<&String>| {
+        let mut found = HashSet::default();
+        let mut next = Vec::from_iter(tip.and_then(|tip| by_hash.get(tip)));
+        while let Some(commit) = next.pop() {
+            if found.insert(&commit.hash) {
+                next.extend(commit.parents.iter().filter_map(|parent| by_hash.get(parent)));
+            }
+        }
+        found
+    };
+    let mut left = HashSet::default();
+    for moved in moves {
+        left.extend(ancestry(moved.from.as_ref()));
+        for held in ancestry(Some(&moved.to)) {
+            left.remove(held);
+        }
+    }
+    left.into_iter().cloned().collect()
 }

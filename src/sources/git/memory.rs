@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use crate::git::reflog::Entry;
+use crate::git::reflog::ReflogEntry;
 use crate::paths;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,8 @@ pub(super) struct CommitMemory {
     /// Commits from before this are not looked for.
     pub since: Option<Timestamp>,
     /// The repository's first commit, which is a part of each commit's id.
-    pub origin: Option<String>,
+    #[serde(rename = "origin")]
+    pub first_commit: Option<String>,
     /// A hash of the addresses that were looked for.
     pub author: u64,
     /// By [`key_of`] each local branch's name, its tip. All that these and the heads lead to has been seen.
@@ -58,6 +59,6 @@ pub(super) fn key_of_path(path: &Path) -> u64 {
     key_of(&paths::key(path))
 }
 
-pub(super) fn key_of_entry(entry: &Entry) -> u64 {
+pub(super) fn key_of_entry(entry: &ReflogEntry) -> u64 {
     key_of(&format!("{} {} {}", entry.to, entry.time, entry.message))
 }

@@ -6,16 +6,12 @@ mod discover;
 mod hints;
 mod history;
 mod memory;
-mod pass;
-mod pauses;
 mod repository;
-mod rewrites;
 mod stamps;
 mod watch;
 mod worktree;
 
 pub use self::discover::discover;
 pub use self::hints::Hints;
-pub use self::pass::Pass;
-pub use self::repository::Repository;
+pub use self::repository::{Pass, Repository};
 pub use self::watch::{NAME, run};

@@ -6,17 +6,18 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 
-use super::hints::Seen;
-use super::history::{History, Reading};
+use super::hints::Hinted;
+use super::history::{FoundCommits, RefsAndReflogs};
 use super::memory::{self, CommitMemory, Memory, key_of_path};
-use super::pass::Pass;
 use super::stamps::Stamps;
-use super::worktree::{Step, Worktree};
+use super::worktree::{FollowedWorktree, HeadMove};
 use super::{actions, commits};
+use crate::config::Config;
 use crate::event::Change;
 use crate::git::{Checkout, Git, reflog};
 use crate::paths;
 use crate::privacy::Gate;
+use crate::store::Store;
 
 /// First sight walks the whole history, which takes a minute for a few million commits.
 const DEADLINE: Duration = Duration::from_secs(300);
@@ -26,7 +27,7 @@ const FIRST_SIGHT: SignedDuration = SignedDuration::from_hours(90 * 24);
 pub struct Repository {
     checkout: Checkout,
     stamps: Stamps,
-    worktrees: Vec<Worktree>,
+    worktrees: Vec<FollowedWorktree>,
 }
 
 impl Repository {
@@ -43,7 +44,7 @@ impl Repository {
     }
 
     /// Takes in what the file watcher saw, and returns whether Git has written here.
-    pub(super) fn note(&mut self, seen: &Seen) -> bool {
+    pub(super) fn note(&mut self, seen: &Hinted) -> bool {
         for worktree in &mut self.worktrees {
             seen.paths.iter().for_each(|path| worktree.note_touched(path));
         }
@@ -51,11 +52,11 @@ impl Repository {
     }
 
     pub(super) fn needs_scan(&self) -> bool {
-        self.worktrees.iter().any(Worktree::needs_status) || self.git_has_written()
+        self.worktrees.iter().any(FollowedWorktree::needs_status) || self.git_has_written()
     }
 
     pub(super) fn git_has_written(&self) -> bool {
-        self.stamps.have_changed() || self.worktrees.iter().any(Worktree::has_changed)
+        self.stamps.have_changed() || self.worktrees.iter().any(FollowedWorktree::has_changed)
     }
 
     /// Makes the next scan read everything, because the last one's changes were not stored.
@@ -70,8 +71,8 @@ impl Repository {
         let before: Memory = pass.store.state(&file).unwrap_or_default();
         let mut memory = before.clone();
         if self.git_has_written() {
-            let read = self.read_history(&mut memory, pass).inspect_err(|_| self.start_over());
-            read.with_context(|| paths::display(self.root()))?;
+            let outcome = self.read_history(&mut memory, pass).inspect_err(|_| self.start_over());
+            outcome.with_context(|| paths::display(self.root()))?;
         }
         let mut outcome = Ok(());
         for worktree in &mut self.worktrees {
@@ -90,40 +91,47 @@ impl Repository {
     /// Every commit of the user's in the repository's past.
     pub fn all_commits(&mut self, pass: &mut Pass) -> Result<Vec<Change>> {
         let remembered: Memory = pass.store.state(&memory::file_name(self.common_dir())).unwrap_or_default();
-        let commits = CommitMemory { origin: remembered.commits.origin, ..CommitMemory::default() };
+        let commits =
+            CommitMemory { first_commit: remembered.commits.first_commit, ..CommitMemory::default() };
         let mut memory = Memory { commits, ..Memory::default() };
-        let steps = self.read_steps(&mut memory, &pass.gate)?;
+        let head_moves = self.read_head_moves(&mut memory, &pass.gate)?;
         let git = Git::new(&self.checkout, IMPORT_DEADLINE);
         let refs = git.refs()?;
-        self.worktrees.iter_mut().for_each(|worktree| worktree.follow(&refs, &[], 0));
-        let authors = pass.authors.authors(&git)?;
+        self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &[], 0));
+        let authors = git.authors(&pass.extra_emails)?;
         let authors =
             authors.context("Git does not know you: run `git config --global user.email ADDRESS`")?;
-        let reading = Reading { git: &git, refs: &refs, worktrees: &self.worktrees, steps: &steps };
-        let history = History::read(&reading, &authors, Timestamp::MIN, &mut memory.commits)?;
-        Ok(commits::changes(&reading, &history, &pass.gate))
+        let read =
+            RefsAndReflogs { git: &git, refs: &refs, worktrees: &self.worktrees, head_moves: &head_moves };
+        let found = FoundCommits::read(&read, &authors, Timestamp::MIN, &mut memory.commits)?;
+        Ok(commits::changes(&read, &found, &pass.gate))
     }
 
     /// Finds new commits and actions.
     fn read_history(&mut self, memory: &mut Memory, pass: &mut Pass) -> Result<()> {
         let now = Timestamp::now();
         // Git writes a reflog before it moves the ref, so in this order the refs are never the older of the two.
-        let steps = self.read_steps(memory, &pass.gate)?;
+        let head_moves = self.read_head_moves(memory, &pass.gate)?;
         let git = Git::new(&self.checkout, DEADLINE);
         let refs = git.refs()?;
         let stashes = git.reflogs(&[reflog::STASH])?;
         let settings = self.checkout.settings();
-        self.worktrees.iter_mut().for_each(|worktree| worktree.follow(&refs, &settings, stashes.len()));
+        self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
 
-        if let Some(authors) = pass.authors.authors(&git)? {
-            // A first sight under a fast clock must not hide the commits that follow.
+        if let Some(authors) = git.authors(&pass.extra_emails)? {
+            // If the clock was ahead at first sight, the limit moves back, or it would hide the commits that follow.
             let since = memory.commits.since.unwrap_or(Timestamp::MAX).min(now - FIRST_SIGHT);
             memory.commits.since = Some(since);
-            let reading = Reading { git: &git, refs: &refs, worktrees: &self.worktrees, steps: &steps };
-            let history = History::read(&reading, &authors, since, &mut memory.commits)?;
-            pass.commits.extend(commits::changes(&reading, &history, &pass.gate));
+            let read = RefsAndReflogs {
+                git: &git,
+                refs: &refs,
+                worktrees: &self.worktrees,
+                head_moves: &head_moves,
+            };
+            let found = FoundCommits::read(&read, &authors, since, &mut memory.commits)?;
+            pass.commits.extend(commits::changes(&read, &found, &pass.gate));
         }
-        let mut actions = actions::in_worktrees(&steps, &stashes);
+        let mut actions = actions::in_worktrees(&head_moves, &stashes);
         if let Some(read_at) = memory.read_at.replace(now) {
             actions.extend(actions::in_shared_refs(&git, &refs, &stashes, &self.worktrees, read_at)?);
         }
@@ -132,11 +140,11 @@ impl Repository {
     }
 
     /// Lists the worktrees again, and reads the reflogs of those that have changed.
-    fn read_steps(&mut self, memory: &mut Memory, gate: &Gate) -> Result<Vec<Step>> {
+    fn read_head_moves(&mut self, memory: &mut Memory, gate: &Gate) -> Result<Vec<HeadMove>> {
         self.stamps = Stamps::of_repository(&self.checkout);
         let mut known = std::mem::take(&mut self.worktrees);
         let mut known_memory = std::mem::take(&mut memory.checkouts);
-        let mut steps = Vec::new();
+        let mut head_moves = Vec::new();
         for checkout in
             self.checkout.worktrees().into_iter().filter(|checkout| !gate.hides_path(&checkout.root))
         {
@@ -145,13 +153,60 @@ impl Repository {
                 memory.checkouts.entry(key).or_insert(known_memory.remove(&key).unwrap_or_default());
             let mut worktree = match known.iter().position(|worktree| worktree.checkout == checkout) {
                 Some(at) => known.swap_remove(at),
-                None => Worktree::new(checkout),
+                None => FollowedWorktree::new(checkout),
             };
             if worktree.has_changed() {
-                steps.extend(worktree.read_steps(remembered, memory.read_at)?);
+                head_moves.extend(worktree.read_head_moves(remembered, memory.read_at)?);
             }
             self.worktrees.push(worktree);
         }
-        Ok(steps)
+        Ok(head_moves)
+    }
+}
+
+/// One pass over some repositories: what their scans share, and what they have found.
+pub struct Pass {
+    /// The commits found so far, and their revisions. The caller takes these and records them.
+    pub commits: Vec<Change>,
+    /// The same for actions and states.
+    pub others: Vec<Change>,
+    /// By the name of its state file, how far each repository has been read.
+    pub(super) unsaved: Vec<(String, Memory)>,
+    store: Store,
+    pub(super) gate: Gate,
+    extra_emails: Vec<String>,
+}
+
+impl Pass {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            commits: Vec::new(),
+            others: Vec::new(),
+            unsaved: Vec::new(),
+            store: Store::new(config),
+            gate: Gate::load(config),
+            extra_emails: config.settings.git_emails.clone(),
+        }
+    }
+
+    /// What both have found, as if one had scanned the repositories of both.
+    #[must_use]
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.commits.extend(later.commits);
+        self.others.extend(later.others);
+        self.unsaved.extend(later.unsaved);
+        self
+    }
+
+    /// Call this once the changes are stored. Until then, another scan finds them again.
+    pub fn remember(&mut self) -> Result<()> {
+        let unsaved = std::mem::take(&mut self.unsaved);
+        // A pause keeps the changes out, and they must be found again after it.
+        self.gate.refresh();
+        anyhow::ensure!(!self.gate.is_paused(), "recording is paused");
+        for (file, memory) in unsaved {
+            self.store.lock(Store::PATIENCE)?.save_state_buffered(&file, &memory)?;
+        }
+        Ok(())
     }
 }

@@ -52,8 +52,9 @@ impl Stamps {
     }
 }
 
+/// `None` while a file is too fresh to tell.
 fn fingerprint(files: &[PathBuf]) -> Option<u64> {
     let stamps: Vec<_> = files.iter().map(|file| Stamp::of(file)).collect();
-    let is_settled = stamps.iter().flatten().all(|stamp| stamp.age() > TOO_FRESH);
-    is_settled.then(|| foldhash::quality::FixedState::default().hash_one(&stamps))
+    let is_reliable = stamps.iter().flatten().all(|stamp| stamp.age() > TOO_FRESH);
+    is_reliable.then(|| foldhash::quality::FixedState::default().hash_one(&stamps))
 }

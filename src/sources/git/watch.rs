@@ -9,8 +9,7 @@ use anyhow::Result;
 
 use super::discover::discover;
 use super::hints::Hints;
-use super::pass::Pass;
-use super::repository::Repository;
+use super::repository::{Pass, Repository};
 use crate::config::Config;
 use crate::sources::worker::Control;
 use crate::sources::{Health, Report, Sink, State};
@@ -20,7 +19,7 @@ pub const NAME: &str = "git";
 
 const LONGEST_WAIT_FOR_WATCHER: Duration = Duration::from_secs(5);
 /// After a hint, the time that Git gets to finish.
-const SETTLE: Duration = Duration::from_millis(200);
+const SHORTEST_REST: Duration = Duration::from_millis(200);
 /// A rebase in a large repository gives hints all the time. We rest for as long as we worked, up to this.
 const LONGEST_REST: Duration = Duration::from_millis(700);
 /// The daemon reads a day file for each delivery, so the findings of many repositories go together.
@@ -33,27 +32,27 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
     hints.listen(control);
     // Once the roots are watched, one search for repositories does for the start, and none can be missed.
     let deadline = Instant::now() + LONGEST_WAIT_FOR_WATCHER;
-    while !hints.has_begun() && !control.is_stopping() && Instant::now() < deadline {
+    while !hints.has_watching_begun() && !control.is_stopping() && Instant::now() < deadline {
         control.wait(deadline.saturating_duration_since(Instant::now()));
     }
     let interval = config.settings.git_scan_interval;
-    let mut followed =
-        Followed { config, sink, repositories: Vec::new(), problems: BTreeMap::new(), needs_search: true };
+    let mut repositories =
+        Repositories { config, sink, all: Vec::new(), problems: BTreeMap::new(), needs_search: true };
     let mut next_regular = Instant::now();
     let mut reported = None;
     while !control.is_stopping() {
         let started = Instant::now();
         let is_regular = started >= next_regular;
-        let due = followed.due(hints, is_regular);
+        let due = repositories.due(hints, is_regular);
         if !due.is_empty() {
-            followed.scan(&due, is_regular, control);
+            repositories.scan(&due, is_regular, control);
         }
-        let health = followed.health();
+        let health = repositories.health();
         // A failure is reported at each regular scan, so that its repeats are counted.
         if reported.as_ref() != Some(&health) || is_regular && health.state == State::Failing {
             sink(Report::Health(NAME, reported.insert(health).clone()));
         }
-        let rest = started.elapsed().clamp(SETTLE, LONGEST_REST);
+        let rest = started.elapsed().clamp(SHORTEST_REST, LONGEST_REST);
         if is_regular {
             next_regular = Instant::now() + interval;
         }
@@ -66,17 +65,17 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
     Ok(())
 }
 
-struct Followed<'a> {
+struct Repositories<'a> {
     config: &'a Config,
     sink: &'a Sink,
-    repositories: Vec<Repository>,
+    all: Vec<Repository>,
     /// By Git folder, what went wrong in the last scan.
     problems: BTreeMap<PathBuf, String>,
     needs_search: bool,
 }
 
-impl Followed<'_> {
-    /// The places of the repositories to scan. Between regular scans, those are the new ones and those where Git wrote.
+impl Repositories<'_> {
+    /// The indexes of the repositories to scan. Between regular scans, those are the new ones and those where Git wrote.
     fn due(&mut self, hints: &Hints, is_regular: bool) -> Vec<usize> {
         let seen = hints.take();
         let has_searched = self.needs_search || seen.repositories_changed;
@@ -84,10 +83,10 @@ impl Followed<'_> {
             self.search();
         }
         let mut due = Vec::new();
-        for (place, repository) in self.repositories.iter_mut().enumerate() {
+        for (index, repository) in self.all.iter_mut().enumerate() {
             let is_hinted = repository.note(&seen) || has_searched;
             if is_regular && repository.needs_scan() || is_hinted && repository.git_has_written() {
-                due.push(place);
+                due.push(index);
             }
         }
         due
@@ -98,9 +97,9 @@ impl Followed<'_> {
         // A clone that has only just begun is not a repository yet.
         self.needs_search = found.unfinished;
         let mut known: HashMap<_, _> =
-            self.repositories.drain(..).map(|old| (old.common_dir().to_owned(), old)).collect();
+            self.all.drain(..).map(|old| (old.common_dir().to_owned(), old)).collect();
         for new in found.repositories {
-            self.repositories
+            self.all
                 .push(known.remove(new.common_dir()).filter(|old| old.root() == new.root()).unwrap_or(new));
         }
         self.problems.retain(|git_dir, _| !known.contains_key(git_dir));
@@ -114,13 +113,13 @@ impl Followed<'_> {
         }
         let mut scanned = Vec::new();
         let mut delivered = Instant::now();
-        for &place in due.iter().take_while(|_| !control.is_stopping()) {
-            let repository = &mut self.repositories[place];
+        for &index in due.iter().take_while(|_| !control.is_stopping()) {
+            let repository = &mut self.all[index];
             match repository.scan(&mut pass, with_edits) {
                 Ok(()) => self.problems.remove(repository.common_dir()),
                 Err(error) => self.problems.insert(repository.common_dir().to_owned(), format!("{error:#}")),
             };
-            scanned.push(place);
+            scanned.push(index);
             if delivered.elapsed() >= DELIVER_EVERY {
                 self.deliver(&mut pass, std::mem::take(&mut scanned));
                 delivered = Instant::now();
@@ -140,8 +139,8 @@ impl Followed<'_> {
         });
         if !is_stored || pass.remember().is_err() {
             pass.unsaved.clear();
-            for place in scanned {
-                self.repositories[place].start_over();
+            for index in scanned {
+                self.all[index].start_over();
             }
         }
     }
@@ -149,8 +148,8 @@ impl Followed<'_> {
     fn health(&self) -> Health {
         match self.problems.values().next() {
             Some(problem) => Health::failing(problem),
-            None if self.repositories.is_empty() => Health::off("no repositories below the roots"),
-            None => Health::ok(format!("following {}", count(self.repositories.len(), "repository"))),
+            None if self.all.is_empty() => Health::off("no repositories below the roots"),
+            None => Health::ok(format!("following {}", count(self.all.len(), "repository"))),
         }
     }
 }

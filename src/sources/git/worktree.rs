@@ -1,5 +1,6 @@
 //! One worktree: its status, and what its reflog has gained. Git runs only for a worktree that has changed.
 
+use std::fs::Metadata;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::Duration;
 
@@ -9,32 +10,32 @@ use jiff::Timestamp;
 
 use super::hints::MAX_TOUCHED;
 use super::memory::{CheckoutMemory, key_of, key_of_entry};
-use super::pauses;
 use super::stamps::Stamps;
 use crate::event::{Event, Kind};
-use crate::git::reflog::{self, Entry};
+use crate::git::reflog::{self, ReflogEntry};
+use crate::git::settings::{self, Setting};
 use crate::git::status::Status;
-use crate::git::{Checkout, Git, Refs, Setting};
+use crate::git::{Checkout, Git, Refs};
 use crate::privacy::Gate;
 
 const DEADLINE: Duration = Duration::from_secs(60);
 
-pub(super) struct Worktree {
+pub(super) struct FollowedWorktree {
     pub checkout: Checkout,
     pub branch: Option<String>,
     pub head: Option<String>,
     stamps: Stamps,
     /// `None` when it must be read afresh.
     status: Option<Status>,
-    /// A hash of what the status depends on among the things that worktrees share.
-    surroundings: u64,
+    /// A hash of its head and its upstream, which a command in another worktree can move.
+    tips: u64,
     /// The paths that changed since the status was read, from the worktree's root.
     touched: HashSet<String>,
 }
 
-/// A new entry in a worktree's reflog.
-pub(super) struct Step {
-    pub entry: Entry,
+/// A move of a worktree's head: a new entry in its reflog.
+pub(super) struct HeadMove {
+    pub entry: ReflogEntry,
     pub root: PathBuf,
     /// The branch that it left checked out.
     pub branch: Option<String>,
@@ -42,7 +43,7 @@ pub(super) struct Step {
     pub is_old: bool,
 }
 
-impl Worktree {
+impl FollowedWorktree {
     pub fn new(checkout: Checkout) -> Self {
         Self {
             checkout,
@@ -50,7 +51,7 @@ impl Worktree {
             head: None,
             stamps: Stamps::default(),
             status: None,
-            surroundings: 0,
+            tips: 0,
             touched: HashSet::default(),
         }
     }
@@ -79,11 +80,11 @@ impl Worktree {
     }
 
     /// The entries that its reflog has gained, oldest first. `read_at` is when the repository was last read.
-    pub fn read_steps(
+    pub fn read_head_moves(
         &mut self,
         memory: &mut CheckoutMemory,
         read_at: Option<Timestamp>,
-    ) -> Result<Vec<Step>> {
+    ) -> Result<Vec<HeadMove>> {
         self.stamps = Stamps::of_worktree(&self.checkout);
         self.status = None;
         self.branch = self.checkout.branch();
@@ -92,39 +93,34 @@ impl Worktree {
         let known = entries.iter().position(|entry| Some(key_of_entry(entry)) == memory.last_entry);
         memory.last_entry = entries.last().map(key_of_entry);
         let mut branch = self.branch.clone();
-        let mut steps = Vec::new();
+        let mut head_moves = Vec::new();
         for entry in entries.into_iter().skip(known.map_or(0, |at| at + 1)).rev() {
             let branch_before = branch_left_by(&entry).unwrap_or_else(|| branch.clone());
             // The last entry read is gone if the reflog has been pruned, and unknown if the worktree is new.
             let is_old =
                 known.is_none() && read_at.is_none_or(|time| entry.time.as_second() < time.as_second());
-            steps.push(Step { entry, root: self.checkout.root.clone(), branch, is_old });
+            head_moves.push(HeadMove { entry, root: self.checkout.root.clone(), branch, is_old });
             branch = branch_before;
         }
-        steps.reverse();
-        Ok(steps)
+        head_moves.reverse();
+        Ok(head_moves)
     }
 
     /// Takes in the branches' tips. A commit in one worktree leaves the status of the others as it is.
-    pub fn follow(&mut self, refs: &Refs, settings: &[Setting], stashes: usize) {
+    pub fn take_refs(&mut self, refs: &Refs, settings: &[Setting], stashes: usize) {
         let branch = self.branch.as_deref().unwrap_or_default();
-        self.head = match refs.local.get(branch).filter(|_| self.checkout.open_operation().is_none()) {
-            Some(tip) => Some(tip.clone()),
-            None if self.status.is_some() && self.branch.is_none() => self.head.take(),
-            None => Git::new(&self.checkout, DEADLINE).head(),
+        self.head = match refs.local.get(branch) {
+            Some(tip) if self.checkout.open_operation().is_none() => Some(tip.clone()),
+            // A detached head cannot have moved while the status is still valid.
+            _ if self.status.is_some() && self.branch.is_none() => self.head.take(),
+            _ => Git::new(&self.checkout, DEADLINE).head(),
         };
-        let setting = |key: &str| {
-            let is_wanted = |setting: &&Setting| {
-                setting.section == "branch" && setting.subsection == branch && setting.key == key
-            };
-            settings
-                .iter()
-                .rfind(is_wanted)
-                .map_or("", |setting| setting.value.trim_start_matches(&Refs::local_name("")))
-        };
-        let upstream = format!("{}/{}", setting("remote"), setting("merge"));
-        let surroundings = key_of(&format!("{:?} {upstream} {:?}", self.head, refs.remote.get(&upstream)));
-        if std::mem::replace(&mut self.surroundings, surroundings) != surroundings {
+        let setting =
+            |key: &str| settings::value(settings, &format!("branch.{branch}.{key}")).unwrap_or_default();
+        let upstream =
+            format!("{}/{}", setting("remote"), setting("merge").trim_start_matches(&Refs::local_name("")));
+        let tips = key_of(&format!("{:?} {upstream} {:?}", self.head, refs.remote.get(&upstream)));
+        if std::mem::replace(&mut self.tips, tips) != tips {
             self.status = None;
         }
         if let Some(status) = &mut self.status {
@@ -143,7 +139,7 @@ impl Worktree {
         let root = &self.checkout.root;
         let keep = |path: &str| {
             let file = root.join(path);
-            !gate.hides_path(&file) && !pauses::cover_file(gate, &file) && !gate.was_file_forgotten(&file)
+            !gate.hides_path(&file) && !changed_in_pause(gate, &file) && !gate.was_file_forgotten(&file)
         };
         let mut touched = Vec::new();
         if with_edits || self.status.is_none() {
@@ -171,7 +167,26 @@ impl Worktree {
 }
 
 /// For a checkout, the branch that it left, which is `None` for a detached head.
-fn branch_left_by(entry: &Entry) -> Option<Option<String>> {
+fn branch_left_by(entry: &ReflogEntry) -> Option<Option<String>> {
     let (from, _) = entry.message.strip_prefix("checkout: moving from ")?.split_once(" to ")?;
     Some((entry.from.as_deref() != Some(from)).then(|| from.to_owned()))
+}
+
+/// Whether a file got its present content or name during a pause. Git would still list it afterwards.
+fn changed_in_pause(gate: &Gate, file: &Path) -> bool {
+    let Ok(metadata) = file.symlink_metadata() else { return false };
+    let modified = metadata.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
+    [modified, time_of_name(&metadata)].into_iter().flatten().any(|time| gate.was_paused_between(time, time))
+}
+
+/// A file that is moved or unpacked keeps an old modification time, but not this one.
+#[cfg(unix)]
+fn time_of_name(metadata: &Metadata) -> Option<Timestamp> {
+    use std::os::unix::fs::MetadataExt;
+    Timestamp::new(metadata.ctime(), metadata.ctime_nsec().try_into().ok()?).ok()
+}
+
+#[cfg(not(unix))]
+fn time_of_name(metadata: &Metadata) -> Option<Timestamp> {
+    metadata.created().ok()?.try_into().ok()
 }

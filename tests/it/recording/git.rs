@@ -258,3 +258,19 @@ fn two_machines_see_one_commit() {
     desk.settings(json!({"otherDataDirs": [laptop.data_dir()]}));
     assert_eq!(desk.json(&["recent", "--type", "git_commit"])["events"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn a_clone_without_old_trees_still_gives_its_commits() {
+    let home = Sandbox::new();
+    let origin = home.repository("origin");
+    home.git(&origin, &["config", "uploadpack.allowFilter", "true"]);
+    home.commit(&origin, "a", "Before the clone");
+    home.git(&home.home, &["clone", "-q", "--no-local", "--filter=tree:0", "origin", "code/app"]);
+    let app = home.path("code/app");
+    home.commit(&app, "b", "After the clone");
+    let _daemon = home.watch(json!({}));
+    caught_up(&home, &app);
+    assert_eq!(subjects(&home), ["After the clone", "Before the clone", "Start origin"]);
+    let latest = home.await_event("git_commit", |event| event["text"] == "After the clone");
+    assert_eq!(latest["metadata"]["files"], json!(["b"]));
+}
