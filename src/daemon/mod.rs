@@ -1,30 +1,32 @@
 //! The daemon: runs the watching sources, records what they report, and follows the settings file.
 
 mod background;
-mod errors;
+mod journal;
 #[cfg(windows)]
 mod logoff;
-mod nudges;
-mod output;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 pub use self::background::{keep_descriptors_from_children, leave_caller, start, stop, stop_other_build};
-use self::output::Output;
+use self::journal::Journal;
 use crate::config::{Config, Places, SettingsFile};
 use crate::sources::git::Hints;
+use crate::sources::window::WindowOptions;
 use crate::sources::worker::{Control, Worker};
-use crate::sources::{Health, Report, Sink, files, git, window};
+use crate::sources::{Health, Sink, Update, files, git, window};
+use crate::store::Store;
+use crate::store::liveness::STOP;
 
 /// How often the daemon looks for a request to stop and for edited settings, and retries a failed write.
 /// Waking each second would be half of its idle cost.
 const TICK: Duration = Duration::from_secs(5);
-/// After a nudge, the time that an editor gets to finish saving.
-const SETTLE: Duration = Duration::from_millis(50);
+/// The time that an editor gets to finish saving the settings.
+const TIME_TO_SAVE: Duration = Duration::from_millis(50);
 /// With a backlog to fall back on, there is no need to wait long for the lock.
 const PATIENCE: Duration = Duration::from_secs(1);
 const TIDY_EVERY: Duration = Duration::from_secs(6 * 3600);
@@ -33,25 +35,26 @@ const LAST_REPORTS: Duration = Duration::from_secs(3);
 /// A source waits once this many reports are unread.
 const MAX_QUEUED: usize = 64;
 
-enum Message {
-    Report(Report),
-    Nudge,
+enum Wakeup {
+    Update(Update),
+    /// The settings or a request to stop may have been written.
+    OwnFileChanged,
     Stop,
 }
 
 /// Records until SIGINT, SIGTERM or `stop`.
 pub fn run(places: &Places, config: Config) -> Result<()> {
-    let (sender, messages) = mpsc::sync_channel(MAX_QUEUED);
+    let (sender, wakeups) = mpsc::sync_channel(MAX_QUEUED);
     let on_signal = sender.clone();
-    let on_nudge = sender.clone();
-    let stop = move || drop(on_signal.send(Message::Stop));
+    let on_change = sender.clone();
+    let stop = move || drop(on_signal.send(Wakeup::Stop));
     #[cfg(windows)]
     logoff::watch(stop.clone())?;
     ctrlc::set_handler(stop)?;
-    let sink: Sink = Arc::new(move |report| drop(sender.send(Message::Report(report))));
+    let sink: Sink = Arc::new(move |update| drop(sender.send(Wakeup::Update(update))));
     let hints = Hints::default();
     let mut daemon = Daemon {
-        output: Output::claim(&config)?,
+        journal: Journal::claim(&config)?,
         settings: SettingsFile::new(places, &config),
         files: spawn(files::NAME, files::run, &config, &hints, &sink),
         git: spawn(git::NAME, git::run, &config, &hints, &sink),
@@ -61,21 +64,42 @@ pub fn run(places: &Places, config: Config) -> Result<()> {
         config,
         sink,
     };
-    let _nudges = nudges::watch(&daemon.config, move || drop(on_nudge.try_send(Message::Nudge)));
-    let ended = daemon.serve(&messages);
-    daemon.shut_down(&messages).and(ended)
+    let _watcher = watch_own_files(&daemon.config, move || drop(on_change.try_send(Wakeup::OwnFileChanged)));
+    let ended = daemon.serve(&wakeups);
+    daemon.shut_down(&wakeups).and(ended)
 }
 
-type Run = fn(&Config, &Hints, &Sink, &Control) -> Result<()>;
+type RunSource = fn(&Config, &Hints, &Sink, &Control) -> Result<()>;
 
-fn spawn(name: &'static str, run: Run, config: &Config, hints: &Hints, sink: &Sink) -> Worker {
+fn spawn(name: &'static str, run: RunSource, config: &Config, hints: &Hints, sink: &Sink) -> Worker {
     let config = config.clone();
     let hints = hints.clone();
     Worker::spawn(name, sink.clone(), move |sink, control| run(&config, &hints, sink, control))
 }
 
-fn window_options(config: &Config) -> window::Options {
-    window::Options {
+/// Calls `on_change` until dropped. Where other programs may need the watches, the slow tick has to do.
+fn watch_own_files(config: &Config, on_change: impl Fn() + Send + 'static) -> Option<RecommendedWatcher> {
+    if !files::inotify::has_plenty_free() {
+        return None;
+    }
+    let files = [config.file.clone(), Store::new(config).state_file(STOP)];
+    let names: Vec<_> = files.iter().filter_map(|file| Some(file.file_name()?.to_owned())).collect();
+    let on_notice = move |notice: notify::Result<notify::Event>| {
+        let mut paths = notice.iter().flat_map(|notice| &notice.paths);
+        if paths.any(|path| names.iter().any(|name| path.ends_with(name))) {
+            on_change();
+        }
+    };
+    let options = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+    let mut watcher = RecommendedWatcher::new(on_notice, options).ok()?;
+    for folder in files.iter().filter_map(|file| file.parent()) {
+        let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+    }
+    Some(watcher)
+}
+
+fn window_options(config: &Config) -> WindowOptions {
+    WindowOptions {
         poll_interval: config.settings.poll_interval,
         away_after: config.settings.away_after,
         data_dir: config.data_dir.clone(),
@@ -86,7 +110,7 @@ fn window_options(config: &Config) -> window::Options {
 struct Daemon {
     config: Config,
     settings: SettingsFile,
-    output: Output,
+    journal: Journal,
     sink: Sink,
     hints: Hints,
     files: Worker,
@@ -96,20 +120,20 @@ struct Daemon {
 }
 
 impl Daemon {
-    fn serve(&mut self, messages: &Receiver<Message>) -> Result<()> {
-        let mut next_tick = Instant::now() + SETTLE;
+    fn serve(&mut self, wakeups: &Receiver<Wakeup>) -> Result<()> {
+        let mut next_tick = Instant::now() + TIME_TO_SAVE;
         loop {
-            match messages.recv_timeout(next_tick.saturating_duration_since(Instant::now())) {
-                Ok(Message::Report(report)) => self.output.take(report),
-                Ok(Message::Nudge) => next_tick = next_tick.min(Instant::now() + SETTLE),
-                Ok(Message::Stop) => return Ok(()),
+            match wakeups.recv_timeout(next_tick.saturating_duration_since(Instant::now())) {
+                Ok(Wakeup::Update(update)) => self.journal.take(update),
+                Ok(Wakeup::OwnFileChanged) => next_tick = next_tick.min(Instant::now() + TIME_TO_SAVE),
+                Ok(Wakeup::Stop) => return Ok(()),
                 Err(_) => {}
             }
             if Instant::now() >= next_tick {
-                if self.output.instance.stop_requested() {
+                if self.journal.instance.stop_requested() {
                     return Ok(());
                 }
-                self.output.tick()?;
+                self.journal.tick()?;
                 self.follow_settings();
                 self.tidy();
                 next_tick = Instant::now() + TICK;
@@ -122,7 +146,7 @@ impl Daemon {
             None => {}
             Some(Ok(config)) => {
                 config.remember_as_good();
-                self.output.recorder.reconfigure(&config);
+                self.journal.recorder.reconfigure(&config);
                 // Walking the roots again takes a while, in which changes go unseen.
                 if files::settings_of(&config) != files::settings_of(&self.config) {
                     self.files = spawn(files::NAME, files::run, &config, &self.hints, &self.sink);
@@ -131,9 +155,9 @@ impl Daemon {
                 self.windows.reconfigure(window_options(&config));
                 self.config = config;
                 self.tidied = None;
-                self.output.clear_health("settings");
+                self.journal.clear_health("settings");
             }
-            Some(Err(error)) => self.output.take(Report::Health(
+            Some(Err(error)) => self.journal.take(Update::Health(
                 "settings",
                 Health::failing(format!("keeping the old settings: {error:#}")),
             )),
@@ -145,28 +169,28 @@ impl Daemon {
             return;
         }
         self.tidied = Some(Instant::now());
-        let store = &self.output.recorder.store;
-        let expired = self.output.recorder.expire_all();
+        let store = &self.journal.recorder.store;
+        let expired = self.journal.recorder.expire_all();
         if let Err(error) =
             expired.and_then(|()| store.lock(PATIENCE)?.remove_leftovers(store.folders().len()))
         {
-            self.output.report_error("store", &format!("{error:#}"));
+            self.journal.report_error("store", &format!("{error:#}"));
         }
     }
 
     /// Takes the sources' last reports, then records the stop.
-    fn shut_down(self, messages: &Receiver<Message>) -> Result<()> {
-        let Self { files, git, windows, mut output, .. } = self;
+    fn shut_down(self, wakeups: &Receiver<Wakeup>) -> Result<()> {
+        let Self { files, git, windows, mut journal, .. } = self;
         let workers = [files, git];
         workers.iter().for_each(Worker::stop);
-        // It may have a report to send first, so its end cannot be awaited here.
+        // Dropping the window watcher waits for its thread, which may first need us to take an update.
         let closing = std::thread::spawn(move || drop(windows));
         let deadline = Instant::now() + LAST_REPORTS;
         loop {
             let finished = closing.is_finished() && workers.iter().all(Worker::has_finished);
-            match messages.recv_timeout(Duration::from_millis(5)) {
-                Ok(Message::Report(report)) => output.take(report),
-                _ if finished || Instant::now() > deadline => return output.finish(),
+            match wakeups.recv_timeout(Duration::from_millis(5)) {
+                Ok(Wakeup::Update(update)) => journal.take(update),
+                _ if finished || Instant::now() > deadline => return journal.finish(),
                 _ => {}
             }
         }

@@ -17,7 +17,7 @@ pub use crate::store::liveness::{Health, State};
 
 /// What a watching source tells the daemon.
 #[derive(Debug)]
-pub enum Report {
+pub enum Update {
     Events(Vec<Event>),
     /// The sender is told once they are on the disk, and dropped if a pause or a failed write kept any out.
     Changes(Vec<Change>, Option<Sender<()>>),
@@ -26,4 +26,4 @@ pub enum Report {
 }
 
 /// Where a watching source sends its reports, from any thread.
-pub type Sink = Arc<dyn Fn(Report) + Send + Sync>;
+pub type Sink = Arc<dyn Fn(Update) + Send + Sync>;

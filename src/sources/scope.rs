@@ -62,7 +62,7 @@ impl Ignores {
 
 /// A folder's entries that are in scope, and the ignore files that apply to them.
 #[derive(Default)]
-pub struct Listing {
+pub struct FolderListing {
     pub files: Vec<std::ffi::OsString>,
     pub folders: Vec<PathBuf>,
     /// The folders that are left out only because an ignore file matches them.
@@ -146,7 +146,7 @@ impl Scope {
 
     /// Lists a folder, given the ignore files around it. Symlinks count as files, and are never followed.
     /// Files are not checked against the ignore files: that costs more than the few that they rule out.
-    pub fn list(&self, folder: &Path, around: &Ignores) -> Listing {
+    pub fn list(&self, folder: &Path, around: &Ignores) -> FolderListing {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let entries =
             entries.map(|entry| (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir())));
@@ -154,11 +154,11 @@ impl Scope {
         let has = |wanted: &str| folders.iter().chain(&files).any(|(name, _)| name == wanted);
         let has_git = has(".git");
         let ignores = self.enter(folder, around.clone(), has_git, has(".gitignore"));
-        let mut listing = Listing {
+        let mut listing = FolderListing {
             files: files.into_iter().map(|(name, _)| name).collect(),
             has_git,
             ignores,
-            ..Listing::default()
+            ..FolderListing::default()
         };
         for (name, _) in folders {
             let path = folder.join(&name);

@@ -7,24 +7,32 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
-use super::{Health, Report, Sink};
+use super::{Health, Sink, Update};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// After this long without a try, the pauses start over.
+const GOOD_SPELL: Duration = Duration::from_secs(60);
 
-/// When to try again. It is due at once, then after pauses that double. A long spell without a try starts them over.
+/// When to try again. It is due at once, and then after pauses that double.
 pub struct Backoff {
     due: Instant,
     pause: Duration,
+    shortest: Duration,
+    longest: Duration,
 }
 
 impl Default for Backoff {
     fn default() -> Self {
-        Self { due: Instant::now(), pause: SHORTEST_PAUSE }
+        Self::between(SHORTEST_PAUSE, LONGEST_PAUSE)
     }
 }
 
 impl Backoff {
+    pub fn between(shortest: Duration, longest: Duration) -> Self {
+        Self { due: Instant::now(), pause: shortest, shortest, longest }
+    }
+
     /// Whether it is time for another try, which the caller is then taken to make.
     pub fn take_turn(&mut self) -> bool {
         self.take_turn_at(Instant::now())
@@ -32,11 +40,11 @@ impl Backoff {
 
     fn take_turn_at(&mut self, now: Instant) -> bool {
         let Some(overdue) = now.checked_duration_since(self.due) else { return false };
-        if overdue > 2 * LONGEST_PAUSE {
-            self.pause = SHORTEST_PAUSE;
+        if overdue > GOOD_SPELL {
+            self.pause = self.shortest;
         }
         self.due = now + self.pause;
-        self.pause = LONGEST_PAUSE.min(2 * self.pause);
+        self.pause = self.longest.min(2 * self.pause);
         true
     }
 
@@ -108,7 +116,7 @@ impl Worker {
             let mut retry = Backoff::default();
             while own.await_turn(&mut retry) {
                 let Err(error) = surviving_panics(|| run(&sink, &own)) else { break };
-                sink(Report::Health(name, Health::failing(format!("{error:#}"))));
+                sink(Update::Health(name, Health::failing(format!("{error:#}"))));
             }
         });
         Self { control, thread }

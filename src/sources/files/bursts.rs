@@ -15,7 +15,8 @@ use crate::git::Checkout;
 const MOST_FILES: usize = 200;
 const SAMPLE: usize = 10;
 
-struct Group {
+/// The changes in one checkout that are held back.
+struct Flood {
     started: Instant,
     last: Instant,
     files: HashSet<u64>,
@@ -26,22 +27,22 @@ struct Group {
 pub struct Bursts {
     roots: Vec<PathBuf>,
     quiet: Duration,
-    groups: HashMap<PathBuf, Group>,
+    floods: HashMap<PathBuf, Flood>,
 }
 
 impl Bursts {
     pub fn new(roots: Vec<PathBuf>, quiet: Duration) -> Self {
-        Self { roots, quiet, groups: HashMap::default() }
+        Self { roots, quiet, floods: HashMap::default() }
     }
 
     pub fn next_due(&self) -> Option<Instant> {
-        self.groups.values().map(|group| group.due(self.quiet)).min()
+        self.floods.values().map(|flood| flood.due(self.quiet)).min()
     }
 
     /// Takes changes, and returns what is ready to record. `still_pending` more are on their way:
     /// while the total could make a burst, changes are held back.
     pub fn fold(&mut self, changes: Vec<Event>, still_pending: usize, finish: bool) -> Vec<Event> {
-        if self.groups.is_empty() && changes.len() + still_pending <= MOST_FILES {
+        if self.floods.is_empty() && changes.len() + still_pending <= MOST_FILES {
             return changes;
         }
         let now = Instant::now();
@@ -50,21 +51,21 @@ impl Bursts {
             let path = event.path.as_deref().unwrap_or_default();
             let folder = Path::new(path).parent().unwrap_or(Path::new(path));
             let top = tops.entry(folder.to_owned()).or_insert_with(|| self.top_of(folder));
-            let group = self.groups.entry(top.clone()).or_insert_with(|| Group {
+            let flood = self.floods.entry(top.clone()).or_insert_with(|| Flood {
                 started: now,
                 last: now,
                 files: HashSet::default(),
                 events: Vec::new(),
             });
-            group.last = now;
-            group.files.insert(XxHash3_64::oneshot(path.as_bytes()));
-            if group.files.len() <= MOST_FILES {
-                group.events.push(event);
+            flood.last = now;
+            flood.files.insert(XxHash3_64::oneshot(path.as_bytes()));
+            if flood.files.len() <= MOST_FILES {
+                flood.events.push(event);
             }
         }
         let quiet = self.quiet;
-        let ready = self.groups.extract_if(|_, group| finish || group.due(quiet) <= now);
-        ready.flat_map(|(top, group)| group.into_events(&top)).collect()
+        let ready = self.floods.extract_if(|_, flood| finish || flood.due(quiet) <= now);
+        ready.flat_map(|(top, flood)| flood.into_events(&top)).collect()
     }
 
     fn top_of(&self, folder: &Path) -> PathBuf {
@@ -76,7 +77,7 @@ impl Bursts {
     }
 }
 
-impl Group {
+impl Flood {
     fn due(&self, quiet: Duration) -> Instant {
         (self.last + quiet).min(self.started + LONGEST_WAIT)
     }

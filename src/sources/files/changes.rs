@@ -10,28 +10,28 @@ use notify::EventKind;
 use notify::event::{ModifyKind, RenameMode};
 
 use super::checkouts;
-use super::git_writes::{self, LockSign, Locks};
-use super::pending::Pending;
-use super::tree::{Tree, Unknown};
+use super::git_writes::{self, IndexLocks, LockSign};
+use super::pending::PendingPath;
+use super::tree::{Tree, Walk};
 use crate::event::Event;
 use crate::sources::git::Hints;
 
 /// Files that change which parts of their folder are watched.
 const RULE_FILES: [&str; 2] = [".gitignore", ".git"];
 
-pub struct Changes {
+pub struct PendingChanges {
     pub tree: Tree,
     hints: Hints,
     debounce: Duration,
-    pending: HashMap<PathBuf, Pending>,
+    pending: HashMap<PathBuf, PendingPath>,
     /// The first half of a rename, which the next notice may complete.
     moved_away: Option<(PathBuf, Option<usize>)>,
-    locks: Locks,
+    locks: IndexLocks,
     /// The checkouts whose index was written, and when to ask them again which ignored files they track.
     reindexed: HashMap<PathBuf, Instant>,
 }
 
-impl Changes {
+impl PendingChanges {
     pub fn new(tree: Tree, hints: Hints, debounce: Duration) -> Self {
         Self {
             tree,
@@ -39,7 +39,7 @@ impl Changes {
             debounce,
             pending: HashMap::default(),
             moved_away: None,
-            locks: Locks::default(),
+            locks: IndexLocks::default(),
             reindexed: HashMap::default(),
         }
     }
@@ -48,7 +48,7 @@ impl Changes {
         self.pending.len()
     }
 
-    /// When there will next be something to settle.
+    /// When there will next be something to do.
     pub fn next_due(&self) -> Option<Instant> {
         let paths = self.pending.values().map(|pending| pending.due(self.debounce));
         paths.chain(self.reindexed.values().copied()).min()
@@ -62,9 +62,10 @@ impl Changes {
             return self.notice_in_git_folder(folder, path, notice.kind);
         }
         let moved_away = self.moved_away.take();
+        // A bare repository holds no work. The walk drops a folder that has just become one.
         let may_be_bare = checkouts::BARE_PARTS.iter().any(|name| path.ends_with(name));
         if may_be_bare && self.tree.has_folder(folder) && checkouts::is_bare_repository(folder) {
-            self.tree.walk(folder, Unknown::WasThere);
+            self.tree.walk(folder, Walk::Existing);
         }
         if !self.tree.has_folder(folder) {
             return;
@@ -102,15 +103,15 @@ impl Changes {
             moved_away.filter(|(from, tracker)| arrives && *tracker == notice.tracker() && from != path);
         let origin = from.and_then(|(from, _)| self.take_origin(from));
         if is_folder && metadata.is_some() {
-            let unknown = if origin.is_none() { Unknown::AllNew } else { Unknown::WasThere };
-            self.add_folder(path, unknown, notice.kind, time);
+            let walk = if origin.is_none() { Walk::NewFolder } else { Walk::Existing };
+            self.add_folder(path, walk, notice.kind, time);
         }
         let pending = self.touch(path, notice.kind, time);
         pending.renamed_from = origin.or(pending.renamed_from.take());
     }
 
     fn notice_in_git_folder(&mut self, folder: &Path, path: &Path, kind: EventKind) {
-        if kind.is_create() && checkouts::is_worth_watching(path) && path.is_dir() {
+        if kind.is_create() && checkouts::needs_watch(path) && path.is_dir() {
             self.tree.checkouts.watch_git_folder(path, &mut self.tree.watches);
         }
         // Editors take the index lock all day, for nothing.
@@ -129,34 +130,40 @@ impl Changes {
             }
             LockSign::HeldByCommit | LockSign::Abandoned => {}
         }
-        let mut gits_own = Vec::new();
-        for (path, pending) in
-            self.pending.iter_mut().filter(|(_, pending)| released.is_some() && pending.lock == released)
-        {
+        if released.is_none() {
+            return;
+        }
+        let mut written_by_git = Vec::new();
+        for (path, pending) in self.pending.iter_mut().filter(|(_, pending)| pending.lock == released) {
             // The walk of a folder that Git made may also have found what the user wrote there just afterwards.
-            let is_users = || pending.was_found && git_writes::was_written_after_git(path, &checkout);
-            if sign == LockSign::IndexWritten && !is_users() {
-                gits_own.push(path.clone());
+            let is_by_user = || pending.was_found && git_writes::was_written_after_git(path, &checkout);
+            if sign == LockSign::IndexWritten && !is_by_user() {
+                written_by_git.push(path.clone());
             } else {
                 pending.lock = None;
             }
         }
-        self.settle_paths(gits_own);
+        // They give no events, since they still have the lock. The tree must learn of them before any later edit.
+        self.finish(written_by_git);
     }
 
-    /// What is ignored has changed. The folder is walked again when `path` settles.
+    /// What is ignored has changed. The folder is walked again when `path` has gone quiet.
     fn rules_changed(&mut self, path: &Path, kind: EventKind, time: Timestamp) {
         self.tree.scope.forget_ignores();
-        self.tree.checkouts.containing(path).into_iter().for_each(checkouts::Watched::forget_forced);
+        self.tree
+            .checkouts
+            .containing(path)
+            .into_iter()
+            .for_each(checkouts::WatchedCheckout::forget_tracked_ignored);
         self.touch(path, kind, time);
     }
 
-    fn add_folder(&mut self, folder: &Path, unknown: Unknown, kind: EventKind, time: Timestamp) {
-        let found = self.tree.walk(folder, unknown);
+    fn add_folder(&mut self, folder: &Path, walk: Walk, kind: EventKind, time: Timestamp) {
+        let found = self.tree.walk(folder, walk);
         for dot_git in found.dot_gits {
             self.hints.repositories_changed();
-            // It may not be a checkout yet. When this settles, the folder is looked at again.
-            if unknown == Unknown::AllNew {
+            // It may not be a checkout yet. When this has gone quiet, the folder is looked at again.
+            if walk == Walk::NewFolder {
                 self.touch(&dot_git, kind, time);
             }
         }
@@ -174,27 +181,28 @@ impl Changes {
         pending.renamed_from.or((pending.existed || was_folder).then_some(path))
     }
 
-    fn touch(&mut self, path: &Path, kind: EventKind, time: Timestamp) -> &mut Pending {
+    /// Begins or prolongs the wait of a path.
+    fn touch(&mut self, path: &Path, kind: EventKind, time: Timestamp) -> &mut PendingPath {
         let now = Instant::now();
         let lock = self.locks.over(path);
-        let pending = self.pending.entry(path.to_owned()).or_insert_with(|| Pending {
-            first: now,
-            last: now,
+        let pending = self.pending.entry(path.to_owned()).or_insert_with(|| PendingPath {
+            first_notice: now,
+            last_notice: now,
             time,
             existed: self.tree.has_file(path),
             renamed_from: None,
             // Git replaces a file by removing it and making a new one. It never writes in place.
-            lock: lock.filter(|_| kind.is_create() || kind.is_remove()),
+            lock: if kind.is_create() || kind.is_remove() { lock } else { None },
             was_found: false,
-            vague_since: Some(time),
+            maybe_attributes_since: Some(time),
         });
-        pending.last = now;
+        pending.last_notice = now;
         pending.time = time;
         if pending.lock != lock || matches!(kind, EventKind::Modify(ModifyKind::Name(_))) {
             pending.lock = None;
         }
         if kind != EventKind::Modify(ModifyKind::Any) {
-            pending.vague_since = None;
+            pending.maybe_attributes_since = None;
         }
         pending
     }
@@ -206,33 +214,39 @@ impl Changes {
     }
 
     /// The changes of the paths that have gone quiet, or of all.
-    pub fn settle(&mut self, all: bool) -> Vec<Event> {
+    pub fn take_events(&mut self, all: bool) -> Vec<Event> {
         let now = Instant::now();
         for (root, _) in self.reindexed.extract_if(|_, due| *due <= now) {
-            let has_changed =
-                self.tree.checkouts.containing(&root).is_some_and(checkouts::Watched::refresh_forced);
+            let has_changed = self
+                .tree
+                .checkouts
+                .containing(&root)
+                .is_some_and(checkouts::WatchedCheckout::refresh_tracked_ignored);
             if has_changed && self.tree.has_folder(&root) {
-                self.tree.walk(&root, Unknown::WasThere);
+                self.tree.walk(&root, Walk::Existing);
             }
         }
         let due = self.pending.iter().filter(|(_, pending)| all || pending.due(self.debounce) <= now);
-        self.settle_paths(due.map(|(path, _)| path.clone()).collect())
+        self.finish(due.map(|(path, _)| path.clone()).collect())
     }
 
-    fn settle_paths(&mut self, mut paths: Vec<PathBuf>) -> Vec<Event> {
+    /// Ends the wait of these paths, and returns what their changes come to.
+    fn finish(&mut self, mut paths: Vec<PathBuf>) -> Vec<Event> {
         // Files come before their folder, which is reported only if they did not account for it.
         paths.sort_unstable_by(|a, b| b.as_os_str().cmp(a.as_os_str()));
         for rules in paths.iter().filter(|path| RULE_FILES.iter().any(|name| path.ends_with(name))) {
             if let Some(folder) =
                 rules.parent().filter(|folder| self.tree.has_folder(folder) && folder.is_dir())
             {
-                self.tree.walk(folder, Unknown::NewCheckout);
+                self.tree.walk(folder, Walk::NewCheckout);
             }
         }
         let mut events = Vec::new();
         for path in paths {
-            if let Some(pending) = self.pending.remove(&path).filter(|_| !path.ends_with(".git")) {
-                events.extend(pending.settle(&path, &mut self.tree));
+            if let Some(pending) = self.pending.remove(&path)
+                && !path.ends_with(".git")
+            {
+                events.extend(pending.into_events(&path, &mut self.tree));
             }
         }
         if self.pending.is_empty() {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use foldhash::{HashMap, HashSet};
 
 use super::git_writes::Arrival;
-use super::watches::Watches;
+use super::watcher::Watches;
 use crate::git::{Checkout, Git};
 
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -16,17 +16,17 @@ pub const BARE_PARTS: [&str; 3] = ["HEAD", "objects", "refs"];
 
 #[derive(Default)]
 pub struct Checkouts {
-    by_root: HashMap<PathBuf, Watched>,
+    by_root: HashMap<PathBuf, WatchedCheckout>,
     /// Where Git writes when a commit is made or a head moves.
     git_folders: HashSet<PathBuf>,
 }
 
-pub struct Watched {
+pub struct WatchedCheckout {
     pub checkout: Checkout,
     /// Set if it appeared while we watched.
     pub arrival: Option<Arrival>,
     /// The tracked files that an ignore rule matches, sorted. Git is asked only once something is ignored.
-    forced: Option<Vec<PathBuf>>,
+    tracked_ignored: Option<Vec<PathBuf>>,
 }
 
 impl Checkouts {
@@ -39,12 +39,13 @@ impl Checkouts {
         }
         if self.by_root.get(&checkout.root).is_none_or(|known| known.checkout != checkout) {
             let arrival = is_new.then(|| Arrival::of(&checkout));
-            self.by_root.insert(checkout.root.clone(), Watched { checkout, arrival, forced: None });
+            self.by_root
+                .insert(checkout.root.clone(), WatchedCheckout { checkout, arrival, tracked_ignored: None });
         }
     }
 
     pub fn remove(&mut self, root: &Path, watches: &mut Watches) {
-        let Some(Watched { checkout, .. }) = self.by_root.remove(root) else { return };
+        let Some(WatchedCheckout { checkout, .. }) = self.by_root.remove(root) else { return };
         if checkout.is_linked() && checkout.git_dir.exists() {
             // It was moved, and its Git folder stayed.
             return;
@@ -63,7 +64,7 @@ impl Checkouts {
         watches.add(&[folder.to_owned()]);
         self.git_folders.insert(folder.to_owned());
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) && is_worth_watching(&entry.path()) {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) && needs_watch(&entry.path()) {
                 self.watch_git_folder(&entry.path(), watches);
             }
         }
@@ -82,32 +83,34 @@ impl Checkouts {
         path.ancestors().find(|folder| self.by_root.contains_key(*folder))
     }
 
-    pub fn containing(&mut self, path: &Path) -> Option<&mut Watched> {
+    pub fn containing(&mut self, path: &Path) -> Option<&mut WatchedCheckout> {
         self.by_root.get_mut(self.root_of(path)?)
     }
 
-    pub fn with_git_dir(&mut self, git_dir: &Path) -> Option<&mut Watched> {
+    pub fn with_git_dir(&mut self, git_dir: &Path) -> Option<&mut WatchedCheckout> {
         self.by_root.values_mut().find(|watched| watched.checkout.git_dir == git_dir)
     }
 
     /// Whether `path` is, or is a folder above, a file that is tracked although an ignore rule matches it.
-    pub fn is_forced(&mut self, path: &Path) -> bool {
-        let Some(Watched { checkout, forced, .. }) = self.containing(path) else { return false };
-        let forced = forced.get_or_insert_with(|| forced_files(checkout));
-        let next = forced.partition_point(|file| file.as_path() < path);
-        forced.get(next).is_some_and(|file| file.starts_with(path))
+    pub fn tracks_ignored(&mut self, path: &Path) -> bool {
+        let Some(WatchedCheckout { checkout, tracked_ignored, .. }) = self.containing(path) else {
+            return false;
+        };
+        let tracked_ignored = tracked_ignored.get_or_insert_with(|| list_tracked_ignored(checkout));
+        let next = tracked_ignored.partition_point(|file| file.as_path() < path);
+        tracked_ignored.get(next).is_some_and(|file| file.starts_with(path))
     }
 }
 
-impl Watched {
+impl WatchedCheckout {
     /// Asks Git again if it was asked before, and returns whether the answer differs.
-    pub fn refresh_forced(&mut self) -> bool {
-        let Some(known) = self.forced.take() else { return false };
-        *self.forced.insert(forced_files(&self.checkout)) != known
+    pub fn refresh_tracked_ignored(&mut self) -> bool {
+        let Some(known) = self.tracked_ignored.take() else { return false };
+        *self.tracked_ignored.insert(list_tracked_ignored(&self.checkout)) != known
     }
 
-    pub fn forget_forced(&mut self) {
-        self.forced = None;
+    pub fn forget_tracked_ignored(&mut self) {
+        self.tracked_ignored = None;
     }
 }
 
@@ -115,15 +118,15 @@ pub fn is_bare_repository(folder: &Path) -> bool {
     BARE_PARTS.iter().all(|name| folder.join(name).exists())
 }
 
-/// For a folder inside a watched Git folder.
-pub fn is_worth_watching(folder: &Path) -> bool {
+/// Whether a folder inside a watched Git folder needs a watch too.
+pub fn needs_watch(folder: &Path) -> bool {
     folder.ends_with("reftable")
         || folder.ends_with("worktrees")
         || folder.parent().is_some_and(|parent| parent.ends_with("worktrees"))
 }
 
 /// Where Git fails, as on a broken index, the Git source reports it.
-fn forced_files(checkout: &Checkout) -> Vec<PathBuf> {
+fn list_tracked_ignored(checkout: &Checkout) -> Vec<PathBuf> {
     let args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
     let listing = Git::new(checkout, DEADLINE).run(&args, "").unwrap_or_default();
     let mut files: Vec<_> = listing.split_terminator('\0').map(|file| checkout.root.join(file)).collect();

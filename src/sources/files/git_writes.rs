@@ -42,11 +42,11 @@ impl LockSign {
 
 /// One holding of a checkout's index lock.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Lock {
+pub struct IndexLock {
     taken: Instant,
 }
 
-impl Lock {
+impl IndexLock {
     pub fn expiry(self) -> Instant {
         self.taken + LONGEST_LOCK
     }
@@ -54,21 +54,21 @@ impl Lock {
 
 /// The locks that are held, each with the root of its checkout.
 #[derive(Default)]
-pub struct Locks(Vec<(PathBuf, Lock)>);
+pub struct IndexLocks(Vec<(PathBuf, IndexLock)>);
 
-impl Locks {
+impl IndexLocks {
     pub fn take(&mut self, root: &Path) {
-        self.0.push((root.to_owned(), Lock { taken: Instant::now() }));
+        self.0.push((root.to_owned(), IndexLock { taken: Instant::now() }));
     }
 
-    pub fn release(&mut self, root: &Path) -> Option<Lock> {
+    pub fn release(&mut self, root: &Path) -> Option<IndexLock> {
         let at = self.0.iter().position(|(locked, _)| locked == root)?;
         Some(self.0.swap_remove(at).1)
     }
 
-    pub fn over(&self, path: &Path) -> Option<Lock> {
+    pub fn over(&self, path: &Path) -> Option<IndexLock> {
         let is_over =
-            |(root, lock): &&(PathBuf, Lock)| path.starts_with(root) && Instant::now() < lock.expiry();
+            |(root, lock): &&(PathBuf, IndexLock)| path.starts_with(root) && Instant::now() < lock.expiry();
         self.0.iter().filter(is_over).max_by_key(|(root, _)| root.as_os_str().len()).map(|(_, lock)| *lock)
     }
 }
@@ -77,12 +77,13 @@ impl Locks {
 pub struct Arrival {
     /// The time of its first index, and when we learned that.
     first_index: Option<(SystemTime, Instant)>,
-    is_copy: Option<bool>,
+    /// Found out only when it matters.
+    is_filled_by_git: Option<bool>,
 }
 
 impl Arrival {
     pub fn of(checkout: &Checkout) -> Self {
-        let mut arrival = Self { first_index: None, is_copy: None };
+        let mut arrival = Self { first_index: None, is_filled_by_git: None };
         arrival.note_index(checkout);
         arrival
     }
@@ -98,7 +99,7 @@ impl Arrival {
             Some((index, learned)) => time <= index && seen <= learned + ARRIVAL_LAG,
             None => checkout.git_dir.join("index.lock").exists(),
         };
-        is_early && *self.is_copy.get_or_insert_with(|| is_copy(checkout))
+        is_early && *self.is_filled_by_git.get_or_insert_with(|| is_filled_by_git(checkout))
     }
 }
 
@@ -110,7 +111,7 @@ pub fn was_written_after_git(file: &Path, checkout: &Checkout) -> bool {
 }
 
 /// Whether Git filled the checkout. After `git init`, the files are the user's own.
-fn is_copy(checkout: &Checkout) -> bool {
+fn is_filled_by_git(checkout: &Checkout) -> bool {
     let entries = || Git::new(checkout, DEADLINE).reflogs(&[reflog::HEAD]).unwrap_or_default();
     checkout.is_linked() || entries().first().is_some_and(|first| first.message.starts_with("clone"))
 }

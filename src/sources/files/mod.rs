@@ -1,39 +1,38 @@
 //! File changes below the roots.
+//!
+//! The `watcher` gives notices. In `changes`, each path waits until it has gone quiet, and is then compared with
+//! what the `tree` knew of it. What Git wrote is dropped, and `bursts` folds a flood into one event.
 
 mod bursts;
 mod changes;
 mod checkouts;
 mod git_writes;
 pub mod inotify;
-mod notices;
 mod pending;
 mod rationing;
-mod recovery;
 mod roots;
 mod tree;
-mod watches;
+mod watcher;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use self::bursts::Bursts;
-use self::changes::Changes;
-use self::notices::Notices;
+use self::changes::PendingChanges;
 use self::rationing::Rationing;
-use self::recovery::{Recovery, Remedy};
-use self::roots::Roots;
+use self::roots::WatchedRoots;
 use self::tree::Tree;
-use self::watches::Watches;
+use self::watcher::{Inbox, Watches};
 use super::git::Hints;
 use super::scope::Scope;
 use super::worker::Control;
-use super::{Health, Report, Sink, State};
+use super::{Health, Sink, State, Update};
 use crate::config::Config;
 
 pub const NAME: &str = "files";
 
-/// Pending paths past this many are settled early, which bounds memory in a flood.
+/// Pending paths past this many are reported early, which bounds memory in a flood.
 const MAX_PENDING: usize = 10_000;
 /// Notices are taken in batches, so that a build does not wake us for each write.
 const BATCH: Duration = Duration::from_millis(25);
@@ -50,71 +49,57 @@ pub fn settings_of(config: &Config) -> impl PartialEq {
 
 /// Watches until told to stop, then reports what was still pending.
 pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Result<()> {
-    let (notices, watcher) = Notices::start(control)?;
+    let inbox = Inbox::default();
+    let mut watches = Watches::new(inbox.clone(), control.clone())?;
     let scope = Scope::new(config);
     let debounce = config.settings.file_debounce;
-    let mut roots = Roots::new(&config.settings.watch_roots, &scope);
+    let mut roots = WatchedRoots::new(&config.settings.watch_roots, &scope);
     let mut bursts = Bursts::new(config.settings.watch_roots.clone(), debounce + 4 * BATCH);
-    let mut watches = Watches::new(watcher);
     let mut rationing = Rationing::new(&config.settings.watch_roots, &mut watches);
-    let mut changes = Changes::new(Tree::new(scope, watches), hints.clone(), debounce);
-    let mut recovery = Recovery::default();
+    let mut changes = PendingChanges::new(Tree::new(scope, watches), hints.clone(), debounce);
     let mut reported = None;
     let mut report = |health: Health| {
         if reported.as_ref() != Some(&health) {
-            sink(Report::Health(NAME, reported.insert(health).clone()));
+            sink(Update::Health(NAME, reported.insert(health).clone()));
         }
     };
     loop {
         let stopping = control.is_stopping();
+        let (notices, loss) = inbox.take(MAX_PENDING);
         let is_quiet = notices.is_empty();
-        take_notices(&notices, &mut changes, &mut recovery);
-        if let Some(remedy) = recovery.take_due(Instant::now()) {
-            report(Health::failing(remedy.cause()));
-            roots.recover(remedy, &mut changes, hints);
+        notices.into_iter().for_each(|(notice, time)| changes.notice(&notice, time));
+        roots.loss = roots.loss.max(loss);
+        if let Some(loss) = roots.loss {
+            report(Health::failing(loss.describe()));
         }
         let mut health = roots.check(&mut changes, hints);
         rationing.review(&mut changes.tree, hints);
         if let (State::Ok, Some(shortage)) = (health.state, &rationing.shortage) {
             health = Health::failing(shortage);
         }
-        let health = recovery.needed().map_or(health, |remedy| Health::failing(remedy.cause()));
         hints.watching_began();
         let next_check = if health.state == State::Failing { RETRY_EVERY } else { CHECK_ROOTS_EVERY };
         report(health);
 
-        let settled = changes.settle(stopping || changes.pending_count() >= MAX_PENDING);
+        let changed = changes.take_events(stopping || changes.pending_count() >= MAX_PENDING);
         if is_quiet && changes.pending_count() == 0 {
             changes.tree.scope.forget_ignores();
         }
-        let events = bursts.fold(settled, changes.pending_count(), stopping);
+        let events = bursts.fold(changed, changes.pending_count(), stopping);
         if !events.is_empty() {
             rationing.note_edits(&events, &changes.tree);
-            sink(Report::Events(events));
+            sink(Update::Events(events));
         }
         if stopping {
             return Ok(());
         }
-        if notices.is_empty() {
+        if inbox.is_empty() {
             let dues = [changes.next_due(), bursts.next_due()].into_iter().flatten();
             let due = dues.fold(Instant::now() + next_check, Instant::min);
             control.wait(due.saturating_duration_since(Instant::now()));
-            if changes.pending_count() > 0 || !notices.is_empty() {
+            if changes.pending_count() > 0 || !inbox.is_empty() {
                 std::thread::sleep(BATCH);
             }
-        }
-    }
-}
-
-fn take_notices(notices: &Notices, changes: &mut Changes, recovery: &mut Recovery) {
-    if notices.take_overflow() {
-        recovery.ask_for(Remedy::ReadAgain);
-    }
-    for notice in notices.take(MAX_PENDING) {
-        if let Some(remedy) = Remedy::called_for(&notice.event) {
-            recovery.ask_for(remedy);
-        } else if let Ok(event) = &notice.event {
-            changes.notice(event, notice.time);
         }
     }
 }

@@ -3,45 +3,50 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use super::git_writes::Lock;
-use super::notices;
+use super::git_writes::IndexLock;
 use super::tree::Tree;
 use crate::event::details::{Edit, FileChange};
 use crate::event::{Event, Kind};
 
 /// A file that is written without a break is still reported this often.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// How long after a write its notice may come. FAT rounds file times to two seconds.
+const NOTICE_DELAY: SignedDuration = SignedDuration::from_secs(1);
+const COARSE_NOTICE_DELAY: SignedDuration = SignedDuration::from_secs(3);
 
-pub struct Pending {
-    pub first: Instant,
-    pub last: Instant,
+pub struct PendingPath {
+    pub first_notice: Instant,
+    pub last_notice: Instant,
+    /// The time of the last notice, which its event gets.
     pub time: Timestamp,
+    /// Whether a file was there before the first notice.
     pub existed: bool,
     pub renamed_from: Option<PathBuf>,
     /// Set while all its changes could be Git's, made under this lock.
-    pub lock: Option<Lock>,
+    pub lock: Option<IndexLock>,
     /// Whether a walk of a new folder came across it, which can be after that lock was released.
     pub was_found: bool,
     /// The time of the first notice, while no notice has ruled out a mere change of attributes.
-    pub vague_since: Option<Timestamp>,
+    pub maybe_attributes_since: Option<Timestamp>,
 }
 
-impl Pending {
+impl PendingPath {
     pub fn due(&self, debounce: Duration) -> Instant {
-        let quiet = (self.last + debounce).min(self.first + LONGEST_WAIT.max(debounce));
+        let quiet = (self.last_notice + debounce).min(self.first_notice + LONGEST_WAIT.max(debounce));
         // Whose change it is shows only when the lock is released.
-        self.lock.map_or(quiet, Lock::expiry)
+        self.lock.map_or(quiet, IndexLock::expiry)
     }
 
     /// Compares what was at `path` with what is there now, and brings `tree` up to date.
-    pub fn settle(mut self, path: &Path, tree: &mut Tree) -> Vec<Event> {
+    pub fn into_events(mut self, path: &Path, tree: &mut Tree) -> Vec<Event> {
         let is_edit = self.is_edit(path, tree);
         let events = self.compare(path, tree);
         if is_edit { events } else { Vec::new() }
     }
 
+    /// False for what Git wrote, and for a change of attributes alone.
     fn is_edit(&mut self, path: &Path, tree: &mut Tree) -> bool {
         if self.lock.is_some_and(|lock| Instant::now() < lock.expiry()) {
             return false;
@@ -50,8 +55,8 @@ impl Pending {
         let modified = metadata.as_ref().and_then(|metadata| metadata.modified().ok());
         let timestamp = modified.and_then(|time| Timestamp::try_from(time).ok());
         if timestamp
-            .zip(self.vague_since)
-            .is_some_and(|(modified, noticed)| !notices::was_written(modified, noticed))
+            .zip(self.maybe_attributes_since)
+            .is_some_and(|(modified, noticed)| !was_written(modified, noticed))
         {
             return false;
         }
@@ -61,12 +66,11 @@ impl Pending {
             // `git worktree remove` takes no lock.
             return !checkout.is_linked() || checkout.root.join(".git").exists();
         }
-        let Some(arrival) = watched.arrival.as_mut().filter(|_| self.renamed_from.is_none()) else {
-            return true;
-        };
+        let (Some(arrival), None) = (&mut watched.arrival, &self.renamed_from) else { return true };
+        // A file that came with a clone and was edited at once is modified, not created.
         let created = metadata.and_then(|metadata| metadata.created().ok());
-        self.existed |= created.is_some_and(|time| arrival.brought(checkout, time, self.first));
-        !modified.is_some_and(|time| arrival.brought(checkout, time, self.first))
+        self.existed |= created.is_some_and(|time| arrival.brought(checkout, time, self.first_notice));
+        !modified.is_some_and(|time| arrival.brought(checkout, time, self.first_notice))
     }
 
     fn compare(&self, path: &Path, tree: &mut Tree) -> Vec<Event> {
@@ -108,4 +112,26 @@ fn is_there(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| {
         metadata.is_symlink() || crate::paths::resolve(path).file_name() == path.file_name()
     })
+}
+
+/// Whether a file's content was written, going by its modification time, when a notice at `noticed` did not say.
+/// Windows gives one kind of notice for a write and for a change of attributes, which OneDrive makes to whole trees.
+fn was_written(modified: Timestamp, noticed: Timestamp) -> bool {
+    let delay = if modified.subsec_nanosecond() == 0 { COARSE_NOTICE_DELAY } else { NOTICE_DELAY };
+    noticed.duration_since(modified) <= delay
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_notice_is_a_write_only_if_the_file_is_as_new() {
+        let time = |text: &str| format!("2026-09-15T10:00:{text}Z").parse().unwrap();
+        for (modified, wanted) in
+            [("29.9", true), ("31.5", true), ("28", true), ("27.5", false), ("00", false)]
+        {
+            assert_eq!(was_written(time(modified), time("30")), wanted, "{modified}");
+        }
+    }
 }

@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::inotify::{self, Usage};
-use super::tree::{Tree, Unknown};
-use super::watches::Watches;
+use super::tree::{Tree, Walk};
+use super::watcher::Watches;
 use crate::event::{Event, Kind};
 use crate::git::Checkout;
 use crate::paths;
@@ -39,7 +39,7 @@ pub struct Rationing {
 }
 
 /// A place, with the folders that need a watch in the order in which they get one.
-type Claim<'a> = (&'a Path, Vec<&'a Path>);
+type PlaceAndFolders<'a> = (&'a Path, Vec<&'a Path>);
 
 impl Rationing {
     /// Sets the first share of `watches`.
@@ -111,12 +111,12 @@ impl Rationing {
         let mut dropped = Vec::new();
         self.shortage = None;
         if needed > share {
-            let claims = self.claims(tree);
-            let sizes: Vec<_> = claims.iter().map(|(_, folders)| folders.len()).collect();
+            let places = self.places(tree);
+            let sizes: Vec<_> = places.iter().map(|(_, folders)| folders.len()).collect();
             let mut short = Vec::new();
             kept.clear();
             // A tenth stays in hand for the folders that are made before the next review.
-            for ((place, folders), granted) in claims.iter().zip(grants(&sizes, share - share / 10)) {
+            for ((place, folders), granted) in places.iter().zip(grants(&sizes, share - share / 10)) {
                 kept.extend(&folders[..granted]);
                 dropped.extend(&folders[granted..]);
                 if granted < folders.len() {
@@ -136,7 +136,7 @@ impl Rationing {
 
     /// The busiest place comes first. Before it come the roots and the folders that lead to checkouts, in which
     /// new checkouts appear.
-    fn claims<'a>(&self, tree: &'a Tree) -> Vec<Claim<'a>> {
+    fn places<'a>(&self, tree: &'a Tree) -> Vec<PlaceAndFolders<'a>> {
         let checkouts: HashMap<_, _> =
             tree.checkouts.all().map(|checkout| (&*checkout.root, checkout)).collect();
         let mut owners: HashMap<_, _> = checkouts.values().map(|it| (&*it.common_dir, &*it.root)).collect();
@@ -152,19 +152,19 @@ impl Rationing {
             }
             by_place.entry(place).or_default().push(folder);
         }
-        let mut claims = Vec::from_iter(by_place);
-        for (_, folders) in &mut claims {
+        let mut places = Vec::from_iter(by_place);
+        for (_, folders) in &mut places {
             // Without a watch on its Git folder, what Git writes in a checkout would count as edits.
             folders.sort_by_cached_key(|&folder| {
                 (!tree.checkouts.is_git_folder(folder), folder.components().count(), folder)
             });
         }
-        claims.sort_by_cached_key(|&(place, _)| {
+        places.sort_by_cached_key(|&(place, _)| {
             let checkout = checkouts.get(place).copied();
             let is_plain_root = checkout.is_none() && self.root_of(place) == Some(place);
             (!is_plain_root, Reverse(self.last_work(place, checkout)), place)
         });
-        claims
+        places
     }
 
     /// When a place was last worked in, and the time of its index, which decides a tie. Git's files tell this also
@@ -189,7 +189,7 @@ impl Rationing {
     }
 }
 
-/// How many watches each claim gets, in their order. One that does not fit gets half of what is left at first, so
+/// How many watches each place gets, in their order. One that does not fit gets half of what is left at first, so
 /// that one huge checkout does not blind us to all the others.
 fn grants(sizes: &[usize], mut left: usize) -> Vec<usize> {
     let mut grants = Vec::new();
@@ -214,7 +214,7 @@ fn catch_up(gained: &[PathBuf], tree: &mut Tree, hints: &Hints) {
     let share = std::mem::replace(&mut tree.watches.share, held);
     for top in gained.iter().filter(|folder| folder.parent().is_none_or(|parent| !gained.contains(parent))) {
         if tree.has_folder(top) {
-            tree.walk(top, Unknown::WasThere);
+            tree.walk(top, Walk::Existing);
             hints.touched(top);
             hints.repositories_changed();
         }
@@ -243,7 +243,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_claim_that_fits_is_met_and_a_huge_one_leaves_room() {
+    fn a_place_that_fits_gets_all_and_a_huge_one_leaves_room() {
         assert_eq!(grants(&[1, 70, 20, 20], 100), [1, 70, 20, 9]);
         assert_eq!(grants(&[5000, 20, 10], 100), [70, 20, 10]);
         assert_eq!(grants(&[3, 3], 0), [0, 0]);

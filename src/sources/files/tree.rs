@@ -7,9 +7,9 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use foldhash::HashSet;
 
 use super::checkouts::{self, Checkouts};
-use super::watches::Watches;
+use super::watcher::Watches;
 use crate::git::Checkout;
-use crate::sources::scope::{Listing, Scope};
+use crate::sources::scope::{FolderListing, Scope};
 
 /// Each call to the watcher waits for its thread, so folders are watched in batches.
 const WATCH_BATCH: usize = 64;
@@ -26,19 +26,20 @@ pub struct Tree {
     ignored: HashSet<PathBuf>,
 }
 
-/// How a walk takes what it did not know.
+/// How a walk takes the files and checkouts that it did not know.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unknown {
-    WasThere,
+pub enum Walk {
+    /// They were there all along.
+    Existing,
     /// A checkout is new, but its files have been noticed one by one.
     NewCheckout,
-    /// Files are returned as new, and stay unknown.
-    AllNew,
+    /// All is new. The files are returned, and become known when their changes are reported.
+    NewFolder,
 }
 
 /// What a walk came across.
 #[derive(Default)]
-pub struct Found {
+pub struct Walked {
     pub new_files: Vec<PathBuf>,
     /// Each `.git`, also one that Git has not finished making.
     pub dot_gits: Vec<PathBuf>,
@@ -91,7 +92,7 @@ impl Tree {
     /// Whether an entry of a watched folder is ours to look at. As in Git, no ignore rule holds for a tracked file.
     pub fn keeps(&mut self, path: &Path, is_folder: bool) -> bool {
         !self.is_left_out(path, is_folder)
-            || self.checkouts.is_forced(path) && self.scope.allows(path, is_folder)
+            || self.checkouts.tracks_ignored(path) && self.scope.allows(path, is_folder)
     }
 
     fn is_left_out(&mut self, path: &Path, is_folder: bool) -> bool {
@@ -105,7 +106,7 @@ impl Tree {
             self.add_checkout(checkout, false);
         }
         self.folders.entry(root.into()).or_default();
-        self.walk(root, Unknown::WasThere);
+        self.walk(root, Walk::Existing);
         Ok(())
     }
 
@@ -131,7 +132,7 @@ impl Tree {
     }
 
     /// Watches `top` and all in scope below it, and stops watching what no longer is.
-    pub fn walk(&mut self, top: &Path, unknown: Unknown) -> Found {
+    pub fn walk(&mut self, top: &Path, walk: Walk) -> Walked {
         let is_below_a_root = self.has_parent_of(top);
         let is_ignored = self.ignored.contains(top)
             || !self.has_folder(top) && is_below_a_root && self.is_left_out(top, true);
@@ -139,7 +140,7 @@ impl Tree {
         if is_ignored {
             self.ignored.insert(top.to_owned());
         }
-        let mut found = Found::default();
+        let mut found = Walked::default();
         // Depth first, so that only one repository's ignore files are in memory at a time.
         let mut stack = vec![(vec![top.to_owned()], self.scope.ignores_around(top))];
         while let Some((siblings, around)) = stack.last_mut() {
@@ -150,13 +151,13 @@ impl Tree {
             self.watches.add(&batch);
             for folder in batch {
                 let mut listing = self.scope.list(&folder, &around);
-                if !self.enter(&folder, &listing, unknown) && (is_below_a_root || folder != top) {
+                if !self.enter(&folder, &listing, walk) && (is_below_a_root || folder != top) {
                     before.entry(folder.into_os_string()).or_default();
                     continue;
                 }
                 found.dot_gits.extend(listing.has_git.then(|| folder.join(".git")));
                 let mut names = before.remove(folder.as_os_str()).unwrap_or_default();
-                if unknown == Unknown::AllNew {
+                if walk == Walk::NewFolder {
                     let new = listing.files.iter().filter(|name| names.binary_search(&hash(name)).is_err());
                     found.new_files.extend(new.map(|name| folder.join(name)));
                 } else {
@@ -176,9 +177,9 @@ impl Tree {
 
     /// Notes the checkout that a folder may be. Returns false for one that holds no work of ours:
     /// a bare repository, or a linked worktree of an excluded one.
-    fn enter(&mut self, folder: &Path, listing: &Listing, unknown: Unknown) -> bool {
+    fn enter(&mut self, folder: &Path, listing: &FolderListing, walk: Walk) -> bool {
         if let Some(checkout) = listing.has_git.then(|| Checkout::at(folder)).flatten()
-            && !self.add_checkout(checkout, unknown != Unknown::WasThere)
+            && !self.add_checkout(checkout, walk != Walk::Existing)
         {
             return false;
         }
@@ -186,13 +187,13 @@ impl Tree {
     }
 
     /// The folders to enter next: those in scope, and ignored ones that lead to a tracked file.
-    fn inner_folders(&mut self, folder: &Path, listing: &mut Listing) -> Vec<PathBuf> {
+    fn inner_folders(&mut self, folder: &Path, listing: &mut FolderListing) -> Vec<PathBuf> {
         let mut inner = std::mem::take(&mut listing.folders);
         let mut ignored = std::mem::take(&mut listing.ignored_folders);
         if self.ignored.contains(folder) {
             ignored.append(&mut inner);
         }
-        ignored.retain(|folder| self.checkouts.is_forced(folder));
+        ignored.retain(|folder| self.checkouts.tracks_ignored(folder));
         self.ignored.extend(ignored.iter().cloned());
         inner.append(&mut ignored);
         inner

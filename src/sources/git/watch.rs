@@ -12,7 +12,7 @@ use super::hints::Hints;
 use super::repository::{Pass, Repository};
 use crate::config::Config;
 use crate::sources::worker::Control;
-use crate::sources::{Health, Report, Sink, State};
+use crate::sources::{Health, Sink, State, Update};
 use crate::text::count;
 
 pub const NAME: &str = "git";
@@ -50,7 +50,7 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
         let health = repositories.health();
         // A failure is reported at each regular scan, so that its repeats are counted.
         if reported.as_ref() != Some(&health) || is_regular && health.state == State::Failing {
-            sink(Report::Health(NAME, reported.insert(health).clone()));
+            sink(Update::Health(NAME, reported.insert(health).clone()));
         }
         let rest = started.elapsed().clamp(SHORTEST_REST, LONGEST_REST);
         if is_regular {
@@ -134,7 +134,7 @@ impl Repositories<'_> {
         changes.append(&mut pass.others);
         let is_stored = changes.chunks(MAX_DELIVERY).all(|part| {
             let (receipt, stored) = mpsc::channel();
-            (self.sink)(Report::Changes(part.to_vec(), Some(receipt)));
+            (self.sink)(Update::Changes(part.to_vec(), Some(receipt)));
             stored.recv().is_ok()
         });
         if !is_stored || pass.remember().is_err() {

@@ -13,7 +13,7 @@ const TITLE_END: usize = 500;
 
 /// A connection to one desktop. After any error it is dropped, and the desktop is looked for afresh.
 pub trait Desktop {
-    fn look(&mut self) -> Result<View>;
+    fn look(&mut self) -> Result<DesktopView>;
 
     /// Returns when the view may have changed, when `bell` rings, or after `timeout`.
     fn wait(&mut self, bell: &Bell, timeout: Duration) -> Result<()> {
@@ -33,7 +33,7 @@ pub trait Desktop {
 }
 
 /// The outcome of looking for a desktop.
-pub enum Found {
+pub enum DesktopSearch {
     Desktop(Box<dyn Desktop>),
     /// Why there are no windows to watch here.
     #[cfg_attr(windows, expect(dead_code, reason = "Windows always has a desktop"))]
@@ -41,8 +41,8 @@ pub enum Found {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct View {
-    pub window: Option<Window>,
+pub struct DesktopView {
+    pub window: Option<FrontWindow>,
     /// The time since the last input, if the desktop knows it.
     pub idle: Option<Duration>,
     pub locked: bool,
@@ -51,7 +51,7 @@ pub struct View {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Window {
+pub struct FrontWindow {
     pub title: String,
     /// The program's name as its users know it.
     pub process: Option<String>,
@@ -59,7 +59,7 @@ pub struct Window {
     pub exe: Option<PathBuf>,
 }
 
-impl Window {
+impl FrontWindow {
     /// A window whose title is one line of bounded length. A space at its start stays, since it marks a hidden command.
     pub fn titled(title: &str) -> Self {
         let line = title.trim_end().replace(char::is_control, " ");
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_long_title_keeps_both_ends_on_one_line() {
-        let title = Window::titled(&format!("a\nb{} - Private Browsing", "é".repeat(90_000))).title;
+        let title = FrontWindow::titled(&format!("a\nb{} - Private Browsing", "é".repeat(90_000))).title;
         assert!(title.starts_with("a bé") && title.ends_with("é - Private Browsing"), "{title}");
         assert_eq!(title.chars().count(), 2 * TITLE_END + 1);
     }

@@ -1,7 +1,7 @@
 //! The foreground window, and whether the user is there.
 //!
-//! One thread asks a `Desktop` what it sees, and `Presence` turns that into events. `Microphone` tells it of
-//! calls, and `Pages` confirms the titles of browsers that do not mark a private window.
+//! One thread asks a `Desktop` what it sees, and `PresenceTracker` turns that into events. `Microphone` tells it of
+//! calls, and `BrowserTitles` confirms the titles of browsers that do not mark a private window.
 
 #[cfg_attr(unix, path = "bell/unix.rs")]
 #[cfg_attr(windows, path = "bell/windows.rs")]
@@ -31,16 +31,16 @@ pub use gnome_extension::{
     folder as gnome_extension_folder, install_gnome_extension, remove_gnome_extension,
 };
 use microphone::Microphone;
-use supervisor::{Order, Supervisor};
+use supervisor::{Instruction, Supervisor};
 pub use title::{is_lock_screen, steady_title};
 
-use super::{Health, Report, Sink};
+use super::{Health, Sink, Update};
 
 /// How long a desktop that has stopped answering may hold up the daemon's exit.
 const CLEAN_UP_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Options {
+pub struct WindowOptions {
     /// How often to look at the foreground window where the desktop sends no events.
     /// The user's return is looked for half as often.
     pub poll_interval: Duration,
@@ -52,10 +52,10 @@ pub struct Options {
 }
 
 /// Watches until dropped.
-pub struct Watcher(Option<Thread>);
+pub struct Watcher(Option<WatchingThread>);
 
-struct Thread {
-    orders: Sender<Order>,
+struct WatchingThread {
+    instructions: Sender<Instruction>,
     bell: Bell,
     /// Closes when the thread has cleaned up.
     ended: Receiver<()>,
@@ -63,26 +63,26 @@ struct Thread {
 
 /// Reports `window` and `presence` events, and the health of `windows`, `presence`, `browser` and `calls`
 /// whenever it changes.
-pub fn watch(options: Options, sink: Sink) -> Watcher {
-    let thread = Thread::spawn(options, sink.clone()).inspect_err(|error| {
+pub fn watch(options: WindowOptions, sink: Sink) -> Watcher {
+    let thread = WatchingThread::spawn(options, sink.clone()).inspect_err(|error| {
         for source in ["windows", "presence"] {
-            sink(Report::Health(source, Health::failing(format!("cannot start: {error}"))));
+            sink(Update::Health(source, Health::failing(format!("cannot start: {error}"))));
         }
     });
     Watcher(thread.ok())
 }
 
 impl Watcher {
-    pub fn reconfigure(&self, options: Options) {
+    pub fn reconfigure(&self, options: WindowOptions) {
         if let Some(thread) = &self.0 {
-            thread.order(Order::Reconfigure(options));
+            thread.instruct(Instruction::Reconfigure(options));
         }
     }
 }
 
-impl Thread {
-    fn spawn(options: Options, sink: Sink) -> std::io::Result<Self> {
-        let (orders, inbox) = mpsc::channel();
+impl WatchingThread {
+    fn spawn(options: WindowOptions, sink: Sink) -> std::io::Result<Self> {
+        let (instructions, inbox) = mpsc::channel();
         let (running, ended) = mpsc::channel();
         let bell = Bell::new()?;
         let its_bell = bell.clone();
@@ -92,18 +92,18 @@ impl Thread {
             supervisor.run(&inbox, || microphone.is_in_call());
             drop(running);
         })?;
-        Ok(Self { orders, bell, ended })
+        Ok(Self { instructions, bell, ended })
     }
 
-    fn order(&self, order: Order) {
-        let _ = self.orders.send(order);
+    fn instruct(&self, instruction: Instruction) {
+        let _ = self.instructions.send(instruction);
         self.bell.ring();
     }
 }
 
-impl Drop for Thread {
+impl Drop for WatchingThread {
     fn drop(&mut self) {
-        self.order(Order::Stop);
+        self.instruct(Instruction::Stop);
         let _ = self.ended.recv_timeout(CLEAN_UP_LIMIT);
     }
 }

@@ -7,29 +7,29 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::desktop::{Desktop, Found, View};
-use super::pages::Pages;
-use super::presence::{Moment, Presence};
-use super::{Bell, Options, terminals};
+use super::desktop::{Desktop, DesktopSearch, DesktopView};
+use super::pages::BrowserTitles;
+use super::presence::{Clocks, PresenceTracker};
+use super::{Bell, WindowOptions, terminals};
 use crate::sources::worker::{Backoff, surviving_panics};
-use crate::sources::{Health, Report, Sink};
+use crate::sources::{Health, Sink, Update};
 
 /// A spinner changes its title many times a second. After this many quick wake-ups with nothing to record,
 /// the desktop is looked at once per `REST`.
-const NOISY: u32 = 4;
+const MAX_IDLE_WAKES: u32 = 4;
 const REST: Duration = Duration::from_secs(2);
 const NO_BROWSER_HISTORY: &str =
     "titles of Chrome and its relatives are not kept; see the setting browserHistory";
 
-pub enum Order {
-    Reconfigure(Options),
+pub enum Instruction {
+    Reconfigure(WindowOptions),
     Stop,
 }
 
-type Connect = Box<dyn FnMut(&Options, &Bell) -> Result<Found>>;
+type Connect = Box<dyn FnMut(&WindowOptions, &Bell) -> Result<DesktopSearch>>;
 
 pub struct Supervisor {
-    options: Options,
+    options: WindowOptions,
     sink: Sink,
     bell: Bell,
     connect: Connect,
@@ -40,44 +40,49 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn new(options: Options, sink: Sink, bell: Bell, connect: Connect) -> Self {
+    pub fn new(options: WindowOptions, sink: Sink, bell: Bell, connect: Connect) -> Self {
         let desktop = Err(Health::off("not looked for yet"));
         Self { options, sink, bell, connect, desktop, retry: Backoff::default(), reported: HashMap::new() }
     }
 
-    pub fn run(mut self, orders: &Receiver<Order>, is_in_call: impl Fn() -> bool) {
+    pub fn run(mut self, instructions: &Receiver<Instruction>, is_in_call: impl Fn() -> bool) {
         let started = Instant::now();
-        let mut presence = Presence::default();
-        let mut pages = Pages::default();
-        let mut noise = 0;
+        let mut presence = PresenceTracker::default();
+        let mut pages = BrowserTitles::default();
+        let mut idle_wakes = 0;
         loop {
             self.reconnect();
-            let now = Moment { wall: Timestamp::now(), steady: started.elapsed() };
+            let now = Clocks { wall: Timestamp::now(), steady: started.elapsed() };
             let view = self.look();
             let mut events = presence.step(now, &view, is_in_call(), self.options.away_after);
             if self.options.browser_history {
                 events = pages.confirm(events, view.window.as_ref(), now.wall);
                 self.report("browser", pages.health());
             } else {
-                pages = Pages::default();
+                pages = BrowserTitles::default();
                 self.report("browser", Health::off(NO_BROWSER_HISTORY));
             }
-            let fruitless = events.is_empty();
-            if !fruitless {
-                (self.sink)(Report::Events(events));
+            let is_nothing_new = events.is_empty();
+            if !is_nothing_new {
+                (self.sink)(Update::Events(events));
             }
 
             let waiting = Instant::now();
             let next_look = presence.next_look(&self.options);
             self.wait(pages.next_look(view.window.as_ref()).map_or(next_look, |read| read.min(next_look)));
-            noise = if fruitless && waiting.elapsed() < REST { NOISY.min(noise + 1) } else { 0 };
-            match orders.recv_timeout(if noise == NOISY { REST } else { Duration::ZERO }) {
-                Ok(Order::Reconfigure(options)) => {
+            idle_wakes = if is_nothing_new && waiting.elapsed() < REST {
+                MAX_IDLE_WAKES.min(idle_wakes + 1)
+            } else {
+                0
+            };
+            match instructions.recv_timeout(if idle_wakes == MAX_IDLE_WAKES { REST } else { Duration::ZERO })
+            {
+                Ok(Instruction::Reconfigure(options)) => {
                     self.options = options;
-                    // Another order may be queued behind this one, its ring used up.
+                    // Another instruction may be queued, and one wake-up may have served both.
                     self.bell.ring();
                 }
-                Ok(Order::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+                Ok(Instruction::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
@@ -87,8 +92,8 @@ impl Supervisor {
         if self.desktop.is_err() && self.retry.take_turn() {
             self.desktop =
                 guarded(|| (self.connect)(&self.options, &self.bell)).and_then(|found| match found {
-                    Found::Desktop(desktop) => Ok(desktop),
-                    Found::Nothing(why) => Err(Health::off(why)),
+                    DesktopSearch::Desktop(desktop) => Ok(desktop),
+                    DesktopSearch::Nothing(why) => Err(Health::off(why)),
                 });
         }
     }
@@ -99,7 +104,7 @@ impl Supervisor {
         guarded(|| action(desktop.as_mut(), &self.bell)).map_err(|failure| self.desktop = Err(failure)).ok()
     }
 
-    fn look(&mut self) -> View {
+    fn look(&mut self) -> DesktopView {
         let view = self.on_desktop(|desktop, _| desktop.look()).unwrap_or_else(terminals::look);
         let [windows, presence] = match &self.desktop {
             Ok(desktop) => [desktop.window_health(), desktop.presence_health()],
@@ -113,7 +118,7 @@ impl Supervisor {
     fn report(&mut self, source: &'static str, health: Health) {
         if self.reported.get(source) != Some(&health) {
             self.reported.insert(source, health.clone());
-            (self.sink)(Report::Health(source, health));
+            (self.sink)(Update::Health(source, health));
         }
     }
 
@@ -138,7 +143,7 @@ fn guarded<T>(action: impl FnOnce() -> Result<T>) -> Result<T, Health> {
 mod tests {
     use std::sync::{Arc, mpsc};
 
-    use super::super::desktop::Window;
+    use super::super::desktop::FrontWindow;
     use super::*;
 
     struct Flaky {
@@ -146,9 +151,13 @@ mod tests {
     }
 
     impl Desktop for Flaky {
-        fn look(&mut self) -> Result<View> {
+        fn look(&mut self) -> Result<DesktopView> {
             assert!(!self.panics, "as the test intends");
-            Ok(View { window: Some(Window::titled("alpha")), idle: Some(Duration::ZERO), ..View::default() })
+            Ok(DesktopView {
+                window: Some(FrontWindow::titled("alpha")),
+                idle: Some(Duration::ZERO),
+                ..DesktopView::default()
+            })
         }
 
         fn window_health(&self) -> Health {
@@ -162,26 +171,26 @@ mod tests {
 
     #[test]
     fn a_back_end_that_fails_or_panics_shows_in_status_and_is_restarted() {
-        let (orders, inbox) = mpsc::channel();
+        let (instructions, inbox) = mpsc::channel();
         let (details, reported) = mpsc::channel();
         let bell = Bell::new().unwrap();
         let its_bell = bell.clone();
         let sink: Sink = Arc::new(move |report| match report {
-            Report::Health("windows", health) => details.send(health.detail).unwrap(),
-            Report::Events(events) if events.iter().any(|event| event.text.as_deref() == Some("alpha")) => {
-                orders.send(Order::Stop).unwrap();
+            Update::Health("windows", health) => details.send(health.detail).unwrap(),
+            Update::Events(events) if events.iter().any(|event| event.text.as_deref() == Some("alpha")) => {
+                instructions.send(Instruction::Stop).unwrap();
                 its_bell.ring();
             }
             _ => {}
         });
         let mut tries = 0;
-        let connect = move |_: &Options, _: &Bell| {
+        let connect = move |_: &WindowOptions, _: &Bell| {
             tries += 1;
             anyhow::ensure!(tries > 2, "not up yet");
-            Ok(Found::Desktop(Box::new(Flaky { panics: tries == 3 })))
+            Ok(DesktopSearch::Desktop(Box::new(Flaky { panics: tries == 3 })))
         };
         let minute = Duration::from_secs(60);
-        let options = Options {
+        let options = WindowOptions {
             poll_interval: minute,
             away_after: minute,
             data_dir: "unused".into(),

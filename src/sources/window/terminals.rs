@@ -2,11 +2,11 @@
 //!
 //! The devices are listed, not looked up in utmp, which containers, WSL and editors' terminals leave empty.
 
-use super::desktop::View;
+use super::desktop::DesktopView;
 use crate::sources::Health;
 
 #[cfg(unix)]
-pub fn look() -> View {
+pub fn look() -> DesktopView {
     use std::os::unix::fs::MetadataExt;
 
     let (folder, prefix) = if cfg!(target_os = "macos") { ("/dev", "ttys") } else { ("/dev/pts", "") };
@@ -24,12 +24,12 @@ pub fn look() -> View {
         .filter(|device| device.uid() == user && device.atime() > device.ctime())
         .filter_map(|device| device.accessed().ok()?.elapsed().ok())
         .min();
-    View { idle, ..View::default() }
+    DesktopView { idle, ..DesktopView::default() }
 }
 
 #[cfg(windows)]
-pub fn look() -> View {
-    View::default()
+pub fn look() -> DesktopView {
+    DesktopView::default()
 }
 
 pub fn health() -> Health {

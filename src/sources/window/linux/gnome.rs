@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use zbus::OwnedVariant;
 
-use super::super::desktop::{Desktop, View, Window};
+use super::super::desktop::{Desktop, DesktopView, FrontWindow};
 use super::super::gnome_extension::{UUID, is_switched_on};
 use super::super::{Bell, install_gnome_extension};
 use super::bus::{Interface, Service};
@@ -77,7 +77,7 @@ fn working() -> Health {
 }
 
 impl Desktop for Gnome {
-    fn look(&mut self) -> Result<View> {
+    fn look(&mut self) -> Result<DesktopView> {
         let state_changed = !self.shell.messages()?.is_empty();
         self.extension.take_if(|extension| extension.read().is_err());
         if self.extension.is_none() {
@@ -88,10 +88,10 @@ impl Desktop for Gnome {
         } else if self.diagnosis.take_turn() || state_changed {
             self.health = self.diagnose()?;
         }
-        Ok(View {
+        Ok(DesktopView {
             window: self.extension.as_ref().and_then(|extension| extension.window.clone()),
             idle: Some(Duration::from_millis(self.shell.call(IDLE_MONITOR, "GetIdletime", &())?)),
-            ..View::default()
+            ..DesktopView::default()
         })
     }
 
@@ -114,7 +114,7 @@ struct Extension {
     socket: BufReader<UnixStream>,
     /// The part of a line that has arrived so far.
     line: Vec<u8>,
-    window: Option<Window>,
+    window: Option<FrontWindow>,
 }
 
 impl Extension {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::super::Bell;
-use super::super::desktop::{Desktop, View, Window};
+use super::super::desktop::{Desktop, DesktopView, FrontWindow};
 use super::bus::{Interface, Service, is_named};
 use super::program;
 use crate::sources::Health;
@@ -26,7 +26,7 @@ pub struct KWin {
     file: PathBuf,
     /// When the script was loaded, until its first report.
     silent_since: Option<Instant>,
-    window: Option<Window>,
+    window: Option<FrontWindow>,
 }
 
 impl KWin {
@@ -53,7 +53,7 @@ impl KWin {
 }
 
 impl Desktop for KWin {
-    fn look(&mut self) -> Result<View> {
+    fn look(&mut self) -> Result<DesktopView> {
         if let Some(call) = self.kwin.messages()?.iter().rfind(|call| is_named(call, "Focus")) {
             self.window = program::parse_window(call.body().deserialize::<&str>()?.as_bytes())?;
             self.silent_since = None;
@@ -62,7 +62,7 @@ impl Desktop for KWin {
             self.silent_since.is_none_or(|since| since.elapsed() < START_LIMIT),
             "KWin did not run our script"
         );
-        Ok(View { window: self.window.clone(), ..self.display.look()? })
+        Ok(DesktopView { window: self.window.clone(), ..self.display.look()? })
     }
 
     fn wait(&mut self, bell: &Bell, timeout: Duration) -> Result<()> {

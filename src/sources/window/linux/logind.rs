@@ -6,7 +6,7 @@ use anyhow::Result;
 use zbus::OwnedObjectPath;
 
 use super::super::Bell;
-use super::super::desktop::{Desktop, View};
+use super::super::desktop::{Desktop, DesktopView};
 use super::bus::{Bus, Service, is_named};
 use crate::sources::Health;
 use crate::sources::worker::Backoff;
@@ -25,7 +25,7 @@ impl WithLogind {
 }
 
 impl Desktop for WithLogind {
-    fn look(&mut self) -> Result<View> {
+    fn look(&mut self) -> Result<DesktopView> {
         let mut view = self.desktop.look()?;
         if self.logind.is_none() && self.retry.take_turn() {
             self.logind = Logind::connect(&self.bell).ok();
@@ -69,7 +69,7 @@ impl Logind {
         Ok(Self { locked: is_locked(&service).unwrap_or(false), service })
     }
 
-    fn complete(&mut self, view: &mut View) -> Result<()> {
+    fn complete(&mut self, view: &mut DesktopView) -> Result<()> {
         let messages = self.service.messages()?;
         if !messages.is_empty() {
             self.locked = is_locked(&self.service).unwrap_or(false);

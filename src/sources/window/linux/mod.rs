@@ -21,8 +21,8 @@ use logind::WithLogind;
 use wayland::Wayland;
 use x11::X11;
 
-use super::desktop::{Desktop, Found};
-use super::{Bell, Options};
+use super::desktop::{Desktop, DesktopSearch};
+use super::{Bell, WindowOptions};
 
 const SYSTEMD: &str = "org.freedesktop.systemd1";
 const NO_DISPLAY: &str = "no display: neither WAYLAND_DISPLAY nor DISPLAY is set";
@@ -32,9 +32,9 @@ const FORWARDED: &str = "no display: DISPLAY is forwarded from another machine";
 const WSL: &str = "no display: WSL cannot see Windows programs; run the Windows build for those";
 const XWAYLAND: &str = "no display but Xwayland, which cannot see Wayland programs";
 
-pub fn connect(options: &Options, bell: &Bell) -> Result<Found> {
+pub fn connect(options: &WindowOptions, bell: &Bell) -> Result<DesktopSearch> {
     if variable("WSL_DISTRO_NAME").is_some() {
-        return Ok(Found::Nothing(WSL));
+        return Ok(DesktopSearch::Nothing(WSL));
     }
     let on_bus = |name| Service::connect(Bus::Session, name, bell).ok();
     let desktop: Box<dyn Desktop> = if let Some(socket) = wayland_socket()? {
@@ -46,25 +46,25 @@ pub fn connect(options: &Options, bell: &Bell) -> Result<Found> {
         } else if let Some(kwin) = on_bus(kwin::NAME) {
             Box::new(KWin::connect(kwin, wayland, &options.data_dir)?)
         } else {
-            return Ok(Found::Nothing(NO_PROTOCOL));
+            return Ok(DesktopSearch::Nothing(NO_PROTOCOL));
         }
     } else if let Some(name) = variable("DISPLAY").or_else(|| imported_display(&on_bus(SYSTEMD)?)) {
         let Some(local) = name.strip_prefix("unix").or(Some(&name)).filter(|name| name.starts_with(':'))
         else {
-            return Ok(Found::Nothing(FORWARDED));
+            return Ok(DesktopSearch::Nothing(FORWARDED));
         };
         let x11 = Box::new(X11::connect(local).with_context(|| format!("cannot use the X display {name}"))?);
         if x11.is_xwayland()? {
-            return Ok(Found::Nothing(XWAYLAND));
+            return Ok(DesktopSearch::Nothing(XWAYLAND));
         }
         match on_bus(kwin::NAME) {
             Some(kwin) => Box::new(KWin::connect(kwin, x11, &options.data_dir)?),
             None => x11,
         }
     } else {
-        return Ok(Found::Nothing(NO_DISPLAY));
+        return Ok(DesktopSearch::Nothing(NO_DISPLAY));
     };
-    Ok(Found::Desktop(Box::new(WithLogind::new(desktop, bell))))
+    Ok(DesktopSearch::Desktop(Box::new(WithLogind::new(desktop, bell))))
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::super::desktop::Window;
+use super::super::desktop::FrontWindow;
 
 /// Programs that show other programs' windows, without their version numbers.
 const HOSTS: [&str; 16] = [
@@ -28,15 +28,15 @@ const HOSTS: [&str; 16] = [
 ];
 
 /// `app` is the window's class on X11 and its application id on Wayland.
-pub fn window(title: &str, app: &str, pid: Option<u32>) -> Window {
+pub fn window(title: &str, app: &str, pid: Option<u32>) -> FrontWindow {
     let exe = pid.and_then(|pid| std::fs::read_link(format!("/proc/{pid}/exe")).ok());
     // The kernel marks a program that was upgraded while it ran.
     let exe = exe.map(|exe| PathBuf::from(exe.to_string_lossy().trim_end_matches(" (deleted)")));
-    Window { process: name(exe.as_deref(), app), pid, exe, ..Window::titled(title) }
+    FrontWindow { process: name(exe.as_deref(), app), pid, exe, ..FrontWindow::titled(title) }
 }
 
 /// Reads what our GNOME extension and KWin script send. `null` means that no window has the focus.
-pub fn parse_window(json: &[u8]) -> Result<Option<Window>> {
+pub fn parse_window(json: &[u8]) -> Result<Option<FrontWindow>> {
     #[derive(Deserialize)]
     struct Described {
         title: String,

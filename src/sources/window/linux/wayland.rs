@@ -28,7 +28,7 @@ use wayland_protocols_wlr::foreign_toplevel::v1::client::zwlr_foreign_toplevel_m
 };
 
 use super::super::Bell;
-use super::super::desktop::{Desktop, View};
+use super::super::desktop::{Desktop, DesktopView};
 use super::program;
 use crate::sources::Health;
 
@@ -37,14 +37,14 @@ const PAUSE_MS: u32 = 1000;
 const LOST: &str = "lost the Wayland display";
 
 pub struct Wayland {
-    queue: EventQueue<Seen>,
-    seen: Seen,
+    queue: EventQueue<Compositor>,
+    seen: Compositor,
     names_windows: bool,
     idle_protocol: Option<&'static str>,
 }
 
 #[derive(Default)]
-struct Seen {
+struct Compositor {
     toplevels: HashMap<ObjectId, Toplevel>,
     active: Option<ObjectId>,
     /// When the compositor said that input had paused, unless it has resumed since.
@@ -64,7 +64,7 @@ impl Wayland {
         let (globals, mut queue) = registry_queue_init(&Connection::from_socket(socket)?).context(LOST)?;
         let names_windows = globals.bind::<Manager, _, _>(&queue.handle(), 1..=3, ()).is_ok();
         let idle_protocol = follow_input(&globals, &queue.handle());
-        let mut seen = Seen::default();
+        let mut seen = Compositor::default();
         queue.roundtrip(&mut seen).context(LOST)?;
         Ok(Self { queue, seen, names_windows, idle_protocol })
     }
@@ -84,7 +84,7 @@ impl Wayland {
 }
 
 /// Subscribes to pauses in input, and names the protocol used.
-fn follow_input(globals: &GlobalList, queue: &QueueHandle<Seen>) -> Option<&'static str> {
+fn follow_input(globals: &GlobalList, queue: &QueueHandle<Compositor>) -> Option<&'static str> {
     let seat: WlSeat = globals.bind(queue, 1..=1, ()).ok()?;
     let Ok(notifier) = globals.bind::<ExtIdleNotifierV1, _, _>(queue, 1..=2, ()) else {
         globals.bind::<OrgKdeKwinIdle, _, _>(queue, 1..=1, ()).ok()?.get_idle_timeout(
@@ -104,21 +104,23 @@ fn follow_input(globals: &GlobalList, queue: &QueueHandle<Seen>) -> Option<&'sta
 }
 
 impl Desktop for Wayland {
-    fn look(&mut self) -> Result<View> {
+    fn look(&mut self) -> Result<DesktopView> {
         self.read_events()?;
         self.seen.stale = false;
         let active = self.seen.active.as_ref().and_then(|id| self.seen.toplevels.get(id));
         let idle = self.seen.paused.map(|paused| paused.elapsed() + Duration::from_millis(PAUSE_MS.into()));
-        Ok(View {
+        Ok(DesktopView {
             window: active.map(|toplevel| program::window(&toplevel.title, &toplevel.app, None)),
             idle: self.idle_protocol.map(|_| idle.unwrap_or_default()),
-            ..View::default()
+            ..DesktopView::default()
         })
     }
 
     fn wait(&mut self, bell: &Bell, timeout: Duration) -> Result<()> {
         let started = Instant::now();
-        while let Some(left) = timeout.checked_sub(started.elapsed()).filter(|_| !self.seen.stale) {
+        while !self.seen.stale
+            && let Some(left) = timeout.checked_sub(started.elapsed())
+        {
             if self
                 .queue
                 .prepare_read()
@@ -145,7 +147,7 @@ impl Desktop for Wayland {
     }
 }
 
-impl Dispatch<Handle, ()> for Seen {
+impl Dispatch<Handle, ()> for Compositor {
     fn event(
         seen: &mut Self,
         window: &Handle,
@@ -177,7 +179,7 @@ impl Dispatch<Handle, ()> for Seen {
     }
 }
 
-impl Dispatch<ExtIdleNotificationV1, ()> for Seen {
+impl Dispatch<ExtIdleNotificationV1, ()> for Compositor {
     fn event(
         seen: &mut Self,
         _: &ExtIdleNotificationV1,
@@ -190,7 +192,7 @@ impl Dispatch<ExtIdleNotificationV1, ()> for Seen {
     }
 }
 
-impl Dispatch<OrgKdeKwinIdleTimeout, ()> for Seen {
+impl Dispatch<OrgKdeKwinIdleTimeout, ()> for Compositor {
     fn event(
         seen: &mut Self,
         _: &OrgKdeKwinIdleTimeout,
@@ -203,13 +205,13 @@ impl Dispatch<OrgKdeKwinIdleTimeout, ()> for Seen {
     }
 }
 
-impl Dispatch<Manager, ()> for Seen {
+impl Dispatch<Manager, ()> for Compositor {
     fn event(_: &mut Self, _: &Manager, _: manager::Event, (): &(), _: &Connection, _: &QueueHandle<Self>) {}
 
-    event_created_child!(Seen, Manager, [manager::EVT_TOPLEVEL_OPCODE => (Handle, ())]);
+    event_created_child!(Compositor, Manager, [manager::EVT_TOPLEVEL_OPCODE => (Handle, ())]);
 }
 
-impl Dispatch<WlRegistry, GlobalListContents> for Seen {
+impl Dispatch<WlRegistry, GlobalListContents> for Compositor {
     fn event(
         _: &mut Self,
         _: &WlRegistry,
@@ -221,6 +223,6 @@ impl Dispatch<WlRegistry, GlobalListContents> for Seen {
     }
 }
 
-delegate_noop!(Seen: ignore WlSeat);
-delegate_noop!(Seen: ExtIdleNotifierV1);
-delegate_noop!(Seen: OrgKdeKwinIdle);
+delegate_noop!(Compositor: ignore WlSeat);
+delegate_noop!(Compositor: ExtIdleNotifierV1);
+delegate_noop!(Compositor: OrgKdeKwinIdle);

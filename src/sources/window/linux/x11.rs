@@ -15,7 +15,7 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 
 use super::super::Bell;
-use super::super::desktop::{Desktop, View, Window};
+use super::super::desktop::{Desktop, DesktopView, FrontWindow};
 use super::{compound_text, program};
 use crate::sources::Health;
 
@@ -35,13 +35,13 @@ pub struct X11 {
     has_manager: bool,
     /// The window whose title changes we are subscribed to.
     followed: Option<u32>,
-    window: Option<Window>,
+    window: Option<FrontWindow>,
     /// What events have put out of date since `window` was read.
-    stale: Stale,
+    stale: Outdated,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Stale {
+enum Outdated {
     Nothing,
     Title,
     Window,
@@ -61,7 +61,7 @@ impl X11 {
             has_manager: false,
             followed: None,
             window: None,
-            stale: Stale::Window,
+            stale: Outdated::Window,
         };
         x11.subscribe(x11.root, EventMask::PROPERTY_CHANGE)?;
         Ok(x11)
@@ -90,15 +90,15 @@ impl X11 {
         while let Some(event) = self.connection.poll_for_event().context(LOST)? {
             let Event::PropertyNotify(change) = event else { continue };
             if change.window != self.root && [_NET_WM_NAME, WM_NAME].contains(&change.atom) {
-                self.stale = self.stale.max(Stale::Title);
+                self.stale = self.stale.max(Outdated::Title);
             } else if [_NET_ACTIVE_WINDOW, _NET_SUPPORTING_WM_CHECK].contains(&change.atom) {
-                self.stale = Stale::Window;
+                self.stale = Outdated::Window;
             }
         }
         Ok(())
     }
 
-    fn active_window(&mut self) -> Result<Option<Window>, ReplyError> {
+    fn active_window(&mut self) -> Result<Option<FrontWindow>, ReplyError> {
         let active = self.number(self.root, self.atoms._NET_ACTIVE_WINDOW)?;
         self.has_manager =
             active.or_else(|| self.number(self.root, self.atoms._NET_SUPPORTING_WM_CHECK).ok()?).is_some();
@@ -114,9 +114,9 @@ impl X11 {
         Ok(Some(program::window(&self.title(active)?, &class, self.pid(active)?)))
     }
 
-    fn retitled_window(&mut self) -> Result<Option<Window>, ReplyError> {
+    fn retitled_window(&mut self) -> Result<Option<FrontWindow>, ReplyError> {
         let Some((id, window)) = self.followed.zip(self.window.take()) else { return Ok(None) };
-        Ok(Some(Window { title: Window::titled(&self.title(id)?).title, ..window }))
+        Ok(Some(FrontWindow { title: FrontWindow::titled(&self.title(id)?).title, ..window }))
     }
 
     fn title(&self, window: u32) -> Result<String, ReplyError> {
@@ -145,19 +145,19 @@ impl X11 {
 }
 
 impl Desktop for X11 {
-    fn look(&mut self) -> Result<View> {
+    fn look(&mut self) -> Result<DesktopView> {
         self.read_events()?;
-        let read = match std::mem::replace(&mut self.stale, Stale::Nothing) {
-            Stale::Nothing => Ok(self.window.take()),
-            Stale::Title => self.retitled_window(),
-            Stale::Window => self.active_window(),
+        let read = match std::mem::replace(&mut self.stale, Outdated::Nothing) {
+            Outdated::Nothing => Ok(self.window.take()),
+            Outdated::Title => self.retitled_window(),
+            Outdated::Window => self.active_window(),
         };
         self.window = match read {
             // It closed while we were reading it.
             Err(ReplyError::X11Error(_)) => None,
             read => read.context(LOST)?,
         };
-        let mut view = View { window: self.window.clone(), ..View::default() };
+        let mut view = DesktopView { window: self.window.clone(), ..DesktopView::default() };
         if self.knows_idle {
             let saver =
                 self.connection.screensaver_query_info(self.root).context(LOST)?.reply().context(LOST)?;
@@ -172,7 +172,7 @@ impl Desktop for X11 {
             self.read_events()?;
             let socket = self.connection.stream().as_fd();
             let Some(left) = timeout.checked_sub(started.elapsed()) else { return Ok(()) };
-            if self.stale != Stale::Nothing || !bell.wait_for(Some(socket), left) {
+            if self.stale != Outdated::Nothing || !bell.wait_for(Some(socket), left) {
                 return Ok(());
             }
         }

@@ -65,7 +65,10 @@ fn attribute<T: ConcreteType>(element: &AXUIElement, name: &'static str) -> Opti
     // SAFETY: `value` outlives the call.
     let outcome =
         unsafe { element.copy_attribute_value(&CFString::from_static_str(name), NonNull::from(&mut value)) };
-    let value = NonNull::new(value.cast_mut()).filter(|_| outcome == AXError::Success)?;
+    if outcome != AXError::Success {
+        return None;
+    }
+    let value = NonNull::new(value.cast_mut())?;
     // SAFETY: a successful copy hands us one reference.
     unsafe { CFRetained::<CFType>::from_raw(value) }.downcast().ok()
 }

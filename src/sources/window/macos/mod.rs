@@ -19,8 +19,8 @@ use objc2_core_graphics::{
     CGWindowListCopyWindowInfo, CGWindowListOption,
 };
 
-use super::desktop::{Desktop, Found, View, Window};
-use super::{Bell, Options};
+use super::desktop::{Desktop, DesktopSearch, DesktopView, FrontWindow};
+use super::{Bell, WindowOptions};
 use crate::sources::Health;
 
 /// `kCGAnyInputEventType`, a macro that the bindings lack.
@@ -28,13 +28,13 @@ const ANY_INPUT: CGEventType = CGEventType(!0);
 
 type Dictionary = CFDictionary<CFString, CFType>;
 
-pub fn connect(_: &Options, _: &Bell) -> Result<Found> {
+pub fn connect(_: &WindowOptions, _: &Bell) -> Result<DesktopSearch> {
     if session().is_none() {
-        return Ok(Found::Nothing("no display: the daemon was started outside a graphical login"));
+        return Ok(DesktopSearch::Nothing("no display: the daemon was started outside a graphical login"));
     }
     accessibility::limit_waits();
     accessibility::ask_for_permission();
-    Ok(Found::Desktop(Box::new(MacOs { permitted: false })))
+    Ok(DesktopSearch::Desktop(Box::new(MacOs { permitted: false })))
 }
 
 struct MacOs {
@@ -43,7 +43,7 @@ struct MacOs {
 }
 
 impl Desktop for MacOs {
-    fn look(&mut self) -> Result<View> {
+    fn look(&mut self) -> Result<DesktopView> {
         let session = session().context("the graphical login has ended")?;
         self.permitted = accessibility::is_permitted();
         let idle = CGEventSource::seconds_since_last_event_type(
@@ -53,11 +53,11 @@ impl Desktop for MacOs {
         let flag = |key| entry::<CFBoolean>(&session, key).map(|flag| flag.as_bool());
         // After a switch to another user, this session is unlocked but no longer on the screen.
         let switched_out = flag("kCGSSessionOnConsoleKey") == Some(false);
-        Ok(View {
+        Ok(DesktopView {
             window: self.focused_window(),
             idle: Duration::try_from_secs_f64(idle).ok(),
             locked: flag("CGSSessionScreenIsLocked") == Some(true) || switched_out,
-            ..View::default()
+            ..DesktopView::default()
         })
     }
 
@@ -81,7 +81,7 @@ impl Desktop for MacOs {
 }
 
 impl MacOs {
-    fn focused_window(&self) -> Option<Window> {
+    fn focused_window(&self) -> Option<FrontWindow> {
         let candidates = focus::candidates(windows_on_screen());
         let pid = if self.permitted {
             focus::focused(&candidates, accessibility::is_frontmost, accessibility::focused_application)?
@@ -92,7 +92,12 @@ impl MacOs {
         let process = exe.as_deref().and_then(focus::app_name).map(str::to_owned);
         // Without the program's name, nothing could tell that its title is private.
         let title = if self.permitted && process.is_some() { accessibility::title(pid) } else { None };
-        Some(Window { process, pid: pid.try_into().ok(), exe, ..Window::titled(&title.unwrap_or_default()) })
+        Some(FrontWindow {
+            process,
+            pid: pid.try_into().ok(),
+            exe,
+            ..FrontWindow::titled(&title.unwrap_or_default())
+        })
     }
 }
 

@@ -16,7 +16,7 @@ use self::system::SoundServer;
 use super::Bell;
 use crate::privacy::windows::is_browser;
 use crate::sources::worker::{Backoff, Control, Worker};
-use crate::sources::{Health, Report, Sink};
+use crate::sources::{Health, Sink, Update};
 
 const NAME: &str = "calls";
 
@@ -61,10 +61,10 @@ impl Microphone {
 /// A machine without a sound server is not at fault, and may get one at the next login.
 fn follow(sink: &Sink, control: &Control, tell: &impl Fn(bool)) -> Result<()> {
     let mut retry = Backoff::default();
-    sink(Report::Health(NAME, Health::off(system::ABSENT)));
+    sink(Update::Health(NAME, Health::off(system::ABSENT)));
     while control.await_turn(&mut retry) {
         let Some(mut server) = SoundServer::connect()? else { continue };
-        sink(Report::Health(NAME, Health::ok(system::DESCRIPTION)));
+        sink(Update::Health(NAME, Health::ok(system::DESCRIPTION)));
         loop {
             tell(server.listeners()?.iter().any(|program| makes_calls(program)));
             if !server.await_change(control) || control.is_stopping() {
@@ -72,7 +72,7 @@ fn follow(sink: &Sink, control: &Control, tell: &impl Fn(bool)) -> Result<()> {
             }
         }
         tell(false);
-        sink(Report::Health(NAME, Health::off(system::ABSENT)));
+        sink(Update::Health(NAME, Health::off(system::ABSENT)));
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ const CACHE_PAGES: i64 = 16;
 const QUERY: &str = "SELECT urls.title, visits.visit_time FROM visits JOIN urls ON urls.id = visits.url
                      WHERE visits.visit_time >= ?1 AND urls.title <> ''";
 
-pub struct Visit {
+pub struct PageVisit {
     pub title: String,
     pub time: Timestamp,
 }
@@ -31,7 +31,7 @@ impl std::fmt::Display for BeingWritten {
     }
 }
 
-pub fn visits_since(file: &Path, since: Timestamp) -> Result<Vec<Visit>> {
+pub fn visits_since(file: &Path, since: Timestamp) -> Result<Vec<PageVisit>> {
     let before = Stamp::of(file);
     let visits = select(file, since);
     // We read without the browser's lock, so what we read during a write may be half of each version.
@@ -39,14 +39,14 @@ pub fn visits_since(file: &Path, since: Timestamp) -> Result<Vec<Visit>> {
     visits.with_context(|| format!("cannot read {}", paths::display(file)))
 }
 
-fn select(file: &Path, since: Timestamp) -> rusqlite::Result<Vec<Visit>> {
+fn select(file: &Path, since: Timestamp) -> rusqlite::Result<Vec<PageVisit>> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let database = Connection::open_with_flags(immutable_uri(file), flags)?;
     database.pragma_update(None, "cache_size", CACHE_PAGES)?;
     let mut query = database.prepare(QUERY)?;
     let rows = query.query_map([since.as_microsecond() + MICROS_BEFORE_1970], |row| {
         let micros = row.get::<_, i64>(1)? - MICROS_BEFORE_1970;
-        Ok(Visit {
+        Ok(PageVisit {
             title: String::from_utf8_lossy(row.get_ref(0)?.as_bytes().unwrap_or_default()).into_owned(),
             time: Timestamp::from_microsecond(micros).unwrap_or(Timestamp::MAX),
         })

@@ -16,9 +16,9 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::history::{BeingWritten, Visit};
-use self::title::Reading;
-use super::desktop::Window;
+use self::history::{BeingWritten, PageVisit};
+use self::title::PageTitle;
+use super::desktop::FrontWindow;
 use super::steady_title;
 use crate::event::{Event, Kind, details};
 use crate::privacy::windows::title_is_private;
@@ -35,21 +35,21 @@ const READ_EVERY: SignedDuration = SignedDuration::from_secs(3);
 const REMEMBER_FOR: SignedDuration = SignedDuration::from_hours(24);
 const MAX_TITLES: usize = 1000;
 
-pub struct Pages {
-    waiting: Vec<Waiting>,
+pub struct BrowserTitles {
+    waiting: Vec<Unconfirmed>,
     /// When each confirmed page was last in front, by the browser's process id and the page's title.
     confirmed: HashMap<(Option<u32>, String), Timestamp>,
     last_read: Timestamp,
     health: Health,
 }
 
-struct Waiting {
+struct Unconfirmed {
     event: Event,
     pid: Option<u32>,
-    readings: Vec<Reading>,
+    readings: Vec<PageTitle>,
 }
 
-impl Default for Pages {
+impl Default for BrowserTitles {
     fn default() -> Self {
         Self {
             waiting: Vec::new(),
@@ -60,19 +60,26 @@ impl Default for Pages {
     }
 }
 
-impl Pages {
+impl BrowserTitles {
     /// Takes the events of one look, and returns them with those that can be confirmed now.
-    pub fn confirm(&mut self, mut events: Vec<Event>, front: Option<&Window>, now: Timestamp) -> Vec<Event> {
+    pub fn confirm(
+        &mut self,
+        mut events: Vec<Event>,
+        front: Option<&FrontWindow>,
+        now: Timestamp,
+    ) -> Vec<Event> {
         self.waiting.retain(|page| now.duration_since(page.event.time()).abs() < RECENT);
         self.confirmed.retain(|_, seen| now.duration_since(*seen) < REMEMBER_FOR);
         let waited_before = self.waiting.len();
-        self.waiting.extend(events.iter().filter_map(Waiting::of).filter(|_| waited_before < MAX_TITLES));
+        if waited_before < MAX_TITLES {
+            self.waiting.extend(events.iter().filter_map(Unconfirmed::of));
+        }
 
         let has_news = self.waiting.len() > waited_before;
         let is_due = has_news || now.duration_since(self.last_read).abs() >= READ_EVERY;
         let Some(front) = front.filter(|front| is_due && self.waits_for(front)) else { return events };
         let browsers = profiles::browsers_called(front.process.as_deref().unwrap_or_default());
-        for confirmed in self.settle(front, &profiles::histories(&browsers, front.pid), now) {
+        for confirmed in self.check_against(front, &profiles::histories(&browsers, front.pid), now) {
             match events.iter_mut().find(|event| event.id == confirmed.id) {
                 Some(unsent) => *unsent = confirmed,
                 None => events.push(confirmed),
@@ -82,7 +89,7 @@ impl Pages {
     }
 
     /// When the history should be read again, if at all.
-    pub fn next_look(&self, front: Option<&Window>) -> Option<Duration> {
+    pub fn next_look(&self, front: Option<&FrontWindow>) -> Option<Duration> {
         front.is_some_and(|front| self.waits_for(front)).then_some(READ_EVERY.unsigned_abs())
     }
 
@@ -90,12 +97,12 @@ impl Pages {
         self.health.clone()
     }
 
-    fn waits_for(&self, front: &Window) -> bool {
+    fn waits_for(&self, front: &FrontWindow) -> bool {
         self.waiting.iter().any(|page| page.is_of(front))
     }
 
     /// Confirms what it can of the front browser's titles, and gives up on those that have waited long enough.
-    fn settle(&mut self, front: &Window, histories: &[PathBuf], now: Timestamp) -> Vec<Event> {
+    fn check_against(&mut self, front: &FrontWindow, histories: &[PathBuf], now: Timestamp) -> Vec<Event> {
         let earliest = self.waiting.iter().map(|page| page.event.time()).fold(now, Timestamp::min);
         let (visits, is_complete) = self.read(histories, earliest - RECENT);
         self.last_read = now;
@@ -106,8 +113,9 @@ impl Pages {
                 continue;
             }
             let focused = page.event.time();
-            let is_confirmed = |reading: &&Reading| {
-                let is_recent = |visit: &&Visit| (focused - RECENT..=focused + SLACK).contains(&visit.time);
+            let is_confirmed = |reading: &&PageTitle| {
+                let is_recent =
+                    |visit: &&PageVisit| (focused - RECENT..=focused + SLACK).contains(&visit.time);
                 self.confirmed.contains_key(&(page.pid, reading.page.clone()))
                     || visits.iter().filter(is_recent).any(|visit| visit.title == reading.page)
             };
@@ -126,8 +134,8 @@ impl Pages {
         events
     }
 
-    /// The visits of all profiles with their titles made steady, and whether trying again at once is of no use.
-    fn read(&mut self, histories: &[PathBuf], since: Timestamp) -> (Vec<Visit>, bool) {
+    /// The visits of all profiles with their titles made steady, and whether none was being written.
+    fn read(&mut self, histories: &[PathBuf], since: Timestamp) -> (Vec<PageVisit>, bool) {
         let mut visits = Vec::new();
         let mut is_complete = true;
         self.health = Self::default().health;
@@ -152,20 +160,20 @@ impl Pages {
     }
 }
 
-impl Waiting {
+impl Unconfirmed {
     /// `None` unless the event is a Chromium-family window whose title would be dropped.
     fn of(event: &Event) -> Option<Self> {
-        let title = event.text.as_deref().filter(|_| event.kind() == Kind::WindowFocus)?;
+        let title = event.text.as_deref()?;
         let process = event.process()?;
         let browsers = profiles::browsers_called(process);
-        if browsers.is_empty() || !title_is_private(process, title) {
+        if event.kind() != Kind::WindowFocus || browsers.is_empty() || !title_is_private(process, title) {
             return None;
         }
         let pid = event.details::<details::Window>().pid;
         Some(Self { event: event.clone(), pid, readings: title::readings(title, &browsers) })
     }
 
-    fn is_of(&self, window: &Window) -> bool {
+    fn is_of(&self, window: &FrontWindow) -> bool {
         self.event.process() == window.process.as_deref() && self.pid == window.pid
     }
 }

@@ -7,7 +7,7 @@ use crate::paths;
 
 const HISTORY: &str = "History";
 
-pub struct Browser {
+pub struct ChromiumBrowser {
     /// A word of its process's name and of its windows' titles, on every system.
     pub word: &'static str,
     /// Below `~/.config`; `%LOCALAPPDATA%`; `~/Library/Application Support`. Beta and other channels add to the name.
@@ -16,32 +16,32 @@ pub struct Browser {
     flatpak: &'static str,
 }
 
-static BROWSERS: [Browser; 5] = [
-    Browser {
+static BROWSERS: [ChromiumBrowser; 5] = [
+    ChromiumBrowser {
         word: "edge",
         folders: ["microsoft-edge", "Microsoft/Edge", "Microsoft Edge"],
         snap: "microsoft-edge",
         flatpak: "com.microsoft.Edge",
     },
-    Browser {
+    ChromiumBrowser {
         word: "brave",
         folders: ["BraveSoftware/Brave-Browser"; 3],
         snap: "brave",
         flatpak: "com.brave.Browser",
     },
-    Browser {
+    ChromiumBrowser {
         word: "vivaldi",
         folders: ["vivaldi", "Vivaldi", "Vivaldi"],
         snap: "vivaldi",
         flatpak: "com.vivaldi.Vivaldi",
     },
-    Browser {
+    ChromiumBrowser {
         word: "chromium",
         folders: ["chromium", "Chromium", "Chromium"],
         snap: "chromium",
         flatpak: "org.chromium.Chromium",
     },
-    Browser {
+    ChromiumBrowser {
         word: "chrome",
         folders: ["google-chrome", "Google/Chrome", "Google/Chrome"],
         snap: "google-chrome",
@@ -50,14 +50,14 @@ static BROWSERS: [Browser; 5] = [
 ];
 
 /// The browsers that a process may be. Chromium's program is often called `chrome` too.
-pub fn browsers_called(process: &str) -> Vec<&'static Browser> {
+pub fn browsers_called(process: &str) -> Vec<&'static ChromiumBrowser> {
     let name = process.to_lowercase().replace("msedge", "edge").replace("chrome", "chrome chromium");
     let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).collect();
     BROWSERS.iter().filter(|browser| words.contains(&browser.word)).collect()
 }
 
 /// The history files of every profile that may be behind a window.
-pub fn histories(browsers: &[&Browser], pid: Option<u32>) -> Vec<PathBuf> {
+pub fn histories(browsers: &[&ChromiumBrowser], pid: Option<u32>) -> Vec<PathBuf> {
     // Only what the process has open tells of a profile that was put elsewhere with `--user-data-dir`.
     let mut files = pid.map(opened_by).unwrap_or_default();
     let usual = browsers.iter().flat_map(|browser| browser.data_folders());
@@ -70,7 +70,7 @@ pub fn histories(browsers: &[&Browser], pid: Option<u32>) -> Vec<PathBuf> {
     files
 }
 
-impl Browser {
+impl ChromiumBrowser {
     fn data_folders(&self) -> Vec<PathBuf> {
         let Some(home) = paths::home() else { return Vec::new() };
         let [linux, windows, macos] = self.folders;

@@ -3,8 +3,8 @@
 use super::*;
 
 struct Browser {
-    pages: Pages,
-    window: Window,
+    pages: BrowserTitles,
+    window: FrontWindow,
     history: PathBuf,
     _folder: tempfile::TempDir,
 }
@@ -22,8 +22,8 @@ impl Browser {
         let tables =
             "CREATE TABLE urls (id INTEGER PRIMARY KEY, title); CREATE TABLE visits (url, visit_time)";
         rusqlite::Connection::open(&history).unwrap().execute_batch(tables).unwrap();
-        let window = Window { process: Some("chromium".into()), ..Window::default() };
-        Self { pages: Pages::default(), window, history, _folder: folder }
+        let window = FrontWindow { process: Some("chromium".into()), ..FrontWindow::default() };
+        Self { pages: BrowserTitles::default(), window, history, _folder: folder }
     }
 
     fn save_visit(&self, title: &str, time: Timestamp) {
@@ -36,11 +36,11 @@ impl Browser {
     fn focus(&mut self, page: &str, time: Timestamp) {
         let details = details::Window { process: self.window.process.clone(), ..Default::default() };
         let event = Event::new(Kind::WindowFocus).at(time).with_text(format!("{page} - Chromium"));
-        self.pages.waiting.extend(Waiting::of(&event.with_details(&details)));
+        self.pages.waiting.extend(Unconfirmed::of(&event.with_details(&details)));
     }
 
     fn confirmed(&mut self, now: Timestamp) -> Vec<(String, Timestamp)> {
-        let events = self.pages.settle(&self.window, std::slice::from_ref(&self.history), now);
+        let events = self.pages.check_against(&self.window, std::slice::from_ref(&self.history), now);
         events.into_iter().map(|event| (event.text.clone().unwrap(), event.time())).collect()
     }
 }

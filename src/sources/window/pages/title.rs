@@ -1,7 +1,7 @@
 //! Finds the page's own title within the title of a browser's window.
 
 use super::super::steady_title;
-use super::profiles::Browser;
+use super::profiles::ChromiumBrowser;
 
 const DASHES: [&str; 3] = [" - ", " – ", " — "];
 /// `and 3 more pages`, in any language, is no longer than this.
@@ -9,7 +9,7 @@ const TAB_COUNT_WORDS: usize = 4;
 
 /// One way to read a window's title.
 #[derive(Debug, PartialEq)]
-pub struct Reading {
+pub struct PageTitle {
     /// What the history must have, as [`steady_title`] gives it.
     pub page: String,
     /// What is then recorded: the page's title and the browser's name, and nothing that the history did not confirm.
@@ -18,9 +18,9 @@ pub struct Reading {
 
 /// The longest first. A mere beginning of the title is no reading: a private `Shop - Order 7` is not confirmed
 /// by an ordinary `Shop`.
-pub fn readings(title: &str, browsers: &[&Browser]) -> Vec<Reading> {
+pub fn readings(title: &str, browsers: &[&ChromiumBrowser]) -> Vec<PageTitle> {
     // An installed web app's window has no more than the page's title.
-    let mut readings = vec![Reading { page: steady_title(title), kept: title.to_owned() }];
+    let mut readings = vec![PageTitle { page: steady_title(title), kept: title.to_owned() }];
     if let Some((page, brand)) = split_at_brand(title, browsers) {
         let mut pages = vec![page];
         if browsers.iter().any(|browser| browser.word == "edge") {
@@ -28,7 +28,7 @@ pub fn readings(title: &str, browsers: &[&Browser]) -> Vec<Reading> {
             pages.extend(last_dash(page).map(|dash| &page[..dash]));
             pages.extend(pages.clone().into_iter().flat_map(without_tab_count));
         }
-        let reading = |page: &str| Reading { page: steady_title(page), kept: format!("{page}{brand}") };
+        let reading = |page: &str| PageTitle { page: steady_title(page), kept: format!("{page}{brand}") };
         readings.extend(pages.into_iter().map(reading));
     }
     // Some pages have their address for a title.
@@ -37,7 +37,7 @@ pub fn readings(title: &str, browsers: &[&Browser]) -> Vec<Reading> {
 }
 
 /// The page, and the part that names the browser with its dash. A profile's name may follow that, and is left out.
-fn split_at_brand<'a>(title: &'a str, browsers: &[&Browser]) -> Option<(&'a str, &'a str)> {
+fn split_at_brand<'a>(title: &'a str, browsers: &[&ChromiumBrowser]) -> Option<(&'a str, &'a str)> {
     let split = |text: &'a str| {
         let (page, brand) = text.split_at(last_dash(text)?);
         let mut words = brand.split(|c: char| !c.is_alphanumeric());

@@ -2,22 +2,22 @@
 
 use std::time::Duration;
 
-use super::super::desktop::Window;
+use super::super::desktop::FrontWindow;
 use super::super::steady_title;
 use crate::event::{Event, Kind, details};
 
 /// How long a title that changed only in its digits must stay, to be a name and not a running counter. Also how
 /// long the desktop must stay empty, since no window has the focus for a moment whenever one closes.
-const SETTLE: Duration = Duration::from_secs(2);
+const MUST_STAY: Duration = Duration::from_secs(2);
 
 /// Two windows with one key are one event. The default is that of an empty desktop.
 #[derive(Clone, Default, PartialEq)]
-struct Key {
+struct WindowKey {
     process: Option<String>,
     title: String,
 }
 
-impl Key {
+impl WindowKey {
     fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -30,18 +30,18 @@ impl Key {
 
 #[derive(Default)]
 pub struct Focus {
-    window: Window,
-    key: Key,
+    window: FrontWindow,
+    key: WindowKey,
     since: Duration,
-    recorded: Key,
+    recorded: WindowKey,
     recorded_at: Duration,
 }
 
 impl Focus {
     /// Notes what is in front, and says whether that is another window than before.
-    pub fn see(&mut self, window: Option<&Window>, now: Duration) -> bool {
+    pub fn see(&mut self, window: Option<&FrontWindow>, now: Duration) -> bool {
         self.window = window.cloned().unwrap_or_default();
-        let key = Key { process: self.window.process.clone(), title: steady_title(&self.window.title) };
+        let key = WindowKey { process: self.window.process.clone(), title: steady_title(&self.window.title) };
         if key == self.key {
             return false;
         }
@@ -52,11 +52,11 @@ impl Focus {
 
     /// The event for what is in front, unless the last such event already describes it.
     pub fn news(&mut self, now: Duration, last_input: Duration) -> Option<Event> {
-        let has_settled = now >= self.settles()?;
+        let has_stayed = now >= self.held_until()?;
         // `issue 41` to `issue 42` follows input and stays. `step 41` to `step 42` does neither.
-        let is_deliberate = has_settled && last_input > self.recorded_at;
+        let is_deliberate = has_stayed && last_input > self.recorded_at;
         let is_news = if self.key.is_empty() {
-            has_settled
+            has_stayed
         } else {
             is_deliberate || !self.recorded.differs_only_in_digits(&self.key)
         };
@@ -76,7 +76,7 @@ impl Focus {
     }
 
     /// When what is being held back will have stayed long enough.
-    pub fn settles(&self) -> Option<Duration> {
-        (self.recorded != self.key).then_some(self.since + SETTLE)
+    pub fn held_until(&self) -> Option<Duration> {
+        (self.recorded != self.key).then_some(self.since + MUST_STAY)
     }
 }

@@ -16,8 +16,8 @@ use std::time::Duration;
 use focus::Focus;
 use jiff::{SignedDuration, Timestamp};
 
-use super::desktop::View;
-use super::{Options, is_lock_screen};
+use super::desktop::DesktopView;
+use super::{WindowOptions, is_lock_screen};
 use crate::event::details::{Away, Window};
 use crate::event::{Event, Kind, Time};
 
@@ -34,21 +34,21 @@ const TICK: Duration = Duration::from_millis(1);
 
 /// One reading of both clocks. Decisions use the steady one; the wall clock only dates events.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Moment {
+pub struct Clocks {
     pub wall: Timestamp,
     /// Never steps. Whether it runs during sleep depends on the system.
     pub steady: Duration,
 }
 
-impl Moment {
-    /// What this moment's wall clock calls a steady time.
+impl Clocks {
+    /// The time on the wall clock that matches a time on the steady one.
     fn date(self, steady: Duration) -> Timestamp {
         self.wall + steady.saturating_sub(self.steady) - self.steady.saturating_sub(steady)
     }
 }
 
 #[derive(Clone, Copy, Default)]
-enum State {
+enum Attendance {
     /// Nobody has been here since the start, so there is no `away` for a `back` to answer.
     #[default]
     Unseen,
@@ -62,9 +62,9 @@ enum State {
 }
 
 #[derive(Default)]
-pub struct Presence {
-    state: State,
-    previous: Moment,
+pub struct PresenceTracker {
+    state: Attendance,
+    previous: Clocks,
     last_input: Duration,
     /// The last input, or the last moment of a call if that is later.
     last_activity: Duration,
@@ -74,17 +74,17 @@ pub struct Presence {
     focus: Focus,
 }
 
-impl Presence {
+impl PresenceTracker {
     /// `holds_microphone`: whether a meeting program or a browser does.
     pub fn step(
         &mut self,
-        now: Moment,
-        view: &View,
+        now: Clocks,
+        view: &DesktopView,
         holds_microphone: bool,
         away_after: Duration,
     ) -> Vec<Event> {
         let previous = std::mem::replace(&mut self.previous, now);
-        if has_slept(previous, now) && !matches!(self.state, State::Unseen) {
+        if has_slept(previous, now) && !matches!(self.state, Attendance::Unseen) {
             // Idle counters may have slept too, so input that they now report could be from either side.
             self.in_call = false;
             return self.leave("sleep", previous, now);
@@ -97,7 +97,7 @@ impl Presence {
         }
 
         let is_idle = match self.state {
-            State::Unseen => !self.in_call && idle.is_none_or(|idle| idle >= away_after),
+            Attendance::Unseen => !self.in_call && idle.is_none_or(|idle| idle >= away_after),
             _ => now.steady - self.last_activity >= away_after,
         };
         let beat = |kind, at| {
@@ -106,18 +106,18 @@ impl Presence {
         };
         let mut events = Vec::new();
         let (since, mut last_sign) = match self.state {
-            State::Here { .. } if self.locked => return self.leave("locked", now, now),
-            State::Here { .. } if is_idle => return self.leave("idle", now, now),
-            State::Here { since, last_sign } => (since, last_sign),
+            Attendance::Here { .. } if self.locked => return self.leave("locked", now, now),
+            Attendance::Here { .. } if is_idle => return self.leave("idle", now, now),
+            Attendance::Here { since, last_sign } => (since, last_sign),
             _ if self.locked || is_idle => return events,
-            State::Unseen => (now.steady, now.steady),
-            State::Away { noticed } if self.last_activity > noticed + TICK => {
+            Attendance::Unseen => (now.steady, now.steady),
+            Attendance::Away { noticed } if self.last_activity > noticed + TICK => {
                 let returned = self.last_activity.max(self.unlocked_at);
                 // A moment early, so that it sorts before the window and the `away` of the same input.
                 events.push(beat(Kind::Back, returned - TICK));
                 (returned, returned)
             }
-            State::Away { .. } => return events,
+            Attendance::Away { .. } => return events,
         };
 
         let silence = now.steady - last_sign;
@@ -130,21 +130,23 @@ impl Presence {
             events.push(beat(Kind::Heartbeat, now.steady));
             last_sign = now.steady;
         }
-        for event in events.iter_mut().filter(|_| self.in_call) {
-            event.edit_details(|window: &mut Window| window.call = Some(true));
+        if self.in_call {
+            for event in &mut events {
+                event.edit_details(|window: &mut Window| window.call = Some(true));
+            }
         }
-        self.state = State::Here { since, last_sign };
+        self.state = Attendance::Here { since, last_sign };
         events
     }
 
     /// Takes in the lock, the window, input and the call. Returns the time since the last input, if this look tells.
-    fn observe(&mut self, now: Duration, view: &View, holds_microphone: bool) -> Option<Duration> {
+    fn observe(&mut self, now: Duration, view: &DesktopView, holds_microphone: bool) -> Option<Duration> {
         if self.locked {
             self.unlocked_at = now;
         }
         let process = view.window.as_ref().and_then(|window| window.process.as_deref());
         self.locked = view.locked || process.is_some_and(is_lock_screen);
-        let moved = self.focus.see(view.window.as_ref().filter(|_| !self.locked), now);
+        let moved = self.focus.see(if self.locked { None } else { view.window.as_ref() }, now);
         // Where the desktop keeps no idle time, a change of window is the only evidence of input.
         let idle = view.idle.or(moved.then_some(Duration::ZERO));
         if let Some(idle) = idle {
@@ -163,27 +165,27 @@ impl Presence {
     }
 
     /// `clock` is the reading by which the last activity is dated.
-    fn leave(&mut self, reason: &str, clock: Moment, now: Moment) -> Vec<Event> {
-        match std::mem::replace(&mut self.state, State::Away { noticed: now.steady }) {
-            State::Here { since, .. } => {
+    fn leave(&mut self, reason: &str, clock: Clocks, now: Clocks) -> Vec<Event> {
+        match std::mem::replace(&mut self.state, Attendance::Away { noticed: now.steady }) {
+            Attendance::Here { since, .. } => {
                 let away = Event::new(Kind::Away).at(clock.date(self.last_activity.max(since)));
                 vec![away.with_details(&Away {
                     reason: Some(reason.to_owned()),
                     noticed: Some(Time::from(now.wall)),
                 })]
             }
-            State::Unseen | State::Away { .. } => Vec::new(),
+            Attendance::Unseen | Attendance::Away { .. } => Vec::new(),
         }
     }
 
     /// How long after the last step the next one is needed, if the desktop reports no change.
-    pub fn next_look(&self, options: &Options) -> Duration {
-        let State::Here { last_sign, .. } = self.state else {
+    pub fn next_look(&self, options: &WindowOptions) -> Duration {
+        let Attendance::Here { last_sign, .. } = self.state else {
             // Most of the day is spent here, and a change of window or an unlock does not wait for this look.
             return options.poll_interval.saturating_mul(2).min(LONGEST_WAIT);
         };
         let deadlines = [self.last_activity.saturating_add(options.away_after), last_sign + HEARTBEAT];
-        (deadlines.into_iter().chain(self.focus.settles()))
+        (deadlines.into_iter().chain(self.focus.held_until()))
             .map(|deadline| deadline.saturating_sub(self.previous.steady))
             .filter(|wait| !wait.is_zero())
             .fold(LONGEST_WAIT, Duration::min)
@@ -191,7 +193,7 @@ impl Presence {
 }
 
 /// Whether more time has passed between two looks than the longest wait explains.
-fn has_slept(previous: Moment, now: Moment) -> bool {
+fn has_slept(previous: Clocks, now: Clocks) -> bool {
     let awake =
         SignedDuration::try_from((now.steady - previous.steady).min(LONGEST_WAIT)).unwrap_or_default();
     now.wall.duration_since(previous.wall) - awake > SLEEP_GAP

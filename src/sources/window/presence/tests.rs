@@ -2,16 +2,16 @@
 
 use proptest::prelude::*;
 
-use super::super::desktop::Window;
+use super::super::desktop::FrontWindow;
 use super::*;
 
 const SECOND: Duration = Duration::from_secs(1);
 
 struct Machine {
-    presence: Presence,
-    options: Options,
-    now: Moment,
-    view: View,
+    presence: PresenceTracker,
+    options: WindowOptions,
+    now: Clocks,
+    view: DesktopView,
     typed: Duration,
     holds_microphone: bool,
     /// As on Windows. On Linux the steady clock and the idle counter both stop.
@@ -31,15 +31,15 @@ impl Machine {
 
     fn unwatched() -> Self {
         Self {
-            presence: Presence::default(),
-            options: Options {
+            presence: PresenceTracker::default(),
+            options: WindowOptions {
                 poll_interval: 5 * SECOND / 2,
                 away_after: 180 * SECOND,
                 data_dir: "unused".into(),
                 browser_history: false,
             },
-            now: Moment { wall: "2026-09-08T10:00:00Z".parse().unwrap(), steady: 1000 * SECOND },
-            view: View::default(),
+            now: Clocks { wall: "2026-09-08T10:00:00Z".parse().unwrap(), steady: 1000 * SECOND },
+            view: DesktopView::default(),
             typed: 1000 * SECOND,
             holds_microphone: false,
             counts_sleep: false,
@@ -64,7 +64,7 @@ impl Machine {
 
     fn pass(&mut self, seconds: u32) {
         for _ in 0..seconds {
-            self.now = Moment { wall: self.now.wall + SECOND, steady: self.now.steady + SECOND };
+            self.now = Clocks { wall: self.now.wall + SECOND, steady: self.now.steady + SECOND };
             if self.now.steady >= self.next_look {
                 self.look();
             }
@@ -80,7 +80,7 @@ impl Machine {
     }
 
     fn focus(&mut self, process: &str, title: &str) {
-        self.view.window = Some(Window { process: Some(process.into()), ..Window::titled(title) });
+        self.view.window = Some(FrontWindow { process: Some(process.into()), ..FrontWindow::titled(title) });
         self.look();
     }
 
@@ -261,13 +261,13 @@ fn a_call_is_presence_until_it_ends_or_the_screen_is_locked_or_three_hours_pass_
 
 #[test]
 fn without_idle_time_a_change_of_window_is_input() {
-    let mut presence = Presence::default();
-    let mut now = Moment::default();
+    let mut presence = PresenceTracker::default();
+    let mut now = Clocks::default();
     let mut kinds = Vec::new();
     for title in ["a"; 8].into_iter().chain(["b"]) {
-        let view = View { window: Some(Window::titled(title)), ..View::default() };
+        let view = DesktopView { window: Some(FrontWindow::titled(title)), ..DesktopView::default() };
         kinds.extend(presence.step(now, &view, false, 180 * SECOND).into_iter().map(|event| event.type_name));
-        now = Moment { wall: now.wall + LONGEST_WAIT, steady: now.steady + LONGEST_WAIT };
+        now = Clocks { wall: now.wall + LONGEST_WAIT, steady: now.steady + LONGEST_WAIT };
     }
     assert_eq!(kinds, ["window_focus", "away", "back", "window_focus"]);
 }

@@ -10,7 +10,7 @@ use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 use anyhow::Result;
-use notices::Notices;
+use notices::Announcements;
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
@@ -25,24 +25,29 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 use windows_sys::w;
 
-use super::desktop::{Desktop, Found, View, Window};
-use super::{Bell, Options};
+use super::desktop::{Desktop, DesktopSearch, DesktopView, FrontWindow};
+use super::{Bell, WindowOptions};
 use crate::sources::Health;
 
 const LONGEST_PATH: usize = 32_768;
 
-pub fn connect(_: &Options, _: &Bell) -> Result<Found> {
-    Ok(Found::Desktop(Box::new(Windows { notices: Notices::subscribe()? })))
+pub fn connect(_: &WindowOptions, _: &Bell) -> Result<DesktopSearch> {
+    Ok(DesktopSearch::Desktop(Box::new(Windows { notices: Announcements::subscribe()? })))
 }
 
 struct Windows {
-    notices: Notices,
+    notices: Announcements,
 }
 
 impl Desktop for Windows {
-    fn look(&mut self) -> Result<View> {
+    fn look(&mut self) -> Result<DesktopView> {
         let heard = self.notices.take();
-        Ok(View { window: foreground(), idle: idle(), locked: heard.locked, suspending: heard.suspending })
+        Ok(DesktopView {
+            window: foreground(),
+            idle: idle(),
+            locked: heard.locked,
+            suspending: heard.suspending,
+        })
     }
 
     fn wait(&mut self, bell: &Bell, timeout: Duration) -> Result<()> {
@@ -73,7 +78,7 @@ fn idle() -> Option<Duration> {
     Some(Duration::from_millis(millis.cast_unsigned().into()))
 }
 
-fn foreground() -> Option<Window> {
+fn foreground() -> Option<FrontWindow> {
     // SAFETY: the call takes nothing.
     let window = Some(unsafe { GetForegroundWindow() }).filter(|window| !window.is_null())?;
     // SAFETY: the buffer has the stated size, and a window that has closed only makes the calls fail.
@@ -88,11 +93,11 @@ fn foreground() -> Option<Window> {
     let pid = owner(content).or_else(|| owner(window))?;
     let exe = executable(pid);
     let process = exe.as_ref().and_then(|exe| Some(exe.file_name()?.to_string_lossy().into_owned()));
-    Some(Window {
+    Some(FrontWindow {
         process: process.or_else(|| listed_name(pid)),
         pid: Some(pid),
         exe,
-        ..Window::titled(&title)
+        ..FrontWindow::titled(&title)
     })
 }
 

@@ -32,7 +32,7 @@ thread_local! {
     static HEARD: Cell<Heard> = Cell::default();
 }
 
-pub struct Notices {
+pub struct Announcements {
     window: HWND,
     hook: HWINEVENTHOOK,
     power: HPOWERNOTIFY,
@@ -40,7 +40,7 @@ pub struct Notices {
     hears_locks: bool,
 }
 
-impl Notices {
+impl Announcements {
     pub fn subscribe() -> Result<Self> {
         HEARD.take();
         let name = w!("OfficeRecorderNotices");
@@ -78,7 +78,7 @@ impl Notices {
     }
 }
 
-impl Drop for Notices {
+impl Drop for Announcements {
     fn drop(&mut self) {
         // SAFETY: this thread made each of them, and each call only fails for one that was never made.
         unsafe {
@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn a_change_of_foreground_ends_the_wait() {
-        let mut notices = Notices::subscribe().unwrap();
+        let mut notices = Announcements::subscribe().unwrap();
         notices.take();
         // SAFETY: the window is ours.
         unsafe { NotifyWinEvent(EVENT_SYSTEM_FOREGROUND, notices.window, 0, 0) };

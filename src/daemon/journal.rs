@@ -1,20 +1,25 @@
-//! What the daemon writes: events, with a backlog while the disk takes none, and its own health.
+//! What the daemon writes: events, with a backlog while the disk takes none, and its own health and errors.
+
+use std::collections::HashMap;
+use std::io::Write;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::errors::{self, Errors};
 use crate::config::Config;
-use crate::event::details::DaemonStart;
-use crate::event::{Change, Event, Kind};
+use crate::event::details::{DaemonStart, Fault};
+use crate::event::{Change, Event, Kind, Revision};
 use crate::recorder::{Prepared, Recorder};
-use crate::sources::{Health, Report, State, files};
+use crate::sources::{Health, State, Update, files};
 use crate::store::liveness::{DaemonStatus, Instance};
+use crate::store::{LOG_FILE, private_file};
 use crate::text::{count, one_line};
 
 const MAX_BACKLOG: usize = 10_000;
+const MAX_LOG_BYTES: u64 = 256 * 1024;
+const MAX_ERRORS: usize = 256;
 
-pub(super) struct Output {
+pub(super) struct Journal {
     pub recorder: Recorder,
     pub instance: Instance,
     status: DaemonStatus,
@@ -25,7 +30,7 @@ pub(super) struct Output {
     lost: usize,
 }
 
-impl Output {
+impl Journal {
     pub fn claim(config: &Config) -> Result<Self> {
         let mut recorder = Recorder::new(config);
         recorder.patience = super::PATIENCE;
@@ -44,19 +49,19 @@ impl Output {
         })
     }
 
-    pub fn take(&mut self, report: Report) {
-        match report {
-            Report::Events(events) => self.record(events),
-            Report::Changes(changes, receipt) => {
+    pub fn take(&mut self, update: Update) {
+        match update {
+            Update::Events(events) => self.record(events),
+            Update::Changes(changes, receipt) => {
                 let lost = self.lost;
                 self.submit(changes);
                 let is_written =
                     self.backlog.is_empty() && self.lost == lost && !self.recorder.gate().is_paused();
-                if let Some(receipt) = receipt.filter(|_| is_written) {
+                if is_written && let Some(receipt) = receipt {
                     let _ = receipt.send(());
                 }
             }
-            Report::Health(name, health) => {
+            Update::Health(name, health) => {
                 // We count as started once the roots are watched: from then on no change is missed.
                 if name == files::NAME && self.status.started.is_none() {
                     self.status.started = Some(Timestamp::now());
@@ -132,7 +137,7 @@ impl Output {
             }
             Err(error) => {
                 if self.blockage.replace(format!("{error:#}")).is_none() {
-                    errors::log(&self.recorder, &format!("store: {error:#}"));
+                    log(&self.recorder, &format!("store: {error:#}"));
                 }
                 let detail = format!(
                     "{error:#}; holding a backlog of {}, {} lost",
@@ -143,4 +148,62 @@ impl Output {
             }
         }
     }
+}
+
+/// Each error is logged and recorded once, and its repeats are counted.
+#[derive(Default)]
+struct Errors(HashMap<String, Repeats>);
+
+struct Repeats {
+    id: String,
+    time: Timestamp,
+    count: u64,
+}
+
+impl Errors {
+    /// Returns the event to record, the first time that an error is seen.
+    fn note(&mut self, recorder: &mut Recorder, source: &str, message: &str) -> Option<Event> {
+        let text = format!("{source}: {message}");
+        if let Some(repeats) = self.0.get_mut(&text) {
+            repeats.count += 1;
+            // Saving at each doubling keeps an error of every second from growing the day file.
+            if repeats.count.is_power_of_two() {
+                repeats.save(recorder);
+            }
+            return None;
+        }
+        if self.0.len() >= MAX_ERRORS {
+            self.0.clear();
+        }
+        log(recorder, &text);
+        let event = Event::new(Kind::Error).with_text(&text).with_details(&Fault { count: 1 });
+        self.0.insert(text, Repeats { id: event.id.clone(), time: event.time(), count: 1 });
+        Some(event)
+    }
+
+    fn record_counts(&self, recorder: &mut Recorder) {
+        self.0
+            .values()
+            .filter(|repeats| !repeats.count.is_power_of_two())
+            .for_each(|repeats| repeats.save(recorder));
+    }
+}
+
+impl Repeats {
+    fn save(&self, recorder: &mut Recorder) {
+        // A count that cannot be saved is not worth another error.
+        let revision = Revision::new(&self.id, self.time, &Fault { count: self.count });
+        let _ = recorder.submit(vec![Change::Revise(revision)]);
+    }
+}
+
+/// Writes a line to standard error and to the log, which starts afresh when it is full.
+fn log(recorder: &Recorder, text: &str) {
+    let line = format!("{:.0} {}\n", Timestamp::now(), one_line(&recorder.gate().mask(text), 1000));
+    let _ = std::io::stderr().write_all(line.as_bytes());
+    let path = recorder.store.state_file(LOG_FILE);
+    if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_LOG_BYTES) {
+        let _ = std::fs::remove_file(&path);
+    }
+    let _ = private_file().append(true).open(path).and_then(|mut file| file.write_all(line.as_bytes()));
 }
