@@ -14,6 +14,7 @@ from inputs import commit_many, huge_repository, repository
 
 # ActivityWatch 0.14.0's server and two Python watchers, idle on X11: quoted, not run here.
 ACTIVITYWATCH_MB, ACTIVITYWATCH_CPU_MS = 89, 291
+OWN_MEMORY_LIMIT_MB, PEAK_MEMORY_LIMIT_MB = 5, 18
 
 
 def cpu_ms(pid: int) -> float:
@@ -69,6 +70,13 @@ def idle(home: Home) -> None:
             row("Peak memory", megabytes(daemon.pid), ("ActivityWatch", ACTIVITYWATCH_MB), "MB")
             row("Its own memory, without shared code", megabytes(daemon.pid, "RssAnon"), unit="MB")
             row("From a commit to its event", median(partial(commit_and_wait, home, home.path / "code/project1"), 5))
+            row(
+                "Its own memory after commits",
+                megabytes(daemon.pid, "RssAnon"),
+                ("The limit", OWN_MEMORY_LIMIT_MB),
+                "MB",
+            )
+            row("Peak memory after commits", megabytes(daemon.pid), ("The limit", PEAK_MEMORY_LIMIT_MB), "MB")
 
 
 def commit_and_wait(home: Home, root: Path) -> None:

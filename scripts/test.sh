@@ -16,7 +16,7 @@ shellcheck -x .ci/run scripts/*.sh tests/agents/*.sh
 ruff check --no-cache .
 ruff format --no-cache --check .
 mypy --strict --cache-dir "$TOOLS/mypy" bench tests/agents
-cargo clippy --locked --all-targets -- -D warnings
+cargo clippy --locked --all-targets --all-features -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --lib --document-private-items
 
 left_out=(--skip ::slow_)

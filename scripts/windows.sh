@@ -62,10 +62,10 @@ END
 
 # Runs tests with a desktop of their own. One at a time, because there is one foreground window.
 run_tests() {
-    cargo test --locked --target $target --lib --test it --no-run
+    cargo test --locked --all-features --target $target --lib --test it --no-run
     # shellcheck disable=SC2016 # The inner shell expands it.
     xvfb-run -a bash -c 'openbox & "$@"; status=$?; timeout 20 '$wineserver' -w; kill $!; exit $status' - \
-        cargo test --locked --target $target "$1" -- --test-threads 1 "${@:2}"
+        cargo test --locked --all-features --target $target "$1" -- --test-threads 1 "${@:2}"
 }
 
 # Wine has no Git and keeps no creation times, so these are the tests that need neither.
@@ -80,7 +80,7 @@ suite=(
 setup
 case ${1:-all} in
 setup) ;;
-clippy) cargo clippy --locked --target $target --all-targets -- -D warnings ;;
+clippy) cargo clippy --locked --all-features --target $target --all-targets -- -D warnings ;;
 test)
     [ $# -gt 1 ] || run_tests --lib
     [ $# -gt 1 ] || set -- test "${suite[@]}"

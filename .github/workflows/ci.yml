@@ -48,15 +48,15 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - name: Install, and use it as a new user would
         run: |
-          cargo install --locked --debug --path . --root target/installed
+          cargo install --locked --debug --all-features --path . --root target/installed
           scripts/smoke.sh target/installed/bin
       - if: ${{ !cancelled() }}
-        run: cargo clippy --locked --all-targets -- -D warnings
+        run: cargo clippy --locked --all-features --all-targets -- -D warnings
       - if: ${{ !cancelled() }}
-        run: cargo test --locked --no-fail-fast
+        run: cargo test --locked --all-features --no-fail-fast
       - name: Run the tests that take over the desktop and the registry
         if: ${{ !cancelled() && runner.os == 'Windows' }}
-        run: cargo test --locked --test it -- --ignored --test-threads 1 desktops::windows platforms setup::run_key
+        run: cargo test --locked --all-features --test it -- --ignored --test-threads 1 desktops::windows platforms setup::run_key
 
   clients-and-packages:
     runs-on: ubuntu-24.04

@@ -20,7 +20,7 @@ jobs:
         include:
           - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: --features windows-launcher }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: macos-latest, target: aarch64-apple-darwin }
     runs-on: ${{ matrix.os }}
@@ -34,7 +34,7 @@ jobs:
           target: ${{ matrix.target }}
           rust-toolchain: "1.95"
           manylinux: "2_28"
-          args: --release --out wheels
+          args: --release --out wheels ${{ matrix.flags }}
       - name: Pack the wheel's programs into an archive, and check the version against the tag
         env:
           NAME: office-recorder-${{ github.ref_name }}-${{ matrix.target }}
@@ -43,9 +43,8 @@ jobs:
           cp wheels/*.whl dist
           unzip -j wheels/*.whl '*.data/scripts/*' -d "$NAME"
           test "$("$NAME/office-recorder" --version)" = "office-recorder ${GITHUB_REF_NAME#v}"
-          if [ "$RUNNER_OS" = macOS ]; then
-            rm "$NAME/office-recorder-daemon"
-          elif [ "$RUNNER_OS" = Windows ] && grep -il vcruntime140.dll "$NAME"/*.exe; then
+          [ "$RUNNER_OS" != Windows ] || test -f "$NAME/office-recorder-daemon.exe"
+          if [ "$RUNNER_OS" = Windows ] && grep -il vcruntime140.dll "$NAME"/*.exe; then
             echo "These need a C runtime that a fresh Windows does not have" && exit 1
           fi
           scripts/smoke.sh "$NAME"

@@ -25,7 +25,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::daemon::main as daemon_main;
 use crate::config::{Config, Places};
 use crate::report::page::{BAD, NOTABLE};
 

@@ -135,7 +135,7 @@ impl Stamp {
 
     /// Tells one build of `office-recorder` from another. A link to the same file, or a new mode, makes no difference.
     pub fn of_this_program() -> Option<Self> {
-        let stamp = Self::of(&crate::paths::main_program()?)?;
+        let stamp = Self::of(&std::env::current_exe().ok()?)?;
         Some(Self { identity: Default::default(), ..stamp })
     }
 

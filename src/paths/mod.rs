@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 pub use git_bash::{from_shell, shell_spellings};
-pub use programs::{daemon_program, main_program, wider_search_path};
+pub use programs::wider_search_path;
 
 pub fn home() -> Option<PathBuf> {
     std::env::home_dir()

@@ -1,6 +1,5 @@
-//! Where programs are found.
+//! Where Git is looked for.
 
-use std::env::consts::EXE_SUFFIX;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -14,28 +13,10 @@ const MACOS_PACKAGE_FOLDERS: [&str; 6] = [
     "~/.local/bin",
 ];
 
-const DAEMON_SUFFIX: &str = "-daemon";
-
-/// Where `office-recorder-daemon` would lie, for a process of `office-recorder`.
-pub fn daemon_program() -> Option<PathBuf> {
-    beside_this_program(|name| format!("{name}{DAEMON_SUFFIX}"))
-}
-
-/// The file of `office-recorder`, for a process of that or of its daemon program.
-pub fn main_program() -> Option<PathBuf> {
-    beside_this_program(|name| name.strip_suffix(DAEMON_SUFFIX).unwrap_or(name).to_owned())
-}
-
-fn beside_this_program(rename: impl Fn(&str) -> String) -> Option<PathBuf> {
-    let program = std::env::current_exe().ok()?;
-    let file = program.file_name()?.to_str()?;
-    Some(program.with_file_name(rename(file.trim_end_matches(EXE_SUFFIX)) + EXE_SUFFIX))
-}
-
 /// The `PATH` for Git, where this process's own will not do.
 ///
-/// On macOS, launchd and apps opened from the Dock give their children only the system's folders. Git then
-/// misses `git-lfs`, and `git status` fails in every repository that uses it.
+/// On macOS, launchd and apps opened from the Dock give their children only the system's folders. The Git there may be
+/// missing or old.
 pub fn wider_search_path() -> Option<OsString> {
     if !cfg!(target_os = "macos") {
         return None;

@@ -12,9 +12,9 @@ use super::step::{Part, Step, Target};
 #[cfg(unix)]
 use super::user_file::Base;
 
-/// Records on Windows without the console window that `office-recorder.exe` would open.
+/// Starts the daemon on Windows without the console window that `office-recorder.exe` would open.
 #[cfg(any(windows, test))]
-const DAEMON: &str = "office-recorder-daemon.exe";
+const LAUNCHER: &str = "office-recorder-daemon.exe";
 #[cfg(unix)]
 const ENTRY: &str = "autostart/office-recorder.desktop";
 #[cfg(unix)]
@@ -25,14 +25,20 @@ const LAUNCHD_FOLDERS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 
 #[cfg(windows)]
 pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
-    Ok(vec![Step::new(Part::Login, "Run key", Target::RunKey(run_key_command(run)))])
+    Ok(vec![Step::new(Part::Login, "Run key", Target::RunKey(run_key_command(run, launcher(run))))])
 }
 
-/// Without the daemon program a console cannot be avoided, but that of `start` closes again.
+/// Version 0.3 had a whole daemon under this name, and Cargo leaves it there if it builds no launcher.
+#[cfg(windows)]
+fn launcher(run: &Invocation) -> Option<Invocation> {
+    if cfg!(feature = "windows-launcher") { run.of_sibling(LAUNCHER) } else { None }
+}
+
+/// Without the launcher a console cannot be avoided, but that of `start` closes again.
 #[cfg(any(windows, test))]
-fn run_key_command(run: &Invocation) -> String {
-    match run.of_sibling(DAEMON) {
-        Some(daemon) => daemon.command_line(&[], Syntax::WindowsCommandLine),
+fn run_key_command(run: &Invocation, launcher: Option<Invocation>) -> String {
+    match launcher {
+        Some(launcher) => launcher.command_line(&[], Syntax::WindowsCommandLine),
         None => run.command_line(&["start"], Syntax::WindowsCommandLine),
     }
 }
@@ -41,7 +47,7 @@ fn run_key_command(run: &Invocation) -> String {
 pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
     if cfg!(target_os = "macos") {
         let file = Base::Home.join("Library/LaunchAgents/office-recorder.plist")?;
-        let tools: Vec<_> = ["git", "git-lfs"].into_iter().flat_map(which::which).collect();
+        let tools: Vec<_> = which::which("git").into_iter().collect();
         let target = Target::whole_file(file, launch_agent(run, &tools), DATA_FLAG);
         return Ok(vec![Step::new(Part::Login, "launchd", target)]);
     }
@@ -125,10 +131,10 @@ pub(super) fn obstacle(run: &Invocation) -> Option<Obstacle> {
 #[cfg(windows)]
 pub(super) fn advice(run: &Invocation) -> Option<String> {
     let advice = format!(
-        "A console will open briefly at each login. To avoid that, put {DAEMON} beside office-recorder.exe \
-         and run setup again."
+        "A console will open briefly at each login. To avoid that, install with `--features windows-launcher`, \
+         keep {LAUNCHER} beside office-recorder.exe, and run setup again."
     );
-    run.of_sibling(DAEMON).is_none().then_some(advice)
+    launcher(run).is_none().then_some(advice)
 }
 
 /// What the user has to do before the login entry works as it should.
@@ -199,23 +205,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_run_key_calls_the_daemon_program_where_it_is_installed() {
+    fn the_run_key_calls_the_launcher_where_it_is_installed() {
         let folder = tempfile::tempdir().unwrap();
         let program = folder.path().join("office-recorder.exe");
         let run = Invocation::sample(program.to_str().unwrap(), r"D:\data");
-        assert!(run_key_command(&run).ends_with(r" start --data-dir D:\data"));
+        assert!(run_key_command(&run, run.of_sibling(LAUNCHER)).ends_with(r" start --data-dir D:\data"));
 
-        let daemon = folder.path().join(DAEMON);
+        let daemon = folder.path().join(LAUNCHER);
         std::fs::write(&daemon, "").unwrap();
         let quoted = Syntax::WindowsCommandLine.quote(daemon.to_str().unwrap());
-        assert_eq!(run_key_command(&run), format!(r"{quoted} --data-dir D:\data"));
+        assert_eq!(run_key_command(&run, run.of_sibling(LAUNCHER)), format!(r"{quoted} --data-dir D:\data"));
     }
 
     #[cfg(unix)]
     #[test]
     fn a_launch_agent_escapes_its_paths_and_passes_on_the_folders_of_git() {
         let run = Invocation::sample("/Users/R&D <1>/office-recorder", "/my data");
-        let agent = launch_agent(&run, &["/usr/bin/git".into(), "/opt/a&b/bin/git-lfs".into()]);
+        let agent = launch_agent(&run, &["/usr/bin/git".into(), "/opt/a&b/bin/git".into()]);
         let values: Vec<_> = agent.lines().filter(|line| line.starts_with("    ")).map(str::trim).collect();
         assert_eq!(
             values,

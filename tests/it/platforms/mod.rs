@@ -1,6 +1,7 @@
 //! The daemon's life (login, logoff, stop, upgrades), and each system's names for paths and programs.
 
-mod daemon_program;
+#[cfg(feature = "windows-launcher")]
+mod launcher;
 mod private_programs;
 mod stopping;
 #[cfg(unix)]
@@ -13,8 +14,6 @@ use std::process::Stdio;
 
 use crate::support::{Running, Sandbox, eventually};
 
-const DAEMON: &str = env!("CARGO_BIN_EXE_office-recorder-daemon");
-
 /// Stops a background daemon even when the test fails.
 pub struct Background<'a>(pub &'a Sandbox);
 
@@ -24,11 +23,11 @@ impl Drop for Background<'_> {
     }
 }
 
-/// Starts the daemon as Windows does at login.
+/// Starts the daemon as a login does.
 fn log_in(sandbox: &Sandbox) -> Running {
     sandbox.write("code/README.md", "");
     sandbox.settings(serde_json::json!({"watchRoots": ["~/code"]}));
-    let daemon = Running::spawn(sandbox.command(DAEMON).arg("--data-dir").arg(sandbox.data_dir()));
+    let daemon = Running::spawn(sandbox.recorder(&["daemon", "--data-dir"]).arg(sandbox.data_dir()));
     eventually("the daemon", || sandbox.events_of("daemon_start").pop());
     daemon
 }

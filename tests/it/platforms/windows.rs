@@ -11,8 +11,8 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 use windows_sys::w;
 
-use super::{DAEMON, log_in, type_command};
-use crate::support::{RECORDER, Sandbox, eventually};
+use super::{log_in, type_command};
+use crate::support::{Sandbox, eventually};
 
 const TEST_BROWSER: &str = r"Software\Clients\StartMenuInternet\OfficeRecorderTest";
 
@@ -34,6 +34,7 @@ impl Drop for ListedBrowser {
 }
 
 /// The field of a program's header from which Windows decides whether to open a console for it.
+#[cfg(feature = "windows-launcher")]
 fn subsystem(program: &str) -> u8 {
     const POINTER_TO_HEADER: usize = 0x3c;
     const SUBSYSTEM_IN_HEADER: usize = 92;
@@ -58,12 +59,13 @@ fn logoff_window(daemon: u32) -> Option<HWND> {
     }
 }
 
+#[cfg(feature = "windows-launcher")]
 #[test]
 fn only_the_recorder_is_a_console_program() {
     const GRAPHICAL: u8 = 2;
     const CONSOLE: u8 = 3;
-    assert_eq!(subsystem(DAEMON), GRAPHICAL);
-    assert_eq!(subsystem(RECORDER), CONSOLE);
+    assert_eq!(subsystem(super::launcher::LAUNCHER), GRAPHICAL);
+    assert_eq!(subsystem(crate::support::RECORDER), CONSOLE);
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn the_run_key_is_set_once_and_removed() {
 
     setup(&["--data-dir", "my data"]);
     let value = query().unwrap();
-    assert!(value.contains("office-recorder-daemon.exe"), "{value}");
+    assert_eq!(value.contains("office-recorder-daemon.exe"), cfg!(feature = "windows-launcher"), "{value}");
     assert!(value.contains(&format!(" --data-dir \"{}\"", sandbox.path("my data").display())), "{value}");
     assert!(setup(&["--data-dir", "my data"]).contains("Nothing to change."));
     setup(&["--remove"]);
