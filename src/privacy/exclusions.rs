@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::mentions::Mentions;
 use super::places::Places;
 use super::words;
+use crate::command_line::{self, program_name};
 use crate::config::{Config, Exclude};
 use crate::event::{Event, Wording};
 use crate::git::log::Commit;
@@ -136,10 +137,15 @@ impl Exclusions {
         if title.starts_with(' ') && is_terminal(process) {
             return Verdict::HiddenText;
         }
-        let mut commands = parts.iter().chain([&title]).flat_map(|part| words::commands_in_line(part));
         let may_be_terminal = is_workbench(process) || process.is_empty();
-        if may_be_terminal && commands.any(|command| self.matches_command(command) || words::is_ours(command))
-        {
+        let is_hidden_command = |part: &&str| {
+            // A title such as "Fix search results" has the form of an alias with our verb, but for its capital.
+            let may_be_typed = is_terminal(process) && part.starts_with(char::is_lowercase);
+            self.matches_command(part)
+                || command_line::runs_us(part)
+                || may_be_typed && command_line::runs_alias_of_us(part)
+        };
+        if may_be_terminal && parts.iter().chain([&title]).any(is_hidden_command) {
             return Verdict::HiddenText;
         }
         Verdict::Keep
@@ -158,9 +164,7 @@ impl Exclusions {
     }
 
     fn hides_command(&self, line: &str, folders: &[PathBuf]) -> bool {
-        if words::commands_in_line(line)
-            .any(|command| self.matches_command(command) || words::is_ours(command))
-        {
+        if self.matches_command(line) || command_line::runs_us(line) || command_line::runs_alias_of_us(line) {
             return true;
         }
         if self.hidden.is_empty() {
@@ -172,15 +176,15 @@ impl Exclusions {
     }
 
     fn hides_prose(&self, text: &str, folders: &[PathBuf]) -> bool {
-        let quotes_hidden_command = !self.rules.command_patterns.is_empty()
-            && words::commands_in_prose(text).any(|command| self.matches_command(command));
-        quotes_hidden_command
+        words::commands_in_prose(text).any(|command| self.matches_command(command))
             || !self.hidden.is_empty()
                 && (self.mentions.occur_in(text) || self.names_hidden(&words::paths_in_prose(text), folders))
     }
 
-    fn matches_command(&self, command: &str) -> bool {
-        self.rules.command_patterns.iter().any(|pattern| pattern.matches(command))
+    fn matches_command(&self, line: &str) -> bool {
+        let patterns = &self.rules.command_patterns;
+        let is_matched = |command: &String| patterns.iter().any(|pattern| pattern.matches(command));
+        !patterns.is_empty() && command_line::spellings(line).iter().any(is_matched)
     }
 
     fn names_hidden(&self, named: &[String], folders: &[PathBuf]) -> bool {
@@ -190,24 +194,15 @@ impl Exclusions {
 
 /// The folders from which an event's relative paths may start. There is at least one, which may be empty.
 fn folders_of(event: &Event) -> Vec<PathBuf> {
-    let mut folders = vec![PathBuf::from(event.path.as_deref().unwrap_or_default())];
-    folders.extend(
-        event
-            .worktree
-            .iter()
-            .map(PathBuf::from)
-            .filter(|root| !paths::same(root, &folders[0]))
-            .collect::<Vec<_>>(),
-    );
-    folders
+    let folder = PathBuf::from(event.path.as_deref().unwrap_or_default());
+    let root = event.worktree.as_ref().map(PathBuf::from).filter(|root| !paths::same(root, &folder));
+    std::iter::once(folder).chain(root).collect()
 }
 
 /// Whether a process is one that the settings name. `chrome` is also `chrome.exe` and `com.google.Chrome`.
 pub(super) fn is_one_of(process: &str, names: &[String]) -> bool {
-    let plain = |name: &str| {
-        name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase().trim_end_matches(".exe").to_owned()
-    };
+    let process = program_name(process);
     let is_named =
-        |name: &str, seen: &str| seen == name || seen.split(['.', '-', '_', ' ']).any(|word| word == name);
-    names.iter().any(|name| is_named(&plain(name), &plain(process)))
+        |name: String| process == name || process.split(['.', '-', '_', ' ']).any(|word| word == name);
+    names.iter().map(|name| program_name(name)).any(is_named)
 }

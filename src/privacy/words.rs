@@ -1,4 +1,4 @@
-//! Picks out of free text the words that may be paths, and the parts that may be commands.
+//! Picks out of free text the words that may be paths, and the commands that it quotes.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,6 @@ use super::mentions::HOME_SPELLINGS;
 use crate::paths;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
-/// Words that may stand before a command's program.
-const WRAPPERS: [&str; 8] = ["sudo", "env", "time", "command", "exec", "nohup", "watch", "uvx"];
-const OUR_PROGRAMS: [&str; 2] = ["office-recorder", "worklog-mcp"];
 
 /// The paths that prose may name. A word counts only with a slash or a dot in it: "private" is also a word.
 pub(super) fn paths_in_prose(text: &str) -> Vec<String> {
@@ -75,25 +72,9 @@ fn words(text: &str) -> Vec<String> {
     found
 }
 
-/// A command line, and each simple command in it.
-pub(super) fn commands_in_line(line: &str) -> impl Iterator<Item = &str> {
-    std::iter::once(line).chain(line.split(['|', '&', ';', '\n', '(']).map(str::trim))
-}
-
 /// The commands that prose quotes: between backticks, or on a line that starts with `!` or `$`.
 pub(super) fn commands_in_prose(text: &str) -> impl Iterator<Item = &str> {
     let quoted = text.split('`').skip(1).step_by(2);
     let prompted = text.lines().filter_map(|line| line.trim_start().strip_prefix(['!', '$']));
-    quoted.chain(prompted).map(str::trim).flat_map(commands_in_line)
-}
-
-/// Whether a simple command runs us. Its words may be the very ones that were just forgotten.
-pub(super) fn is_ours(command: &str) -> bool {
-    let mut words =
-        command.split_whitespace().skip_while(|word| word.contains('=') || WRAPPERS.contains(word));
-    let program = words.next().unwrap_or_default().trim_matches(QUOTES);
-    let name = program.rsplit(['/', '\\']).next().unwrap_or(program).to_lowercase();
-    // An alias has any name, but the one command that always holds such words is still known by its arguments.
-    let is_forgetting = command.contains(" forget ") && command.contains("--query");
-    is_forgetting || OUR_PROGRAMS.contains(&name.trim_end_matches(".exe")) && words.next().is_some()
+    quoted.chain(prompted).map(str::trim)
 }

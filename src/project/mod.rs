@@ -27,7 +27,7 @@ pub use self::naming::Naming;
 pub use self::path_cache::PathCache;
 use self::registry::Registry;
 pub use self::registry::forget;
-pub use self::titles::{is_terminal, is_workbench, parts as title_parts, program_name, shows_folder};
+pub use self::titles::{is_terminal, is_workbench, parts as title_parts, shows_folder};
 pub use self::windows::{Claims, Foreground, Program, Trail, stand_in};
 use crate::config::{Config, ProjectRule};
 use crate::event::{Event, Kind};

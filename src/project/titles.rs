@@ -1,5 +1,6 @@
 //! Reading an editor's or a terminal's title for the folder that it shows.
 
+use crate::command_line::program_name;
 use crate::text::same_name;
 
 /// The last two parts of a title in VS Code's open-source build.
@@ -65,7 +66,7 @@ pub fn shows_folder(title: &str, process: &str) -> bool {
 fn has_editor_title(title: &str, process: &str) -> bool {
     let title = title.trim_start_matches(['●', '*', ' ']);
     if let [file, _, .., brand] = title.split(" - ").collect::<Vec<_>>()[..] {
-        return is_file_name(file) && same_name(brand, program_name(process));
+        return is_file_name(file) && same_name(brand, &program_name(process));
     }
     match (title.split_once(" — "), title.split_once(" – ")) {
         (Some((file, folder)), None) => is_file_name(file) && !folder.contains(' '),
@@ -82,22 +83,13 @@ fn is_file_name(text: &str) -> bool {
         && extension.chars().all(|c| c.is_ascii_alphanumeric())
 }
 
-/// A process's name without its folder and its `.exe`.
-pub fn program_name(process: &str) -> &str {
-    let file = process.rsplit(['/', '\\']).next().unwrap_or(process);
-    match file.rsplit_once('.') {
-        Some((name, extension)) if extension.eq_ignore_ascii_case("exe") => name,
-        _ => file,
-    }
-}
-
 /// The delimited parts of a title, the likeliest to name a folder first. The program's own name is left out.
 pub fn parts<'a>(title: &'a str, process: &str) -> Vec<&'a str> {
     let by_dash = title.split(" - ").flat_map(|part| part.split(": "));
     let by_mark = by_dash
         .flat_map(|part| part.split(['—', '–', '|', '[', ']', '(', ')', '·', '•', '●', '*', '<', '>']));
     let mut parts: Vec<_> = by_mark.map(str::trim).filter(|part| !part.is_empty()).collect();
-    if parts.last().is_some_and(|last| same_name(last, program_name(process))) {
+    if parts.last().is_some_and(|last| same_name(last, &program_name(process))) {
         parts.pop();
     } else if parts.ends_with(&OPEN_SOURCE_BRAND) {
         parts.truncate(parts.len() - OPEN_SOURCE_BRAND.len());

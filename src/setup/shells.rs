@@ -1,7 +1,7 @@
 //! The line in each shell's start-up file that loads our hook.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -15,9 +15,8 @@ const MARK: &str = "# added by office-recorder setup";
 
 /// A step for the login shell, and for each other shell that has a start-up file.
 pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
-    let login_shell = std::env::var_os("SHELL").unwrap_or_default();
-    let is_login_shell =
-        |program: &str| Path::new(&login_shell).file_stem().is_some_and(|name| name == program);
+    let login_shell = crate::command_line::program_name(&std::env::var("SHELL").unwrap_or_default());
+    let is_login_shell = |program: &str| login_shell == program;
     let fish = Base::XDG.join("fish/config.fish")?;
     let mut files = vec![
         ("bash", bash_file()?, is_login_shell("bash")),

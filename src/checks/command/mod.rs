@@ -1,12 +1,11 @@
 //! A command line, read for what it is meant to do.
 
 mod reach;
-mod split;
-mod step;
+mod run;
 mod vocabulary;
 
-use self::split::{Joint, split};
-use self::step::{Role, Step};
+use self::run::{ProgramRun, without_launchers};
+use crate::command_line::{Joint, SimpleCommand, launchers, split};
 
 /// A command that writes a whole file has said what it is long before this.
 const MOST_BYTES: usize = 64 * 1024;
@@ -27,7 +26,7 @@ pub enum Purpose {
 
 #[derive(Debug, Default)]
 pub struct CommandLine {
-    steps: Vec<Step>,
+    steps: Vec<ProgramRun>,
 }
 
 impl CommandLine {
@@ -43,15 +42,17 @@ impl CommandLine {
     }
 
     fn add(&mut self, line: &str, mut folder: String, shells_left: usize) {
-        for (words, joint) in split(line) {
-            let Some(step) = Step::new(&words, joint, &folder) else { continue };
-            if let Some(script) = step.script().filter(|_| shells_left > 0) {
+        for SimpleCommand { words, joint } in split(line) {
+            let words = without_launchers(&words);
+            let Some((program, arguments)) = words.split_first() else { continue };
+            if let Some(script) = launchers::script(words).filter(|_| shells_left > 0) {
                 self.add(&script, folder.clone(), shells_left - 1);
                 if let Some(last) = self.steps.last_mut() {
                     last.joint = joint;
                 }
                 continue;
             }
+            let step = ProgramRun::new(program, arguments, joint, &folder);
             if let ("cd" | "pushd", Some(target)) = (&*step.program, step.arguments.last()) {
                 folder = reach::join(&folder, target);
             }
@@ -62,9 +63,9 @@ impl CommandLine {
     pub fn purpose(&self) -> Purpose {
         // A pipeline's status is that of its last program, as in `docker ps | grep db`.
         let mut deciding = self.steps.iter().filter(|step| step.joint != Joint::Pipe);
-        if self.steps.iter().any(Step::is_check) {
+        if self.steps.iter().any(ProgramRun::is_check) {
             Purpose::Check
-        } else if deciding.all(|step| step.role == Role::Lookup) {
+        } else if deciding.all(|step| step.is_lookup) {
             Purpose::Lookup
         } else {
             Purpose::Other
@@ -85,7 +86,7 @@ impl CommandLine {
     }
 
     /// The last step, if it searches what a check printed.
-    pub(super) fn closing_search(&self) -> Option<&Step> {
+    pub(super) fn closing_search(&self) -> Option<&ProgramRun> {
         let [.., before, last] = &self.steps[..] else { return None };
         let is_search = last.program.ends_with("grep") || last.program == "rg";
         (is_search && before.joint == Joint::Pipe).then_some(last)
@@ -93,7 +94,7 @@ impl CommandLine {
 
     /// Whether all that could have failed in it is a rebase, a merge or their like, which Git leaves open.
     pub fn is_git_operation(&self) -> bool {
-        let last_verb = self.actions().last().and_then(Step::git_verb);
+        let last_verb = self.actions().last().and_then(ProgramRun::git_verb);
         self.purpose() == Purpose::Other && last_verb.is_some_and(|verb| GIT_OPERATIONS.contains(&verb))
     }
 
@@ -103,8 +104,8 @@ impl CommandLine {
     /// `pytest -x a.py::t`, but not the other way round.
     pub fn is_settled_by(&self, later: &[Self]) -> bool {
         let later_steps = || later.iter().flat_map(Self::actions);
-        let is_settled = |failed: &Step| match failed.reach() {
-            Some(reach) => later_steps().filter_map(Step::reach).any(|later| later.covers(reach)),
+        let is_settled = |failed: &ProgramRun| match &failed.reach {
+            Some(reach) => later_steps().flat_map(|later| &later.reach).any(|later| later.covers(reach)),
             None => later_steps().any(|later| repeats(later, failed) || finishes(later, failed)),
         };
         // What comes before a check only prepares it. What `&&` runs after it may be what failed.
@@ -113,19 +114,19 @@ impl CommandLine {
         self.steps.iter().filter(|step| step.is_check()).chain(last).all(is_settled)
     }
 
-    fn actions(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| step.role != Role::Lookup)
+    fn actions(&self) -> impl Iterator<Item = &ProgramRun> {
+        self.steps.iter().filter(|step| !step.is_lookup)
     }
 }
 
-fn repeats(later: &Step, failed: &Step) -> bool {
+fn repeats(later: &ProgramRun, failed: &ProgramRun) -> bool {
     later.program == failed.program
         && later.arguments == failed.arguments
         && reach::is_within(&failed.folder, &later.folder)
 }
 
 /// `git rebase --continue` finishes a `git rebase` or a `git pull`, and any push that works makes up for one that did not.
-fn finishes(later: &Step, failed: &Step) -> bool {
+fn finishes(later: &ProgramRun, failed: &ProgramRun) -> bool {
     match (later.git_verb(), failed.git_verb()) {
         (Some("rebase" | "merge"), Some("pull"))
         | (Some("commit"), Some("merge" | "cherry-pick" | "revert")) => true,

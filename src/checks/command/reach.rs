@@ -1,6 +1,5 @@
 //! How much of a project a check looks at, and whether one check looks at all that another did.
 
-use super::step::{Role, Step};
 use super::vocabulary::{self, Check};
 
 /// Their value picks tests by name.
@@ -65,30 +64,29 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn of(step: &Step) -> Option<Self> {
-        let Role::Check { check, task } = &step.role else { return None };
+    pub fn new(program: &str, arguments: &[String], folder: &str, check: Check, task: &str) -> Self {
         let mut reach = Self {
-            program: step.program.clone(),
-            check: *check,
-            task: task.clone(),
-            folder: step.folder.clone(),
+            program: program.to_owned(),
+            check,
+            task: task.to_owned(),
+            folder: folder.to_owned(),
             places: Vec::new(),
             filters: Vec::new(),
             left_out: Vec::new(),
             taken_in: Vec::new(),
         };
-        let mut words = step.arguments.iter().map(String::as_str);
+        let mut words = arguments.iter().map(String::as_str);
         while let Some(word) = words.next() {
             if let Some(option) = word.strip_prefix('-') {
                 reach.add_option(option.trim_start_matches('-'), &mut words);
             } else if word != task && !is_setting(word) {
-                reach.places.push(join(&step.folder, word));
+                reach.places.push(join(folder, word));
             }
         }
         if reach.places.is_empty() {
-            reach.places.push(step.folder.clone());
+            reach.places.push(folder.to_owned());
         }
-        Some(reach)
+        reach
     }
 
     fn add_option<'a>(&mut self, option: &'a str, rest: &mut impl Iterator<Item = &'a str>) {

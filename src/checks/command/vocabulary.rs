@@ -102,25 +102,6 @@ pub fn is_runner(program: &str) -> bool {
         .any(|list| list.contains(&program))
 }
 
-pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"];
-/// What counts is the script or module that they are given.
-pub const INTERPRETERS: &[&str] =
-    &["python", "py", "sh", "bash", "zsh", "pwsh", "node", "php", "ruby", "perl"];
-/// The rest of their words is a command. So it is after the shell's own words.
-#[rustfmt::skip]
-pub const LAUNCHERS: &[&str] = &[
-    "sudo", "time", "env", "nice", "nohup", "timeout", "gtimeout", "stdbuf", "exec", "xargs", "xvfb-run",
-    "npx", "pnpx", "bunx", "uvx", "cross-env", "if", "then", "else", "elif", "fi", "while", "until", "do",
-    "done", "!", "{", "}",
-];
-/// Their `run` or `exec` may start a tool.
-#[rustfmt::skip]
-pub const ENVIRONMENTS: &[&str] = &[
-    "uv", "poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "conda", "coverage", "bundle", "npm", "pnpm",
-    "yarn", "bun", "mise", "direnv", "docker", "docker-compose", "podman",
-];
-/// Their value would otherwise be taken for the program.
-pub const OPTIONS_OF_LAUNCHERS: &[&str] = &["-u", "-s", "-I", "--with", "--from", "--package"];
 /// Their value is a folder, a file or a package, which would otherwise be taken for the task.
 pub const OPTIONS_OF_PLACE: &[&str] =
     &["-C", "-c", "-f", "-pl", "--filter", "--prefix", "--cwd", "--dir", "--workspace", "--manifest-path"];

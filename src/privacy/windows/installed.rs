@@ -72,21 +72,13 @@ fn entry_names_browser(file_name: &str, entry: &str, name: &str) -> bool {
     if !value("Categories=").split(';').any(|category| category == "WebBrowser") {
         return false;
     }
-    let command = value("Exec=");
-    let program = match command.strip_prefix('"') {
-        Some(quoted) => quoted.split('"').next(),
-        None => command.split(' ').next(),
-    };
+    let commands = crate::command_line::split(value("Exec="));
+    let program = commands.first().map(|command| crate::command_line::program_name(&command.words[0]));
     let id = file_name.trim_end_matches(".desktop");
-    [
-        program.and_then(|path| path.rsplit('/').next()),
-        Some(value("StartupWMClass=")),
-        Some(id),
-        id.rsplit('.').next(),
-    ]
-    .into_iter()
-    .flatten()
-    .any(|known| known.eq_ignore_ascii_case(name))
+    [program.as_deref(), Some(value("StartupWMClass=")), Some(id), id.rsplit('.').next()]
+        .into_iter()
+        .flatten()
+        .any(|known| known.eq_ignore_ascii_case(name))
 }
 
 #[cfg(test)]

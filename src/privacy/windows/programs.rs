@@ -4,7 +4,8 @@
 //! lists as a browser. The lists hold only the names that say nothing.
 
 use super::{installed, last_part};
-use crate::project::{is_workbench, program_name};
+use crate::command_line::program_name;
+use crate::project::is_workbench;
 
 /// A name that holds one of these is a browser's. Imported names are in the language of their system.
 const BROWSER_STEMS: &[&str] =
@@ -62,7 +63,7 @@ pub struct Name(String);
 
 impl Name {
     pub fn of(process: &str) -> Self {
-        Self(program_name(process).to_lowercase())
+        Self(program_name(process))
     }
 
     pub fn role(&self) -> Role {

@@ -103,8 +103,7 @@ pub fn is_lock_screen(process: &str) -> bool {
         "ukui-screensaver-dialog",
         "dde-lock",
     ];
-    let process = process.to_ascii_lowercase();
-    LOCK_SCREENS.contains(&process.trim_end_matches(".exe"))
+    LOCK_SCREENS.contains(&&*crate::command_line::program_name(process))
 }
 
 #[cfg(test)]

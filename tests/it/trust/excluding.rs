@@ -46,7 +46,11 @@ fn a_command_that_names_a_hidden_path_is_not_stored() {
         r"vim ~/My\ Notes/zebra.md",
         "vim '../../My Notes/zebra.md'",
         "make && pass show zebra",
+        "sudo pass zebra",
+        "X=1 pass zebra",
+        "bash -c 'pass zebra'",
         "office-recorder search zebra",
+        "an-alias search zebra",
         "RUST_LOG=1 ~/.cargo/bin/office-recorder recall zebra | less",
     ] {
         home.type_command("code/app", line);
@@ -75,6 +79,8 @@ fn a_title_that_shows_something_hidden_is_not_stored() {
         window("gedit", "zebra.md - gedit"),
         window("xterm", "pass show zebra ~/c/app"),
         window("xterm", "~/c/app: office-recorder search zebra"),
+        window("xterm", "~/c/app: an-alias search zebra"),
+        window("xterm", "~/c/app: sudo pass zebra"),
     ];
     let kept = ["README.md - app - Visual Studio Code", "lib.rs - office-recorder - Visual Studio Code"];
     let events = hidden.into_iter().chain(kept.map(|title| window("code", title))).collect();

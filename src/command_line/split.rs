@@ -1,52 +1,40 @@
-//! Splits a shell's command line into steps and words. It expands nothing, and never fails: a line that no shell
-//! would take still gives its best reading.
+//! Splits a command line into simple commands, and those into words.
 
 use std::iter::Peekable;
 use std::str::Chars;
 
-/// What joins a step to the next.
+use super::here_documents::only_commands;
+
+/// What joins a command to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Joint {
     And,
     Pipe,
-    /// `;`, `||`, `&` or a new line: the line goes on whatever the step's status.
+    /// `;`, `||`, `&` or a new line: the line goes on whatever the command's status.
     Regardless,
 }
 
-/// The words of each step, without quotes and redirections, and the joint that follows it.
-pub fn split(line: &str) -> Vec<(Vec<String>, Joint)> {
-    let line = without_here_documents(line);
+pub struct SimpleCommand {
+    /// Without quotes and redirections. There is at least one.
+    pub words: Vec<String>,
+    /// What follows it.
+    pub joint: Joint,
+}
+
+pub fn split(line: &str) -> Vec<SimpleCommand> {
+    let line = only_commands(line).replace("\r\n", "\n");
     let mut splitter = Splitter::default();
     let mut rest = line.chars().peekable();
     while let Some(c) = rest.next() {
         splitter.take(c, &mut rest);
     }
-    splitter.end_step(Joint::Regardless);
-    splitter.steps
-}
-
-/// A here-document is data, such as a commit message that mentions `make test`.
-fn without_here_documents(line: &str) -> String {
-    let mut kept = String::new();
-    let mut closing: Option<&str> = None;
-    for row in line.lines() {
-        if let Some(word) = closing {
-            closing = closing.filter(|_| row.trim() != word);
-            continue;
-        }
-        kept.extend([row, "\n"]);
-        closing = row.split_once("<<").and_then(|(_, rest)| {
-            let rest = rest.trim_start_matches(['-', ' ', '\'', '"']);
-            let word = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
-            word.starts_with(char::is_alphabetic).then_some(word)
-        });
-    }
-    kept
+    splitter.end_command(Joint::Regardless);
+    splitter.commands
 }
 
 #[derive(Default)]
 struct Splitter {
-    steps: Vec<(Vec<String>, Joint)>,
+    commands: Vec<SimpleCommand>,
     words: Vec<String>,
     word: Option<String>,
     /// The next word is the file of a redirection.
@@ -66,10 +54,10 @@ impl Splitter {
             '#' if self.word.is_none() => while rest.next_if(|&next| next != '\n').is_some() {},
             '>' | '<' => self.redirection(rest),
             '&' if rest.peek() == Some(&'>') => self.end_word(),
-            '&' if rest.next_if_eq(&'&').is_some() => self.end_step(Joint::And),
-            '|' if rest.next_if_eq(&'|').is_some() => self.end_step(Joint::Regardless),
-            '|' => self.end_step(Joint::Pipe),
-            ';' | '&' | '\n' => self.end_step(Joint::Regardless),
+            '&' if rest.next_if_eq(&'&').is_some() => self.end_command(Joint::And),
+            '|' if rest.next_if_eq(&'|').is_some() => self.end_command(Joint::Regardless),
+            '|' => self.end_command(Joint::Pipe),
+            ';' | '&' | '\n' => self.end_command(Joint::Regardless),
             '(' | ')' => self.end_word(),
             _ if c.is_whitespace() => self.end_word(),
             _ => self.push(c),
@@ -116,10 +104,10 @@ impl Splitter {
         }
     }
 
-    fn end_step(&mut self, joint: Joint) {
+    fn end_command(&mut self, joint: Joint) {
         self.end_word();
         if !self.words.is_empty() {
-            self.steps.push((std::mem::take(&mut self.words), joint));
+            self.commands.push(SimpleCommand { words: std::mem::take(&mut self.words), joint });
         }
     }
 }
