@@ -10,7 +10,7 @@ mod output;
 use std::borrow::Cow;
 
 pub use self::command::{CommandLine, Purpose};
-use self::output::Output;
+use self::output::CommandOutput;
 
 /// The status that stands for a failure which the shell did not report.
 const HIDDEN_FAILURE: i64 = 1;
@@ -42,24 +42,30 @@ pub fn judge_masked(
     mask: &dyn Fn(&str) -> Cow<str>,
 ) -> Option<Outcome> {
     let line = CommandLine::parse(command);
-    let failed = |exit, output: &Output| Some(Outcome { exit, cause: output.cause(mask) });
+    let failed = |exit, output: &CommandOutput| Some(Outcome { exit, cause: output.cause(mask) });
     let passed = Some(Outcome { exit: 0, cause: None });
     match (line.purpose(), exit) {
         (Purpose::Lookup, _) | (Purpose::Other, None | Some(0)) => None,
         (Purpose::Check, Some(0)) if !line.hides_status() => passed,
         (Purpose::Check, None | Some(0)) => {
-            let output = Output::read(output);
+            let output = CommandOutput::read(output);
             if output.shows_failure() {
                 return failed(HIDDEN_FAILURE, &output);
             }
             let was_cut_short = line.lines_kept_by_head().is_some_and(|kept| output.line_count() + 1 >= kept);
-            passed.filter(|_| exit.is_some() && !was_cut_short)
+            if exit.is_some() && !was_cut_short { passed } else { None }
         }
         (_, Some(exit)) => {
-            let output = Output::read(output);
+            let output = CommandOutput::read(output);
             match line.closing_search() {
                 // The status is the search's, and says only that it found nothing.
-                Some(search) if exit == 1 && output.is_empty() => passed.filter(|_| search.seeks_failures()),
+                Some(search) if exit == 1 && output.is_empty() => {
+                    if search.seeks_failures() {
+                        passed
+                    } else {
+                        None
+                    }
+                }
                 _ => failed(exit, &output),
             }
         }

@@ -29,7 +29,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     if appended.status.wrote()
         && let Err(error) = Recorder::new(&config).record_done(Origin::Cli, &appended.description)
     {
-        eprintln!("warning: the line is in the note, but not in the history: {error:#}");
+        super::warn(&format!("the line is in the note, but not in the history: {error:#}"));
     }
     if args.json {
         super::say(to_json(&appended)?)?;

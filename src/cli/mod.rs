@@ -52,7 +52,7 @@ enum Verb {
     /// Connect your coding clients, your shell and start at login
     Setup(setup::Args),
     #[command(flatten)]
-    Ask(ask::Verb),
+    Ask(ask::AskingVerb),
     /// Open the timeline in a browser
     Ui(ui::Args),
     /// Record a note, a decision or a checkpoint
@@ -164,8 +164,12 @@ fn keep_freed_memory() {
 /// Loads the settings, and shows their warnings.
 fn load(places: &Places) -> Result<Config> {
     let config = Config::load(places)?;
-    config.warnings.iter().for_each(|warning| anstream::eprintln!("{NOTABLE}warning:{NOTABLE:#} {warning}"));
+    config.warnings.iter().for_each(|warning| warn(warning));
     Ok(config)
+}
+
+fn warn(warning: &str) {
+    anstream::eprintln!("{NOTABLE}warning:{NOTABLE:#} {warning}");
 }
 
 /// Prints a line. Colour reaches only a terminal.
@@ -181,4 +185,11 @@ fn prompt(question: &str) -> Result<Option<String>> {
     eprint!("{question} ");
     let answer = std::io::stdin().lines().next().transpose().context("cannot read the answer")?;
     Ok(answer.map(|answer| answer.trim().to_owned()))
+}
+
+/// Enter gives the default, and the end of input means no.
+fn confirm(question: &str, default: bool) -> Result<bool> {
+    let choices = if default { "[Y/n]" } else { "[y/N]" };
+    let Some(answer) = prompt(&format!("{question} {choices}"))? else { return Ok(false) };
+    Ok(if answer.is_empty() { default } else { matches!(&*answer.to_lowercase(), "y" | "yes") })
 }

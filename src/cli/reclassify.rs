@@ -39,7 +39,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     for ((from, to), events) in &moves {
         say(format!("{} → {}: {}", name(from), name(to), count(*events, "event")))?;
     }
-    if args.dry_run || asks && !is_confirmed(&moves)? {
+    if args.dry_run || asks && !super::confirm(&format!("Reclassify {}?", total(&moves)), false)? {
         return say("Nothing was changed.");
     }
     if asks {
@@ -63,11 +63,6 @@ fn learn_projects(config: &Config, recorder: &mut Recorder) {
 
 fn pass(recorder: &mut Recorder, apply: bool) -> Result<Moves> {
     with_day_bar(|progress| recorder.reclassify(apply, progress))
-}
-
-fn is_confirmed(moves: &Moves) -> Result<bool> {
-    let answer = super::prompt(&format!("Reclassify {}? [y/N]", total(moves)))?;
-    Ok(answer.unwrap_or_default().to_lowercase().starts_with('y'))
 }
 
 fn total(moves: &Moves) -> String {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json};
 use super::{Pattern, Settings};
 use crate::text::one_line;
 
-enum Shape {
+enum SettingType {
     Flag,
     /// A whole number from this one up.
     Number(u32),
@@ -19,60 +19,64 @@ enum Shape {
     Path,
     Pattern,
     Ticket,
-    List(&'static Shape),
+    List(&'static SettingType),
     Object(&'static [Key]),
 }
 
 /// A key, its shape and a valid value.
-struct Key(&'static str, Shape, &'static str);
+struct Key(&'static str, SettingType, &'static str);
 
-const PATHS: Shape = Shape::List(&Shape::Path);
-const PATTERNS: Shape = Shape::List(&Shape::Pattern);
+const PATHS: SettingType = SettingType::List(&SettingType::Path);
+const PATTERNS: SettingType = SettingType::List(&SettingType::Pattern);
 const RULE: &[Key] = &[
-    Key("name", Shape::Text, r#""parser""#),
+    Key("name", SettingType::Text, r#""parser""#),
     Key("paths", PATHS, r#"["~/code/parser"]"#),
     Key("titlePatterns", PATTERNS, r#"["parser", "/PAR-[0-9]+/"]"#),
 ];
 const EXCLUDE: &[Key] = &[
     Key("paths", PATHS, r#"["~/code/private"]"#),
-    Key("processes", Shape::List(&Shape::Text), r#"["signal"]"#),
+    Key("processes", SettingType::List(&SettingType::Text), r#"["signal"]"#),
     Key("titlePatterns", PATTERNS, r#"["payroll", "/bank(ing)?/"]"#),
     Key("commandPatterns", PATTERNS, r#"["/^pass /"]"#),
 ];
 const WORKLOG: &[Key] = &[
-    Key("dir", Shape::Path, r#""~/notes""#),
-    Key("pattern", Shape::Text, r#""^work-""#),
-    Key("heading", Shape::Text, r#""Done""#),
+    Key("dir", SettingType::Path, r#""~/notes""#),
+    Key("pattern", SettingType::Text, r#""^work-""#),
+    Key("heading", SettingType::Text, r#""Done""#),
 ];
 const CUSTOMER: &[Key] = &[
-    Key("name", Shape::Text, r#""Acme""#),
-    Key("projects", Shape::List(&Shape::Text), r#"["parser", "site"]"#),
+    Key("name", SettingType::Text, r#""Acme""#),
+    Key("projects", SettingType::List(&SettingType::Text), r#"["parser", "site"]"#),
 ];
 const SETTINGS: &[Key] = &[
-    Key("dataDir", Shape::Path, r#""~/.office-recorder""#),
+    Key("dataDir", SettingType::Path, r#""~/.office-recorder""#),
     Key("watchRoots", PATHS, r#"["~/code"]"#),
-    Key("pollIntervalMs", Shape::Number(1), "5000"),
-    Key("gitScanIntervalMs", Shape::Number(1), "30000"),
-    Key("fileDebounceMs", Shape::Number(0), "1500"),
-    Key("maxGitDepth", Shape::Number(0), "4"),
-    Key("ignorePathParts", Shape::List(&Shape::Text), r#"[".git", "node_modules"]"#),
-    Key("useGitignore", Shape::Flag, "true"),
+    Key("pollIntervalMs", SettingType::Number(1), "5000"),
+    Key("gitScanIntervalMs", SettingType::Number(1), "30000"),
+    Key("fileDebounceMs", SettingType::Number(0), "1500"),
+    Key("maxGitDepth", SettingType::Number(0), "4"),
+    Key("ignorePathParts", SettingType::List(&SettingType::Text), r#"[".git", "node_modules"]"#),
+    Key("useGitignore", SettingType::Flag, "true"),
     Key(
         "projectRules",
-        Shape::List(&Shape::Object(RULE)),
+        SettingType::List(&SettingType::Object(RULE)),
         r#"[{"name": "parser", "paths": ["~/code/parser"]}]"#,
     ),
-    Key("awayAfterMs", Shape::Number(1), "180000"),
-    Key("ticketPattern", Shape::Ticket, r#""[A-Z]+-[0-9]+""#),
-    Key("exclude", Shape::Object(EXCLUDE), r#"{"paths": ["~/code/private"]}"#),
-    Key("keepTitlesOf", Shape::List(&Shape::Text), r#"["chrome"]"#),
-    Key("retentionDays", Shape::Number(1), "365"),
+    Key("awayAfterMs", SettingType::Number(1), "180000"),
+    Key("ticketPattern", SettingType::Ticket, r#""[A-Z]+-[0-9]+""#),
+    Key("exclude", SettingType::Object(EXCLUDE), r#"{"paths": ["~/code/private"]}"#),
+    Key("keepTitlesOf", SettingType::List(&SettingType::Text), r#"["chrome"]"#),
+    Key("retentionDays", SettingType::Number(1), "365"),
     Key("otherDataDirs", PATHS, r#"["~/Sync/laptop"]"#),
-    Key("worklog", Shape::Object(WORKLOG), r#"{"dir": "~/notes"}"#),
-    Key("gitEmails", Shape::List(&Shape::Text), r#"["me@example.com"]"#),
-    Key("keepFailureOutput", Shape::Flag, "false"),
-    Key("browserHistory", Shape::Flag, "true"),
-    Key("customers", Shape::List(&Shape::Object(CUSTOMER)), r#"[{"name": "Acme", "projects": ["parser"]}]"#),
+    Key("worklog", SettingType::Object(WORKLOG), r#"{"dir": "~/notes"}"#),
+    Key("gitEmails", SettingType::List(&SettingType::Text), r#"["me@example.com"]"#),
+    Key("keepFailureOutput", SettingType::Flag, "false"),
+    Key("browserHistory", SettingType::Flag, "true"),
+    Key(
+        "customers",
+        SettingType::List(&SettingType::Object(CUSTOMER)),
+        r#"[{"name": "Acme", "projects": ["parser"]}]"#,
+    ),
 ];
 
 /// JSON as people save it. Loose escapes are refused: they would turn `"C:\work"` into `C:work`.
@@ -128,7 +132,7 @@ impl Checker<'_> {
             };
             let unset = match &entry.value {
                 Value::StringLit(text) => {
-                    matches!(key.1, Shape::Path | Shape::Text) && text.value.trim().is_empty()
+                    matches!(key.1, SettingType::Path | SettingType::Text) && text.value.trim().is_empty()
                 }
                 value => matches!(value, Value::NullKeyword(_)),
             };
@@ -142,17 +146,17 @@ impl Checker<'_> {
         Ok(entries.into())
     }
 
-    fn value(&mut self, value: &Value, shape: &Shape, key: &Key) -> Result<Json> {
+    fn value(&mut self, value: &Value, shape: &SettingType, key: &Key) -> Result<Json> {
         let place = self.place(value.start());
         let wrong =
             |problem: &str| anyhow!(r#"{place}: "{0}" {problem}; for example "{0}": {1}"#, key.0, key.2);
         match (shape, value) {
-            (Shape::Object(keys), Value::Object(object)) => self.object(object, keys),
-            (Shape::List(shape), Value::Array(list)) => {
+            (SettingType::Object(keys), Value::Object(object)) => self.object(object, keys),
+            (SettingType::List(shape), Value::Array(list)) => {
                 list.elements.iter().map(|item| self.value(item, shape, key)).collect()
             }
-            (Shape::Flag, Value::BooleanLit(flag)) => Ok(flag.value.into()),
-            (Shape::Number(least), value) => {
+            (SettingType::Flag, Value::BooleanLit(flag)) => Ok(flag.value.into()),
+            (SettingType::Number(least), value) => {
                 let number = value.as_number_lit().and_then(|number| number.value.parse::<f64>().ok());
                 let whole = number
                     .filter(|n| n.fract() == 0.0 && (f64::from(*least)..=f64::from(u32::MAX)).contains(n));
@@ -160,17 +164,20 @@ impl Checker<'_> {
                     .map(|n| (n as u32).into())
                     .ok_or_else(|| wrong(&format!("must be a whole number from {least}")))
             }
-            (Shape::Text | Shape::Path | Shape::Pattern | Shape::Ticket, Value::StringLit(text)) => {
+            (
+                SettingType::Text | SettingType::Path | SettingType::Pattern | SettingType::Ticket,
+                Value::StringLit(text),
+            ) => {
                 // A stray space around a name or a path would keep it from ever matching.
-                let is_name = matches!(shape, Shape::Path | Shape::Text) && key.0 != "pattern";
+                let is_name = matches!(shape, SettingType::Path | SettingType::Text) && key.0 != "pattern";
                 let text = if is_name { text.value.trim_matches(' ') } else { &text.value };
                 let bad_regex = match shape {
                     _ if text.trim().is_empty() => return Err(wrong("holds an empty entry")),
-                    Shape::Path if text.contains(char::is_control) => {
+                    SettingType::Path if text.contains(char::is_control) => {
                         return Err(wrong(r#"holds a single backslash: write "C:/work" or "C:\\work""#));
                     }
-                    Shape::Pattern => Pattern::compile(text).err(),
-                    Shape::Ticket => Pattern::compile_ticket(text).err(),
+                    SettingType::Pattern => Pattern::compile(text).err(),
+                    SettingType::Ticket => Pattern::compile_ticket(text).err(),
                     _ => None,
                 };
                 match bad_regex.map(|error| error.to_string()) {
@@ -181,9 +188,9 @@ impl Checker<'_> {
                     None => Ok(text.into()),
                 }
             }
-            (Shape::Object(_), _) => Err(wrong("needs an object here")),
-            (Shape::List(_), _) => Err(wrong("must be a list")),
-            (Shape::Flag, _) => Err(wrong("must be true or false")),
+            (SettingType::Object(_), _) => Err(wrong("needs an object here")),
+            (SettingType::List(_), _) => Err(wrong("must be a list")),
+            (SettingType::Flag, _) => Err(wrong("must be true or false")),
             _ => Err(wrong("needs text in quotes here")),
         }
     }

@@ -19,7 +19,7 @@ const MAX_BACKLOG: usize = 10_000;
 const MAX_LOG_BYTES: u64 = 256 * 1024;
 const MAX_ERRORS: usize = 256;
 
-pub(super) struct Journal {
+pub(super) struct DaemonJournal {
     pub recorder: Recorder,
     pub instance: Instance,
     status: DaemonStatus,
@@ -30,7 +30,7 @@ pub(super) struct Journal {
     lost: usize,
 }
 
-impl Journal {
+impl DaemonJournal {
     pub fn claim(config: &Config) -> Result<Self> {
         let mut recorder = Recorder::new(config);
         recorder.patience = super::PATIENCE;

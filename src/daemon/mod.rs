@@ -13,7 +13,7 @@ use anyhow::Result;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 pub use self::background::{keep_descriptors_from_children, leave_caller, start, stop, stop_other_build};
-use self::journal::Journal;
+use self::journal::DaemonJournal;
 use crate::config::{Config, Places, SettingsFile};
 use crate::sources::git::Hints;
 use crate::sources::window::WindowOptions;
@@ -54,7 +54,7 @@ pub fn run(places: &Places, config: Config) -> Result<()> {
     let sink: Sink = Arc::new(move |update| drop(sender.send(Wakeup::Update(update))));
     let hints = Hints::default();
     let mut daemon = Daemon {
-        journal: Journal::claim(&config)?,
+        journal: DaemonJournal::claim(&config)?,
         settings: SettingsFile::new(places, &config),
         files: spawn(files::NAME, files::run, &config, &hints, &sink),
         git: spawn(git::NAME, git::run, &config, &hints, &sink),
@@ -110,7 +110,7 @@ fn window_options(config: &Config) -> WindowOptions {
 struct Daemon {
     config: Config,
     settings: SettingsFile,
-    journal: Journal,
+    journal: DaemonJournal,
     sink: Sink,
     hints: Hints,
     files: Worker,

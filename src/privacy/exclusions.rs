@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::mentions::Mentions;
-use super::places::Places;
+use super::places::HiddenPaths;
 use super::words;
 use crate::command_line::{self, program_name};
 use crate::config::{Config, Exclude};
@@ -16,9 +16,9 @@ use crate::project::{is_terminal, is_workbench, shows_folder, title_parts};
 
 pub struct Exclusions {
     rules: Exclude,
-    hidden: Places,
-    notes: Places,
-    /// Finds the hidden folders whose names hold spaces, which no single word spells.
+    hidden: HiddenPaths,
+    notes: HiddenPaths,
+    /// Finds the hidden folders whose names contain spaces, which no single word spells.
     mentions: Mentions,
 }
 
@@ -35,10 +35,10 @@ pub enum Verdict {
 impl Exclusions {
     pub fn new(config: &Config) -> Self {
         let rules = config.settings.exclude.clone();
-        let hidden = Places::new(rules.paths.iter().chain(&config.notes_dirs));
+        let hidden = HiddenPaths::new(rules.paths.iter().chain(&config.notes_dirs));
         Self {
             mentions: Mentions::of(&hidden.folders),
-            notes: Places::new(config.notes_dirs.iter()),
+            notes: HiddenPaths::new(config.notes_dirs.iter()),
             hidden,
             rules,
         }
@@ -46,12 +46,12 @@ impl Exclusions {
 
     /// For a path without symlinks, as the watchers find them. It does not look at the disk.
     pub fn hides_path(&self, path: &Path) -> bool {
-        self.hidden.hold(path)
+        self.hidden.contain(path)
     }
 
     /// The same for any path: also through a symlink, or in a linked worktree.
     pub fn hides_place(&self, path: &Path) -> bool {
-        self.hidden.reach(path)
+        self.hidden.contain_target_of(path)
     }
 
     /// The files of a commit that may be named. `None` if it changed only hidden ones, and so is hidden itself.
@@ -62,7 +62,7 @@ impl Exclusions {
     }
 
     pub fn is_note(&self, path: &Path) -> bool {
-        self.notes.hold(path)
+        self.notes.contain(path)
     }
 
     pub fn hides_process(&self, process: &str) -> bool {

@@ -11,8 +11,6 @@ pub const HOME_SPELLINGS: [&str; 5] = ["~", "$HOME", "${HOME}", "%USERPROFILE%",
 pub struct Mentions {
     /// With `/` between components.
     spellings: Vec<String>,
-    /// The bytes that a mention can start with, so that most places in a text cost one look-up.
-    starts: [bool; 256],
 }
 
 impl Mentions {
@@ -33,13 +31,7 @@ impl Mentions {
         }
         spellings.sort();
         spellings.dedup();
-        let mut starts = [false; 256];
-        for first in spellings.iter().filter_map(|spelling| spelling.bytes().next()) {
-            [first.to_ascii_lowercase(), first.to_ascii_uppercase(), b'\\']
-                .into_iter()
-                .for_each(|byte| starts[usize::from(byte)] = true);
-        }
-        Self { spellings, starts }
+        Self { spellings }
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
@@ -60,7 +52,7 @@ impl Mentions {
         if self.spellings.is_empty() {
             return None;
         }
-        (0..text.len()).filter(|&start| self.starts[usize::from(text.as_bytes()[start])]).find_map(|start| {
+        text.char_indices().find_map(|(start, _)| {
             let length = self.spellings.iter().find_map(|spelling| length_at(&text[start..], spelling))?;
             Some(start..start + length)
         })
@@ -73,14 +65,16 @@ fn length_at(text: &str, spelling: &str) -> Option<usize> {
     let mut at = 0;
     for wanted in spelling.bytes() {
         // A shell puts a backslash before a space, and JSON doubles every backslash.
-        let backslashes = bytes[at..].iter().take_while(|&&byte| byte == b'\\').count();
+        let backslashes = || bytes[at..].iter().take_while(|&&byte| byte == b'\\').count();
         at += match wanted {
-            b' ' => backslashes,
-            b'/' => backslashes.saturating_sub(1),
+            b' ' => backslashes(),
+            b'/' => backslashes().saturating_sub(1),
             _ => 0,
         };
         let found = *bytes.get(at)?;
-        (found.eq_ignore_ascii_case(&wanted) || (found, wanted) == (b'\\', b'/')).then_some(())?;
+        if !found.eq_ignore_ascii_case(&wanted) && (found, wanted) != (b'\\', b'/') {
+            return None;
+        }
         at += 1;
     }
     let goes_on = text.get(at..)?.trim_start_matches(['.', '-', '_']).starts_with(char::is_alphanumeric);

@@ -55,7 +55,27 @@ impl Privacy {
     /// Masks secrets and the daily-note folder in every field, before an event is stored.
     pub fn scrub(&self, event: &mut Event) {
         mask_secret_entries(&mut event.metadata);
-        edit_strings(event, &|text| self.mask(text));
+        let optional =
+            [&mut event.project, &mut event.branch, &mut event.worktree, &mut event.path, &mut event.text];
+        for text in optional.into_iter().flatten().chain([&mut event.type_name]) {
+            *text = self.mask(text).into_owned();
+        }
+        self.mask_value(&mut event.metadata);
+        event.unknown.values_mut().for_each(|value| self.mask_value(value));
+    }
+
+    fn mask_value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.mask(text).into_owned(),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_value(item)),
+            Value::Object(entries) => {
+                for (key, mut value) in std::mem::take(entries) {
+                    self.mask_value(&mut value);
+                    entries.insert(self.mask(&key).into_owned(), value);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// The same for any text that is written to the data folder.
@@ -72,40 +92,6 @@ impl Privacy {
     }
 }
 
-type Edit<'a> = &'a dyn Fn(&str) -> Cow<'_, str>;
-
-fn edit_strings(event: &mut Event, edit: Edit) {
-    let optional =
-        [&mut event.project, &mut event.branch, &mut event.worktree, &mut event.path, &mut event.text];
-    optional.into_iter().flatten().chain([&mut event.type_name]).for_each(|text| edit_string(text, edit));
-    std::iter::once(&mut event.metadata)
-        .chain(event.unknown.values_mut())
-        .for_each(|value| edit_value(value, edit));
-}
-
-fn edit_string(text: &mut String, edit: Edit) {
-    if let Cow::Owned(edited) = edit(text) {
-        *text = edited;
-    }
-}
-
-fn edit_value(value: &mut Value, edit: Edit) {
-    match value {
-        Value::String(text) => edit_string(text, edit),
-        Value::Array(items) => items.iter_mut().for_each(|item| edit_value(item, edit)),
-        Value::Object(entries) => {
-            if entries.keys().any(|key| edit(key) != *key) {
-                *entries = std::mem::take(entries)
-                    .into_iter()
-                    .map(|(key, value)| (edit(&key).into_owned(), value))
-                    .collect();
-            }
-            entries.values_mut().for_each(|value| edit_value(value, edit));
-        }
-        _ => {}
-    }
-}
-
 /// A value under a key such as `password` is a secret whatever it looks like.
 fn mask_secret_entries(value: &mut Value) {
     match value {
@@ -113,7 +99,7 @@ fn mask_secret_entries(value: &mut Value) {
         Value::Object(entries) => {
             for (key, value) in entries {
                 if !value.is_null() && !value.is_boolean() && secrets::is_secret_key(key) {
-                    *value = "[masked]".into();
+                    *value = secrets::MASK.into();
                 }
                 mask_secret_entries(value);
             }

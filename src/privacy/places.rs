@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobSet};
 use crate::git::Checkout;
 use crate::paths;
 
-pub(super) struct Places {
+pub(super) struct HiddenPaths {
     /// As written and with symlinks resolved.
     pub folders: Vec<PathBuf>,
     /// The folders in which a wildcard hides some or all of the entries.
@@ -15,7 +15,7 @@ pub(super) struct Places {
     wildcards: GlobSet,
 }
 
-impl Places {
+impl HiddenPaths {
     pub fn new<'a>(written: impl Iterator<Item = &'a PathBuf>) -> Self {
         let mut all: Vec<_> = written.flat_map(|path| [path.clone(), resolved(path)]).collect();
         all.dedup();
@@ -47,22 +47,22 @@ impl Places {
     }
 
     /// By its spelling alone, which costs no look at the disk.
-    pub fn hold(&self, path: &Path) -> bool {
+    pub fn contain(&self, path: &Path) -> bool {
         self.folders.iter().any(|folder| paths::is_within(path, folder))
             || !self.wildcards.is_empty() && self.wildcards.is_match(&*paths::key(path))
     }
 
     /// Also where the path is a symlink into a hidden place, or lies in a linked worktree of one.
-    pub fn reach(&self, path: &Path) -> bool {
-        if self.is_empty() || self.hold(path) {
-            return !self.is_empty();
+    pub fn contain_target_of(&self, path: &Path) -> bool {
+        if self.contain(path) {
+            return true;
         }
-        if !path.is_absolute() {
+        if self.is_empty() || !path.is_absolute() {
             return false;
         }
         let real = paths::resolve(path);
-        self.hold(&real)
-            || Checkout::containing(&real).is_some_and(|checkout| self.hold(&checkout.in_main(&real)))
+        self.contain(&real)
+            || Checkout::containing(&real).is_some_and(|checkout| self.contain(&checkout.in_main(&real)))
     }
 
     /// Whether an editor that shows only this folder name may have a hidden folder open: a hidden one itself,
@@ -75,7 +75,7 @@ impl Places {
                 folder.join(name).join(".git").exists() && folder.join(name).starts_with(folder);
             is_named(folder) || worktrees.iter().any(|worktree| is_named(&worktree.root)) || holds_repository
         };
-        let by_wildcard = |folder: &PathBuf| self.hold(&folder.join(name)) && folder.join(name).is_dir();
+        let by_wildcard = |folder: &PathBuf| self.contain(&folder.join(name)) && folder.join(name).is_dir();
         self.folders.iter().any(by_folder) || self.wildcard_folders.iter().any(by_wildcard)
     }
 

@@ -17,11 +17,11 @@ const FILE: &str = "setup.json";
 
 pub struct Journal {
     store: Store,
-    record: Record,
+    record: SavedJournal,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Record {
+struct SavedJournal {
     files: BTreeMap<String, Original>,
     /// The folders and symbolic links that `setup` made.
     made: BTreeSet<String>,
@@ -29,7 +29,7 @@ struct Record {
 
 impl Journal {
     pub fn load(store: &Store) -> Result<Self> {
-        let mut record: Record = store.state(FILE)?;
+        let mut record: SavedJournal = store.state(FILE)?;
         // Once the earlier version's entries are out of a file, all that comes into it is known.
         for (file, original) in record.files.iter_mut().filter(|(_, original)| original.is_guessed) {
             original.is_guessed =

@@ -45,7 +45,9 @@ impl CommandLine {
         for SimpleCommand { words, joint } in split(line) {
             let words = without_launchers(&words);
             let Some((program, arguments)) = words.split_first() else { continue };
-            if let Some(script) = launchers::script(words).filter(|_| shells_left > 0) {
+            if shells_left > 0
+                && let Some(script) = launchers::script(words)
+            {
                 self.add(&script, folder.clone(), shells_left - 1);
                 if let Some(last) = self.steps.last_mut() {
                     last.joint = joint;
@@ -110,7 +112,7 @@ impl CommandLine {
         };
         // What comes before a check only prepares it. What `&&` runs after it may be what failed.
         let last_is_suspect = self.purpose() != Purpose::Check || !self.hides_status();
-        let last = self.actions().last().filter(|_| last_is_suspect);
+        let last = if last_is_suspect { self.actions().last() } else { None };
         self.steps.iter().filter(|step| step.is_check()).chain(last).all(is_settled)
     }
 

@@ -34,7 +34,7 @@ impl ProgramRun {
 
     /// Git's subcommand, such as `rebase`.
     pub fn git_verb(&self) -> Option<&str> {
-        operands(&self.arguments).next().filter(|_| self.program == "git")
+        if self.program == "git" { operands(&self.arguments).next() } else { None }
     }
 
     /// Whether this search would have found something if the check before it had failed.

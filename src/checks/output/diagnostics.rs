@@ -1,16 +1,16 @@
 //! The errors of compilers and linters.
 
-use super::errors::{Error, Reader};
+use super::errors::{ErrorLine, ErrorRule};
 use super::location;
 
 /// What compilers and linters report, without their warnings.
-pub fn all(lines: &[String]) -> impl Iterator<Item = Error<'_>> {
-    let readers: [Reader; 3] = [in_one_line, with_arrow, under_file];
+pub fn all(lines: &[String]) -> impl Iterator<Item = ErrorLine<'_>> {
+    let readers: [ErrorRule; 3] = [in_one_line, with_arrow, under_file];
     (0..lines.len()).filter_map(move |line| readers.iter().find_map(|read| read(lines, line)))
 }
 
 /// `cart.c:3:10: error: …`, as most write it. Go and its linters leave out the word `error`.
-fn in_one_line(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn in_one_line(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let location = location::find_own(&lines[line])?;
     let message = location.after.trim_start_matches([':', ' ', '-']);
     let is_error = match location.before {
@@ -28,20 +28,22 @@ fn in_one_line(lines: &[String], line: usize) -> Option<Error<'_>> {
     };
     // MSBuild ends each line with the project's path.
     let text = lines[line].trim_start_matches("[ERROR] ");
-    let message =
-        text.rsplit_once(" [").filter(|_| text.ends_with("proj]")).map_or(text, |(message, _)| message);
-    is_error.then_some(Error { place: None, message, line })
+    let message = match text.rsplit_once(" [") {
+        Some((message, project)) if project.ends_with("proj]") => message,
+        _ => text,
+    };
+    is_error.then_some(ErrorLine { place: None, message, line })
 }
 
 /// A message, and `--> src/lib.rs:8:27` below it: rustc and Ruff.
-fn with_arrow(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn with_arrow(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let location = location::find_own(lines.get(line + 1)?.strip_prefix("--> ")?)?;
     let is_remark = ["warning", "note", "help", "= ", "|"].iter().any(|word| lines[line].starts_with(word));
-    (!is_remark).then(|| Error::of_line(lines, line).placed(Some(location)))
+    (!is_remark).then(|| ErrorLine::of_line(lines, line).placed(Some(location)))
 }
 
 /// A file, and `2:1  error  …` among the lines below it: ESLint.
-fn under_file(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn under_file(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     fn position_in(line: &str) -> Option<(&str, &str)> {
         let (position, message) = line.split_once(' ')?;
         let (row, column) = position.split_once(':')?;
@@ -53,5 +55,5 @@ fn under_file(lines: &[String], line: usize) -> Option<Error<'_>> {
         return None;
     }
     let file = lines[..line].iter().rfind(|line| position_in(line).is_none());
-    Some(Error { place: file.map(|file| format!("{file}:{position}")), message, line })
+    Some(ErrorLine { place: file.map(|file| format!("{file}:{position}")), message, line })
 }

@@ -43,14 +43,14 @@ const HARMLESS_OPENINGS: [&str; 8] = ["warning", "$ ", "--- pass", "=== ", "ok "
 /// They say that something failed, and not what.
 const AFTERMATH: [&str; 6] = ["task failed", "ld returned", ": *** [", "build fail", "npm error", "0 errors"];
 
-pub struct Error<'a> {
+pub struct ErrorLine<'a> {
     /// Where the message does not hold it.
     pub place: Option<String>,
     pub message: &'a str,
     pub line: usize,
 }
 
-impl fmt::Display for Error<'_> {
+impl fmt::Display for ErrorLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.place {
             Some(place) => write!(f, "{place}: {}", self.message),
@@ -59,7 +59,7 @@ impl fmt::Display for Error<'_> {
     }
 }
 
-impl<'a> Error<'a> {
+impl<'a> ErrorLine<'a> {
     pub fn of_line(lines: &'a [String], line: usize) -> Self {
         Self { place: None, message: &lines[line], line }
     }
@@ -91,14 +91,14 @@ impl<'a> Error<'a> {
 }
 
 /// Reads the error that starts at a line, if one does.
-pub type Reader = for<'a> fn(&'a [String], usize) -> Option<Error<'a>>;
+pub type ErrorRule = for<'a> fn(&'a [String], usize) -> Option<ErrorLine<'a>>;
 
-fn first_of<'a>(readers: &[Reader], lines: &'a [String], from: usize) -> Option<Error<'a>> {
+fn first_of<'a>(readers: &[ErrorRule], lines: &'a [String], from: usize) -> Option<ErrorLine<'a>> {
     readers.iter().find_map(|read| (from..lines.len()).find_map(|line| read(lines, line)))
 }
 
 /// Why the first failing test failed. It is named in the line `from`.
-pub fn of_test(lines: &[String], from: usize) -> Option<Error<'_>> {
+pub fn of_test(lines: &[String], from: usize) -> Option<ErrorLine<'_>> {
     go_test_error(lines, from)
         .or_else(|| first_of(&[rust_panic, pytest_error, under_heading, exception, located], lines, from))
         // The start of the output may be missing, and with it the line that opened the test's report.
@@ -107,7 +107,7 @@ pub fn of_test(lines: &[String], from: usize) -> Option<Error<'_>> {
 }
 
 /// The general rule: a crash, else the first line that speaks of an error, else the last line.
-pub fn of_program(lines: &[String]) -> Option<Error<'_>> {
+pub fn of_program(lines: &[String]) -> Option<ErrorLine<'_>> {
     let says = |words: &[&str], line: &String| {
         let line = line.to_lowercase();
         words.iter().any(|word| line.contains(word))
@@ -116,13 +116,13 @@ pub fn of_program(lines: &[String]) -> Option<Error<'_>> {
     };
     let spoken = || ERROR_WORDS.iter().find_map(|words| lines.iter().position(|line| says(words, line)));
     first_of(&[rust_panic, pytest_error, under_heading, exception], lines, 0)
-        .or_else(|| Some(Error::of_line(lines, spoken()?)))
+        .or_else(|| Some(ErrorLine::of_line(lines, spoken()?)))
         .or_else(|| first_of(&[located], lines, 0))
-        .or_else(|| Some(Error::of_line(lines, lines.len().checked_sub(1)?)))
+        .or_else(|| Some(ErrorLine::of_line(lines, lines.len().checked_sub(1)?)))
 }
 
 /// Go prints a test's log and its errors alike: below `--- FAIL`, or with `-v` below `=== RUN`.
-fn go_test_error(lines: &[String], failed: usize) -> Option<Error<'_>> {
+fn go_test_error(lines: &[String], failed: usize) -> Option<ErrorLine<'_>> {
     let test = lines[failed].strip_prefix("--- FAIL: ")?.split(' ').next()?;
     let mut reports = Vec::new();
     let is_heading =
@@ -156,25 +156,25 @@ fn go_test_error(lines: &[String], failed: usize) -> Option<Error<'_>> {
     let chosen = reports.iter().position(is_complaint).or(reports.len().checked_sub(1))?;
     let (line, location) = reports.swap_remove(chosen);
     if location.after != ":" {
-        return Some(Error::of_line(lines, line));
+        return Some(ErrorLine::of_line(lines, line));
     }
     // Testify puts its message a few lines below.
     let below = lines[line..].iter().take(NEARBY_LINES).position(|line| line.starts_with("Error:"));
-    Some(Error::of_line(lines, line + below.unwrap_or(0)).placed(below.map(|_| location)))
+    Some(ErrorLine::of_line(lines, line + below.unwrap_or(0)).placed(below.map(|_| location)))
 }
 
 /// `thread 'main' panicked at src/lib.rs:4:32:`, and the message below it.
-fn rust_panic(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn rust_panic(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let (_, rest) = lines[line].strip_prefix("thread '")?.split_once(" panicked at ")?;
     if !rest.ends_with(':') || line + 1 == lines.len() {
-        return Some(Error { place: None, message: rest, line });
+        return Some(ErrorLine { place: None, message: rest, line });
     }
-    Some(Error::of_line(lines, line + 1).placed(location::find_own(rest)))
+    Some(ErrorLine::of_line(lines, line + 1).placed(location::find_own(rest)))
 }
 
 /// `E   assert -1 == 5`. A short traceback has the location above it, and a long one below.
-fn pytest_error(lines: &[String], line: usize) -> Option<Error<'_>> {
-    let error = Error { place: None, message: lines[line].strip_prefix("E  ")?.trim_start(), line };
+fn pytest_error(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
+    let error = ErrorLine { place: None, message: lines[line].strip_prefix("E  ")?.trim_start(), line };
     let mut above = lines[..line].iter().rev().take(NEARBY_LINES).take_while(|line| !line.starts_with("___"));
     match above.find_map(|line| location::find_own(line).filter(|location| location.before.is_empty())) {
         Some(location) if location.after.starts_with(": in ") => Some(error.placed(Some(location))),
@@ -183,21 +183,21 @@ fn pytest_error(lines: &[String], line: usize) -> Option<Error<'_>> {
 }
 
 /// Where only pytest's or Maven's summary is left, the line that names a test also has its message.
-fn summary(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn summary(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let text = &lines[line];
     let message = match of_maven_summary(text) {
         Some(_) => text.trim_start_matches("[ERROR]").trim_start(),
         None => text.strip_prefix("FAILED ")?.split_once(" - ")?.1,
     };
-    Some(Error { place: None, message, line })
+    Some(ErrorLine { place: None, message, line })
 }
 
-fn any_location(lines: &[String], line: usize) -> Option<Error<'_>> {
-    location::find_own(&lines[line]).map(|_| Error::of_line(lines, line))
+fn any_location(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
+    location::find_own(&lines[line]).map(|_| ErrorLine::of_line(lines, line))
 }
 
 /// Jest, Vitest, dotnet and Gradle put the message right below a heading.
-fn under_heading(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn under_heading(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let heading = &lines[line];
     let is_heading = heading.starts_with("● ") && heading != "● Console"
         || heading.starts_with("FAIL ") && (heading.contains(" > ") || heading.ends_with(" ]"))
@@ -205,11 +205,11 @@ fn under_heading(lines: &[String], line: usize) -> Option<Error<'_>> {
         || heading == "* What went wrong:"
         || heading.ends_with(" FAILED") && heading.contains(" > ");
     let below = lines.get(line + 1).filter(|below| !below.starts_with("FAIL "));
-    (is_heading && below.is_some()).then(|| Error::of_line(lines, line + 1).with_trace(lines))
+    (is_heading && below.is_some()).then(|| ErrorLine::of_line(lines, line + 1).with_trace(lines))
 }
 
 /// `KeyError: …`, `java.lang.AssertionError: …` or `panic: …`. Python has the trace above it, and the others below.
-fn exception(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn exception(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let name = lines[line].split([':', ' ']).next()?;
     let is_exception = name == "panic"
         || name.ends_with("Error")
@@ -217,7 +217,7 @@ fn exception(lines: &[String], line: usize) -> Option<Error<'_>> {
         || name.ends_with("Failure");
     let above = || lines[..line].iter().rev();
     let is_python = above().take(3).any(|line| line.starts_with("File \""));
-    let error = Error::of_line(lines, line);
+    let error = ErrorLine::of_line(lines, line);
     if is_python
         && (is_exception
             || lines[line].starts_with(&format!("{name}: ")) && name.contains(char::is_uppercase))
@@ -227,17 +227,17 @@ fn exception(lines: &[String], line: usize) -> Option<Error<'_>> {
     }
     // A bare `Failure:` has its message below it.
     let is_bare = lines[line].len() == name.len() + 1 && line + 1 < lines.len();
-    is_exception.then(|| Error::of_line(lines, line + usize::from(is_bare)).with_trace(lines))
+    is_exception.then(|| ErrorLine::of_line(lines, line + usize::from(is_bare)).with_trace(lines))
 }
 
 /// Any line that starts with a location and says something.
-fn located(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn located(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let location = location::find_own(lines[line].trim_start_matches("[ERROR]").trim_start())?;
-    (location.before.is_empty() && location.after.len() > 1).then(|| Error::of_line(lines, line))
+    (location.before.is_empty() && location.after.len() > 1).then(|| ErrorLine::of_line(lines, line))
 }
 
 /// `error: …`, or with `|-` the line below, as in the Test Anything Protocol.
-fn labelled(lines: &[String], line: usize) -> Option<Error<'_>> {
+fn labelled(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let is_below = lines[line].strip_prefix("error: ")? == "|-" && line + 1 < lines.len();
-    Some(Error::of_line(lines, line + usize::from(is_below)).with_trace(lines))
+    Some(ErrorLine::of_line(lines, line + usize::from(is_below)).with_trace(lines))
 }

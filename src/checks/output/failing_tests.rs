@@ -4,7 +4,7 @@
 const MOST_NAMES: usize = 200;
 
 /// A line that names a failing test.
-struct Mark {
+struct FailureMark {
     starts_with: &'static str,
     /// The name runs up to this, or to the line's end if this is empty.
     followed_by: &'static str,
@@ -13,11 +13,11 @@ struct Mark {
     is_doubtful: bool,
 }
 
-const fn mark(starts_with: &'static str, followed_by: &'static str) -> Mark {
-    Mark { starts_with, followed_by, name_holds: "", is_doubtful: false }
+const fn mark(starts_with: &'static str, followed_by: &'static str) -> FailureMark {
+    FailureMark { starts_with, followed_by, name_holds: "", is_doubtful: false }
 }
 
-impl Mark {
+impl FailureMark {
     const fn holding(self, name_holds: &'static str) -> Self {
         Self { name_holds, ..self }
     }
@@ -34,7 +34,7 @@ impl Mark {
 }
 
 /// The first that fits a line is taken.
-const MARKS: &[Mark] = &[
+const MARKS: &[FailureMark] = &[
     // Go.
     mark("--- FAIL: ", " ("),
     mark("=== FAIL: ", " ("),
@@ -113,10 +113,11 @@ fn name_in(line: &str) -> Option<(&str, bool)> {
         let name = line.trim_matches('_').strip_prefix(' ')?;
         return name.to_lowercase().contains("test").then_some((name, true));
     }
-    let marked = MARKS.iter().find_map(|mark| Some((mark.name_in(line)?, mark.is_doubtful)));
-    marked
-        .filter(|_| !line.starts_with("> Task") && !line.contains("# TODO"))
-        .or_else(|| Some((numbered(line)?, true)))
+    let is_no_test = line.starts_with("> Task") || line.contains("# TODO");
+    match MARKS.iter().find_map(|mark| Some((mark.name_in(line)?, mark.is_doubtful))) {
+        Some(marked) if !is_no_test => Some(marked),
+        _ => Some((numbered(line)?, true)),
+    }
 }
 
 /// `[ERROR] shop.CartTest.adds -- Time elapsed: 0.1 s <<< FAILURE!`

@@ -20,13 +20,13 @@ const ERROR_BYTES: usize = 320;
 /// A line that is cut shorter than this says nothing.
 const LEAST_USEFUL_BYTES: usize = 30;
 
-pub struct Output {
+pub struct CommandOutput {
     /// Those that are not blank: trimmed, and without colours or a task runner's prefix.
     lines: Vec<String>,
     line_count: usize,
 }
 
-impl Output {
+impl CommandOutput {
     pub fn read(text: &str) -> Self {
         let (start, rest) = text.split_at(text.floor_char_boundary(END_BYTES));
         let skipped = rest.ceil_char_boundary(rest.len().saturating_sub(END_BYTES));

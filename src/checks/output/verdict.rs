@@ -66,5 +66,5 @@ pub fn stated_status(line: &str) -> Option<u32> {
     let (words, number) = line.rsplit_once([' ', '=', ':'])?;
     let words = words.trim_end_matches([':', ' ']).to_lowercase();
     let is_status = ["exit", "exit code", "exit_code", "exit status", "rc"].contains(&&*words);
-    number.parse().ok().filter(|_| is_status)
+    if is_status { number.parse().ok() } else { None }
 }

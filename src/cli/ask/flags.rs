@@ -27,7 +27,7 @@ pub struct PlainPeriod {
 }
 
 #[derive(clap::Args)]
-pub struct Output {
+pub struct JsonFlag {
     /// Print JSON, for scripts
     #[arg(long)]
     json: bool,
@@ -41,11 +41,11 @@ pub struct List {
     #[arg(long, short = 'n', value_name = "N", allow_negative_numbers = true)]
     limit: Option<i64>,
     #[command(flatten)]
-    output: Output,
+    output: JsonFlag,
 }
 
 #[derive(clap::Args)]
-pub struct Events {
+pub struct EventFlags {
     /// Only events of this type, such as git_commit; or several, comma-separated
     #[arg(long = "type", value_name = "TYPE")]
     kind: Option<String>,
@@ -80,7 +80,7 @@ impl PlainPeriod {
     }
 }
 
-impl Output {
+impl JsonFlag {
     pub fn of(self, request: Request) -> Request {
         Request { format: self.json.then_some(Format::Json), ..request }
     }
@@ -92,7 +92,7 @@ impl List {
     }
 }
 
-impl Events {
+impl EventFlags {
     pub fn request(self) -> Request {
         Request { kind: self.kind, failed: self.failed, cursor: self.cursor, ..self.list.request() }
     }

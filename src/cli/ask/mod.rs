@@ -7,7 +7,7 @@ use std::io::Write;
 use anyhow::Result;
 
 pub use self::flags::Select;
-use self::flags::{Events, List, Output, PlainPeriod};
+use self::flags::{EventFlags, JsonFlag, List, PlainPeriod};
 use super::waiting::{READING, with_spinner};
 use crate::config::Places;
 use crate::report::diary::Diary;
@@ -23,7 +23,7 @@ use crate::report::time::Timesheet;
 use crate::report::{self, Answers, Audience, Reply, Request, reply};
 
 #[derive(clap::Subcommand)]
-pub enum Verb {
+pub enum AskingVerb {
     /// Where you left off: checkpoint, Git, agent turns and failing commands
     Resume {
         /// A project's name or path [default: the current folder's]
@@ -49,7 +49,7 @@ pub enum Verb {
         #[command(flatten)]
         select: Select,
         #[command(flatten)]
-        output: Output,
+        output: JsonFlag,
     },
     /// Ask in your own words, and get the turns, notes, commits and failures that fit best
     Recall {
@@ -63,17 +63,17 @@ pub enum Verb {
         /// An id from `recall`, or the first seven characters of any event's
         id: String,
         #[command(flatten)]
-        output: Output,
+        output: JsonFlag,
     },
     /// Find events in which every word occurs, exactly; words in double quotes are a phrase
     Search {
         #[arg(required = true, value_name = "WORD")]
         words: Vec<String>,
         #[command(flatten)]
-        events: Events,
+        events: EventFlags,
     },
     /// The latest events
-    Recent(Events),
+    Recent(EventFlags),
     /// The paths touched, the latest first
     Files {
         /// Only paths of events in which every word occurs
@@ -104,15 +104,15 @@ pub enum Verb {
         #[command(flatten)]
         select: Select,
         #[command(flatten)]
-        output: Output,
+        output: JsonFlag,
     },
     /// Every project, with its last activity
-    Projects(Output),
+    Projects(JsonFlag),
     /// Whether recording works
-    Status(Output),
+    Status(JsonFlag),
 }
 
-impl Verb {
+impl AskingVerb {
     /// The report that the verb shows.
     fn reply(&self) -> Reply {
         match self {
@@ -153,8 +153,8 @@ impl Verb {
     }
 }
 
-pub fn run(verb: Verb, places: &Places) -> Result<()> {
-    let is_csv = matches!(verb, Verb::Time { csv: true, .. });
+pub fn run(verb: AskingVerb, places: &Places) -> Result<()> {
+    let is_csv = matches!(verb, AskingVerb::Time { csv: true, .. });
     let reply = verb.reply();
     let answers = Answers::new(super::load(places)?);
     let text = with_spinner(READING, || reply(&answers.records(), &verb.request(), Audience::Person))?;

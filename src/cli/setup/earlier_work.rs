@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Args;
-use super::questions::confirm;
 use crate::cli::import::{self, Kind};
-use crate::cli::say;
+use crate::cli::{confirm, say};
 use crate::config::Config;
 use crate::paths;
 use crate::report::page::{HEADING, NOTABLE};
@@ -25,7 +24,8 @@ pub fn offer(args: &Args, config: &Config, can_ask: bool) -> Result<()> {
     for (name, _, place) in &found {
         say(format!("  import {name:<16}{}", one_line(&paths::display(place), 1000)))?;
     }
-    let is_wanted = if can_ask { confirm("Bring in what these hold?")? } else { args.yes && !args.dry_run };
+    let is_wanted =
+        if can_ask { confirm("Bring in what these hold?", true)? } else { args.yes && !args.dry_run };
     if !is_wanted {
         return say("Nothing was imported; `office-recorder import` can do it later.\n");
     }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 
-use self::plan::Plan;
+use self::plan::SetupPlan;
 use super::{load, say};
 use crate::config::{Config, Places};
 use crate::setup::{self, Invocation, Journal, Part, State, Step, clients};
@@ -69,7 +69,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
 
     let store = Store::new(&config);
     let mut journal = Journal::load(&store)?;
-    let mut plan = Plan::show(&steps, &journal)?;
+    let mut plan = SetupPlan::show(&steps, &journal)?;
     let can_ask = !args.yes && !args.dry_run && std::io::stdin().is_terminal();
     let mut done = Vec::new();
     if plan.changes.is_empty() {

@@ -3,19 +3,18 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::questions::confirm;
-use crate::cli::say;
+use crate::cli::{confirm, say};
 use crate::report::page::{BAD, GOOD, HEADING, QUIET};
 use crate::setup::{Journal, Part, Step};
 use crate::text::{count, one_line};
 
-pub struct Plan<'a> {
+pub struct SetupPlan<'a> {
     /// Grouped by part.
     pub changes: Vec<&'a Step>,
     pub left_alone: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> SetupPlan<'a> {
     pub fn show(steps: &'a [Step], journal: &Journal) -> Result<Self> {
         let mut plan = Self { changes: Vec::new(), left_alone: 0 };
         for &part in Part::value_variants() {
@@ -51,7 +50,10 @@ impl<'a> Plan<'a> {
         let mut done = Vec::new();
         for part in std::mem::take(&mut self.changes).chunk_by(|a, b| a.part == b.part) {
             if ask_first
-                && !confirm(&format!("{}: make {}?", part[0].part.title(), count(part.len(), "change")))?
+                && !confirm(
+                    &format!("{}: make {}?", part[0].part.title(), count(part.len(), "change")),
+                    true,
+                )?
             {
                 continue;
             }

@@ -1,28 +1,18 @@
 //! What `setup` asks on a terminal, and what it does with each answer.
+//!
+//! What gives away more of the user's privacy needs a typed yes.
 
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::cli::{prompt, say};
+use crate::cli::{confirm, prompt, say};
 use crate::config::Config;
 use crate::setup::{self, Journal, Step};
 use crate::text::one_line;
 use crate::worklog::Options;
 
 const HEADING_BYTES: usize = 80;
-
-/// Enter means yes, and the end of input no.
-pub fn confirm(question: &str) -> Result<bool> {
-    let answer = prompt(&format!("{question} [Y/n]"))?.map(|answer| answer.to_lowercase());
-    Ok(matches!(answer.as_deref(), Some("" | "y" | "yes")))
-}
-
-/// For what gives away more of the user's privacy: only a typed yes will do.
-fn grant(question: &str) -> Result<bool> {
-    let answer = prompt(&format!("{question} [y/N]"))?.map(|answer| answer.to_lowercase());
-    Ok(matches!(answer.as_deref(), Some("y" | "yes")))
-}
 
 pub fn notes_folder(config: &Config, journal: &mut Journal) -> Result<()> {
     while let Some(answer) =
@@ -71,11 +61,11 @@ pub fn tools(steps: &[Step], journal: &mut Journal) -> Result<()> {
         "Let our tools run without a prompt in {}? Any agent there could then read your history unasked.",
         clients.join(", ")
     );
-    if grant(&question)? { needed.iter().try_for_each(|step| step.apply(journal)) } else { Ok(()) }
+    if confirm(&question, false)? { needed.iter().try_for_each(|step| step.apply(journal)) } else { Ok(()) }
 }
 
 pub fn browser_history(config: &Config) -> Result<()> {
     let question = "Keep the titles of pages in Chrome, Edge and their kin? A title is kept only if the browser's \
         own history has it, so private windows stay out, and no address is stored.";
-    if grant(question)? { config.save(&["browserHistory"], true) } else { Ok(()) }
+    if confirm(question, false)? { config.save(&["browserHistory"], true) } else { Ok(()) }
 }

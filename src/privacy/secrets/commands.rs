@@ -1,31 +1,113 @@
 //! Secrets known by their place in a command line, such as `mysql -pSECRET`.
+//!
+//! `command_line` is of no use here: the command may stand in the middle of prose, and a mask needs byte offsets.
 
 use super::bytes::{is_among, run, skip_blanks};
 use super::looks::{self, Look};
 use super::names::{self, Secrecy};
-use super::programs::{self, Rule};
 use super::values::{self, Value};
 use super::{Span, mixtures, references};
 
+/// Where a program takes a secret, with no name to show it.
+#[derive(Clone, Copy, PartialEq)]
+enum Rule {
+    /// The value of these flags, joined to the flag or after it.
+    Flags(&'static str),
+    /// The same, but only in a command that has one of the words given first: `docker run -p` is a port.
+    FlagsWith(&'static str, &'static str),
+    /// `sshpass -p X ssh -p 22`: the flags that follow are another program's.
+    FirstFlag(&'static str),
+    /// `mysql -pX`; in `mysql -p X` the word is a database.
+    Joined(&'static str),
+    /// What follows the separator in the value of these flags: `curl -u user:X`.
+    UserAnd(u8, &'static str),
+    /// `-u user -p X`, which is how most other programs log in.
+    AfterUser,
+    /// The word after one of these.
+    After(&'static str),
+    /// `set NAME X`, where the name is a secret's.
+    Setter,
+    /// `ConvertTo-SecureString X`
+    FirstArgument,
+    /// `htpasswd -b FILE USER X`
+    LastAfterB,
+    /// The last operand after one of these subcommands, if there are this many: `net user NAME X`.
+    Last(&'static str, usize),
+    /// `sqlplus user/X@database`
+    Oracle,
+    /// `sudo -S … <<< X`
+    HereString,
+    /// `echo X | … --password-stdin` and `echo X > token`
+    Piped,
+}
+
+fn rule_of(program: &[u8]) -> Option<Rule> {
+    let lower = program.to_ascii_lowercase();
+    Some(match lower.strip_suffix(b".exe").unwrap_or(&lower) {
+        b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlsh" | b"mysqlimport" | b"mariadb"
+        | b"mariadb-dump" | b"7z" | b"7za" | b"rar" | b"unrar" => Rule::Joined("-p"),
+        b"docker" | b"podman" | b"buildah" | b"skopeo" | b"nerdctl" | b"helm" | b"oras" | b"oc" | b"cf" => {
+            Rule::FlagsWith("login", "-p")
+        }
+        b"az" => Rule::FlagsWith("login secret", "-p --value"),
+        b"put-parameter" => Rule::FlagsWith("SecureString", "--value"),
+        b"atuin" => Rule::FlagsWith("login register", "-p -k --key"),
+        b"gh" => Rule::FlagsWith("secret", "--body -b"),
+        b"mongo" | b"mongosh" | b"mongodump" | b"mongorestore" | b"twine" | b"cqlsh" | b"psexec"
+        | b"cypher-shell" | b"unlock-keychain" | b"create-keychain" => Rule::Flags("-p"),
+        b"sqlcmd" | b"bcp" | b"zip" | b"unzip" | b"ipmitool" | b"mosquitto_pub" | b"mosquitto_sub" => {
+            Rule::Flags("-P")
+        }
+        b"redis-cli" | b"valkey-cli" => Rule::Flags("-a"),
+        b"ldapsearch" | b"ldapadd" | b"ldapmodify" | b"add-generic-password" => Rule::Flags("-w"),
+        b"ssh-keygen" => Rule::Flags("-N -P"),
+        b"openssl" => Rule::Flags("-k -passin -passout"),
+        b"nuget" => Rule::Flags("-k"),
+        b"vercel" | b"doctl" => Rule::Flags("-t"),
+        b"xfreerdp" | b"xfreerdp3" => Rule::Flags("/p:"),
+        b"sshpass" => Rule::FirstFlag("-p"),
+        b"curl" | b"lftp" => Rule::UserAnd(b':', "-u -su -U --user --proxy-user"),
+        b"http" | b"https" | b"xh" => Rule::UserAnd(b':', "-a --auth"),
+        b"smbclient" | b"rpcclient" => Rule::UserAnd(b'%', "-U --user"),
+        b"-u" | b"--user" | b"--username" => Rule::AfterUser,
+        b"identified" => Rule::After("by"),
+        b"vault" | b"cargo" | b"wandb" => Rule::After("login unseal"),
+        b"nmcli" | b"alter" | b"create" => Rule::After("password"),
+        b"ngrok" => Rule::After("authtoken add-authtoken"),
+        b"rclone" | b"ansible-vault" => Rule::After("pass obscure encrypt_string"),
+        b"set" | b"setx" | b"setenv" | b"config" | b"set-item" | b"setenvironmentvariable" => Rule::Setter,
+        b"convertto-securestring" => Rule::FirstArgument,
+        b"htpasswd" => Rule::LastAfterB,
+        b"net" => Rule::Last("use user", 3),
+        b"rabbitmqctl" => Rule::Last("add_user change_password", 3),
+        b"mc" => Rule::Last("alias", 6),
+        b"wpa_passphrase" => Rule::Last("", 2),
+        b"sqlplus" | b"expdp" | b"impdp" => Rule::Oracle,
+        b"sudo" => Rule::HereString,
+        b"echo" | b"printf" => Rule::Piped,
+        _ => return None,
+    })
+}
+
 #[derive(Default)]
-pub struct Reader {
+pub struct CommandScanner {
     /// The rules that are in the middle of a command, and where it ends. No rule reads a text twice, which keeps
     /// `curl curl curl …` linear.
     busy: Vec<(Rule, usize)>,
 }
 
-impl Reader {
+impl CommandScanner {
     /// Adds the secrets of the command whose program is `word`.
     pub fn read(&mut self, text: &[u8], word: Span, secrets: &mut Vec<Span>) {
         if !matches!(text.get(word.end), Some(b' ' | b'\t' | b'(')) {
             return;
         }
-        let Some(rule) = programs::rule_of(&text[word.clone()]) else { return };
+        let Some(rule) = rule_of(&text[word.clone()]) else { return };
         self.busy.retain(|&(_, end)| word.start < end);
         if self.busy.iter().any(|&(busy, _)| busy == rule) {
             return;
         }
-        let command = Command::read(text, word.end + 1);
+        let command = Arguments::read(text, word.end + 1);
         self.busy.push((rule, command.end));
         for value in command.secrets(rule) {
             // The shell runs what is in backticks.
@@ -36,13 +118,13 @@ impl Reader {
     }
 }
 
-struct Command<'a> {
+struct Arguments<'a> {
     text: &'a [u8],
-    arguments: Vec<Value>,
+    words: Vec<Value>,
     end: usize,
 }
 
-impl<'a> Command<'a> {
+impl<'a> Arguments<'a> {
     fn read(text: &'a [u8], mut at: usize) -> Self {
         let mut arguments = Vec::new();
         loop {
@@ -50,7 +132,7 @@ impl<'a> Command<'a> {
             match text[at..] {
                 [b'\\' | b'`', b'\n', ..] => at += 2,
                 [b'\\' | b'`', b'\r', b'\n', ..] => at += 3,
-                [] | [b'\n' | b';' | b'|' | b'&', ..] => return Self { text, arguments, end: at },
+                [] | [b'\n' | b';' | b'|' | b'&', ..] => return Self { text, words: arguments, end: at },
                 _ => {
                     let argument = match text[at..] {
                         // `-p'two words'`
@@ -65,16 +147,16 @@ impl<'a> Command<'a> {
     }
 
     fn word(&self, index: usize) -> &'a [u8] {
-        self.arguments.get(index).map_or(b"", |argument| argument.of(self.text))
+        self.words.get(index).map_or(b"", |argument| argument.of(self.text))
     }
 
     fn indices(&self) -> std::ops::Range<usize> {
-        0..self.arguments.len()
+        0..self.words.len()
     }
 
     /// The argument at `index`, unless it is a flag.
     fn operand(&self, index: usize) -> Option<Value> {
-        let argument = self.arguments.get(index)?;
+        let argument = self.words.get(index)?;
         (argument.quote.is_some() || !self.word(index).starts_with(b"-")).then(|| argument.clone())
     }
 
@@ -94,7 +176,7 @@ impl<'a> Command<'a> {
                 // `-key` is not `-k` with a value.
                 _ if flag == "-k" => None,
                 rest @ [next, ..] if *next == b'=' || flag.len() == 2 || flag.ends_with(':') => {
-                    let end = self.arguments[index].span.end;
+                    let end = self.words[index].span.end;
                     Some(values::read(&self.text[..end], end - rest.len() + usize::from(*next == b'=')))
                 }
                 _ => None,
@@ -155,7 +237,11 @@ impl<'a> Command<'a> {
     }
 
     fn oracle_password(&self) -> Option<Value> {
-        let login = self.operands().next().filter(|_| !self.word(0).starts_with(b"/"))?;
+        // `sqlplus / as sysdba` has no password.
+        if self.word(0).starts_with(b"/") {
+            return None;
+        }
+        let login = self.operands().next()?;
         let mut password = self.after(b'/', login)?;
         password.span.end = password.span.start + run(password.of(self.text), |byte| byte != b'@');
         Some(password)
@@ -187,7 +273,10 @@ impl<'a> Command<'a> {
         let mut operands = self.operands().skip_while(|value| value.of(self.text) == b"set");
         let name = operands.next()?.of(self.text);
         let value = operands.next()?;
-        let least = match names::secrecy(name).filter(|_| !name.contains(&b'='))? {
+        if name.contains(&b'=') {
+            return None;
+        }
+        let least = match names::secrecy(name)? {
             Secrecy::Password | Secrecy::Token if value.quote.is_some() => Look::Adjective,
             // Not the commit subject "set API_TOKEN in the workflow".
             Secrecy::Password | Secrecy::Token if names::is_identifier(name) && operands.next().is_none() => {

@@ -15,7 +15,6 @@ mod named;
 mod names;
 mod nearby;
 mod notation;
-mod programs;
 mod references;
 mod shapes;
 mod tables;
@@ -80,7 +79,7 @@ fn mask_once(text: &str) -> Option<String> {
 
 fn find(text: &[u8]) -> Vec<Span> {
     let mut secrets = Vec::new();
-    let mut commands = commands::Reader::default();
+    let mut commands = commands::CommandScanner::default();
     let mut at = 0;
     while at < text.len() {
         let word = at..at + run(&text[at..], is_word_byte);

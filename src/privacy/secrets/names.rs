@@ -53,9 +53,12 @@ pub fn secrecy(name: &[u8]) -> Option<Secrecy> {
     let last = words.next()?;
     let before = words.next().unwrap_or(b"");
     let Some(secrecy) = of_last_words(before, last) else {
+        if is_among(last, DESCRIPTIONS) {
+            return None;
+        }
         // `API_KEY_PROD`, `SECRET_KEY_BASE`
         let earlier = words.next().unwrap_or(b"");
-        return match of_last_words(earlier, before).filter(|_| !is_among(last, DESCRIPTIONS))? {
+        return match of_last_words(earlier, before)? {
             Secrecy::Password | Secrecy::Token | Secrecy::Likely => Some(Secrecy::Likely),
             _ => Some(Secrecy::Possible),
         };

@@ -26,7 +26,7 @@ const MIN_PLAIN_WORD_BYTES: usize = 5;
 
 /// How a word stands to the name.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Relation {
     /// "the password is X"
     Stated,
     /// "password X"
@@ -53,16 +53,18 @@ pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) 
     let text = first(text, name.end + 2 * GLANCE);
     let sentence = Sentence { text, name: name.clone(), secrecy };
     let (mut at, mut place) = match &text[name.end..] {
-        [b'\'', b's', b' ', ..] => (name.end + 2, Place::Stated),
+        [b'\'', b's', b' ', ..] => (name.end + 2, Relation::Stated),
         // A quote straight after the name closes it, and opens nothing.
-        rest => (name.end + run(first(rest, 3), |byte| is_quote(byte) || b"]}".contains(&byte)), Place::Next),
+        rest => {
+            (name.end + run(first(rest, 3), |byte| is_quote(byte) || b"]}".contains(&byte)), Relation::Next)
+        }
     };
     let mut has_value = false;
     for _ in 0..MAX_WORDS {
         let gap = &text[at..at + run(&text[at..], is_gap)];
         let Some(placed) = place_after_gap(gap, place) else { return };
         let word = read_word(text, at + gap.len());
-        let is_other_topic = placed == Place::Next && is_among(word.of(text), TOPICS);
+        let is_other_topic = placed == Relation::Next && is_among(word.of(text), TOPICS);
         if word.end == at || is_other_topic || starts_another_field(text, gap, &word) {
             return;
         }
@@ -70,7 +72,7 @@ pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) 
         if sentence.is_secret(&candidate, placed) {
             secrets.push(candidate.span);
         }
-        has_value |= placed == Place::Stated;
+        has_value |= placed == Relation::Stated;
         place = place_after_word(text, &word, has_value, placed);
         at = word.end;
     }
@@ -78,19 +80,19 @@ pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) 
 
 impl Sentence<'_> {
     /// The password in `user:password` or `user/password`.
-    fn after_user(&self, word: &Value, place: Place) -> Option<(Value, Place)> {
+    fn after_user(&self, word: &Value, place: Relation) -> Option<(Value, Relation)> {
         let bytes = word.of(self.text);
         let user = run(bytes, |byte| !b":/".contains(&byte));
         let may_be_pair =
-            self.secrecy == Secrecy::Login || self.secrecy == Secrecy::Password && place == Place::Owner;
+            self.secrecy == Secrecy::Login || self.secrecy == Secrecy::Password && place == Relation::Owner;
         let is_pair = may_be_pair && user < bytes.len() && bytes[0].is_ascii_alphabetic();
         let password = Value { span: word.span.start + user + 1..word.span.end, ..word.clone() };
-        is_pair.then_some((password, Place::AfterUser))
+        is_pair.then_some((password, Relation::AfterUser))
     }
 
-    fn is_secret(&self, word: &Value, place: Place) -> bool {
+    fn is_secret(&self, word: &Value, place: Relation) -> bool {
         let bytes = word.of(self.text);
-        if place == Place::Owner || word.quote.is_none() && !bytes.is_ascii() {
+        if place == Relation::Owner || word.quote.is_none() && !bytes.is_ascii() {
             return false;
         }
         let look = looks::of(self.text, word);
@@ -101,26 +103,26 @@ impl Sentence<'_> {
             || has_any(bytes, b"-_")
                 && mixtures::is_generated(bytes)
                 && !bytes.iter().any(u8::is_ascii_uppercase);
-        let is_close = matches!(place, Place::Stated | Place::Next);
+        let is_close = matches!(place, Relation::Stated | Relation::Next);
         let least = match self.secrecy {
             Secrecy::Pin => return is_close && is_pin(bytes) && !self.follows(word, "to"),
             Secrecy::Password if is_close && look < Look::Password => {
                 return self.is_plain_password(word, look, place);
             }
-            Secrecy::Password | Secrecy::Token if is_quoted && place == Place::Stated => Look::Word,
+            Secrecy::Password | Secrecy::Token if is_quoted && place == Relation::Stated => Look::Word,
             Secrecy::Password | Secrecy::Token if is_quoted => Look::Password,
             _ if is_id && !is_close => return false,
             Secrecy::Password => Look::Password,
-            Secrecy::Login if place == Place::AfterUser && is_quoted && self.is_login_call() => {
+            Secrecy::Login if place == Relation::AfterUser && is_quoted && self.is_login_call() => {
                 Look::Identifier
             }
             // "the credentials are admin/admin"
-            Secrecy::Login if place == Place::AfterUser && self.gives_credentials(word) => Look::Word,
-            Secrecy::Login if place == Place::AfterUser => Look::Password,
+            Secrecy::Login if place == Relation::AfterUser && self.gives_credentials(word) => Look::Word,
+            Secrecy::Login if place == Relation::AfterUser => Look::Password,
             Secrecy::Likely if is_close || is_quoted => Look::Password,
             // A cluster's secrets have names, but those are in small letters.
             Secrecy::Token
-                if place == Place::Stated || is_close && bytes.iter().any(u8::is_ascii_uppercase) =>
+                if place == Relation::Stated || is_close && bytes.iter().any(u8::is_ascii_uppercase) =>
             {
                 Look::Password
             }
@@ -131,14 +133,14 @@ impl Sentence<'_> {
 
     /// "the password is …" goes on with a secret or with a remark, and a plain word may be either. It counts in quotes,
     /// or where the sentence gives it as the password and then pauses.
-    fn is_plain_password(&self, word: &Value, look: Look, place: Place) -> bool {
+    fn is_plain_password(&self, word: &Value, look: Look, place: Relation) -> bool {
         let bytes = word.of(self.text);
         let between = &self.text[self.name.end..word.span.start];
         let before = line_before(self.text, self.name.start);
         let is_led_by = |words| before.rsplit(|&byte| byte == b' ').take(3).any(|word| is_among(word, words));
         let is_first_clause = !between.split(|&byte| byte == b' ').any(|word| is_among(word, "and but"));
         let is_given = match place {
-            Place::Next => is_led_by("with use using"),
+            Relation::Next => is_led_by("with use using"),
             _ if self.follows(word, "to") => is_led_by("set change changed reset"),
             _ => self.follows(word, "is was now still"),
         };
@@ -148,8 +150,8 @@ impl Sentence<'_> {
             && match (look, word.quote) {
                 (Look::Reference | Look::Remark, _) => false,
                 (Look::Adjective | Look::Identifier, Some(b'`') | None) => false,
-                (_, Some(_)) => place == Place::Stated || !is_short_word && !is_led_by("grep rg"),
-                (Look::Mixed, None) if place == Place::Next => {
+                (_, Some(_)) => place == Relation::Stated || !is_short_word && !is_led_by("grep rg"),
+                (Look::Mixed, None) if place == Relation::Next => {
                     bytes.len() >= MIN_PLAIN_WORD_BYTES && is_pin(bytes)
                 }
                 (Look::Mixed, None) => {
@@ -186,20 +188,22 @@ impl Sentence<'_> {
     }
 }
 
-fn place_after_word(text: &[u8], word: &Value, has_value: bool, place: Place) -> Place {
+fn place_after_word(text: &[u8], word: &Value, has_value: bool, place: Relation) -> Relation {
     let bytes = word.of(text);
     match place {
         // A code fence, YAML's `>-`, or a router's `password 0`.
         _ if matches!(bytes, b"" | b"-" | b"0") => place,
-        _ if bytes == b"/" || word.quote.is_some() && text[word.end..].starts_with(b",") => Place::AfterUser,
+        _ if bytes == b"/" || word.quote.is_some() && text[word.end..].starts_with(b",") => {
+            Relation::AfterUser
+        }
         // "the password is X and the user is Y", but not "the password of the user is X".
-        Place::Owner if bytes == b"is" && has_value => Place::Owner,
-        _ if is_among(bytes, VERBS) => Place::Stated,
-        Place::Stated if is_among(bytes, FILLERS) => Place::Stated,
+        Relation::Owner if bytes == b"is" && has_value => Relation::Owner,
+        _ if is_among(bytes, VERBS) => Relation::Stated,
+        Relation::Stated if is_among(bytes, FILLERS) => Relation::Stated,
         // "the secret key X", or the rest of a word in another script.
-        Place::Next if !bytes.is_ascii() || is_among(bytes, "key code") => Place::Next,
-        _ if is_among(bytes, OWNERS) => Place::Owner,
-        _ => Place::Further,
+        Relation::Next if !bytes.is_ascii() || is_among(bytes, "key code") => Relation::Next,
+        _ if is_among(bytes, OWNERS) => Relation::Owner,
+        _ => Relation::Further,
     }
 }
 
@@ -235,7 +239,7 @@ fn is_gap(byte: u8) -> bool {
 }
 
 /// The place of the word after `gap`. `None` where the sentence, statement or line ends.
-fn place_after_gap(gap: &[u8], place: Place) -> Option<Place> {
+fn place_after_gap(gap: &[u8], place: Relation) -> Option<Relation> {
     let introduces = gap.contains(&b':') || gap.contains(&b'=');
     let ends_sentence = gap
         .windows(2)
@@ -244,14 +248,14 @@ fn place_after_gap(gap: &[u8], place: Place) -> Option<Place> {
     if ends_sentence
         || is_pipe
         || gap == b"::"
-        || gap.contains(&b'\n') && !introduces && place != Place::Stated
+        || gap.contains(&b'\n') && !introduces && place != Relation::Stated
     {
         return None;
     }
     Some(match place {
-        _ if introduces && gap.contains(&b'(') => Place::Further,
-        _ if introduces => Place::Stated,
-        Place::Next if gap.contains(&b',') || gap.contains(&b'?') => Place::Further,
+        _ if introduces && gap.contains(&b'(') => Relation::Further,
+        _ if introduces => Relation::Stated,
+        Relation::Next if gap.contains(&b',') || gap.contains(&b'?') => Relation::Further,
         place => place,
     })
 }

@@ -114,17 +114,19 @@ fn directly_after(text: &[u8], name: Span) -> Option<Binding> {
                 .filter(|it| values::read_quoted(first(text, sign + GLANCE), it.at).is_some())
         }
         _ if sign == closed || is_among(word_at(text, sign), VALUE_FIELDS) => None,
-        _ if is_flag => {
-            Binding::new(Tie::Assigned, sign).filter(|_| !matches!(text[sign..], [b'-' | b'>', ..]))
-        }
-        _ => Binding::new(Tie::Labelled, sign).filter(|_| is_directive(text, name, sign)),
+        _ if is_flag && matches!(text[sign..], [b'-' | b'>', ..]) => None,
+        _ if is_flag => Binding::new(Tie::Assigned, sign),
+        _ if is_directive(text, name, sign) => Binding::new(Tie::Labelled, sign),
+        _ => None,
     }
 }
 
 /// The text of the element whose opening tag ends at `bracket`, if a closing tag follows it.
 fn element_text(text: &[u8], bracket: usize) -> Option<Binding> {
     let near = first(text, bracket + GLANCE);
-    near.get(bracket).filter(|_| near[bracket - 1] != b'/')?;
+    if bracket >= near.len() || near[bracket - 1] == b'/' {
+        return None;
+    }
     let element = Binding::assigned_up_to(bracket + 1, b"<\r\n")?;
     text[element.read(near).end..].starts_with(b"</").then_some(element)
 }

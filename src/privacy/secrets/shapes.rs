@@ -6,11 +6,11 @@ use super::bytes::{GLANCE, first, is_among, is_word_byte, run, trim_end};
 use super::{Span, mixtures};
 
 /// A token's prefix, the least length of what follows, and what that may hold besides letters and digits.
-type Shape = (&'static str, usize, &'static str);
+type TokenShape = (&'static str, usize, &'static str);
 
 /// Most prefixes are those that the gitleaks project lists. Lengths are set low, since titles get cut short.
 #[rustfmt::skip]
-const SHAPES: &[Shape] = &[
+const SHAPES: &[TokenShape] = &[
     // Code hosts and registries
     ("ghp_", 20, ""), ("gho_", 20, ""), ("ghu_", 20, ""), ("ghr_", 20, ""), ("ghs_", 20, "._-"),
     ("github_pat_", 22, "_"), ("glpat-", 20, "._-"), ("gldt-", 20, "_-"), ("glrt-", 20, "._-"),
@@ -148,9 +148,9 @@ fn jwt(text: &[u8]) -> Option<usize> {
 /// The bot's number, a colon and 35 characters.
 fn telegram_bot(text: &[u8]) -> Option<usize> {
     let number = run(first(text, 12), |byte| byte.is_ascii_digit());
-    let key = text[number..].strip_prefix(b":AA").filter(|_| number >= 8)?;
+    let key = text[number..].strip_prefix(b":AA")?;
     let length = run(key, is_word_byte);
-    (length >= 30).then_some(number + 3 + length)
+    (number >= 8 && length >= 30).then_some(number + 3 + length)
 }
 
 /// A Microsoft Entra client secret: three characters, a digit, `Q~` and about 34 more.

@@ -38,10 +38,10 @@ pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) 
         if is_rule {
             continue;
         }
-        let Some(cell) = cell_of(row, separator, column).filter(|_| count(row, separator) == separators)
-        else {
+        if count(row, separator) != separators {
             break;
-        };
+        }
+        let Some(cell) = cell_of(row, separator, column) else { break };
         let value = Value::bare(start + cell.start..start + cell.end);
         let look = looks::of(text, &value);
         // Such a cell is read as a heading in its turn, so going on here would read the rows again and again.

@@ -3,13 +3,14 @@
 //! The rules fail closed. A browser's title is kept only when that browser is known to mark its private windows
 //! and the title has the form of an ordinary one. An unknown browser, or a translation of "Private Browsing" that
 //! is not listed here, therefore leaks nothing.
+//!
+//! No list names all such programs, so three rules come first: what a name says, how a title is signed, and what the
+//! system lists as a browser. The lists hold only the names that say nothing.
 
 mod firefox;
 mod installed;
-mod programs;
 
-use programs::{Name, Role};
-
+use crate::command_line::program_name;
 use crate::project::is_workbench;
 
 /// Endings that give a private window away when its process is unknown, as on some Wayland desktops and in imports.
@@ -23,6 +24,44 @@ const PRIVATE_ENDINGS: &[&str] = &[
     " - KeePassXC", " - KeePass", "1Password",
 ];
 
+/// A name that holds one of these is a browser's. Imported names are in the language of their system.
+const BROWSER_STEMS: &[&str] =
+    &["browser", "chrome", "chromium", "safari", "браузер", "浏览器", "瀏覽器", "ブラウザ", "브라우저"];
+
+#[rustfmt::skip]
+const OTHER_BROWSERS: &[&str] = &[
+    "crx", "brave", "vivaldi", "opera", "yandex", "thorium", "helium", "whale", "comet", "orion", "duckduckgo",
+    "epiphany", "falkon", "midori", "konqueror", "iexplore", "maxthon", "palemoon", "seamonkey",
+];
+
+/// Browsers whose name is too common a word to look for among the words of another.
+const BROWSERS_BY_WHOLE_NAME: &[&str] = &["arc", "dia", "chatgpt atlas"];
+
+/// Each word of a process's name, with the name of the folder that holds that browser's profiles.
+const FIREFOXES: &[(&str, &str)] = &[
+    ("firefox", "firefox"),
+    ("firefoxdeveloperedition", "firefox"),
+    ("navigator", "firefox"),
+    ("librewolf", "librewolf"),
+    ("waterfox", "waterfox"),
+    ("floorp", "floorp"),
+    ("zen", "zen"),
+    ("icecat", "icecat"),
+];
+
+/// A name that holds one of these is a password manager's. macOS translates the name of its own.
+#[rustfmt::skip]
+const PASSWORD_STEMS: &[&str] = &[
+    "passw", "keepass", "keychain", "keyring", "kwallet", "authenticator", "pinentry", "mots de passe",
+    "contraseñas", "senhas", "wachtwoord", "schlüsselbund", "парол", "密码", "密碼", "パスワード", "암호",
+];
+
+#[rustfmt::skip]
+const OTHER_PASSWORD_MANAGERS: &[&str] = &[
+    "bitwarden", "keeweb", "dashlane", "roboform", "strongbox", "buttercup", "pwsafe", "seahorse", "secrets",
+    "authy", "keeper", "safeincloud", "padloc", "msecure",
+];
+
 /// Whether only the process of this window may be recorded.
 ///
 /// `process` is any platform's name for the program: `firefox-esr`, `chrome.exe`, `Google Chrome`, `org.mozilla.firefox`.
@@ -31,20 +70,23 @@ pub fn title_is_private(process: &str, title: &str) -> bool {
     if is_marked_private(title) {
         return true;
     }
-    match Name::of(process).role() {
-        Role::PasswordManager | Role::UnmarkedBrowser => true,
-        Role::Edge => !is_ordinary_edge(process, title),
-        Role::Firefox(family) => {
+    match ProgramName::of(process).kind() {
+        ProgramKind::PasswordManager | ProgramKind::UnmarkedBrowser => true,
+        ProgramKind::Edge => !is_ordinary_edge(process, title),
+        ProgramKind::Firefox(family) => {
             !firefox::is_ordinary(title, cfg!(target_os = "macos")) || firefox::is_always_private(family)
         }
         // An editor's title ends in a folder's name, which can be any word.
-        Role::Other => !is_workbench(process) && programs::signs_as_private(title),
+        ProgramKind::Other => !is_workbench(process) && has_private_signature(title),
     }
 }
 
 /// Whether a program is a web browser: by its name, or because the system lists it as one.
 pub fn is_browser(process: &str) -> bool {
-    matches!(Name::of(process).role(), Role::UnmarkedBrowser | Role::Edge | Role::Firefox(_))
+    matches!(
+        ProgramName::of(process).kind(),
+        ProgramKind::UnmarkedBrowser | ProgramKind::Edge | ProgramKind::Firefox(_)
+    )
 }
 
 fn is_marked_private(title: &str) -> bool {
@@ -64,6 +106,80 @@ fn is_ordinary_edge(process: &str, title: &str) -> bool {
 /// What follows a title's last dash, which is where a program puts its own name.
 fn last_part(title: &str) -> &str {
     title.rsplit(['—', '–', '-']).next().unwrap_or(title).trim_start()
+}
+
+/// What decides whether a program's titles are kept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum ProgramKind {
+    PasswordManager,
+    /// Its private windows may look like any other. Chromium 156's do, and its relatives inherit that. Safari and
+    /// the rest have no mark that is known to hold in every language. Tor and Mullvad are always private.
+    UnmarkedBrowser,
+    Edge,
+    /// With the name of the folder that holds its profiles.
+    Firefox(&'static str),
+    Other,
+}
+
+/// A program's name in lower case, without its folder and its `.exe`.
+struct ProgramName(String);
+
+impl ProgramName {
+    fn of(process: &str) -> Self {
+        Self(program_name(process))
+    }
+
+    fn kind(&self) -> ProgramKind {
+        if self.is_password_manager() {
+            ProgramKind::PasswordManager
+        } else if self.has_word(&["msedge", "edgemac"])
+            || (self.has_word(&["microsoft"]) && self.has_word(&["edge"]))
+        {
+            ProgramKind::Edge
+        } else if let Some((_, family)) = FIREFOXES.iter().find(|(word, _)| self.has_word(&[word])) {
+            ProgramKind::Firefox(family)
+        } else if self.is_browser() {
+            ProgramKind::UnmarkedBrowser
+        } else {
+            ProgramKind::Other
+        }
+    }
+
+    fn is_password_manager(&self) -> bool {
+        // LastPass, NordPass, Proton Pass and their like, but not MongoDB Compass.
+        let is_a_pass = |word: &str| word.ends_with("pass") && !word.ends_with("compass");
+        self.has_stem(PASSWORD_STEMS) || self.words().any(is_a_pass) || self.has_word(OTHER_PASSWORD_MANAGERS)
+    }
+
+    fn is_browser(&self) -> bool {
+        // "DB Browser for SQLite" browses no web.
+        (self.has_stem(BROWSER_STEMS) && !self.has_stem(&["sqlite"]))
+            || self.has_word(OTHER_BROWSERS)
+            || BROWSERS_BY_WHOLE_NAME.contains(&self.0.as_str())
+            // Some terminals offer to open web addresses too.
+            || (!is_workbench(&self.0) && installed::is_browser(&self.0))
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.split(|c: char| !c.is_ascii_alphanumeric())
+    }
+
+    fn has_word(&self, words: &[&str]) -> bool {
+        self.words().any(|word| words.contains(&word))
+    }
+
+    fn has_stem(&self, stems: &[&str]) -> bool {
+        stems.iter().any(|stem| self.0.contains(stem))
+    }
+}
+
+/// Whether the title of a program with a meaningless name shows it to be a browser or a password manager.
+fn has_private_signature(title: &str) -> bool {
+    let signature = last_part(title).to_lowercase();
+    let follows_a_page = last_part(title) != title;
+    (follows_a_page && BROWSER_STEMS.iter().any(|stem| signature.ends_with(stem)))
+        || signature.ends_with("password manager")
+        || title.contains(".kdbx")
 }
 
 #[cfg(test)]

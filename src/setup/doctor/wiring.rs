@@ -40,6 +40,7 @@ fn judge(step: &Step, run: &Invocation) -> Finding {
         Part::Server | Part::Hooks => format!("office-recorder setup --client {}", step.owner),
         _ => "office-recorder setup".to_owned(),
     };
+    let foreign = format!("{what} in {place}: not this program with this data folder");
     let exists = |program: &str| Path::new(program).is_file() || which::which(program).is_ok();
     match (step.state(), step.registered_program()) {
         (Ok(State::Current), _) if let Some(finding) = super::agents::untrusted_hooks(step) => finding,
@@ -54,16 +55,8 @@ fn judge(step: &Step, run: &Invocation) -> Finding {
             Finding::fail(step.owner, format!("{what} in {place}: {program} does not exist"), fix)
         }
         // The user may have written an entry of their own that works.
-        (Ok(State::Different), Some(_)) => Finding::note(
-            step.owner,
-            format!("{what} in {place}: not this program with this data folder"),
-            fix,
-        ),
-        (Ok(State::Different), None) => Finding::fail(
-            step.owner,
-            format!("{what} in {place}: not this program with this data folder"),
-            fix,
-        ),
+        (Ok(State::Different), Some(_)) => Finding::note(step.owner, foreign, fix),
+        (Ok(State::Different), None) => Finding::fail(step.owner, foreign, fix),
         (Err(error), _) => Finding::fail(
             step.owner,
             format!("{place}: {error:#}"),
