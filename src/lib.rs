@@ -11,6 +11,8 @@ pub mod daemon;
 pub mod event;
 pub mod fs;
 pub mod git;
+pub mod lines;
+pub mod lock;
 pub mod mcp;
 pub mod paths;
 pub mod privacy;

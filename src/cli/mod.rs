@@ -123,9 +123,6 @@ fn exit_code(outcome: Result<()>) -> ExitCode {
 }
 
 fn run(verb: Verb, places: Places) -> Result<()> {
-    if !matches!(verb, Verb::Daemon(_)) {
-        keep_freed_memory();
-    }
     match verb {
         Verb::Start(args) => start::run(args, &places),
         Verb::Stop => start::stop(&places),
@@ -146,18 +143,6 @@ fn run(verb: Verb, places: Places) -> Result<()> {
         Verb::Hook(args) => hook::run(args, &places),
         Verb::Init(args) => init::run(args, &places),
         Verb::Completions(args) => completions::run(args),
-    }
-}
-
-/// A report frees its buffers after each day. Left alone, glibc gives them back to the system and has them faulted in
-/// again for the next day, which is a fifth of a year's report.
-fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (setting, bytes) in
-        [(libc::M_TOP_PAD, 1 << 20), (libc::M_MMAP_THRESHOLD, 4 << 20), (libc::M_TRIM_THRESHOLD, 8 << 20)]
-    {
-        // SAFETY: it takes no pointer, and no other thread has been started.
-        unsafe { libc::mallopt(setting, bytes) };
     }
 }
 

@@ -24,7 +24,7 @@ impl SettingsFile {
         if stamp == self.stamp {
             return None;
         }
-        self.stamp = stamp.filter(Stamp::is_settled);
+        self.stamp = stamp.filter(Stamp::is_reliable);
         let text = read_text(&self.first.file).ok().map(Option::unwrap_or_default);
         // An editor may empty the file, or take it away, in the middle of a save. The defaults would drop `exclude`.
         if text == self.text || text.as_ref().is_some_and(String::is_empty) {

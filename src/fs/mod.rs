@@ -144,12 +144,8 @@ impl Stamp {
         SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().abs_diff(self.modified)
     }
 
-    pub fn is_older_than(&self, other: &Self) -> bool {
-        self.modified < other.modified
-    }
-
     /// Whether the file is old enough that any further edit is sure to change its stamp.
-    pub fn is_settled(&self) -> bool {
+    pub fn is_reliable(&self) -> bool {
         self.age() > COARSEST_TIME
     }
 }

@@ -35,10 +35,11 @@ const INSTRUCTIONS: &str = "The user's local work history: files, Git, commands,
 
 pub struct Server {
     note_flags: Options,
-    state: Mutex<State>,
+    loaded: Mutex<Loaded>,
 }
 
-struct State {
+/// All that follows from the settings.
+struct Loaded {
     settings: SettingsFile,
     answers: Answers,
     notes: Notes,
@@ -57,25 +58,25 @@ impl Server {
         let notes = config.notes(&note_flags)?;
         Ok(Self {
             note_flags,
-            state: Mutex::new(State { settings, answers: Answers::new(config), notes, recorder: None }),
+            loaded: Mutex::new(Loaded { settings, answers: Answers::new(config), notes, recorder: None }),
         })
     }
 
     /// A session may last for days, and an `exclude` added meanwhile must hold at once. Bad edits change nothing.
-    fn state(&self) -> MutexGuard<'_, State> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(Ok(mut config)) = state.settings.edited()
+    fn loaded(&self) -> MutexGuard<'_, Loaded> {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(Ok(mut config)) = loaded.settings.edited()
             && let Ok(notes) = config.notes(&self.note_flags)
         {
-            state.answers = Answers::new(config);
-            state.notes = notes;
-            state.recorder = None;
+            loaded.answers = Answers::new(config);
+            loaded.notes = notes;
+            loaded.recorder = None;
         }
-        state
+        loaded
     }
 }
 
-impl State {
+impl Loaded {
     fn call(&mut self, tool: &HistoryTool, arguments: JsonObject, caller: Option<String>) -> Result<String> {
         let arguments = tool.check(arguments)?;
         match tool.action {
@@ -142,15 +143,15 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = context.client_info().map(|client| client.name);
-        let mut state = self.state();
+        let mut loaded = self.loaded();
         let result = match TOOLS.iter().find(|tool| tool.name == request.name) {
-            Some(tool) => Some(match state.call(tool, request.arguments.unwrap_or_default(), caller) {
+            Some(tool) => Some(match loaded.call(tool, request.arguments.unwrap_or_default(), caller) {
                 Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
                 Err(error) => CallToolResult::error(vec![ContentBlock::text(
-                    state.answers.privacy.veil(&format!("{error:#}")),
+                    loaded.answers.privacy.veil(&format!("{error:#}")),
                 )]),
             }),
-            None => state.call_note_tool(&request.name, request.arguments),
+            None => loaded.call_note_tool(&request.name, request.arguments),
         };
         result
             .map(Into::into)
@@ -178,7 +179,7 @@ impl ServerHandler for Server {
         }
         let today =
             Request { period: Some("today".to_owned()), limit: Some(TODAY_LIMIT), ..Request::default() };
-        let text = reply::<Listing>(&self.state().answers.records(), &today, Audience::Model);
+        let text = reply::<Listing>(&self.loaded().answers.records(), &today, Audience::Model);
         let text = text.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         Ok(ReadResourceResult::new(vec![ResourceContents::text(text, TODAY)]).into())
     }
@@ -206,7 +207,7 @@ impl ServerHandler for Server {
             .and_then(|arguments| arguments.get("project")?.as_str())
             .filter(|name| !name.trim().is_empty());
         let text = prompt
-            .text(&self.state().records_here(), project)
+            .text(&self.loaded().records_here(), project)
             .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }

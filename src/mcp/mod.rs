@@ -1,7 +1,6 @@
 //! The two MCP servers: `office-history`, and `worklog` with the daily note alone.
 
 pub mod history;
-mod lines;
 pub mod prompts;
 pub mod stdio;
 pub mod tools;

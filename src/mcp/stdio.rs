@@ -1,7 +1,10 @@
 //! Runs an MCP server on standard input and output until the input ends.
+//!
+//! rmcp's own reader drops a request that it cannot parse, such as one with half of a surrogate pair or very deep
+//! nesting, and the client then waits for ever. Here every request whose id can be found gets an answer.
 
 use std::collections::HashSet;
-use std::io;
+use std::io::{self, BufRead, Read, Write};
 
 use anyhow::{Context, Result};
 use rmcp::model::{
@@ -9,16 +12,22 @@ use rmcp::model::{
 };
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
-use rmcp::{RoleServer, ServerHandler, ServiceExt};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tokio::sync::{mpsc, watch};
 
-use super::lines;
+use crate::lines;
+
+const MAX_LINE_MEGABYTES: usize = 16;
+const MAX_LINE_BYTES: usize = MAX_LINE_MEGABYTES * 1024 * 1024;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Returns once the input has ended and every request read from it has its answer.
 pub fn serve(handler: impl ServerHandler) -> Result<()> {
     let (sender, messages) = mpsc::unbounded_channel();
     std::thread::spawn(move || {
-        while let Some(message) = lines::read(&mut io::stdin().lock()) {
+        while let Some(message) = read_message(&mut io::stdin().lock()) {
             if sender.send(message).is_err() {
                 break;
             }
@@ -50,14 +59,14 @@ impl Stdio {
             }
             JsonRpcMessage::Notification(notice) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
-                    self.settle(cancelled.params.request_id.as_ref());
+                    self.stop_waiting_for(cancelled.params.request_id.as_ref());
                 }
             }
             _ => {}
         }
     }
 
-    fn settle(&self, id: Option<&RequestId>) {
+    fn stop_waiting_for(&self, id: Option<&RequestId>) {
         if let Some(id) = id {
             self.unanswered.send_if_modified(|ids| ids.remove(id));
         }
@@ -71,10 +80,10 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let written = lines::write(&message);
+        let written = write_message(&message);
         match &message {
-            JsonRpcMessage::Response(response) => self.settle(Some(&response.id)),
-            JsonRpcMessage::Error(error) => self.settle(error.id.as_ref()),
+            JsonRpcMessage::Response(response) => self.stop_waiting_for(Some(&response.id)),
+            JsonRpcMessage::Error(error) => self.stop_waiting_for(error.id.as_ref()),
             _ => {}
         }
         std::future::ready(written)
@@ -92,4 +101,53 @@ impl Transport<RoleServer> for Stdio {
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// What can be read of almost any message: serde_json skips other fields without decoding or keeping them.
+#[derive(Deserialize)]
+struct Envelope {
+    id: Option<RequestId>,
+    method: Option<IgnoredAny>,
+}
+
+/// The next message that can be read; `None` at the end of input. The requests before it are refused.
+fn read_message(input: &mut impl BufRead) -> Option<ClientJsonRpcMessage> {
+    let mut line = Vec::new();
+    loop {
+        let found = lines::read_start(input, MAX_LINE_BYTES, &mut line).ok()??;
+        let json = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line);
+        if found.is_too_long {
+            // Its id may come last, so the rest is read too, but not kept.
+            let mut whole = serde_json::Deserializer::from_reader(json.chain(&mut *input));
+            let envelope = Envelope::deserialize(&mut whole);
+            refuse(envelope, &format!("it is longer than {MAX_LINE_MEGABYTES} MB")).ok()?;
+            continue;
+        }
+        match serde_json::from_slice(json) {
+            Ok(message) => return Some(message),
+            Err(error) => refuse(serde_json::from_slice(json), &error.to_string()).ok()?,
+        }
+    }
+}
+
+fn refuse(envelope: serde_json::Result<Envelope>, reason: &str) -> io::Result<()> {
+    let id = match envelope {
+        Ok(Envelope { id: Some(id), method: Some(_) }) => Some(id),
+        // MCP forbids answering a notification.
+        Ok(Envelope { id: None, method: Some(_) }) => return Ok(()),
+        // An answer to what is not JSON could be echoed back without end.
+        Err(error) if !error.is_data() => return Ok(()),
+        _ => None,
+    };
+    let error = ErrorData::invalid_request(format!("the request cannot be read: {reason}"), None);
+    write_message(&ServerJsonRpcMessage::error(error, id))
+}
+
+/// Writes a whole line at once, so that two threads cannot mix theirs.
+fn write_message(message: &ServerJsonRpcMessage) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    let mut output = io::stdout().lock();
+    output.write_all(&line)?;
+    output.flush()
 }

@@ -3,23 +3,23 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 
 use super::{Privacy, Verdict};
 use crate::config::Config;
 use crate::event::{Event, Wording};
 use crate::store::Store;
-use crate::store::forgotten::{Forgotten, last_change_of};
+use crate::store::forgotten::{Forgotten, WasForgotten, last_change_of};
 use crate::store::pauses::{Pauses, Silence};
 
 /// The rules as they were when it was loaded or last refreshed. It only reads.
 pub struct Gate {
     pub privacy: Privacy,
     store: Store,
-    pauses: Result<Pauses>,
+    pauses: Pauses,
     stops: Pauses,
-    forgotten: Result<Forgotten>,
+    forgotten: Forgotten,
 }
 
 impl Gate {
@@ -28,7 +28,7 @@ impl Gate {
         Self {
             privacy: Privacy::new(config),
             pauses: Pauses::of(Silence::Pause, &store),
-            stops: stops_in(&store),
+            stops: Pauses::of(Silence::Stop, &store),
             forgotten: Forgotten::load(&store),
             store,
         }
@@ -37,7 +37,7 @@ impl Gate {
     /// Reads again when recording was paused or stopped, and what was forgotten.
     pub fn refresh(&mut self) {
         self.pauses = Pauses::of(Silence::Pause, &self.store);
-        self.stops = stops_in(&self.store);
+        self.stops = Pauses::of(Silence::Stop, &self.store);
         self.forgotten = Forgotten::load(&self.store);
     }
 
@@ -50,43 +50,40 @@ impl Gate {
         self.privacy.exclusions.hides_place(path)
     }
 
-    /// Also true while the record of pauses is damaged.
     pub fn is_paused(&self) -> bool {
-        !self.pauses.as_ref().is_ok_and(|pauses| pauses.current().is_none())
+        self.pauses.current().is_some()
     }
 
     pub fn is_stopped(&self) -> bool {
         self.stops.current().is_some()
     }
 
-    pub fn was_paused_between(&self, first: Timestamp, last: Timestamp) -> bool {
-        !self.pauses.as_ref().is_ok_and(|pauses| !pauses.overlap(first, last))
+    pub fn was_paused(&self, time: Timestamp) -> bool {
+        self.pauses.cover(time)
     }
 
     /// Whether what an agent or a shell did at that time may be kept.
     pub fn was_recording(&self, time: Timestamp) -> bool {
-        !self.was_paused_between(time, time) && !self.stops.cover(time)
+        !self.was_paused(time) && !self.stops.cover(time)
     }
 
     /// Whether such an event would be stored with its text. For what is shown without having been recorded.
     pub fn admits(&self, event: &Event) -> bool {
         self.privacy.exclusions.judge(event) == Verdict::Keep
             && !self.was_silenced(event)
-            && self.was_forgotten(event).is_ok_and(|forgotten| !forgotten)
+            && self.was_forgotten(event) == WasForgotten::No
     }
 
     /// Whether a file has not changed since `forget` erased its name, or the time at which it was written.
     pub fn was_file_forgotten(&self, file: &Path) -> bool {
-        last_change_of(file).is_some_and(|change| self.was_forgotten(&change).unwrap_or(false))
+        last_change_of(file).is_some_and(|change| self.was_forgotten(&change) != WasForgotten::No)
     }
 
-    /// Fails if it is not known when recording was paused.
-    pub(crate) fn check(&self) -> Result<()> {
-        match &self.pauses {
-            Ok(_) => Ok(()),
-            Err(error) => Err(anyhow!(
-                "cannot tell whether recording is paused; run `office-recorder unpause`: {error:#}"
-            )),
+    /// Fails unless it is known what of the past may be kept. An import would otherwise skip it all without a word.
+    pub(crate) fn ensure_past_is_known(&self) -> Result<()> {
+        match Forgotten::errors(&self.store).into_iter().chain(Pauses::errors(&self.store)).next() {
+            Some(error) => bail!("cannot tell what was forgotten or paused: {error}; {}", error.remedy()),
+            None => Ok(()),
         }
     }
 
@@ -99,24 +96,12 @@ impl Gate {
     pub(crate) fn was_silenced(&self, event: &Event) -> bool {
         let time = event.time();
         can_be_barred(event)
-            && (self.was_paused_between(time, time) || event.kind().comes_by_hook() && self.stops.cover(time))
+            && (self.was_paused(time) || event.kind().comes_by_hook() && self.stops.cover(time))
     }
 
-    pub(crate) fn was_forgotten(&self, event: &Event) -> Result<bool> {
-        if !can_be_barred(event) {
-            return Ok(false);
-        }
-        let covers = match &self.forgotten {
-            Ok(forgotten) => forgotten.covers(event),
-            Err(error) => Err(anyhow!("{error:#}")),
-        };
-        covers.map_err(|error| error.context("cannot tell what was forgotten"))
+    pub(crate) fn was_forgotten(&self, event: &Event) -> WasForgotten {
+        if can_be_barred(event) { self.forgotten.judge(event) } else { WasForgotten::No }
     }
-}
-
-/// The daemon mends a damaged file when it starts, and nothing would tell the user that hooks were silent till then.
-fn stops_in(store: &Store) -> Pauses {
-    Pauses::of(Silence::Stop, store).unwrap_or_default()
 }
 
 fn can_be_barred(event: &Event) -> bool {

@@ -12,7 +12,7 @@ use super::folders::FolderId;
 use super::marks::{Marks, git_dir_of};
 use crate::fs::{Stamp, if_present};
 use crate::paths;
-use crate::store::{Locked, Store};
+use crate::store::{Locked, StateError, Store};
 
 const FILE: &str = "repositories.json";
 /// Version 0.2.0 kept a name for each path. Its programs may still be running, and would overwrite a file that they
@@ -97,6 +97,12 @@ pub fn folder_name(folder: &Path) -> String {
     paths::name(folder).trim_end_matches(".git").to_owned()
 }
 
+pub fn state_errors(store: &Store) -> Vec<StateError> {
+    let mut errors = store.state_errors::<Vec<Home>>(FILE);
+    errors.extend(store.state_errors::<BTreeMap<PathBuf, String>>(OLD_FILE));
+    errors
+}
+
 pub fn stamp(store: &Store) -> Option<Stamp> {
     Stamp::of(&store.state_file(FILE))
 }
@@ -107,7 +113,7 @@ pub fn load(store: &Store) -> Vec<Home> {
 }
 
 pub fn save(locked: &Locked, homes: &[Home]) -> Result<()> {
-    locked.save_state(FILE, &homes)?;
+    locked.save_state(FILE, &homes.to_vec())?;
     if_present(fs::remove_file(locked.store.state_file(OLD_FILE)))?;
     Ok(())
 }

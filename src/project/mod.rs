@@ -23,6 +23,7 @@ use anyhow::Result;
 
 use self::folders::{FolderId, Roots};
 use self::homes::Home;
+pub use self::homes::state_errors;
 pub use self::naming::Naming;
 pub use self::path_cache::PathCache;
 use self::registry::Registry;

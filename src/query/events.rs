@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use super::scan::{Selection, days_in, map_all, select};
 use super::{Filter, Range};
 use crate::event::Event;
-use crate::store::{History, Reader, Row, Segment, times_of};
+use crate::store::{History, Row, Segment, SegmentReader, times_of};
 
 const FEW_HITS: usize = 100;
 const MAX_BATCH_DAYS: usize = 128;
@@ -64,7 +64,7 @@ impl FromStr for Cursor {
 /// The unread hits of one segment, oldest first.
 struct Hits {
     segment: Arc<Segment>,
-    reader: Option<Reader>,
+    reader: Option<SegmentReader>,
     rows: Vec<Row>,
 }
 

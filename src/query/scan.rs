@@ -7,14 +7,14 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::{Filter, Range};
-use crate::store::{History, Labels, Reader, Row, Segment, times_of};
+use crate::store::{History, Labels, Row, Segment, SegmentReader, times_of};
 
 /// Fewer items than this do not repay starting the other cores.
 const MIN_PARALLEL: usize = 8;
 
 /// The selected rows of one segment, in time order.
 pub struct Selection {
-    pub reader: Reader,
+    pub reader: SegmentReader,
     pub rows: Vec<Row>,
 }
 
@@ -73,12 +73,12 @@ fn select_in(segment: &Arc<Segment>, filter: &Filter) -> Result<Option<Selection
         return Ok(None);
     }
     let mut reader = segment.reader();
-    let wanted = || segment.labels().map(|labels| filter.accepts_dropped_or_not(&labels)).collect::<Vec<_>>();
+    let wanted = segment.labels().map(|labels| filter.accepts_dropped_or_not(&labels)).collect::<Vec<_>>();
     let times = filter.range.start..=filter.range.end;
     let rows = if filter.words.is_empty() {
-        reader.rows()?.select(times, &wanted())
+        reader.rows()?.select(times, &wanted)
     } else {
-        filter.words.rows(&mut reader, times, wanted)?
+        filter.words.rows(&mut reader, times, &wanted)?
     };
     Ok((!rows.is_empty()).then_some(Selection { reader, rows }))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::document::FIELD_COUNT;
-use super::index::{Document, Part, posting};
+use super::index::{Document, Part, unpack_posting};
 use super::terms::Term;
 use crate::event::{Event, Kind};
 use crate::query::Filter;
@@ -91,7 +91,7 @@ impl Corpus {
             part.postings(terms, |place, postings| {
                 occurrences[place].reserve(postings.len());
                 for posting in postings {
-                    let (document, counts) = posting::unpack(posting);
+                    let (document, counts) = unpack_posting(posting);
                     if self.lifts[start + document] > 0.0 {
                         let frequency = self.frequency(counts, part.head.documents[document].lengths);
                         occurrences[place].push(((start + document) as u32, frequency));

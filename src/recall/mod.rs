@@ -19,14 +19,15 @@ use anyhow::Result;
 use self::candidate::Candidate;
 use self::corpus::Corpus;
 pub use self::evidence::Evidence;
+use self::index::Document;
 pub use self::index::Index;
-use self::index::{Damaged, Document};
 pub use self::question::Question;
 use self::scores::Scored;
 use crate::event::Event;
 use crate::query::scan::{map_all, select};
 use crate::query::{Filter, Range};
 use crate::store::History;
+use crate::store::cache::retry_if_stale;
 
 /// More events are read than were asked for, since nearness may raise them into the list.
 const SPARE_CANDIDATES: usize = 12;
@@ -35,8 +36,6 @@ const LEAST_CANDIDATES: usize = 26;
 const MOST_ROUNDS: usize = 6;
 /// A hit has at least this share of the best one's score.
 const LEAST_SHARE_OF_BEST: f32 = 0.33;
-/// Each try mends at least one damaged part of the index, which has a part for each month.
-const MOST_TRIES: usize = 1000;
 
 #[derive(Default)]
 pub struct Found {
@@ -63,15 +62,11 @@ impl Index {
         filter: &Filter,
         limit: usize,
     ) -> Result<Found> {
-        for _ in 0..MOST_TRIES {
+        retry_if_stale(|| {
             let lift = |kind, time| scores::lift(kind, time, &question.days);
             let corpus = Corpus::new(self.parts(history, filter.range)?, filter, lift);
-            match find(history, &corpus, question, limit) {
-                Err(error) if error.is::<Damaged>() => {}
-                found => return found,
-            }
-        }
-        Err(Damaged.into())
+            find(history, &corpus, question, limit)
+        })
     }
 }
 

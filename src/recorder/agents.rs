@@ -39,9 +39,6 @@ pub(super) fn catch_up(config: &Config) {
         return;
     }
     let mut recorder = Recorder::hurried(config);
-    if recorder.gate.check().is_err() {
-        return;
-    }
     // The latest work is what a brief needs first.
     behind.sort_by_cached_key(|(file, _)| Stamp::of(file).map(|stamp| stamp.age()));
     let deadline = Instant::now() + CATCH_UP_TIME;

@@ -33,7 +33,7 @@ struct Known<'a> {
 #[derive(Default)]
 struct Merger<'a> {
     known: HashMap<String, Known<'a>>,
-    /// By likeness: the ids of the stored events that no change names by id.
+    /// By likeness: the stored events that a sighting under another id may still turn out to be.
     unclaimed: HashMap<u64, BTreeSet<String>>,
     /// The id under which each sighting turned out to be stored.
     stored_as: HashMap<String, String>,
@@ -82,7 +82,7 @@ impl<'a> Merger<'a> {
         let named: HashSet<_> = entries.iter().map(|entry| entry.event.id.as_str()).collect();
         for (day, needles) in needles {
             let needles = Vec::from_iter(needles);
-            // Ours come last, since of two copies ours stands.
+            // Our folder is read last, so that our copy of an event replaces another machine's.
             for (place, folder) in store.folders().iter().enumerate().rev() {
                 store::events_holding(folder, day, &needles, |event| {
                     if !named.contains(event.id.as_str()) {

@@ -12,7 +12,8 @@ mod merge;
 pub mod pause;
 mod prepare;
 pub mod reclassify;
-pub mod retention;
+mod retention;
+pub mod state;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -28,7 +29,8 @@ use crate::event::{Change, Event, machine_name};
 use crate::privacy::Gate;
 use crate::project::{Foreground, Projects};
 use crate::sources::import::Destination;
-use crate::store::{Durability, Locked, Store};
+use crate::store::forgotten::WasForgotten;
+use crate::store::{Durability, Locked, StateError, Store};
 
 /// How long a hook or a reader waits for the lock. Any other hook or note is done sooner.
 const BRIEF_PATIENCE: Duration = Duration::from_millis(20);
@@ -52,7 +54,7 @@ pub struct Recorder {
 }
 
 /// Writes what hooks have left waiting and what agents have done since, so that an answer includes it. It deletes no history.
-pub fn settle(config: &Config) {
+pub fn bring_up_to_date(config: &Config) {
     config.remember_as_good();
     if Store::new(config).has_waiting() {
         // A read-only disk or a suspended writer must not keep us from answering.
@@ -98,7 +100,6 @@ impl Recorder {
     /// Carries out changes in their order, and returns how many events are new.
     pub fn submit(&mut self, changes: Vec<Change>) -> Result<usize> {
         let mut prepared = self.prepare(changes);
-        self.gate.check()?;
         self.commit(&mut prepared)
     }
 
@@ -124,7 +125,7 @@ impl Recorder {
         let locked = match store.lock(self.patience) {
             Ok(locked) => locked,
             Err(_) if self.is_hurried && !entries.is_empty() => {
-                self.drop_barred(entries)?;
+                self.drop_barred(entries);
                 store.leave_waiting(entries)?;
                 entries.clear();
                 // The holder may have looked for waiting changes, and gone, while we wrote ours.
@@ -149,10 +150,14 @@ impl Recorder {
     }
 
     fn append(&mut self, locked: &Locked, entries: &mut Vec<Entry>) -> Result<usize> {
-        self.drop_barred(entries)?;
+        self.drop_barred(entries);
         let merged = merge::with_stored(&self.store, &self.gate.privacy, entries)?;
-        if !merged.lines.is_empty() {
-            self.projects.save(locked)?;
+        // Recording goes on while the list of projects cannot be read. `status` tells of it.
+        if !merged.lines.is_empty()
+            && let Err(error) = self.projects.save(locked)
+            && !error.is::<StateError>()
+        {
+            return Err(error);
         }
         let has_manual = merged.lines.iter().any(|line| line.is_manual());
         locked.append(&merged.lines, if has_manual { Durability::Synced } else { Durability::Buffered })?;
@@ -162,26 +167,22 @@ impl Recorder {
     }
 
     /// Drops the automatic events that are dated in a pause, were forgotten, or have expired.
-    fn drop_barred(&self, entries: &mut Vec<Entry>) -> Result<()> {
+    fn drop_barred(&self, entries: &mut Vec<Entry>) {
         let is_history = |entry: &Entry| entry.mode == Mode::Seen;
         let cutoff = if entries.iter().any(is_history) { self.retention_cutoff() } else { None };
-        let mut barred = Vec::with_capacity(entries.len());
-        for Entry { mode, event } in entries.iter() {
-            barred.push(match mode {
-                // A revision finds nothing to revise if its event was barred.
-                Mode::Revise => false,
-                // What is happening now is recorded even while we cannot tell what was forgotten.
-                Mode::New => self.gate.was_silenced(event) || self.gate.was_forgotten(event).unwrap_or(false),
-                Mode::Seen => {
-                    let has_expired =
-                        !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
-                    has_expired || self.gate.was_silenced(event) || self.gate.was_forgotten(event)?
-                }
-            });
-        }
-        let mut barred = barred.into_iter();
-        entries.retain(|_| barred.next() == Some(false));
-        Ok(())
+        let is_barred = |Entry { mode, event }: &Entry| match mode {
+            // A revision finds nothing to revise if its event was barred.
+            Mode::Revise => false,
+            // What is happening now is recorded even while we cannot tell what was forgotten.
+            Mode::New => self.gate.was_silenced(event) || self.gate.was_forgotten(event) == WasForgotten::Yes,
+            Mode::Seen => {
+                let has_expired = !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
+                has_expired
+                    || self.gate.was_silenced(event)
+                    || self.gate.was_forgotten(event) != WasForgotten::No
+            }
+        };
+        entries.retain(|entry| !is_barred(entry));
     }
 }
 

@@ -19,7 +19,7 @@ impl Recorder {
 
     /// Returns whether there was a pause to end.
     pub fn unpause(&mut self) -> Result<bool> {
-        if Pauses::load(&self.store).is_ok_and(|pauses| pauses.current().is_none()) {
+        if Pauses::of(Silence::Pause, &self.store).current().is_none() {
             return Ok(false);
         }
         let end = next_second()?;
@@ -35,18 +35,14 @@ impl Recorder {
     }
 
     pub fn resume(&mut self) -> Result<()> {
-        if Pauses::of(Silence::Stop, &self.store).is_ok_and(|stops| stops.current().is_none()) {
+        if Pauses::of(Silence::Stop, &self.store).current().is_none() {
             return Ok(());
         }
         self.silence(Silence::Stop, Some(Timestamp::now()))
     }
 
     fn silence(&mut self, silence: Silence, until: Option<Timestamp>) -> Result<()> {
-        let locked = self.store.lock(self.patience)?;
-        // This is also how a damaged file is mended.
-        let mut pauses = Pauses::of(silence, &self.store).unwrap_or_default();
-        pauses.end_at(until);
-        pauses.save(silence, &locked)
+        Pauses::end_at(silence, until, &self.store.lock(self.patience)?)
     }
 }
 

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::Recorder;
 use crate::event::Outline;
-use crate::store::{DAY_MS, day_of, lines_of, times_of};
+use crate::store::{DAY_MS, StateError, Store, day_of, lines_of, times_of};
 
 /// Holds the time before which nothing is left to sweep.
 const FILE: &str = "retention.json";
@@ -18,6 +18,10 @@ const HURRIED_SWEEP: Duration = Duration::from_millis(5);
 /// A clock that has jumped further than this is not believed until it has been recorded by for that many days.
 const LONGEST_BREAK_MS: i64 = 10 * DAY_MS;
 const WITNESS_DAYS: usize = 5;
+
+pub(super) fn state_errors(store: &Store) -> Vec<StateError> {
+    store.state_errors::<Option<i64>>(FILE)
+}
 
 impl Recorder {
     /// The time before which automatic events are not kept, in milliseconds.
@@ -43,7 +47,12 @@ impl Recorder {
     /// Sweeps the days that have expired since the last sweep. Every writer calls it, so no daemon is needed.
     pub(super) fn expire_when_due(&self) -> Result<()> {
         let Some(cutoff) = self.retention_cutoff() else { return Ok(()) };
-        let swept: Option<i64> = self.store.state(FILE).unwrap_or_default();
+        let swept = match self.store.state::<Option<i64>>(FILE) {
+            Ok(swept) => swept,
+            Err(error) if error.is_damage() => None,
+            // The sweep could not be noted, so every write would repeat it. The daemon's own sweep goes on.
+            Err(error) => return Err(error.into()),
+        };
         match swept {
             Some(swept) if (swept - cutoff).abs() < SWEEP_EVERY_MS => Ok(()),
             Some(swept) if swept < cutoff => self.sweep(swept, cutoff),
@@ -70,7 +79,7 @@ impl Recorder {
                 break;
             }
         }
-        self.store.lock(self.patience)?.save_state(FILE, &reached)
+        self.store.lock(self.patience)?.save_state(FILE, &Some(reached))
     }
 
     fn expire_day(&self, day: Date, cutoff: i64) -> Result<()> {

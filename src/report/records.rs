@@ -58,7 +58,7 @@ impl<'a> Records<'a> {
     /// Runs `answer` on a consistent history. Neither the reply nor an error holds the daily-note folder.
     pub fn answer(&self, answer: impl FnMut() -> Result<String>) -> Result<String> {
         let Answers { config, history, privacy, .. } = self.answers;
-        recorder::settle(config);
+        recorder::bring_up_to_date(config);
         match history.consistent(answer) {
             Ok(reply) => Ok(privacy.veil(&reply).into_owned()),
             Err(error) => Err(anyhow!("{}", privacy.veil(&format!("{error:#}")))),

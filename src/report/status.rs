@@ -12,11 +12,11 @@ use super::describe::{LABEL_BYTES, describe};
 use super::page::{BAD, Cell, GOOD, NOTABLE, PLAIN, Page, QUIET};
 use super::{Records, Report, Voice, when};
 use crate::event::Event;
-use crate::paths;
 use crate::query::{Filter, overview};
 use crate::store::liveness::{Health, State, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
 use crate::text::count;
+use crate::{paths, recorder};
 
 const DETAIL_BYTES: usize = 500;
 const LATEST_BYTES: usize = 100;
@@ -57,17 +57,11 @@ impl Report for Status {
                 warnings.push(format!("otherDataDirs: {} cannot be read", paths::display(folder)));
             }
         }
-        let mut current = |silence, remedy: &str| match Pauses::of(silence, store) {
-            Ok(pauses) => pauses.current(),
-            Err(error) => {
-                warnings.push(format!(
-                    "nothing automatic is recorded: {error}, or run `office-recorder {remedy}`"
-                ));
-                None
-            }
-        };
-        let pause = current(Silence::Pause, "unpause");
-        let stop = current(Silence::Stop, "start");
+        for (error, effect) in recorder::state::errors(store) {
+            warnings.push(format!("{error}, so {effect}; {}", error.remedy()));
+        }
+        let pause = Pauses::of(Silence::Pause, store).current();
+        let stop = Pauses::of(Silence::Stop, store).current();
         let started = daemon.as_ref().and_then(|daemon| daemon.started);
         Ok(Self {
             daemon_running: started.is_some(),

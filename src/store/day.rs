@@ -1,10 +1,11 @@
-//! Day files: their names, their lines, and appending to them.
+//! Day files: their names, their lines, appending to them and rewriting them.
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -12,31 +13,11 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use memchr::memmem::Finder;
 
-use super::lock::open_in_folder;
-use super::{Locked, Store, private_file};
+use super::lock::{Durability, Locked, open_in_folder, remove};
+use super::{Store, private_file};
 use crate::event::{Event, MAX_LINE_BYTES};
 use crate::fs::if_present;
-
-/// Whether a write must survive a power cut. Any write survives the death of its process.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Durability {
-    Synced,
-    Buffered,
-}
-
-impl Durability {
-    pub(super) fn sync(self, file: &File) -> io::Result<()> {
-        if self == Self::Synced { crate::fs::sync(file) } else { Ok(()) }
-    }
-
-    /// Makes a new name last. Windows cannot open a folder, and journals names by itself.
-    pub(super) fn sync_folder_of(self, path: &Path) -> io::Result<()> {
-        match path.parent() {
-            Some(folder) if cfg!(unix) && self == Self::Synced => crate::fs::sync(&File::open(folder)?),
-            _ => Ok(()),
-        }
-    }
-}
+use crate::lines;
 
 /// The day file that an event of this time belongs in.
 pub fn day_of(time: Timestamp) -> Date {
@@ -81,23 +62,16 @@ pub fn list_days(folder: &Path) -> Result<Vec<Date>> {
 }
 
 /// Calls `visit` with the offset and bytes of each line, ending included, and returns the bytes read.
-/// A line past the limit arrives cut short, just over it, so memory stays bounded.
+/// A line past the limit arrives cut short, but still too long to be parsed.
 pub(super) fn each_line(source: impl Read, mut visit: impl FnMut(u64, &[u8])) -> io::Result<u64> {
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, source);
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, source);
     let mut offset = 0;
     let mut line = Vec::new();
-    loop {
-        line.clear();
-        let mut length = reader.by_ref().take(MAX_LINE_BYTES as u64 + 3).read_until(b'\n', &mut line)?;
-        if length == 0 {
-            return Ok(offset);
-        }
-        if line.last() != Some(&b'\n') && length > MAX_LINE_BYTES {
-            length += reader.skip_until(b'\n')?;
-        }
+    while let Some(found) = lines::read(&mut input, MAX_LINE_BYTES + "\r\n".len() + 1, &mut line)? {
         visit(offset, &line);
-        offset += length as u64;
+        offset += found.length;
     }
+    Ok(offset)
 }
 
 /// The content of a day file; empty if there is none.
@@ -160,6 +134,26 @@ impl Store {
         fs::metadata(day_file(self.events_dir(), day)).ok()?.modified().ok()?.try_into().ok()
     }
 
+    /// Gives one of our days the content that `edit` makes of it, unless that is `None`. The edit is made without
+    /// the lock, and again with it if the file has changed meanwhile. `before_writing` runs under the lock.
+    pub fn rewrite<T>(
+        &self,
+        day: Date,
+        patience: Duration,
+        edit: impl Fn(&[u8]) -> Option<(Vec<u8>, T)>,
+        before_writing: impl FnOnce(&T, &Locked) -> Result<()>,
+    ) -> Result<Option<T>> {
+        let content = read_day(self.events_dir(), day)?;
+        let Some(edited) = edit(&content) else { return Ok(None) };
+        let locked = self.lock(patience)?;
+        let current = read_day(self.events_dir(), day)?;
+        let edited = if current == content { Some(edited) } else { edit(&current) };
+        let Some((new, outcome)) = edited else { return Ok(None) };
+        before_writing(&outcome, &locked)?;
+        locked.replace_day(day, &new)?;
+        Ok(Some(outcome))
+    }
+
     /// The latest version of one of our events.
     pub fn find(&self, id: &str, time: Timestamp) -> Result<Option<Event>> {
         let mut latest = None;
@@ -185,6 +179,13 @@ impl Locked<'_> {
             let path = day_file(self.store.events_dir(), day);
             append_lines(&path, lines, durability).with_context(|| format!("cannot write {}", path.display()))
         })
+    }
+
+    fn replace_day(&self, day: Date, content: &[u8]) -> Result<()> {
+        // The caches go first: if we were killed after the rewrite, they would keep the deleted text.
+        self.remove_caches_of(day)?;
+        let path = day_file(self.store.events_dir(), day);
+        if content.is_empty() { remove(&path) } else { self.replace(&path, content, Durability::Synced) }
     }
 }
 

@@ -1,4 +1,7 @@
 //! What `forget` erased, kept as ranges and hashes, so that no import or catch-up brings it back.
+//!
+//! Only the past can be forgotten. So a file that is damaged or unreadable puts in doubt what happened before it was last
+//! written, and nothing later.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -8,23 +11,57 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use super::{Locked, Store, day_of};
+use super::{Locked, StateError, Store, day_of};
 use crate::event::{COMPARED_BYTES, Event, Kind};
 use crate::paths;
 use crate::text::{fold, one_line};
 
 const RANGES: &str = "forgotten.json";
+const MARKS_PREFIX: &str = "forgotten-";
 /// A range that ends further ahead than this was erased under a fast clock, and must not bar today's work.
 const CLOCK_SLACK_MS: i64 = 60_000;
 
 pub struct Forgotten {
     store: Store,
-    ranges: Vec<ErasedRange>,
+    ranges: Loaded<Vec<ErasedRange>>,
     /// Read as they are needed, so that a hook pays for one day.
-    marks: Mutex<BTreeMap<Date, Marks>>,
+    marks: Mutex<BTreeMap<Date, Loaded<Marks>>>,
+}
+
+/// Whether an event was forgotten.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WasForgotten {
+    No,
+    /// A file that could tell is damaged or unreadable.
+    Perhaps,
+    Yes,
+}
+
+struct Loaded<T> {
+    known: T,
+    /// What was forgotten of the time up to this is not known.
+    lost_until: Option<Timestamp>,
+}
+
+impl<T: DeserializeOwned + Default> Loaded<T> {
+    fn from(store: &Store, file: &str) -> Self {
+        let (known, errors) = store.state_and_errors(file);
+        Self { known, lost_until: errors.iter().map(StateError::written).max() }
+    }
+
+    fn judge(&self, event: &Event, covers: impl Fn(&T) -> bool) -> WasForgotten {
+        if covers(&self.known) {
+            WasForgotten::Yes
+        } else if self.lost_until.is_some_and(|until| event.time() <= until) {
+            WasForgotten::Perhaps
+        } else {
+            WasForgotten::No
+        }
+    }
 }
 
 /// A stretch of time that was erased whole, or for one project.
@@ -87,19 +124,18 @@ impl Marks {
     }
 
     /// Adds these to the marks of `day`.
-    pub fn save(mut self, day: Date, locked: &Locked) -> Result<()> {
+    pub fn save(self, day: Date, locked: &Locked) -> Result<()> {
         if self.ids.is_empty() {
             return Ok(());
         }
-        // A damaged file has lost what it knew, and must not also keep new things from being forgotten.
-        let earlier: Self = locked.store.state(&Self::file(day)).unwrap_or_default();
-        self.ids.extend(earlier.ids);
-        self.lookalikes.extend(earlier.lookalikes);
-        locked.save_state(&Self::file(day), &self)
+        locked.update_state(&Self::file(day), |saved: &mut Self| {
+            saved.ids.extend(self.ids);
+            saved.lookalikes.extend(self.lookalikes);
+        })
     }
 
     fn file(day: Date) -> String {
-        format!("forgotten-{day}.json")
+        format!("{MARKS_PREFIX}{day}.json")
     }
 
     fn cover(&self, event: &Event) -> bool {
@@ -116,39 +152,40 @@ impl Marks {
 }
 
 impl Forgotten {
-    pub fn load(store: &Store) -> Result<Self> {
-        Ok(Self { store: store.clone(), ranges: store.state(RANGES)?, marks: Mutex::default() })
+    pub fn load(store: &Store) -> Self {
+        Self { store: store.clone(), ranges: Loaded::from(store, RANGES), marks: Mutex::default() }
+    }
+
+    /// What is wrong with any of its files.
+    pub fn errors(store: &Store) -> Vec<StateError> {
+        let mut errors = store.state_errors::<Vec<ErasedRange>>(RANGES);
+        errors.extend(store.state_errors::<Marks>(MARKS_PREFIX));
+        errors
     }
 
     /// Bars what happened in `times`, in the given projects or, if there are none, anywhere.
     pub fn add_range(times: RangeInclusive<i64>, projects: &[String], locked: &Locked) -> Result<()> {
-        let mut ranges: Vec<ErasedRange> = locked.store.state(RANGES).unwrap_or_default();
         let start = *times.start();
         let end = Timestamp::now().as_millisecond().min(*times.end());
         let range = |project| ErasedRange { start, end, project, by_query: false, marks: BTreeSet::new() };
-        ranges.extend(projects.iter().map(|name| range(Some(project_hash(name)))));
-        if projects.is_empty() {
-            ranges.push(range(None));
-        }
-        locked.save_state(RANGES, &ranges)
+        locked.update_state(RANGES, |ranges: &mut Vec<ErasedRange>| {
+            ranges.extend(projects.iter().map(|name| range(Some(project_hash(name)))));
+            if projects.is_empty() {
+                ranges.push(range(None));
+            }
+        })
     }
 
-    /// An error means that a state file is damaged, and so that we cannot tell.
-    pub fn covers(&self, event: &Event) -> Result<bool> {
+    pub fn judge(&self, event: &Event) -> WasForgotten {
         let now = Timestamp::now().as_millisecond();
-        if self.ranges.iter().any(|range| range.covers(event, now)) {
-            return Ok(true);
-        }
+        let mut verdict =
+            self.ranges.judge(event, |ranges| ranges.iter().any(|range| range.covers(event, now)));
         let mut marks = self.marks.lock().unwrap_or_else(PoisonError::into_inner);
         for day in days_near(event) {
-            if let std::collections::btree_map::Entry::Vacant(unread) = marks.entry(day) {
-                unread.insert(self.store.state(&Marks::file(day))?);
-            }
-            if marks[&day].cover(event) {
-                return Ok(true);
-            }
+            let of_day = marks.entry(day).or_insert_with(|| Loaded::from(&self.store, &Marks::file(day)));
+            verdict = verdict.max(of_day.judge(event, |marks| marks.cover(event)));
         }
-        Ok(false)
+        verdict
     }
 }
 

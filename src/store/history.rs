@@ -1,5 +1,6 @@
 //! The history as readers see it: each day's segments, checked against the day files at every query.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -10,9 +11,12 @@ use anyhow::Result;
 use foldhash::HashMap;
 use jiff::civil::Date;
 
+use super::Store;
+use super::cache::retry_if_stale;
 use super::day::{day_file, list_days};
-use super::segment::{DayFile, Stale};
-use super::{Segment, Store};
+use super::digest::Head;
+use super::lock::Locked;
+use super::segment::{DayFile, Segment};
 use crate::fs::Stamp;
 
 /// Lines after a digest are read afresh by each query, until there are this many bytes or the file goes quiet.
@@ -20,11 +24,10 @@ const MAX_TAIL_BYTES: u64 = 32 * 1024;
 const QUIET: Duration = Duration::from_secs(60);
 /// On a read-only disk digests stay in memory, but only those of recent days.
 const HOLD_FOR: Duration = Duration::from_secs(31 * 86_400);
-const ATTEMPTS: usize = 100;
 
 pub struct History {
     store: Arc<Store>,
-    listing: Mutex<Option<Listing>>,
+    day_list: Mutex<Option<DayList>>,
     loaded: Mutex<HashMap<(usize, Date), Loaded>>,
     /// How many queries have begun.
     queries: AtomicU64,
@@ -32,7 +35,7 @@ pub struct History {
     skipped_days: AtomicBool,
 }
 
-struct Listing {
+struct DayList {
     stamps: Vec<Option<Stamp>>,
     days: Arc<[Date]>,
 }
@@ -48,7 +51,7 @@ impl History {
     pub fn new(store: Store) -> Self {
         Self {
             store: Arc::new(store),
-            listing: Mutex::default(),
+            day_list: Mutex::default(),
             loaded: Mutex::default(),
             queries: AtomicU64::new(0),
             index_until: OnceLock::new(),
@@ -70,45 +73,38 @@ impl History {
     }
 
     /// Runs `query`, again if a day file was rewritten under it.
-    pub fn consistent<T>(&self, mut query: impl FnMut() -> Result<T>) -> Result<T> {
+    pub fn consistent<T>(&self, query: impl FnMut() -> Result<T>) -> Result<T> {
         self.queries.fetch_add(1, Ordering::Relaxed);
-        for _ in 1..ATTEMPTS {
-            match query() {
-                Err(error) if error.is::<Stale>() => {}
-                answer => return answer,
-            }
-        }
-        query()
+        retry_if_stale(query)
     }
 
     /// Every day that has a file here or from another machine, oldest first.
     pub fn days(&self) -> Result<Arc<[Date]>> {
         let stamps: Vec<_> = self.store.folders().iter().map(|folder| Stamp::of(folder)).collect();
-        let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(listing) = listing.as_ref().filter(|listing| listing.stamps == stamps) {
-            return Ok(listing.days.clone());
+        let mut day_list = self.day_list.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(day_list) = day_list.as_ref().filter(|day_list| day_list.stamps == stamps) {
+            return Ok(day_list.days.clone());
         }
-        let settled = stamps.iter().flatten().all(Stamp::is_settled);
-        let mut days = self.store.own_days()?;
-        // Another machine's folder may be on a drive that is away; `status` says so.
-        days.extend(
-            self.store.folders()[1..].iter().flat_map(|folder| list_days(folder).unwrap_or_default()),
-        );
-        let indexed = Stamp::of(&self.store.index_dir());
-        if indexed
-            .is_some_and(|indexed| stamps.iter().flatten().any(|folder| !folder.is_older_than(&indexed)))
-        {
-            self.store.remove_orphaned_digests();
+        let are_reliable = stamps.iter().flatten().all(Stamp::is_reliable);
+        let mut days = Vec::new();
+        let mut digests = HashSet::new();
+        for (place, folder) in self.store.folders().iter().enumerate() {
+            // Another machine's folder may be on a drive that is away; `status` says so.
+            let listed = if place == 0 { list_days(folder)? } else { list_days(folder).unwrap_or_default() };
+            digests.extend(listed.iter().map(|&day| self.store.digest_file(place, day)));
+            days.extend(listed);
         }
+        // A day file that was deleted by hand, or on the machine that it came from, must not live on in the index.
+        let _ = self.store.keep_only_digests(&digests);
         days.sort_unstable();
         days.dedup();
         self.loaded().retain(|(_, day), _| days.binary_search(day).is_ok());
         let days = Arc::<[Date]>::from(days);
-        *listing = settled.then(|| Listing { stamps, days: days.clone() });
+        *day_list = are_reliable.then(|| DayList { stamps, days: days.clone() });
         Ok(days)
     }
 
-    /// The segments of one day's files. Where two hold the same event, the later one's stands.
+    /// The segments of one day's files. Where two hold the same event, the later segment has the version that counts.
     pub fn segments(&self, day: Date) -> Vec<Arc<Segment>> {
         (0..self.store.folders().len()).rev().flat_map(|folder| self.segments_in(folder, day)).collect()
     }
@@ -123,7 +119,7 @@ impl History {
         if let Some(loaded) = self.loaded().get(&(folder, day))
             && loaded.stamp == stamp
             && loaded.only_for_query.is_none_or(|only| only == query)
-            && !loaded.segments.iter().any(|segment| segment.is_spoiled())
+            && !loaded.segments.iter().any(|segment| segment.sections.are_spoiled())
         {
             return loaded.segments.clone();
         }
@@ -133,14 +129,14 @@ impl History {
             self.skipped_days.store(true, Ordering::Relaxed);
             return Vec::new();
         }
-        let only_for_query = (!stamp.is_settled()).then_some(query);
+        let only_for_query = (!stamp.is_reliable()).then_some(query);
         let mut file = DayFile { store: self.store.clone(), folder, day, stamp };
         let segments = match load(&mut file) {
             Ok(segments) => segments,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
             Err(_) => vec![Arc::new(Segment::unreadable(&file))],
         };
-        if file.stamp == stamp && !(segments[0].is_held() && stamp.age() > HOLD_FOR) {
+        if file.stamp == stamp && !(segments[0].sections.are_in_memory() && stamp.age() > HOLD_FOR) {
             self.loaded().insert((folder, day), Loaded { stamp, segments: segments.clone(), only_for_query });
         } else {
             self.loaded().remove(&(folder, day));
@@ -153,9 +149,29 @@ impl History {
     }
 }
 
+impl Locked<'_> {
+    /// Removes what killed writers left, and every digest that may hold more than a day file of the first `folders`
+    /// folders does: those of days that were edited or deleted by hand, and those of other versions.
+    pub fn remove_leftovers(&self, folders: usize) -> Result<()> {
+        self.remove_drafts()?;
+        self.remove_abandoned_batches()?;
+        let mut current = HashSet::new();
+        for (place, folder) in self.store.folders().iter().enumerate().take(folders) {
+            for day in list_days(folder)? {
+                let digest = self.store.digest_file(place, day);
+                let stamp = Head::open(&digest).and_then(|(head, _)| head.stamp);
+                if stamp.is_some() && stamp == Stamp::of(&day_file(folder, day)) {
+                    current.insert(digest);
+                }
+            }
+        }
+        self.store.keep_only_digests(&current)
+    }
+}
+
 /// The saved digest if it is current; else that and a digest of the lines added since; else a new one.
 fn load(file: &mut DayFile) -> io::Result<Vec<Arc<Segment>>> {
-    let saved = match Segment::published(file) {
+    let saved = match Segment::saved(file) {
         Some(saved) if saved.head.stamp == Some(file.stamp) => return Ok(vec![Arc::new(saved)]),
         saved => saved,
     };

@@ -39,7 +39,6 @@ impl<'a> Labels<'a> {
         Self::from_fields(fields, kind, Counting::of(event, kind))
     }
 
-    #[inline]
     pub(super) fn from_fields(fields: [&'a str; FIELD_COUNT], kind: Kind, counting: Counting) -> Self {
         let [machine, source, type_name, project, branch, worktree, process] = fields;
         Self { kind, machine, source, type_name, project, branch, worktree, process, counting }

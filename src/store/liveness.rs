@@ -5,13 +5,14 @@
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::{Seek, Write};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, private_file};
+use super::lock::{Locked, remove};
+use super::{LOG_FILE, Store, private_file};
 use crate::fs::Stamp;
 
 const LOCK: &str = "daemon.lock";
@@ -90,6 +91,13 @@ pub fn request_stop(store: &Store) -> Result<()> {
         .with_context(|| format!("cannot write in {}", store.dir().display()))
 }
 
+impl Locked<'_> {
+    /// The daemon's log may name any path.
+    pub fn remove_log(&self) -> Result<()> {
+        remove(&self.store.state_file(LOG_FILE))
+    }
+}
+
 /// The right to be the daemon of a data folder.
 pub struct Instance {
     store: Store,
@@ -106,17 +114,13 @@ impl Instance {
                 .with_context(|| format!("cannot write in {}", store.dir().display()))
         };
         let lock = open(LOCK)?;
-        let start = Instant::now();
         // `status` holds the lock for a moment when it looks.
-        while lock.try_lock().is_err() {
-            if start.elapsed() > Duration::from_millis(300) {
-                let pid = daemon_status(store).unwrap_or_default().pid;
-                bail!(
-                    "the daemon for {} is already running (process {pid}); `office-recorder stop` ends it",
-                    store.dir().display()
-                );
-            }
-            std::thread::sleep(Duration::from_millis(5));
+        if crate::lock::wait_for(&lock, Duration::from_millis(300)).is_err() {
+            let pid = daemon_status(store).unwrap_or_default().pid;
+            bail!(
+                "the daemon for {} is already running (process {pid}); `office-recorder stop` ends it",
+                store.dir().display()
+            );
         }
         let mut instance = Self { store: store.clone(), status: open(STATUS)?, _lock: lock };
         let _ = std::fs::remove_file(store.state_file(STOP));

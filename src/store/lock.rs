@@ -3,17 +3,38 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
 
 use super::private::create_folder;
-use super::{Durability, Store, private_file};
+use super::{Store, private_file};
+use crate::fs::if_present;
 
 /// One draft name serves a folder, as the lock is held. So a killed writer leaves at most one file,
 /// which the next writer overwrites and `forget` removes.
-pub(super) const DRAFT: &str = ".draft";
+const DRAFT: &str = ".draft";
+
+/// Whether a write must survive a power cut. Any write survives the death of its process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Durability {
+    Synced,
+    Buffered,
+}
+
+impl Durability {
+    pub(super) fn sync(self, file: &File) -> io::Result<()> {
+        if self == Self::Synced { crate::fs::sync(file) } else { Ok(()) }
+    }
+
+    /// Makes a new name last. Windows cannot open a folder, and journals names by itself.
+    pub(super) fn sync_folder_of(self, path: &Path) -> io::Result<()> {
+        match path.parent() {
+            Some(folder) if cfg!(unix) && self == Self::Synced => crate::fs::sync(&File::open(folder)?),
+            _ => Ok(()),
+        }
+    }
+}
 
 /// The data folder while its lock is held. The system frees the lock when the process dies.
 pub struct Locked<'a> {
@@ -31,35 +52,19 @@ impl Store {
             self.create()?;
             private_file().open(&path).with_context(|| format!("cannot write in {}", self.dir.display()))
         })?;
-        // A blocking call could not give up on a holder that has been stopped.
-        let start = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Locked { store: self, _lock: file }),
-                Err(TryLockError::Error(error)) => {
-                    return Err(error).with_context(|| format!("cannot lock {}", path.display()));
-                }
-                Err(_) if start.elapsed() >= patience => {
-                    bail!("another process holds {}; is one suspended?", path.display())
-                }
-                Err(_) => std::thread::sleep(
-                    (start.elapsed() / 8).clamp(Duration::from_micros(50), Duration::from_millis(2)),
-                ),
+        match crate::lock::wait_for(&file, patience) {
+            Ok(()) => Ok(Locked { store: self, _lock: file }),
+            Err(TryLockError::WouldBlock) => {
+                bail!("another process holds {}; is one suspended?", path.display())
+            }
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {}", path.display()))
             }
         }
     }
 }
 
 impl Locked<'_> {
-    pub fn save_state(&self, name: &str, state: &impl Serialize) -> Result<()> {
-        self.replace(&self.store.state_file(name), &serde_json::to_vec(state)?, Durability::Synced)
-    }
-
-    /// The same without waiting for the disk, for a state that is found out again if a power cut takes it.
-    pub fn save_state_buffered(&self, name: &str, state: &impl Serialize) -> Result<()> {
-        self.replace(&self.store.state_file(name), &serde_json::to_vec(state)?, Durability::Buffered)
-    }
-
     /// Replaces a file of the data folder atomically.
     pub fn replace(&self, path: &Path, content: &[u8], durability: Durability) -> Result<()> {
         let draft = path.with_file_name(DRAFT);
@@ -75,6 +80,18 @@ impl Locked<'_> {
             .inspect_err(|_| drop(fs::remove_file(&draft)))
             .with_context(|| format!("cannot write {}", path.display()))
     }
+
+    /// Removes the drafts that killed writers left.
+    pub(super) fn remove_drafts(&self) -> Result<()> {
+        ["events", "index", "state"]
+            .iter()
+            .try_for_each(|folder| remove(&self.store.dir.join(folder).join(DRAFT)))
+    }
+}
+
+/// Removes a file, if it is there.
+pub(super) fn remove(path: &Path) -> Result<()> {
+    if_present(fs::remove_file(path)).map(drop).with_context(|| format!("cannot delete {}", path.display()))
 }
 
 /// Opens a file, making its folder again if that was deleted.

@@ -1,5 +1,6 @@
 //! The data folder: day files, the lock that every change takes, and the state kept beside them.
 
+pub mod cache;
 mod day;
 mod digest;
 pub mod forgotten;
@@ -11,29 +12,25 @@ mod needles;
 pub mod pauses;
 mod private;
 mod reader;
-mod rewrite;
 mod segment;
+mod state;
 mod waiting;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use serde::de::DeserializeOwned;
-
-pub use day::{
-    DAY_MS, Durability, day_file, day_of, events_holding, lines_of, list_days, read_day, start_of, times_of,
-};
+pub use day::{DAY_MS, day_file, day_of, events_holding, lines_of, list_days, read_day, start_of, times_of};
 pub use digest::searchable;
 pub use history::History;
 pub use labels::Labels;
-pub use lock::Locked;
+pub use lock::{Durability, Locked};
 pub use needles::{Needle, Needles};
 pub use private::private_file;
-pub use reader::{Field, Reader, Row, Rows, Strings};
-pub use segment::Segment;
+pub use reader::{Field, FieldKeys, Rows, SegmentReader};
+pub use segment::{Row, Segment};
+pub use state::StateError;
 
 use crate::config::Config;
-use crate::{fs, paths};
+use crate::paths;
 
 /// The daemon's log, among the state files.
 pub const LOG_FILE: &str = "daemon.log";
@@ -76,22 +73,5 @@ impl Store {
     /// The same without other machines' folders.
     pub fn own(&self) -> Self {
         Self { dir: self.dir.clone(), folders: vec![self.events_dir().to_owned()] }
-    }
-
-    pub fn index_dir(&self) -> PathBuf {
-        self.dir.join("index")
-    }
-
-    pub fn state_file(&self, name: &str) -> PathBuf {
-        self.dir.join("state").join(name)
-    }
-
-    /// A state file as [`Locked::save_state`] wrote it; the default if there is none.
-    pub fn state<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
-        let path = self.state_file(name);
-        let parsed = fs::read_text(&path)?.map(|text| serde_json::from_str(&text)).transpose();
-        Ok(parsed
-            .with_context(|| format!("{} is damaged; repair or delete it", path.display()))?
-            .unwrap_or_default())
     }
 }

@@ -4,7 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Locked, Store};
+use super::{Locked, StateError, Store, lines_of, read_day};
+use crate::event::details::Paused;
+use crate::event::{Event, Kind, Time};
 
 /// The two ways to silence the recorder.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,8 +24,11 @@ pub struct Pause {
     pub until: Option<Timestamp>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct Pauses(Vec<Pause>);
+pub struct Pauses {
+    known: Vec<Pause>,
+    /// A file is damaged or unreadable, so all the time up to this counts as paused.
+    lost_until: Option<Timestamp>,
+}
 
 impl Silence {
     fn file(self) -> &'static str {
@@ -45,39 +50,57 @@ impl Pause {
 }
 
 impl Pauses {
-    pub fn load(store: &Store) -> Result<Self> {
-        Self::of(Silence::Pause, store)
+    pub fn of(silence: Silence, store: &Store) -> Self {
+        let (mut known, errors): (Vec<Pause>, _) = store.state_and_errors(silence.file());
+        if silence == Silence::Pause && known.is_empty() && !errors.is_empty() {
+            known.extend(unended_pause(store));
+        }
+        Self { known, lost_until: errors.iter().map(StateError::written).max() }
     }
 
-    pub fn of(silence: Silence, store: &Store) -> Result<Self> {
-        store.state(silence.file())
-    }
-
-    pub fn save(&self, silence: Silence, locked: &Locked) -> Result<()> {
-        locked.save_state(silence.file(), self)
+    /// What is wrong with the files of pauses and of stops.
+    pub fn errors(store: &Store) -> Vec<StateError> {
+        let of = |silence: Silence| store.state_errors::<Vec<Pause>>(silence.file());
+        [Silence::Pause, Silence::Stop].into_iter().flat_map(of).collect()
     }
 
     pub fn current(&self) -> Option<Pause> {
-        self.0.last().copied().filter(|pause| pause.is_in_force(Timestamp::now()))
-    }
-
-    /// Whether a pause held at any moment from `first` through `last`.
-    pub fn overlap(&self, first: Timestamp, last: Timestamp) -> bool {
-        self.0.iter().any(|pause| pause.from <= last && pause.until.is_none_or(|until| first < until))
+        self.known.last().copied().filter(|pause| pause.is_in_force(Timestamp::now()))
     }
 
     pub fn cover(&self, time: Timestamp) -> bool {
-        self.overlap(time, time)
+        let covers = |pause: &Pause| pause.from <= time && pause.until.is_none_or(|until| time < until);
+        self.lost_until.is_some_and(|until| time <= until) || self.known.iter().any(covers)
     }
 
     /// Moves the end of the current pause, or starts one.
-    pub fn end_at(&mut self, until: Option<Timestamp>) {
+    pub fn end_at(silence: Silence, until: Option<Timestamp>, locked: &Locked) -> Result<()> {
+        let current = Self::of(silence, locked.store).current();
         let now = Timestamp::now();
-        let began = self.current().and_then(|_| self.0.pop()).map(|pause| pause.from);
+        let from = current.map_or(now, |pause| pause.from.min(now));
         // Events are dated to the millisecond, and one made just after the end must not round into the pause.
-        let until = until.map(|time| crate::event::Time::from(time).instant());
-        self.0.push(Pause { from: began.map_or(now, |began| began.min(now)), until });
+        let until = until.map(|time| Time::from(time).instant());
+        locked.update_state(silence.file(), |saved: &mut Vec<Pause>| {
+            saved.pop_if(|last| Some(*last) == current);
+            saved.push(Pause { from, until });
+        })
     }
+}
+
+/// The pause after which the day files show no recording. It must hold even when the list of pauses is lost.
+fn unended_pause(store: &Store) -> Option<Pause> {
+    let tells = |event: &Event| match event.kind() {
+        Kind::Paused | Kind::Unpaused => true,
+        kind => kind.is_work() && !kind.is_manual(),
+    };
+    let latest = store.own_days().ok()?.into_iter().rev().find_map(|day| {
+        let content = read_day(store.events_dir(), day).ok()?;
+        lines_of(&content).filter_map(Event::parse).filter(tells).max_by_key(Event::time)
+    })?;
+    if latest.kind() != Kind::Paused {
+        return None;
+    }
+    Some(Pause { from: latest.time(), until: latest.details::<Paused>().until.map(|until| until.instant()) })
 }
 
 #[cfg(test)]

@@ -6,26 +6,15 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::Result;
-use twox_hash::XxHash3_64;
 
+use super::cache::{Sections, Stale};
 use super::digest::{self, Grams, SECTIONS, Section};
-use super::segment::{Sections, Segment, Stale};
+use super::segment::{Row, Segment};
 use crate::event::{Event, MAX_LINE_BYTES};
 use crate::fs::{Stamp, read_at};
 
 /// Most lines are shorter, and the next event that is wanted is seldom the next line.
 const LINE_READ_BYTES: usize = 2048;
-
-/// An event, as far as the digest knows it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Row {
-    /// In milliseconds.
-    pub time: i64,
-    /// Its place in its segment.
-    pub number: u32,
-    /// The place of its labels in [`Segment::labels`].
-    pub labels: u32,
-}
 
 /// The rows of a segment, in time order.
 pub struct Rows {
@@ -42,25 +31,25 @@ pub enum Field {
 }
 
 /// Tells which rows have the same string in a field, without reading the strings.
-pub struct Strings {
+pub struct FieldKeys {
     /// By row number: the string's place in `keys`, where 0 means that the row has none.
     pub places: Arc<Vec<u32>>,
-    /// A string has the same key on every day. After the first, they ascend.
+    /// A string has the same key on every day.
     pub keys: Arc<Vec<u64>>,
 }
 
 /// Holds a segment's files open for the length of one query.
-pub struct Reader {
+pub struct SegmentReader {
     pub segment: Arc<Segment>,
     digest: Option<File>,
-    rebuilt: Option<Vec<u8>>,
+    /// Stands in for a digest file that turned out to be damaged.
+    rebuilt: Option<Sections>,
     day_file: Option<File>,
     columns: [Option<Arc<Vec<u32>>>; SECTIONS],
     string_keys: Option<Arc<Vec<u64>>>,
 }
 
 impl Rows {
-    #[inline]
     pub fn get(&self, number: u32) -> Row {
         let time = self.segment.head.first + i64::from(self.times[number as usize]);
         Row { time, number, labels: self.labels[number as usize] }
@@ -71,26 +60,19 @@ impl Rows {
         let first = self.segment.head.first;
         let start = self.times.partition_point(|&offset| first + i64::from(offset) < *times.start());
         let end = self.times.partition_point(|&offset| first + i64::from(offset) <= *times.end()).max(start);
-        // Every row is written, and the wanted ones kept. A branch would be too random to predict, and slow a
-        // year's report by a fifth.
-        let mut selected = vec![Row::default(); end - start];
-        let mut count = 0;
-        let columns = self.times[start..end].iter().zip(&self.labels[start..end]);
-        for (number, (&offset, &labels)) in (start as u32..).zip(columns) {
-            selected[count] = Row { time: first + i64::from(offset), number, labels };
-            count += usize::from(wanted[labels as usize]);
-        }
-        selected.truncate(count);
-        self.standing(selected)
+        let rows = (start as u32..end as u32).map(|number| self.get(number));
+        self.without_revised(rows.filter(|row| wanted[row.labels as usize]).collect())
     }
 
     /// The same among a few rows only.
     pub fn select_among(&self, numbers: &[u32], times: RangeInclusive<i64>, wanted: &[bool]) -> Vec<Row> {
         let rows = numbers.iter().map(|&number| self.get(number));
-        self.standing(rows.filter(|row| times.contains(&row.time) && wanted[row.labels as usize]).collect())
+        self.without_revised(
+            rows.filter(|row| times.contains(&row.time) && wanted[row.labels as usize]).collect(),
+        )
     }
 
-    fn standing(&self, mut rows: Vec<Row>) -> Vec<Row> {
+    fn without_revised(&self, mut rows: Vec<Row>) -> Vec<Row> {
         if !self.segment.revised.is_empty() {
             rows.retain(|row| self.segment.revised.binary_search(&row.number).is_err());
         }
@@ -98,10 +80,10 @@ impl Rows {
     }
 }
 
-impl Reader {
-    pub(super) fn new(segment: Arc<Segment>) -> Self {
-        Self {
-            segment,
+impl Segment {
+    pub fn reader(self: &Arc<Self>) -> SegmentReader {
+        SegmentReader {
+            segment: self.clone(),
             digest: None,
             rebuilt: None,
             day_file: None,
@@ -110,13 +92,33 @@ impl Reader {
         }
     }
 
+    /// This segment without the rows that `tail`, the lines after it, revises.
+    pub(super) fn revised_by(self, tail: &Arc<Self>) -> Result<Self> {
+        if tail.head.rows == 0 || tail.head.first > self.head.last {
+            return Ok(self);
+        }
+        let earlier = Arc::new(self);
+        let revised = {
+            let overlap = tail.head.first..=earlier.head.last;
+            let mut ours = earlier.reader();
+            let mut theirs = tail.reader();
+            let rows = ours.rows()?.select(overlap.clone(), &vec![true; earlier.labels().len()]);
+            let later = theirs.rows()?.select(overlap, &vec![true; tail.labels().len()]);
+            ours.shared(&rows, &mut theirs, &later)?
+        };
+        let earlier = Arc::into_inner(earlier).expect("its reader is gone");
+        Ok(Self { revised, ..earlier })
+    }
+}
+
+impl SegmentReader {
     pub fn rows(&mut self) -> Result<Rows> {
         let times = self.column(Section::Times)?;
         let labels = self.column(Section::Labels)?;
         Ok(Rows { segment: self.segment.clone(), times, labels })
     }
 
-    pub fn strings(&mut self, field: Field) -> Result<Strings> {
+    pub fn keys_of(&mut self, field: Field) -> Result<FieldKeys> {
         let places = self.column(match field {
             Field::Path => Section::Paths,
             Field::Text => Section::Texts,
@@ -129,14 +131,14 @@ impl Reader {
             }
         };
         self.string_keys = Some(keys.clone());
-        Ok(Strings { places, keys })
+        Ok(FieldKeys { places, keys })
     }
 
     /// The event of the row with this number.
     pub fn event(&mut self, number: u32) -> Result<Event> {
         let offset = self.column(Section::Offsets)?[number as usize];
         let event = self.read_line(offset).ok().and_then(|line| Event::parse(&line));
-        event.ok_or_else(|| self.segment.spoil().into())
+        event.ok_or_else(|| self.segment.sections.spoil().into())
     }
 
     /// The numbers of those of our `rows` that are the same event as one of `others`, which `other` reads.
@@ -179,30 +181,11 @@ impl Reader {
     }
 
     pub(super) fn bytes(&mut self, section: Section) -> Result<Vec<u8>> {
-        let extent = self.segment.head.sections[section as usize];
-        let start = match (&self.rebuilt, &self.segment.sections) {
-            (Some(held), _) | (_, Sections::Held(held)) => {
-                return Ok(held[extent.offset as usize..][..extent.len].to_vec());
-            }
-            (None, Sections::Published(start)) => *start,
-        };
-        match self.read_published(start + extent.offset, extent.len) {
-            Ok(bytes) if XxHash3_64::oneshot(&bytes) == extent.checksum => Ok(bytes),
-            _ => {
-                // Windows may refuse to replace a file that is open.
-                self.digest = None;
-                self.rebuilt = Some(self.segment.rebuild()?);
-                self.bytes(section)
-            }
+        let sections = self.rebuilt.as_ref().unwrap_or(&self.segment.sections);
+        if let Ok(bytes) = sections.read(section as usize, &mut self.digest) {
+            return Ok(bytes);
         }
-    }
-
-    fn read_published(&mut self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
-        let file = match &mut self.digest {
-            Some(file) => file,
-            closed => closed.insert(File::open(self.segment.file.digest_path())?),
-        };
-        read_at(file, offset, length)
+        Ok(self.rebuilt.insert(self.segment.rebuild()?).read(section as usize, &mut None)?)
     }
 
     fn read_line(&mut self, offset: u32) -> io::Result<Vec<u8>> {

@@ -5,33 +5,32 @@ use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::Result;
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
+use super::Store;
+use super::cache::{Sections, Stale};
 use super::day::{BUFFER_BYTES, day_file};
 use super::digest::{self, Grams, Head};
-use super::{Durability, Labels, Reader, Row, Store};
+use super::labels::Labels;
 use crate::fs::Stamp;
 
-/// A reader never waits long for the lock: it can answer without publishing.
-const PUBLISH_PATIENCE: Duration = Duration::from_millis(5);
+/// A reader never waits long for the lock: it can answer without saving.
+const SAVE_PATIENCE: Duration = Duration::from_millis(5);
 
-/// The day file was rewritten while a query read it. [`super::History::consistent`] starts the query again.
-#[derive(Debug)]
-pub(super) struct Stale;
-
-impl std::fmt::Display for Stale {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("a day file keeps being rewritten; try again")
-    }
+/// An event, as far as the digest knows it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Row {
+    /// In milliseconds.
+    pub time: i64,
+    /// Its place in its segment.
+    pub number: u32,
+    /// The place of its labels in [`Segment::labels`].
+    pub labels: u32,
 }
-
-impl std::error::Error for Stale {}
 
 /// One day file, as it was when a query looked.
 #[derive(Clone)]
@@ -51,23 +50,14 @@ impl DayFile {
         self.store.digest_file(self.folder, self.day)
     }
 
-    /// Saves a digest and returns where its sections start, unless the day file has changed since it was read:
-    /// `forget` may have done that.
-    fn publish(&self, head: &Head, sections: &[u8]) -> Option<u64> {
-        let locked = self.store.lock(PUBLISH_PATIENCE).ok()?;
+    /// Saves a digest, unless the day file has changed since it was read: `forget` may have done that.
+    fn save_digest(&self, head: &Head, sections: &Sections) -> Option<Sections> {
+        let locked = self.store.lock(SAVE_PATIENCE).ok()?;
         if Stamp::of(&self.path()) != Some(self.stamp) {
             return None;
         }
-        let head = head.encode();
-        locked.replace(&self.digest_path(), &[&head, sections].concat(), Durability::Buffered).ok()?;
-        Some(head.len() as u64)
+        sections.save(&locked, &self.digest_path(), digest::LAYOUT, head).ok()
     }
-}
-
-pub(super) enum Sections {
-    /// In the digest file, from this offset.
-    Published(u64),
-    Held(Vec<u8>),
 }
 
 pub struct Segment {
@@ -77,14 +67,9 @@ pub struct Segment {
     /// The numbers of the rows that a later segment of the same file holds a newer version of, in order.
     pub(super) revised: Vec<u32>,
     pub(super) grams: OnceLock<Arc<Grams>>,
-    spoiled: AtomicBool,
 }
 
 impl Segment {
-    pub fn reader(self: &Arc<Self>) -> Reader {
-        Reader::new(self.clone())
-    }
-
     /// Whether this is one of our own day files, and not another machine's.
     pub fn is_own(&self) -> bool {
         self.file.folder == 0
@@ -119,63 +104,39 @@ impl Segment {
 
     /// The rows whose events speak of more than a moment, each with the time until which it lasts.
     pub fn lasting(&self) -> impl Iterator<Item = (Row, i64)> {
-        let standing = self.head.lasting.iter().filter(|lasting| !self.revised.contains(&lasting.number));
-        standing.map(|lasting| {
+        let current = self.head.lasting.iter().filter(|lasting| !self.revised.contains(&lasting.number));
+        current.map(|lasting| {
             (Row { time: lasting.from, number: lasting.number, labels: lasting.labels }, lasting.until)
         })
     }
 
     fn new(file: &DayFile, head: Head, sections: Sections) -> Self {
-        Self {
-            head,
-            file: file.clone(),
-            sections,
-            revised: Vec::new(),
-            grams: OnceLock::new(),
-            spoiled: AtomicBool::new(false),
-        }
+        Self { head, file: file.clone(), sections, revised: Vec::new(), grams: OnceLock::new() }
     }
 
     /// The saved digest of a day file, which may be out of date.
-    pub(super) fn published(file: &DayFile) -> Option<Self> {
-        let (head, start) = Head::decode(File::open(file.digest_path()).ok()?)?;
-        Some(Self::new(file, head, Sections::Published(start)))
+    pub(super) fn saved(file: &DayFile) -> Option<Self> {
+        let (head, sections) = Head::open(&file.digest_path())?;
+        Some(Self::new(file, head, sections))
     }
 
     /// Digests the file from `offset` on. A digest of the whole file is saved for other readers.
     pub(super) fn digest(file: &DayFile, mut opened: &File, offset: u64) -> io::Result<Self> {
-        let is_settled = file.stamp.is_settled();
+        let is_reliable = file.stamp.is_reliable();
         opened.seek(SeekFrom::Start(offset))?;
         let (mut head, sections) = digest::build(opened.take(file.stamp.len - offset), offset, file.day)?;
-        head.stamp = is_settled.then_some(file.stamp);
-        let published = if offset == 0 { file.publish(&head, &sections) } else { None };
-        Ok(Self::new(file, head, published.map_or(Sections::Held(sections), Sections::Published)))
+        head.stamp = is_reliable.then_some(file.stamp);
+        let saved = if offset == 0 { file.save_digest(&head, &sections) } else { None };
+        Ok(Self::new(file, head, saved.unwrap_or(sections)))
     }
 
     /// Stands for a day file that cannot be read: no events, and one damaged line so that `status` tells.
     pub(super) fn unreadable(file: &DayFile) -> Self {
         let head = Head { damaged_lines: 1, ..Head::default() };
-        let segment = Self::new(file, head, Sections::Held(Vec::new()));
-        segment.spoil();
+        let segment = Self::new(file, head, Sections::new([]));
+        // The next question tries again.
+        segment.sections.spoil();
         segment
-    }
-
-    /// This segment without the rows that `tail`, the lines after it, revises.
-    pub(super) fn revised_by(self, tail: &Arc<Self>) -> Result<Self> {
-        if tail.head.rows == 0 || tail.head.first > self.head.last {
-            return Ok(self);
-        }
-        let earlier = Arc::new(self);
-        let revised = {
-            let overlap = tail.head.first..=earlier.head.last;
-            let mut ours = earlier.reader();
-            let mut theirs = tail.reader();
-            let rows = ours.rows()?.select(overlap.clone(), &vec![true; earlier.labels().len()]);
-            let later = theirs.rows()?.select(overlap, &vec![true; tail.labels().len()]);
-            ours.shared(&rows, &mut theirs, &later)?
-        };
-        let earlier = Arc::into_inner(earlier).expect("its reader is gone");
-        Ok(Self { revised, ..earlier })
     }
 
     /// Whether `opened` still holds the bytes that were digested.
@@ -193,31 +154,17 @@ impl Segment {
     }
 
     /// Makes the sections again, when the digest file is damaged, gone or replaced.
-    pub(super) fn rebuild(&self) -> Result<Vec<u8>> {
-        let stale = self.spoil();
+    pub(super) fn rebuild(&self) -> Result<Sections, Stale> {
         let opened = File::open(self.file.path());
         match opened.and_then(|opened| digest::build(opened.take(self.head.covered.end), 0, self.file.day)) {
-            Ok((fresh, sections)) if fresh.sections == self.head.sections => {
-                self.file.publish(&self.head, &sections);
+            Ok((_, sections)) if sections.equal(&self.sections) => {
+                self.file.save_digest(&self.head, &sections);
                 Ok(sections)
             }
             _ => {
                 let _ = std::fs::remove_file(self.file.digest_path());
-                Err(stale.into())
+                Err(Stale)
             }
         }
-    }
-
-    pub(super) fn is_held(&self) -> bool {
-        matches!(self.sections, Sections::Held(_))
-    }
-
-    pub(super) fn is_spoiled(&self) -> bool {
-        self.spoiled.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn spoil(&self) -> Stale {
-        self.spoiled.store(true, Ordering::Relaxed);
-        Stale
     }
 }

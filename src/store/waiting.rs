@@ -1,21 +1,23 @@
 //! What a hook could not write because the lock was taken. It waits in `state/waiting/` for the next writer.
 
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::lock::open_in_folder;
-use super::rewrite::remove;
-use super::{Locked, Store, private_file};
+use super::lock::{Locked, open_in_folder, remove};
+use super::state::{self, StateError};
+use super::{Store, private_file};
+use crate::fs::{Stamp, children};
 
 const FOLDER: &str = "waiting";
 const COMPLETE: &str = "json";
 const BEING_WRITTEN: &str = "draft";
+const LONGEST_WRITE: Duration = Duration::from_secs(2);
 
 impl Store {
     /// Needs no lock: each batch gets a file of its own, which appears whole.
@@ -33,10 +35,14 @@ impl Store {
         !self.waiting_files(COMPLETE).is_empty()
     }
 
+    /// What is wrong with the batches that no writer can take, each of which should be a list of `T`.
+    pub fn waiting_errors<T: DeserializeOwned>(&self) -> Vec<StateError> {
+        self.waiting_files(COMPLETE).iter().filter_map(|file| state::read::<Vec<T>>(file).err()).collect()
+    }
+
     /// Oldest first.
     fn waiting_files(&self, extension: &str) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.state_file(FOLDER)).into_iter().flatten().flatten();
-        let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
+        let mut files = children(&self.state_file(FOLDER));
         files.retain(|file| file.extension().is_some_and(|found| found == extension));
         files.sort();
         files
@@ -46,25 +52,25 @@ impl Store {
 impl Locked<'_> {
     /// Passes everything that waits to `write`, and deletes it once that has succeeded.
     pub fn take_waiting<T: DeserializeOwned>(&self, write: impl FnOnce(Vec<T>) -> Result<()>) -> Result<()> {
-        let files = self.store.waiting_files(COMPLETE);
-        if files.is_empty() {
-            return Ok(());
-        }
+        let mut taken = Vec::new();
         let mut items = Vec::new();
-        for file in &files {
-            let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-            // Only a power cut leaves a file that does not parse, and nothing can be had from it.
-            items.extend(serde_json::from_slice::<Vec<T>>(&bytes).unwrap_or_default());
+        for file in self.store.waiting_files(COMPLETE) {
+            // A batch that cannot be read stays where it is, and holds up no other.
+            if let Ok(Some(batch)) = state::read::<Vec<T>>(&file) {
+                items.extend(batch);
+                taken.push(file);
+            }
         }
-        write(items)?;
-        files.iter().try_for_each(|file| remove(file))
+        if !taken.is_empty() {
+            write(items)?;
+        }
+        taken.iter().try_for_each(|file| remove(file))
     }
 
     /// Removes what hooks left that were killed while they wrote.
     pub(super) fn remove_abandoned_batches(&self) -> Result<()> {
-        let drafts = self.store.waiting_files(BEING_WRITTEN);
-        let is_abandoned =
-            |draft: &&PathBuf| crate::fs::Stamp::of(draft).is_some_and(|stamp| stamp.is_settled());
-        drafts.iter().filter(is_abandoned).try_for_each(|draft| remove(draft))
+        let mut drafts = self.store.waiting_files(BEING_WRITTEN);
+        drafts.retain(|draft| Stamp::of(draft).is_some_and(|stamp| stamp.age() > LONGEST_WRITE));
+        drafts.iter().try_for_each(|draft| remove(draft))
     }
 }

@@ -77,13 +77,7 @@ fn settings(visit: &Visit) -> Option<Concern> {
 }
 
 fn pause(visit: &Visit) -> Option<Concern> {
-    let Ok(pauses) = Pauses::load(visit.history().store()) else {
-        let advice = html! {
-            "The list of pauses cannot be read, so nothing automatic is recorded. "
-            code { "office-recorder unpause" } " mends it."
-        };
-        return Some(Concern { tone: Severity::Bad, label: "Not recording", advice });
-    };
+    let pauses = Pauses::of(Silence::Pause, visit.history().store());
     let until = pauses.current()?.until.map(|until| when::moment(visit.clock(), until.as_millisecond()));
     let advice = html! {
         "Nothing automatic is recorded" @if let Some(until) = until { " until " (until) } ". "
@@ -93,7 +87,7 @@ fn pause(visit: &Visit) -> Option<Concern> {
 }
 
 fn stopped(visit: &Visit) -> Option<Concern> {
-    Pauses::of(Silence::Stop, visit.history().store()).ok()?.current()?;
+    Pauses::of(Silence::Stop, visit.history().store()).current()?;
     let advice = html! {
         "Recording was stopped, so nothing automatic is recorded, not even by the hooks. "
         code { "office-recorder start" } " starts it again."

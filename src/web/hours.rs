@@ -6,7 +6,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::visit::Visit;
@@ -54,13 +53,10 @@ impl Hours {
 
     /// The same for many months, of one project or of all, and without titles.
     pub fn of_months(visit: &Visit, first: Date, last: Date, project: Option<&str>) -> Result<Self> {
-        let mut days = Days::new();
-        for month in first.first_of_month().series(1.month()).take_while(|month| *month <= last) {
-            days.extend(visit.months.days(visit, month)?);
-        }
-        days.retain(|date, projects| {
+        let mut days = Self::of(visit, first, last)?.days;
+        days.retain(|_, projects| {
             projects.retain(|(name, _)| project.is_none_or(|wanted| same_name(wanted, name)));
-            (first..=last).contains(date) && !projects.is_empty()
+            !projects.is_empty()
         });
         let whole = Shares::of(days.values().flatten());
         Ok(Self { days, whole, unassigned_titles: Vec::new() })

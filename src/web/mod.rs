@@ -10,7 +10,6 @@ mod hours;
 mod interval;
 mod layout;
 mod link;
-mod months;
 mod palette;
 mod parts;
 mod routes;
@@ -30,7 +29,6 @@ use axum::response::{IntoResponse, Response};
 use self::corrections::Corrections;
 use self::fields::Fields;
 use self::guard::{Admitted, Guard};
-use self::months::Months;
 use self::visit::Visit;
 use crate::config::{Config, Places, SettingsFile};
 use crate::report::Answers;
@@ -47,7 +45,6 @@ struct Site {
     guard: Guard,
     places: Places,
     corrections: Corrections,
-    months: Months,
     reading: Mutex<CurrentSettings>,
 }
 
@@ -64,13 +61,7 @@ impl Server {
         let guard = Guard::new(listener.local_addr()?.port());
         let settings = SettingsFile::new(places, &config);
         let reading = Mutex::new(CurrentSettings { settings, answers: Arc::new(Answers::new(config)) });
-        let site = Site {
-            guard,
-            places: places.clone(),
-            corrections: Corrections::default(),
-            months: Months::default(),
-            reading,
-        };
+        let site = Site { guard, places: places.clone(), corrections: Corrections::default(), reading };
         Ok(Self { listener, site: Arc::new(site) })
     }
 
@@ -119,7 +110,7 @@ impl Site {
             return asset;
         }
         let answers = self.answers();
-        routes::serve(&Visit::new(&answers, &self.places, &self.months, &fields), &name, &self.corrections)
+        routes::serve(&Visit::new(&answers, &self.places, &fields), &name, &self.corrections)
     }
 }
 

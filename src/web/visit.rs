@@ -8,7 +8,6 @@ use anyhow::{Result, ensure};
 use jiff::civil::Date;
 
 use super::fields::Fields;
-use super::months::Months;
 use crate::config::{Config, Places};
 use crate::event::Event;
 use crate::project::Naming;
@@ -28,7 +27,6 @@ pub struct Visit<'a> {
     pub records: Records<'a>,
     pub places: &'a Places,
     pub fields: &'a Fields,
-    pub months: &'a Months,
     /// Finding them takes a look at every day, which not every request needs.
     names: OnceLock<Names>,
 }
@@ -40,11 +38,11 @@ struct Names {
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(answers: &'a Answers, places: &'a Places, months: &'a Months, fields: &'a Fields) -> Self {
+    pub fn new(answers: &'a Answers, places: &'a Places, fields: &'a Fields) -> Self {
         let mut records = answers.records();
         // The root is in no checkout, so no view depends on the folder that the server was started in.
         records.folder = answers.config.data_dir.ancestors().last().map(Into::into).unwrap_or_default();
-        Self { records, places, fields, months, names: OnceLock::new() }
+        Self { records, places, fields, names: OnceLock::new() }
     }
 
     fn names(&self) -> &Names {

@@ -14,7 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["store"],
     &["config", "event"],
     &["worklog"],
-    &["text", "paths", "fs", "command_line", "checks"],
+    &["lines", "lock", "text", "paths", "fs", "command_line", "checks"],
 ];
 
 #[test]

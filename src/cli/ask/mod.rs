@@ -158,7 +158,5 @@ pub fn run(verb: AskingVerb, places: &Places) -> Result<()> {
     let reply = verb.reply();
     let answers = Answers::new(super::load(places)?);
     let text = with_spinner(READING, || reply(&answers.records(), &verb.request(), Audience::Person))?;
-    // Freeing ten years of digests would take longer than some answers.
-    std::mem::forget(answers);
     if is_csv { Ok(std::io::stdout().write_all(text.as_bytes())?) } else { super::say(text) }
 }

@@ -5,9 +5,8 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::{BUSY, Draft, EditedFile, PATIENCE};
 
@@ -26,13 +25,11 @@ impl FolderLock {
 
 /// Keeps out a writer that reached the same note from another directory, through a link or a vault's root.
 pub fn lock_file(file: &File) -> Result<()> {
-    let started = Instant::now();
-    // On a file system without locks, the check before the rename is the only guard.
-    while let Err(TryLockError::WouldBlock) = file.try_lock() {
-        ensure!(started.elapsed() < PATIENCE, BUSY);
-        std::thread::sleep(Duration::from_millis(1));
+    match crate::lock::wait_for(file, PATIENCE) {
+        Err(TryLockError::WouldBlock) => bail!(BUSY),
+        // On a file system without locks, the check before the rename is the only guard.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(()),
     }
-    Ok(())
 }
 
 /// Here an open file never blocks a rename, so there is nothing to wait for.

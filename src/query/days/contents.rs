@@ -4,14 +4,14 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use twox_hash::XxHash3_64;
 
-use super::{Row, Stretch};
+use super::{DayRow, Stretch};
 use crate::event::details::Turn;
 use crate::event::{Event, Kind, Manual};
 use crate::query::NO_PROJECT;
 use crate::query::scan::Selection;
 use crate::query::tally::{self, Order, Part};
 use crate::query::turns::has_substance;
-use crate::store::{self, Field};
+use crate::store::{Field, Row};
 
 const MAIN_FILES: usize = 4;
 const MAIN_WINDOWS: usize = 3;
@@ -22,14 +22,14 @@ const FEW_COMMANDS: usize = 10;
 
 /// The rows of one selection, by what they tell.
 #[derive(Default)]
-struct Sorted {
-    highlights: Vec<store::Row>,
-    changes: Vec<store::Row>,
-    commands: Vec<store::Row>,
-    titles: Vec<store::Row>,
+struct RowsByKind {
+    highlights: Vec<Row>,
+    changes: Vec<Row>,
+    commands: Vec<Row>,
+    titles: Vec<Row>,
 }
 
-pub fn fill(stretch: &mut Stretch, rows: &[Row], selections: &mut [Selection]) -> Result<()> {
+pub fn fill(stretch: &mut Stretch, rows: &[DayRow], selections: &mut [Selection]) -> Result<()> {
     let mut highlights = Vec::new();
     let mut files = Vec::new();
     let mut titles = Vec::new();
@@ -47,7 +47,7 @@ pub fn fill(stretch: &mut Stretch, rows: &[Row], selections: &mut [Selection]) -
     }
     highlights.sort_by_key(Event::millis);
     stretch.turn_count = highlights.iter().filter(|event| event.kind() == Kind::AgentTurn).count();
-    stretch.highlights = fold(highlights);
+    stretch.highlights = without_nudges(highlights);
 
     let files = tally::top(&files, Order::Most, MAIN_FILES, selections)?;
     stretch.file_count = files.distinct;
@@ -58,8 +58,8 @@ pub fn fill(stretch: &mut Stretch, rows: &[Row], selections: &mut [Selection]) -
     Ok(())
 }
 
-fn sort(selection: &Selection, rows: impl Iterator<Item = store::Row>, branches: &mut Vec<String>) -> Sorted {
-    let mut sorted = Sorted::default();
+fn sort(selection: &Selection, rows: impl Iterator<Item = Row>, branches: &mut Vec<String>) -> RowsByKind {
+    let mut sorted = RowsByKind::default();
     let mut kinds = vec![None; selection.reader.segment.labels().len()];
     for row in rows {
         let kind = *kinds[row.labels as usize].get_or_insert_with(|| {
@@ -82,12 +82,12 @@ fn sort(selection: &Selection, rows: impl Iterator<Item = store::Row>, branches:
     sorted
 }
 
-fn sum(selection: &mut Selection, field: Field, rows: &[store::Row]) -> Result<Part> {
+fn sum(selection: &mut Selection, field: Field, rows: &[Row]) -> Result<Part> {
     Part::of(&mut selection.reader, field, rows.iter().map(|&row| (row, 1)))
 }
 
 /// Asking us a question is no work. Earlier versions recorded such commands.
-fn count_commands(selection: &mut Selection, commands: &[store::Row]) -> Result<usize> {
+fn count_commands(selection: &mut Selection, commands: &[Row]) -> Result<usize> {
     if commands.len() > FEW_COMMANDS {
         return Ok(commands.len());
     }
@@ -101,7 +101,7 @@ fn count_commands(selection: &mut Selection, commands: &[store::Row]) -> Result<
 
 /// Leaves out nudges and repeated requests.
 /// A request gets the reply to its last nudge.
-fn fold(events: Vec<Event>) -> Vec<Event> {
+fn without_nudges(events: Vec<Event>) -> Vec<Event> {
     let mut kept: Vec<Event> = Vec::new();
     let mut requests = HashSet::default();
     // Where each session's latest request is kept.
@@ -125,7 +125,7 @@ fn fold(events: Vec<Event>) -> Vec<Event> {
     kept
 }
 
-fn main_windows(selections: &mut [Selection], titles: &[Vec<store::Row>]) -> Result<Vec<String>> {
+fn main_windows(selections: &mut [Selection], titles: &[Vec<Row>]) -> Result<Vec<String>> {
     let mut parts = Vec::new();
     for (selection, rows) in selections.iter_mut().zip(titles).filter(|(_, rows)| !rows.is_empty()) {
         parts.push(sum(selection, Field::Text, rows)?);

@@ -2,18 +2,15 @@
 
 mod contents;
 
-use std::collections::VecDeque;
-
 use anyhow::Result;
 use foldhash::HashMap;
 use jiff::civil::Date;
-use rayon::prelude::*;
 
 use super::scan::{Selection, days_in, select};
 use super::time::{self, Basis, Stint};
 use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work, or_none};
 use crate::event::{Event, Kind};
-use crate::store::{self, History};
+use crate::store::{History, Row};
 
 /// Work on a project that resumes within this time is the same stretch, whatever came between.
 const MAX_BREAK_MS: i64 = 30 * 60_000;
@@ -22,9 +19,6 @@ const MAX_CALL_BREAK_MS: i64 = 2 * 60_000;
 /// With nothing else to show, a stretch shorter than this was only a glance at a window.
 const GLANCE_SECONDS: u64 = 120;
 const GLANCE_SECONDS_WITHOUT_PROJECT: u64 = 600;
-/// Days are made in batches on all cores. The first is small, since a model's budget holds only a few days.
-const FIRST_BATCH_DAYS: usize = 2;
-const BATCH_DAYS: usize = 4;
 
 pub struct Day {
     pub date: Date,
@@ -94,16 +88,6 @@ pub fn marks<'a>(stints: impl Iterator<Item = &'a Stint>) -> Vec<Mark> {
     marks
 }
 
-struct Days<'a> {
-    history: &'a History,
-    /// Its range ends before the days that were made already.
-    filter: Filter<'a>,
-    clock: &'a Clock,
-    finish: fn(&mut Stretch),
-    ready: VecDeque<Day>,
-    made: usize,
-}
-
 /// The days with work that the filter wants, the latest first.
 ///
 /// `finish` gets each stretch as soon as it is made. What that drops is never held for all the days at once.
@@ -115,55 +99,29 @@ pub fn days<'a>(
 ) -> impl Iterator<Item = Result<Day>> + use<'a> {
     let mut filter = filter.only(is_work);
     filter.with_heartbeats = true;
-    Days { history, filter, clock, finish, ready: VecDeque::new(), made: 0 }
-}
-
-impl Iterator for Days<'_> {
-    type Item = Result<Day>;
-
-    fn next(&mut self) -> Option<Result<Day>> {
-        if self.ready.is_empty()
-            && let Err(error) = self.make_more()
-        {
-            return Some(Err(error));
-        }
-        self.ready.pop_front().map(Ok)
-    }
-}
-
-impl Days<'_> {
-    fn make_more(&mut self) -> Result<()> {
-        let wanted = self.made.clamp(FIRST_BATCH_DAYS, BATCH_DAYS);
-        let mut dates = Vec::new();
-        while dates.len() < wanted
-            && let Some(latest) = Events::new(self.history, self.filter.clone()).first()?
-        {
-            let date = self.clock.date_of(latest.millis());
-            let mut range = self.clock.days(date, date);
-            range.start = range.start.min(latest.millis());
-            dates.push((date, self.filter.within(range)));
-            self.filter.range = Range { end: range.start - 1, ..self.filter.range };
-        }
-        self.made += dates.len();
-        self.ready = dates
-            .par_iter()
-            .map(|(date, filter)| day(self.history, filter, *date, self.finish))
-            .collect::<Result<_>>()?;
-        Ok(())
-    }
+    let mut next_day = move || {
+        let Some(latest) = Events::new(history, filter.clone()).first()? else { return Ok(None) };
+        let date = clock.date_of(latest.millis());
+        let mut range = clock.days(date, date);
+        range.start = range.start.min(latest.millis());
+        let of_day = filter.within(range);
+        filter.range = Range { end: range.start - 1, ..filter.range };
+        day(history, &of_day, date, finish).map(Some)
+    };
+    std::iter::from_fn(move || next_day().transpose())
 }
 
 /// A row of one of the day's selections.
 #[derive(Clone, Copy)]
-struct Row {
+struct DayRow {
     selection: usize,
-    row: store::Row,
+    row: Row,
 }
 
 /// One project's day, in time order.
 #[derive(Default)]
 struct Activity<'a> {
-    rows: Vec<Row>,
+    rows: Vec<DayRow>,
     stints: Vec<&'a Stint>,
 }
 
@@ -204,7 +162,7 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
 }
 
 /// The start and end of the first run of rows and stints without a long break.
-fn first_span(rows: &[Row], stints: &[&Stint]) -> Option<(i64, i64)> {
+fn first_span(rows: &[DayRow], stints: &[&Stint]) -> Option<(i64, i64)> {
     let mut times = rows.iter().map(|row| row.row.time).peekable();
     let mut stints = stints.iter().peekable();
     let start = times.peek().copied().into_iter().chain(stints.peek().map(|stint| stint.start)).min()?;
@@ -253,7 +211,7 @@ fn by_project<'a>(
             selection.reader.segment.labels().map(|labels| or_none(filter.naming.shown(labels.project)));
         let place_of_labels: Vec<_> = names.map(|name| place_of(name, &mut projects)).collect();
         for &row in &selection.rows {
-            projects[place_of_labels[row.labels as usize]].1.rows.push(Row { selection: index, row });
+            projects[place_of_labels[row.labels as usize]].1.rows.push(DayRow { selection: index, row });
         }
     }
     for stint in stints {

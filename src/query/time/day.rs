@@ -14,7 +14,7 @@ use crate::project::Program;
 use crate::query::scan::{map_all, segments_in};
 use crate::query::tally::Part;
 use crate::query::{Filter, Range};
-use crate::store::{DAY_MS, Field, History, Labels, Reader, Row, Segment};
+use crate::store::{DAY_MS, Field, History, Labels, Row, Segment, SegmentReader};
 
 /// Nothing bears on time for longer than this, so that a day's total depends only on the days around it: not an
 /// `away` that was noticed late, an entry, or a command under a stale title.
@@ -32,7 +32,7 @@ pub struct CountedDay<'a> {
     /// An entered span's `row` is its place here.
     entries: Vec<EnteredRange>,
     /// Each with the number of its first row.
-    readers: Vec<(u32, Reader)>,
+    readers: Vec<(u32, SegmentReader)>,
 }
 
 /// Passes each UTC day of `range` to `map`, on all cores, and the results in order to `take`.
@@ -116,7 +116,7 @@ impl<'a> CountedDay<'a> {
             if own.peek().is_none() {
                 continue;
             }
-            let texts = reader.strings(Field::Text)?;
+            let texts = reader.keys_of(Field::Text)?;
             let mut titled = Vec::new();
             for span in own {
                 let row = Row { time: span.start, number: span.row - rows.start, labels: 0 };
@@ -148,7 +148,7 @@ impl<'a> CountedDay<'a> {
                 own_signs.iter().map(|sign| sign.role != SignRole::Nothing).collect();
             let mut reader = segment.reader();
             let has_terminal = own_signs.iter().any(|sign| sign.program == Program::Terminal);
-            let titles = has_terminal.then(|| reader.strings(Field::Text)).transpose()?;
+            let titles = has_terminal.then(|| reader.keys_of(Field::Text)).transpose()?;
             let rows = reader.rows()?.select(around.start..=around.end, &bears_on_time);
             events.extend(rows.iter().map(|row| {
                 TimedEvent {

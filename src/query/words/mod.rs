@@ -13,7 +13,7 @@ use super::Filter;
 use super::scan::{Selection, days_in, map_all, select};
 use crate::event::Event;
 use crate::store::searchable::{self, may_be_prefix};
-use crate::store::{History, Needle, Needles, Reader, Row};
+use crate::store::{History, Needle, Needles, Row, SegmentReader};
 use crate::text::{fold, single_spaced};
 
 const MAX_QUERY_CHARS: usize = 1000;
@@ -100,33 +100,21 @@ impl Words {
     /// Those rows of these times and labels that may hold the words. `wanted` has an entry for each set of labels.
     pub(super) fn rows(
         &self,
-        reader: &mut Reader,
+        reader: &mut SegmentReader,
         times: RangeInclusive<i64>,
-        wanted: impl Fn() -> Vec<bool>,
+        wanted: &[bool],
     ) -> Result<Vec<Row>> {
-        if !self.needles.may_be_in(reader)? {
+        if !self.needles.may_be_in(reader, wanted)? {
             return Ok(Vec::new());
-        }
-        let wanted = wanted();
-        if !self.needles.may_be_in_wanted(reader, &wanted)? {
-            return Ok(Vec::new());
-        }
-        let is_narrow = 2 * wanted.iter().filter(|&&is_wanted| is_wanted).count() < wanted.len();
-        if is_narrow {
-            // A day's few notes are read sooner than all of its text is scanned.
-            let rows = reader.rows()?.select(times.clone(), &wanted);
-            if rows.len() <= Needles::break_even(&reader.segment) {
-                return self.matching(reader, rows);
-            }
         }
         let candidates = self.needles.candidates(reader)?;
         if candidates.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(reader.rows()?.select_among(&candidates, times, &wanted))
+        Ok(reader.rows()?.select_among(&candidates, times, wanted))
     }
 
-    fn matching(&self, reader: &mut Reader, rows: Vec<Row>) -> Result<Vec<Row>> {
+    fn matching(&self, reader: &mut SegmentReader, rows: Vec<Row>) -> Result<Vec<Row>> {
         let mut matching = Vec::new();
         for row in rows {
             if self.match_event(&reader.event(row.number)?) {
@@ -144,7 +132,7 @@ pub fn count(history: &History, filter: &Filter) -> Result<usize> {
     let count_day = |&day: &_| {
         let mut count = 0;
         for Selection { mut reader, rows } in select(history, day, filter)? {
-            let is_exact = are_plain && words.needles.are_exact_in(&reader.segment);
+            let is_exact = are_plain && words.needles.are_exact_in(&mut reader)?;
             count += if is_exact { rows.len() } else { words.matching(&mut reader, rows)?.len() };
         }
         Ok(count)

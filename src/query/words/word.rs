@@ -1,6 +1,7 @@
 //! One word or phrase of a search, and how a query is split into them.
 
 use crate::store::Needle;
+use crate::store::searchable::may_be_prefix;
 use crate::text::single_spaced;
 
 /// The fields that every event may have. The digest does not hold their names.
@@ -102,8 +103,19 @@ impl Word {
             if is_key && !piece.is_empty() && !piece.contains(ends_piece) && !FIELD_NAMES.contains(&piece) {
                 needles.push(Needle::key(piece));
             } else if !is_key && pieces[index - 1] == ":" {
-                let start = piece.split(ends_piece).next().filter(|start| !start.is_empty());
-                needles.extend(start.map(Needle::piece_of_json));
+                let start = piece.split(ends_piece).next().unwrap_or_default();
+                // The digest finds an id or a timestamp only by a start that is long enough.
+                let key = if index >= 2 { pieces[index - 2] } else { "" };
+                let may_be_stamp = "id".ends_with(key) || "timestamp".ends_with(key);
+                if !start.is_empty() && (!may_be_stamp || may_be_prefix(start)) {
+                    needles.push(Needle::word(start));
+                }
+            } else if let Some(value) = piece.strip_prefix(':') {
+                // A number, `true` or `false`. The digest holds no `null`.
+                let start = value.split(ends_piece).next().unwrap_or_default();
+                if !is_key && !"null".starts_with(start) {
+                    needles.push(Needle::phrase(start));
+                }
             }
         }
         needles

@@ -7,8 +7,7 @@ use anyhow::{Result, ensure};
 use foldhash::HashMap;
 use jiff::civil::Date;
 
-use super::part::{Document, Head, Part, SavedLabels, words_key};
-use super::posting;
+use super::part::{Document, MAX_DOCUMENTS, Part, PartHead, SavedLabels, pack_posting, words_key};
 use crate::event::Event;
 use crate::query::Filter;
 use crate::query::scan::select;
@@ -17,8 +16,8 @@ use crate::recall::terms::{Lexicon, Term, is_spellable, plain};
 use crate::store::{History, Labels};
 
 #[derive(Default)]
-struct Builder {
-    head: Head,
+struct PartBuilder {
+    head: PartHead,
     lexicon: Lexicon,
     places_of_labels: HashMap<SavedLabels, u32>,
     /// The encoded postings of each term.
@@ -26,7 +25,7 @@ struct Builder {
 }
 
 pub(super) fn part(history: &History, days: &[Date], sources: u64) -> Result<Part> {
-    let mut builder = Builder::default();
+    let mut builder = PartBuilder::default();
     builder.head.sources = sources;
     builder.head.days = days.to_vec();
     for (place, &day) in days.iter().enumerate() {
@@ -54,7 +53,7 @@ fn events_of(history: &History, day: Date) -> Result<Vec<Event>> {
     Ok(events)
 }
 
-impl Builder {
+impl PartBuilder {
     fn add(&mut self, event: &Event, day: u8) -> Result<()> {
         let mut counts = HashMap::<Term, [u8; FIELD_COUNT]>::default();
         let mut lengths = [0_u16; FIELD_COUNT];
@@ -70,9 +69,9 @@ impl Builder {
         }
 
         let document = self.head.documents.len();
-        ensure!(document < posting::MAX_DOCUMENTS, "one month has too many events for recall");
+        ensure!(document < MAX_DOCUMENTS, "one month has too many events for recall");
         for (term, counts) in counts {
-            self.entries.entry(term).or_default().extend_from_slice(&posting::pack(document, counts));
+            self.entries.entry(term).or_default().extend_from_slice(&pack_posting(document, counts));
         }
         let labels = self.place_of(SavedLabels::of(&Labels::of(event)));
         self.head.documents.push(Document {

@@ -6,8 +6,8 @@
 
 mod build;
 mod part;
-pub mod posting;
 
+use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -19,16 +19,16 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
-pub use self::part::{Damaged, Document, Part};
+pub use self::part::{Document, Part, unpack_posting};
 use super::terms::{IRREGULAR_FORMS, STOP_WORDS};
 use crate::fs::Stamp;
 use crate::query::Range;
 use crate::query::scan::{days_in, map_all};
-use crate::store::{Durability, History, Store, day_file, day_of};
+use crate::store::cache::Sections;
+use crate::store::{History, Store, day_file, day_of};
 
 /// Raise it when a change to the code would make other parts of the same day files.
-const LAYOUT: u32 = 3;
-const EXTENSION: &str = "terms";
+const LAYOUT: u64 = 3;
 /// A reader never waits long for the lock: it can answer without saving.
 const LOCK_PATIENCE: Duration = Duration::from_millis(50);
 
@@ -39,7 +39,7 @@ pub struct Index {
 }
 
 /// The days of one part.
-struct Span<'a> {
+struct PartDays<'a> {
     file: PathBuf,
     days: &'a [Date],
 }
@@ -49,7 +49,7 @@ struct Span<'a> {
 struct Sources {
     hash: u64,
     /// Whether any further change is sure to alter the hash.
-    are_settled: bool,
+    are_reliable: bool,
 }
 
 impl Index {
@@ -57,47 +57,39 @@ impl Index {
     pub fn parts(&self, history: &History, range: Range) -> Result<Vec<Arc<Part>>> {
         let days = history.days()?;
         let mut spans = spans(history.store(), &days);
-        self.remove_others(history.store(), &spans);
+        // Days that were deleted by hand must not live on here, nor the parts of days that now share a month's.
+        let wanted: HashSet<_> = spans.iter().map(|span| span.file.clone()).collect();
+        self.loaded().retain(|file, _| wanted.contains(file));
+        let _ = history.store().keep_only_terms(&wanted);
         spans.retain(|span| !days_in(span.days, range).is_empty());
         map_all(&spans, |span| self.part(history, span))
     }
 
-    fn part(&self, history: &History, span: &Span) -> Result<Arc<Part>> {
-        let sources = Sources::of(history.store(), span.days);
-        let is_current = |part: &Arc<Part>| part.head.sources == sources.hash && !part.is_damaged();
+    fn part(&self, history: &History, span: &PartDays) -> Result<Arc<Part>> {
+        let store = history.store();
+        let sources = Sources::of(store, span.days);
+        let is_current = |part: &Part| part.head.sources == sources.hash;
         let loaded = self.loaded().get(&span.file).cloned();
-        if let Some(part) = loaded.clone().filter(is_current) {
-            return Ok(part);
-        }
-        // The file that was found damaged would be opened again, since its head is sound.
-        let is_damaged = loaded.is_some_and(|part| part.is_damaged());
-        let saved = (!is_damaged).then(|| Part::open(&span.file)).flatten().map(Arc::new);
+        let saved = match loaded {
+            // Its file would open again, since only a bucket is damaged.
+            Some(part) if part.buckets.are_spoiled() => None,
+            Some(part) if is_current(&part) => return Ok(part),
+            _ => Sections::open(&span.file, LAYOUT).map(|(head, buckets)| Part { head, buckets }),
+        };
         let part = match saved.filter(is_current) {
-            Some(part) => part,
+            Some(part) => Arc::new(part),
             None => {
                 let mut part = build::part(history, span.days, sources.hash)?;
-                if !sources.are_settled || history.has_skipped_days() {
+                if !sources.are_reliable || history.has_skipped_days() {
                     return Ok(Arc::new(part));
                 }
                 // On a read-only or busy disk it stays in memory.
-                let _ = save(history.store(), span, &sources, &mut part);
+                let _ = save(store, span, &sources, &mut part);
                 Arc::new(part)
             }
         };
         self.loaded().insert(span.file.clone(), part.clone());
         Ok(part)
-    }
-
-    /// Days that were deleted by hand must not live on here, nor the parts of days that now share a month's.
-    fn remove_others(&self, store: &Store, spans: &[Span]) {
-        let wanted: foldhash::HashSet<_> = spans.iter().map(|span| &span.file).collect();
-        self.loaded().retain(|file, _| wanted.contains(file));
-        for entry in std::fs::read_dir(folder(store)).into_iter().flatten().flatten() {
-            let file = entry.path();
-            if file.extension().is_some_and(|extension| extension == EXTENSION) && !wanted.contains(&file) {
-                let _ = std::fs::remove_file(file);
-            }
-        }
     }
 
     fn loaded(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Part>>> {
@@ -106,28 +98,24 @@ impl Index {
 }
 
 /// Saves a part, unless a day file has changed since it was read: `forget` may have done that.
-fn save(store: &Store, span: &Span, sources: &Sources, part: &mut Part) -> Result<()> {
+fn save(store: &Store, span: &PartDays, sources: &Sources, part: &mut Part) -> Result<()> {
     let locked = store.lock(LOCK_PATIENCE)?;
     if Sources::of(store, span.days) == *sources {
-        part.save(&span.file, |bytes| locked.replace(&span.file, bytes, Durability::Buffered))?;
+        part.buckets = part.buckets.save(&locked, &span.file, LAYOUT, &part.head)?;
     }
     Ok(())
 }
 
-fn folder(store: &Store) -> PathBuf {
-    store.index_dir().join("recall")
-}
-
-fn spans<'a>(store: &Store, days: &'a [Date]) -> Vec<Span<'a>> {
-    let folder = folder(store);
-    let span = |name: String, days| Span { file: folder.join(name).with_extension(EXTENSION), days };
+fn spans<'a>(store: &Store, days: &'a [Date]) -> Vec<PartDays<'a>> {
     let present_month = day_of(Timestamp::now()).first_of_month();
     let mut spans = Vec::new();
     for month in days.chunk_by(|a, b| (a.year(), a.month()) == (b.year(), b.month())) {
         if month[0].first_of_month() == present_month {
-            spans.extend(month.chunks(1).map(|day| span(day[0].to_string(), day)));
+            spans.extend(
+                month.chunks(1).map(|days| PartDays { file: store.terms_file_of_day(days[0]), days }),
+            );
         } else {
-            spans.push(span(month[0].strftime("%Y-%m").to_string(), month));
+            spans.push(PartDays { file: store.terms_file_of_month(month[0]), days: month });
         }
     }
     spans
@@ -136,15 +124,15 @@ fn spans<'a>(store: &Store, days: &'a [Date]) -> Vec<Span<'a>> {
 impl Sources {
     fn of(store: &Store, days: &[Date]) -> Self {
         let mut hasher = XxHash3_64::new();
-        (LAYOUT, env!("CARGO_PKG_VERSION"), STOP_WORDS, IRREGULAR_FORMS, days).hash(&mut hasher);
-        let mut are_settled = true;
+        (env!("CARGO_PKG_VERSION"), STOP_WORDS, IRREGULAR_FORMS, days).hash(&mut hasher);
+        let mut are_reliable = true;
         for folder in store.folders() {
             for &day in days {
                 let stamp = Stamp::of(&day_file(folder, day));
-                are_settled &= stamp.is_none_or(|stamp| stamp.is_settled());
+                are_reliable &= stamp.is_none_or(|stamp| stamp.is_reliable());
                 stamp.hash(&mut hasher);
             }
         }
-        Self { hash: hasher.finish(), are_settled }
+        Self { hash: hasher.finish(), are_reliable }
     }
 }

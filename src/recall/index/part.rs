@@ -1,50 +1,40 @@
-//! One part of the index, and its file: a head that lists the documents, then buckets of entries by term.
-//!
-//! The head and each bucket have a checksum. A question reads the head, and one bucket for each of its terms.
+//! One part of the index: a [cache](crate::store::cache) whose head lists the documents, and whose sections are
+//! buckets of entries by term. A question reads the head, and one bucket for each of its terms.
 
-use std::fs::File;
-use std::io::Read;
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use super::posting::Posting;
 use crate::event::{Event, Kind};
-use crate::fs::read_at;
 use crate::recall::document::FIELD_COUNT;
 use crate::recall::terms::Term;
 use crate::store::Labels;
+use crate::store::cache::Sections;
 
 /// About one page of the disk.
 const BUCKET_BYTES: usize = 4096;
-/// The head's length and its checksum.
-const PREFIX_BYTES: usize = 2 * size_of::<u64>();
+pub const MAX_DOCUMENTS: usize = 1 << 24;
+
+/// A document's number in its part, in three bytes, and how often a term occurs in each of its fields.
+/// A question reads some hundred thousand of them, so they have a fixed size.
+pub type Posting = [u8; 3 + FIELD_COUNT];
 
 pub struct Part {
-    pub head: Head,
-    buckets: Buckets,
-    is_damaged: AtomicBool,
-}
-
-enum Buckets {
-    Held(Vec<u8>),
-    Saved { file: PathBuf, start: u64 },
+    pub head: PartHead,
+    pub(super) buckets: Sections,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Head {
+pub struct PartHead {
     /// The hash of the day files' stamps.
     pub sources: u64,
     pub days: Vec<Date>,
     pub labels: Vec<SavedLabels>,
     /// By day file, then by time.
     pub documents: Vec<Document>,
-    extents: Vec<Extent>,
 }
 
 /// An event that can be recalled.
@@ -72,26 +62,6 @@ pub struct SavedLabels {
     branch: String,
     worktree: String,
 }
-
-#[derive(Serialize, Deserialize)]
-struct Extent {
-    start: usize,
-    length: usize,
-    #[serde(with = "postcard::fixint::le")]
-    checksum: u32,
-}
-
-/// A part's file no longer holds what its head says. The part is marked, and is built again at the next try.
-#[derive(Debug)]
-pub struct Damaged;
-
-impl std::fmt::Display for Damaged {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("the index keeps changing; try again")
-    }
-}
-
-impl std::error::Error for Damaged {}
 
 impl Document {
     pub fn hash_of(text: &str) -> u32 {
@@ -127,51 +97,18 @@ impl SavedLabels {
 }
 
 impl Part {
-    pub fn new(mut head: Head, mut entries: Vec<(Term, Vec<u8>)>) -> Result<Self> {
+    pub fn new(head: PartHead, mut entries: Vec<(Term, Vec<u8>)>) -> Result<Self> {
         entries.sort_unstable();
         let total: usize = entries.iter().map(|(_, entry)| size_of::<Term>() + entry.len()).sum();
         let count = total / BUCKET_BYTES + 1;
-        let mut bytes = Vec::with_capacity(total + 2 * entries.len());
+        let mut buckets = Vec::new();
         let mut rest = &entries[..];
         for bucket in 0..count {
             let own;
             (own, rest) = rest.split_at(rest.partition_point(|(term, _)| bucket_of(*term, count) == bucket));
-            let start = bytes.len();
-            bytes = postcard::to_extend(own, bytes)?;
-            let checksum = XxHash3_64::oneshot(&bytes[start..]) as u32;
-            head.extents.push(Extent { start, length: bytes.len() - start, checksum });
+            buckets.push(postcard::to_stdvec(own)?);
         }
-        Ok(Self { head, buckets: Buckets::Held(bytes), is_damaged: AtomicBool::new(false) })
-    }
-
-    /// `None` if the file is missing, or its head is damaged.
-    pub fn open(path: &Path) -> Option<Self> {
-        let mut file = File::open(path).ok()?;
-        let mut prefix = [0; PREFIX_BYTES];
-        file.read_exact(&mut prefix).ok()?;
-        let (numbers, _) = prefix.as_chunks();
-        let length = u64::from_le_bytes(numbers[0]);
-        let mut head = vec![0; length.min(file.metadata().ok()?.len()) as usize];
-        file.read_exact(&mut head).ok()?;
-        if XxHash3_64::oneshot(&head) != u64::from_le_bytes(numbers[1]) {
-            return None;
-        }
-        let buckets = Buckets::Saved { file: path.to_owned(), start: PREFIX_BYTES as u64 + length };
-        Some(Self { head: postcard::from_bytes(&head).ok()?, buckets, is_damaged: AtomicBool::new(false) })
-    }
-
-    /// Has `write` put the part into `file`, and reads its buckets from there from then on.
-    pub fn save(&mut self, file: &Path, write: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
-        let Buckets::Held(buckets) = &self.buckets else { return Ok(()) };
-        let head = postcard::to_stdvec(&self.head)?;
-        let length = (head.len() as u64).to_le_bytes();
-        write(&[&length[..], &XxHash3_64::oneshot(&head).to_le_bytes(), &head, buckets].concat())?;
-        self.buckets = Buckets::Saved { file: file.to_owned(), start: (PREFIX_BYTES + head.len()) as u64 };
-        Ok(())
-    }
-
-    pub fn is_damaged(&self) -> bool {
-        self.is_damaged.load(Ordering::Relaxed)
+        Ok(Self { head, buckets: Sections::new(buckets) })
     }
 
     /// Calls `visit` with the place in `terms`, and the postings, of each term that the part has.
@@ -189,32 +126,23 @@ impl Part {
     fn entries(&self, terms: &[Term], mut visit: impl FnMut(usize, &[u8])) -> Result<()> {
         let mut opened = None;
         for (place, &term) in terms.iter().enumerate() {
-            let extent = &self.head.extents[bucket_of(term, self.head.extents.len())];
-            let bucket = self.bucket(extent, &mut opened).unwrap_or_default();
-            let is_sound = XxHash3_64::oneshot(&bucket) as u32 == extent.checksum;
-            let Some(entries) = is_sound.then(|| postcard::from_bytes::<Vec<(Term, &[u8])>>(&bucket)) else {
-                self.is_damaged.store(true, Ordering::Relaxed);
-                return Err(Damaged.into());
-            };
-            if let Some((_, entry)) = entries?.into_iter().find(|(known, _)| *known == term) {
+            let bucket = self.buckets.read(bucket_of(term, self.buckets.count()), &mut opened)?;
+            let entries: Vec<(Term, &[u8])> = postcard::from_bytes(&bucket)?;
+            if let Some((_, entry)) = entries.into_iter().find(|(known, _)| *known == term) {
                 visit(place, entry);
             }
         }
         Ok(())
     }
+}
 
-    /// The file is open for one call only, so that no server keeps alive what `forget` has deleted.
-    fn bucket(&self, extent: &Extent, opened: &mut Option<File>) -> std::io::Result<Vec<u8>> {
-        let (path, start) = match &self.buckets {
-            Buckets::Held(bytes) => return Ok(bytes[extent.start..][..extent.length].to_vec()),
-            Buckets::Saved { file, start } => (file, start),
-        };
-        let file = match opened {
-            Some(file) => file,
-            closed => closed.insert(File::open(path)?),
-        };
-        read_at(file, start + extent.start as u64, extent.length)
-    }
+pub fn pack_posting(document: usize, [in_opening, in_rest]: [u8; FIELD_COUNT]) -> Posting {
+    let [low, middle, high, ..] = document.to_le_bytes();
+    [low, middle, high, in_opening, in_rest]
+}
+
+pub fn unpack_posting(&[low, middle, high, in_opening, in_rest]: &Posting) -> (usize, [u8; FIELD_COUNT]) {
+    (u32::from_le_bytes([low, middle, high, 0]) as usize, [in_opening, in_rest])
 }
 
 /// The key of the entry that lists the words with this first letter. No term is made from text with a space.

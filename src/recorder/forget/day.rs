@@ -1,9 +1,13 @@
 //! What `forget` takes out of one day file, and what it leaves in its place.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use memchr::memmem::Finder;
+use regex::Regex;
 
 use super::Target;
 use crate::event::details::Switch;
@@ -27,7 +31,7 @@ impl Cut {
     pub fn of(content: &[u8], day: Date, target: &Target) -> Option<(Vec<u8>, Self)> {
         let mut ids = HashSet::<String>::default();
         let mut damaged = HashSet::<&[u8]>::default();
-        for line in sieve(content, target) {
+        for line in lines_that_may_match(content, target) {
             match Event::parse(line) {
                 Some(event) => ids.extend(is_chosen(&event, target).then_some(event.id)),
                 None => damaged.extend(
@@ -41,7 +45,7 @@ impl Cut {
 
         let mut cut = Self::default();
         let mut kept = Vec::with_capacity(content.len());
-        let mut kept_signs = Signs::default();
+        let mut kept_signs = KeptSigns::default();
         let mut projects_left = HashSet::default();
         // Every version of an event goes, also one that no longer or not yet holds the words.
         let mut versions = HashMap::default();
@@ -64,7 +68,7 @@ impl Cut {
         cut.events.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
 
         kept_signs.sort();
-        for gap in cut.events.iter().filter_map(|event| kept_signs.guard(event, day, target)) {
+        for gap in cut.events.iter().filter_map(|event| kept_signs.stand_in_for(event, day, target)) {
             if !kept.is_empty() && !kept.ends_with(b"\n") {
                 kept.push(b'\n');
             }
@@ -98,15 +102,25 @@ fn damaged_line_matches(line: &str, day: Date, target: &Target) -> bool {
     let first = time.unwrap_or(start_of(day));
     let last = time.unwrap_or(start_of(day) + DAY_MS - 1);
     let line = fold(line);
+    let values = without_keys(&line);
+    // As in a search, only a word of the form `"key":value` matches the name of a field.
+    let holds = |word: &String| values.contains(word) || word.contains("\":") && line.contains(word);
     let names_project = |project: &String| line.contains(&fold(&format!("\"{project}\"")));
     first <= *target.times.end()
         && *target.times.start() <= last
-        && target.words.iter().all(|word| line.contains(word))
+        && target.words.iter().all(holds)
         && (target.projects.is_empty() || target.projects.iter().any(names_project))
 }
 
-/// The lines that may hold the words, told without parsing by the longest run of letters and digits among those.
-fn sieve<'a>(content: &'a [u8], target: &Target) -> Vec<&'a [u8]> {
+/// Damaged JSON without the names of its fields.
+pub(super) fn without_keys(json: &str) -> Cow<'_, str> {
+    static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""\w+":"#).expect("a valid pattern"));
+    KEY.replace_all(json, " ")
+}
+
+/// The lines that may hold the words: those that have the longest run of letters and digits among them.
+/// Parsing every line instead would make `forget` take several times as long.
+fn lines_that_may_match<'a>(content: &'a [u8], target: &Target) -> Vec<&'a [u8]> {
     let runs = target.words.iter().flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
     let Some(longest) = runs.max_by_key(|run| run.len()) else { return lines_of(content).collect() };
     // Another writer may spell any letter as an escape.
@@ -124,15 +138,15 @@ fn sieve<'a>(content: &'a [u8], target: &Target) -> Vec<&'a [u8]> {
 
 /// The times of the signs of presence that stay, by machine.
 #[derive(Default)]
-struct Signs {
+struct KeptSigns {
     times: HashMap<String, Vec<i64>>,
     /// Whether a command or a prompt stays, whose project may own the time of erased signs far from it.
-    has_deed: bool,
+    has_command_or_prompt: bool,
 }
 
-impl Signs {
+impl KeptSigns {
     fn add(&mut self, event: &Outline) {
-        self.has_deed |= matches!(event.kind(), Kind::Command | Kind::AgentTurn);
+        self.has_command_or_prompt |= matches!(event.kind(), Kind::Command | Kind::AgentTurn);
         if matches!(event.kind().presence(), Presence::Nothing | Presence::End) {
             return;
         }
@@ -146,8 +160,9 @@ impl Signs {
         self.times.values_mut().for_each(|times| times.sort_unstable());
     }
 
-    /// What is left of an erased event. It tells when that work went on, so it is left only to guard time that stays.
-    fn guard(&self, erased: &Event, day: Date, target: &Target) -> Option<Event> {
+    /// The gap that takes an erased event's place, so that the time before it does not run on into the erased time.
+    /// A gap still tells when that work went on, so there is one only where hours that stay would change without it.
+    fn stand_in_for(&self, erased: &Event, day: Date, target: &Target) -> Option<Event> {
         if target.projects.is_empty() && target.words.is_empty() && !target.is_undo {
             return erased.bare_gap().filter(|gap| self.are_near(gap, day));
         }
@@ -159,7 +174,11 @@ impl Signs {
                 !target.is_undo && self.times.values().flatten().any(|time| covered.contains(time))
             }
             // A command of the day before may still overrule a terminal's title.
-            None => self.has_deed || self.are_near(&left, day) || erased.process().is_some_and(is_terminal),
+            None => {
+                self.has_command_or_prompt
+                    || self.are_near(&left, day)
+                    || erased.process().is_some_and(is_terminal)
+            }
         };
         is_needed.then_some(left)
     }

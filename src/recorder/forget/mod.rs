@@ -1,4 +1,4 @@
-//! Erasing events for good. Every day file is read, since nothing may survive on the word of an index.
+//! Erasing events for good. Every day file is read, since an index that was wrong would leave text behind.
 
 mod day;
 mod traces;
@@ -32,7 +32,7 @@ pub struct Target<'a> {
     pub words: Vec<String>,
     /// Whether one event is taken back, so that what it overrode counts again.
     pub is_undo: bool,
-    /// The last word on an event.
+    /// Decides whether an event goes. The fields above only narrow the search for it.
     pub matches: &'a (dyn Fn(&Event) -> bool + Sync),
 }
 
@@ -85,7 +85,7 @@ pub fn preview(store: &Store, target: &Target, progress: Progress) -> Result<Era
     let cut_in = |folder: &std::path::Path, day| {
         Ok(Cut::of(&store::read_day(folder, day)?, day, target).map(|(_, cut)| cut))
     };
-    survey(store, target, &|day| cut_in(store.events_dir(), day), &cut_in, progress)
+    cut_all_days(store, target, &|day| cut_in(store.events_dir(), day), &cut_in, progress)
 }
 
 impl Recorder {
@@ -112,14 +112,14 @@ impl Recorder {
                 |cut, locked| cut.marks().save(day, locked),
             )
         };
-        let bar_only = |folder: &std::path::Path, day| {
+        let mark_only = |folder: &std::path::Path, day| {
             let Some((_, cut)) = Cut::of(&store::read_day(folder, day)?, day, target) else {
                 return Ok(None);
             };
             cut.marks().save(day, &store.lock(patience)?)?;
             Ok(Some(cut))
         };
-        let erased = survey(&store, target, &erase, &bar_only, progress)?;
+        let erased = cut_all_days(&store, target, &erase, &mark_only, progress)?;
         erased.traces.remove(&store, target, patience)?;
         self.write(&mut Vec::new())?;
         if reaches_now {
@@ -138,7 +138,7 @@ impl Recorder {
 }
 
 /// Passes our days to `own` and other machines' to `other`, newest first and on all cores, and sums what they cut.
-fn survey(
+fn cut_all_days(
     store: &Store,
     target: &Target,
     own: &(dyn Fn(Date) -> Result<Option<Cut>> + Sync),

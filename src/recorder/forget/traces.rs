@@ -7,12 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::Target;
-use super::day::Cut;
+use super::day::{Cut, without_keys};
 use crate::event::{Event, Kind};
 use crate::fs::if_present;
 use crate::git::status::Status;
+use crate::recorder::state;
 use crate::store::forgotten::{Marks, last_change_of};
-use crate::store::{Durability, History, LOG_FILE, Locked, Store, day_of};
+use crate::store::{Durability, History, Locked, Store, day_of};
 use crate::text::fold;
 
 /// Where each agent session's reading position is kept, with its transcript's path and its folder.
@@ -58,12 +59,20 @@ impl Traces {
         let gone = self.projects_without_events(store, target)?;
         let locked = store.lock(patience)?;
         locked.remove_leftovers(1)?;
-        locked.remove_recall_index()?;
-        if_present(std::fs::remove_file(store.state_file(LOG_FILE)))?;
+        locked.remove_all_terms()?;
+        locked.remove_log()?;
         crate::project::forget(&locked, |folder, name| {
             gone.contains(&fold(name)) || target.is_named_in(&format!("{} {name}", folder.display()))
         })?;
         self.remove_sessions(store, target, &gone)?;
+        // What cannot be parsed still holds its text, as a damaged line does.
+        for damaged in state::damaged_with_text(store) {
+            let bytes = std::fs::read(damaged.file()).with_context(|| damaged.to_string())?;
+            let text = fold(&without_keys(&String::from_utf8_lossy(&bytes)));
+            if target.is_named_in(&text) || gone.iter().any(|project| text.contains(project)) {
+                if_present(std::fs::remove_file(damaged.file()))?;
+            }
+        }
         cut_stray_copies(&locked, target)?;
         self.bar_files(&locked)
     }

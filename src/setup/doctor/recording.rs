@@ -54,7 +54,7 @@ fn roots(config: &Config) -> Vec<Finding> {
 
 fn daemon(store: &Store) -> Vec<Finding> {
     let Some(status) = daemon_status(store) else {
-        let is_stopped = Pauses::of(Silence::Stop, store).is_ok_and(|stops| stops.current().is_some());
+        let is_stopped = Pauses::of(Silence::Stop, store).current().is_some();
         let detail = if is_stopped {
             "stopped: nothing is being recorded, not even by the hooks"
         } else {
@@ -88,14 +88,8 @@ fn fix_for_source(name: &str, store: &Store) -> String {
 }
 
 fn pause(store: &Store) -> Option<Finding> {
-    match Pauses::load(store) {
-        Ok(pauses) => {
-            pauses.current().map(|_| Finding::note("pause", "recording is paused", "office-recorder unpause"))
-        }
-        Err(error) => {
-            Some(Finding::fail("pause", format!("{error:#}"), "delete that file, which ends any pause"))
-        }
-    }
+    let pause = Pauses::of(Silence::Pause, store).current();
+    pause.map(|_| Finding::note("pause", "recording is paused", "office-recorder unpause"))
 }
 
 /// Linux needs a watch for each folder. Other systems watch a whole tree at once, and have no such file.

@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 
 use super::Finding;
 use crate::config::Config;
-use crate::paths;
 use crate::store::{History, Store, events_holding};
 use crate::text::count;
 use crate::worklog::{CheckStatus, Options};
+use crate::{paths, recorder};
 
 /// How many of the latest day files are read for other machines' names.
 const RECENT_DAYS: usize = 3;
@@ -27,6 +27,9 @@ pub fn examine(config: &Config, store: &Store) -> Vec<Finding> {
     } else {
         let detail = format!("nothing has been recorded in {}", paths::display(store.dir()));
         findings.push(Finding::note("store", detail, "office-recorder start"));
+    }
+    for (error, effect) in recorder::state::errors(store) {
+        findings.push(Finding::fail("state", format!("{error}, so {effect}"), error.remedy()));
     }
     findings.extend(store.folders()[1..].iter().map(|folder| match folder.is_dir() {
         true => Finding::ok("other machine", paths::display(folder)),

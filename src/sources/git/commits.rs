@@ -101,9 +101,7 @@ fn versions_by_commit<'a>(
             is_new,
             stands: !found.left.contains(&commit.hash),
             // Rewording a commit during a pause counts too.
-            was_made_in_pause: [commit.time, commit.committed]
-                .into_iter()
-                .any(|time| gate.was_paused_between(time, time)),
+            was_made_in_pause: [commit.time, commit.committed].into_iter().any(|time| gate.was_paused(time)),
             head_move: head_moves.get(&commit.hash).copied(),
         });
     }

@@ -59,7 +59,7 @@ impl RepositorySearch {
                     Some(checkout) => self.checkouts.push(checkout),
                     None => {
                         self.unfinished |=
-                            Stamp::of(&folder.join(".git")).is_some_and(|stamp| !stamp.is_settled())
+                            Stamp::of(&folder.join(".git")).is_some_and(|stamp| !stamp.is_reliable())
                     }
                 }
             }

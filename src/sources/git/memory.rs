@@ -9,6 +9,9 @@ use twox_hash::XxHash3_64;
 
 use crate::git::reflog::ReflogEntry;
 use crate::paths;
+use crate::store::{StateError, Store};
+
+const FILE_PREFIX: &str = "git-";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,7 +51,11 @@ pub(super) struct CheckoutMemory {
 
 /// The name of the state file for the repository with this Git folder.
 pub(super) fn file_name(common_dir: &Path) -> String {
-    format!("git-{:016x}.json", key_of_path(common_dir))
+    format!("{FILE_PREFIX}{:016x}.json", key_of_path(common_dir))
+}
+
+pub fn state_errors(store: &Store) -> Vec<StateError> {
+    store.state_errors::<Memory>(FILE_PREFIX)
 }
 
 pub(super) fn key_of(text: &str) -> u64 {

@@ -13,5 +13,6 @@ mod worktree;
 
 pub use self::discover::discover;
 pub use self::hints::Hints;
+pub use self::memory::state_errors;
 pub use self::repository::{Pass, Repository};
 pub use self::watch::{NAME, run};

@@ -68,7 +68,10 @@ impl Repository {
     /// worktrees where only files were edited. A worktree that cannot be read is an error, but costs only its own state.
     pub fn scan(&mut self, pass: &mut Pass, with_edits: bool) -> Result<()> {
         let file = memory::file_name(self.common_dir());
-        let before: Memory = pass.store.state(&file).unwrap_or_default();
+        let saved = pass.store.state::<Memory>(&file);
+        // Without its memory the repository is read as at first sight. An unreadable file may be sound, and stays.
+        let is_unreadable = saved.as_ref().is_err_and(|error| !error.is_damage());
+        let before = saved.unwrap_or_default();
         let mut memory = before.clone();
         if self.git_has_written() {
             let outcome = self.read_history(&mut memory, pass).inspect_err(|_| self.start_over());
@@ -82,7 +85,7 @@ impl Repository {
                 Err(error) => outcome = Err(error.context(paths::display(&worktree.checkout.root))),
             }
         }
-        if memory != before {
+        if memory != before && !is_unreadable {
             pass.unsaved.push((file, memory));
         }
         outcome

@@ -176,7 +176,7 @@ fn branch_left_by(entry: &ReflogEntry) -> Option<Option<String>> {
 fn changed_in_pause(gate: &Gate, file: &Path) -> bool {
     let Ok(metadata) = file.symlink_metadata() else { return false };
     let modified = metadata.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
-    [modified, time_of_name(&metadata)].into_iter().flatten().any(|time| gate.was_paused_between(time, time))
+    [modified, time_of_name(&metadata)].into_iter().flatten().any(|time| gate.was_paused(time))
 }
 
 /// A file that is moved or unpacked keeps an old modification time, but not this one.

@@ -54,6 +54,7 @@ pub struct Intake {
 
 impl Intake {
     pub fn new(destination: impl Destination + 'static, progress: ProgressBar) -> Result<Self> {
+        destination.gate().ensure_past_is_known()?;
         let intake = Self {
             destination: Box::new(destination),
             progress,

@@ -8,16 +8,17 @@ use foldhash::HashMap;
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
-use super::searchable::{self, Alphabet};
-use super::{Among, Extent, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
+use super::searchable;
+use super::{Among, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
 use crate::event::Event;
 use crate::store::Labels;
+use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
 use crate::text::{fold, fold_into, single_spaced};
 
 /// The head and the sections for `lines`, which start at `offset` in the file of `day`.
-pub fn build(lines: impl Read, offset: u64, day: Date) -> io::Result<(Head, Vec<u8>)> {
-    let mut builder = Builder::new();
+pub fn build(lines: impl Read, offset: u64, day: Date) -> io::Result<(Head, Sections)> {
+    let mut builder = DigestBuilder::new();
     let mut lines = Hashed { inner: lines, hash: XxHash3_64::new() };
     let times = times_of(day);
     let length = each_line(&mut lines, |start, line| {
@@ -44,7 +45,7 @@ impl<R: Read> Read for Hashed<R> {
     }
 }
 
-struct Row {
+struct NewRow {
     time: i64,
     id: u64,
     id_key: u32,
@@ -53,30 +54,30 @@ struct Row {
     path: u32,
     text: u32,
     details: u32,
+    keys: u32,
     lasts_until: Option<i64>,
 }
 
-struct Builder {
+struct DigestBuilder {
     head: Head,
-    rows: Vec<Row>,
+    rows: Vec<NewRow>,
     label_sets: HashMap<u64, u32>,
     labels: HashMap<String, u32>,
-    strings: Strings,
-    alphabet: [bool; 256],
-    /// The folded text of those events.
+    strings: StringPool,
+    /// The folded text of [`Among::NotesAndCommits`].
     notes_and_commits: String,
     scratch: String,
 }
 
 #[derive(Default)]
-struct Strings {
+struct StringPool {
     index: HashMap<u64, u32>,
     keys: Vec<u64>,
     ends: Vec<u32>,
     folded: String,
 }
 
-impl Strings {
+impl StringPool {
     fn intern(&mut self, text: &str) -> u32 {
         let key = searchable::string_key(text);
         *self.index.entry(key).or_insert_with(|| {
@@ -87,27 +88,11 @@ impl Strings {
             self.keys.len() as u32 - 1
         })
     }
-
-    /// The same in the order of their keys, but for the empty one, and where each has gone.
-    fn sorted(&self) -> (Self, Vec<u32>) {
-        let mut order = Vec::from_iter(0..self.keys.len());
-        order[1..].sort_unstable_by_key(|&old| self.keys[old]);
-        let mut sorted = Self::default();
-        let mut places = vec![0; order.len()];
-        for (old, new) in order.into_iter().zip(0..) {
-            let start = old.checked_sub(1).map_or(0, |before| self.ends[before]);
-            sorted.folded.push_str(&self.folded[start as usize..self.ends[old] as usize]);
-            sorted.ends.push(sorted.folded.len() as u32);
-            sorted.keys.push(self.keys[old]);
-            places[old] = new;
-        }
-        (sorted, places)
-    }
 }
 
-impl Builder {
+impl DigestBuilder {
     fn new() -> Self {
-        let mut strings = Strings::default();
+        let mut strings = StringPool::default();
         strings.intern("");
         Self {
             head: Head { label_bounds: vec![0], ..Head::default() },
@@ -115,7 +100,6 @@ impl Builder {
             label_sets: HashMap::default(),
             labels: HashMap::default(),
             strings,
-            alphabet: [false; 256],
             notes_and_commits: String::new(),
             scratch: String::new(),
         }
@@ -126,39 +110,28 @@ impl Builder {
         if Among::of(event.kind()) == Among::NotesAndCommits {
             self.notes_and_commits += &searchable::text_of(event);
         }
-        self.scratch.clear();
-        searchable::push_details(&mut self.scratch, event);
-        let details = self.strings.intern(&self.scratch);
+        let details = self.intern_with(searchable::push_details, event);
+        let keys = self.intern_with(searchable::push_keys, event);
         let [path, text] = [&event.path, &event.text]
             .map(|value| value.as_deref().map_or(0, |value| self.strings.intern(value)));
-
-        self.scratch.clear();
-        fold_into(&mut self.scratch, &event.id);
-        let id_key = searchable::id_key(&self.scratch);
-        let id_end = self.scratch.len();
-        fold_into(&mut self.scratch, event.timestamp.as_str());
-        let spelling = &self.scratch[id_end..];
-        let (least, greatest) = &mut self.head.spellings;
-        if least.is_empty() || spelling < least.as_str() {
-            spelling.clone_into(least);
-        }
-        if spelling > greatest.as_str() {
-            spelling.clone_into(greatest);
-        }
-        event.unknown.keys().for_each(|name| self.scratch.push_str(&fold(name)));
-        self.scratch.bytes().for_each(|byte| self.alphabet[usize::from(byte)] = true);
-
-        self.rows.push(Row {
+        self.rows.push(NewRow {
             time: event.millis(),
             id: XxHash3_64::oneshot(event.id.as_bytes()),
-            id_key,
+            id_key: searchable::id_key(&fold(&event.id)),
             offset,
             labels,
             path,
             text,
             details,
+            keys,
             lasts_until: event.lasts_until().map(|end| end.as_millisecond()),
         });
+    }
+
+    fn intern_with(&mut self, push: fn(&mut String, &Event), event: &Event) -> u32 {
+        self.scratch.clear();
+        push(&mut self.scratch, event);
+        self.strings.intern(&self.scratch)
     }
 
     fn intern_labels(&mut self, event: &Event) -> u32 {
@@ -174,35 +147,28 @@ impl Builder {
                 self.head.label_bounds.len() as u32 - 2
             })
         });
-        self.scratch.clear();
-        searchable::push_labels(&mut self.scratch, event);
+        let mut text = String::new();
+        searchable::push_labels(&mut text, event);
         self.head.label_sets.push(LabelSet {
             fields,
             kind: labels.kind,
             counting: labels.counting,
-            string: self.strings.intern(&self.scratch),
+            string: self.strings.intern(&text),
             last: 0,
         });
         *entry.insert(self.head.label_sets.len() as u32 - 1)
     }
 
-    fn finish(self) -> (Head, Vec<u8>) {
-        let Self { mut head, mut rows, strings, alphabet, notes_and_commits, .. } = self;
-        // Lines with one time and id are one event, and the last of them stands.
+    fn finish(self) -> (Head, Sections) {
+        let Self { mut head, mut rows, strings, notes_and_commits, .. } = self;
+        // Lines with one time and id are one event, and the last of them is its present version.
         rows.sort_unstable_by_key(|row| (row.time, row.id, std::cmp::Reverse(row.offset)));
         rows.dedup_by_key(|row| (row.time, row.id));
         rows.sort_unstable_by_key(|row| (row.time, row.offset));
 
         drop_unused_label_sets(&mut head, &mut rows);
 
-        let (strings, places) = strings.sorted();
-        let in_rows = rows.iter_mut().flat_map(|row| [&mut row.path, &mut row.text, &mut row.details]);
-        in_rows
-            .chain(head.label_sets.iter_mut().map(|set| &mut set.string))
-            .for_each(|string| *string = places[*string as usize]);
-
         head.rows = rows.len();
-        head.alphabet = Alphabet::of(&alphabet);
         (head.first, head.last) =
             rows.first().zip(rows.last()).map_or((0, 0), |(first, last)| (first.time, last.time));
         let first = head.first;
@@ -212,46 +178,28 @@ impl Builder {
                 head.lasting.push(Lasting { number, labels: row.labels, from: row.time, until });
             }
         }
-        let column = |field: fn(&Row) -> u32| pack(rows.iter().map(field));
-        let grams = Grams::of(&strings.folded, &notes_and_commits);
+        let column = |field: fn(&NewRow) -> u32| pack(rows.iter().map(field));
+        let grams = Grams::of(&strings.folded, &notes_and_commits, rows.iter().map(|row| row.id_key));
         let sections: [Vec<u8>; SECTIONS] = [
             pack(rows.iter().map(|row| (row.time - first) as u32)),
             column(|row| row.labels),
             column(|row| row.path),
             column(|row| row.text),
             column(|row| row.details),
+            column(|row| row.keys),
             column(|row| row.offset),
             column(|row| row.id_key),
             pack(strings.ends.iter().copied()),
-            pack(only_rows(&head, &rows, strings.keys.len()).into_iter()),
             strings.keys.iter().flat_map(|key| key.to_le_bytes()).collect(),
             strings.folded.into_bytes(),
             grams.0,
         ];
-        let mut body = Vec::with_capacity(sections.iter().map(Vec::len).sum());
-        for (extent, bytes) in head.sections.iter_mut().zip(&sections) {
-            *extent =
-                Extent { offset: body.len() as u64, len: bytes.len(), checksum: XxHash3_64::oneshot(bytes) };
-            body.extend_from_slice(bytes);
-        }
-        (head, body)
+        (head, Sections::new(sections))
     }
-}
-
-/// The column [`super::Section::OnlyRows`].
-fn only_rows(head: &Head, rows: &[Row], strings: usize) -> Vec<u32> {
-    let mut only = vec![None; strings];
-    for (row, number) in rows.iter().zip(1..) {
-        for string in [row.path, row.text, row.details] {
-            only[string as usize] = Some(if only[string as usize].is_none() { number } else { 0 });
-        }
-    }
-    head.label_sets.iter().for_each(|set| only[set.string as usize] = Some(0));
-    only.into_iter().map(Option::unwrap_or_default).collect()
 }
 
 /// Labels that only an earlier version of an event had would list a project that has no events.
-fn drop_unused_label_sets(head: &mut Head, rows: &mut [Row]) {
+fn drop_unused_label_sets(head: &mut Head, rows: &mut [NewRow]) {
     let mut unused: Vec<_> = std::mem::take(&mut head.label_sets).into_iter().map(Some).collect();
     let mut places = vec![0; unused.len()];
     for row in rows {

@@ -1,30 +1,27 @@
 //! The digest: an index of one day file, laid out in columns so that a query reads only what it needs.
 //!
-//! A digest file is a short prefix, the [`Head`], and the [`Section`]s. Each part has a checksum. A row is
-//! an event, in time order; it names its [`Labels`], and its path, text and details among the day's distinct strings.
+//! It is a [cache](super::cache) with a [`Head`] and [`Section`]s. A row is an event, in time order; it names its
+//! [`Labels`], and its path, text and details among the day's distinct strings.
 
 mod build;
 mod grams;
 pub mod searchable;
 
-use std::io::Read;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 pub use build::build;
 pub use grams::{Among, Grams};
 
-use super::Labels;
-use super::labels::FIELD_COUNT;
+use super::cache::Sections;
+use super::labels::{FIELD_COUNT, Labels};
 use crate::event::Kind;
 use crate::event::details::Counting;
 use crate::fs::Stamp;
 
-/// Seeds the head's checksum. Change it with the layout, and old digests are rebuilt like damaged ones.
-const LAYOUT: u64 = 10;
-const PREFIX_BYTES: usize = 12;
-const MAX_HEAD_BYTES: usize = 64 << 20;
+/// Change it with the layout, and old digests are rebuilt like damaged ones.
+pub const LAYOUT: u64 = 11;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {
@@ -32,19 +29,18 @@ pub enum Section {
     Times,
     /// By row: an index into the label sets.
     Labels,
-    /// By row, these three: an index into the strings, where 0 means none.
+    /// By row, these four: an index into the strings, where 0 means none.
     Paths,
     Texts,
     Details,
+    Keys,
     /// By row: where its line starts in the day file.
     Offsets,
     /// By row: [`searchable::id_key`].
     IdKeys,
     /// By string: where it ends in `Folded`.
     Ends,
-    /// By string: one more than the number of the only row that has it; 0 if there are several, or if it holds labels.
-    OnlyRows,
-    /// By string: [`searchable::string_key`], which is the same on every day. The strings are in its order.
+    /// By string: [`searchable::string_key`], which is the same on every day.
     StringKeys,
     /// The strings, folded and with single spaces, each followed by a line break.
     Folded,
@@ -52,14 +48,6 @@ pub enum Section {
 }
 
 pub const SECTIONS: usize = Section::Grams as usize + 1;
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Extent {
-    /// From the end of the head.
-    pub offset: u64,
-    pub len: usize,
-    pub checksum: u64,
-}
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Head {
@@ -70,15 +58,11 @@ pub struct Head {
     pub content_hash: u64,
     /// False if the last line has no ending, and so may still grow.
     pub ends_cleanly: bool,
-    pub sections: [Extent; SECTIONS],
     pub damaged_lines: usize,
     pub rows: usize,
     /// The times of the first and last row, in milliseconds.
     pub first: i64,
     pub last: i64,
-    /// The least and greatest timestamp as spelt, folded.
-    pub spellings: (String, String),
-    pub alphabet: searchable::Alphabet,
     pub lasting: Vec<Lasting>,
     /// The distinct labels, end to end, and where each starts and the last ends.
     pub labels: String,
@@ -111,7 +95,6 @@ pub struct LabelSet {
 }
 
 impl Head {
-    #[inline]
     pub fn labels(&self, place: usize) -> Labels<'_> {
         let set = &self.label_sets[place];
         let mut fields = [""; FIELD_COUNT];
@@ -123,33 +106,14 @@ impl Head {
         Labels::from_fields(fields, set.kind, set.counting)
     }
 
-    /// What a digest file holds before its sections.
-    pub fn encode(&self) -> Vec<u8> {
-        let head = postcard::to_stdvec(self).expect("a head is plain data");
-        [&(XxHash3_64::oneshot(&head) ^ LAYOUT).to_le_bytes()[..], &(head.len() as u32).to_le_bytes(), &head]
-            .concat()
-    }
-
-    /// The head of a digest file and where its sections start; `None` if it is damaged.
-    pub fn decode(mut file: impl Read) -> Option<(Self, u64)> {
-        let mut prefix = [0; PREFIX_BYTES];
-        file.read_exact(&mut prefix).ok()?;
-        let checksum = u64::from_le_bytes(*prefix.first_chunk()?);
-        let length = u32::from_le_bytes(*prefix.last_chunk()?) as usize;
-        if length > MAX_HEAD_BYTES {
-            return None;
-        }
-        let mut head = vec![0; length];
-        file.read_exact(&mut head).ok()?;
-        if XxHash3_64::oneshot(&head) ^ LAYOUT != checksum {
-            return None;
-        }
-        let mut head: Self = postcard::from_bytes(&head).ok()?;
+    /// A saved digest, which may be out of date.
+    pub fn open(file: &Path) -> Option<(Self, Sections)> {
+        let (mut head, sections) = Sections::open::<Self>(file, LAYOUT)?;
         for place in 0..head.label_sets.len() {
             let labels = head.labels(place);
             head.label_sets[place].kind = Kind::of(labels.source, labels.type_name);
         }
-        Some((head, (PREFIX_BYTES + length) as u64))
+        Some((head, sections))
     }
 }
 

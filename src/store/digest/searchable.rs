@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use twox_hash::XxHash3_64;
 
 use crate::event::Event;
-use crate::text::{fold, fold_into};
+use crate::text::fold_into;
 
 /// A word must be this long to match an id or a timestamp, or `add` and `404` would hit random ids.
 const MIN_PREFIX: usize = 7;
@@ -42,19 +41,21 @@ pub(super) fn push_labels(out: &mut String, event: &Event) {
 }
 
 pub(super) fn push_details(out: &mut String, event: &Event) {
-    each_detail(event, &mut |detail| match detail {
-        Detail::Key(key) => out.extend(key_code(&fold(key)).chain([' '])),
-        Detail::Value(value) => push(out, &value),
+    each_detail(event, &mut |detail| {
+        if let Detail::Value(value) = detail {
+            push(out, &value);
+        }
     });
 }
 
-/// How the digest holds a metadata key: as a hash spelt in control characters, so that a word does not find it.
-pub fn key_code(folded: &str) -> impl Iterator<Item = char> + use<> {
-    const FIRST_DIGIT: u8 = 0x10;
-    const DIGITS: u8 = 16;
-
-    let hash = XxHash3_64::oneshot(folded.as_bytes()) as u32;
-    hash.to_le_bytes().into_iter().map(|byte| char::from(FIRST_DIGIT + byte % DIGITS))
+/// The names of the fields that not every event has. Only a word of the form `"key":value` matches them.
+pub(super) fn push_keys(out: &mut String, event: &Event) {
+    event.unknown.keys().for_each(|key| push(out, key));
+    each_detail(event, &mut |detail| {
+        if let Detail::Key(key) = detail {
+            push(out, key);
+        }
+    });
 }
 
 fn labels(event: &Event) -> impl Iterator<Item = &String> {
@@ -100,20 +101,4 @@ pub fn id_key(folded: &str) -> u32 {
 /// Identifies a path or a text, as written, across days.
 pub fn string_key(text: &str) -> u64 {
     XxHash3_64::oneshot(text.as_bytes())
-}
-
-/// The bytes used by a day's ids, timestamps and unknown field names, which are not among its strings.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Alphabet([u64; 4]);
-
-impl Alphabet {
-    pub(super) fn of(seen: &[bool; 256]) -> Self {
-        let mut bits = [0; 4];
-        (0..256).filter(|&byte| seen[byte]).for_each(|byte| bits[byte / 64] |= 1 << (byte % 64));
-        Self(bits)
-    }
-
-    pub fn can_spell(&self, word: &[u8]) -> bool {
-        word.iter().all(|&byte| self.0[usize::from(byte / 64)] >> (byte % 64) & 1 == 1)
-    }
 }

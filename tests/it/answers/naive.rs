@@ -33,7 +33,7 @@ const WORDS: [&str; 16] = [
     "two\nlines",
     "main",
 ];
-const QUERIES: [&str; 17] = [
+const QUERIES: [&str; 23] = [
     "absent",
     "x",
     "note",
@@ -51,6 +51,12 @@ const QUERIES: [&str; 17] = [
     "\"hi\"",
     "er\"}",
     "true",
+    "2026-09-08t19",
+    "\"exit\":1",
+    "\"id\":\"id-",
+    "\"id\":\"deadbeef",
+    "\"timestamp\":\"2026",
+    "\"noticed\":\"2026-09-09",
 ];
 const KINDS: [(&str, &str); 8] = [
     ("files", "file_change"),
@@ -84,7 +90,7 @@ fn events() -> impl Strategy<Value = Value> {
             let spelt = if offset == 0 { time.display_with_offset(jiff::tz::offset(-5)).to_string() } else { format!("{time:.3}") };
             let metadata = match kind {
                 "away" => Some(json!({"noticed": (time + jiff::SignedDuration::from_secs(100)).to_string()})),
-                _ => detail.map(|detail| json!({"change": [detail, 404, true]})),
+                _ => detail.map(|detail| json!({"change": [detail, 404, true], "exit": id % 12})),
             };
             let mut event = json!({"id": format!("{prefix}{id}"), "timestamp": spelt, "machine": machine, "type": kind, "source": source,
                 "project": project, "path": path, "text": text, "metadata": metadata});

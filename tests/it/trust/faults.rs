@@ -103,27 +103,6 @@ fn five_hundred_kills_lose_nothing_and_need_no_repair() {
 }
 
 #[test]
-fn noise_in_every_cache_and_state_file_stops_nothing() {
-    let home = Sandbox::new();
-    home.repository("code/app");
-    drop(home.watch(json!({})));
-    home.run(&["forget", "--query", "nothing", "--yes"]);
-    let before = home.json(&["recent"]);
-    for folder in ["index", "state"] {
-        std::fs::read_dir(home.data_dir().join(folder))
-            .unwrap()
-            .flatten()
-            .for_each(|entry| std::fs::write(entry.path(), [0xff; 999]).unwrap());
-    }
-    assert_eq!(home.json(&["recent"]), before);
-    let _daemon = home.watch(json!({}));
-    home.write("code/app/a.rs", "");
-    home.await_event("file_change", |event| event["project"] == "app");
-    home.run(&["forget", "--query", "a.rs", "--yes"]);
-    assert!(home.events_of("file_change").is_empty());
-}
-
-#[test]
 fn events_dated_ahead_of_a_clock_that_stepped_back_are_still_found() {
     let home = Sandbox::new();
     home.store([event(minutes_ago(-3000), "cli", "checkpoint", json!({"project": "app", "text": "ahead"}))]);

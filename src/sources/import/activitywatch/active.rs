@@ -7,7 +7,7 @@
 //! active    aaaabbbaaa   aaa   cc
 //! ```
 
-use super::Span;
+use super::export::Span;
 
 /// The active spans, in time order and without overlap.
 pub fn spans(windows: Vec<Span>, present: Vec<Span>) -> impl Iterator<Item = Span> {

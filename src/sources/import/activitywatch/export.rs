@@ -1,15 +1,16 @@
 //! Reads `{"buckets": {ID: {"type", "hostname", "events": […]}}}`, keeping only a span of each event.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::io::Read;
 
 use anyhow::{Result, ensure};
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Span;
-use super::windows::Windows;
 use crate::sources::import::json::{Text, Walker};
 use crate::sources::import::{Counts, is_plausible, machine_of};
 
@@ -41,9 +42,53 @@ pub struct Browser {
     pub audible: Vec<Span>,
 }
 
+/// In milliseconds, with the end left out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    pub start: i64,
+    pub end: i64,
+    /// Its number in [`Windows`], if it is a window's.
+    pub window: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Window<'a> {
+    pub app: &'a str,
+    pub title: &'a str,
+}
+
+/// The distinct windows of an export. Years of titles are kept end to end,
+/// since a string for each would double the memory.
+#[derive(Default)]
+pub struct Windows {
+    text: String,
+    /// For each window, where its app ends and where its title ends.
+    ends: Vec<(usize, usize)>,
+    /// By the hash of app and title.
+    numbers: HashMap<u64, usize>,
+}
+
+impl Windows {
+    /// Returns the window's number.
+    pub fn add(&mut self, app: &str, title: &str) -> usize {
+        let hash = FixedState::default().hash_one((app, title));
+        *self.numbers.entry(hash).or_insert_with(|| {
+            self.text.extend([app, title]);
+            self.ends.push((self.text.len() - title.len(), self.text.len()));
+            self.ends.len() - 1
+        })
+    }
+
+    pub fn get(&self, number: usize) -> Window<'_> {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before].1);
+        let (app_end, title_end) = self.ends[number];
+        Window { app: &self.text[start..app_end], title: &self.text[app_end..title_end] }
+    }
+}
+
 /// What a bucket's events gave, before its type is known.
 #[derive(Default)]
-struct Found {
+struct BucketSpans {
     host: Host,
     audible: Vec<Span>,
 }
@@ -87,7 +132,7 @@ impl Export {
         let mut id = None::<Text>;
         let mut bucket_type = None::<Text>;
         let mut hostname = None::<Text>;
-        let mut found = Found::default();
+        let mut found = BucketSpans::default();
         walker.object(|walker, field| match field {
             "id" => walker.value().map(|value| id = value),
             "type" => walker.value().map(|value| bucket_type = value),
@@ -119,7 +164,7 @@ impl Export {
     }
 
     /// Returns whether the event was of any use.
-    fn add(&mut self, record: &Record, found: &mut Found) -> bool {
+    fn add(&mut self, record: &Record, found: &mut BucketSpans) -> bool {
         let data = &record.data;
         let start = record.timestamp.as_millisecond();
         let span = Span { start, end: start + (record.duration * 1000.0).round() as i64, window: 0 };

@@ -7,16 +7,14 @@
 mod active;
 mod export;
 mod signs;
-mod windows;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use self::export::{Browser, Export, Host};
+use self::export::{Browser, Export, Host, Span, Windows};
 use self::signs::Signs;
-use self::windows::Windows;
 use super::Intake;
 use crate::config::Config;
 use crate::event::{Event, Kind};
@@ -26,15 +24,6 @@ use crate::sources::window::is_lock_screen;
 use crate::store::{self, Store};
 use crate::text::count;
 
-/// In milliseconds, with the end left out.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Span {
-    start: i64,
-    end: i64,
-    /// Its number in [`Windows`], if it is a window's.
-    window: usize,
-}
-
 pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     let Export { hosts, browsers, windows } = read(path, intake)?;
     // A title can only name a repository that has been seen.
@@ -43,10 +32,10 @@ pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     }
     intake.stage("Importing", hosts.values().map(|host| host.windows.len() as u64).sum());
     let names: Vec<String> = hosts.keys().cloned().collect();
-    let mut output = Output { intake, untitled_browsers: BTreeMap::new() };
+    let mut writer = EventWriter { intake, untitled_browsers: BTreeMap::new() };
     for (machine, mut host) in hosts {
         if !host.has_presence {
-            output.list_windows(&machine, host.windows, &windows)?;
+            writer.list_windows(&machine, host.windows, &windows)?;
             continue;
         }
         for browser in
@@ -55,9 +44,9 @@ pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
             host.present.extend(listening(browser, &host.windows, &windows));
         }
         let earlier_ends = earlier_ends(&Store::new(config), &machine, &host.windows)?;
-        output.tell_presence(Signs::new(&machine, earlier_ends), host, &windows)?;
+        writer.tell_presence(Signs::new(&machine, earlier_ends), host, &windows)?;
     }
-    output.warn_of_dropped_titles();
+    writer.warn_of_dropped_titles();
     Ok(())
 }
 
@@ -110,13 +99,13 @@ fn earlier_ends(store: &Store, machine: &str, spans: &[Span]) -> Result<BTreeSet
     Ok(ends)
 }
 
-struct Output<'a> {
+struct EventWriter<'a> {
     intake: &'a mut Intake,
     /// For each program, whether it is a browser of which no title has been kept.
     untitled_browsers: BTreeMap<String, bool>,
 }
 
-impl Output<'_> {
+impl EventWriter<'_> {
     fn tell_presence<'a>(&mut self, mut signs: Signs<'a>, host: Host, windows: &'a Windows) -> Result<()> {
         for span in active::spans(host.windows, host.present) {
             for event in signs.add(span, windows.get(span.window)) {

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::Span;
-use super::windows::Window;
+use super::export::{Span, Window};
 use crate::event::{Event, Kind, details};
 use crate::sources::window::{is_lock_screen, steady_title};
 
@@ -21,13 +20,13 @@ pub struct Signs<'a> {
     machine: &'a str,
     /// The times of the `away` events that earlier imports wrote.
     earlier_ends: BTreeSet<i64>,
-    here: Option<Stretch<'a>>,
+    here: Option<Attendance<'a>>,
     /// Whether there is an `away` for a `back` to answer.
     has_left: bool,
 }
 
 /// Unbroken presence.
-struct Stretch<'a> {
+struct Attendance<'a> {
     window: Window<'a>,
     /// In the export's time.
     end: i64,
@@ -46,7 +45,8 @@ impl<'a> Signs<'a> {
             return Vec::from_iter(self.leave("locked"));
         }
         let mut events = Vec::new();
-        let is_break = |here: &Stretch| span.start - here.end > SHORT_GAP_MS.min(MAX_EARLY_MS - here.early);
+        let is_break =
+            |here: &Attendance| span.start - here.end > SHORT_GAP_MS.min(MAX_EARLY_MS - here.early);
         if self.here.as_ref().is_some_and(is_break) {
             events.extend(self.leave("idle"));
         }
@@ -71,14 +71,14 @@ impl<'a> Signs<'a> {
         beats.sort_unstable();
         beats.retain(|&time| time < dated.end);
         events.extend(beats.into_iter().map(|time| sign(Kind::Heartbeat, self.machine, time, window)));
-        self.here = Some(Stretch { window, end: span.end, early, last_sign });
+        self.here = Some(Attendance { window, end: span.end, early, last_sign });
         events
     }
 
     pub fn leave(&mut self, reason: &str) -> Option<Event> {
-        let stretch = self.here.take()?;
+        let ended = self.here.take()?;
         self.has_left = true;
-        let away = event(Kind::Away, self.machine, stretch.end - stretch.early);
+        let away = event(Kind::Away, self.machine, ended.end - ended.early);
         let noticed = Some(away.time().into());
         Some(away.with_details(&details::Away { reason: Some(reason.to_owned()), noticed }))
     }
