@@ -1,17 +1,62 @@
-//! What a released version stored opens whole. The files in `tests/fixtures/stored-*` must never be edited.
+//! What a released version stored opens whole. The files in `tests/fixtures/stored-*` and `indexed` must never be edited.
 
-use serde_json::json;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
 
 use crate::support::{Sandbox, texts};
 
-#[test]
-fn a_data_folder_of_0_2_opens_whole() {
+fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
+}
+
+fn home_with(data: &str) -> Sandbox {
     let home = Sandbox::new();
-    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/stored-0.2");
-    for file in ignore::Walk::new(&fixture).flatten().filter(|entry| entry.path().is_file()) {
-        let name = file.path().strip_prefix(&fixture).unwrap().to_str().unwrap().replace('\\', "/");
+    let data = fixture(data);
+    for file in ignore::Walk::new(&data).flatten().filter(|entry| entry.path().is_file()) {
+        let name = file.path().strip_prefix(&data).unwrap().to_str().unwrap().replace('\\', "/");
         home.write(&format!(".office-recorder/{name}"), std::fs::read(file.path()).unwrap());
     }
+    home
+}
+
+#[test]
+fn folders_with_old_indexes_give_the_answers_that_the_old_programs_gave() {
+    for version in ["0.2", "0.3"] {
+        let home = home_with(&format!("indexed/{version}/data"));
+        let answers = std::fs::read_to_string(fixture(&format!("indexed/{version}/answers.jsonl"))).unwrap();
+        for line in answers.lines() {
+            let old: Value = serde_json::from_str(line).unwrap();
+            let arguments: Vec<_> =
+                old["arguments"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+            let answer = home.json(&arguments);
+            let ids = answer["events"].as_array().unwrap().iter().map(|event| event["id"].clone());
+            assert_eq!(Value::from_iter(ids), old["ids"], "{version}: {arguments:?}");
+        }
+        assert_eq!(home.json(&["status"])["warnings"], json!([]));
+        home.run(&["import", "claude-code", fixture("agents/claude-code/work.jsonl").to_str().unwrap()]);
+        assert!(home.files_holding("Fix the rounding").is_empty(), "{version}");
+    }
+}
+
+#[test]
+fn forget_leaves_no_text_in_an_old_index() {
+    for version in ["0.2", "0.3"] {
+        let home = home_with(&format!("indexed/{version}/data"));
+        // With the word gone from its day file, no rewrite of that day takes the index along.
+        let day = home.data_dir().join("events/2027-01-02.jsonl");
+        std::fs::write(&day, std::fs::read_to_string(&day).unwrap().replace("Zebra", "Horse")).unwrap();
+        assert!(!home.files_holding("zebra").is_empty() && home.files_holding("meanwhile").len() > 1);
+        home.run(&["forget", "--query", "meanwhile", "--period", "2026-03-02", "--yes"]);
+        for word in ["zebra", "meanwhile"] {
+            assert_eq!(home.files_holding(word), [] as [PathBuf; 0], "{version}");
+        }
+    }
+}
+
+#[test]
+fn a_data_folder_of_0_2_opens_whole() {
+    let home = home_with("stored-0.2");
     let mut listed = home.json(&["recent"])["events"].take();
     listed.as_array_mut().unwrap().reverse();
     assert_eq!(listed, json!(home.events()));
