@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import math
 import os
 import shutil
 import statistics
@@ -10,8 +11,13 @@ from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 
-from harness import RECORDER, Home, Server, figure, median, megabytes, once
+from harness import RECORDER, Home, figure, median, megabytes, once
 from queries import naive_search, questions, searches
+
+# The floors hold on a million events. Two are in times ripgrep's speed, and two in its scans.
+FLOOR_EVENTS = 1_000_000
+SEARCH_FLOOR, QUESTION_FLOOR = 5, 1
+FORGET_SCANS, RECLASSIFY_SCANS = 10, 50
 
 
 def evict(folder: Path) -> None:
@@ -49,12 +55,13 @@ class Reading:
         self.home = home
         self.data = data
         self.events = events
-        self.seed = seed
         self.searches = searches(seed)
+        self.questions = questions(data, seed)
         self.scan = partial(home.run, ["rg", "--no-config", "-icF", "qzxjvkw", data / "events"], ok=(1,))
         self.yesterday = dt.date.today() - dt.timedelta(days=1)
         self.year = f"{self.yesterday - dt.timedelta(days=364)}..{self.yesterday}"
         self.last_day = max(day.stem for day in (data / "events").iterdir())
+        self.missed: list[str] = []
         self.cells = {
             "*Day files*": f"*{size(data / 'events') / 1e6:,.0f} MB*",
             "*ripgrep's scan*": f"*{figure(median(self.scan, 9), 'ms')}*",
@@ -67,23 +74,31 @@ class Reading:
         """Timed again beside each row, since the machine's speed drifts."""
         return median(self.scan, 5)
 
-    def times_faster(self, work: str, ours: float, scan: float | None = None) -> None:
-        self.cells[work] = f"{figure(ours, 'ms')} ({(scan or self.scan_now()) / ours:.1f}×)"
+    def times_faster(self, work: str, ours: float, floor: float = 0, scan: float | None = None) -> None:
+        ratio = (scan or self.scan_now()) / ours
+        self.cells[work] = f"{figure(ours, 'ms')} ({ratio:.1f}×)"
+        if ratio < floor:
+            self.missed.append(f"{work}: {ratio:.1f} times as fast as ripgrep, where the floor is {floor}")
 
-    def in_scans(self, work: str, ours: float) -> None:
-        self.cells[work] = f"{figure(ours, 'ms')} ({ours / self.scan_now():.1f} scans)"
+    def in_scans(self, work: str, ours: float, most: float = math.inf) -> None:
+        scans = ours / self.scan_now()
+        self.cells[work] = f"{figure(ours, 'ms')} ({scans:.1f} scans)"
+        if scans > most:
+            self.missed.append(f"{work}: {scans:.1f} scans, where {most} are allowed")
+
+    def floors(self) -> dict[str, str]:
+        """Only the rows that have a floor."""
+        self.cli("recall", "anything", "indexed")
+        os.sync()
+        self.served()
+        self.rewriting()
+        return self.cells
 
     def run(self) -> dict[str, str]:
         self.indexing()
-        with self.home.server([RECORDER, "mcp", "--data-dir", self.data]) as server:
-            project = server.json("list_projects")["projects"][0]["name"]
-            turn = server.json("recent_activity", type="agent_turn", period=self.year, limit=1000)["events"][-1]["id"][
-                :8
-            ]
-            self.searching(server)
-            self.recalling(server)
-            self.reports(server, project, turn)
-            self.cells["MCP server's peak memory, after all of these"] = figure(megabytes(server.process.pid), "MB")
+        self.check_searches()
+        project, turn = self.served()
+        self.new_processes(project, turn)
         self.pages(project, turn)
         self.cold()
         self.rewriting()
@@ -99,28 +114,43 @@ class Reading:
         )
         os.sync()
 
-    def searching(self, server: Server) -> None:
+    def check_searches(self) -> None:
         for query in self.searches if self.events <= 1_000_000 else self.searches[::6]:
-            found = [event["id"] for event in server.json("search_activity", query=query)["events"]]
+            found = [event["id"] for event in json.loads(self.cli("search", query, "--limit=100", "--json"))["events"]]
             assert found == naive_search(self.data, query), f"{query} differs from the naive scan"
-        served = [median(partial(server.call, "search_activity", query=query), 7) for query in self.searches]
-        self.times_faster("Search, MCP: median of 30", statistics.median(served))
-        self.times_faster("Search, MCP: worst", max(served))
-        fresh = [median(partial(self.cli, "search", query), 5) for query in self.searches]
-        self.times_faster("Search, new process: median", statistics.median(fresh))
-        self.times_faster("Search, new process: worst", max(fresh))
 
-    def recalling(self, server: Server) -> None:
-        asked = questions(self.data, self.seed)
-        served = [median(partial(server.call, "recall", query=question), 5) for question in asked]
-        self.times_faster("Recall, MCP: median of 20", statistics.median(served))
-        self.times_faster("Recall, MCP: worst", max(served))
-        fresh = [median(partial(self.cli, "recall", question), 3) for question in asked]
-        self.times_faster("Recall, new process: median", statistics.median(fresh))
+    def served(self) -> tuple[str, str]:
+        """Times each question through MCP, and returns the project and the turn that were asked about."""
+        with self.home.server([RECORDER, "mcp", "--data-dir", self.data]) as server:
+            project = server.json("list_projects")["projects"][0]["name"]
+            turns = server.json("recent_activity", type="agent_turn", period=self.year, limit=1000)["events"]
+            turn = turns[-1]["id"][:8]
+            times = [median(partial(server.call, "search_activity", query=query), 7) for query in self.searches]
+            self.times_faster("Search, MCP: median of 30", statistics.median(times), SEARCH_FLOOR)
+            self.times_faster("Search, MCP: worst", max(times), QUESTION_FLOOR)
+            times = [median(partial(server.call, "recall", query=question), 5) for question in self.questions]
+            self.times_faster("Recall, MCP: median of 20", statistics.median(times), QUESTION_FLOOR)
+            self.times_faster("Recall, MCP: worst", max(times), QUESTION_FLOOR)
+            for name, tool, arguments, _ in self.reports(project, turn):
+                self.times_faster(f"{name}, MCP", median(partial(server.call, tool, **arguments)), QUESTION_FLOOR)
+            self.cells["MCP server's peak memory, after all of these"] = figure(megabytes(server.process.pid), "MB")
+        return project, turn
 
-    def reports(self, server: Server, project: str, turn: str) -> None:
+    def new_processes(self, project: str, turn: str) -> None:
+        times = [median(partial(self.cli, "search", query), 5) for query in self.searches]
+        self.times_faster("Search, new process: median", statistics.median(times))
+        self.times_faster("Search, new process: worst", max(times))
+        times = [median(partial(self.cli, "recall", question), 3) for question in self.questions]
+        self.times_faster("Recall, new process: median", statistics.median(times))
+        for name, _, _, words in self.reports(project, turn):
+            self.times_faster(f"{name}, new process", median(partial(self.cli, *words)))
+        self.times_faster("`standup`", median(partial(self.cli, "standup")))
+        self.times_faster("`standup` for a week", median(partial(self.cli, "standup", "last week")))
+
+    def reports(self, project: str, turn: str) -> list[tuple[str, str, dict[str, object], list[str]]]:
+        """Each one's name, its tool and arguments, and its command line."""
         invoice = {"period": "last month", "by": "day,ticket", "round": "15m"}
-        reports: list[tuple[str, str, dict[str, object], list[str]]] = [
+        return [
             ("The latest 100 events", "recent_activity", {}, ["recent"]),
             ("The latest failures", "recent_activity", {"failed": True}, ["recent", "--failed"]),
             (
@@ -144,11 +174,6 @@ class Reading:
             ("Projects", "list_projects", {}, ["projects"]),
             ("Status", "recorder_status", {}, ["status"]),
         ]
-        for name, tool, arguments, words in reports:
-            self.times_faster(f"{name}, MCP", median(partial(server.call, tool, **arguments)))
-            self.times_faster(f"{name}, new process", median(partial(self.cli, *words)))
-        self.times_faster("`standup`", median(partial(self.cli, "standup")))
-        self.times_faster("`standup` for a week", median(partial(self.cli, "standup", "last week")))
 
     def pages(self, project: str, turn: str) -> None:
         with self.home.start([RECORDER, "ui", "--no-open", "--data-dir", self.data]) as ui:
@@ -166,10 +191,7 @@ class Reading:
             views.append(f"year?date={self.yesterday - dt.timedelta(days=60)}")
             views.append(f"timesheet?period={self.year}&by=day,project")
             views += ["projects", f"project?project={project}", "status", f"event?id={turn}"]
-            views += [
-                "search?q=" + urllib.parse.quote(words)
-                for words in (self.searches[0], questions(self.data, self.seed)[0])
-            ]
+            views += ["search?q=" + urllib.parse.quote(words) for words in (self.searches[0], self.questions[0])]
             times = {view: median(partial(get, view), 7) for view in views}
             slowest = max(times, key=lambda view: times[view])
             self.cells[f"Web page: median of {len(times)} views"] = figure(statistics.median(times.values()), "ms")
@@ -188,7 +210,7 @@ class Reading:
             ("a year's time", ["time", self.year]),
             ("`recent`", ["recent"]),
         ):
-            self.times_faster(f"Cold cache: {name}", from_disk(partial(self.cli, *words)), scan)
+            self.times_faster(f"Cold cache: {name}", from_disk(partial(self.cli, *words)), scan=scan)
 
     def rewriting(self) -> None:
         """On a copy, since these change it."""
@@ -198,18 +220,26 @@ class Reading:
         self.cli("status")
         os.sync()
         rare = self.searches[0]
-        self.in_scans("`forget --query`, showing only", once(partial(self.cli, "forget", "--query", rare)))
-        self.in_scans("`forget --query`, few matches", once(partial(self.cli, "forget", "--query", rare, "--yes")))
+        self.in_scans(
+            "`forget --query`, showing only", once(partial(self.cli, "forget", "--query", rare)), FORGET_SCANS
+        )
+        self.in_scans(
+            "`forget --query`, few matches", once(partial(self.cli, "forget", "--query", rare, "--yes")), FORGET_SCANS
+        )
         self.in_scans(
             "`forget --query`, matches on every day", once(partial(self.cli, "forget", "--query", "kubectl", "--yes"))
         )
         by_time = [row["key"] for row in json.loads(self.cli("time", self.year, "--json"))["rows"]]
         projects = [name for name in by_time if name != "(none)"]
         self.gather(projects[len(projects) // 2])
-        self.in_scans("`reclassify --dry-run`", once(partial(self.cli, "reclassify", "--dry-run")))
-        self.in_scans("`reclassify --yes`, a middling project", once(partial(self.cli, "reclassify", "--yes")))
+        self.in_scans("`reclassify --dry-run`", once(partial(self.cli, "reclassify", "--dry-run")), RECLASSIFY_SCANS)
+        self.in_scans(
+            "`reclassify --yes`, a middling project", once(partial(self.cli, "reclassify", "--yes")), RECLASSIFY_SCANS
+        )
         self.gather(projects[len(projects) // 2], projects[0])
-        self.in_scans("`reclassify --yes`, the largest project", once(partial(self.cli, "reclassify", "--yes")))
+        self.in_scans(
+            "`reclassify --yes`, the largest project", once(partial(self.cli, "reclassify", "--yes")), RECLASSIFY_SCANS
+        )
         self.in_scans("*Writing and syncing every day file*", once(partial(write_again, self.data / "events")))
         shutil.rmtree(self.data)
 
