@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-pub struct Line {
+pub struct LineRead {
     /// How far the input has moved on, the line's ending included.
     pub length: u64,
     /// If so, only its start was kept.
@@ -11,7 +11,7 @@ pub struct Line {
 
 /// Puts the next line in `line`, with its ending. Of one that does not fit in `max_bytes`, the rest is passed over.
 /// Returns `None` at the end of the input.
-pub fn read(input: &mut impl BufRead, max_bytes: usize, line: &mut Vec<u8>) -> io::Result<Option<Line>> {
+pub fn read(input: &mut impl BufRead, max_bytes: usize, line: &mut Vec<u8>) -> io::Result<Option<LineRead>> {
     let Some(mut found) = read_start(input, max_bytes, line)? else { return Ok(None) };
     if found.is_too_long {
         found.length += input.skip_until(b'\n')? as u64;
@@ -24,11 +24,11 @@ pub fn read_start(
     input: &mut impl BufRead,
     max_bytes: usize,
     line: &mut Vec<u8>,
-) -> io::Result<Option<Line>> {
+) -> io::Result<Option<LineRead>> {
     line.clear();
     let length = input.take(max_bytes as u64).read_until(b'\n', line)?;
     let is_too_long = length == max_bytes && !line.ends_with(b"\n");
-    Ok((length > 0).then_some(Line { length: length as u64, is_too_long }))
+    Ok((length > 0).then_some(LineRead { length: length as u64, is_too_long }))
 }
 
 #[cfg(test)]

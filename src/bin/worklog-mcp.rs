@@ -30,7 +30,9 @@ fn main() -> ExitCode {
         Err(error) => return fail(&format!("{error:#}"), USAGE),
     };
     let outcome = match command {
-        Command::Serve(_) => mcp::stdio::serve(mcp::worklog::Server(notes)).map(|()| ExitCode::SUCCESS),
+        Command::Serve(_) => {
+            mcp::stdio::serve(mcp::worklog::WorklogServer(notes)).map(|()| ExitCode::SUCCESS)
+        }
         Command::Check(_) => check(&notes),
     };
     outcome.unwrap_or_else(|error| fail(&format!("{error:#}"), UNREADABLE))

@@ -16,5 +16,5 @@ pub struct Args {
 
 pub fn run(args: Args, places: Places) -> Result<()> {
     let places = args.roots.over(places);
-    mcp::stdio::serve(mcp::history::Server::new(&places, super::load(&places)?, args.note)?)
+    mcp::stdio::serve(mcp::history::HistoryServer::new(&places, super::load(&places)?, args.note)?)
 }

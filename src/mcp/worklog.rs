@@ -110,9 +110,9 @@ fn check(notes: &Notes, arguments: &JsonObject) -> Result<Value> {
 }
 
 /// The server behind `worklog-mcp serve`.
-pub struct Server(pub Notes);
+pub struct WorklogServer(pub Notes);
 
-impl ServerHandler for Server {
+impl ServerHandler for WorklogServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("worklog", env!("CARGO_PKG_VERSION")))

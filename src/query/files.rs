@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::scan::{Selection, days_in, map_all, segments_in, select};
 pub use super::tally::Order;
-use super::tally::{self, Part, Top};
+use super::tally::{self, Tally, Top};
 use super::{Events, Filter};
 use crate::event::details::{GitCommit, Turn};
 use crate::event::{Event, Kind, Time};
@@ -108,12 +108,12 @@ fn scattered_projects(history: &History, filter: &Filter) -> Result<HashSet<Stri
 fn sums(history: &History, filter: &Filter, order: Order, limit: usize) -> Result<Top> {
     let part = |mut selection: Selection| {
         let rows = selection.rows.iter().map(|&row| (row, 1));
-        Part::of(&mut selection.reader, Field::Path, rows)
+        Tally::of(&mut selection.reader, Field::Path, rows)
     };
     let of_day = |&day: &_| select(history, day, filter)?.into_iter().map(part).collect::<Result<Vec<_>>>();
     let days = map_all(days_in(&history.days()?, filter.range), of_day)?;
     let parts: Vec<_> = days.into_iter().flatten().collect();
-    tally::top(&parts, order, limit, &mut [])
+    tally::top(&parts, order, limit)
 }
 
 /// The files that a commit or an agent's turn changed.

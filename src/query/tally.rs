@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::scan::Selection;
 use crate::event::Event;
 use crate::store::{Field, Row, Segment, SegmentReader};
 
@@ -17,7 +16,7 @@ pub enum Order {
 }
 
 /// One segment's sums. A string is known by its key until an event is read for it.
-pub(super) struct Part {
+pub(super) struct Tally {
     segment: Arc<Segment>,
     sums: HashMap<u64, Sum>,
 }
@@ -39,7 +38,7 @@ pub(super) struct Top {
     pub total: u64,
 }
 
-impl Part {
+impl Tally {
     /// Sums the amounts of `rows`, which are in time order, by their string in a field.
     pub fn of(
         reader: &mut SegmentReader,
@@ -62,8 +61,7 @@ impl Part {
     }
 }
 
-/// Events are read through the readers of `open` where those serve.
-pub(super) fn top(parts: &[Part], order: Order, limit: usize, open: &mut [Selection]) -> Result<Top> {
+pub(super) fn top(parts: &[Tally], order: Order, limit: usize) -> Result<Top> {
     let mut sums = HashMap::<u64, Sum>::default();
     for (place, part) in parts.iter().enumerate() {
         for (&key, &later) in &part.sums {
@@ -90,13 +88,7 @@ pub(super) fn top(parts: &[Part], order: Order, limit: usize, open: &mut [Select
     leaders.sort_unstable_by_key(|(_, sum)| sum.part);
     let mut strings = Vec::new();
     for neighbours in leaders.chunk_by(|(_, a), (_, b)| a.part == b.part) {
-        let segment = &parts[neighbours[0].1.part].segment;
-        let mut own = segment.reader();
-        let reader = open
-            .iter_mut()
-            .map(|open| &mut open.reader)
-            .find(|open| Arc::ptr_eq(&open.segment, segment))
-            .unwrap_or(&mut own);
+        let mut reader = parts[neighbours[0].1.part].segment.reader();
         for leader in neighbours {
             strings.push((leader, reader.event(leader.1.row)?));
         }

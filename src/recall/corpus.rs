@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use super::document::FIELD_COUNT;
 use super::index::{Document, Part, unpack_posting};
 use super::terms::Term;
-use crate::event::{Event, Kind};
+use crate::event::Kind;
 use crate::query::Filter;
 
 /// BM25's `b`: how much a text's length counts against it. A long reply is seldom padding, so this is low.
@@ -37,7 +37,6 @@ pub type Occurrences = Vec<(u32, f32)>;
 impl Corpus {
     /// `lift` is given each document's kind and time.
     pub fn new(parts: Vec<Arc<Part>>, filter: &Filter, lift: impl Fn(Kind, i64) -> f32) -> Self {
-        let blank = Event::new(Kind::Unknown);
         let mut starts = Vec::new();
         let mut lifts = Vec::with_capacity(parts.iter().map(|part| part.head.documents.len()).sum());
         let mut size = 0;
@@ -45,7 +44,7 @@ impl Corpus {
         let mut follow_up = Mean::default();
         for part in &parts {
             starts.push(lifts.len());
-            let labels = part.head.labels.iter().map(|saved| saved.labels(&blank));
+            let labels = part.head.labels.iter().map(|saved| saved.labels());
             let kinds: Vec<_> = labels.map(|labels| filter.accepts(&labels).then_some(labels.kind)).collect();
             for document in &part.head.documents {
                 match kinds[document.labels as usize] {

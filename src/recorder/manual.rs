@@ -1,16 +1,21 @@
-//! Events that a person or an assistant writes on purpose.
+//! Events that a person or an assistant writes on purpose: notes, and entries of time.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Recorder, limits};
-use crate::event::details::Checkpoint;
+use crate::event::details::{Checkpoint, TimeEntry};
 use crate::event::{Change, Event, Kind, Manual, Origin};
-use crate::paths;
 use crate::project::{Place, is_path};
+use crate::{paths, store};
+
+const ENTRY: Kind = Kind::Manual(Manual::TimeEntry);
+const TICK: SignedDuration = SignedDuration::from_millis(1);
+const EXCLUDED: &str = "not recorded: the settings exclude this folder";
 
 /// The arguments of `record_event`.
 #[derive(Debug, Default, Deserialize)]
@@ -22,6 +27,18 @@ pub struct Note {
     pub text: Option<String>,
     pub metadata: Option<Map<String, Value>>,
     pub next_step: Option<String>,
+}
+
+pub struct NewEntry {
+    /// A request that comes again with the same id is stored once.
+    pub id: Option<String>,
+    pub start: Timestamp,
+    pub end: Timestamp,
+    /// A name or a path. By default, the project of the folder that we run in.
+    pub project: Option<String>,
+    pub text: Option<String>,
+    /// The range was not work.
+    pub off: bool,
 }
 
 impl Recorder {
@@ -43,10 +60,7 @@ impl Recorder {
         ensure!(!event.type_name.is_empty(), "type is empty; for example: note, decision or checkpoint");
         limits::check(&event)?;
         self.locate(&mut event)?;
-        let mut prepared = self.prepare(vec![Change::New(event)]);
-        let stored = prepared.first().cloned().context(EXCLUDED)?;
-        self.commit(&mut prepared)?;
-        Ok(stored)
+        self.record_manual(event)
     }
 
     /// Records an item that was written to the daily note.
@@ -61,9 +75,73 @@ impl Recorder {
         )
     }
 
+    /// Records an entry, and returns it as stored, once it is on the disk.
+    pub fn record_entry(&mut self, origin: Origin, entry: NewEntry) -> Result<Event> {
+        let length = entry.end.duration_since(entry.start);
+        ensure!(
+            length >= TICK,
+            "the range is backwards or empty: its end must be after its start. For one through midnight, give a \
+             start and an end with their days, such as \"yesterday 23:00\" and \"today 1:00\""
+        );
+        ensure!(length <= TimeEntry::LONGEST, "the range is too long: an entry holds 24 hours at most");
+
+        let given =
+            |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+        let mut event = Event::manual(origin, &ENTRY.type_name()).at(entry.start);
+        event.id = entry.id.unwrap_or(event.id);
+        event.text = given(entry.text);
+        if !entry.off {
+            event.project = given(entry.project);
+            self.locate(&mut event)?;
+            ensure!(
+                event.project.is_some(),
+                "name the project that this time is for, or say that it was off"
+            );
+            // What is checked out now says nothing about that time.
+            event.branch = None;
+            event.worktree = None;
+        }
+
+        let neighbours = self.entries_around(entry.start)?;
+        if let Some(stored) = neighbours.iter().find(|stored| stored.id == event.id) {
+            return Ok(stored.clone());
+        }
+        // A later entry must win even if the clock has gone back, or another machine's runs ahead.
+        let earlier = neighbours.iter().filter_map(|stored| stored.details::<TimeEntry>().written);
+        let after_those = earlier.filter_map(|written| written.instant().checked_add(TICK).ok());
+        event.set_details(&TimeEntry {
+            end: Some(entry.end.into()),
+            off: entry.off.then_some(true),
+            written: Some(after_those.fold(Timestamp::now(), Timestamp::max).into()),
+        });
+        limits::check(&event)?;
+        self.record_manual(event)
+    }
+
+    /// The stored entries of every machine that one with this start could overlap.
+    fn entries_around(&self, start: Timestamp) -> Result<Vec<Event>> {
+        let mut entries = Vec::new();
+        let day = store::day_of(start);
+        for day in [day.checked_sub(1.day())?, day, day.checked_add(1.day())?] {
+            for folder in self.store.folders() {
+                store::events_holding(folder, day, &[&ENTRY.type_name()], |event| {
+                    entries.extend((event.kind() == ENTRY).then_some(event));
+                })?;
+            }
+        }
+        Ok(entries)
+    }
+
+    fn record_manual(&mut self, event: Event) -> Result<Event> {
+        let mut prepared = self.prepare(vec![Change::New(event)]);
+        let stored = prepared.first().cloned().context(EXCLUDED)?;
+        self.commit(&mut prepared)?;
+        Ok(stored)
+    }
+
     /// Finds a manual event's project and worktree: from its path, else from the folder that it names as its project,
     /// else from the folder that we run in.
-    pub(super) fn locate(&mut self, event: &mut Event) -> Result<()> {
+    fn locate(&mut self, event: &mut Event) -> Result<()> {
         self.projects.refresh(&self.store);
         let own_folder = self.folder.clone();
         let resolve = |written: &str| paths::resolve(&paths::expand(Path::new(written), &own_folder));
@@ -114,5 +192,3 @@ impl Recorder {
         self.projects.place(folder)
     }
 }
-
-const EXCLUDED: &str = "not recorded: the settings exclude this folder";

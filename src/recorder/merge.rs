@@ -1,6 +1,5 @@
 //! Turns prepared changes into lines to append, by comparing them with what is stored, here or on another machine.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
@@ -8,22 +7,22 @@ use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use super::limits;
-use super::prepare::{Entry, Mode};
+use super::prepare::{Mode, PreparedChange};
 use crate::event::Event;
 use crate::privacy::Privacy;
 use crate::store::forgotten::days_near;
 use crate::store::{self, Store};
 
 #[derive(Default)]
-pub(super) struct Merged<'a> {
+pub(super) struct Merged {
     /// New events, and new versions of stored ones.
-    pub lines: Vec<Cow<'a, Event>>,
+    pub lines: Vec<Event>,
     pub new_events: usize,
 }
 
 /// The latest version of an event that a change may be about.
-struct Known<'a> {
-    event: Cow<'a, Event>,
+struct Known {
+    event: Event,
     /// Another machine's events are read-only.
     is_own: bool,
     /// Its place among the lines to append, once it has one.
@@ -31,23 +30,19 @@ struct Known<'a> {
 }
 
 #[derive(Default)]
-struct Merger<'a> {
-    known: HashMap<String, Known<'a>>,
+struct Merger {
+    known: HashMap<String, Known>,
     /// By likeness: the stored events that a sighting under another id may still turn out to be.
     unclaimed: HashMap<u64, BTreeSet<String>>,
     /// The id under which each sighting turned out to be stored.
     stored_as: HashMap<String, String>,
-    merged: Merged<'a>,
+    merged: Merged,
 }
 
-pub(super) fn with_stored<'a>(store: &Store, privacy: &Privacy, entries: &'a [Entry]) -> Result<Merged<'a>> {
-    if entries.iter().all(|entry| entry.mode == Mode::New) {
-        let lines: Vec<_> = entries.iter().map(|entry| Cow::Borrowed(&entry.event)).collect();
-        return Ok(Merged { new_events: lines.len(), lines });
-    }
+pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedChange]) -> Result<Merged> {
     let mut merger = Merger::default();
     merger.read_stored(store, entries)?;
-    for Entry { mode, event } in entries {
+    for PreparedChange { mode, event } in entries {
         match (mode, merger.stored_id(*mode, event)) {
             (Mode::New, _) | (Mode::Seen, None) => merger.add(event),
             (Mode::Seen, Some(id)) => merger.change(&id, |stored| stored.absorb(event.clone())),
@@ -69,11 +64,11 @@ fn revise(stored: &mut Event, revision: &Event, privacy: &Privacy) {
     limits::bound(stored);
 }
 
-impl<'a> Merger<'a> {
-    fn read_stored(&mut self, store: &Store, entries: &[Entry]) -> Result<()> {
+impl Merger {
+    fn read_stored(&mut self, store: &Store, entries: &[PreparedChange]) -> Result<()> {
         // For each day, the texts of which every line worth parsing holds one.
         let mut needles = BTreeMap::<Date, BTreeSet<&str>>::new();
-        for Entry { mode, event } in entries.iter().filter(|entry| entry.mode != Mode::New) {
+        for PreparedChange { mode, event } in entries.iter().filter(|entry| entry.mode != Mode::New) {
             let needle = if *mode == Mode::Revise { &event.id } else { &event.type_name };
             for day in days_near(event) {
                 needles.entry(day).or_default().insert(needle);
@@ -90,7 +85,7 @@ impl<'a> Merger<'a> {
                         self.unclaimed.entry(likeness.key).or_default().insert(event.id.clone());
                     }
                     let id = event.id.clone();
-                    self.known.insert(id, Known { event: Cow::Owned(event), is_own: place == 0, line: None });
+                    self.known.insert(id, Known { event, is_own: place == 0, line: None });
                 })?;
             }
         }
@@ -119,7 +114,7 @@ impl<'a> Merger<'a> {
             distance(stored) > 0
                 && session(stored).zip(session(seen)).is_some_and(|(ours, theirs)| ours != theirs)
         };
-        let stored = candidates.iter().map(|id| &*self.known[id].event);
+        let stored = candidates.iter().map(|id| &self.known[id].event);
         let is_other =
             |stored: &Event| is_parallel(stored) || distance(stored) > 0 && stored.is_transcribed_turn();
         let near = stored.filter(|stored| distance(stored) <= likeness.tolerance_ms && !is_other(stored));
@@ -127,18 +122,18 @@ impl<'a> Merger<'a> {
         candidates.take(&nearest.id)
     }
 
-    fn add(&mut self, event: &'a Event) {
+    fn add(&mut self, event: &Event) {
         let line = Some(self.merged.lines.len());
-        self.merged.lines.push(Cow::Borrowed(event));
+        self.merged.lines.push(event.clone());
         self.merged.new_events += 1;
-        self.known.insert(event.id.clone(), Known { event: Cow::Borrowed(event), is_own: true, line });
+        self.known.insert(event.id.clone(), Known { event: event.clone(), is_own: true, line });
     }
 
     /// A change that alters nothing writes nothing, and several of one event make one line.
     fn change(&mut self, id: &str, edit: impl FnOnce(&mut Event)) {
         let Some(known) = self.known.get_mut(id).filter(|known| known.is_own) else { return };
         let before = known.event.clone();
-        edit(known.event.to_mut());
+        edit(&mut known.event);
         if known.event == before {
             return;
         }

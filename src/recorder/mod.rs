@@ -4,7 +4,6 @@
 //! masks and bounds. [`Recorder::commit`] takes the lock, drops what is barred or stored already, and appends.
 
 pub mod agents;
-mod entry;
 pub mod forget;
 mod limits;
 mod manual;
@@ -20,10 +19,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use self::entry::NewEntry;
-pub use self::manual::Note;
+pub use self::manual::{NewEntry, Note};
 pub use self::prepare::Prepared;
-use self::prepare::{Entry, Mode};
+use self::prepare::{Mode, PreparedChange};
 use crate::config::Config;
 use crate::event::{Change, Event, machine_name};
 use crate::privacy::Gate;
@@ -120,7 +118,7 @@ impl Recorder {
         Ok(new)
     }
 
-    fn write(&mut self, entries: &mut Vec<Entry>) -> Result<usize> {
+    fn write(&mut self, entries: &mut Vec<PreparedChange>) -> Result<usize> {
         let store = self.store.clone();
         let locked = match store.lock(self.patience) {
             Ok(locked) => locked,
@@ -140,7 +138,7 @@ impl Recorder {
     }
 
     fn write_waiting(&mut self, locked: &Locked) -> Result<()> {
-        locked.take_waiting(|mut entries: Vec<Entry>| {
+        locked.take_waiting(|mut entries: Vec<PreparedChange>| {
             // The hook could not save a project that it met for the first time.
             for entry in entries.iter().filter(|entry| entry.event.project.is_some()) {
                 self.projects.classify(&mut entry.event.clone(), false);
@@ -149,7 +147,7 @@ impl Recorder {
         })
     }
 
-    fn append(&mut self, locked: &Locked, entries: &mut Vec<Entry>) -> Result<usize> {
+    fn append(&mut self, locked: &Locked, entries: &mut Vec<PreparedChange>) -> Result<usize> {
         self.drop_barred(entries);
         let merged = merge::with_stored(&self.store, &self.gate.privacy, entries)?;
         // Recording goes on while the list of projects cannot be read. `status` tells of it.
@@ -159,18 +157,17 @@ impl Recorder {
         {
             return Err(error);
         }
-        let has_manual = merged.lines.iter().any(|line| line.is_manual());
+        let has_manual = merged.lines.iter().any(Event::is_manual);
         locked.append(&merged.lines, if has_manual { Durability::Synced } else { Durability::Buffered })?;
-        let new_events = merged.new_events;
         entries.clear();
-        Ok(new_events)
+        Ok(merged.new_events)
     }
 
     /// Drops the automatic events that are dated in a pause, were forgotten, or have expired.
-    fn drop_barred(&self, entries: &mut Vec<Entry>) {
-        let is_history = |entry: &Entry| entry.mode == Mode::Seen;
+    fn drop_barred(&self, entries: &mut Vec<PreparedChange>) {
+        let is_history = |entry: &PreparedChange| entry.mode == Mode::Seen;
         let cutoff = if entries.iter().any(is_history) { self.retention_cutoff() } else { None };
-        let is_barred = |Entry { mode, event }: &Entry| match mode {
+        let is_barred = |PreparedChange { mode, event }: &PreparedChange| match mode {
             // A revision finds nothing to revise if its event was barred.
             Mode::Revise => false,
             // What is happening now is recorded even while we cannot tell what was forgotten.

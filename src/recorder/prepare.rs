@@ -26,12 +26,12 @@ pub(super) enum Mode {
 
 /// A [`Change`] that may reach the disk.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct PreparedChange {
     pub mode: Mode,
     pub event: Event,
 }
 
-impl Entry {
+impl PreparedChange {
     fn clean(&mut self, privacy: &Privacy) {
         privacy.exclusions.blank_hidden_details(&mut self.event);
         if self.mode != Mode::Revise && !self.event.is_manual() {
@@ -46,7 +46,7 @@ impl Entry {
 /// Changes that have been through [`Recorder::prepare`].
 #[derive(Default)]
 pub struct Prepared {
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<PreparedChange>,
 }
 
 impl Prepared {
@@ -85,7 +85,7 @@ impl Recorder {
                 Change::Seen(event) => (Mode::Seen, self.place(event, Mode::Seen)),
                 Change::Revise(revision) => (Mode::Revise, Vec::from_iter(self.place_revision(revision))),
             };
-            entries.extend(events.into_iter().map(|event| Entry { mode, event }));
+            entries.extend(events.into_iter().map(|event| PreparedChange { mode, event }));
         }
         let privacy = &self.gate.privacy;
         if entries.len() < WORTH_THREADS {

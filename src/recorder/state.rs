@@ -1,6 +1,6 @@
 //! Which state files are damaged or unreadable, as each file's owner tells. `status` and `doctor` show it.
 
-use super::prepare::Entry;
+use super::prepare::PreparedChange;
 use super::retention;
 use crate::store::forgotten::Forgotten;
 use crate::store::pauses::Pauses;
@@ -14,7 +14,7 @@ pub fn errors(store: &Store) -> Vec<(StateError, &'static str)> {
         (Forgotten::errors(store), holds_back_the_past),
         (Pauses::errors(store), holds_back_the_past),
         (project::state_errors(store), "projects are named afresh after their folders"),
-        (store.waiting_errors::<Entry>(), "the events in it are not stored"),
+        (store.waiting_errors::<PreparedChange>(), "the events in it are not stored"),
         (sources::git::state_errors(store), "its repository is read afresh"),
         (retention::state_errors(store), "it is not known when old events were last deleted"),
     ];
@@ -27,7 +27,7 @@ pub fn errors(store: &Store) -> Vec<(StateError, &'static str)> {
 /// The damaged files of the owners that keep names or texts. `forget` can judge them only by their bytes.
 pub(super) fn damaged_with_text(store: &Store) -> Vec<StateError> {
     let mut errors = project::state_errors(store);
-    errors.extend(store.waiting_errors::<Entry>());
+    errors.extend(store.waiting_errors::<PreparedChange>());
     errors.retain(StateError::is_damage);
     errors
 }

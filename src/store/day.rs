@@ -1,6 +1,5 @@
 //! Day files: their names, their lines, appending to them and rewriting them.
 
-use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -168,9 +167,9 @@ impl Store {
 
 impl Locked<'_> {
     /// Appends events to their day files. After an error, none of the failed day's events is there.
-    pub fn append(&self, events: &[impl Borrow<Event>], durability: Durability) -> Result<()> {
+    pub fn append(&self, events: &[Event], durability: Durability) -> Result<()> {
         let mut days = BTreeMap::<Date, Vec<u8>>::new();
-        for event in events.iter().map(Borrow::<Event>::borrow) {
+        for event in events {
             let lines = days.entry(day_of(event.time())).or_insert_with(|| b"\n".to_vec());
             serde_json::to_writer(&mut *lines, event)?;
             lines.push(b'\n');

@@ -27,9 +27,9 @@ const CLOCK_SLACK_MS: i64 = 60_000;
 
 pub struct Forgotten {
     store: Store,
-    ranges: Loaded<Vec<ErasedRange>>,
+    ranges: PartlyKnown<Vec<ErasedRange>>,
     /// Read as they are needed, so that a hook pays for one day.
-    marks: Mutex<BTreeMap<Date, Loaded<Marks>>>,
+    marks: Mutex<BTreeMap<Date, PartlyKnown<ErasedEvents>>>,
 }
 
 /// Whether an event was forgotten.
@@ -41,13 +41,13 @@ pub enum WasForgotten {
     Yes,
 }
 
-struct Loaded<T> {
+struct PartlyKnown<T> {
     known: T,
     /// What was forgotten of the time up to this is not known.
     lost_until: Option<Timestamp>,
 }
 
-impl<T: DeserializeOwned + Default> Loaded<T> {
+impl<T: DeserializeOwned + Default> PartlyKnown<T> {
     fn from(store: &Store, file: &str) -> Self {
         let (known, errors) = store.state_and_errors(file);
         Self { known, lost_until: errors.iter().map(StateError::written).max() }
@@ -78,7 +78,7 @@ struct ErasedRange {
 
 /// The erased events of one day.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Marks {
+pub struct ErasedEvents {
     ids: BTreeSet<u64>,
     /// A likeness, and the first and last time at which another record of that thing can be dated.
     lookalikes: BTreeSet<(u64, i64, i64)>,
@@ -102,7 +102,7 @@ impl ErasedRange {
     }
 }
 
-impl Marks {
+impl ErasedEvents {
     pub fn of(events: &[Event]) -> Self {
         let mut marks = Self::default();
         events.iter().for_each(|event| marks.add(event));
@@ -153,13 +153,13 @@ impl Marks {
 
 impl Forgotten {
     pub fn load(store: &Store) -> Self {
-        Self { store: store.clone(), ranges: Loaded::from(store, RANGES), marks: Mutex::default() }
+        Self { store: store.clone(), ranges: PartlyKnown::from(store, RANGES), marks: Mutex::default() }
     }
 
     /// What is wrong with any of its files.
     pub fn errors(store: &Store) -> Vec<StateError> {
         let mut errors = store.state_errors::<Vec<ErasedRange>>(RANGES);
-        errors.extend(store.state_errors::<Marks>(MARKS_PREFIX));
+        errors.extend(store.state_errors::<ErasedEvents>(MARKS_PREFIX));
         errors
     }
 
@@ -182,7 +182,8 @@ impl Forgotten {
             self.ranges.judge(event, |ranges| ranges.iter().any(|range| range.covers(event, now)));
         let mut marks = self.marks.lock().unwrap_or_else(PoisonError::into_inner);
         for day in days_near(event) {
-            let of_day = marks.entry(day).or_insert_with(|| Loaded::from(&self.store, &Marks::file(day)));
+            let of_day =
+                marks.entry(day).or_insert_with(|| PartlyKnown::from(&self.store, &ErasedEvents::file(day)));
             verdict = verdict.max(of_day.judge(event, |marks| marks.cover(event)));
         }
         verdict

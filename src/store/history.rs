@@ -28,7 +28,7 @@ const HOLD_FOR: Duration = Duration::from_secs(31 * 86_400);
 pub struct History {
     store: Arc<Store>,
     day_list: Mutex<Option<DayList>>,
-    loaded: Mutex<HashMap<(usize, Date), Loaded>>,
+    loaded: Mutex<HashMap<(usize, Date), LoadedDay>>,
     /// How many queries have begun.
     queries: AtomicU64,
     index_until: OnceLock<Instant>,
@@ -40,7 +40,7 @@ struct DayList {
     days: Arc<[Date]>,
 }
 
-struct Loaded {
+struct LoadedDay {
     stamp: Stamp,
     segments: Vec<Arc<Segment>>,
     /// A file that was just written could change again and keep its stamp. So it serves only the query that read it.
@@ -137,14 +137,15 @@ impl History {
             Err(_) => vec![Arc::new(Segment::unreadable(&file))],
         };
         if file.stamp == stamp && !(segments[0].sections.are_in_memory() && stamp.age() > HOLD_FOR) {
-            self.loaded().insert((folder, day), Loaded { stamp, segments: segments.clone(), only_for_query });
+            self.loaded()
+                .insert((folder, day), LoadedDay { stamp, segments: segments.clone(), only_for_query });
         } else {
             self.loaded().remove(&(folder, day));
         }
         segments
     }
 
-    fn loaded(&self) -> std::sync::MutexGuard<'_, HashMap<(usize, Date), Loaded>> {
+    fn loaded(&self) -> std::sync::MutexGuard<'_, HashMap<(usize, Date), LoadedDay>> {
         self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -20,13 +20,13 @@ const LARGEST_OFFSET: SignedDuration = SignedDuration::from_hours(26);
 #[derive(Clone)]
 pub struct Needle {
     text: String,
-    reach: Reach,
+    scope: Scope,
     finder: Finder<'static>,
 }
 
 /// Where in an event a needle may be.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+enum Scope {
     /// In a value or, if it is long enough, at the start of the id or the timestamp.
     Anywhere,
     Value,
@@ -46,31 +46,31 @@ struct FoldedStrings {
 }
 
 impl Needle {
-    fn new(folded: &str, reach: Reach) -> Self {
-        Self { text: folded.to_owned(), reach, finder: Finder::new(folded).into_owned() }
+    fn new(folded: &str, scope: Scope) -> Self {
+        Self { text: folded.to_owned(), scope, finder: Finder::new(folded).into_owned() }
     }
 
     pub fn word(folded: &str) -> Self {
-        Self::new(folded, if may_be_prefix(folded) { Reach::Anywhere } else { Reach::Value })
+        Self::new(folded, if may_be_prefix(folded) { Scope::Anywhere } else { Scope::Value })
     }
 
     /// Its words are set apart by one space.
     pub fn phrase(folded: &str) -> Self {
-        Self::new(folded, Reach::Value)
+        Self::new(folded, Scope::Value)
     }
 
     /// A metadata key, or the same letters in a value that quotes some JSON.
     pub fn key(folded: &str) -> Self {
-        Self::new(folded, Reach::KeyOrValue)
+        Self::new(folded, Scope::KeyOrValue)
     }
 
     pub fn id(folded: &str) -> Self {
-        Self::new(folded, Reach::Id)
+        Self::new(folded, Scope::Id)
     }
 
     /// Whether it begins like a date of the segment. A digest has no timestamps as text, and so cannot narrow by it.
     fn may_start_timestamp(&self, segment: &Segment) -> bool {
-        if self.reach != Reach::Anywhere || !self.text.starts_with(|first: char| first.is_ascii_digit()) {
+        if self.scope != Scope::Anywhere || !self.text.starts_with(|first: char| first.is_ascii_digit()) {
             return false;
         }
         let date_of = |millis, offset| {
@@ -88,11 +88,11 @@ impl Needle {
 
     /// False only if the strings of those events do not hold it.
     fn may_be_in_strings(&self, reader: &mut SegmentReader, among: Among) -> Result<bool> {
-        let among = match self.reach {
-            Reach::Id => return Ok(false),
+        let among = match self.scope {
+            Scope::Id => return Ok(false),
             // The text of notes and commits is without the names of their fields.
-            Reach::KeyOrValue => Among::All,
-            Reach::Anywhere | Reach::Value => among,
+            Scope::KeyOrValue => Among::All,
+            Scope::Anywhere | Scope::Value => among,
         };
         let grams = reader.grams()?;
         Ok(self.text.split(' ').all(|word| grams.may_contain(word.as_bytes(), among)))
@@ -101,7 +101,7 @@ impl Needle {
     /// The rows whose id may start with it.
     fn rows_by_id(&self, reader: &mut SegmentReader) -> Result<Vec<u32>> {
         let wanted = searchable::id_key(&self.text);
-        if !matches!(self.reach, Reach::Anywhere | Reach::Id) || !reader.grams()?.may_have_id(wanted) {
+        if !matches!(self.scope, Scope::Anywhere | Scope::Id) || !reader.grams()?.may_have_id(wanted) {
             return Ok(Vec::new());
         }
         let keys = reader.column(Section::IdKeys)?;
@@ -111,7 +111,7 @@ impl Needle {
     /// The columns that name the strings in which it may be. The labels' string is named by the head.
     fn columns(&self, reader: &mut SegmentReader) -> Result<Vec<Arc<Vec<u32>>>> {
         let mut sections = vec![Section::Paths, Section::Texts, Section::Details];
-        if self.reach == Reach::KeyOrValue {
+        if self.scope == Scope::KeyOrValue {
             sections.push(Section::Keys);
         }
         sections.into_iter().map(|section| reader.column(section)).collect()

@@ -14,13 +14,13 @@ pub struct Argument {
     pub name: &'static str,
     pub description: &'static str,
     pub is_required: bool,
-    shape: Shape,
+    shape: ArgumentType,
     /// A valid value, for the message about a wrong one.
     example: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum ArgumentType {
     Text,
     Flag,
     Limit,
@@ -28,20 +28,26 @@ enum Shape {
     Object,
 }
 
-pub const LIMIT: Argument = Argument::new("limit", Shape::Limit, "", "50");
-pub const FORMAT: Argument = Argument::new("format", Shape::Format, "", r#""json""#);
-pub const METADATA: Argument = Argument::new("metadata", Shape::Object, "", r#"{"ticket": "ABC-123"}"#);
+pub const LIMIT: Argument = Argument::new("limit", ArgumentType::Limit, "", "50");
+pub const FORMAT: Argument = Argument::new("format", ArgumentType::Format, "", r#""json""#);
+pub const METADATA: Argument =
+    Argument::new("metadata", ArgumentType::Object, "", r#"{"ticket": "ABC-123"}"#);
 
 pub const fn text(name: &'static str, description: &'static str, example: &'static str) -> Argument {
-    Argument::new(name, Shape::Text, description, example)
+    Argument::new(name, ArgumentType::Text, description, example)
 }
 
 pub const fn flag(name: &'static str, description: &'static str) -> Argument {
-    Argument::new(name, Shape::Flag, description, "true")
+    Argument::new(name, ArgumentType::Flag, description, "true")
 }
 
 impl Argument {
-    const fn new(name: &'static str, shape: Shape, description: &'static str, example: &'static str) -> Self {
+    const fn new(
+        name: &'static str,
+        shape: ArgumentType,
+        description: &'static str,
+        example: &'static str,
+    ) -> Self {
         Self { name, description, is_required: false, shape, example }
     }
 
@@ -51,29 +57,31 @@ impl Argument {
 
     fn schema(&self) -> Value {
         match self.shape {
-            Shape::Text => json!({"type": "string", "description": self.description}),
-            Shape::Flag => json!({"type": "boolean", "description": self.description}),
-            Shape::Limit => json!({"type": "integer", "minimum": 1, "maximum": 1000}),
-            Shape::Format => json!({"type": "string", "enum": FORMATS}),
-            Shape::Object => json!({"type": "object", "properties": {}, "additionalProperties": true}),
+            ArgumentType::Text => json!({"type": "string", "description": self.description}),
+            ArgumentType::Flag => json!({"type": "boolean", "description": self.description}),
+            ArgumentType::Limit => json!({"type": "integer", "minimum": 1, "maximum": 1000}),
+            ArgumentType::Format => json!({"type": "string", "enum": FORMATS}),
+            ArgumentType::Object => json!({"type": "object", "properties": {}, "additionalProperties": true}),
         }
     }
 
     /// The value in its proper type. Models send numbers and flags as text, and a year as a number.
     fn proper(&self, value: Value) -> Option<Value> {
         match (self.shape, value) {
-            (Shape::Text, value @ Value::String(_))
-            | (Shape::Flag, value @ Value::Bool(_))
-            | (Shape::Object, value @ Value::Object(_)) => Some(value),
-            (Shape::Text, Value::Number(year)) if self.name == "period" => Some(year.to_string().into()),
-            (Shape::Flag, Value::String(flag)) => {
+            (ArgumentType::Text, value @ Value::String(_))
+            | (ArgumentType::Flag, value @ Value::Bool(_))
+            | (ArgumentType::Object, value @ Value::Object(_)) => Some(value),
+            (ArgumentType::Text, Value::Number(year)) if self.name == "period" => {
+                Some(year.to_string().into())
+            }
+            (ArgumentType::Flag, Value::String(flag)) => {
                 flag.trim().to_lowercase().parse::<bool>().ok().map(Value::from)
             }
-            (Shape::Limit, value) => {
+            (ArgumentType::Limit, value) => {
                 let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
                 (number.fract() == 0.0).then(|| Value::from(number as i64))
             }
-            (Shape::Format, Value::String(format)) => {
+            (ArgumentType::Format, Value::String(format)) => {
                 FORMATS.into_iter().find(|known| format.eq_ignore_ascii_case(known)).map(Value::from)
             }
             _ => None,
@@ -81,7 +89,7 @@ impl Argument {
     }
 
     fn advice(&self) -> String {
-        if self.shape == Shape::Text {
+        if self.shape == ArgumentType::Text {
             format!("for example \"{}\": {}", self.name, Value::from(self.example))
         } else {
             format!("for example \"{}\": {}", self.name, self.example)

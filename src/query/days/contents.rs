@@ -2,16 +2,15 @@
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
-use twox_hash::XxHash3_64;
 
 use super::{DayRow, Stretch};
 use crate::event::details::Turn;
 use crate::event::{Event, Kind, Manual};
 use crate::query::NO_PROJECT;
 use crate::query::scan::Selection;
-use crate::query::tally::{self, Order, Part};
+use crate::query::tally::{self, Order, Tally};
 use crate::query::turns::has_substance;
-use crate::store::{Field, Row};
+use crate::store::{Field, Labels, Row};
 
 const MAIN_FILES: usize = 4;
 const MAIN_WINDOWS: usize = 3;
@@ -49,7 +48,7 @@ pub fn fill(stretch: &mut Stretch, rows: &[DayRow], selections: &mut [Selection]
     stretch.turn_count = highlights.iter().filter(|event| event.kind() == Kind::AgentTurn).count();
     stretch.highlights = without_nudges(highlights);
 
-    let files = tally::top(&files, Order::Most, MAIN_FILES, selections)?;
+    let files = tally::top(&files, Order::Most, MAIN_FILES)?;
     stretch.file_count = files.distinct;
     stretch.main_files = files.strings.into_iter().map(|(_, event)| event).collect();
     if stretch.file_count == 0 && (stretch.highlights.is_empty() || stretch.project == NO_PROJECT) {
@@ -60,15 +59,11 @@ pub fn fill(stretch: &mut Stretch, rows: &[DayRow], selections: &mut [Selection]
 
 fn sort(selection: &Selection, rows: impl Iterator<Item = Row>, branches: &mut Vec<String>) -> RowsByKind {
     let mut sorted = RowsByKind::default();
-    let mut kinds = vec![None; selection.reader.segment.labels().len()];
     for row in rows {
-        let kind = *kinds[row.labels as usize].get_or_insert_with(|| {
-            let labels = selection.labels_of(row);
-            if !labels.branch.is_empty() && !branches.iter().any(|known| known == labels.branch) {
-                branches.push(labels.branch.to_owned());
-            }
-            labels.kind
-        });
+        let Labels { kind, branch, .. } = selection.labels_of(row);
+        if !branch.is_empty() && !branches.iter().any(|known| known == branch) {
+            branches.push(branch.to_owned());
+        }
         match kind {
             Kind::FileChange | Kind::FileBurst => sorted.changes.push(row),
             Kind::Command => sorted.commands.push(row),
@@ -82,8 +77,8 @@ fn sort(selection: &Selection, rows: impl Iterator<Item = Row>, branches: &mut V
     sorted
 }
 
-fn sum(selection: &mut Selection, field: Field, rows: &[Row]) -> Result<Part> {
-    Part::of(&mut selection.reader, field, rows.iter().map(|&row| (row, 1)))
+fn sum(selection: &mut Selection, field: Field, rows: &[Row]) -> Result<Tally> {
+    Tally::of(&mut selection.reader, field, rows.iter().map(|&row| (row, 1)))
 }
 
 /// Asking us a question is no work. Earlier versions recorded such commands.
@@ -113,7 +108,7 @@ fn without_nudges(events: Vec<Event>) -> Vec<Event> {
         }
         let request = event.text.as_deref().unwrap_or_default();
         let session = event.session().map(String::from);
-        if has_substance(request) && requests.insert(XxHash3_64::oneshot(request.as_bytes())) {
+        if has_substance(request) && requests.insert(request.to_owned()) {
             places.insert(session, kept.len());
             kept.push(event);
         } else if let Some(&place) = places.get(&session)
@@ -133,7 +128,7 @@ fn main_windows(selections: &mut [Selection], titles: &[Vec<Row>]) -> Result<Vec
     // `(3) Inbox` and `(4) Inbox` are one window, and so are a title with a spinner and one without.
     let letters = |title: &str| String::from_iter(title.chars().filter(|c| c.is_alphabetic()));
     let mut windows: Vec<String> = Vec::new();
-    for (_, event) in tally::top(&parts, Order::Most, CANDIDATE_WINDOWS, selections)?.strings {
+    for (_, event) in tally::top(&parts, Order::Most, CANDIDATE_WINDOWS)?.strings {
         let title = event.text.filter(|title| !windows.iter().any(|known| letters(known) == letters(title)));
         windows.extend(title);
     }

@@ -40,7 +40,7 @@ pub struct Stretch {
     /// The kinds of the highlights that a report has left out.
     pub untold: Vec<Kind>,
     /// Its calls and entered time, in time order.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<MarkedTime>,
     /// The latest change of each of the most changed files.
     pub main_files: Vec<Event>,
     pub file_count: usize,
@@ -52,7 +52,7 @@ pub struct Stretch {
 }
 
 /// Time that was not counted from the keyboard.
-pub struct Mark {
+pub struct MarkedTime {
     pub basis: Basis,
     pub project: String,
     pub start: i64,
@@ -60,23 +60,23 @@ pub struct Mark {
     pub text: Option<String>,
 }
 
-impl Mark {
+impl MarkedTime {
     pub fn seconds(&self) -> u64 {
         time::seconds(self.end.abs_diff(self.start))
     }
 }
 
 /// The calls and entries among `stints`, which are in time order, each in one piece.
-pub fn marks<'a>(stints: impl Iterator<Item = &'a Stint>) -> Vec<Mark> {
-    let mut marks: Vec<Mark> = Vec::new();
+pub fn marks<'a>(stints: impl Iterator<Item = &'a Stint>) -> Vec<MarkedTime> {
+    let mut marks: Vec<MarkedTime> = Vec::new();
     for stint in stints.filter(|stint| stint.basis != Basis::Recorded) {
-        let goes_on = |mark: &&mut Mark| {
+        let goes_on = |mark: &&mut MarkedTime| {
             (mark.basis, &mark.project, &mark.text) == (stint.basis, &stint.project, &stint.text)
                 && stint.start - mark.end <= MAX_CALL_BREAK_MS
         };
         match marks.iter_mut().rfind(goes_on) {
             Some(mark) => mark.end = stint.end,
-            None => marks.push(Mark {
+            None => marks.push(MarkedTime {
                 basis: stint.basis,
                 project: stint.project.clone(),
                 start: stint.start,
@@ -118,7 +118,7 @@ struct DayRow {
     row: Row,
 }
 
-/// One project's day, in time order.
+/// One project's day.
 #[derive(Default)]
 struct Activity<'a> {
     rows: Vec<DayRow>,
@@ -133,7 +133,8 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
     let mut stints = time::stints(history, filter)?;
     stints.sort_by_key(|stint| stint.start);
     let mut stretches = Vec::new();
-    for (project, activity) in by_project(filter, &selections, &stints) {
+    for (project, mut activity) in by_project(filter, &selections, &stints) {
+        activity.rows.sort_by_key(|row| row.row.time);
         let mut rows = &activity.rows[..];
         let mut stints = &activity.stints[..];
         while let Some((start, end)) = first_span(rows, stints) {
@@ -196,30 +197,20 @@ fn by_project<'a>(
     selections: &[Selection],
     stints: &'a [Stint],
 ) -> Vec<(String, Activity<'a>)> {
-    let mut places = HashMap::<String, usize>::default();
-    let mut projects: Vec<(String, Activity)> = Vec::new();
-    let mut place_of = |name: &str, projects: &mut Vec<_>| {
-        if let Some(&place) = places.get(name) {
-            return place;
-        }
-        places.insert(name.to_owned(), projects.len());
-        projects.push((name.to_owned(), Activity::default()));
-        projects.len() - 1
-    };
+    let mut projects = HashMap::<&str, Activity>::default();
     for (index, selection) in selections.iter().enumerate() {
-        let names =
-            selection.reader.segment.labels().map(|labels| or_none(filter.naming.shown(labels.project)));
-        let place_of_labels: Vec<_> = names.map(|name| place_of(name, &mut projects)).collect();
+        let labels = selection.reader.segment.labels();
+        let names = Vec::from_iter(labels.map(|labels| or_none(filter.naming.shown(labels.project))));
         for &row in &selection.rows {
-            projects[place_of_labels[row.labels as usize]].1.rows.push(DayRow { selection: index, row });
+            projects
+                .entry(names[row.labels as usize])
+                .or_default()
+                .rows
+                .push(DayRow { selection: index, row });
         }
     }
     for stint in stints {
-        let place = place_of(&stint.project, &mut projects);
-        projects[place].1.stints.push(stint);
+        projects.entry(&stint.project).or_default().stints.push(stint);
     }
-    for (_, activity) in &mut projects {
-        activity.rows.sort_by_key(|row| row.row.time);
-    }
-    projects
+    projects.into_iter().map(|(project, activity)| (project.to_owned(), activity)).collect()
 }

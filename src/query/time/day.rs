@@ -12,7 +12,7 @@ use super::spans::{self, Basis, Span};
 use crate::event::{Kind, MAX_SILENCE_MS};
 use crate::project::Program;
 use crate::query::scan::{map_all, segments_in};
-use crate::query::tally::Part;
+use crate::query::tally::Tally;
 use crate::query::{Filter, Range};
 use crate::store::{DAY_MS, Field, History, Labels, Row, Segment, SegmentReader};
 
@@ -107,7 +107,7 @@ impl<'a> CountedDay<'a> {
     }
 
     /// The time of some recorded spans by the title of their window, and the spans that have none.
-    pub(in crate::query) fn titles(&mut self, spans: &[Span]) -> Result<(Vec<Part>, Vec<Span>)> {
+    pub(in crate::query) fn titles(&mut self, spans: &[Span]) -> Result<(Vec<Tally>, Vec<Span>)> {
         let mut parts = Vec::new();
         let mut untitled = Vec::new();
         for (first, reader) in &mut self.readers {
@@ -125,7 +125,7 @@ impl<'a> CountedDay<'a> {
                     _ => titled.push((row, (span.end - span.start) as u32)),
                 }
             }
-            parts.push(Part::of(reader, Field::Text, titled.into_iter())?);
+            parts.push(Tally::of(reader, Field::Text, titled.into_iter())?);
         }
         Ok((parts, untitled))
     }

@@ -14,7 +14,7 @@ use super::spans::Basis;
 use super::sums::{DaySums, RowPart};
 use crate::config::Settings;
 use crate::event::{Kind, Manual};
-use crate::query::tally::{self, Order, Part};
+use crate::query::tally::{self, Order, Tally};
 use crate::query::{Clock, Events, Filter};
 use crate::store::History;
 use crate::text::fold;
@@ -150,8 +150,8 @@ fn rows_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown) -> (Vec<TimeR
     (rows, total)
 }
 
-fn top_titles(titles: &[Part], programs: BTreeMap<String, u64>) -> Result<Vec<(String, u64)>> {
-    let titles = tally::top(titles, Order::Most, TOP_TITLES, &mut [])?.strings;
+fn top_titles(titles: &[Tally], programs: BTreeMap<String, u64>) -> Result<Vec<(String, u64)>> {
+    let titles = tally::top(titles, Order::Most, TOP_TITLES)?.strings;
     let titles = titles.into_iter().map(|(millis, event)| (event.text.unwrap_or_default(), millis));
     let mut top: Vec<_> = titles.chain(programs).collect();
     top.sort_by_key(|(_, millis)| Reverse(*millis));

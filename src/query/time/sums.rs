@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use super::day::CountedDay;
 use super::keys::{Keys, PieceOfWork, app_of};
 use super::spans::{Basis, Span};
-use crate::query::tally::Part;
+use crate::query::tally::Tally;
 use crate::query::{Clock, Filter, Range};
 use crate::store::Labels;
 
@@ -19,7 +19,7 @@ pub(super) struct DaySums {
     pub shares: Vec<RowPart>,
     /// The time that has no project: in all, by title, and by program where it has no title.
     pub unassigned: u64,
-    pub titles: Vec<Part>,
+    pub titles: Vec<Tally>,
     pub untitled_programs: Vec<(String, u64)>,
 }
 

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use crate::event::{Event, Kind};
+use crate::event::Kind;
 use crate::recall::document::FIELD_COUNT;
 use crate::recall::terms::Term;
 use crate::store::Labels;
@@ -81,8 +81,7 @@ impl SavedLabels {
         }
     }
 
-    /// `blank` gives the labels that only windows have.
-    pub fn labels<'a>(&'a self, blank: &'a Event) -> Labels<'a> {
+    pub fn labels(&self) -> Labels<'_> {
         Labels {
             kind: Kind::of(&self.source, &self.type_name),
             machine: &self.machine,
@@ -91,7 +90,7 @@ impl SavedLabels {
             project: &self.project,
             branch: &self.branch,
             worktree: &self.worktree,
-            ..Labels::of(blank)
+            ..Labels::empty()
         }
     }
 }

@@ -13,7 +13,7 @@ use super::Target;
 use crate::event::details::Switch;
 use crate::event::{Event, Kind, MAX_SILENCE_MS, Outline, Presence};
 use crate::project::{is_terminal, stand_in};
-use crate::store::forgotten::Marks;
+use crate::store::forgotten::ErasedEvents;
 use crate::store::{DAY_MS, lines_of, start_of};
 use crate::text::fold;
 
@@ -78,8 +78,8 @@ impl Cut {
         Some((kept, cut))
     }
 
-    pub fn marks(&self) -> Marks {
-        Marks::of(&self.events)
+    pub fn marks(&self) -> ErasedEvents {
+        ErasedEvents::of(&self.events)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::event::{Event, Kind};
 use crate::fs::if_present;
 use crate::git::status::Status;
 use crate::recorder::state;
-use crate::store::forgotten::{Marks, last_change_of};
+use crate::store::forgotten::{ErasedEvents, last_change_of};
 use crate::store::{Durability, History, Locked, Store, day_of};
 use crate::text::fold;
 
@@ -113,7 +113,7 @@ impl Traces {
         let mut changes: Vec<_> = self.files.iter().filter_map(|file| last_change_of(file)).collect();
         changes.sort_by_key(Event::time);
         for of_day in changes.chunk_by(|a, b| day_of(a.time()) == day_of(b.time())) {
-            Marks::of(of_day).save(day_of(of_day[0].time()), locked)?;
+            ErasedEvents::of(of_day).save(day_of(of_day[0].time()), locked)?;
         }
         Ok(())
     }

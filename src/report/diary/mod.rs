@@ -14,7 +14,7 @@ use super::describe::TEXT_BYTES;
 use super::page::{Page, QUIET};
 use super::{Audience, Coverage, Format, FromRequest, Query, Records, Report, Request, Voice, when};
 use crate::event::Kind;
-use crate::query::days::{Day, Mark, Stretch, days};
+use crate::query::days::{Day, MarkedTime, Stretch, days};
 use crate::query::time::Basis;
 
 const DEFAULT_LIMIT: usize = 100;
@@ -153,8 +153,9 @@ fn stretch_json(voice: &Voice, stretch: &Stretch) -> Value {
 }
 
 /// The calls among `marks`, or the entries.
-pub(super) fn marks_json(voice: &Voice, marks: &[Mark], basis: Basis) -> Value {
+pub(super) fn marks_json(voice: &Voice, marks: &[MarkedTime], basis: Basis) -> Value {
     let stamp = |millis| when::stamp(voice.clock, millis);
-    let json = |mark: &Mark| json!({"start": stamp(mark.start), "end": stamp(mark.end), "text": mark.text});
+    let json =
+        |mark: &MarkedTime| json!({"start": stamp(mark.start), "end": stamp(mark.end), "text": mark.text});
     marks.iter().filter(|mark| mark.basis == basis).map(json).collect()
 }

@@ -2,7 +2,7 @@
 
 use crate::event::details::Turn;
 use crate::event::{Event, Kind};
-use crate::query::days::{Mark, Stretch};
+use crate::query::days::{MarkedTime, Stretch};
 use crate::query::time::Basis;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, describe, short_path};
 use crate::report::page::{NOTABLE, PROJECT, Page, QUIET};
@@ -89,12 +89,12 @@ fn left_out(untold: &[Kind]) -> String {
     counts.join(", ")
 }
 
-fn mark_label(mark: &Mark) -> &'static str {
+fn mark_label(mark: &MarkedTime) -> &'static str {
     if mark.basis == Basis::Call { "call" } else { "entered" }
 }
 
 /// `14:00–15:30 (1h 30m) Workshop`.
-fn mark_words(voice: &Voice, mark: &Mark) -> String {
+fn mark_words(voice: &Voice, mark: &MarkedTime) -> String {
     let words = format!("{} ({})", hours(voice, mark.start, mark.end), when::length(mark.seconds()));
     mark.text.iter().fold(words, |words, text| format!("{words} {}", voice.show(text, TEXT_BYTES)))
 }

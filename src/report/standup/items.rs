@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual, Subject};
-use crate::query::days::{Mark, marks};
+use crate::query::days::{MarkedTime, marks};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
 use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
@@ -31,7 +31,7 @@ const READING_MS: i64 = 4 * DAY_MS;
 pub struct ProjectNews {
     pub name: String,
     pub active_seconds: u64,
-    pub marks: Vec<Mark>,
+    pub marks: Vec<MarkedTime>,
     /// By ticket, those without one first, and then by topic.
     pub items: Vec<NewsItem>,
 }

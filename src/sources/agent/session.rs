@@ -52,10 +52,7 @@ impl Session {
         }
         let file = store::private_file().read(true).open(&path);
         let file = file.with_context(|| format!("cannot write {}", path.display()))?;
-        let start = Instant::now();
-        while file.try_lock().is_err() && start.elapsed() < PATIENCE {
-            std::thread::sleep(Duration::from_millis(1));
-        }
+        let _ = crate::lock::wait_for(&file, PATIENCE);
         let first_seen = || is_heard(call, gate).then(|| Bookmark::new(agent, &id, &call.folder));
         Ok(Bookmark::read(&file).or_else(first_seen).map(|bookmark| Self { file, bookmark }))
     }

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::clients::{Format, claude_code, codex, copilot, gemini, opencode};
 use super::{Agent, Conversation, json};
+use crate::lines::{self, LineRead};
 
 /// A line holds a whole tool result or pasted image. It is in memory three times while it is parsed.
 const MAX_LINE_BYTES: u64 = 16 << 20;
@@ -53,17 +54,13 @@ impl Reader {
     ) -> Result<()> {
         let mut line = Vec::new();
         loop {
-            line.clear();
-            let mut length = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
-            if length == 0 {
+            let Some(LineRead { length, is_too_long }) =
+                lines::read(&mut input, MAX_LINE_BYTES as usize, &mut line)?
+            else {
                 self.reading.is_complete = true;
                 return Ok(());
-            }
-            let is_too_long = length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n");
-            if is_too_long {
-                length += input.skip_until(b'\n')?;
-            }
-            self.offset += length as u64;
+            };
+            self.offset += length;
             let parsed = if is_too_long { None } else { json::parse(&line) };
             match &parsed {
                 Some(parsed) => self.add(parsed, conversation),

@@ -18,7 +18,9 @@ use crate::text::{fold, fold_into, single_spaced};
 
 /// The head and the sections for `lines`, which start at `offset` in the file of `day`.
 pub fn build(lines: impl Read, offset: u64, day: Date) -> io::Result<(Head, Sections)> {
-    let mut builder = DigestBuilder::new();
+    let mut builder = DigestBuilder::default();
+    // The first string stands for none.
+    builder.strings.intern("");
     let mut lines = Hashed { inner: lines, hash: XxHash3_64::new() };
     let times = times_of(day);
     let length = each_line(&mut lines, |start, line| {
@@ -58,6 +60,7 @@ struct NewRow {
     lasts_until: Option<i64>,
 }
 
+#[derive(Default)]
 struct DigestBuilder {
     head: Head,
     rows: Vec<NewRow>,
@@ -66,7 +69,6 @@ struct DigestBuilder {
     strings: StringPool,
     /// The folded text of [`Among::NotesAndCommits`].
     notes_and_commits: String,
-    scratch: String,
 }
 
 #[derive(Default)]
@@ -91,27 +93,12 @@ impl StringPool {
 }
 
 impl DigestBuilder {
-    fn new() -> Self {
-        let mut strings = StringPool::default();
-        strings.intern("");
-        Self {
-            head: Head { label_bounds: vec![0], ..Head::default() },
-            rows: Vec::new(),
-            label_sets: HashMap::default(),
-            labels: HashMap::default(),
-            strings,
-            notes_and_commits: String::new(),
-            scratch: String::new(),
-        }
-    }
-
     fn add(&mut self, event: &Event, offset: u32) {
         let labels = self.intern_labels(event);
         if Among::of(event.kind()) == Among::NotesAndCommits {
             self.notes_and_commits += &searchable::text_of(event);
         }
-        let details = self.intern_with(searchable::push_details, event);
-        let keys = self.intern_with(searchable::push_keys, event);
+        let [details, keys] = searchable::values_and_keys_of(event).map(|text| self.strings.intern(&text));
         let [path, text] = [&event.path, &event.text]
             .map(|value| value.as_deref().map_or(0, |value| self.strings.intern(value)));
         self.rows.push(NewRow {
@@ -128,12 +115,6 @@ impl DigestBuilder {
         });
     }
 
-    fn intern_with(&mut self, push: fn(&mut String, &Event), event: &Event) -> u32 {
-        self.scratch.clear();
-        push(&mut self.scratch, event);
-        self.strings.intern(&self.scratch)
-    }
-
     fn intern_labels(&mut self, event: &Event) -> u32 {
         let labels = Labels::of(event);
         let entry = match self.label_sets.entry(foldhash::quality::FixedState::default().hash_one(labels)) {
@@ -142,18 +123,15 @@ impl DigestBuilder {
         };
         let fields = labels.fields().map(|label| {
             *self.labels.entry(label.to_owned()).or_insert_with(|| {
-                self.head.labels.push_str(label);
-                self.head.label_bounds.push(self.head.labels.len() as u32);
-                self.head.label_bounds.len() as u32 - 2
+                self.head.labels.push(label.to_owned());
+                self.head.labels.len() as u32 - 1
             })
         });
-        let mut text = String::new();
-        searchable::push_labels(&mut text, event);
         self.head.label_sets.push(LabelSet {
             fields,
             kind: labels.kind,
             counting: labels.counting,
-            string: self.strings.intern(&text),
+            string: self.strings.intern(&searchable::labels_of(event)),
             last: 0,
         });
         *entry.insert(self.head.label_sets.len() as u32 - 1)

@@ -64,9 +64,8 @@ pub struct Head {
     pub first: i64,
     pub last: i64,
     pub lasting: Vec<Lasting>,
-    /// The distinct labels, end to end, and where each starts and the last ends.
-    pub labels: String,
-    pub label_bounds: Vec<u32>,
+    /// The distinct texts of the label sets.
+    pub labels: Vec<String>,
     pub label_sets: Vec<LabelSet>,
 }
 
@@ -97,12 +96,7 @@ pub struct LabelSet {
 impl Head {
     pub fn labels(&self, place: usize) -> Labels<'_> {
         let set = &self.label_sets[place];
-        let mut fields = [""; FIELD_COUNT];
-        for (field, &index) in fields.iter_mut().zip(&set.fields) {
-            let start = self.label_bounds[index as usize] as usize;
-            let end = self.label_bounds[index as usize + 1] as usize;
-            *field = &self.labels[start..end];
-        }
+        let fields = set.fields.map(|index| self.labels[index as usize].as_str());
         Labels::from_fields(fields, set.kind, set.counting)
     }
 

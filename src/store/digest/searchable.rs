@@ -17,45 +17,23 @@ pub fn may_be_prefix(word: &str) -> bool {
 
 /// Every value of an event but its id and timestamp, with what people wrote first.
 pub fn values(event: &Event) -> Vec<Cow<'_, str>> {
-    let mut values: Vec<_> = [&event.text, &event.path].into_iter().flatten().map(Cow::from).collect();
-    each_detail(event, &mut |detail| {
-        if let Detail::Value(value) = detail {
-            values.push(value);
-        }
-    });
-    values.extend(labels(event).map(Cow::from));
-    values
+    let written = [&event.text, &event.path].into_iter().flatten().map(Cow::from);
+    written.chain(Metadata::of(event).values).chain(labels(event).map(Cow::from)).collect()
 }
 
-/// The same folded into one text. Values are set apart by spaces, which no word holds.
+/// The same folded into one text.
 pub fn text_of(event: &Event) -> String {
-    let mut text = String::new();
-    for value in values(event) {
-        push(&mut text, &value);
-    }
-    text
+    folded(values(event))
 }
 
-pub(super) fn push_labels(out: &mut String, event: &Event) {
-    labels(event).for_each(|label| push(out, label));
+pub(super) fn labels_of(event: &Event) -> String {
+    folded(labels(event))
 }
 
-pub(super) fn push_details(out: &mut String, event: &Event) {
-    each_detail(event, &mut |detail| {
-        if let Detail::Value(value) = detail {
-            push(out, &value);
-        }
-    });
-}
-
-/// The names of the fields that not every event has. Only a word of the form `"key":value` matches them.
-pub(super) fn push_keys(out: &mut String, event: &Event) {
-    event.unknown.keys().for_each(|key| push(out, key));
-    each_detail(event, &mut |detail| {
-        if let Detail::Key(key) = detail {
-            push(out, key);
-        }
-    });
+/// The folded values of the metadata, and its folded keys. Only a word of the form `"key":value` matches a key.
+pub(super) fn values_and_keys_of(event: &Event) -> [String; 2] {
+    let metadata = Metadata::of(event);
+    [folded(metadata.values), folded(metadata.keys)]
 }
 
 fn labels(event: &Event) -> impl Iterator<Item = &String> {
@@ -63,34 +41,46 @@ fn labels(event: &Event) -> impl Iterator<Item = &String> {
     [&event.machine, &event.type_name, &event.source].into_iter().chain(optional)
 }
 
-enum Detail<'a> {
-    Key(&'a str),
-    Value(Cow<'a, str>),
+/// The keys and values, at any depth, of an event's metadata and of the fields that we do not know.
+#[derive(Default)]
+struct Metadata<'a> {
+    keys: Vec<&'a str>,
+    values: Vec<Cow<'a, str>>,
 }
 
-fn each_detail<'a>(event: &'a Event, visit: &mut impl FnMut(Detail<'a>)) {
-    walk(&event.metadata, visit);
-    event.unknown.values().for_each(|value| walk(value, visit));
-}
-
-fn walk<'a>(value: &'a Value, visit: &mut impl FnMut(Detail<'a>)) {
-    match value {
-        Value::Null => {}
-        Value::String(text) => visit(Detail::Value(text.into())),
-        Value::Array(items) => items.iter().for_each(|item| walk(item, visit)),
-        Value::Object(entries) => {
-            for (key, value) in entries {
-                visit(Detail::Key(key));
-                walk(value, visit);
-            }
+impl<'a> Metadata<'a> {
+    fn of(event: &'a Event) -> Self {
+        let mut metadata = Self::default();
+        metadata.add(&event.metadata);
+        for (key, value) in &event.unknown {
+            metadata.keys.push(key);
+            metadata.add(value);
         }
-        number_or_flag => visit(Detail::Value(number_or_flag.to_string().into())),
+        metadata
+    }
+
+    fn add(&mut self, value: &'a Value) {
+        match value {
+            Value::Null => {}
+            Value::String(text) => self.values.push(text.into()),
+            Value::Array(items) => items.iter().for_each(|item| self.add(item)),
+            Value::Object(entries) => {
+                self.keys.extend(entries.keys().map(String::as_str));
+                entries.values().for_each(|value| self.add(value));
+            }
+            number_or_flag => self.values.push(number_or_flag.to_string().into()),
+        }
     }
 }
 
-fn push(out: &mut String, value: &str) {
-    fold_into(out, value);
-    out.push(' ');
+/// Values are set apart by spaces, which no word holds.
+fn folded(values: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut text = String::new();
+    for value in values {
+        fold_into(&mut text, value.as_ref());
+        text.push(' ');
+    }
+    text
 }
 
 /// A short hash of how a folded id, or a word that may start one, begins.

@@ -20,8 +20,8 @@ const MAX_SECONDS: f64 = 31.0 * 86_400.0;
 #[derive(Default)]
 pub struct Export {
     pub hosts: BTreeMap<String, Host>,
-    pub browsers: Vec<Browser>,
-    pub windows: Windows,
+    pub browsers: Vec<BrowserBucket>,
+    pub windows: DistinctWindows,
 }
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub struct Host {
 }
 
 /// A bucket of the browser extension.
-pub struct Browser {
+pub struct BrowserBucket {
     /// Older versions of the extension give `unknown`.
     pub host: String,
     pub is_firefox: bool,
@@ -47,7 +47,7 @@ pub struct Browser {
 pub struct Span {
     pub start: i64,
     pub end: i64,
-    /// Its number in [`Windows`], if it is a window's.
+    /// Its number in [`DistinctWindows`], if it is a window's.
     pub window: usize,
 }
 
@@ -60,7 +60,7 @@ pub struct Window<'a> {
 /// The distinct windows of an export. Years of titles are kept end to end,
 /// since a string for each would double the memory.
 #[derive(Default)]
-pub struct Windows {
+pub struct DistinctWindows {
     text: String,
     /// For each window, where its app ends and where its title ends.
     ends: Vec<(usize, usize)>,
@@ -68,7 +68,7 @@ pub struct Windows {
     numbers: HashMap<u64, usize>,
 }
 
-impl Windows {
+impl DistinctWindows {
     /// Returns the window's number.
     pub fn add(&mut self, app: &str, title: &str) -> usize {
         let hash = FixedState::default().hash_one((app, title));
@@ -94,7 +94,7 @@ struct BucketSpans {
 }
 
 #[derive(Deserialize)]
-struct Record {
+struct ExportedEvent {
     timestamp: Timestamp,
     #[serde(default)]
     duration: f64,
@@ -156,7 +156,7 @@ impl Export {
             }
             Some("web.tab.current") => {
                 let is_firefox = id.as_deref().unwrap_or(key).contains("firefox");
-                self.browsers.push(Browser { host, is_firefox, audible: found.audible });
+                self.browsers.push(BrowserBucket { host, is_firefox, audible: found.audible });
             }
             _ => {}
         }
@@ -164,7 +164,7 @@ impl Export {
     }
 
     /// Returns whether the event was of any use.
-    fn add(&mut self, record: &Record, found: &mut BucketSpans) -> bool {
+    fn add(&mut self, record: &ExportedEvent, found: &mut BucketSpans) -> bool {
         let data = &record.data;
         let start = record.timestamp.as_millisecond();
         let span = Span { start, end: start + (record.duration * 1000.0).round() as i64, window: 0 };
@@ -188,6 +188,6 @@ impl Export {
     }
 }
 
-fn is_sound(record: &Record) -> bool {
+fn is_sound(record: &ExportedEvent) -> bool {
     is_plausible(record.timestamp) && record.duration.abs() <= MAX_SECONDS
 }

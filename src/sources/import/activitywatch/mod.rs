@@ -13,7 +13,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use self::export::{Browser, Export, Host, Span, Windows};
+use self::export::{BrowserBucket, DistinctWindows, Export, Host, Span};
 use self::signs::Signs;
 use super::Intake;
 use crate::config::Config;
@@ -70,7 +70,7 @@ fn read(path: &Path, intake: &mut Intake) -> Result<Export> {
 }
 
 /// When a browser was in front and its tab played sound, which ActivityWatch's dashboard counts as active.
-fn listening(browser: &Browser, spans: &[Span], windows: &Windows) -> Vec<Span> {
+fn listening(browser: &BrowserBucket, spans: &[Span], windows: &DistinctWindows) -> Vec<Span> {
     if browser.audible.is_empty() {
         return Vec::new();
     }
@@ -106,7 +106,12 @@ struct EventWriter<'a> {
 }
 
 impl EventWriter<'_> {
-    fn tell_presence<'a>(&mut self, mut signs: Signs<'a>, host: Host, windows: &'a Windows) -> Result<()> {
+    fn tell_presence<'a>(
+        &mut self,
+        mut signs: Signs<'a>,
+        host: Host,
+        windows: &'a DistinctWindows,
+    ) -> Result<()> {
         for span in active::spans(host.windows, host.present) {
             for event in signs.add(span, windows.get(span.window)) {
                 self.push(event)?;
@@ -116,7 +121,7 @@ impl EventWriter<'_> {
         signs.leave("idle").map_or(Ok(()), |away| self.push(away))
     }
 
-    fn list_windows(&mut self, machine: &str, spans: Vec<Span>, windows: &Windows) -> Result<()> {
+    fn list_windows(&mut self, machine: &str, spans: Vec<Span>, windows: &DistinctWindows) -> Result<()> {
         self.intake
             .counts
             .problems

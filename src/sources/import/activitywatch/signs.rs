@@ -20,13 +20,13 @@ pub struct Signs<'a> {
     machine: &'a str,
     /// The times of the `away` events that earlier imports wrote.
     earlier_ends: BTreeSet<i64>,
-    here: Option<Attendance<'a>>,
+    here: Option<Sitting<'a>>,
     /// Whether there is an `away` for a `back` to answer.
     has_left: bool,
 }
 
 /// Unbroken presence.
-struct Attendance<'a> {
+struct Sitting<'a> {
     window: Window<'a>,
     /// In the export's time.
     end: i64,
@@ -45,8 +45,7 @@ impl<'a> Signs<'a> {
             return Vec::from_iter(self.leave("locked"));
         }
         let mut events = Vec::new();
-        let is_break =
-            |here: &Attendance| span.start - here.end > SHORT_GAP_MS.min(MAX_EARLY_MS - here.early);
+        let is_break = |here: &Sitting| span.start - here.end > SHORT_GAP_MS.min(MAX_EARLY_MS - here.early);
         if self.here.as_ref().is_some_and(is_break) {
             events.extend(self.leave("idle"));
         }
@@ -71,7 +70,7 @@ impl<'a> Signs<'a> {
         beats.sort_unstable();
         beats.retain(|&time| time < dated.end);
         events.extend(beats.into_iter().map(|time| sign(Kind::Heartbeat, self.machine, time, window)));
-        self.here = Some(Attendance { window, end: span.end, early, last_sign });
+        self.here = Some(Sitting { window, end: span.end, early, last_sign });
         events
     }
 
