@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use crate::config::{Config, Places};
-use crate::paths;
 use crate::setup::{Invocation, Syntax};
 use crate::sources::shell::Shell;
 
@@ -24,9 +23,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     places.admit_hook(&config.data_dir);
     let program = Invocation::of(&config)?.program;
     let mut words = vec![program, "hook".into(), "shell".into()];
-    for (flag, path) in [("--data-dir", &places.data_dir), ("--config", &places.config)] {
-        words.extend(path.iter().flat_map(|path| [flag.into(), paths::absolute(path).display().to_string()]));
-    }
+    words.extend(places.flags());
     let quoted = |syntax: Syntax| Vec::from_iter(words.iter().map(|word| syntax.quote(word))).join(" ");
     let hook = match args.shell {
         Shell::Bash | Shell::Zsh => quoted(Syntax::Posix),

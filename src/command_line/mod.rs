@@ -180,6 +180,7 @@ mod tests {
         ] {
             assert!(runs_us(line), "{line}");
         }
+        assert!(!runs_us("office-recorder"));
         assert!(!runs_us("cd office-recorder && cargo install office-recorder --locked"));
     }
 

@@ -3,7 +3,6 @@
 mod check;
 pub mod data_folder;
 mod edits;
-mod last_good;
 mod pattern;
 mod settings;
 
@@ -45,6 +44,17 @@ impl Places {
     /// The same places, for a process that is about to leave its current folder.
     pub fn made_absolute(self) -> Self {
         Self { config: self.named_file(), data_dir: self.data_dir.as_deref().map(paths::absolute), ..self }
+    }
+
+    /// The flags that were given, to pass on to another run of ours in any folder.
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
+        for (flag, path) in [("--config", &self.config), ("--data-dir", &self.data_dir)] {
+            if let Some(path) = path {
+                flags.extend([flag.to_owned(), paths::absolute(path).display().to_string()]);
+            }
+        }
+        flags
     }
 
     fn settings_file(&self) -> Result<PathBuf> {

@@ -1,35 +1,16 @@
-//! Telling an ordinary window of Firefox, or of a browser built on it, from a private one.
+//! Finding out whether Firefox, or a browser built on it, is set to make every window private.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::last_part;
 use crate::{fs, paths};
-
-/// What follows the last dash in an ordinary window's title. A private window adds words to it.
-const BRANDS: &[&str] = &[
-    "Mozilla Firefox",
-    "Firefox",
-    "Firefox Developer Edition",
-    "Firefox Nightly",
-    "LibreWolf",
-    "Waterfox",
-    "Ablaze Floorp",
-    "Zen Browser",
-    "GNU IceCat",
-];
 
 /// What "Never remember history" sets. Every window is then private, and none says so in its title.
 const ALWAYS_PRIVATE: &str = "\"browser.privatebrowsing.autostart\"";
 /// The setting takes a restart of the browser, so an answer this fresh still holds. An import asks very often.
 const ANSWER_LASTS: Duration = Duration::from_secs(1);
-
-/// On macOS an ordinary title is the page's alone, and a private one adds a dash and a translated phrase.
-pub fn is_ordinary(title: &str, on_macos: bool) -> bool {
-    BRANDS.contains(&last_part(title)) || (on_macos && !title.contains('—'))
-}
 
 /// Whether any profile of this browser never remembers history. A title does not say which profile it is from.
 pub fn is_always_private(family: &'static str) -> bool {
@@ -129,12 +110,5 @@ mod tests {
             let home = home_with(&[(".mozilla/firefox/x.default/user.js", &text)]);
             assert!(!has_private_profile(home.path(), "firefox"), "{text}");
         }
-    }
-
-    #[test]
-    fn firefox_on_macos_shows_no_brand() {
-        assert!(is_ordinary("std::fs - Rust", true));
-        assert!(!is_ordinary("std::fs - Rust — Privat nettlesing", true));
-        assert!(!is_ordinary("Opening results.pdf", false));
     }
 }

@@ -49,6 +49,13 @@ const FIREFOXES: &[(&str, &str)] = &[
     ("icecat", "icecat"),
 ];
 
+/// What follows the last dash in the title of an ordinary window of those. A private window adds words to it.
+#[rustfmt::skip]
+const FIREFOX_BRANDS: &[&str] = &[
+    "Mozilla Firefox", "Firefox", "Firefox Developer Edition", "Firefox Nightly", "LibreWolf", "Waterfox",
+    "Ablaze Floorp", "Zen Browser", "GNU IceCat",
+];
+
 /// A name that holds one of these is a password manager's. macOS translates the name of its own.
 #[rustfmt::skip]
 const PASSWORD_STEMS: &[&str] = &[
@@ -74,7 +81,7 @@ pub fn title_is_private(process: &str, title: &str) -> bool {
         ProgramKind::PasswordManager | ProgramKind::UnmarkedBrowser => true,
         ProgramKind::Edge => !is_ordinary_edge(process, title),
         ProgramKind::Firefox(family) => {
-            !firefox::is_ordinary(title, cfg!(target_os = "macos")) || firefox::is_always_private(family)
+            !is_ordinary_firefox(title, cfg!(target_os = "macos")) || firefox::is_always_private(family)
         }
         // An editor's title ends in a folder's name, which can be any word.
         ProgramKind::Other => !is_workbench(process) && has_private_signature(title),
@@ -95,6 +102,11 @@ fn is_marked_private(title: &str) -> bool {
         || title.contains("[InPrivate]")
         || (title.contains("InPrivate") && title.ends_with("Edge"))
         || (ending.contains("Mozilla Firefox") && ending != "Mozilla Firefox")
+}
+
+/// On macOS an ordinary title is the page's alone, and a private one adds a dash and a translated phrase.
+fn is_ordinary_firefox(title: &str, on_macos: bool) -> bool {
+    FIREFOX_BRANDS.contains(&last_part(title)) || (on_macos && !title.contains('—'))
 }
 
 /// Edge is known to mark its private windows only on Windows, and not those of installed web apps.
@@ -234,6 +246,13 @@ mod tests {
         ] {
             assert!(title_is_private(process, title), "{process}: {title}");
         }
+    }
+
+    #[test]
+    fn firefox_on_macos_shows_no_brand() {
+        assert!(is_ordinary_firefox("std::fs - Rust", true));
+        assert!(!is_ordinary_firefox("std::fs - Rust — Privat nettlesing", true));
+        assert!(!is_ordinary_firefox("Opening results.pdf", false));
     }
 
     #[test]

@@ -89,7 +89,7 @@ fn count_commands(selection: &mut Selection, commands: &[Row]) -> Result<usize> 
     let mut count = 0;
     for row in commands {
         let line = selection.reader.event(row.number)?.text.unwrap_or_default();
-        count += usize::from(line.split_whitespace().next() != Some(env!("CARGO_PKG_NAME")));
+        count += usize::from(!crate::command_line::runs_us(&line));
     }
     Ok(count)
 }

@@ -5,8 +5,6 @@ mod recording;
 mod storage;
 mod wiring;
 
-use std::path::PathBuf;
-
 use serde::Serialize;
 
 use super::invocation::Syntax;
@@ -66,22 +64,17 @@ pub fn examine(places: &Places) -> Vec<Finding> {
     findings.extend(storage::examine(&config, &store));
     findings.extend(wiring::examine(&config));
     findings.extend(agents::examine_transcripts(&store));
-    let commands = findings
-        .iter_mut()
-        .filter_map(|finding| finding.fix.as_mut())
-        .filter(|fix| ends_with_our_command(fix));
-    commands.for_each(|fix| fix.push_str(&flags_of(places)));
+    // Without the flags that `doctor` was given, a fix would act on another data folder.
+    let flags: String =
+        places.flags().iter().map(|word| format!(" {}", Syntax::NATIVE.quote(word))).collect();
+    for fix in findings.iter_mut().filter_map(|finding| finding.fix.as_mut()) {
+        if ends_with_our_command(fix) {
+            fix.push_str(&flags);
+        }
+    }
     findings
 }
 
 fn ends_with_our_command(fix: &str) -> bool {
     fix.rsplit(": ").next().is_some_and(|last| last.starts_with("office-recorder "))
-}
-
-/// The flags that `doctor` was given. Without them a fix would act on another data folder.
-fn flags_of(places: &Places) -> String {
-    let flag = |(name, path): (&str, &Option<PathBuf>)| {
-        Some(format!(" {name} {}", Syntax::NATIVE.quote(&paths::absolute(path.as_ref()?).to_string_lossy())))
-    };
-    [("--config", &places.config), ("--data-dir", &places.data_dir)].into_iter().filter_map(flag).collect()
 }
