@@ -60,7 +60,12 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
             if args.yes {
                 Recorder::new(records.config()).forget(&target, progress)
             } else {
-                forget::preview(records.history().store(), &target, progress)
+                forget::preview(
+                    records.history().store(),
+                    &records.projects().local_projects(),
+                    &target,
+                    progress,
+                )
             }
         });
         Ok(summary(&voice, &filter, &erased?, args.yes))

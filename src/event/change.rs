@@ -60,6 +60,7 @@ impl Event {
     pub fn move_to(&mut self, other: Self) {
         self.path = other.path;
         self.project = other.project;
+        self.repository = other.repository;
         self.branch = other.branch;
         self.worktree = other.worktree;
     }

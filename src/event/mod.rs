@@ -44,6 +44,12 @@ pub struct Event {
     pub source: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
+    /// The fingerprint by which other machines know the project. Other writers' values are kept as they are.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub repository: Value,
+    /// The address of the folder's origin, where a transcript has it. It helps to find the project, and is never stored.
+    #[serde(skip)]
+    pub origin: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -91,6 +97,8 @@ impl Event {
             type_name: kind.type_name(),
             source: kind.source().to_owned(),
             project: None,
+            repository: Value::Null,
+            origin: None,
             branch: None,
             worktree: None,
             path: None,

@@ -8,6 +8,7 @@ mod filters;
 pub mod log;
 pub mod reflog;
 mod refs;
+mod remotes;
 pub mod settings;
 pub mod status;
 
@@ -15,3 +16,4 @@ pub use checkout::Checkout;
 pub use command::{Git, version};
 pub use reflog::Stash;
 pub use refs::Refs;
+pub use remotes::Address;

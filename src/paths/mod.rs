@@ -1,12 +1,12 @@
 //! Paths as people write them, and as each system compares them.
 
-mod git_bash;
+pub mod foreign;
 mod programs;
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
-pub use git_bash::{from_shell, shell_spellings};
+pub use foreign::{from_shell, shell_spellings};
 pub use programs::wider_search_path;
 
 pub fn home() -> Option<PathBuf> {

@@ -71,12 +71,12 @@ impl Gate {
     pub fn admits(&self, event: &Event) -> bool {
         self.privacy.exclusions.judge(event) == Verdict::Keep
             && !self.was_silenced(event)
-            && self.was_forgotten(event) == WasForgotten::No
+            && self.was_forgotten(event, &[]) == WasForgotten::No
     }
 
     /// Whether a file has not changed since `forget` erased its name, or the time at which it was written.
     pub fn was_file_forgotten(&self, file: &Path) -> bool {
-        last_change_of(file).is_some_and(|change| self.was_forgotten(&change) != WasForgotten::No)
+        last_change_of(file).is_some_and(|change| self.was_forgotten(&change, &[]) != WasForgotten::No)
     }
 
     /// Fails unless it is known what of the past may be kept. An import would otherwise skip it all without a word.
@@ -99,8 +99,9 @@ impl Gate {
             && (self.was_paused(time) || event.kind().comes_by_hook() && self.stops.cover(time))
     }
 
-    pub(crate) fn was_forgotten(&self, event: &Event) -> WasForgotten {
-        if can_be_barred(event) { self.forgotten.judge(event) } else { WasForgotten::No }
+    /// `earlier_labels` are the hashes of other labels that the event's project has had.
+    pub(crate) fn was_forgotten(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
+        if can_be_barred(event) { self.forgotten.judge(event, earlier_labels) } else { WasForgotten::No }
     }
 }
 

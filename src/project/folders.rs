@@ -7,12 +7,22 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::marks::git_dir_of;
+use super::identity::repository_at;
 use crate::config::Config;
 use crate::paths;
+use crate::text::same_name;
 
 /// Bounds the search for a repository in a folder of very many folders, for which a hook may be waiting.
 const MAX_FOLDERS_SEARCHED: usize = 2000;
+
+/// Folders that hold projects, whatever else is in them.
+const COLLECTIONS: [&str; 4] = ["clients", "customers", "projects", "repos"];
+/// Folders that are parts of one project, and never projects beside each other.
+#[rustfmt::skip]
+const PARTS: &[&str] = &[
+    "app", "assets", "backend", "bin", "build", "chapters", "code", "data", "doc", "docs", "drafts", "figures",
+    "frontend", "images", "lib", "notebooks", "notes", "scripts", "src", "test", "tests",
+];
 
 /// What a folder keeps when it is renamed. An inode alone is reused at once, and a time alone is too coarse.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +71,38 @@ impl Roots {
         (is_under_root && !self.skips(top)).then_some(top)
     }
 
+    /// The folder that would be the project of `path` without Git: a root's child, or what a collection there holds.
+    pub fn plain_folder_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let mut folder = self.child_holding(path)?;
+        while let Some(inner) = path.ancestors().find(|inner| inner.parent() == Some(folder))
+            && self.is_collection(folder)
+            && inner.is_dir()
+            && !self.skips(inner)
+        {
+            folder = inner;
+        }
+        Some(folder)
+    }
+
+    /// Whether a folder only groups others, as `clients` does `acme` and `globex`. Its name says so, or it has several
+    /// folders and no file of its own.
+    fn is_collection(&self, folder: &Path) -> bool {
+        let is_among =
+            |folder: &Path, names: &[&str]| names.iter().any(|name| same_name(name, &paths::name(folder)));
+        if is_among(folder, &COLLECTIONS) {
+            return true;
+        }
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut count = 0;
+        for entry in entries.filter(|entry| !self.skips(entry)).take(MAX_FOLDERS_SEARCHED) {
+            if !entry.is_dir() || is_among(&entry, PARTS) {
+                return false;
+            }
+            count += 1;
+        }
+        count > 1
+    }
+
     pub fn is_root(&self, folder: &Path) -> bool {
         self.folders.iter().any(|root| paths::same(root, folder))
     }
@@ -73,7 +115,7 @@ impl Roots {
         let mut queue = VecDeque::from([(folder.to_owned(), 1)]);
         for _ in 0..MAX_FOLDERS_SEARCHED {
             let Some((next, depth)) = queue.pop_front() else { break };
-            if git_dir_of(&next).is_some() {
+            if repository_at(&next).is_some() {
                 return false;
             }
             if depth >= self.max_depth.max(2) {

@@ -9,9 +9,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::homes::folder_name;
+use super::known::folder_name;
 use super::registry::Registry;
-use super::rule_holding;
 use crate::config::ProjectRule;
 use crate::paths;
 use crate::text::{fold, same_name};
@@ -39,28 +38,27 @@ impl Meaning {
 
 impl Naming {
     pub(super) fn new(registry: &Registry, rules: &[ProjectRule]) -> Self {
-        let homes = &registry.homes;
+        let list = &registry.list;
         let mut meanings = HashMap::<String, Meaning>::default();
-        for home in homes {
-            let meaning = meanings.entry(fold(&home.label)).or_insert_with(|| Meaning::plain(&home.label));
-            for rule in home.rules.iter().map(String::as_str).chain(rule_holding(rules, &[&home.folder])) {
+        for known in list {
+            let meaning = meanings.entry(fold(&known.label)).or_insert_with(|| Meaning::plain(&known.label));
+            for rule in known.rules.iter().map(String::as_str).chain(rule_holding(rules, &[&known.folder])) {
                 meaning
                     .filed_under_rules
-                    .extend(home.checkouts().map(|root| (root.clone(), rule.to_owned())));
+                    .extend(known.checkouts().map(|root| (root.clone(), rule.to_owned())));
             }
         }
-        for home in registry.holders() {
-            if let Some(meaning) = meanings.get_mut(&fold(&home.label)) {
-                meaning.project = rule_holding(rules, &[&home.folder]).unwrap_or(&home.label).to_owned();
+        for known in registry.latest() {
+            if let Some(meaning) = meanings.get_mut(&fold(&known.label)) {
+                meaning.project = rule_holding(rules, &[&known.folder]).unwrap_or(&known.label).to_owned();
             }
         }
-        for home in homes.iter().rev() {
+        for known in list.iter().rev() {
             // A label such as `hobby/api` says that `api` is another project's name.
-            let new_name =
-                Some(folder_name(&home.folder)).filter(|name| !Path::new(&home.label).ends_with(name));
-            for alias in home.interim_labels.iter().chain(&new_name) {
-                let meaning = meanings[&fold(&home.label)].clone();
-                meanings.entry(fold(alias)).or_insert(meaning);
+            let new_name = folder_name(&known.folder);
+            if !Path::new(&known.label).ends_with(&new_name) {
+                let meaning = meanings[&fold(&known.label)].clone();
+                meanings.entry(fold(&new_name)).or_insert(meaning);
             }
         }
         for rule in rules.iter().rev() {
@@ -127,4 +125,11 @@ impl Naming {
         let key = if is_folded { Cow::Borrowed(name) } else { Cow::Owned(fold(name)) };
         self.0.get(&*key)
     }
+}
+
+/// The name in the rule with the longest path that holds one of `candidates`. Of equals, the first rule wins.
+pub(super) fn rule_holding<'a>(rules: &'a [ProjectRule], candidates: &[&PathBuf]) -> Option<&'a str> {
+    let all = rules.iter().rev().flat_map(|rule| rule.paths.iter().map(move |folder| (folder, &*rule.name)));
+    let holding = all.filter(|(folder, _)| candidates.iter().any(|path| paths::is_within(path, folder)));
+    holding.max_by_key(|(folder, _)| folder.components().count()).map(|(_, name)| name)
 }

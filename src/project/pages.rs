@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 
-use super::remotes;
-use super::windows::Target;
+use super::open_folders::OpenFolder;
 use crate::event::TicketPattern;
 use crate::git::{Checkout, Git};
 
@@ -20,12 +19,12 @@ const GIT_PATIENCE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(super) struct Pages {
     /// Each remote's `owner/name`, and its repository's folder.
-    remotes: Listing<Vec<(String, PathBuf)>>,
-    branches: Listing<HashMap<String, Vec<Branch>>>,
+    remotes: Recent<Vec<(String, PathBuf)>>,
+    branches: Recent<HashMap<String, Vec<TicketBranch>>>,
     tickets: OnceLock<Option<TicketPattern>>,
 }
 
-struct Branch {
+struct TicketBranch {
     folder: PathBuf,
     name: String,
     is_local: bool,
@@ -33,12 +32,12 @@ struct Branch {
 
 /// Something read from the disk a moment ago.
 #[derive(Default)]
-struct Listing<T> {
+struct Recent<T> {
     content: T,
     read: Option<Instant>,
 }
 
-impl<T> Listing<T> {
+impl<T> Recent<T> {
     fn current(&mut self, read: impl FnOnce() -> T) -> &T {
         if self.read.is_none_or(|read| read.elapsed() >= FRESH_FOR) {
             *self = Self { content: read(), read: Some(Instant::now()) };
@@ -48,25 +47,25 @@ impl<T> Listing<T> {
 }
 
 impl Pages {
-    /// The first of the targets that has a remote which the title names.
-    pub fn by_remote<'a>(&mut self, title: &str, targets: &'a [Target]) -> Option<&'a Target> {
+    /// The first of the folders that has a remote which the title names.
+    pub fn by_remote<'a>(&mut self, title: &str, folders: &'a [OpenFolder]) -> Option<&'a OpenFolder> {
         if !title.contains('/') {
             return None;
         }
         // GitLab's titles write it as `Acme / API`.
         let title = title.to_lowercase().replace(" / ", "/");
-        let remotes = self.remotes.current(|| remotes_of(targets));
+        let remotes = self.remotes.current(|| remotes_of(folders));
         let named: Vec<_> = remotes.iter().filter(|(remote, _)| names_remote(&title, remote)).collect();
-        targets.iter().find(|target| named.iter().any(|(_, folder)| *folder == target.folder))
+        folders.iter().find(|open| named.iter().any(|(_, folder)| *folder == open.folder))
     }
 
-    /// The targets with a branch for a ticket in the title, each with that branch. Local branches come first.
+    /// The folders with a branch for a ticket in the title, each with that branch. Local branches come first.
     pub fn by_ticket<'a>(
         &mut self,
         title: &str,
         pattern: Option<&str>,
-        targets: &'a [Target],
-    ) -> Vec<(&'a Target, String)> {
+        folders: &'a [OpenFolder],
+    ) -> Vec<(&'a OpenFolder, String)> {
         // Compiling the pattern is slow, and most titles have no number.
         if pattern.is_none() && !title.contains(|c: char| c.is_ascii_digit()) {
             return Vec::new();
@@ -76,35 +75,33 @@ impl Pages {
         };
         let mut found = Vec::new();
         for ticket in tickets.in_text(title) {
-            let by_ticket = self.branches.current(|| branches_by_ticket(tickets, targets));
+            let by_ticket = self.branches.current(|| branches_by_ticket(tickets, folders));
             let Some(branches) = by_ticket.get(&ticket.name) else { continue };
-            for target in targets {
-                let own = branches.iter().filter(|branch| branch.folder == target.folder);
-                found.extend(own.map(|branch| (!branch.is_local, target, branch.name.clone())));
+            for open in folders {
+                let own = branches.iter().filter(|branch| branch.folder == open.folder);
+                found.extend(own.map(|branch| (!branch.is_local, open, branch.name.clone())));
             }
         }
         found.sort_by_key(|(is_remote, ..)| *is_remote);
-        found.into_iter().map(|(_, target, branch)| (target, branch)).collect()
+        found.into_iter().map(|(_, open, branch)| (open, branch)).collect()
     }
 }
 
-fn remotes_of(targets: &[Target]) -> Vec<(String, PathBuf)> {
+fn remotes_of(folders: &[OpenFolder]) -> Vec<(String, PathBuf)> {
     let mut all = Vec::new();
-    for checkout in targets.iter().filter_map(|target| Checkout::at(&target.folder)) {
-        let addresses = remotes::read(&checkout.root, &checkout.common_dir);
-        let names =
-            addresses.iter().map(|address| address.owner_and_name()).filter(|name| name.contains('/'));
-        all.extend(names.map(|name| (name, checkout.root.clone())));
+    for checkout in folders.iter().filter_map(|open| Checkout::at(&open.folder)) {
+        let names = checkout.remotes().into_iter().map(|(_, address)| address.owner_and_name());
+        all.extend(names.filter(|name| name.contains('/')).map(|name| (name, checkout.root.clone())));
     }
     all
 }
 
-fn branches_by_ticket(tickets: &TicketPattern, targets: &[Target]) -> HashMap<String, Vec<Branch>> {
-    let mut by_ticket = HashMap::<String, Vec<Branch>>::default();
-    for checkout in targets.iter().filter_map(|target| Checkout::at(&target.folder)) {
+fn branches_by_ticket(tickets: &TicketPattern, folders: &[OpenFolder]) -> HashMap<String, Vec<TicketBranch>> {
+    let mut by_ticket = HashMap::<String, Vec<TicketBranch>>::default();
+    for checkout in folders.iter().filter_map(|open| Checkout::at(&open.folder)) {
         for (name, is_local) in branches_of(&checkout) {
             for ticket in tickets.in_branch(&name).into_iter().filter(|key| key.is_set_apart) {
-                let branch = Branch { folder: checkout.root.clone(), name: name.clone(), is_local };
+                let branch = TicketBranch { folder: checkout.root.clone(), name: name.clone(), is_local };
                 by_ticket.entry(ticket.name).or_default().push(branch);
             }
         }

@@ -1,9 +1,10 @@
 //! The projects of very many paths, without asking the disk about each.
 //!
-//! A folder has its parent's project unless something starts there: a checkout, a link, a root's child, or a folder
-//! that a rule or the registry names. And below a folder that is missing, nothing needs to be looked at.
+//! Below a folder that is missing, nothing needs to be looked at. A missing folder has its parent's project, unless a
+//! rule or the registry names it.
 
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,62 +12,41 @@ use super::Projects;
 use crate::paths;
 use crate::text::fold;
 
+/// Each thread has its own, and they share the projects, so that a new one gets the same label in all.
 pub struct PathCache<'a> {
-    projects: &'a mut Projects,
+    projects: &'a Mutex<Projects>,
     /// The last parts, folded, of the paths that rules and the registry name. A rule also holds in a linked worktree,
     /// where the rest of the path differs.
     named: HashSet<String>,
-    known: HashMap<String, Entry>,
-}
-
-#[derive(Clone)]
-struct Entry {
-    project: Option<String>,
-    exists: bool,
+    /// Each path's project, and whether the path exists.
+    known: HashMap<Box<std::ffi::OsStr>, (Option<String>, bool)>,
 }
 
 impl<'a> PathCache<'a> {
-    pub fn new(projects: &'a mut Projects) -> Self {
-        let in_rules = projects.rules.iter().flat_map(|rule| &rule.paths);
-        let in_registry = projects.registry.homes.iter().flat_map(|home| home.checkouts());
-        let named = in_rules
-            .chain(in_registry)
-            .chain(projects.roots())
-            .map(|path| fold(&paths::name(path)))
-            .collect();
+    pub fn new(projects: &'a Mutex<Projects>) -> Self {
+        let locked = projects.lock().unwrap_or_else(PoisonError::into_inner);
+        let in_rules = locked.rules.iter().flat_map(|rule| &rule.paths);
+        let in_registry = locked.registry.list.iter().flat_map(|known| known.checkouts());
+        let named = in_rules.chain(in_registry).map(|path| fold(&paths::name(path))).collect();
         Self { projects, named, known: HashMap::default() }
     }
 
-    pub fn projects(&mut self) -> &mut Projects {
-        self.projects
+    /// As [`Projects::place`] has it.
+    pub fn project_of(&mut self, path: &Path) -> Option<String> {
+        self.look_up(path).0
     }
 
-    /// As [`Projects::place`] has it. A file belongs where it lies.
-    pub fn project_of(&mut self, path: &str, is_file: bool) -> Option<String> {
-        let parent = path.rfind(std::path::is_separator).filter(|_| is_file);
-        self.entry(parent.map_or(path, |end| &path[..end])).project
-    }
-
-    fn entry(&mut self, path: &str) -> Entry {
-        if let Some(known) = self.known.get(path) {
+    fn look_up(&mut self, path: &Path) -> (Option<String>, bool) {
+        if let Some(known) = self.known.get(path.as_os_str()) {
             return known.clone();
         }
-        let folder = Path::new(path);
-        let parent = folder.parent().and_then(Path::to_str).map(|parent| self.entry(parent));
-        let may_exist = parent.as_ref().is_none_or(|parent| parent.exists);
-        let metadata = may_exist.then(|| folder.symlink_metadata().ok()).flatten();
-        let starts_something = self.named.contains(&fold(&paths::name(folder)))
-            || metadata.as_ref().is_some_and(|metadata| {
-                metadata.is_symlink()
-                    || folder.join(".git").exists()
-                    || folder.parent().is_some_and(|parent| self.projects.roots.is_root(parent))
-            });
+        let parent = path.parent().map(|parent| self.look_up(parent));
+        let exists = parent.as_ref().is_none_or(|(_, exists)| *exists) && path.symlink_metadata().is_ok();
         let project = match parent {
-            Some(parent) if !starts_something => parent.project,
-            _ => self.projects.place(folder).project,
+            Some((project, _)) if !exists && !self.named.contains(&fold(&paths::name(path))) => project,
+            _ => self.projects.lock().unwrap_or_else(PoisonError::into_inner).place(path).project,
         };
-        let entry = Entry { project, exists: metadata.is_some() };
-        self.known.insert(path.to_owned(), entry.clone());
-        entry
+        self.known.insert(path.as_os_str().into(), (project.clone(), exists));
+        (project, exists)
     }
 }

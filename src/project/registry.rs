@@ -1,7 +1,7 @@
-//! The labels of this machine's projects: looking them up, keeping them, and forgetting them.
+//! The labels of this machine's projects. A folder gets that of the project which it turns out to be, else a new one.
 //!
-//! Any process may be the first to see a project, and sees it before it takes the lock. So what it saw is noted,
-//! and is looked at again if another process has saved in the meantime.
+//! Any process may be the first to see a project, and sees it before it takes the lock. So if another process has
+//! saved in the meantime, the entries that are new are entered again into what that one saved.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -9,184 +9,258 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::homes::{self, Home};
-use super::retired::{Owner, Retired};
+use super::identity::{Identity, Remote};
+use super::known::{self, KnownFolder, folder_name, storable};
+use super::reserved::{Holder, Reserved};
 use crate::fs::Stamp;
 use crate::git::Checkout;
 use crate::paths;
+use crate::store::forgotten::project_hash;
 use crate::store::{Locked, Store};
+use crate::text::same_name;
+
+/// Agents make a worktree for each task, and the list is read by every hook.
+const MAX_WORKTREES: usize = 50;
 
 #[derive(Clone)]
 pub struct Registry {
-    /// In the order in which they were seen. Of two in one folder, the later one holds it.
-    pub(super) homes: Vec<Home>,
-    /// Read only when a new or a missing folder needs a name.
-    retired: OnceLock<Retired>,
+    /// The oldest first, and the imported ones before all. Of two in one folder, the later one holds it.
+    pub list: Vec<KnownFolder>,
+    /// It is read only when a new or a missing folder needs a label.
+    reserved: OnceLock<Reserved>,
+    roots: Vec<PathBuf>,
     store: Store,
     stamp: Option<Stamp>,
-    unsaved: Vec<Sighting>,
-}
-
-/// Something that changed the registry.
-#[derive(Clone)]
-pub(super) enum Sighting {
-    /// The old format's file.
-    OldList,
-    /// A rule that holds a home. The next event there shows it again.
-    Rule,
-    Checkout(Checkout),
-    PlainFolder(PathBuf),
-    MissingFolder {
-        folder: PathBuf,
-        label: String,
-        with_subfolders: bool,
-    },
+    is_changed: bool,
 }
 
 impl Registry {
-    pub fn load(store: &Store) -> Self {
-        let mut registry = Self::read(store);
-        // Marks can be read only while a repository is still where the old list has it, so even a reader saves them.
-        // If the lock is busy or the disk is read-only, the next process does.
-        if !registry.unsaved.is_empty()
+    pub fn load(store: &Store, roots: &[PathBuf]) -> Self {
+        let mut registry = Self::read(store, roots);
+        // Version 0.2's repositories can be read only while they are still where its list has them, so even a reader
+        // saves them. If the lock is busy or the disk is read-only, the next process does.
+        if registry.is_changed
             && let Ok(locked) = store.lock(Duration::ZERO)
         {
-            let _ = registry.save(&locked);
+            let _ = registry.save(&locked, &[]);
         }
         registry
     }
 
-    fn read(store: &Store) -> Self {
-        let stamp = homes::stamp(store);
-        let homes = if stamp.is_some() { homes::load(store) } else { homes::load_old(store) };
-        let is_old = stamp.is_none() && !homes.is_empty();
+    /// Recording matters more than the names, so it goes on without a list that cannot be read.
+    fn read(store: &Store, roots: &[PathBuf]) -> Self {
+        let stamp = known::stamp(store);
+        // Without its stamp, it is read again before anything is saved in its place.
+        let (list, stamp) = known::load(store).map_or((Vec::new(), None), |list| (list, stamp));
+        let is_changed = stamp.is_none() && !list.is_empty();
         Self {
-            homes,
-            retired: OnceLock::new(),
+            list,
+            reserved: OnceLock::new(),
+            roots: roots.to_vec(),
             store: store.clone(),
             stamp,
-            unsaved: Vec::from_iter(is_old.then_some(Sighting::OldList)),
+            is_changed,
         }
     }
 
     /// Takes in what other processes have saved.
-    pub fn refresh(&mut self, store: &Store) {
-        if homes::stamp(store) == self.stamp {
+    pub fn refresh(&mut self) {
+        if known::stamp(&self.store) == self.stamp {
             return;
         }
-        let outdated = std::mem::replace(self, Self::read(store));
-        for sighting in outdated.unsaved {
-            match sighting {
-                Sighting::Checkout(checkout) if checkout.root.exists() => {
-                    self.home_of_checkout(&checkout);
-                }
-                Sighting::PlainFolder(folder) if folder.exists() => {
-                    self.home_of_plain_folder(&folder);
-                }
-                Sighting::MissingFolder { folder, label, with_subfolders } => {
-                    self.retire_missing_folder(folder, label, with_subfolders);
-                }
-                Sighting::OldList | Sighting::Rule | Sighting::Checkout(_) | Sighting::PlainFolder(_) => {}
-            }
+        let outdated = std::mem::replace(self, Self::read(&self.store, &self.roots));
+        let (imported, seen): (Vec<_>, Vec<_>) =
+            outdated.list.into_iter().filter(|known| known.is_unsaved).partition(KnownFolder::is_imported);
+        for new in seen.into_iter().chain(imported.into_iter().rev()) {
+            self.enter(new);
         }
     }
 
-    pub fn save(&mut self, locked: &Locked) -> Result<()> {
-        if self.unsaved.is_empty() {
+    /// `stored` are the projects under which events are about to be stored.
+    pub fn save(&mut self, locked: &Locked, stored: &[&str]) -> Result<()> {
+        if !self.is_changed && !self.list.iter().any(|known| known.is_unsaved && known.may_be_saved(stored)) {
             return Ok(());
         }
-        self.refresh(locked.store);
-        if self.unsaved.iter().any(|sighting| matches!(sighting, Sighting::MissingFolder { .. })) {
-            self.retired().save(locked)?;
+        self.refresh();
+        let list = self.list.iter().filter(|known| known.may_be_saved(stored));
+        known::save(locked, list.cloned().collect())?;
+        for known in &mut self.list {
+            known.is_unsaved = !known.may_be_saved(stored);
         }
-        // Saved last and always, since its stamp is what tells other processes to read both files again.
-        homes::save(locked, &self.homes)?;
-        self.stamp = homes::stamp(locked.store);
-        self.unsaved.clear();
-        Ok(())
+        self.stamp = known::stamp(locked.store);
+        self.is_changed = false;
+        Reserved::drop_sealed_names(locked)
     }
 
-    pub(super) fn note(&mut self, sighting: Sighting) {
-        self.unsaved.push(sighting);
-    }
-
-    pub(super) fn remember_rule(&mut self, index: usize, rule: &str) {
-        if !self.homes[index].rules.iter().any(|known| known == rule) {
-            self.homes[index].rules.push(rule.to_owned());
-            self.note(Sighting::Rule);
+    pub fn remember_rule(&mut self, index: usize, rule: &str) {
+        if !self.list[index].rules.iter().any(|known| known == rule) {
+            self.list[index].rules.push(rule.to_owned());
+            self.is_changed = true;
         }
     }
 
-    /// The index of the latest home in exactly this folder.
-    pub(super) fn holder_of(&self, folder: &Path) -> Option<usize> {
-        let folder = homes::storable(folder);
-        self.homes.iter().rposition(|home| paths::same(&home.folder, &folder))
+    /// The entries that were seen on the disk and whose folders no other has taken since, the oldest first.
+    pub fn latest(&self) -> Vec<&KnownFolder> {
+        let mut taken = foldhash::HashSet::default();
+        let seen = self.list.iter().rev().filter(|known| !known.is_imported());
+        let mut latest: Vec<_> = seen.filter(|known| taken.insert(paths::key(&known.folder))).collect();
+        latest.reverse();
+        latest
     }
 
-    /// The homes whose folders no other project has taken since, in the order in which they were seen.
-    pub fn holders(&self) -> Vec<&Home> {
-        let mut seen = foldhash::HashSet::default();
-        let mut holders: Vec<_> =
-            self.homes.iter().rev().filter(|home| seen.insert(paths::key(&home.folder))).collect();
-        holders.reverse();
-        holders
+    /// The index of the latest entry for exactly this folder.
+    fn latest_at(&self, folder: &Path) -> Option<usize> {
+        let folder = storable(folder);
+        self.list.iter().rposition(|known| paths::same(&known.folder, &folder))
     }
 
-    /// The index of the latest home with the innermost folder or worktree that holds `path`, and that folder.
+    /// The index of the latest entry with the innermost folder or worktree that holds `path`, and that folder.
     pub fn covering(&self, path: &Path) -> Option<(usize, &Path)> {
-        let all = self
-            .homes
-            .iter()
-            .enumerate()
-            .flat_map(|(index, home)| home.checkouts().map(move |folder| (index, &**folder)));
-        all.filter(|(_, folder)| paths::is_within(path, folder))
-            .max_by_key(|(_, folder)| folder.components().count())
+        let entries = self.list.iter().enumerate();
+        let holding = entries.filter_map(|(index, known)| Some((index, known.checkout_holding(path)?)));
+        holding.max_by_key(|(_, folder)| folder.components().count())
     }
 
-    pub(super) fn retired(&self) -> &Retired {
-        self.retired.get_or_init(|| Retired::load(&self.store))
-    }
-
-    fn retire(&mut self, owner: &Owner, label: &str) {
-        let mut retired = self.retired.take().unwrap_or_else(|| Retired::load(&self.store));
-        retired.add(owner, label);
-        self.retired = retired.into();
-    }
-
-    pub(super) fn retire_missing_folder(&mut self, folder: PathBuf, label: String, with_subfolders: bool) {
-        self.retire(&Owner::Folder(&folder), &label);
-        if with_subfolders {
-            self.retire(&Owner::Tree(&folder), &label);
+    /// The index of the entry for a checkout's repository.
+    pub fn see_checkout(&mut self, checkout: &Checkout) -> usize {
+        let folder = checkout.project_root();
+        let main = if folder == checkout.root { None } else { Checkout::at(&folder) };
+        let main = main.as_ref().unwrap_or(checkout);
+        let is_current =
+            |&index: &usize| self.list[index].identity.as_ref().is_some_and(|it| it.is_current(main));
+        let index = match self.latest_at(&folder).filter(is_current) {
+            Some(index) => index,
+            None => self.enter(KnownFolder::new(&folder, Some(Identity::examine(main)))),
+        };
+        let known = &mut self.list[index];
+        let root = storable(&checkout.root);
+        if known.checkout_holding(&root).is_none() {
+            known.worktrees.push(root);
+            known.worktrees.drain(..known.worktrees.len().saturating_sub(MAX_WORKTREES));
+            self.is_changed = true;
         }
-        self.note(Sighting::MissingFolder { folder, label, with_subfolders });
+        index
+    }
+
+    /// Gives a folder its label, and lists it unless it is listed. Returns its entry's index.
+    pub fn enter(&mut self, new: KnownFolder) -> usize {
+        let is_listed =
+            |known: &KnownFolder| paths::same(&known.folder, &new.folder) && known.has_become(&new);
+        // On the disk a folder holds one thing, but imports may name several that had it.
+        let listed = if new.is_imported() {
+            self.list.iter().rposition(is_listed)
+        } else {
+            self.latest_at(&new.folder).filter(|&index| is_listed(&self.list[index]))
+        };
+        let Some(index) = listed else { return self.add(new) };
+        let known = &self.list[index];
+        let Some(identity) = &new.identity else { return index };
+        match known.identity.as_ref().filter(|before| !before.is_empty) {
+            Some(_) if new.is_imported() => return index,
+            // A later clone that is pointed elsewhere becomes a project of its own: that is how a template is used.
+            Some(before) if before.is_repointed(identity) && self.is_later_clone(index) => {
+                return self.add(new);
+            }
+            Some(_) => {}
+            // Until it had an origin or a first commit, nothing showed which project it would be.
+            None => {
+                if let Some(same) = self.same_project(&new) {
+                    self.list[index].label = same.label.clone();
+                }
+                let earlier_labels = self.reserved().labels_of(new.holders_to_look_up());
+                self.list[index].earlier_labels.extend(earlier_labels);
+            }
+        }
+        let known = &mut self.list[index];
+        known.earlier_origins.extend(known.origin().filter(|&origin| Some(origin) != identity.origin));
+        known.identity = new.identity;
+        self.is_changed = true;
+        index
+    }
+
+    fn is_later_clone(&self, index: usize) -> bool {
+        let this = &self.list[index];
+        let mut earlier = self.list[..index].iter().filter(|other| other.label == this.label);
+        earlier.any(|other| other.born().is_some() && other.born() != this.born())
+    }
+
+    fn add(&mut self, mut new: KnownFolder) -> usize {
+        if let Some(same) = self.same_project(&new) {
+            new.label = same.label.clone();
+            new.earlier_labels = same.earlier_labels.clone();
+        } else {
+            new.earlier_labels = self.reserved().labels_of(new.holders_to_look_up());
+            new.label = self.label_for(&new);
+        }
+        let index = if new.is_imported() { 0 } else { self.list.len() };
+        self.list.insert(index, new);
+        index
+    }
+
+    fn same_project(&self, new: &KnownFolder) -> Option<&KnownFolder> {
+        // An entry that is known only by its folder stands for its repository until that is found.
+        let is_found = |known: &KnownFolder| {
+            known.identity.is_none()
+                && self.list.iter().any(|other| other.label == known.label && other.identity.is_some())
+        };
+        self.list.iter().rfind(|known| known.is_same_project(new) && !is_found(known))
+    }
+
+    /// The first label that its folder suggests, and that no other project has or had.
+    fn label_for(&self, new: &KnownFolder) -> String {
+        let is_called = |known: &KnownFolder, label: &str| {
+            same_name(&folder_name(&known.folder), label) && known.folder != new.folder && !known.is_left()
+        };
+        let is_free = |label: &String| {
+            if self.list.iter().any(|known| same_name(&known.label, label)) {
+                return false;
+            }
+            if self.reserved().has_label(label) {
+                return new.earlier_labels.contains(&project_hash(label));
+            }
+            // A repository that has not been seen yet has a better claim to its name than a folder that is gone.
+            let is_awaited = new.is_imported() && self.roots.iter().any(|root| root.join(label).is_dir());
+            !is_awaited && !self.list.iter().any(|known| is_called(known, label))
+        };
+        labels_suggested_by(&new.folder).find(is_free).expect("the numbered labels do not end")
+    }
+
+    /// Whether the project of this label has or had this origin.
+    pub fn has_origin(&self, label: &str, origin: Remote) -> bool {
+        self.list.iter().any(|known| known.label == label && known.has_origin(origin))
+    }
+
+    pub fn reserved(&self) -> &Reserved {
+        self.reserved.get_or_init(|| Reserved::load(&self.store))
     }
 }
 
-/// Drops from the state files every folder that `is_forgotten` picks by its path and its project's label.
-///
-/// What is dropped gets the same label if it is seen or imported again, so what `forget` barred stays barred.
+/// The folder's name, then that with more and more parents, then with a number.
+fn labels_suggested_by(folder: &Path) -> impl Iterator<Item = String> {
+    let mut parents = folder.ancestors().skip(1).filter_map(Path::file_name);
+    let with_parent = move |label: &String| Some(format!("{}/{label}", parents.next()?.to_string_lossy()));
+    let numbered = (2..).map(move |number| format!("{}-{number}", folder_name(folder)));
+    std::iter::successors(Some(folder_name(folder)), with_parent).chain(numbered)
+}
+
+/// Drops from the list every folder that `is_forgotten` picks by its path and its project's label. Only hashes stay,
+/// by which it is barred if it is seen or imported again.
 pub fn forget(locked: &Locked, is_forgotten: impl Fn(&Path, &str) -> bool) -> Result<()> {
-    let mut registry = Registry::read(locked.store);
-    for mut home in std::mem::take(&mut registry.homes) {
-        let goes_whole = is_forgotten(&home.folder, &home.label);
-        home.interim_labels.retain(|label| !is_forgotten(&home.folder, label));
-        home.rules.retain(|rule| !is_forgotten(&home.folder, rule));
-        for worktree in
-            home.worktrees.extract_if(.., |worktree| goes_whole || is_forgotten(worktree, &home.label))
-        {
-            registry.retire(&Owner::Tree(&worktree), &home.label);
-        }
-        if !goes_whole {
-            registry.homes.push(home);
+    let mut kept = Vec::new();
+    let mut reserved = Reserved::default();
+    for mut known in known::load(locked.store).unwrap_or_default() {
+        let labels = [&known.earlier_labels[..], &[project_hash(&known.label)]].concat();
+        if is_forgotten(&known.folder, &known.label) {
+            known.holders().into_iter().for_each(|holder| reserved.add(holder, &labels));
             continue;
         }
-        registry.retire(&Owner::Tree(&home.folder), &home.label);
-        for owner in home.marks.iter().flat_map(Owner::of_repository) {
-            registry.retire(&owner, &home.label);
+        known.rules.retain(|rule| !is_forgotten(&known.folder, rule));
+        for worktree in known.worktrees.extract_if(.., |root| is_forgotten(root, &known.label)) {
+            reserved.add(Holder::Tree(&worktree), &labels);
         }
+        kept.push(known);
     }
-    if let Some(retired) = registry.retired.get() {
-        retired.save(locked)?;
-    }
-    homes::save(locked, &registry.homes)
+    reserved.append(locked)?;
+    // The list is saved last and always, since its stamp is what tells other processes to read both files again.
+    known::save(locked, kept)
 }

@@ -1,6 +1,9 @@
-//! Reading an editor's or a terminal's title for the folder that it shows.
+//! What sort of program a window belongs to, and reading an editor's or a terminal's title for the folder that it shows.
 
 use crate::command_line::program_name;
+use crate::event::Event;
+use crate::event::details::Erased;
+use crate::paths::foreign;
 use crate::text::same_name;
 
 /// The last two parts of a title in VS Code's open-source build.
@@ -27,6 +30,37 @@ const OTHER_TERMINALS: &[&str] = &[
     "putty", "pwsh", "rio", "rxvt", "st", "tabby", "terminator", "termius", "tilix", "urxvt", "warp", "wt",
     "yakuake",
 ];
+
+/// What a window is for, as far as counting time goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Program {
+    /// Its title goes stale under tmux, an editor or an agent.
+    Terminal,
+    /// Commands and prompts can be typed in it. A program that we cannot see counts as one.
+    Editor,
+    Other,
+}
+
+impl Program {
+    pub fn of(process: &str) -> Self {
+        if is_terminal(process) {
+            Self::Terminal
+        } else if process.is_empty() || is_workbench(process) {
+            Self::Editor
+        } else {
+            Self::Other
+        }
+    }
+}
+
+/// What stays in place of an event that is forgotten or excluded, if it bears on time.
+pub fn stand_in(event: &Event) -> Option<Event> {
+    event.stand_in(|process| match Program::of(process) {
+        Program::Terminal => Erased::Terminal,
+        Program::Editor => Erased::Editor,
+        Program::Other => Erased::Window,
+    })
+}
 
 /// Whether a process is an editor, a terminal or a debugger: `Code.exe`, `gnome-terminal-server`, `idea64`.
 pub fn is_workbench(process: &str) -> bool {
@@ -100,10 +134,7 @@ pub fn parts<'a>(title: &'a str, process: &str) -> Vec<&'a str> {
 
 /// The path in a part such as `dev@desk:~/code/parser` or `vim /src/parser/lex.rs`.
 pub(super) fn path_in(part: &str) -> Option<&str> {
-    let starts_path = |rest: &str| {
-        rest.starts_with(['~', '/'])
-            || matches!(rest.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
-    };
+    let starts_path = |rest: &str| rest.starts_with('~') || foreign::is_absolute(rest);
     let after_gaps = part.match_indices([' ', ':']).map(|(gap, _)| &part[gap + 1..]);
     std::iter::once(part).chain(after_gaps).find(|rest| starts_path(rest))
 }

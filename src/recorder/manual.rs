@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::{Recorder, limits};
 use crate::event::details::{Checkpoint, TimeEntry};
 use crate::event::{Change, Event, Kind, Manual, Origin};
-use crate::project::{Place, is_path};
+use crate::project::{Placement, is_path};
 use crate::{paths, store};
 
 const ENTRY: Kind = Kind::Manual(Manual::TimeEntry);
@@ -142,7 +142,7 @@ impl Recorder {
     /// Finds a manual event's project and worktree: from its path, else from the folder that it names as its project,
     /// else from the folder that we run in.
     fn locate(&mut self, event: &mut Event) -> Result<()> {
-        self.projects.refresh(&self.store);
+        self.projects.refresh();
         let own_folder = self.folder.clone();
         let resolve = |written: &str| paths::resolve(&paths::expand(Path::new(written), &own_folder));
         let named_folder = event.project.take_if(|project| is_path(project)).as_deref().map(resolve);
@@ -172,7 +172,7 @@ impl Recorder {
 
     /// Files an event under the project of `folder`, unless it names another. Returns whether it did.
     fn attach(&mut self, event: &mut Event, folder: &Path) -> bool {
-        let Place { project: Some(project), checkout } = self.place_of_note(folder) else { return false };
+        let Placement { project: Some(project), checkout } = self.place_of_note(folder) else { return false };
         let worktree = checkout.as_ref().map(|checkout| checkout.root.to_string_lossy().into_owned());
         let is_meant = |named: &String| {
             self.projects.naming().selects(named, &project, worktree.as_deref().unwrap_or_default())
@@ -187,7 +187,7 @@ impl Recorder {
         true
     }
 
-    fn place_of_note(&mut self, folder: &Path) -> Place {
+    fn place_of_note(&mut self, folder: &Path) -> Placement {
         self.projects.adopt_root(folder);
         self.projects.place(folder)
     }

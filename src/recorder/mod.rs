@@ -85,7 +85,7 @@ impl Recorder {
 
     /// Takes new settings, and still knows which project is in the foreground.
     pub fn reconfigure(&mut self, config: &Config) {
-        self.foreground.forget_targets();
+        self.foreground.forget_folders();
         let foreground = std::mem::take(&mut self.foreground);
         *self = Self { foreground, patience: self.patience, ..Self::new(config) };
     }
@@ -150,9 +150,10 @@ impl Recorder {
     fn append(&mut self, locked: &Locked, entries: &mut Vec<PreparedChange>) -> Result<usize> {
         self.drop_barred(entries);
         let merged = merge::with_stored(&self.store, &self.gate.privacy, entries)?;
+        let stored: Vec<_> = merged.lines.iter().filter_map(|line| line.project.as_deref()).collect();
         // Recording goes on while the list of projects cannot be read. `status` tells of it.
         if !merged.lines.is_empty()
-            && let Err(error) = self.projects.save(locked)
+            && let Err(error) = self.projects.save(locked, &stored)
             && !error.is::<StateError>()
         {
             return Err(error);
@@ -167,16 +168,16 @@ impl Recorder {
     fn drop_barred(&self, entries: &mut Vec<PreparedChange>) {
         let is_history = |entry: &PreparedChange| entry.mode == Mode::Seen;
         let cutoff = if entries.iter().any(is_history) { self.retention_cutoff() } else { None };
+        let was_forgotten =
+            |event: &Event| self.gate.was_forgotten(event, &self.projects.earlier_labels(event));
         let is_barred = |PreparedChange { mode, event }: &PreparedChange| match mode {
             // A revision finds nothing to revise if its event was barred.
             Mode::Revise => false,
             // What is happening now is recorded even while we cannot tell what was forgotten.
-            Mode::New => self.gate.was_silenced(event) || self.gate.was_forgotten(event) == WasForgotten::Yes,
+            Mode::New => self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes,
             Mode::Seen => {
                 let has_expired = !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
-                has_expired
-                    || self.gate.was_silenced(event)
-                    || self.gate.was_forgotten(event) != WasForgotten::No
+                has_expired || self.gate.was_silenced(event) || was_forgotten(event) != WasForgotten::No
             }
         };
         entries.retain(|entry| !is_barred(entry));

@@ -76,7 +76,7 @@ impl Recorder {
     /// The first half of [`Self::submit`], for a caller that keeps a backlog.
     pub fn prepare(&mut self, changes: Vec<Change>) -> Prepared {
         self.gate.refresh();
-        self.projects.refresh(&self.store);
+        self.projects.refresh();
         let mut entries = Vec::with_capacity(changes.len());
         for change in changes {
             let (mode, events) = match change {
@@ -85,7 +85,10 @@ impl Recorder {
                 Change::Seen(event) => (Mode::Seen, self.place(event, Mode::Seen)),
                 Change::Revise(revision) => (Mode::Revise, Vec::from_iter(self.place_revision(revision))),
             };
-            entries.extend(events.into_iter().map(|event| PreparedChange { mode, event }));
+            for mut event in events {
+                self.projects.name_repository(&mut event);
+                entries.push(PreparedChange { mode, event });
+            }
         }
         let privacy = &self.gate.privacy;
         if entries.len() < WORTH_THREADS {
@@ -107,7 +110,7 @@ impl Recorder {
             event.kind().comes_by_hook() && Timestamp::now().duration_since(event.time()) < JUST_NOW;
         self.projects.classify(&mut event, is_now || is_just_now);
         let switch = self.foreground.classify(&mut self.projects, &mut event, is_now);
-        [event].into_iter().chain(switch.filter(|_| is_now)).collect()
+        [event].into_iter().chain(switch).collect()
     }
 
     fn without_hidden(&mut self, mut event: Event) -> Option<Event> {

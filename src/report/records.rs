@@ -59,6 +59,9 @@ impl<'a> Records<'a> {
     pub fn answer(&self, answer: impl FnMut() -> Result<String>) -> Result<String> {
         let Answers { config, history, privacy, .. } = self.answers;
         recorder::bring_up_to_date(config);
+        if history.store().has_other_machines() {
+            history.set_local_projects(self.projects().local_projects());
+        }
         match history.consistent(answer) {
             Ok(reply) => Ok(privacy.veil(&reply).into_owned()),
             Err(error) => Err(anyhow!("{}", privacy.veil(&format!("{error:#}")))),
@@ -103,7 +106,13 @@ impl<'a> Records<'a> {
         if self.hides_path(folder) {
             return None;
         }
-        let place = self.projects().place(folder);
+        let mut projects = self.projects();
+        let listed = projects.count();
+        let place = projects.place(folder);
+        // A new clone is not in the saved list yet, and another machine may have its history.
+        if projects.count() > listed && self.history().store().has_other_machines() {
+            self.history().set_local_projects(projects.local_projects());
+        }
         Some(Target { project: place.project?, checkout: place.checkout })
     }
 }

@@ -85,14 +85,14 @@ pub struct ErasedEvents {
 }
 
 impl ErasedRange {
-    fn covers(&self, event: &Event, now: i64) -> bool {
+    fn covers(&self, event: &Event, labels: &[u64], now: i64) -> bool {
         if self.marks.contains(&hash(&event.id)) {
             return true;
         }
         if self.end > now + CLOCK_SLACK_MS || !(self.start..=self.end).contains(&event.millis()) {
             return false;
         }
-        if self.project.is_some() && self.project != event.project.as_deref().map(project_hash) {
+        if self.project.is_some_and(|project| !labels.contains(&project)) {
             return false;
         }
         // A commit is known by its id: many repositories have an "Initial commit".
@@ -176,10 +176,13 @@ impl Forgotten {
         })
     }
 
-    pub fn judge(&self, event: &Event) -> WasForgotten {
+    /// `earlier_labels` are the hashes of other labels that the event's project has had.
+    pub fn judge(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
+        let mut labels = earlier_labels.to_vec();
+        labels.extend(event.project.as_deref().map(project_hash));
         let now = Timestamp::now().as_millisecond();
         let mut verdict =
-            self.ranges.judge(event, |ranges| ranges.iter().any(|range| range.covers(event, now)));
+            self.ranges.judge(event, |ranges| ranges.iter().any(|range| range.covers(event, &labels, now)));
         let mut marks = self.marks.lock().unwrap_or_else(PoisonError::into_inner);
         for day in days_near(event) {
             let of_day =
@@ -207,7 +210,7 @@ pub fn days_near(event: &Event) -> Vec<Date> {
     days
 }
 
-fn project_hash(name: &str) -> u64 {
+pub fn project_hash(name: &str) -> u64 {
     hash(&fold(name))
 }
 

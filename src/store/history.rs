@@ -16,6 +16,7 @@ use super::cache::retry_if_stale;
 use super::day::{day_file, list_days};
 use super::digest::Head;
 use super::lock::Locked;
+use super::machines::LocalProjects;
 use super::segment::{DayFile, Segment};
 use crate::fs::Stamp;
 
@@ -27,6 +28,7 @@ const HOLD_FOR: Duration = Duration::from_secs(31 * 86_400);
 
 pub struct History {
     store: Arc<Store>,
+    local_projects: Mutex<Arc<LocalProjects>>,
     day_list: Mutex<Option<DayList>>,
     loaded: Mutex<HashMap<(usize, Date), LoadedDay>>,
     /// How many queries have begun.
@@ -51,6 +53,7 @@ impl History {
     pub fn new(store: Store) -> Self {
         Self {
             store: Arc::new(store),
+            local_projects: Mutex::default(),
             day_list: Mutex::default(),
             loaded: Mutex::default(),
             queries: AtomicU64::new(0),
@@ -61,6 +64,14 @@ impl History {
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// From now on, other machines' events are read under the labels that these projects have here.
+    pub fn set_local_projects(&self, projects: LocalProjects) {
+        let mut current = self.local_projects.lock().unwrap_or_else(PoisonError::into_inner);
+        if **current != projects {
+            *current = Arc::new(projects);
+        }
     }
 
     /// From this moment on, days that have no digest count as empty. For a hook, a short answer beats none.
@@ -116,7 +127,10 @@ impl History {
             return Vec::new();
         };
         let query = self.queries.load(Ordering::Relaxed);
+        let local_projects =
+            (folder > 0).then(|| self.local_projects.lock().unwrap_or_else(PoisonError::into_inner).clone());
         if let Some(loaded) = self.loaded().get(&(folder, day))
+            && loaded.segments[0].file.local_projects == local_projects
             && loaded.stamp == stamp
             && loaded.only_for_query.is_none_or(|only| only == query)
             && !loaded.segments.iter().any(|segment| segment.sections.are_spoiled())
@@ -130,7 +144,7 @@ impl History {
             return Vec::new();
         }
         let only_for_query = (!stamp.is_reliable()).then_some(query);
-        let mut file = DayFile { store: self.store.clone(), folder, day, stamp };
+        let mut file = DayFile { store: self.store.clone(), folder, day, stamp, local_projects };
         let segments = match load(&mut file) {
             Ok(segments) => segments,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),

@@ -11,13 +11,14 @@ pub struct Labels<'a> {
     pub source: &'a str,
     pub type_name: &'a str,
     pub project: &'a str,
+    pub repository: &'a str,
     pub branch: &'a str,
     pub worktree: &'a str,
     pub process: &'a str,
     pub counting: Counting,
 }
 
-pub(super) const FIELD_COUNT: usize = 7;
+pub(super) const FIELD_COUNT: usize = 8;
 
 impl<'a> Labels<'a> {
     /// The labels of no event.
@@ -31,6 +32,7 @@ impl<'a> Labels<'a> {
             &event.source,
             &event.type_name,
             event.project.as_deref().unwrap_or_default(),
+            event.repository.as_str().unwrap_or_default(),
             event.branch.as_deref().unwrap_or_default(),
             event.worktree.as_deref().unwrap_or_default(),
             event.process().unwrap_or_default(),
@@ -40,11 +42,20 @@ impl<'a> Labels<'a> {
     }
 
     pub(super) fn from_fields(fields: [&'a str; FIELD_COUNT], kind: Kind, counting: Counting) -> Self {
-        let [machine, source, type_name, project, branch, worktree, process] = fields;
-        Self { kind, machine, source, type_name, project, branch, worktree, process, counting }
+        let [machine, source, type_name, project, repository, branch, worktree, process] = fields;
+        Self { kind, machine, source, type_name, project, repository, branch, worktree, process, counting }
     }
 
     pub(super) fn fields(&self) -> [&'a str; FIELD_COUNT] {
-        [self.machine, self.source, self.type_name, self.project, self.branch, self.worktree, self.process]
+        [
+            self.machine,
+            self.source,
+            self.type_name,
+            self.project,
+            self.repository,
+            self.branch,
+            self.worktree,
+            self.process,
+        ]
     }
 }

@@ -8,6 +8,7 @@ mod history;
 mod labels;
 pub mod liveness;
 mod lock;
+pub mod machines;
 mod needles;
 pub mod pauses;
 mod private;
@@ -68,6 +69,10 @@ impl Store {
     /// Our folder of day files, then those of other machines.
     pub fn folders(&self) -> &[PathBuf] {
         &self.folders
+    }
+
+    pub fn has_other_machines(&self) -> bool {
+        self.folders.len() > 1
     }
 
     /// The same without other machines' folders.

@@ -138,7 +138,11 @@ impl SegmentReader {
     pub fn event(&mut self, number: u32) -> Result<Event> {
         let offset = self.column(Section::Offsets)?[number as usize];
         let event = self.read_line(offset).ok().and_then(|line| Event::parse(&line));
-        event.ok_or_else(|| self.segment.sections.spoil().into())
+        let mut event = event.ok_or_else(|| self.segment.sections.spoil())?;
+        if let Some(local) = &self.segment.file.local_projects {
+            local.relabel(&mut event);
+        }
+        Ok(event)
     }
 
     /// The numbers of those of our `rows` that are the same event as one of `others`, which `other` reads.

@@ -16,6 +16,7 @@ use super::cache::{Sections, Stale};
 use super::day::{BUFFER_BYTES, day_file};
 use super::digest::{self, Grams, Head};
 use super::labels::Labels;
+use super::machines::LocalProjects;
 use crate::fs::Stamp;
 
 /// A reader never waits long for the lock: it can answer without saving.
@@ -39,6 +40,8 @@ pub(super) struct DayFile {
     pub folder: usize,
     pub day: Date,
     pub stamp: Stamp,
+    /// Only for another machine's file.
+    pub local_projects: Option<Arc<LocalProjects>>,
 }
 
 impl DayFile {
@@ -64,6 +67,8 @@ pub struct Segment {
     pub(super) head: Head,
     pub(super) file: DayFile,
     pub(super) sections: Sections,
+    /// For another machine's file, by the place of the labels: the project that they are read under, if it is known.
+    pub(super) local_labels: Vec<Option<String>>,
     /// The numbers of the rows that a later segment of the same file holds a newer version of, in order.
     pub(super) revised: Vec<u32>,
     pub(super) grams: OnceLock<Arc<Grams>>,
@@ -90,11 +95,19 @@ impl Segment {
 
     /// The distinct labels of its rows.
     pub fn labels(&self) -> impl ExactSizeIterator<Item = Labels<'_>> {
-        (0..self.head.label_sets.len()).map(|place| self.head.labels(place))
+        (0..self.head.label_sets.len()).map(|place| self.labels_at(place))
     }
 
     pub fn labels_of(&self, row: Row) -> Labels<'_> {
-        self.head.labels(row.labels as usize)
+        self.labels_at(row.labels as usize)
+    }
+
+    fn labels_at(&self, place: usize) -> Labels<'_> {
+        let mut labels = self.head.labels(place);
+        if let Some(Some(project)) = self.local_labels.get(place) {
+            labels.project = project;
+        }
+        labels
     }
 
     /// The time of the latest row with the labels at this place of [`Self::labels`].
@@ -111,7 +124,11 @@ impl Segment {
     }
 
     fn new(file: &DayFile, head: Head, sections: Sections) -> Self {
-        Self { head, file: file.clone(), sections, revised: Vec::new(), grams: OnceLock::new() }
+        let mut local_labels = Vec::new();
+        if let Some(local) = &file.local_projects {
+            local_labels.extend((0..head.label_sets.len()).map(|place| local.label_for(&head.labels(place))));
+        }
+        Self { head, file: file.clone(), sections, local_labels, revised: Vec::new(), grams: OnceLock::new() }
     }
 
     /// The saved digest of a day file, which may be out of date.

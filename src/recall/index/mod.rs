@@ -7,7 +7,7 @@
 mod build;
 mod part;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -66,8 +66,7 @@ impl Index {
     }
 
     fn part(&self, history: &History, span: &PartDays) -> Result<Arc<Part>> {
-        let store = history.store();
-        let sources = Sources::of(store, span.days);
+        let sources = Sources::of(history, span.days);
         let is_current = |part: &Part| part.head.sources == sources.hash;
         let loaded = self.loaded().get(&span.file).cloned();
         let saved = match loaded {
@@ -84,7 +83,7 @@ impl Index {
                     return Ok(Arc::new(part));
                 }
                 // On a read-only or busy disk it stays in memory.
-                let _ = save(store, span, &sources, &mut part);
+                let _ = save(history, span, &sources, &mut part);
                 Arc::new(part)
             }
         };
@@ -98,9 +97,9 @@ impl Index {
 }
 
 /// Saves a part, unless a day file has changed since it was read: `forget` may have done that.
-fn save(store: &Store, span: &PartDays, sources: &Sources, part: &mut Part) -> Result<()> {
-    let locked = store.lock(LOCK_PATIENCE)?;
-    if Sources::of(store, span.days) == *sources {
+fn save(history: &History, span: &PartDays, sources: &Sources, part: &mut Part) -> Result<()> {
+    let locked = history.store().lock(LOCK_PATIENCE)?;
+    if Sources::of(history, span.days) == *sources {
         part.buckets = part.buckets.save(&locked, &span.file, LAYOUT, &part.head)?;
     }
     Ok(())
@@ -122,16 +121,22 @@ fn spans<'a>(store: &Store, days: &'a [Date]) -> Vec<PartDays<'a>> {
 }
 
 impl Sources {
-    fn of(store: &Store, days: &[Date]) -> Self {
+    fn of(history: &History, days: &[Date]) -> Self {
         let mut hasher = XxHash3_64::new();
         (env!("CARGO_PKG_VERSION"), STOP_WORDS, IRREGULAR_FORMS, days).hash(&mut hasher);
         let mut are_reliable = true;
-        for folder in store.folders() {
+        for folder in history.store().folders() {
             for &day in days {
                 let stamp = Stamp::of(&day_file(folder, day));
                 are_reliable &= stamp.is_none_or(|stamp| stamp.is_reliable());
                 stamp.hash(&mut hasher);
             }
+        }
+        // The projects of another machine's events also depend on which repositories this one has.
+        if history.store().has_other_machines() {
+            let segments: Vec<_> = days.iter().flat_map(|&day| history.segments(day)).collect();
+            let labels = segments.iter().flat_map(|segment| segment.labels());
+            BTreeSet::from_iter(labels.map(|labels| (labels.repository, labels.project))).hash(&mut hasher);
         }
         Self { hash: hasher.finish(), are_reliable }
     }

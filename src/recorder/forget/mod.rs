@@ -17,12 +17,14 @@ use self::traces::Traces;
 use super::{Progress, Recorder, pause};
 use crate::event::Event;
 use crate::store::forgotten::Forgotten;
+use crate::store::machines::LocalProjects;
 use crate::store::{self, Store, times_of};
 use crate::text::fold;
 
 const SAMPLE: usize = 20;
 
 /// What is to be forgotten.
+#[derive(Clone)]
 pub struct Target<'a> {
     /// In milliseconds.
     pub times: RangeInclusive<i64>,
@@ -81,11 +83,9 @@ impl Erased {
 }
 
 /// What [`Recorder::forget`] would erase. It changes nothing.
-pub fn preview(store: &Store, target: &Target, progress: Progress) -> Result<Erased> {
-    let cut_in = |folder: &std::path::Path, day| {
-        Ok(Cut::of(&store::read_day(folder, day)?, day, target).map(|(_, cut)| cut))
-    };
-    cut_all_days(store, target, &|day| cut_in(store.events_dir(), day), &cut_in, progress)
+pub fn preview(store: &Store, local: &LocalProjects, target: &Target, progress: Progress) -> Result<Erased> {
+    let own = |day| Ok(Cut::of(&store::read_day(store.events_dir(), day)?, day, target).map(|(_, cut)| cut));
+    cut_all_days(store, local, target, &own, &|_, _| Ok(()), progress)
 }
 
 impl Recorder {
@@ -112,14 +112,8 @@ impl Recorder {
                 |cut, locked| cut.marks().save(day, locked),
             )
         };
-        let mark_only = |folder: &std::path::Path, day| {
-            let Some((_, cut)) = Cut::of(&store::read_day(folder, day)?, day, target) else {
-                return Ok(None);
-            };
-            cut.marks().save(day, &store.lock(patience)?)?;
-            Ok(Some(cut))
-        };
-        let erased = cut_all_days(&store, target, &erase, &mark_only, progress)?;
+        let mark = |cut: &Cut, day| cut.marks().save(day, &store.lock(patience)?);
+        let erased = cut_all_days(&store, &self.projects.local_projects(), target, &erase, &mark, progress)?;
         erased.traces.remove(&store, target, patience)?;
         self.write(&mut Vec::new())?;
         if reaches_now {
@@ -137,12 +131,14 @@ impl Recorder {
     }
 }
 
-/// Passes our days to `own` and other machines' to `other`, newest first and on all cores, and sums what they cut.
+/// Passes our days to `own`, newest first and on all cores, and sums what it cuts. `other` is given what would be cut
+/// from other machines' days.
 fn cut_all_days(
     store: &Store,
+    local: &LocalProjects,
     target: &Target,
     own: &(dyn Fn(Date) -> Result<Option<Cut>> + Sync),
-    other: &(dyn Fn(&std::path::Path, Date) -> Result<Option<Cut>> + Sync),
+    other: &(dyn Fn(&Cut, Date) -> Result<()> + Sync),
     progress: Progress,
 ) -> Result<Erased> {
     let days_in = |folder| -> Result<Vec<Date>> {
@@ -162,8 +158,18 @@ fn cut_all_days(
     };
     let mut erased =
         days.par_iter().map(erase).try_reduce(Erased::default, |newer, older| Ok(newer.with_older(older)))?;
+    let matches_as_read_here = |event: &Event| {
+        let mut event = event.clone();
+        local.relabel(&mut event);
+        (target.matches)(&event)
+    };
+    let theirs = Target { matches: &matches_as_read_here, ..target.clone() };
     for folder in &store.folders()[1..] {
-        let count = |&day: &Date| Ok(other(folder, day)?.map_or(0, |cut| cut.events.len()));
+        let count = |&day: &Date| {
+            let Some((_, cut)) = Cut::of(&store::read_day(folder, day)?, day, &theirs) else { return Ok(0) };
+            other(&cut, day)?;
+            Ok(cut.events.len())
+        };
         let matches = days_in(folder)?.par_iter().map(count).sum::<Result<usize>>()?;
         if matches > 0 {
             erased.out_of_reach.push((folder.clone(), matches));

@@ -81,7 +81,7 @@ impl Worktree {
             return true;
         }
         // The same checkout on another machine has our name or our branch.
-        let name = worktree.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = paths::foreign::name(worktree);
         let is_alike = name == paths::name(&self.checkout.root) || self.branch.as_deref() == Some(branch);
         is_alike && !self.is_on_disk(worktree)
     }

@@ -126,9 +126,7 @@ fn wsl(config: &Config) -> Vec<Finding> {
     }
     let fix =
         "run Office Recorder on Windows too, and list each side's data folder in the other's otherDataDirs";
-    let is_on_drive = |root: &&std::path::PathBuf| {
-        root.strip_prefix("/mnt").is_ok_and(|rest| rest.iter().next().is_some_and(|drive| drive.len() == 1))
-    };
+    let is_on_drive = |root: &&std::path::PathBuf| crate::paths::foreign::is_on_windows_drive(root);
     let on_drives = config.settings.watch_roots.iter().filter(is_on_drive).map(|root| {
         let detail = format!("changes that Windows programs make in {} are not seen", root.display());
         Finding::note("WSL", detail, "watch that folder from Windows")

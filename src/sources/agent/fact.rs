@@ -56,6 +56,8 @@ pub struct Scene {
     pub session: String,
     pub folder: String,
     pub branch: String,
+    /// The address of the folder's Git origin.
+    pub origin: String,
     pub time: Option<Timestamp>,
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{checkpoint, delete, import_turn, next_step};
-use crate::support::Sandbox;
+use super::{checkpoint, clone, delete, import_turn, import_turn_with_origin, next_step};
+use crate::support::{Sandbox, event};
 
 #[test]
 fn a_folder_directly_under_a_root_is_a_project_unless_it_holds_a_repository() {
@@ -66,4 +66,57 @@ fn a_turn_whose_folder_is_gone_gets_the_project_that_it_had_else_its_name() {
     home.repository("code/shop");
     assert_eq!(checkpoint(&home, "code/shop", "Begin"), "code/shop");
     assert_eq!(import_turn(&home, "old/shop", "More work").as_deref(), Some("shop"));
+}
+
+#[test]
+fn a_folder_that_only_groups_others_gives_each_its_own_project() {
+    let home = Sandbox::new();
+    home.settings(json!({"watchRoots": ["~/code"]}));
+    let files = [
+        ("clients/README.md", "clients"),
+        ("clients/acme/offer.txt", "acme"),
+        ("kunden/.DS_Store", "kunden"),
+        ("kunden/globex/2026/offer.txt", "globex"),
+        ("kunden/initech/offer.txt", "initech"),
+        ("thesis/main.tex", "thesis"),
+        ("thesis/one/text.tex", "thesis"),
+        ("thesis/two/text.tex", "thesis"),
+        ("tool/src/main.c", "tool"),
+        ("tool/vendor/zlib.c", "tool"),
+    ];
+    let paths = files.map(|(file, _)| home.write(&format!("code/{file}"), ""));
+    for (file, project) in files {
+        let folder = format!("code/{}", file.rsplit_once('/').unwrap().0);
+        assert_eq!(checkpoint(&home, &folder, "Go on"), project, "{file}");
+    }
+
+    let saved = json!({"project": "clients", "path": paths[1]});
+    home.store([event("2026-09-07T09:00:00Z", "files", "file_change", saved)]);
+    assert_eq!(home.run(&["reclassify"]), "clients → acme: 1 event\nReclassified 1 event.\n");
+}
+
+#[test]
+fn containers_that_had_one_folder_are_told_apart_by_their_origins() {
+    let home = Sandbox::new();
+    home.repository("server/shop");
+    clone(&home, "server/shop", "shop", Some("git@example.com:initech/shop.git"));
+    checkpoint(&home, "shop", "Begin");
+    for (number, (origin, project)) in [
+        ("https://me:hunter2@example.com/acme/api.git", "app"),
+        ("https://example.com/globex/api.git", "workspaces/app"),
+        ("git@example.com:acme/api", "app"),
+        ("globex/api", "workspaces/app"),
+        ("https://example.com/initech/shop", "shop"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let filed = import_turn_with_origin(&home, "workspaces/app", origin, &format!("Task {number}"));
+        assert_eq!(filed.as_deref(), Some(project), "{origin}");
+    }
+    let stored = format!("{:?} {}", home.events(), super::state_files(&home));
+    assert!(!stored.contains("example.com"), "{stored}");
+
+    clone(&home, "server/shop", "code/app", Some("example.com:acme/api"));
+    assert_eq!(checkpoint(&home, "code/app", "Go on"), "app");
 }

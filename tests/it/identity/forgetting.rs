@@ -1,12 +1,7 @@
 //! A forgotten project leaves no name behind, and still cannot come back.
 
-use super::{checkpoint, delete, import_turn, rename};
+use super::{checkpoint, clone, delete, import_turn, import_turn_with_origin, rename, state_files};
 use crate::support::Sandbox;
-
-fn state_files(home: &Sandbox) -> String {
-    let files = ignore::WalkBuilder::new(home.data_dir().join("state")).hidden(false).build().flatten();
-    files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect()
-}
 
 #[test]
 fn a_forgotten_project_is_in_no_state_file_and_no_import_restores_it() {
@@ -55,4 +50,29 @@ fn forgetting_a_period_drops_the_name_only_when_nothing_else_is_left() {
     let state = state_files(&home);
     assert!(!state.contains("bluebird"), "{state}");
     assert!(state.contains("kestrel"), "{state}");
+}
+
+#[test]
+fn it_stays_barred_and_unnamed_where_it_comes_back_under_another_name() {
+    let home = Sandbox::new();
+    home.repository("server/shop");
+    home.repository("other");
+    clone(&home, "server/shop", "bluebird", Some("example.com:acme/shop"));
+    checkpoint(&home, "bluebird", "Begin");
+    home.run(&["forget", "--project", "bluebird", "--yes"]);
+    rename(&home, "bluebird", "kestrel");
+
+    assert_eq!(import_turn(&home, "kestrel", "Plan the launch"), None);
+    assert_eq!(
+        import_turn_with_origin(&home, "workspaces/app", "https://example.com/acme/shop", "Plan more"),
+        None
+    );
+    // The barred commit is not stored, but the other repository's is, and so the list is saved.
+    delete(&home, "server");
+    assert_eq!(home.run(&["import", "git", "."]), "Imported 1 new commit; 0 unreadable.\n");
+    let state = state_files(&home);
+    assert!(state.contains("other") && !state.contains("bluebird") && !state.contains("kestrel"), "{state}");
+
+    assert_eq!(checkpoint(&home, "kestrel", "Begin again"), "kestrel");
+    assert_eq!(import_turn(&home, "kestrel", "Plan the launch"), None);
 }

@@ -2,6 +2,7 @@
 
 mod folders;
 mod forgetting;
+mod machines;
 mod names;
 mod repositories;
 mod rules;
@@ -68,16 +69,40 @@ fn clone(home: &Sandbox, from: &str, to: &str, origin: Option<&str>) {
 
 /// Imports one request that was made in `folder` in March 2026, and returns its project, if it was stored.
 fn import_turn(home: &Sandbox, folder: &str, request: &str) -> Option<String> {
-    let second = twox_hash::XxHash3_64::oneshot(request.as_bytes()) % 3600;
     let line = json!({
         "type": "user",
         "sessionId": request,
-        "cwd": home.path(folder),
-        "timestamp": format!("2026-03-02T09:{:02}:{:02}.000Z", second / 60, second % 60),
+        "cwd": if folder.starts_with('/') { folder.into() } else { home.path(folder) },
+        "timestamp": time_of(request),
         "message": {"role": "user", "content": request},
     });
     home.write("transcripts/turn.jsonl", format!("{line}\n"));
     home.run(&["import", "claude-code", "transcripts/turn.jsonl"]);
+    project_of_turn(home, request)
+}
+
+/// The same from Codex, which notes the folder's origin.
+fn import_turn_with_origin(home: &Sandbox, folder: &str, origin: &str, request: &str) -> Option<String> {
+    let line = |kind, payload| json!({"timestamp": time_of(request), "type": kind, "payload": payload});
+    let meta = json!({"id": request, "cwd": home.path(folder), "git": {"repository_url": origin}});
+    let message = json!({"type": "user_message", "message": request});
+    home.write("rollout.jsonl", format!("{}\n{}\n", line("session_meta", meta), line("event_msg", message)));
+    home.run(&["import", "codex", "rollout.jsonl"]);
+    project_of_turn(home, request)
+}
+
+fn time_of(request: &str) -> String {
+    let second = twox_hash::XxHash3_64::oneshot(request.as_bytes()) % 3600;
+    format!("2026-03-02T09:{:02}:{:02}.000Z", second / 60, second % 60)
+}
+
+/// The text of every state file.
+fn state_files(home: &Sandbox) -> String {
+    let files = ignore::WalkBuilder::new(home.data_dir().join("state")).hidden(false).build().flatten();
+    files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect()
+}
+
+fn project_of_turn(home: &Sandbox, request: &str) -> Option<String> {
     let turn = home.events_of("agent_turn").into_iter().find(|turn| turn["text"] == request)?;
     Some(turn["project"].as_str().unwrap_or("(none)").to_owned())
 }

@@ -91,6 +91,89 @@ fn projects_begun_from_one_template_are_apart() {
 }
 
 #[test]
+fn a_starter_that_is_cloned_again_and_pointed_elsewhere_is_a_new_project() {
+    for (folder, label) in [("globex", "globex"), ("code/acme", "code/acme")] {
+        let home = Sandbox::new();
+        home.repository("server/starter");
+        clone(&home, "server/starter", "code/acme", None);
+        assert_eq!(checkpoint(&home, "code/acme", "Bill Acme"), "acme");
+        delete(&home, "code/acme");
+
+        clone(&home, "server/starter", folder, None);
+        checkpoint(&home, folder, "Look around");
+        home.git(&home.path(folder), &["remote", "set-url", "origin", "example.com:globex/api"]);
+        assert_eq!(checkpoint(&home, folder, "Bill Globex"), label);
+        assert_eq!(steps_of(&home, label), ["Bill Globex"]);
+    }
+}
+
+#[test]
+fn a_project_keeps_its_name_when_its_only_clone_is_pointed_elsewhere_or_loses_its_source() {
+    let home = Sandbox::new();
+    home.repository("server/shop");
+    clone(&home, "server/shop", "shop", Some("example.com:acme/shop"));
+    checkpoint(&home, "shop", "Begin");
+    home.git(&home.path("shop"), &["remote", "set-url", "origin", "example.com:acme/store"]);
+    assert_eq!(checkpoint(&home, "shop", "Go on"), "shop");
+
+    clone(&home, "shop", "copy", None);
+    assert_eq!(checkpoint(&home, "copy", "Try it"), "shop");
+    delete(&home, "shop");
+    assert_eq!(checkpoint(&home, "copy", "Keep it"), "shop");
+}
+
+#[test]
+fn an_address_that_git_rewrites_is_the_same_origin_wherever_the_rule_stands() {
+    for place in ["own", "global", "included"] {
+        let home = Sandbox::new();
+        home.repository("seed");
+        home.git(&home.home, &["clone", "-q", "--bare", "seed", "server/acme/shop.git"]);
+        clone(&home, "server/acme/shop.git", "first", None);
+        checkpoint(&home, "first", "Add the basket");
+
+        let key = format!("url.{}/.insteadOf", home.path("server/acme").display());
+        let own = format!("{key}=work:");
+        let mut cloning = vec!["clone", "-q", "work:shop.git", "second"];
+        match place {
+            "own" => cloning.extend(["--config", &own]),
+            "global" => drop(home.git(&home.home, &["config", "--global", &key, "work:"])),
+            _ => {
+                home.git(&home.home, &["config", "--file", "aliases", &key, "work:"]);
+                home.git(&home.home, &["config", "--global", "include.path", "aliases"]);
+            }
+        }
+        home.git(&home.home, &cloning);
+        assert_eq!(checkpoint(&home, "second", "Pay"), "first", "{place}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn git_is_not_run_for_a_known_repository() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = Sandbox::new();
+    home.repository("app");
+    clone(&home, "app", "clone", Some("example.com:acme/app"));
+    home.git(&home.home, &["init", "-q", "empty"]);
+    let spy = home.write("bin/git", "#!/bin/sh\necho \"$@\" >> \"$HOME/runs\"\nexit 1\n");
+    std::fs::set_permissions(spy, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let note_in = |folder| {
+        Sandbox::stdout(
+            home.recorder(&["note", "Again"]).env("PATH", home.path("bin")).current_dir(home.path(folder)),
+        )
+    };
+    for folder in ["app", "clone", "empty"] {
+        checkpoint(&home, folder, "Begin");
+        note_in(folder);
+    }
+    assert!(!home.path("runs").exists());
+    home.repository("new");
+    note_in("new");
+    assert!(home.path("runs").exists());
+}
+
+#[test]
 fn an_empty_repository_that_pulls_a_known_one_joins_it_with_its_notes() {
     let home = Sandbox::new();
     home.repository("server/shop");

@@ -128,6 +128,8 @@ fn reclassify_follows_windows_across_days_and_keeps_every_other_byte() {
     assert!(before.starts_with(damaged));
     home.settings(json!({"projectRules": [{"name": "the \"lexer\"", "paths": ["~/code/parser"]}]}));
     home.run(&["reclassify"]);
-    let expected = before.replace(r#""project":"parser""#, r#""project":"the \"lexer\"""#);
+    // A rule's name means the same on every machine, so its events name no repository.
+    let filed = regex::Regex::new(r#""project":"parser","repository":"[^"]+""#).unwrap();
+    let expected = filed.replace_all(&before, r#""project":"the \"lexer\"""#);
     assert_eq!(std::fs::read_to_string(&first_day).unwrap(), expected);
 }

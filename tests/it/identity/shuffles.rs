@@ -36,7 +36,7 @@ fn label_at(home: &Sandbox, folder: &str) -> String {
     let store = Store::new(&config);
     let mut projects = Projects::load(&config, &store);
     let label = projects.place(&home.path(folder)).project.unwrap();
-    projects.save(&store.lock(Store::PATIENCE).unwrap()).unwrap();
+    projects.save(&store.lock(Store::PATIENCE).unwrap(), &[&label]).unwrap();
     label
 }
 

@@ -1,10 +1,10 @@
-//! A data folder that version 0.2.0 really wrote, as its README in `tests/fixtures` describes.
+//! Data folders that versions 0.2.0 and 0.3.0 really wrote, as their READMEs in `tests/fixtures` describe.
 
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::{checkpoint, next_step, rename};
+use super::{checkpoint, clone, import_turn, next_step, rename, state_files};
 use crate::support::Sandbox;
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored-0.2-session");
@@ -62,4 +62,53 @@ fn a_repository_that_was_moved_just_before_the_upgrade_keeps_its_name() {
     let home = upgraded_home();
     rename(&home, "code/app", "moved/app");
     assert_eq!(next_step(&home, "moved/app").as_deref(), Some("Style the button"));
+}
+
+/// A home with the state that a version left after it forgot three projects.
+fn home_that_forgot(version: &str) -> Sandbox {
+    let home = Sandbox::new();
+    let fixture =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/forgotten-projects").join(version);
+    // A range that ends in the future is taken for a wrong clock's, and the fixture's clock may be ahead of this one.
+    let end = regex::Regex::new(r#""end":\d+"#).unwrap();
+    let now = format!(r#""end":{}"#, jiff::Timestamp::now().as_millisecond());
+    for file in std::fs::read_dir(fixture).unwrap().flatten() {
+        let content = std::fs::read_to_string(file.path()).unwrap();
+        let name = format!(".office-recorder/state/{}", file.file_name().display());
+        home.write(&name, end.replace_all(&content, &now).as_bytes());
+    }
+    home
+}
+
+#[cfg(unix)]
+#[test]
+fn what_earlier_versions_forgot_stays_forgotten_and_unnamed() {
+    for (version, forgotten) in [
+        ("0.2", &["hobby/api", "code/falcon", "code/bluebird"][..]),
+        ("0.3", &["hobby/api/src", "code/falcon", "code/bluebird", "code/kestrel/src", "code/hotfix"]),
+    ] {
+        let home = home_that_forgot(version);
+        let import = |folder: &str| import_turn(&home, &format!("/tmp/forgetful-home/{folder}"), folder);
+        // Storing a turn saves what was learnt, so the second round reads that.
+        for (kept, project) in [("work/api/src", "api"), ("old/api", "old/api")] {
+            for folder in forgotten {
+                assert_eq!(import(folder), None, "{version} {folder}");
+            }
+            assert_eq!(import(kept).as_deref(), Some(project), "{version}");
+        }
+        let state = state_files(&home);
+        for name in ["hobby", "falcon", "bluebird", "kestrel", "hotfix", "sealed"] {
+            assert!(!state.contains(name), "{version}: {state}");
+        }
+    }
+}
+
+#[test]
+fn version_0_3_s_projects_are_known_in_new_clones_whether_kept_or_forgotten() {
+    let home = home_that_forgot("0.3");
+    home.repository("server");
+    clone(&home, "server", "backend", Some("https://example.com/acme/api.git"));
+    assert_eq!(checkpoint(&home, "backend", "Go on"), "api");
+    clone(&home, "server", "hawk", Some("https://example.com/acme/falcon.git"));
+    assert_eq!(import_turn(&home, "hawk", "Plan the launch"), None);
 }

@@ -60,6 +60,7 @@ impl Rollout {
         json::update(&mut scene.session, &meta["id"]);
         json::update(&mut scene.folder, &meta["cwd"]);
         json::update(&mut scene.branch, &meta["git"]["branch"]);
+        json::update(&mut scene.origin, &meta["git"]["repository_url"]);
         let forked_at = scene.time.filter(|_| meta["forked_from_id"].is_string());
         self.replay = forked_at.map(|latest| Replay { fork: scene.session.clone(), latest });
         self.is_subagent = meta["source"].get("subagent").is_some();
@@ -155,7 +156,7 @@ fn folder_of(cwd: &str) -> String {
     let Some(address) = cwd.strip_prefix("file://") else { return cwd.to_owned() };
     let escaped = address.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
     let path = form_urlencoded::parse(escaped.as_bytes()).next().unwrap_or_default().0;
-    super::without_slash_before_drive(&path).to_owned()
+    crate::paths::foreign::without_slash_before_drive(&path).to_owned()
 }
 
 fn changed_files(item: &Value) -> Vec<Fact> {

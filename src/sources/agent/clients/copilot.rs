@@ -45,6 +45,7 @@ impl Format for Transcript {
                 json::update(&mut scene.session, &data["sessionId"]);
                 json::update(&mut scene.folder, &context["cwd"]);
                 json::update(&mut scene.branch, &context["branch"]);
+                scene.origin = context["repository"].as_str().unwrap_or_default().to_owned();
             }
             "user.message" => {
                 self.calls.clear();

@@ -32,7 +32,7 @@ pub fn call(payload: &Value) -> Option<Call> {
         _ => return None,
     };
     // A user's hooks are started in `~/.cursor`, and only tools' calls have a `cwd`.
-    let folder = super::without_slash_before_drive(text(&payload["workspace_roots"][0]));
+    let folder = crate::paths::foreign::without_slash_before_drive(text(&payload["workspace_roots"][0]));
     Some(Call {
         occasion,
         session: first_text(payload, &["conversation_id", "session_id"]).to_owned(),

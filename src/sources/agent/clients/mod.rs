@@ -27,11 +27,3 @@ pub trait Format {
         false
     }
 }
-
-/// `/C:/code`, as a Windows path is left when it is taken from a `file:` address, becomes `C:/code`.
-fn without_slash_before_drive(path: &str) -> &str {
-    match path.as_bytes() {
-        [b'/', drive, b':', ..] if drive.is_ascii_alphabetic() => &path[1..],
-        _ => path,
-    }
-}

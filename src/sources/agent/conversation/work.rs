@@ -73,6 +73,7 @@ impl Conversation<'_> {
     pub(super) fn placed(&self, mut event: Event, folder: &str) -> Event {
         event.path = Some(paths::from_shell(folder).into_owned()).filter(|folder| !folder.is_empty());
         event.branch = wording::branch(&self.scene.branch);
+        event.origin = Some(self.scene.origin.clone()).filter(|origin| !origin.is_empty());
         event
     }
 

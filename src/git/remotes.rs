@@ -1,8 +1,11 @@
-//! A repository's remotes, read from its settings file without running Git.
+//! A repository's remotes, and their addresses in a form in which they compare.
 
 use std::path::{Path, PathBuf};
 
+use super::{Checkout, Git};
 use crate::paths;
+
+const ORIGIN: &str = "origin";
 
 /// Where a remote is, without the scheme, login and `.git` in which two spellings of one address differ.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +20,7 @@ pub enum Address {
 
 impl Address {
     /// A relative path starts at `folder`.
-    fn parse(url: &str, folder: &Path) -> Self {
+    pub fn parse(url: &str, folder: &Path) -> Self {
         let network = |authority: &str, path: &str| {
             let host = authority.rsplit('@').next().unwrap_or(authority);
             Self::Network {
@@ -27,7 +30,10 @@ impl Address {
         };
         let local = |path: &str| {
             let path = paths::expand(Path::new(path), folder);
-            Self::Local(path.parent().filter(|_| path.ends_with(".git")).unwrap_or(&path).to_owned())
+            match path.parent() {
+                Some(checkout) if path.ends_with(".git") => Self::Local(checkout.to_owned()),
+                _ => Self::Local(path),
+            }
         };
         match url.split_once("://") {
             Some(("file", path)) => local(path),
@@ -54,33 +60,26 @@ impl Address {
     }
 }
 
-/// The addresses of the remotes of the repository in `folder`, with `origin` first.
-pub fn read(folder: &Path, git_dir: &Path) -> Vec<Address> {
-    let settings = std::fs::metadata(git_dir.join("config"))
-        .ok()
-        .filter(std::fs::Metadata::is_file)
-        .and_then(|_| std::fs::read(git_dir.join("config")).ok());
-    parse(&String::from_utf8_lossy(&settings.unwrap_or_default()), folder)
+impl Checkout {
+    /// Each remote's name and its address as the settings file has it, with `origin` first. Git is not run.
+    pub fn remotes(&self) -> Vec<(String, Address)> {
+        let mut settings = self.settings();
+        settings.retain(|setting| setting.section == "remote" && setting.key == "url");
+        settings.sort_by_key(|url| url.subsection != ORIGIN);
+        settings.into_iter().map(|url| (url.subsection, Address::parse(&url.value, &self.root))).collect()
+    }
 }
 
-fn parse(settings: &str, folder: &Path) -> Vec<Address> {
-    let mut remotes = Vec::new();
-    let mut remote = None;
-    for line in settings.trim_start_matches('\u{feff}').lines().map(str::trim) {
-        if let Some(heading) = line.strip_prefix('[') {
-            let mut parts = heading.split('"');
-            let is_remote = parts.next().is_some_and(|section| section.trim().eq_ignore_ascii_case("remote"));
-            remote = parts.next().filter(|_| is_remote);
-        } else if let Some(name) = remote
-            && let Some((key, value)) = line.split_once('=')
-            && key.trim().eq_ignore_ascii_case("url")
-        {
-            let url = value.trim().trim_matches('"').replace(r"\\", r"\");
-            remotes.push((name, Address::parse(&url, folder)));
+impl Git<'_> {
+    /// Where the main remote really is. Only Git knows that, since `url.insteadOf` may stand in any of its settings.
+    pub fn origin(&self) -> Option<Address> {
+        let written = self.checkout.remotes().into_iter().next();
+        let name = written.as_ref().map_or(ORIGIN, |(name, _)| name);
+        match self.line(&["remote", "get-url", "--", name]) {
+            Ok(url) => Some(Address::parse(&url, &self.checkout.root)),
+            Err(_) => written.map(|(_, address)| address),
         }
     }
-    remotes.sort_by_key(|(name, _)| *name != "origin");
-    remotes.into_iter().map(|(_, address)| address).collect()
 }
 
 #[cfg(test)]
@@ -105,8 +104,11 @@ mod tests {
         let settings = "\u{feff}[remote \"fork\"]\r\n\turl = ../me/api/.git\r\n\r\n\
             [submodule \"lib\"]\r\n\turl = host:acme/lib\r\n\
             [Remote \"origin\"]\r\n\tURL = \"host:group/acme/api.git\"\r\n";
-        let names: Vec<_> =
-            parse(settings, Path::new("/code/api")).iter().map(Address::owner_and_name).collect();
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("config"), settings).unwrap();
+        let git_dir = folder.path().to_owned();
+        let checkout = Checkout { root: "/code/api".into(), common_dir: git_dir.clone(), git_dir };
+        let names: Vec<_> = checkout.remotes().iter().map(|(_, address)| address.owner_and_name()).collect();
         assert_eq!(names, ["acme/api", "me/api"]);
     }
 }

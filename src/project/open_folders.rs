@@ -2,27 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
+use super::{Projects, titles};
 use crate::git::Checkout;
-use crate::paths;
-use crate::project::{Projects, titles};
+use crate::paths::{self, foreign};
 use crate::text::same_name;
 
-pub struct Target {
+/// A folder that an editor or a terminal can have open.
+pub struct OpenFolder {
     pub folder: PathBuf,
     pub project: String,
     name: String,
 }
 
 #[derive(Default)]
-pub struct Targets {
+pub struct OpenFolders {
     /// The most recently used first, which decides between two folders of one name.
-    all: Vec<Target>,
+    all: Vec<OpenFolder>,
     /// How many projects were known when they were listed. `None` means that they must be listed again.
     listed_for: Option<usize>,
 }
 
-impl Targets {
-    pub fn all(&self) -> &[Target] {
+impl OpenFolders {
+    pub fn all(&self) -> &[OpenFolder] {
         &self.all
     }
 
@@ -47,14 +48,14 @@ impl Targets {
         self.all.clear();
         for folder in folders {
             if let Some(project) = projects.place(&folder).project {
-                self.all.push(Target { project, name: paths::name(&folder).into_owned(), folder });
+                self.all.push(OpenFolder { project, name: paths::name(&folder).into_owned(), folder });
             }
         }
         self.listed_for = Some(projects.count());
     }
 
-    /// The target that a title shows, which becomes the most recently used.
-    pub fn shown_in(&mut self, title: &str, process: &str, roots: &[PathBuf]) -> Option<&Target> {
+    /// The folder that a title shows, which becomes the most recently used.
+    pub fn shown_in(&mut self, title: &str, process: &str, roots: &[PathBuf]) -> Option<&OpenFolder> {
         let index = self.position_in(title, process, roots)?;
         self.all[..=index].rotate_right(1);
         self.all.first()
@@ -77,15 +78,14 @@ impl Targets {
             }
             elsewhere.push(part);
         }
-        let folders_elsewhere = elsewhere.iter().flat_map(|part| part.rsplit(['/', '\\']));
+        let folders_elsewhere = elsewhere.iter().flat_map(|part| part.rsplit(foreign::SEPARATORS));
         let mut names = parts.iter().copied().chain(folders_elsewhere);
-        names.find_map(|name| self.all.iter().position(|target| same_name(&target.name, name)))
+        names.find_map(|name| self.all.iter().position(|open| same_name(&open.name, name)))
     }
 
-    /// The innermost target that holds a path.
+    /// The innermost folder that holds a path.
     fn holding(&self, path: &Path) -> Option<usize> {
-        let holders =
-            self.all.iter().enumerate().filter(|(_, target)| paths::is_within(path, &target.folder));
-        holders.max_by_key(|(_, target)| target.folder.components().count()).map(|(index, _)| index)
+        let holders = self.all.iter().enumerate().filter(|(_, open)| paths::is_within(path, &open.folder));
+        holders.max_by_key(|(_, open)| open.folder.components().count()).map(|(index, _)| index)
     }
 }

@@ -1,4 +1,5 @@
-//! How Git Bash, and the other Unix shells on Windows, spell a Windows path.
+//! Paths that may be another system's, and so are text: Windows paths on Unix, and how Git Bash, Cygwin and WSL spell
+//! a Windows path. Transcripts, titles and other machines' events hold them.
 //!
 //! Git Bash converts the arguments and variables that it hands to a Windows program. It leaves `$PWD` on a pipe,
 //! a window's title and the text of a command as they are, so those reach us as `/c/Users/…`.
@@ -6,10 +7,36 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+pub const SEPARATORS: [char; 2] = ['/', '\\'];
 /// What comes before a drive's letter in Cygwin, in WSL, and in Git Bash and MSYS2.
 const DRIVE_PREFIXES: [&str; 3] = ["/cygdrive/", "/mnt/", "/"];
 /// Git Bash shows the user's temporary folder under this name.
 const TEMP: &str = "/tmp";
+
+/// Whether a path is absolute on any system.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || path.starts_with(r"\\") || has_drive(path)
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// The last part of a path of any system.
+pub fn name(path: &str) -> &str {
+    path.rsplit(SEPARATORS).next().unwrap_or(path)
+}
+
+/// `/C:/code`, as a Windows path is left when it is taken from a `file:` address, becomes `C:/code`.
+pub fn without_slash_before_drive(path: &str) -> &str {
+    path.strip_prefix('/').filter(|rest| has_drive(rest)).unwrap_or(path)
+}
+
+/// Whether a path of WSL lies on a drive of Windows, as `/mnt/c/code` does.
+pub fn is_on_windows_drive(path: &Path) -> bool {
+    let drive = path.strip_prefix("/mnt").ok().and_then(|rest| rest.iter().next()?.to_str());
+    drive.and_then(drive_letter).is_some()
+}
 
 /// A path that a shell or an agent reported, as this system spells it. Only Windows changes it.
 pub fn from_shell(path: &str) -> Cow<'_, str> {
@@ -104,6 +131,15 @@ mod tests {
                 assert_eq!(to_windows(&spelling, USER_TEMP).as_deref(), Some(folder));
             }
         }
+    }
+
+    #[test]
+    fn any_system_s_path_is_read_on_this_one() {
+        let paths = ["/a/b", r"C:\a\b", "c:/a/b", r"\\server\a\b", r"a\b", "a:b/b"];
+        assert_eq!(paths.map(is_absolute), [true, true, true, true, false, false]);
+        assert_eq!(paths.map(name), ["b"; 6]);
+        assert_eq!(["/C:/a", "/C/a"].map(without_slash_before_drive), ["C:/a", "/C/a"]);
+        assert_eq!(["/mnt/c/a", "/mnt/data"].map(|path| is_on_windows_drive(path.as_ref())), [true, false]);
     }
 
     #[test]

@@ -1,0 +1,219 @@
+//! Applies today's project rules to the automatic events that are stored.
+//!
+//! The events pass through the classifier that records them, and this module only decides which may move. A window's
+//! project depends on what went before it, so they pass in time order. To use every core, the days are cut into runs,
+//! and each run first replays the day before it to learn what was in front.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Result, ensure};
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rayon::prelude::*;
+
+use super::{Progress, Recorder};
+use crate::event::details::Switch;
+use crate::event::{Event, Kind, Presence};
+use crate::project::{Foreground, PathCache, Projects, folder_of, is_inferred, is_workbench, set_inferred};
+use crate::store::{self, Locked, lines_of};
+
+/// A run waits for the disk after each day that it writes, and meanwhile another one uses its core.
+const RUNS_PER_CORE: usize = 2;
+
+/// How many events move, by their project before and after.
+pub type Moves = BTreeMap<(Option<String>, Option<String>), usize>;
+
+impl Recorder {
+    /// Counts what would change, and with `apply` changes it. Manual events keep the project that they were given.
+    pub fn reclassify(&mut self, apply: bool, progress: Progress) -> Result<Moves> {
+        let (store, patience) = (&self.store, self.patience);
+        let days = store.own_days()?;
+        let projects = Mutex::new(self.projects.clone());
+        let days_done = AtomicUsize::new(0);
+        let runs = rayon::current_num_threads() * RUNS_PER_CORE;
+        let run_length = days.len().div_ceil(runs).max(1);
+
+        let replay_run = |(run, run_days): (usize, &[Date])| -> Result<Moves> {
+            let mut replay = Replay::new(&projects);
+            if let Some(before) = (run * run_length).checked_sub(1) {
+                replay.day(&store::read_day(store.events_dir(), days[before])?);
+                replay.moves.clear();
+            }
+            for &day in run_days {
+                let content = store::read_day(store.events_dir(), day)?;
+                if let Some(refiled) = replay.day(&content)
+                    && apply
+                {
+                    // Lines that were appended meanwhile are kept.
+                    let edit = |now: &[u8]| Some(([&refiled, now.strip_prefix(&*content)?].concat(), ()));
+                    let stored: Vec<_> = replay.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
+                    let save_labels = |(): &(), locked: &Locked| {
+                        projects.lock().unwrap_or_else(PoisonError::into_inner).save(locked, &stored)
+                    };
+                    let written = store.rewrite(day, patience, edit, save_labels)?;
+                    ensure!(
+                        written.is_some(),
+                        "another process rewrote the events of {day}; run `reclassify` again"
+                    );
+                }
+                progress(days_done.fetch_add(1, Ordering::Relaxed) + 1, days.len());
+            }
+            Ok(replay.moves)
+        };
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(runs).build()?;
+        let runs: Result<Vec<_>> =
+            threads.install(|| days.par_chunks(run_length).enumerate().map(replay_run).collect());
+
+        let mut moves = Moves::new();
+        for (projects, events) in runs?.into_iter().flatten() {
+            *moves.entry(projects).or_default() += events;
+        }
+        Ok(moves)
+    }
+}
+
+/// One run through successive days.
+struct Replay<'a> {
+    moves: Moves,
+    /// All runs share these, which get the projects that are new.
+    shared: &'a Mutex<Projects>,
+    /// A copy of them for reading titles, which would otherwise wait for the other runs.
+    projects: Projects,
+    paths: PathCache<'a>,
+    /// By machine.
+    screens: HashMap<String, Screen>,
+}
+
+/// What is known of one machine's screen.
+#[derive(Default)]
+struct Screen {
+    foreground: Foreground,
+    window: Option<FrontWindow>,
+    /// The project of the last window that had one, and of the last such window before it in another.
+    last_project: Option<String>,
+    project_before: Option<String>,
+}
+
+struct FrontWindow {
+    time: Timestamp,
+    stored: Option<String>,
+    today: Option<String>,
+    is_inferred: bool,
+}
+
+impl<'a> Replay<'a> {
+    fn new(shared: &'a Mutex<Projects>) -> Self {
+        let projects = shared.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Self {
+            moves: Moves::new(),
+            shared,
+            projects,
+            paths: PathCache::new(shared),
+            screens: HashMap::default(),
+        }
+    }
+
+    /// Counts a day's moves, and returns its file's new content, unless nothing moves.
+    fn day(&mut self, content: &[u8]) -> Option<Vec<u8>> {
+        let lines = Vec::from_iter(lines_of(content));
+        let mut events: Vec<_> = lines.iter().map(|line| Event::parse(line)).collect();
+        // The file's lines need not be in time order. A switch has its window's time, and comes after it.
+        let mut order: Vec<_> =
+            events.iter_mut().enumerate().filter_map(|(at, event)| Some((at, event.as_mut()?))).collect();
+        order.sort_by_key(|(_, event)| (event.time(), event.kind() == Kind::ProjectSwitch));
+
+        let mut refiled = HashMap::default();
+        // A revised event has several lines.
+        let mut counted = HashSet::default();
+        for (at, event) in order.into_iter().filter(|(_, event)| !event.is_manual()) {
+            let stored = event.project.take();
+            self.refile(event, &stored);
+            if event.project != stored {
+                self.shared.lock().unwrap_or_else(PoisonError::into_inner).name_repository(event);
+                refiled.insert(at, event.to_json() + "\n");
+                if counted.insert(event.id.clone()) {
+                    *self.moves.entry((stored, event.project.take())).or_default() += 1;
+                }
+            }
+        }
+        if refiled.is_empty() {
+            return None;
+        }
+        let lines =
+            lines.into_iter().enumerate().map(|(at, line)| refiled.get(&at).map_or(line, String::as_bytes));
+        Some(Vec::from_iter(lines).concat())
+    }
+
+    /// Gives an event, whose `stored` project was taken from it, that of today. Where today's rules say nothing, as
+    /// for a repository that is long gone, it gets the stored one back.
+    fn refile(&mut self, event: &mut Event, stored: &Option<String>) {
+        let Self { projects, paths, screens, .. } = self;
+        let screen = screens.entry(event.machine.clone()).or_default();
+        let by_path = event.path.as_ref().and(folder_of(event)).and_then(|folder| paths.project_of(folder));
+        let may_move = |projects: &Projects, today: &Option<String>| {
+            today == stored
+                || stored
+                    .as_ref()
+                    .is_none_or(|label| projects.may_refile(label, today.as_deref().unwrap_or_default()))
+        };
+        let branch = event.branch.clone();
+        match event.kind().presence() {
+            Presence::Window => {
+                let was_inferred = is_inferred(event);
+                event.project = by_path;
+                screen.foreground.classify(projects, event, false);
+                let is_guess = is_inferred(event) && !was_inferred && stored.is_some();
+                // Only a title pattern gives another program's window a rule's name. With the pattern gone it has none.
+                let was_by_pattern =
+                    || event.path.is_none() && event.process().is_some_and(|it| !is_workbench(it));
+                let moves = !is_guess
+                    && may_move(projects, &event.project)
+                    && (event.project.is_some() || stored.is_none() || was_by_pattern());
+                let today = if moves { event.project.take() } else { stored.clone() };
+                if today.is_some() && today != screen.last_project {
+                    screen.project_before = std::mem::replace(&mut screen.last_project, today.clone());
+                }
+                let is_inferred = today.is_some() && is_inferred(event);
+                screen.window =
+                    Some(FrontWindow { time: event.time(), stored: stored.clone(), today, is_inferred });
+            }
+            Presence::Beat => {
+                // One with no program and no project stands for a window that was excluded.
+                if event.process().is_none() && stored.is_none() {
+                    screen.window = None;
+                    screen.foreground.clear();
+                }
+                screen.foreground.classify(projects, event, false);
+            }
+            _ if event.kind() == Kind::ProjectSwitch => {
+                let window = screen.window.as_ref().filter(|window| window.time == event.time());
+                event.project = window.map_or(stored, |window| &window.today).clone();
+                event.set_details(&Switch { from: screen.project_before.clone(), to: event.project.clone() });
+                return;
+            }
+            _ => {
+                event.project =
+                    if by_path.is_some() && may_move(projects, &by_path) { by_path } else { stored.clone() };
+                screen.foreground.classify(projects, event, false);
+                return;
+            }
+        }
+
+        // A heartbeat follows its window.
+        let window =
+            screen.window.as_ref().filter(|window| window.stored == *stored && window.today != *stored);
+        event.project = window.map_or(stored, |window| &window.today).clone();
+        let Some(window) = window else { return };
+        set_inferred(event, window.is_inferred);
+        event.branch = branch;
+        // A window's branch came with its project, and does not follow it to another.
+        if event.path.is_none() && folder_of(event).is_some_and(|root| paths.project_of(root) != window.today)
+        {
+            event.branch = None;
+            event.worktree = None;
+        }
+    }
+}
