@@ -1,5 +1,7 @@
 //! Programs that start another: `sudo`, `timeout 60`, `python -m`, `sh -c`, `uv run`, `ssh host`.
 
+use crate::paths::foreign;
+
 /// The rest of their words is a command, whose status becomes theirs. Beside them are their options that take a
 /// value other than a number.
 const LAUNCHERS: &[(&str, &str)] = &[
@@ -33,7 +35,7 @@ const MOST_GUESSES: usize = 8;
 
 /// A program's name in lower case, without its folder and the extension that Windows gives it.
 pub fn program_name(word: &str) -> String {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
+    let name = foreign::name(word).to_lowercase();
     let bare = [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension));
     bare.unwrap_or(&name).to_owned()
 }

@@ -116,7 +116,8 @@ impl Exclusions {
         let names_hidden_folder = |part: &&str| {
             // A path that is not on this disk may be shortened, as fish's `~/c/private` is.
             let is_real_path = part.contains(['/', '\\']) && words::path_of(part, Path::new("")).exists();
-            let mut names = part.split(['/', '\\']).filter(|name| !matches!(*name, "" | "." | ".."));
+            let mut names =
+                part.split(paths::foreign::SEPARATORS).filter(|name| !matches!(*name, "" | "." | ".."));
             // Note-taking programs are too many to know, but all show their folder's name.
             self.notes.have_folder_named(part)
                 || shows_folder(title, process)

@@ -1,6 +1,7 @@
 //! How much of a project a check looks at, and whether one check looks at all that another did.
 
 use super::vocabulary::{self, Check};
+use crate::paths::foreign;
 
 /// Their value picks tests by name.
 const FILTERS: &[&str] = &[
@@ -168,10 +169,9 @@ fn is_setting(word: &str) -> bool {
 
 /// `path` as seen from `folder`, with `/` between its parts and without `.` or `..`.
 pub fn join(folder: &str, path: &str) -> String {
-    let is_absolute =
-        path.starts_with(['/', '\\']) || path.get(1..3).is_some_and(|drive| drive == ":\\" || drive == ":/");
+    let is_absolute = path.starts_with(foreign::SEPARATORS) || foreign::is_absolute(path);
     let mut joined = if is_absolute { String::new() } else { folder.to_owned() };
-    for part in path.split(['/', '\\']) {
+    for part in path.split(foreign::SEPARATORS) {
         match part {
             "" | "." => {}
             ".." => joined.truncate(joined.rfind('/').unwrap_or(0)),
