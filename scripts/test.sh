@@ -25,6 +25,10 @@ if ! unshare -Urm true 2>/dev/null; then
     left_out+=(--skip _in_a_namespace)
     not_run="Not run: the tests named *_in_a_namespace. This system allows no unprivileged user namespaces."
 fi
+if [ "$(id -u)" != 0 ]; then
+    left_out+=(--skip _as_root)
+    not_run+=" Not run: the tests named *_as_root."
+fi
 cargo test --locked --no-run
 in_scratch_home cargo test --locked --offline --no-fail-fast --tests -- --include-ignored "${left_out[@]}"
 in_scratch_home "$TOOLS/python/bin/python" tests/clients/python_client.py "$TARGET/debug"

@@ -21,9 +21,13 @@ impl Args {
 
 pub fn run(args: Args, places: Places) -> Result<()> {
     let places = &args.over(places);
+    places.keep_deleted_folder_gone();
     let config = super::load(places)?;
     let folder = config.data_dir.clone();
     let ended = crate::daemon::run(places, config);
-    // After a failure systemd would start us again, and that would make the folder again.
-    if data_folder::was_deleted(&folder) { Ok(()) } else { ended }
+    if data_folder::was_deleted(&folder) {
+        // After a failure systemd would start us again and again.
+        return super::say(format!("The data folder {}", data_folder::DELETED));
+    }
+    ended
 }

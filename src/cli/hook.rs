@@ -27,7 +27,7 @@ pub struct Args {
     /// Who is calling
     #[arg(value_name = "KIND")]
     caller: Caller,
-    /// For a shell that cannot: print the time in milliseconds, and go on in the background
+    /// For a shell: print the time in milliseconds, and go on in a process that nobody waits for
     #[arg(long, hide = true)]
     detach: bool,
 }

@@ -15,6 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, places: Places) -> Result<()> {
+    places.keep_deleted_folder_gone();
     let places = args.roots.over(places);
     mcp::stdio::serve(mcp::history::HistoryServer::new(&places, super::load(&places)?, args.note)?)
 }

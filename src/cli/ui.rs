@@ -16,10 +16,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, places: &Places) -> Result<()> {
+    let places = &places.clone().made_absolute();
+    // SAFETY: so far this process has only read its arguments.
+    unsafe { crate::daemon::drop_inherited() };
+    places.keep_deleted_folder_gone();
     let server = Server::bind(places, super::load(places)?, args.port.unwrap_or(0))?;
     super::say(server.address())?;
     eprintln!("The address is the key to your history, so keep it to yourself. Ctrl-C stops the page.");
-    crate::daemon::keep_descriptors_from_children();
     if !args.no_open
         && let Err(error) = open::that_detached(server.one_time_address())
     {

@@ -14,6 +14,9 @@ use anyhow::{Result, ensure};
 use super::{Config, Places};
 use crate::paths;
 
+/// Ends a sentence about the data folder.
+pub const DELETED: &str = "was deleted; `office-recorder start` begins a new history";
+
 /// The data folders that this process has seen.
 static SEEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
@@ -67,6 +70,13 @@ fn mark_of(folder: &Path) -> PathBuf {
 }
 
 impl Places {
+    /// For a program that others start, such as the MCP server: it makes no folder that was deleted before it ran.
+    pub fn keep_deleted_folder_gone(&self) {
+        if let Some(folder) = self.data_dir(None).ok().filter(|folder| mark_of(folder).exists()) {
+            SEEN.lock().unwrap_or_else(PoisonError::into_inner).insert(folder);
+        }
+    }
+
     /// Whether a hook with these places may write in `folder`, and make it if need be.
     pub fn admit_hook(&self, folder: &Path) -> bool {
         // Only the hooks of `setup` name the default folder, and `setup` has made it. They need no mark.

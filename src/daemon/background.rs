@@ -74,11 +74,24 @@ fn other_descriptors() -> impl Iterator<Item = std::os::fd::RawFd> {
     open.filter_map(|path| crate::paths::name(&path).parse().ok()).filter(|&descriptor| descriptor > 2)
 }
 
-pub fn keep_descriptors_from_children() {
+fn keep_descriptors_from_children() {
     #[cfg(unix)]
     for descriptor in other_descriptors() {
         // SAFETY: it only sets a flag, and fails harmlessly on a descriptor that is not open.
         unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+}
+
+/// Lets go of the current folder and all but the standard descriptors.
+///
+/// # Safety
+/// No file may have been opened yet.
+pub unsafe fn drop_inherited() {
+    let _ = std::env::set_current_dir("/");
+    #[cfg(unix)]
+    for descriptor in other_descriptors() {
+        // SAFETY: nothing of ours owns it.
+        unsafe { libc::close(descriptor) };
     }
 }
 
@@ -89,11 +102,11 @@ pub fn keep_descriptors_from_children() {
 /// No file may have been opened yet, and no thread started.
 #[cfg_attr(windows, expect(unused_variables, reason = "Windows has no fork"))]
 pub unsafe fn leave_caller(fork: bool) {
-    let _ = std::env::set_current_dir("/");
+    // SAFETY: the caller has promised it.
+    unsafe { drop_inherited() };
     #[cfg(unix)]
-    // SAFETY: nothing of ours owns these descriptors, and the only thread is the one that forks.
+    // SAFETY: the only thread is the one that forks.
     unsafe {
-        other_descriptors().for_each(|descriptor| _ = libc::close(descriptor));
         if fork && let Ok(null) = std::fs::File::options().write(true).open("/dev/null") {
             for standard in [libc::STDOUT_FILENO, libc::STDERR_FILENO] {
                 libc::dup2(std::os::fd::AsRawFd::as_raw_fd(&null), standard);

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-pub use self::background::{keep_descriptors_from_children, leave_caller, start, stop, stop_other_build};
+pub use self::background::{drop_inherited, leave_caller, start, stop, stop_other_build};
 use self::journal::DaemonJournal;
 use crate::config::{Config, Places, SettingsFile};
 use crate::sources::git::Hints;

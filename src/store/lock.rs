@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::private::create_folder;
 use super::{Store, private_file};
+use crate::config::data_folder;
 use crate::fs::if_present;
 
 /// One draft name serves a folder, as the lock is held. So a killed writer leaves at most one file,
@@ -47,6 +48,7 @@ impl Store {
     pub const PATIENCE: Duration = Duration::from_secs(10);
 
     pub fn lock(&self, patience: Duration) -> Result<Locked<'_>> {
+        data_folder::check_owner(&self.dir)?;
         let path = self.dir.join("lock");
         let file = File::options().write(true).open(&path).or_else(|_| {
             self.create()?;

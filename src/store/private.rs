@@ -41,7 +41,7 @@ pub(super) fn create_folder(folder: &Path) -> io::Result<()> {
 
 fn create_unless_deleted(folder: &Path) -> io::Result<()> {
     if data_folder::was_deleted(folder) {
-        return Err(io::Error::other("it was deleted; `office-recorder start` begins a new history"));
+        return Err(io::Error::other(format!("it {}", data_folder::DELETED)));
     }
     fs::create_dir_all(folder)
 }

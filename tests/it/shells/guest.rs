@@ -76,6 +76,17 @@ fn the_daemon_holds_nothing_of_whoever_started_it() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn the_page_s_server_holds_no_folder_or_descriptor_of_whoever_started_it() {
+    let sandbox = Sandbox::new();
+    let script = "exec 9>lock; exec setsid \"$0\" ui --no-open";
+    let mut command = sandbox.command("sh");
+    command.args(["-c", script, RECORDER]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let _server = crate::support::Running::spawn(&mut command);
+    eventually("it to let go", || holds_nothing(&sandbox, our_processes(&sandbox).first()?)?.then_some(()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 #[ignore = "needs bash, zsh and fish"]
 fn what_was_erased_in_a_hooked_shell_stays_gone() {
     let sandboxes = [BASH, ZSH, FISH].map(|dialect| {
@@ -127,6 +138,32 @@ fn the_daemon_and_a_server_do_not_make_a_deleted_data_folder_again() {
     assert!(server.error("record_event", json!({"type": "note", "text": "Later"})).contains("was deleted"));
     server.json("recent_activity", json!({}));
     assert!(!sandbox.data_dir().exists());
+}
+
+#[test]
+fn what_is_started_after_the_data_folder_was_erased_does_not_make_it_again() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["stop"]);
+    fs::remove_dir_all(sandbox.data_dir()).unwrap();
+    assert!(sandbox.run(&["daemon"]).contains("was deleted"));
+    let note = json!({"type": "note", "text": "Later"});
+    assert!(sandbox.mcp().error("record_event", note).contains("was deleted"));
+    assert!(!sandbox.data_dir().exists());
+}
+
+#[test]
+#[ignore = "needs root"]
+fn nothing_is_written_in_another_user_s_data_folder_as_root() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["note", "Lexer"]);
+    Sandbox::stdout(sandbox.command("chown").args(["-R", "4321", "."]));
+    prompt_agent(&sandbox, &[]);
+    for line in ["note Mine", "pause", "stop", "start .", "daemon", "forget --query Lexer --yes"] {
+        let output = sandbox.recorder(&Vec::from_iter(line.split(' '))).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("another user's"), "{line}: {output:?}");
+    }
+    assert!(sandbox.run(&["recall", "lexer"]).contains("Lexer"));
+    assert_eq!(Sandbox::stdout(sandbox.command("find").args([".", "-user", "root"])), "");
 }
 
 #[test]

@@ -48,7 +48,8 @@ __office_recorder_send() {
         [[ ${descriptor##*/} == [012*] ]] || closing+=" ${descriptor##*/}>&-"
     done
     builtin eval "\\command exec </dev/null >/dev/null $closing"
-    builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "${@:1:5}" "$$-$6" | __HOOK__ &
+    # With the braces, the shell waits for one fork and not two.
+    { builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "${@:1:5}" "$$-$6" | __HOOK__ --detach; } &
 }
 
 # Reports the end of the line that was unpacked. Takes its status, and a word if the end was not seen in time.
@@ -283,8 +284,9 @@ __office_recorder_load() {
     __office_recorder_first='__office_recorder_prompt first "$?" "$(\trap -p DEBUG)"'
     __office_recorder_last='__office_recorder_prompt last "$?" "$(\trap -p DEBUG)"'
     # PS0 can change the shell only by `:=`, and must print nothing, so it assigns inside a key that has no value.
-    __office_recorder_ps0='${__office_recorder_blank[-${__office_recorder_lines[\#]:=$('
-    __office_recorder_ps0+='{ __office_recorder_start "$?" \# && :; } 3>&1 >/dev/null 2>&1)}]-}'
+    # Bash 5.2 misreads `$(` there if a trap runs meanwhile.
+    __office_recorder_ps0='${__office_recorder_blank[-${__office_recorder_lines[\#]:=`'
+    __office_recorder_ps0+='{ __office_recorder_start "$?" \# && :; } 3>&1 >/dev/null 2>&1`}]-}'
     ((BASH_VERSINFO[0] < 4)) || builtin declare -gA __office_recorder_blank
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
         # This puts the prompt command back if the line before has removed it.

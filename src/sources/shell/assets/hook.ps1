@@ -24,7 +24,8 @@ $null = New-Module -Name OfficeRecorder -ScriptBlock {
         if (-not [System.IO.File]::Exists($script:program)) { return }
         $info = [System.Diagnostics.ProcessStartInfo]::new($script:program, $script:arguments)
         $info.UseShellExecute = $false
-        $info.CreateNoWindow = $info.RedirectStandardInput = $info.RedirectStandardError = $true
+        $info.CreateNoWindow = $true
+        $info.RedirectStandardInput = $info.RedirectStandardOutput = $info.RedirectStandardError = $true
         $process = [System.Diagnostics.Process]::Start($info)
         $process.StandardInput.BaseStream.Write($bytes, 0, $bytes.Length)
         $process.StandardInput.Close()

@@ -18,8 +18,10 @@ if [[ -o interactive ]]; then
                 exec {descriptor}>&- || builtin :
             done
             exec >/dev/null
-            builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "$1" "$__office_recorder[start]" "$2" \
-                "$__office_recorder[folder]" "$__office_recorder[line]" "$$" | __HOOK__ &!
+            {
+                builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "$1" "$__office_recorder[start]" "$2" \
+                    "$__office_recorder[folder]" "$__office_recorder[line]" "$$" | __HOOK__ --detach
+            } &!
         )"
     }
 
