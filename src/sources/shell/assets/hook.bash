@@ -1,4 +1,5 @@
-# shellcheck shell=bash disable=SC2016,SC2128,SC2178,SC2179 # Code is kept in strings, and arrays are used as strings.
+# shellcheck shell=bash
+# shellcheck disable=SC2016,SC2034,SC2128,SC2178,SC2179 # Code and names are kept in strings, and arrays are used as strings.
 # Office Recorder: records each command that is typed, with its folder, status and duration.
 #
 # PS0 reports a line's start, and PROMPT_COMMAND its end. Bash shows no prompt between pasted lines, so PS0 also
@@ -42,7 +43,7 @@ __office_recorder_latest() {
 __office_recorder_send() {
     local descriptor closing=''
     builtin trap '' HUP INT QUIT TSTP
-    builtin cd /
+    builtin cd / || :
     builtin set +f
     for descriptor in /dev/fd/*; do
         [[ ${descriptor##*/} == [012*] ]] || closing+=" ${descriptor##*/}>&-"
