@@ -3,7 +3,9 @@ $null = New-Module -Name OfficeRecorder -ScriptBlock {
     $script:program, $words = __HOOK__
     # Windows PowerShell has no ArgumentList.
     $script:arguments = ($words | ForEach-Object { '"' + ($_ -replace '(\\*)"', '$1$1\"' -replace '(\\+)$', '$1$1') + '"' }) -join ' '
-    $script:typed = $null
+    # The line that reads the profile again has still to get its status.
+    $earlier = Get-Item Function:Read-OfficeRecorderLine -ErrorAction Ignore
+    $script:typed = if ($earlier) { & $earlier.Module { $script:typed } }
 
     function Get-ExitStatus($succeeded, $run) {
         if ($run.ExecutionStatus -eq 'Stopped') { return 130 }
