@@ -18,7 +18,7 @@ pub enum Order {
 /// One segment's sums. A string is known by its key until an event is read for it.
 pub(super) struct Tally {
     segment: Arc<Segment>,
-    sums: HashMap<u64, Sum>,
+    sums: Vec<(u64, Sum)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,17 +46,14 @@ impl Tally {
         rows: impl Iterator<Item = (Row, u32)>,
     ) -> Result<Self> {
         let strings = reader.keys_of(field)?;
-        let mut sums = HashMap::<u64, Sum>::default();
+        let mut sums = vec![Sum::default(); strings.keys.len()];
         for (row, amount) in rows {
-            let string = strings.places[row.number as usize] as usize;
-            // The first string stands for none.
-            if string != 0 {
-                let sum = sums.entry(strings.keys[string]).or_default();
-                *sum =
-                    Sum { amount: sum.amount + u64::from(amount), last: row.time, row: row.number, part: 0 };
-            }
+            let sum = &mut sums[strings.places[row.number as usize] as usize];
+            *sum = Sum { amount: sum.amount + u64::from(amount), last: row.time, row: row.number, part: 0 };
         }
-        sums.retain(|_, sum| sum.amount > 0);
+        // The first string stands for none.
+        let by_key = strings.keys.iter().copied().zip(sums).skip(1);
+        let sums = by_key.filter(|(_, sum)| sum.amount > 0).collect();
         Ok(Self { segment: reader.segment.clone(), sums })
     }
 }
@@ -64,7 +61,7 @@ impl Tally {
 pub(super) fn top(parts: &[Tally], order: Order, limit: usize) -> Result<Top> {
     let mut sums = HashMap::<u64, Sum>::default();
     for (place, part) in parts.iter().enumerate() {
-        for (&key, &later) in &part.sums {
+        for &(key, later) in &part.sums {
             let sum = sums.entry(key).or_insert(Sum { amount: 0, part: place, ..later });
             if later.last >= sum.last {
                 *sum = Sum { amount: sum.amount, part: place, ..later };

@@ -60,22 +60,25 @@ impl Rows {
         let first = self.segment.head.first;
         let start = self.times.partition_point(|&offset| first + i64::from(offset) < *times.start());
         let end = self.times.partition_point(|&offset| first + i64::from(offset) <= *times.end()).max(start);
-        let rows = (start as u32..end as u32).map(|number| self.get(number));
-        self.without_revised(rows.filter(|row| wanted[row.labels as usize]).collect())
+        self.select_among(start as u32..end as u32, times, wanted)
     }
 
-    /// The same among a few rows only.
-    pub fn select_among(&self, numbers: &[u32], times: RangeInclusive<i64>, wanted: &[bool]) -> Vec<Row> {
-        let rows = numbers.iter().map(|&number| self.get(number));
-        self.without_revised(
-            rows.filter(|row| times.contains(&row.time) && wanted[row.labels as usize]).collect(),
-        )
-    }
-
-    fn without_revised(&self, mut rows: Vec<Row>) -> Vec<Row> {
-        if !self.segment.revised.is_empty() {
-            rows.retain(|row| self.segment.revised.binary_search(&row.number).is_err());
+    /// The same among some rows only.
+    pub fn select_among(
+        &self,
+        numbers: impl ExactSizeIterator<Item = u32>,
+        times: RangeInclusive<i64>,
+        wanted: &[bool],
+    ) -> Vec<Row> {
+        let mut rows = Vec::with_capacity(numbers.len());
+        for number in numbers {
+            let row = self.get(number);
+            let is_current = self.segment.revised.binary_search(&number).is_err();
+            if is_current && times.contains(&row.time) && wanted[row.labels as usize] {
+                rows.push(row);
+            }
         }
+        rows.shrink_to_fit();
         rows
     }
 }

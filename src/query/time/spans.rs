@@ -28,7 +28,7 @@ pub struct Span {
 }
 
 /// How we know that a stretch of time was work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Basis {
     Recorded,
     Call,

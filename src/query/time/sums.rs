@@ -1,7 +1,5 @@
 //! What one day adds to a report.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use foldhash::HashMap;
 use jiff::ToSpan;
@@ -45,15 +43,17 @@ impl DaySums {
     }
 
     fn add_shares(&mut self, day: &CountedDay, date: Date, within: Range, keys: &Keys) -> Result<()> {
-        // Spans that get the same keys are summed first. Their order is fixed, since the first spelling of a
-        // project's name is the one shown, and entries are described in time order.
-        let mut alike = BTreeMap::<_, u64>::new();
+        // Spans that get the same keys are summed first.
+        let mut alike = HashMap::<_, u64>::default();
         for span in day.spans.iter().filter(|span| within.overlaps(span.start, span.end - 1)) {
             let text = day.entry_of(span).and_then(|entry| entry.text.as_deref());
             let millis = span.end.min(within.end + 1).abs_diff(span.start.max(within.start));
             let entered_at = (span.basis == Basis::Entered).then_some(span.start);
             *alike.entry((entered_at, span.named_by, span.program, span.basis, text)).or_default() += millis;
         }
+        // The first spelling of a project's name is the one shown, and entries are described in time order.
+        let mut alike = Vec::from_iter(alike);
+        alike.sort_unstable();
         for ((_, named_by, program, basis, text), millis) in alike {
             let Labels { project, branch, .. } = day.labels[named_by as usize];
             let app = app_of(&day.labels[program as usize]);

@@ -111,7 +111,7 @@ impl Words {
         if candidates.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(reader.rows()?.select_among(&candidates, times, wanted))
+        Ok(reader.rows()?.select_among(candidates.into_iter(), times, wanted))
     }
 
     fn matching(&self, reader: &mut SegmentReader, rows: Vec<Row>) -> Result<Vec<Row>> {

@@ -123,8 +123,10 @@ impl DigestBuilder {
         };
         let fields = labels.fields().map(|label| {
             *self.labels.entry(label.to_owned()).or_insert_with(|| {
-                self.head.labels.push(label.to_owned());
-                self.head.labels.len() as u32 - 1
+                let start = self.head.labels.len();
+                self.head.labels.push_str(label);
+                self.head.label_ranges.push(start..self.head.labels.len());
+                self.head.label_ranges.len() as u32 - 1
             })
         });
         self.head.label_sets.push(LabelSet {

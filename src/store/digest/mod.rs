@@ -64,8 +64,9 @@ pub struct Head {
     pub first: i64,
     pub last: i64,
     pub lasting: Vec<Lasting>,
-    /// The distinct texts of the label sets.
-    pub labels: Vec<String>,
+    /// The distinct texts of the label sets, end to end, and where each of them lies.
+    pub labels: String,
+    pub label_ranges: Vec<std::ops::Range<usize>>,
     pub label_sets: Vec<LabelSet>,
 }
 
@@ -96,7 +97,7 @@ pub struct LabelSet {
 impl Head {
     pub fn labels(&self, place: usize) -> Labels<'_> {
         let set = &self.label_sets[place];
-        let fields = set.fields.map(|index| self.labels[index as usize].as_str());
+        let fields = set.fields.map(|index| &self.labels[self.label_ranges[index as usize].clone()]);
         Labels::from_fields(fields, set.kind, set.counting)
     }
 
