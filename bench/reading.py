@@ -42,14 +42,6 @@ def size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
-def print_table(columns: dict[int, dict[str, str]]) -> None:
-    """One column for each size of history."""
-    print("\n### Questions\n\n| Work | " + " | ".join(f"{events:,} events" for events in columns) + " |")
-    print("|---|" + "--:|" * len(columns))
-    for work in dict.fromkeys(work for cells in columns.values() for work in cells):
-        print(f"| {work} | " + " | ".join(cells.get(work, "") for cells in columns.values()) + " |", flush=True)
-
-
 class Reading:
     def __init__(self, home: Home, data: Path, events: int, seed: int) -> None:
         self.home = home
@@ -86,15 +78,8 @@ class Reading:
         if scans > most:
             self.missed.append(f"{work}: {scans:.1f} scans, where {most} are allowed")
 
-    def floors(self) -> dict[str, str]:
-        """Only the rows that have a floor."""
-        self.cli("recall", "anything", "indexed")
-        os.sync()
-        self.served()
-        self.rewriting()
-        return self.cells
-
-    def run(self) -> dict[str, str]:
+    def run(self) -> list[str]:
+        """Prints the table, and returns the floors that were missed."""
         self.indexing()
         self.check_searches()
         project, turn = self.served()
@@ -102,7 +87,10 @@ class Reading:
         self.pages(project, turn)
         self.cold()
         self.rewriting()
-        return self.cells
+        print(f"\n### Questions\n\n| Work | {self.events:,} events |\n|---|--:|")
+        for work, cell in self.cells.items():
+            print(f"| {work} | {cell} |", flush=True)
+        return self.missed
 
     def indexing(self) -> None:
         shutil.rmtree(self.data / "index", ignore_errors=True)

@@ -10,36 +10,30 @@ import watching
 import writing
 from harness import scratch_home
 from inputs import history
-from reading import FLOOR_EVENTS, Reading, print_table
+from reading import FLOOR_EVENTS, Reading
 
 PARTS = ["reading", "launch", "notes", "hooks", "import", "idle", "many", "huge"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", nargs="+", choices=[*PARTS, "floors"], default=PARTS, help="floors: the rows of reading that have one"
-    )
-    parser.add_argument("--events", nargs="+", type=int, default=[10_000, 1_000_000, 10_000_000])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--events", type=int, default=FLOOR_EVENTS, help="the size of the history")
     parser.add_argument("--seed", type=int, default=1, help="of the histories and the search words")
     parser.add_argument("--peer", default=os.environ.get("PYTHON_WORKLOG"), help="the Python worklog-mcp program")
     args = parser.parse_args()
+    missed: list[str] = []
     for part in args.only:
         with scratch_home() as home:
             match part:
                 case "reading":
-                    print_table({n: Reading(home, history(n, args.seed), n, args.seed).run() for n in args.events})
-                case "floors":
-                    reading = Reading(home, history(FLOOR_EVENTS, args.seed), FLOOR_EVENTS, args.seed)
-                    print_table({FLOOR_EVENTS: reading.floors()})
-                    if reading.missed:
-                        sys.exit("\n".join(reading.missed))
+                    missed = Reading(home, history(args.events, args.seed), args.events, args.seed).run()
                 case "launch":
-                    writing.launching(home, args.peer, history(max(args.events), args.seed))
+                    writing.launching(home, args.peer, history(args.events, args.seed))
                 case "notes":
                     writing.notes(home, args.peer)
                 case "hooks":
-                    hooks.run(home, history(1_000_000, args.seed), args.seed)
+                    hooks.run(home, history(args.events, args.seed), args.seed)
                 case "import":
                     importing.run(home, args.seed)
                 case "idle":
@@ -48,6 +42,8 @@ def main() -> None:
                     watching.many(home)
                 case "huge":
                     watching.huge(home, args.seed)
+    if missed and args.events == FLOOR_EVENTS:
+        sys.exit("\n".join(missed))
 
 
 if __name__ == "__main__":

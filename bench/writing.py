@@ -30,7 +30,7 @@ def launching(home: Home, peer: str, data: Path) -> None:
     row("`worklog-mcp serve`", ours, ("Python", python))
     row("Its memory", memory, ("Python", python_memory), "MB")
     row(
-        "`office-recorder mcp`, on the largest history",
+        "`office-recorder mcp`, on the generated history",
         launch(home, [RECORDER, "mcp", "--data-dir", data], 41)[0],
         ("Python", python),
     )
