@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{checkpoint, clone, import_turn, next_step, rename, state_files};
+use super::{checkpoint, clone, import_turn, next_step, rename};
 use crate::support::Sandbox;
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored-0.2-session");
@@ -96,7 +96,7 @@ fn what_earlier_versions_forgot_stays_forgotten_and_unnamed() {
             }
             assert_eq!(import(kept).as_deref(), Some(project), "{version}");
         }
-        let state = state_files(&home);
+        let state = super::state_files(&home);
         for name in ["hobby", "falcon", "bluebird", "kestrel", "hotfix", "sealed"] {
             assert!(!state.contains(name), "{version}: {state}");
         }
