@@ -15,9 +15,9 @@ if [[ -o interactive ]]; then
             builtin local descriptor
             for descriptor in /dev/fd/<3->(N:t); do
                 # This is refused for zsh's own descriptors, which hold nothing of the user's.
-                exec {descriptor}>&- || builtin :
+                \exec {descriptor}>&- || builtin :
             done
-            exec >/dev/null
+            \exec >/dev/null
             {
                 builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "$1" "$__office_recorder[start]" "$2" \
                     "$__office_recorder[folder]" "$__office_recorder[line]" "$$" | __HOOK__ --detach
@@ -29,7 +29,7 @@ if [[ -o interactive ]]; then
     __office_recorder_before() {
         {
             builtin emulate -L zsh -o unset
-            [[ $1 != ' '* ]] || return 0
+            [[ $1 != ' '* ]] || builtin return 0
             builtin local -i start='EPOCHREALTIME * 1000'
             __office_recorder+=(line "$1" folder "$PWD" start "$start")
             __office_recorder_send running ''
@@ -57,7 +57,7 @@ if [[ -o interactive ]]; then
     __office_recorder_hide_title() {
         {
             builtin emulate -L zsh -o unset
-            [[ $1 == ' '* && $DISABLE_AUTO_TITLE != true ]] || return 0
+            [[ $1 == ' '* && $DISABLE_AUTO_TITLE != true ]] || builtin return 0
             __office_recorder[title]=${DISABLE_AUTO_TITLE+set}=$DISABLE_AUTO_TITLE
             builtin typeset -g DISABLE_AUTO_TITLE=true
         } 2>/dev/null
