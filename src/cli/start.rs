@@ -74,6 +74,13 @@ pub fn stop(places: &Places) -> Result<()> {
     let config = Config::load_or_last_good(places)
         .or_else(|error| Config::without_settings(places).map_err(|_| error))?;
     data_folder::check_owner(&config.data_dir)?;
+    if data_folder::is_erased(&config.data_dir) {
+        return say(format!(
+            "Nothing is being recorded: {} {}.",
+            config.data_dir.display(),
+            data_folder::DELETED
+        ));
+    }
     // The daemon is stopped even if a full disk or a held lock keeps the hooks from being silenced.
     let silenced = Recorder::new(&config).stop();
     data_folder::mark_as_used(&config.data_dir);

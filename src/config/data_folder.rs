@@ -65,6 +65,11 @@ pub fn mark_as_used(folder: &Path) {
     }
 }
 
+/// Whether the folder was deleted after [`mark_as_used`].
+pub fn is_erased(folder: &Path) -> bool {
+    !folder.exists() && mark_of(folder).exists()
+}
+
 fn mark_of(folder: &Path) -> PathBuf {
     folder.with_file_name(format!("{}.used", paths::name(folder)))
 }
@@ -89,7 +94,7 @@ impl Places {
             return folder.exists();
         }
         mark_as_used(folder);
-        folder.exists() || !mark_of(folder).exists()
+        !is_erased(folder)
     }
 }
 

@@ -8,7 +8,9 @@ use serde_json::json;
 
 use super::terminal::Terminal;
 use super::{BASH, FISH, ZSH};
-use crate::support::{RECORDER, Sandbox, eventually};
+#[cfg(target_os = "linux")]
+use crate::support::eventually;
+use crate::support::{RECORDER, Sandbox};
 
 /// Calls an agent's hook with a request, and checks that it says nothing.
 fn prompt_agent(sandbox: &Sandbox, places: &[&str]) {
@@ -146,6 +148,7 @@ fn what_is_started_after_the_data_folder_was_erased_does_not_make_it_again() {
     sandbox.run(&["stop"]);
     fs::remove_dir_all(sandbox.data_dir()).unwrap();
     assert!(sandbox.run(&["daemon"]).contains("was deleted"));
+    sandbox.run(&["stop"]);
     let note = json!({"type": "note", "text": "Later"});
     assert!(sandbox.mcp().error("record_event", note).contains("was deleted"));
     assert!(!sandbox.data_dir().exists());
