@@ -77,20 +77,29 @@ fn mark_of(folder: &Path) -> PathBuf {
 impl Places {
     /// For a program that others start, such as the MCP server: it makes no folder that was deleted before it ran.
     pub fn keep_deleted_folder_gone(&self) {
-        if let Some(folder) = self.data_dir(None).ok().filter(|folder| mark_of(folder).exists()) {
+        let Ok(folder) = self.data_dir(None) else { return };
+        // Agents and the login will start it again, and the folder may be deleted with no `stop` before.
+        if self.names_default(&folder) {
+            mark_as_used(&folder);
+        }
+        if mark_of(&folder).exists() {
             SEEN.lock().unwrap_or_else(PoisonError::into_inner).insert(folder);
         }
     }
 
+    /// Whether `folder` is the default one and yet was named, as it is by what `setup` and `start` run.
+    fn names_default(&self, folder: &Path) -> bool {
+        self.data_dir.is_some()
+            && Self::default().data_dir(None).is_ok_and(|default| paths::same(&default, folder))
+    }
+
     /// Whether a hook with these places may write in `folder`, and make it if need be.
     pub fn admit_hook(&self, folder: &Path) -> bool {
-        // Only the hooks of `setup` name the default folder, and `setup` has made it. They need no mark.
-        let names_default = self.data_dir.is_some()
-            && Self::default().data_dir(None).is_ok_and(|default| paths::same(&default, folder));
         if check_owner(folder).is_err() {
             return false;
         }
-        if names_default {
+        // `setup` has made the folder for its hooks, so they need no mark.
+        if self.names_default(folder) {
             return folder.exists();
         }
         mark_as_used(folder);

@@ -10,7 +10,7 @@ use super::terminal::Terminal;
 use super::{BASH, FISH, ZSH};
 #[cfg(target_os = "linux")]
 use crate::support::eventually;
-use crate::support::{RECORDER, Sandbox};
+use crate::support::{Client, RECORDER, Sandbox};
 
 /// Calls an agent's hook with a request, and checks that it says nothing.
 fn prompt_agent(sandbox: &Sandbox, places: &[&str]) {
@@ -151,6 +151,18 @@ fn what_is_started_after_the_data_folder_was_erased_does_not_make_it_again() {
     sandbox.run(&["stop"]);
     let note = json!({"type": "note", "text": "Later"});
     assert!(sandbox.mcp().error("record_event", note).contains("was deleted"));
+    assert!(!sandbox.data_dir().exists());
+}
+
+#[test]
+fn a_data_folder_that_was_deleted_without_stop_stays_gone_for_what_setup_starts() {
+    let sandbox = Sandbox::new();
+    let serve = || Client::connect(&mut sandbox.recorder(&["mcp", "--data-dir", ".office-recorder"]));
+    sandbox.run(&["note", "Lexer"]);
+    drop(serve());
+    fs::remove_dir_all(sandbox.data_dir()).unwrap();
+    assert!(serve().error("record_event", json!({"type": "note", "text": "Later"})).contains("was deleted"));
+    assert!(sandbox.run(&["daemon", "--data-dir", ".office-recorder"]).contains("was deleted"));
     assert!(!sandbox.data_dir().exists());
 }
 
