@@ -5,6 +5,7 @@
 
 pub mod checks;
 pub mod cli;
+pub mod clients;
 pub mod command_line;
 pub mod config;
 pub mod daemon;

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::clients::{self, Call, Client, Hooks, Occasion, read_payload};
 use crate::config::{Config, Places, data_folder};
 use crate::daemon;
 use crate::recorder::{Recorder, agents};
-use crate::report::{Answers, brief, to_json};
-use crate::sources::agent::{Agent, Bookmark, Call, Occasion, read_payload};
+use crate::report::{Answers, brief};
+use crate::sources::agent::Bookmark;
 use crate::sources::shell::Report;
 use crate::store::Store;
 use crate::text::one_line;
@@ -25,34 +26,23 @@ const WORK_DEADLINE: Duration = Duration::from_millis(1700);
 #[derive(clap::Args)]
 pub struct Args {
     /// Who is calling
-    #[arg(value_name = "KIND")]
-    caller: Caller,
+    #[arg(value_name = "KIND", value_parser = callers())]
+    caller: String,
     /// For a shell: print the time in milliseconds, and go on in a process that nobody waits for
     #[arg(long, hide = true)]
     detach: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Caller {
-    ClaudeCode,
-    Codex,
-    Gemini,
-    Opencode,
-    Copilot,
-    Cursor,
-    Shell,
+fn callers() -> Vec<&'static str> {
+    let with_hooks = clients::ALL.iter().filter(|client| client.hooks.is_some());
+    with_hooks.map(|client| client.name).chain(["shell"]).collect()
 }
 
 pub fn run(args: Args, places: &Places) -> Result<()> {
     let places = places.clone();
-    let served = match args.caller {
-        Caller::ClaudeCode => serve_agent(Agent::ClaudeCode, places),
-        Caller::Codex => serve_agent(Agent::Codex, places),
-        Caller::Gemini => serve_agent(Agent::Gemini, places),
-        Caller::Opencode => serve_agent(Agent::Opencode, places),
-        Caller::Copilot => serve_agent(Agent::Copilot, places),
-        Caller::Cursor => serve_agent(Agent::Cursor, places),
-        Caller::Shell => serve_shell(places, args.detach),
+    let served = match Client::named(&args.caller) {
+        Some(client @ Client { hooks: Some(hooks), .. }) => serve_agent(client, hooks, places),
+        _ => serve_shell(places, args.detach),
     };
     if let Err(error) = served {
         let _ = writeln!(std::io::stderr(), "office-recorder: {}", one_line(&format!("{error:#}"), 500));
@@ -76,15 +66,14 @@ fn payload() -> Result<Value> {
     within(INPUT_DEADLINE, "reading the input", || read_payload(std::io::stdin()))
 }
 
-fn serve_agent(agent: Agent, places: Places) -> Result<()> {
-    let Some(call) = agent.call(&payload()?) else { return Ok(()) };
-    if agent == Agent::Cursor && matches!(call.occasion, Occasion::Prompt(_)) {
-        // It asks for leave to send the prompt, which no failure of ours may withhold.
-        super::say(json!({ "continue": true }).to_string())?;
+fn serve_agent(client: &'static Client, hooks: &'static Hooks, places: Places) -> Result<()> {
+    let Some(call) = (hooks.call)(&payload()?) else { return Ok(()) };
+    if let Some(answer) = call.answer {
+        super::say(answer)?;
     }
     with_config(places, move |config| match call.occasion {
-        Occasion::Start => print_brief(agent, call, config),
-        _ => agents::hear(&config, agent, &call),
+        Occasion::Start => print_brief(client, hooks, call, config),
+        _ => agents::hear(&config, client, &call),
     })
 }
 
@@ -113,29 +102,22 @@ fn with_config(places: Places, work: impl FnOnce(Config) -> Result<()> + Send + 
     })
 }
 
-fn print_brief(agent: Agent, call: Call, config: Config) -> Result<()> {
+fn print_brief(client: &Client, hooks: &Hooks, call: Call, config: Config) -> Result<()> {
     let store = Store::new(&config);
-    let caller = Bookmark::was_prompted_before_start(&store, agent, &call.session).then_some(agent.name());
+    let is_prompted = hooks.starts_late && Bookmark::was_prompted_before_start(&store, client, &call.session);
     if call.transcript.is_some() {
         // A data folder that cannot be written to still has a brief to give.
-        let _ = agents::hear(&config, agent, &call);
+        let _ = agents::hear(&config, client, &call);
     }
     let answers = Answers::new(config);
     let mut records = answers.records();
     records.folder = call.folder;
-    let brief = brief::at_start(&records, caller)?;
+    let brief = brief::at_start(&records, is_prompted.then(|| client.mcp_names[0]))?;
     Bookmark::delete_old(&store);
     if brief.is_empty() {
         return Ok(());
     }
-    super::say(match agent {
-        Agent::ClaudeCode | Agent::Codex | Agent::Gemini => to_json(
-            &json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": brief}}),
-        )?,
-        Agent::Copilot => to_json(&json!({ "additionalContext": brief }))?,
-        Agent::Cursor => to_json(&json!({ "additional_context": brief }))?,
-        Agent::Opencode => brief,
-    })
+    super::say((hooks.envelope)(&brief))
 }
 
 /// Runs `work` on a thread, which may panic, or still be blocked when the process exits.

@@ -1,17 +1,20 @@
 //! `import`.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::clients::{self, Client};
 use crate::config::{Config, Places};
 use crate::paths;
 use crate::privacy::Gate;
 use crate::recorder::Recorder;
 use crate::report::page::NOTABLE;
-use crate::sources::agent::{Agent, Rules};
+use crate::sources::agent::Rules;
 use crate::sources::import::{Intake, activitywatch, atuin, git, transcripts};
 use crate::text::{count, one_line};
 
@@ -24,30 +27,34 @@ pub struct Args {
     path: PathBuf,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy)]
 pub enum Kind {
-    /// Your own commits in a repository, or in a folder of them
     Git,
-    /// Windows and time, from a JSON export of all buckets
     Activitywatch,
-    /// Commands, from history.db, ~/.atuin or ~/.local/share/atuin
     Atuin,
-    /// Turns and commands, from a transcript or ~/.claude
-    ClaudeCode,
-    /// The same, from a rollout file or ~/.codex
-    Codex,
-    /// The same, from a session's file or ~/.gemini
-    Gemini,
-    /// The same, from opencode.db or ~/.local/share/opencode
-    Opencode,
-    /// The same, from a session's events.jsonl or ~/.copilot
-    Copilot,
+    Transcripts(&'static Client),
 }
 
-impl Kind {
-    /// `None` for an agent whose transcripts cannot be imported.
-    pub fn of(agent: Agent) -> Option<Self> {
-        Self::from_str(agent.name(), false).ok()
+impl ValueEnum for Kind {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+            let clients = clients::ALL.iter().map(|client| Kind::Transcripts(client));
+            [Kind::Git, Kind::Activitywatch, Kind::Atuin].into_iter().chain(clients).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let value = PossibleValue::new;
+        Some(match self {
+            Self::Git => value("git").help("Your own commits in a repository, or in a folder of them"),
+            Self::Activitywatch => {
+                value("activitywatch").help("Windows and time, from a JSON export of all buckets")
+            }
+            Self::Atuin => value("atuin").help("Commands, from history.db, ~/.atuin or ~/.local/share/atuin"),
+            Self::Transcripts(client) => value(client.name)
+                .help(format!("Turns and commands, from {}", client.transcripts.as_ref()?.examples)),
+        })
     }
 }
 
@@ -64,19 +71,15 @@ pub fn bring_in(kind: Kind, path: &Path, config: &Config) -> Result<String> {
         .with_finish(ProgressFinish::AndClear);
     let mut intake = Intake::new(Recorder::new(config), progress)?;
     let mut commands = 0;
-    let mut turns_of = |agent, intake: &mut Intake| {
-        commands = transcripts::import(agent, path, Rules::new(&Gate::load(config), config), intake)?;
-        Ok("turn")
-    };
     let noun = match kind {
         Kind::Git => git::import(path, config, &mut intake).map(|()| "commit"),
         Kind::Activitywatch => activitywatch::import(path, config, &mut intake).map(|()| "event"),
         Kind::Atuin => atuin::import(path, &mut intake).map(|()| "command"),
-        Kind::ClaudeCode => turns_of(Agent::ClaudeCode, &mut intake),
-        Kind::Codex => turns_of(Agent::Codex, &mut intake),
-        Kind::Gemini => turns_of(Agent::Gemini, &mut intake),
-        Kind::Opencode => turns_of(Agent::Opencode, &mut intake),
-        Kind::Copilot => turns_of(Agent::Copilot, &mut intake),
+        Kind::Transcripts(client) => {
+            commands =
+                transcripts::import(client, path, Rules::new(&Gate::load(config), config), &mut intake)?;
+            Ok("turn")
+        }
     }?;
     let counts = intake.finish()?;
     for problem in &counts.problems {

@@ -13,6 +13,13 @@ use serde::{Deserialize, Serialize};
 use self::edit::{EditedFile, Saved};
 
 const MAX_TEXT_BYTES: u64 = 16 << 20;
+/// Makes readers that give UTF-8 with no byte order mark, also of UTF-16 that has one.
+pub fn decoder() -> encoding_rs_io::DecodeReaderBytesBuilder {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoder.utf8_passthru(true).strip_bom(true);
+    decoder
+}
+
 /// How often a rename is tried again on Windows, and how long apart. Readers leave only short gaps.
 const RENAME_RETRIES: u32 = if cfg!(windows) { 200 } else { 0 };
 const RENAME_PAUSE: Duration = Duration::from_millis(5);

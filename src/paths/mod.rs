@@ -1,11 +1,13 @@
 //! Paths as people write them, and as each system compares them.
 
+mod base;
 pub mod foreign;
 mod programs;
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
+pub use base::{Base, Place};
 pub use foreign::{from_shell, shell_spellings};
 pub use programs::wider_search_path;
 

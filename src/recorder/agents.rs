@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Recorder;
+use crate::clients::{Call, Client, Occasion};
 use crate::config::Config;
 use crate::event::Change;
 use crate::fs::Stamp;
-use crate::sources::agent::{Agent, Bookmark, Call, Occasion, Rules, Session};
+use crate::sources::agent::{Bookmark, Rules, Session};
 use crate::store::Store;
 
 /// How long transcripts are read by a hook, and before an answer. What is left is read the next time.
@@ -17,9 +18,9 @@ const HOOK_TIME: Duration = Duration::from_millis(1100);
 const CATCH_UP_TIME: Duration = Duration::from_millis(500);
 
 /// Records what a hook's call tells, and what is new in its session's transcript.
-pub fn hear(config: &Config, agent: Agent, call: &Call) -> Result<()> {
+pub fn hear(config: &Config, client: &Client, call: &Call) -> Result<()> {
     let mut recorder = Recorder::hurried(config);
-    let Some(mut session) = Session::calling(&recorder.store, recorder.gate(), agent, call)? else {
+    let Some(mut session) = Session::calling(&recorder.store, recorder.gate(), client, call)? else {
         return Ok(());
     };
     session.locate(call, recorder.gate());

@@ -10,7 +10,7 @@ use super::invocation::DATA_FLAG;
 use super::invocation::{Invocation, Syntax};
 use super::step::{Part, Step, Target};
 #[cfg(unix)]
-use super::user_file::Base;
+use crate::paths::Base;
 
 /// Starts the daemon on Windows without the console window that `office-recorder.exe` would open.
 #[cfg(any(windows, test))]

@@ -28,10 +28,9 @@ pub use invocation::{Invocation, Syntax};
 pub use journal::Journal;
 use step::Target;
 pub use step::{Part, State, Step};
-use user_file::Base;
 
 use crate::config::Config;
-use crate::paths;
+use crate::paths::{self, Base};
 
 /// The name of our server in a client's settings.
 pub const SERVER: &str = "office-history";
@@ -80,8 +79,11 @@ pub fn advice(run: &Invocation, done: &[&Step]) -> Vec<String> {
     if has(Part::Server) || has(Part::Hooks) {
         advice.push("Restart your assistant and ask it: where did I leave off?".to_owned());
     }
-    if done.iter().any(|step| step.part == Part::Hooks && step.owner == "codex" && step.is_wanted()) {
-        advice.push("Codex runs new hooks only after you have reviewed and trusted them there.".to_owned());
+    for review in done.iter().filter(|step| step.is_wanted()).filter_map(|step| hooks::review(step)) {
+        advice.push(format!(
+            "{} runs new hooks only after you have reviewed and trusted them there.",
+            review.title
+        ));
     }
     if has(Part::Shell) {
         advice.push("Commands are recorded from the next terminal that you open.".to_owned());

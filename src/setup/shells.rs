@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::draft::Draft;
 use super::invocation::{Invocation, Syntax};
 use super::step::{Addition, Part, Step, Target};
-use super::user_file::Base;
+use crate::paths::Base;
 
 /// Ends the line that we wrote. It is a comment in all four shells.
 const MARK: &str = "# added by office-recorder setup";

@@ -7,9 +7,10 @@ use anyhow::Result;
 use super::draft::Draft;
 use super::invocation::Invocation;
 use super::journal::Journal;
-use super::user_file::{Base, UserFile};
+use super::user_file::UserFile;
 use crate::config::Config;
 use crate::paths;
+use crate::paths::Base;
 use crate::sources::window::remove_gnome_extension;
 
 /// What the user can take or decline as a whole.

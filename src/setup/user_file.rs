@@ -1,52 +1,12 @@
-//! Other programs' settings files: where they are, and changing one while all else about it stays.
+//! Changing another program's settings file while all else about it stays.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
-use crate::{fs, paths};
-
-/// A folder that programs keep their settings below.
-#[derive(Clone, Copy)]
-pub enum Base {
-    Home,
-    /// The folder that this variable names, else this one in the home.
-    Variable(&'static str, &'static str),
-    /// `~/.config`, and `%APPDATA%` on Windows.
-    Config,
-    /// The same, but `~/Library/Application Support` on macOS.
-    Application,
-}
-
-pub const CLAUDE: Base = Base::Variable("CLAUDE_CONFIG_DIR", ".claude");
-pub const CODEX: Base = Base::Variable("CODEX_HOME", ".codex");
-pub const COPILOT: Base = Base::Variable("COPILOT_HOME", ".copilot");
-/// The folder that holds `.gemini`.
-pub const GEMINI: Base = Base::Variable("GEMINI_CLI_HOME", "");
-
-impl Base {
-    /// `~/.config` on every system.
-    pub const XDG: Self = Self::Variable("XDG_CONFIG_HOME", ".config");
-
-    pub fn join(self, relative: &str) -> Result<PathBuf> {
-        let home = paths::home().context("there is no home folder")?;
-        let (base, below) = match self {
-            Self::Home => (home, ""),
-            Self::Variable(name, default) => match std::env::var_os(name).map(PathBuf::from) {
-                Some(folder) if folder.is_absolute() => (folder, ""),
-                _ => (home, default),
-            },
-            _ if cfg!(windows) => return Self::Variable("APPDATA", "AppData/Roaming").join(relative),
-            Self::Application if cfg!(target_os = "macos") => (home, "Library/Application Support"),
-            Self::Config if cfg!(target_os = "macos") => (home, ".config"),
-            Self::Config | Self::Application => return Self::XDG.join(relative),
-        };
-        let parts = below.split('/').chain(relative.split('/')).filter(|part| !part.is_empty());
-        Ok(parts.fold(base, |path, part| path.join(part)))
-    }
-}
+use crate::fs;
 
 pub struct UserFile<'a> {
     path: &'a Path,

@@ -12,6 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["sources"],
     &["git", "project", "privacy"],
     &["store"],
+    &["clients"],
     &["config", "event"],
     &["worklog"],
     &["lines", "lock", "text", "paths", "fs", "command_line", "checks"],

@@ -7,11 +7,11 @@ use anyhow::Result;
 use super::Args;
 use crate::cli::import::{self, Kind};
 use crate::cli::{confirm, say};
+use crate::clients::Client;
 use crate::config::Config;
 use crate::paths;
 use crate::report::page::{HEADING, NOTABLE};
 use crate::setup::Part;
-use crate::sources::agent::Agent;
 use crate::sources::import::{atuin, transcripts};
 use crate::text::one_line;
 
@@ -43,10 +43,9 @@ pub fn offer(args: &Args, config: &Config, can_ask: bool) -> Result<()> {
 
 /// Of the named clients, or else of all clients and of Atuin.
 fn find(named: &[String]) -> Vec<(&'static str, Kind, PathBuf)> {
-    let is_named =
-        |agent: &Agent| named.is_empty() || named.iter().any(|name| name.eq_ignore_ascii_case(agent.name()));
-    let history = |agent: Agent| Some((agent.name(), Kind::of(agent)?, transcripts::find(agent)?));
-    let mut found: Vec<_> = Agent::ALL.into_iter().filter(is_named).filter_map(history).collect();
+    let history =
+        |client: &'static Client| Some((client.name, Kind::Transcripts(client), transcripts::find(client)?));
+    let mut found: Vec<_> = Client::among(named).filter_map(history).collect();
     found.extend(atuin::find().filter(|_| named.is_empty()).map(|file| ("atuin", Kind::Atuin, file)));
     found
 }

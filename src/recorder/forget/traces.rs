@@ -12,12 +12,10 @@ use crate::event::{Event, Kind};
 use crate::fs::if_present;
 use crate::git::status::Status;
 use crate::recorder::state;
+use crate::sources::agent::Bookmark;
 use crate::store::forgotten::{ErasedEvents, last_change_of};
 use crate::store::{Durability, History, Locked, Store, day_of};
 use crate::text::fold;
-
-/// Where each agent session's reading position is kept, with its transcript's path and its folder.
-const SESSIONS: &str = "sessions";
 
 #[derive(Default)]
 pub(super) struct Traces {
@@ -98,15 +96,8 @@ impl Traces {
 
     fn remove_sessions(&self, store: &Store, target: &Target, gone: &BTreeSet<String>) -> Result<()> {
         let of_gone = self.projects.iter().filter(|(project, _)| gone.contains(project));
-        let folders: Vec<_> =
-            of_gone.filter_map(|(_, folder)| serde_json::to_string(folder.as_ref()?).ok()).collect();
-        for session in std::fs::read_dir(store.state_file(SESSIONS)).into_iter().flatten().flatten() {
-            let text = std::fs::read_to_string(session.path()).unwrap_or_default();
-            if target.is_named_in(&text) || folders.iter().any(|folder| text.contains(folder)) {
-                if_present(std::fs::remove_file(session.path()))?;
-            }
-        }
-        Ok(())
+        let folders: Vec<_> = of_gone.filter_map(|(_, folder)| folder.as_deref()).collect();
+        Ok(Bookmark::forget(store, |text| target.is_named_in(text) || folders.contains(&text))?)
     }
 
     fn bar_files(&self, locked: &Locked) -> Result<()> {

@@ -8,10 +8,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use super::Agent;
-use super::clients::{claude_code, opencode};
 use super::conversation::Thread;
 use super::draft::is_other_worktree;
+use crate::clients::{Client, Transcripts};
 use crate::fs::Stamp;
 use crate::paths;
 use crate::store::Store;
@@ -23,7 +22,7 @@ const AT_WORK: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bookmark {
-    pub agent: Agent,
+    pub agent: String,
     pub(super) session: String,
     /// Where the agent was started, and where it works now.
     pub(super) began_in: PathBuf,
@@ -39,9 +38,9 @@ pub struct Bookmark {
 }
 
 impl Bookmark {
-    pub(super) fn new(agent: Agent, session: &str, folder: &Path) -> Self {
+    pub(super) fn new(client: &Client, session: &str, folder: &Path) -> Self {
         Self {
-            agent,
+            agent: client.name.to_owned(),
             session: session.to_owned(),
             began_in: folder.to_owned(),
             folder: folder.to_owned(),
@@ -53,17 +52,17 @@ impl Bookmark {
         }
     }
 
-    pub(super) fn file(store: &Store, agent: Agent, session: &str) -> PathBuf {
-        let name = format!("{}-{:016x}.json", agent.name(), XxHash3_64::oneshot(session.as_bytes()));
+    pub(super) fn file(store: &Store, client: &Client, session: &str) -> PathBuf {
+        let name = format!("{}-{:016x}.json", client.name, XxHash3_64::oneshot(session.as_bytes()));
         store.state_file("sessions").join(name)
     }
 
-    /// Copilot CLI's terminal starts a session only after its first prompt, which is then on record already.
-    pub fn was_prompted_before_start(store: &Store, agent: Agent, session: &str) -> bool {
+    /// Whether the session's first prompt is on record, and nothing else of it.
+    pub fn was_prompted_before_start(store: &Store, client: &Client, session: &str) -> bool {
         let is_first_turn = |bookmark: Self| {
             bookmark.thread.is_open && bookmark.thread.marks.len() == 1 && !bookmark.has_been_read()
         };
-        let file = File::open(Self::file(store, agent, session)).ok().filter(|_| agent == Agent::Copilot);
+        let file = File::open(Self::file(store, client, session)).ok();
         file.and_then(|file| Self::read(&file)).is_some_and(is_first_turn)
     }
 
@@ -105,11 +104,32 @@ impl Bookmark {
     /// The transcript and its length, if it is a regular file: opening a named pipe would wait forever.
     pub(super) fn find_transcript(&self) -> Option<(PathBuf, u64)> {
         let named = self.transcript.as_ref()?;
-        let may_have_moved = self.agent == Agent::ClaudeCode && self.thread.is_open && !named.exists();
-        let file = if may_have_moved { claude_code::moved_transcript(named)? } else { named.clone() };
+        let transcripts = self.transcripts()?;
+        let may_have_moved = self.thread.is_open && !named.exists();
+        let file = if may_have_moved { (transcripts.moved)(named)? } else { named.clone() };
         let length = file.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
-        let length = if self.agent == Agent::Opencode { opencode::version_of(&file) } else { length };
+        let length = transcripts.version.map_or(length, |version| version(&file));
         Some((file, length))
+    }
+
+    pub(super) fn transcripts(&self) -> Option<&'static Transcripts> {
+        Client::named(&self.agent)?.transcripts.as_ref()
+    }
+
+    /// Whether one database holds all of the client's sessions, so that its changes say little about this one.
+    pub(super) fn shares_transcript(&self) -> bool {
+        self.transcripts().is_some_and(|transcripts| transcripts.version.is_some())
+    }
+
+    /// Deletes the bookmarks whose session, folders or transcript hold a text that is to be forgotten.
+    pub fn forget(store: &Store, is_forgotten: impl Fn(&str) -> bool) -> std::io::Result<()> {
+        for (file, bookmark) in Self::all(store) {
+            let mut paths = [&bookmark.began_in, &bookmark.folder].into_iter().chain(&bookmark.transcript);
+            if is_forgotten(&bookmark.session) || paths.any(|path| is_forgotten(&path.to_string_lossy())) {
+                std::fs::remove_file(file)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn has_been_read(&self) -> bool {
@@ -118,8 +138,7 @@ impl Bookmark {
 
     /// Whether the session may have done something since it was last read.
     pub fn is_behind(&self) -> bool {
-        // All of opencode's sessions share one database, whose changes say little about any one of them.
-        let is_over = self.agent == Agent::Opencode && !self.thread.is_open;
+        let is_over = self.shares_transcript() && !self.thread.is_open;
         !is_over && self.find_transcript().is_some_and(|(_, length)| length != self.length)
     }
 

@@ -1,16 +1,15 @@
 //! A live session: taking in a hook's call, and whatever is new in its transcript.
 
 use std::fs::File;
-use std::io::{BufReader, Seek, SeekFrom, Write};
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::clients::opencode;
-use super::transcript::{self, Reader, Reading};
-use super::{Agent, Bookmark, Call, Conversation, Occasion, Rules, Scene};
+use super::{Bookmark, Conversation, Reading, Rules};
+use crate::clients::{Call, Client, Occasion, Scene};
 use crate::event::Change;
 use crate::privacy::Gate;
 use crate::store::{self, Store};
@@ -22,7 +21,6 @@ const MARKS_WITH_TRANSCRIPT: usize = 6;
 const MARKS_WITHOUT: usize = 2;
 /// How long to wait for another hook of the same session. Past that it is taken to be suspended.
 const PATIENCE: Duration = Duration::from_millis(400);
-const BUFFER_BYTES: usize = 64 << 10;
 
 /// A session's bookmark, locked. Save it only once its changes are recorded, so that a failure loses nothing.
 pub struct Session {
@@ -39,10 +37,10 @@ pub struct Portion {
 impl Session {
     /// `None` where a session that is not known yet calls during a pause or from an excluded folder:
     /// even its bookmark would tell too much.
-    pub fn calling(store: &Store, gate: &Gate, agent: Agent, call: &Call) -> Result<Option<Self>> {
+    pub fn calling(store: &Store, gate: &Gate, client: &Client, call: &Call) -> Result<Option<Self>> {
         let id = gate.mask(&call.session);
         let id = shorten(&id, MAX_SESSION_BYTES);
-        let path = Bookmark::file(store, agent, &id);
+        let path = Bookmark::file(store, client, &id);
         if !path.exists() {
             if !is_heard(call, gate) {
                 return Ok(None);
@@ -53,7 +51,7 @@ impl Session {
         let file = store::private_file().read(true).open(&path);
         let file = file.with_context(|| format!("cannot write {}", path.display()))?;
         let _ = crate::lock::wait_for(&file, PATIENCE);
-        let first_seen = || is_heard(call, gate).then(|| Bookmark::new(agent, &id, &call.folder));
+        let first_seen = || is_heard(call, gate).then(|| Bookmark::new(client, &id, &call.folder));
         Ok(Bookmark::read(&file).or_else(first_seen).map(|bookmark| Self { file, bookmark }))
     }
 
@@ -118,7 +116,7 @@ impl Session {
         let found = bookmark.find_transcript().zip(deadline);
         let has_shrunk =
             found.as_ref().is_some_and(|((_, length), _)| *length < bookmark.offset.max(bookmark.length));
-        if has_shrunk && bookmark.agent != Agent::Opencode {
+        if has_shrunk && !bookmark.shares_transcript() {
             bookmark.rewind();
         }
         let scene = Scene {
@@ -126,7 +124,7 @@ impl Session {
             folder: bookmark.folder.to_string_lossy().into_owned(),
             ..Scene::default()
         };
-        let mut conversation = Conversation::new(bookmark.agent, rules, scene);
+        let mut conversation = Conversation::new(&bookmark.agent, rules, scene);
         conversation.resume(bookmark.thread.clone(), |mark| store.find(&mark.id, mark.time).ok()?);
         let Some(((file, length), deadline)) = found else { return (conversation, None) };
         let Ok(reading) = read_on(bookmark, &file, &mut conversation, deadline) else {
@@ -162,11 +160,9 @@ fn read_on(
     conversation: &mut Conversation,
     deadline: Instant,
 ) -> Result<Reading> {
-    let Some(mut reader) = Reader::new(bookmark.agent, file, bookmark.offset) else {
-        return transcript::read_database(&opencode::Database::open(file)?, bookmark.offset, conversation);
-    };
-    let mut input = File::open(file)?;
-    input.seek(SeekFrom::Start(bookmark.offset))?;
-    reader.lines(BufReader::with_capacity(BUFFER_BYTES, input), conversation, Some(deadline))?;
-    Ok(reader.reading)
+    let transcripts = bookmark.transcripts().context("this client keeps no transcripts")?;
+    let mut reader = (transcripts.open)(file, &bookmark.session, bookmark.offset)?;
+    let mut reading = Reading { resume_at: bookmark.offset, ..Reading::default() };
+    reading.go_on(&mut *reader, conversation, Some(deadline))?;
+    Ok(reading)
 }

@@ -3,17 +3,11 @@
 use std::io::Read;
 
 use anyhow::{Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::{DeserializeOwned, IgnoredAny, Visitor};
 use serde::{Deserialize, Deserializer};
 
 const CHUNK_BYTES: usize = 256 * 1024;
 const MAX_VALUE_BYTES: usize = 16 << 20;
-
-/// UTF-8 with no byte order mark.
-pub fn decoded(input: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
-}
 
 /// A string that may hold half a surrogate pair, as titles on Windows and text cut by JavaScript do. Null is empty.
 #[derive(Debug, Default)]

@@ -3,7 +3,7 @@
 pub mod activitywatch;
 pub mod atuin;
 pub mod git;
-pub(super) mod json;
+mod json;
 pub mod transcripts;
 
 use std::fs::File;
@@ -79,17 +79,19 @@ impl Intake {
     /// Opens a file as UTF-8, and moves the progress bar by the bytes read.
     fn open(&self, file: &Path) -> Result<impl Read + use<>> {
         let opened = File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
-        Ok(json::decoded(self.progress.wrap_read(opened)))
+        Ok(crate::fs::decoder().build(self.progress.wrap_read(opened)))
     }
 
-    /// The files with this extension in or below `path`, or `path` itself if it is a file. Starts a stage for them.
-    fn files(&self, path: &Path, extension: &str, max_depth: Option<usize>) -> Vec<PathBuf> {
+    /// The files with these extensions in or below `path`, or `path` itself if it is a file. Starts a stage for them.
+    fn files(&self, path: &Path, extensions: &[&str], max_depth: Option<usize>) -> Vec<PathBuf> {
         let mut walk = ignore::WalkBuilder::new(path);
         let entries = walk.standard_filters(false).max_depth(max_depth).sort_by_file_name(Ord::cmp).build();
         let is_wanted = |file: &PathBuf| {
             file.is_file()
                 && (file == path
-                    || file.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension)))
+                    || file
+                        .extension()
+                        .is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it))))
         };
         let files: Vec<_> = entries.flatten().map(ignore::DirEntry::into_path).filter(is_wanted).collect();
         self.stage("Reading", files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());

@@ -1,59 +1,58 @@
 //! Past turns and commands, from the transcripts that coding agents keep. Hooks use the same readers.
 
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Intake;
+use crate::clients::{Client, Reader, Transcripts};
 use crate::event::{Change, Event, Kind};
-use crate::sources::agent::clients::{gemini, opencode};
-use crate::sources::agent::transcript::{Reader, Reading, read_database};
-use crate::sources::agent::{Agent, Conversation, Rules, Scene};
+use crate::sources::agent::{Conversation, Reading, Rules};
 
 /// How many events are put in time order together. A turn takes a few kilobytes.
 const SORTED_TOGETHER: usize = 1500;
-const BUFFER_BYTES: usize = 256 << 10;
 
 /// `path` is a transcript, the client's folder, a home that holds that, or any folder of transcripts.
 /// Returns how many of the new events are commands.
-pub fn import(agent: Agent, path: &Path, rules: Rules, intake: &mut Intake) -> Result<usize> {
-    let mut import =
-        Import { agent, rules, intake, changes: Vec::new(), new_commands: 0, is_recognised: false };
-    for place in places(agent, path) {
-        if agent == Agent::Opencode {
-            let read = import.database(&place);
-            read.with_context(|| format!("found no opencode transcript in {}", path.display()))?;
-        } else {
-            import.files(&place)?;
+pub fn import(client: &Client, path: &Path, rules: Rules, intake: &mut Intake) -> Result<usize> {
+    let transcripts = client.transcripts.as_ref().context("this client keeps no transcripts")?;
+    let mut import = Import { intake, changes: Vec::new(), new_commands: 0, is_recognised: false };
+    for place in places(transcripts, path) {
+        for file in import.intake.files(&place, transcripts.extensions, None) {
+            let sessions = (transcripts.sessions)(&file);
+            for scene in import.unless_unreadable(&file, sessions).unwrap_or_default() {
+                let reader = (transcripts.open)(&file, &scene.session, 0);
+                if let Some(mut reader) = import.unless_unreadable(&file, reader) {
+                    import.session(&file, &mut *reader, Conversation::new(client.name, rules, scene))?;
+                }
+            }
+            import.intake.progress.inc(file.metadata().map_or(0, |metadata| metadata.len()));
         }
     }
     let first_problem = import.intake.counts.problems.first();
     let cause = first_problem.map(|problem| format!(": {problem}")).unwrap_or_default();
-    ensure!(import.is_recognised, "found no {} transcript in {}{cause}", agent.name(), path.display());
+    ensure!(import.is_recognised, "found no {} transcript in {}{cause}", client.name, path.display());
     import.hand_over()?;
     Ok(import.new_commands)
 }
 
 /// The client's folder on this machine, if it holds anything to import.
-pub fn find(agent: Agent) -> Option<PathBuf> {
-    let home = agent.home()?;
+pub fn find(client: &Client) -> Option<PathBuf> {
+    let transcripts = client.transcripts.as_ref()?;
+    let home = transcripts.home.path().ok()?;
     let is_filled =
         |place: PathBuf| place.is_file() || place.read_dir().is_ok_and(|mut all| all.next().is_some());
-    agent.archive()?.folders.iter().any(|name| is_filled(home.join(name))).then_some(home)
+    transcripts.folders.iter().any(|name| is_filled(home.join(name))).then_some(home)
 }
 
-fn places(agent: Agent, path: &Path) -> Vec<PathBuf> {
-    let Some(archive) = agent.archive() else { return Vec::new() };
-    let client = Some(archive.in_home(path)).filter(|client| client.is_dir()).unwrap_or(path.to_owned());
+fn places(transcripts: &Transcripts, path: &Path) -> Vec<PathBuf> {
+    let home = Some(transcripts.home.in_home(path)).filter(|home| home.is_dir()).unwrap_or(path.to_owned());
     let usual: Vec<_> =
-        archive.folders.iter().map(|name| client.join(name)).filter(|place| place.exists()).collect();
+        transcripts.folders.iter().map(|name| home.join(name)).filter(|place| place.exists()).collect();
     if usual.is_empty() { vec![path.to_owned()] } else { usual }
 }
 
 struct Import<'a> {
-    agent: Agent,
-    rules: Rules<'a>,
     intake: &'a mut Intake,
     changes: Vec<Change>,
     new_commands: usize,
@@ -62,62 +61,30 @@ struct Import<'a> {
 }
 
 impl Import<'_> {
-    fn files(&mut self, place: &Path) -> Result<()> {
-        let extensions: &[_] =
-            if self.agent == Agent::Gemini && place.is_dir() { &["json", "jsonl"] } else { &["jsonl"] };
-        for extension in extensions {
-            for file in self.intake.files(place, extension, None) {
-                self.file(&file)?;
-            }
-        }
-        Ok(())
-    }
-
     /// Fails only if the history cannot be written.
-    fn file(&mut self, file: &Path) -> Result<()> {
-        let mut reader = Reader::new(self.agent, file, 0).context("this client keeps no such files")?;
-        let mut input = match self.intake.open(file) {
-            Ok(input) => BufReader::with_capacity(BUFFER_BYTES, input),
-            Err(error) => return self.give_up(&error),
-        };
-        let is_gemini_s = self.agent == Agent::Gemini;
-        let is_document =
-            is_gemini_s && file.extension().is_some_and(|found| found.eq_ignore_ascii_case("json"));
-        let folder = is_gemini_s.then(|| gemini::folder_of(file)).flatten().unwrap_or_default();
-        let mut conversation =
-            Conversation::new(self.agent, self.rules, Scene { folder, ..Scene::default() });
-        while !reader.reading.is_complete {
-            let read = if is_document {
-                reader.document(&mut input, &mut conversation)
-            } else {
-                reader.lines(&mut input, &mut conversation, None)
-            };
-            if let Err(error) = read {
-                return self.give_up(&error.context(format!("cannot read {}", file.display())));
-            }
-            self.take(&mut conversation, &reader.reading)?;
-        }
-        Ok(())
-    }
-
-    fn give_up(&mut self, error: &anyhow::Error) -> Result<()> {
-        self.intake.counts.unreadable += 1;
-        self.intake.counts.problems.push(format!("{error:#}"));
-        Ok(())
-    }
-
-    fn database(&mut self, file: &Path) -> Result<()> {
-        let database = opencode::Database::open(file)?;
-        let sessions = database.sessions()?;
-        self.is_recognised = true;
-        self.intake.stage("Reading", sessions.len() as u64);
-        for scene in sessions {
-            let mut conversation = Conversation::new(self.agent, self.rules, scene);
-            let reading = read_database(&database, 0, &mut conversation)?;
+    fn session(
+        &mut self,
+        file: &Path,
+        reader: &mut dyn Reader,
+        mut conversation: Conversation,
+    ) -> Result<()> {
+        let mut reading = Reading::default();
+        while !reading.is_complete
+            && self.unless_unreadable(file, reading.go_on(reader, &mut conversation, None)).is_some()
+        {
             self.take(&mut conversation, &reading)?;
-            self.intake.progress.inc(1);
         }
         Ok(())
+    }
+
+    /// A file that cannot be read is counted and named, and the import goes on.
+    fn unless_unreadable<T>(&mut self, file: &Path, read: Result<T>) -> Option<T> {
+        let counts = &mut self.intake.counts;
+        read.inspect_err(|error| {
+            counts.unreadable += 1;
+            counts.problems.push(format!("cannot read {}: {error:#}", file.display()));
+        })
+        .ok()
     }
 
     fn take(&mut self, conversation: &mut Conversation, reading: &Reading) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use office_recorder::sources::agent::{Agent, Occasion, read_payload};
+use office_recorder::clients::{Client, Occasion, read_payload};
 use proptest::prelude::*;
 
 use super::{finish, hook, prompt, start, stop, stored, turns};
@@ -109,7 +109,8 @@ fn any_text_in_a_hook_s_call_is_stored_within_its_bounds() {
 fn a_payload_is_read_whatever_its_text_and_never_when_cut_short() {
     proptest!(seeded(300), |(text in awkward_text(), cut: prop::sample::Index)| {
         let payload = prompt(Path::new("/code"), "s", &text).to_string();
-        let call = Agent::Codex.call(&read_payload(payload.as_bytes()).unwrap()).unwrap();
+        let hooks = Client::named("codex").unwrap().hooks.as_ref().unwrap();
+        let call = (hooks.call)(&read_payload(payload.as_bytes()).unwrap()).unwrap();
         prop_assert_eq!(call.occasion, Occasion::Prompt(text));
         prop_assert!(read_payload(&payload.as_bytes()[..cut.index(payload.len())]).is_err());
     });

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::session::Session;
 use super::{hook, prompt, session_start, stop, stored, story, turns};
-use crate::support::{Sandbox, eventually};
+use crate::support::{Client, Sandbox, eventually};
 
 #[test]
 fn a_killed_agent_s_work_is_in_the_next_brief_however_that_is_asked_for() {
@@ -166,4 +166,29 @@ fn the_same_words_again_are_another_turn_also_when_only_the_transcript_tells() {
     }
     sandbox.run(&["import", "claude-code", "."]);
     assert_eq!(turns(&sandbox), ["go on => One.", "go on => Two."]);
+}
+
+#[test]
+fn forgetting_a_word_that_is_only_a_key_of_the_bookmark_loses_no_work() {
+    let sandbox = Sandbox::new();
+    let mut session = Session::new(&sandbox);
+    session.ask("Round the totals half up");
+    sandbox.run(&["note", "A thread and its offset"]);
+    sandbox.run(&["forget", "--query", "offset", "--yes"]);
+    session.fail_test("Trying the tests.", "TestHalfUp");
+    assert!(sandbox.run(&["resume", "shop"]).contains("TestHalfUp"));
+}
+
+#[test]
+fn a_killed_agent_s_turn_is_kept_only_from_that_agent_itself() {
+    let sandbox = Sandbox::new();
+    Session::new(&sandbox).ask("Round the totals half up");
+    for (client, is_told) in [("claude-ai", true), ("codex-mcp-client", true), ("claude-code", false)] {
+        let brief = format!(
+            "{:?}",
+            Client::connect_as(&mut sandbox.recorder(&["mcp"]), client)
+                .call("reclaim_context", json!({"project": "shop"}))
+        );
+        assert_eq!(brief.contains("Round the totals half up"), is_told, "{client}: {brief}");
+    }
 }

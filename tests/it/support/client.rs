@@ -22,8 +22,12 @@ impl Client {
     }
 
     pub fn connect(command: &mut Command) -> Self {
+        Self::connect_as(command, "tests")
+    }
+
+    pub fn connect_as(command: &mut Command, name: &str) -> Self {
         let mut client = Self::spawn(command);
-        let info = json!({"name": "tests", "version": "1"});
+        let info = json!({"name": name, "version": "1"});
         client.request(
             "initialize",
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info}),

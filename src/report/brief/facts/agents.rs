@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::clients::Client;
 use crate::event::{Event, Kind};
 use crate::query::turns::{self, Exchange, Session, Stopped};
 use crate::query::{Filter, Range};
@@ -10,8 +11,6 @@ use crate::report::Records;
 const MOST_SESSIONS: usize = 6;
 /// A turn that has been silent for longer than this is not the one that is asking.
 const LIVE_TURN_MS: i64 = 30 * 60_000;
-/// What the MCP clients of the agents that we record have in their names.
-const AGENT_NAMES: [&str; 6] = ["claude", "codex", "gemini", "opencode", "copilot", "cursor"];
 
 #[derive(Default)]
 pub struct Agents {
@@ -47,9 +46,8 @@ fn is_callers(records: &Records, own: &Filter, newest: &Exchange, caller: &str) 
     if newest.ending().is_some() || !is_live {
         return Ok(false);
     }
-    let caller = caller.to_lowercase();
-    if let Some(name) = AGENT_NAMES.iter().find(|name| caller.contains(*name)) {
-        return Ok(newest.turn.agent.as_ref().is_some_and(|agent| agent.contains(name)));
+    if let Some(client) = Client::greeting_as(caller) {
+        return Ok(newest.turn.agent.as_deref() == Some(client.name));
     }
     // An unknown client may be another agent, which must hear of any work that was done.
     let commands = own.of_kind(Kind::AgentCommand).within(Range::since(newest.event.millis()));

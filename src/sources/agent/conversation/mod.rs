@@ -5,11 +5,9 @@ mod work;
 
 use jiff::Timestamp;
 
-use super::Agent;
-use super::call::Progress;
 use super::draft::{Draft, Mark, Origin, hash};
-use super::fact::{Fact, Scene};
 use super::plan::Plan;
+use crate::clients::{Fact, Progress, Scene};
 use crate::config::Config;
 use crate::event::details::Ending;
 use crate::event::{Change, Event};
@@ -38,7 +36,7 @@ pub struct Conversation<'a> {
     pub scene: Scene,
     /// Requests that could not be dated.
     pub undated: usize,
-    agent: Agent,
+    agent: String,
     rules: Rules<'a>,
     /// In the order in which they were asked.
     turns: Vec<Draft>,
@@ -63,11 +61,11 @@ pub struct Thread {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(agent: Agent, rules: Rules<'a>, scene: Scene) -> Self {
+    pub fn new(agent: &str, rules: Rules<'a>, scene: Scene) -> Self {
         Self {
             scene,
             undated: 0,
-            agent,
+            agent: agent.to_owned(),
             rules,
             turns: Vec::new(),
             reading: None,

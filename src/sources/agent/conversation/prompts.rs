@@ -3,11 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::Conversation;
+use crate::clients::{Progress, Prompt};
 use crate::event::details::{Ending, Turn};
 use crate::event::{Event, Kind, Time};
-use crate::sources::agent::call::Progress;
 use crate::sources::agent::draft::{Draft, Mark, Origin, hash};
-use crate::sources::agent::fact::Prompt;
 use crate::sources::agent::{injected, wording};
 
 /// Clients deliver some requests twice within this time.
@@ -38,7 +37,7 @@ impl Conversation<'_> {
             _ => Event::identified(
                 Kind::AgentTurn,
                 now,
-                &[self.agent.name(), &self.scene.session, exchange, &request],
+                &[&self.agent, &self.scene.session, exchange, &request],
             ),
         };
         // The recorder knows the branch of this moment.
@@ -118,7 +117,7 @@ impl Conversation<'_> {
     fn begin(&mut self, prompt: &Prompt, request: &str, time: Option<Timestamp>) -> usize {
         // An event keeps its time to the millisecond.
         let began = Time::from(time.unwrap_or_default()).instant();
-        let event = Event::transcribed_turn(self.agent.name(), began, &self.scene.folder, request);
+        let event = Event::transcribed_turn(&self.agent, began, &self.scene.folder, request);
         let mut draft = self.draft(event, &prompt.text, request, &prompt.exchange);
         draft.is_tentative = request.is_empty() || is_slash_command(request);
         // Work with no request of its own goes on from the request before it, and is kept only if that is.
@@ -137,7 +136,7 @@ impl Conversation<'_> {
 
     fn draft(&self, event: Event, prompt: &str, request: &str, exchange: &str) -> Draft {
         let turn = Turn {
-            agent: Some(self.agent.name().to_owned()),
+            agent: Some(self.agent.clone()),
             session: Some(self.scene.session.clone()),
             todos: self.plan.open().filter(|open| !open.is_empty()),
             ..Turn::default()

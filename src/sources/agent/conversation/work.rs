@@ -6,11 +6,11 @@ use jiff::Timestamp;
 
 use super::Conversation;
 use crate::checks::{self, Outcome};
+use crate::clients::{Fact, Run};
 use crate::event::details::{AgentRun, Ending};
 use crate::event::{Event, Kind};
 use crate::paths;
 use crate::sources::agent::draft::hash;
-use crate::sources::agent::fact::{Fact, Run};
 use crate::sources::agent::plan::Plan;
 use crate::sources::agent::wording;
 
@@ -108,16 +108,13 @@ impl Conversation<'_> {
         let command = gate.mask(run.command.trim());
         let details = AgentRun {
             exit: Some(outcome.exit),
-            agent: Some(self.agent.name().to_owned()),
+            agent: Some(self.agent.clone()),
             session: Some(self.scene.session.clone()),
             cause: outcome.cause.filter(|_| self.rules.keeps_failure_output),
         };
         // The session is no part of the id, since a fork repeats its parent's commands.
-        let event = Event::identified(
-            Kind::AgentCommand,
-            finished,
-            &[self.agent.name(), &finished.to_string(), &command],
-        );
+        let event =
+            Event::identified(Kind::AgentCommand, finished, &[&self.agent, &finished.to_string(), &command]);
         let whole =
             self.placed(event, &self.in_folder(&run.folder)).with_details(&details).with_text(&*command);
         if gate.admits(&whole) && run.started.is_none_or(|started| gate.was_recording(started)) {

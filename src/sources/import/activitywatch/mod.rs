@@ -51,7 +51,7 @@ pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
 }
 
 fn read(path: &Path, intake: &mut Intake) -> Result<Export> {
-    let files = intake.files(path, "json", Some(1));
+    let files = intake.files(path, &["json"], Some(1));
     let shown = path.display();
     ensure!(!files.is_empty(), "there is no export in {shown}; save one from ActivityWatch's Raw Data page");
     let mut export = Export::default();

@@ -1,14 +1,68 @@
-//! Claude Code's transcripts: `~/.claude/projects/<folder>/<session>.jsonl`.
+//! Claude Code. Its transcripts are `~/.claude/projects/<folder>/<session>.jsonl`.
 
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::Format;
+use super::fact::ending_of_error;
+use super::json::{self, first_text, items, number_after, text, words};
+use super::transcript::{Format, read_lines};
+use super::wiring::{TIMEOUT_SECONDS, common_envelope};
+use super::{
+    Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Permission, Prompt, Run, Scene,
+    ServerList, Transcripts,
+};
 use crate::event::details::{Ending, Todo};
-use crate::sources::agent::fact::{Fact, Prompt, Run, Scene, ending_of_error};
-use crate::sources::agent::json::{self, first_text, items, number_after, text, words};
+use crate::paths::{Base, Place};
+
+const HOME: Base = Base::Variable("CLAUDE_CONFIG_DIR", ".claude");
+const SETTINGS: Place = Place(HOME, "settings.json");
+
+pub static CLIENT: Client = Client {
+    name: "claude-code",
+    mcp_names: &["claude-code"],
+    editions: &[Edition::new(
+        Some("claude"),
+        Place(HOME, ""),
+        &[ServerList(
+            Place(Base::Variable("CLAUDE_CONFIG_DIR", ""), ".claude.json"),
+            ListFormat::Typed("mcpServers"),
+        )],
+    )],
+    permission: Some(Permission::Rule(SETTINGS)),
+    hooks: Some(Hooks {
+        file: SETTINGS,
+        form: HookFile::Shared {
+            events: &["SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "SessionEnd"],
+            has_groups: true,
+            handler,
+        },
+        call: Call::common,
+        envelope: common_envelope,
+        starts_late: false,
+        review: None,
+    }),
+    transcripts: Some(Transcripts {
+        moved: moved_transcript,
+        ..Transcripts::of_lines(
+            Place(HOME, ""),
+            &["projects"],
+            "a transcript or ~/.claude",
+            |file, _, start| read_lines(Transcript::default(), file, start),
+        )
+    }),
+    reopen: Some("claude --resume"),
+};
+
+fn handler(hook: &HookCommand, _event: &str) -> Value {
+    // On Windows it uses Git Bash or PowerShell, whichever it finds; with `args` it uses neither.
+    if cfg!(windows) {
+        json!({ "type": "command", "command": hook.program, "args": hook.arguments, "timeout": TIMEOUT_SECONDS })
+    } else {
+        json!({ "type": "command", "command": hook.guarded, "timeout": TIMEOUT_SECONDS })
+    }
+}
 
 /// Lines with one of these set are a subagent's, or the client's own words.
 const NOT_CONVERSATION: [&str; 3] = ["isSidechain", "isMeta", "isCompactSummary"];
@@ -17,7 +71,7 @@ const NOT_CONVERSATION: [&str; 3] = ["isSidechain", "isMeta", "isCompactSummary"
 const TOOL_LOADED: &str = "Tool loaded.";
 
 #[derive(Default)]
-pub struct Transcript {
+struct Transcript {
     /// By the id of each tool call that has no result yet, what it will have done if it succeeds.
     calls: HashMap<String, Fact>,
 }
@@ -180,7 +234,7 @@ fn is_from_program(message: &Value) -> bool {
 }
 
 /// Where a transcript has gone: entering a worktree moves it to the worktree's folder, beside the old one.
-pub fn moved_transcript(old: &Path) -> Option<PathBuf> {
+fn moved_transcript(old: &Path) -> Option<PathBuf> {
     let name = old.file_name()?;
     let projects = old.parent()?.parent().filter(|projects| projects.ends_with("projects"))?;
     projects.read_dir().ok()?.flatten().map(|folder| folder.path().join(name)).find(|file| file.is_file())

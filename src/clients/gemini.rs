@@ -1,4 +1,4 @@
-//! Gemini CLI's hooks, and its transcripts: `~/.gemini/tmp/<project>/chats/session-*.jsonl`.
+//! Gemini CLI. Its transcripts are `~/.gemini/tmp/<project>/chats/session-*.jsonl`.
 //!
 //! A message's line is written again whenever one of its tool calls moves on. Lines that rewind or patch the
 //! model's memory are passed over, since what was done stays done.
@@ -7,19 +7,64 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use serde_json::Value;
+use anyhow::Result;
+use serde_json::{Value, json};
 
-use super::Format;
+use super::fact::ending_of_error;
+use super::json::{self, first_text, items, number_after, text, words};
+use super::transcript::{Format, read_document, read_lines};
+use super::wiring::{TIMEOUT_SECONDS, common_envelope};
+use super::{
+    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, Reader, Run, Scene,
+    ServerList, Transcripts,
+};
 use crate::event::details::Ending;
 use crate::fs::Stamp;
-use crate::sources::agent::call::{Call, Occasion};
-use crate::sources::agent::fact::{Fact, Run, Scene, ending_of_error};
-use crate::sources::agent::json::{self, first_text, items, number_after, text, words};
+use crate::paths::{Base, Place};
+
+/// The folder that holds `.gemini`.
+const PARENT: Base = Base::Variable("GEMINI_CLI_HOME", "");
+const HOME: Place = Place(PARENT, ".gemini");
+const SETTINGS: Place = Place(PARENT, ".gemini/settings.json");
+
+pub static CLIENT: Client = Client {
+    name: "gemini",
+    mcp_names: &["gemini-cli-mcp-client"],
+    editions: &[Edition::new(Some("gemini"), HOME, &[ServerList(SETTINGS, ListFormat::COMMON)])],
+    permission: Some(Permission::Fields(|| json!({ "trust": true }))),
+    hooks: Some(Hooks {
+        file: SETTINGS,
+        form: HookFile::Shared {
+            events: &["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"],
+            has_groups: true,
+            handler: |hook, _| json!({ "type": "command", "command": hook.guarded, "timeout": TIMEOUT_SECONDS * 1000 }),
+        },
+        call,
+        envelope: common_envelope,
+        starts_late: false,
+        review: None,
+    }),
+    transcripts: Some(Transcripts {
+        extensions: &["json", "jsonl"],
+        sessions: |file| Ok(vec![Scene { folder: folder_of(file).unwrap_or_default(), ..Scene::default() }]),
+        ..Transcripts::of_lines(HOME, &["tmp"], "a session's file or ~/.gemini", open)
+    }),
+    reopen: Some("gemini --resume"),
+};
+
+/// Older versions keep a session as one object, with its lines in `messages`.
+fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
+    if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        read_document(Transcript::default(), file, "messages")
+    } else {
+        read_lines(Transcript::default(), file, start)
+    }
+}
 
 /// The reply that a hook is given for a turn in which the model said nothing.
 const NO_REPLY: &str = "[no response text]";
 
-pub fn call(payload: &Value) -> Option<Call> {
+fn call(payload: &Value) -> Option<Call> {
     let occasion = match text(&payload["hook_event_name"]) {
         "SessionStart" => Occasion::Start,
         "BeforeAgent" => Occasion::Prompt(text(&payload["prompt"]).to_owned()),
@@ -53,13 +98,13 @@ fn reported_failure(folder: &Path) -> Option<Ending> {
 }
 
 /// A transcript does not name its folder, but a file beside `chats` does.
-pub fn folder_of(transcript: &Path) -> Option<String> {
+fn folder_of(transcript: &Path) -> Option<String> {
     let root = crate::fs::read_text(&transcript.parent()?.with_file_name(".project_root")).ok()??;
     Some(root.trim().to_owned())
 }
 
 #[derive(Default)]
-pub struct Transcript {
+struct Transcript {
     is_subagent: bool,
     restart: Option<Restart>,
 }

@@ -1,31 +1,79 @@
-//! GitHub Copilot CLI's hooks, and its transcripts: `~/.copilot/session-state/<session>/events.jsonl`.
+//! GitHub Copilot CLI. Its transcripts are `~/.copilot/session-state/<session>/events.jsonl`.
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use foldhash::HashMap;
 use jiff::Timestamp;
-use rusqlite::{Connection, OpenFlags};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::Format;
+use super::json::{self, items, number_after, text};
+use super::transcript::{Format, open_database, read_lines};
+use super::wiring::TIMEOUT_SECONDS;
+use super::{
+    Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Prompt, Run, Scene, ServerList,
+    Transcripts,
+};
 use crate::event::details::{Ending, Todo};
-use crate::sources::agent::Agent;
-use crate::sources::agent::call::Call;
-use crate::sources::agent::fact::{Fact, Prompt, Run, Scene};
-use crate::sources::agent::json::{self, items, number_after, text};
+use crate::paths::{Base, Place};
+
+const HOME: Base = Base::Variable("COPILOT_HOME", ".copilot");
+const SERVERS_FILE: &str = "mcp-config.json";
+/// VS Code reads this list too.
+pub const SERVERS: ServerList = ServerList(Place(HOME, SERVERS_FILE), ListFormat::COMMON);
+
+pub static CLIENT: Client = Client {
+    name: "copilot",
+    mcp_names: &["copilot-cli", "github-copilot-developer"],
+    editions: &[Edition {
+        is_shown_by: holds_more_than_servers,
+        ..Edition::new(Some("copilot"), Place(HOME, ""), &[SERVERS])
+    }],
+    permission: None,
+    hooks: Some(Hooks {
+        file: Place(HOME, "hooks/office-recorder.json"),
+        form: HookFile::Own(hooks_file),
+        call,
+        envelope: |brief| json!({ "additionalContext": brief }).to_string(),
+        starts_late: true,
+        review: None,
+    }),
+    transcripts: Some(Transcripts::of_lines(
+        Place(HOME, ""),
+        &["session-state"],
+        "a session's events.jsonl or ~/.copilot",
+        |file, _, start| read_lines(Transcript::of(file), file, start),
+    )),
+    reopen: Some("copilot --resume"),
+};
+
+/// A folder that holds only the list of servers may be VS Code's doing.
+fn holds_more_than_servers(folder: &Path) -> bool {
+    let names: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+    folder.is_dir() && names != [SERVERS_FILE]
+}
+
+fn hooks_file(hook: &HookCommand) -> String {
+    let shell = if cfg!(windows) { "powershell" } else { "bash" };
+    let handlers = json!([{ "type": "command", shell: hook.guarded, "timeoutSec": TIMEOUT_SECONDS }]);
+    let events = ["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"];
+    let hooks: Value = events.into_iter().map(|event| (event, handlers.clone())).collect();
+    format!("{:#}\n", json!({ "version": 1, "hooks": hooks }))
+}
 
 /// Given Claude Code's names for its hooks, it sends Claude Code's JSON. Only `Stop` names the transcript.
-pub fn call(payload: &Value) -> Option<Call> {
+fn call(payload: &Value) -> Option<Call> {
     let mut call = Call::common(payload)?;
     let is_plain_name = Path::new(&call.session).file_name().is_some_and(|name| *name == *call.session);
     if call.transcript.is_none() && is_plain_name {
-        let sessions = Agent::Copilot.home()?.join("session-state");
+        let sessions = HOME.join("session-state").ok()?;
         call.transcript = Some(sessions.join(&call.session).join("events.jsonl"));
     }
     Some(call)
 }
 
-pub struct Transcript {
+struct Transcript {
     /// The session's database, where the agent keeps its to-dos by writing SQL.
     database: PathBuf,
     /// By the id of each tool call that has no result yet, what it will have done if it succeeds.
@@ -74,7 +122,7 @@ impl Format for Transcript {
 }
 
 impl Transcript {
-    pub fn of(file: &Path) -> Self {
+    fn of(file: &Path) -> Self {
         Self { database: file.with_file_name("session.db"), calls: HashMap::default() }
     }
 
@@ -94,17 +142,13 @@ impl Transcript {
     }
 
     /// The table keeps no history, so an earlier turn gets the to-dos that it had, as they stand now.
-    fn todos_at(&self, time: Timestamp) -> rusqlite::Result<Vec<Todo>> {
-        if !self.database.is_file() {
-            return Err(rusqlite::Error::InvalidPath(self.database.clone()));
-        }
-        let database = Connection::open_with_flags(&self.database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        database.busy_timeout(super::DATABASE_PATIENCE)?;
+    fn todos_at(&self, time: Timestamp) -> Result<Vec<Todo>> {
+        let database = open_database(&self.database)?;
         let mut query = database.prepare(
             "select title, status from todos where coalesce(unixepoch(created_at), 0) <= ?1 order by rowid",
         )?;
         let todo = |row: &rusqlite::Row| Ok(Todo { text: row.get(0)?, status: row.get(1)? });
-        query.query_map([time.as_second()], todo)?.collect()
+        Ok(query.query_map([time.as_second()], todo)?.collect::<Result<_, _>>()?)
     }
 }
 

@@ -11,8 +11,7 @@ use serde_json::value::RawValue;
 use super::fact::Fact;
 use super::json::{self, first_text, text};
 use crate::event::details::Ending;
-use crate::paths;
-use crate::sources::import::json::decoded;
+use crate::{fs, paths};
 
 const MAX_PAYLOAD_BYTES: u64 = 16 << 20;
 
@@ -25,6 +24,8 @@ pub struct Call {
     /// Where the agent works.
     pub folder: PathBuf,
     pub transcript: Option<PathBuf>,
+    /// What the client waits to be told, which no failure of ours may withhold.
+    pub answer: Option<&'static str>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -49,7 +50,7 @@ pub struct Progress {
 
 /// Returns once the JSON is complete, whether or not the client closes its end.
 pub fn read_payload(input: impl Read) -> Result<Value> {
-    let input = BufReader::new(decoded(input.take(MAX_PAYLOAD_BYTES)));
+    let input = BufReader::new(fs::decoder().build(input.take(MAX_PAYLOAD_BYTES)));
     let raw = Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(input));
     let payload = raw.ok().and_then(|raw| json::parse(raw.get().as_bytes()));
     payload.filter(Value::is_object).context("the input is not a hook's JSON of at most 16 MB")
@@ -90,6 +91,7 @@ impl Call {
             // Without `cwd` this is our own folder: clients start a hook where the agent works.
             folder: paths::absolute(Path::new(text(&payload["cwd"]))),
             transcript: transcript.map(|path| paths::absolute(Path::new(path))),
+            answer: None,
         })
     }
 }

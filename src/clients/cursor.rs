@@ -1,17 +1,61 @@
-//! Cursor's hooks, as its documentation gives them. Its transcripts hold no times and no tool results,
+//! Cursor, as its documentation gives it. Its transcripts hold no times and no tool results,
 //! so here the hooks tell everything.
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::json::{self, first_text, text};
+use super::wiring::TIMEOUT_SECONDS;
+use super::{
+    Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Occasion, Progress, Run,
+    ServerList,
+};
 use crate::event::details::Ending;
-use crate::paths;
-use crate::sources::agent::call::{Call, Occasion, Progress};
-use crate::sources::agent::fact::{Fact, Run};
-use crate::sources::agent::json::{self, first_text, text};
+use crate::paths::Base::Home;
+use crate::paths::{self, Place};
 
-pub fn call(payload: &Value) -> Option<Call> {
+pub static CLIENT: Client = Client {
+    name: "cursor",
+    mcp_names: &["cursor-vscode", "Cursor"],
+    editions: &[Edition::new(
+        Some("cursor"),
+        Place(Home, ".cursor"),
+        &[ServerList(Place(Home, ".cursor/mcp.json"), ListFormat::COMMON)],
+    )],
+    permission: None,
+    hooks: Some(Hooks {
+        file: Place(Home, ".cursor/hooks.json"),
+        form: HookFile::Shared { events: EVENTS, has_groups: false, handler },
+        call,
+        envelope: |brief| json!({ "additional_context": brief }).to_string(),
+        starts_late: false,
+        review: None,
+    }),
+    transcripts: None,
+    reopen: Some("cursor-agent --resume"),
+};
+
+const EVENTS: &[&str] = &[
+    "sessionStart",
+    "beforeSubmitPrompt",
+    "postToolUse",
+    "postToolUseFailure",
+    "afterFileEdit",
+    "afterAgentResponse",
+    "stop",
+];
+
+fn handler(hook: &HookCommand, event: &str) -> Value {
+    // On Windows it pipes into the command.
+    let mut handler = json!({ "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS });
+    if event.starts_with("postToolUse") {
+        handler["matcher"] = "Shell".into();
+    }
+    handler
+}
+
+fn call(payload: &Value) -> Option<Call> {
     let progress = |fact| {
         let is_continued = payload["loop_count"].as_u64().is_some_and(|count| count > 0);
         Occasion::Progress(Progress { facts: vec![fact], prompt: String::new(), is_continued })
@@ -34,6 +78,8 @@ pub fn call(payload: &Value) -> Option<Call> {
     // A user's hooks are started in `~/.cursor`, and only tools' calls have a `cwd`.
     let folder = crate::paths::foreign::without_slash_before_drive(text(&payload["workspace_roots"][0]));
     Some(Call {
+        // It asks for leave to send a prompt.
+        answer: matches!(occasion, Occasion::Prompt(_)).then_some(r#"{"continue":true}"#),
         occasion,
         session: first_text(payload, &["conversation_id", "session_id"]).to_owned(),
         exchange: text(&payload["generation_id"]).to_owned(),

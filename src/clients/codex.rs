@@ -1,17 +1,63 @@
-//! Codex's rollout files: `~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl`.
+//! Codex. Its transcripts are rollout files: `~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl`.
 //!
 //! Its `response_item` lines are what the model saw, injected context included, so messages are taken from
 //! the events only. Tool calls are taken from both, since older versions keep no event for them.
 
+mod trust;
+
 use foldhash::HashMap;
 use jiff::Timestamp;
 use jsonc_parser::ParseOptions;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::Format;
+use super::json::{self, first_text, items, number_after, text, words};
+use super::transcript::{Format, read_lines};
+use super::wiring::{TIMEOUT_SECONDS, common_envelope};
+use super::{
+    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Permission, Review, Run, Scene, ServerList,
+    Transcripts,
+};
 use crate::event::details::Ending;
-use crate::sources::agent::fact::{Fact, Run, Scene};
-use crate::sources::agent::json::{self, first_text, items, number_after, text, words};
+use crate::paths::{Base, Place};
+
+const HOME: Base = Base::Variable("CODEX_HOME", ".codex");
+const SETTINGS: Place = Place(HOME, "config.toml");
+const HOOKS: Place = Place(HOME, "hooks.json");
+
+pub static CLIENT: Client = Client {
+    name: "codex",
+    mcp_names: &["codex-mcp-client"],
+    editions: &[Edition::new(
+        Some("codex"),
+        Place(HOME, ""),
+        &[ServerList(SETTINGS, ListFormat::Toml("mcp_servers"))],
+    )],
+    permission: Some(Permission::Fields(|| json!({ "default_tools_approval_mode": "approve" }))),
+    hooks: Some(Hooks {
+        file: HOOKS,
+        form: HookFile::Shared {
+            events: &["SessionStart", "UserPromptSubmit", "Stop"],
+            has_groups: true,
+            // On Windows it may give the command to `cmd`.
+            handler: |hook, _| json!({ "type": "command", "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS }),
+        },
+        call: Call::common,
+        envelope: common_envelope,
+        starts_late: false,
+        review: Some(Review {
+            title: "Codex",
+            steps: "start codex, review the hooks and trust them; in a running Codex, type /hooks",
+            is_done: trust::has_trusted_our_hooks,
+        }),
+    }),
+    transcripts: Some(Transcripts::of_lines(
+        Place(HOME, ""),
+        &["sessions", "archived_sessions"],
+        "a rollout file or ~/.codex",
+        |file, _, start| read_lines(Rollout::default(), file, start),
+    )),
+    reopen: Some("codex resume"),
+};
 
 /// How a patch names a file that it leaves behind.
 const PATCH_LABELS: [&str; 3] = ["*** Add File: ", "*** Update File: ", "*** Move to: "];
@@ -19,7 +65,7 @@ const PATCH_LABELS: [&str; 3] = ["*** Add File: ", "*** Update File: ", "*** Mov
 const EXIT_LABELS: [&str; 2] = ["Exit code: ", "Process exited with code "];
 
 #[derive(Default)]
-pub struct Rollout {
+struct Rollout {
     has_begun: bool,
     is_subagent: bool,
     replay: Option<Replay>,

@@ -1,0 +1,75 @@
+//! The programs that we work with. Each is one [`Client`] in one file, and no other code names it.
+//!
+//! A coding agent's file reduces its transcripts and its hooks' JSON to [`Fact`]s. Those formats are private and
+//! change often, so whatever is not recognised is passed over.
+
+mod call;
+mod claude_code;
+mod codex;
+mod copilot;
+mod cursor;
+mod fact;
+mod gemini;
+mod json;
+mod mcp_only;
+mod opencode;
+mod transcript;
+mod wiring;
+
+pub use self::call::{Call, Occasion, Progress, read_payload};
+pub use self::fact::{Fact, Prompt, Run, Scene};
+pub use self::transcript::{Reader, Record, Transcripts};
+pub use self::wiring::{Edition, HookCommand, HookFile, Hooks, ListFormat, Permission, Review, ServerList};
+
+pub static ALL: &[&Client] = &[
+    &claude_code::CLIENT,
+    &mcp_only::CLAUDE_DESKTOP,
+    &cursor::CLIENT,
+    &copilot::CLIENT,
+    &mcp_only::VSCODE,
+    &mcp_only::WINDSURF,
+    &mcp_only::ZED,
+    &gemini::CLIENT,
+    &codex::CLIENT,
+    &opencode::CLIENT,
+    &mcp_only::CLINE,
+];
+
+pub struct Client {
+    /// As the command line and `metadata.agent` spell it.
+    pub name: &'static str,
+    /// What it has called itself in MCP's greeting.
+    pub mcp_names: &'static [&'static str],
+    /// Editions keep separate settings.
+    pub editions: &'static [Edition],
+    /// `None` if it has no setting that lets our tools run without a prompt, or never asks.
+    pub permission: Option<Permission>,
+    /// `None` if its turns are not recorded.
+    pub hooks: Option<Hooks>,
+    /// `None` if it keeps none that are of use to us.
+    pub transcripts: Option<Transcripts>,
+    /// The command that takes a session's id as its last argument, and goes on with that session.
+    pub reopen: Option<&'static str>,
+}
+
+impl Client {
+    /// A client that only calls our tools.
+    const fn of_mcp(name: &'static str, mcp_names: &'static [&str], editions: &'static [Edition]) -> Self {
+        Self { name, mcp_names, editions, permission: None, hooks: None, transcripts: None, reopen: None }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        ALL.iter().copied().find(|client| client.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn greeting_as(mcp_name: &str) -> Option<&'static Self> {
+        let is_its_name = |name: &&str| name.eq_ignore_ascii_case(mcp_name);
+        ALL.iter().copied().find(|client| client.mcp_names.iter().any(is_its_name))
+    }
+
+    /// Those that the user named, or all if they named none.
+    pub fn among(named: &[String]) -> impl Iterator<Item = &'static Self> {
+        let is_named = |client: &&Self| named.iter().any(|name| name.eq_ignore_ascii_case(client.name));
+        ALL.iter().copied().filter(move |client| named.is_empty() || is_named(client))
+    }
+}

@@ -1,0 +1,167 @@
+//! Where a client keeps its transcripts, and the reader that goes from a position in one to facts and a new position.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use rusqlite::{Connection, OpenFlags};
+use serde_json::Value;
+
+use super::{Fact, Scene, json};
+use crate::paths::Place;
+use crate::{fs, lines};
+
+/// A line holds a whole tool result or pasted image. It is in memory three times while it is parsed.
+pub(super) const MAX_LINE_BYTES: usize = 16 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
+/// How long to wait for a client that is writing to its database. An agent may be waiting for us.
+const DATABASE_PATIENCE: Duration = Duration::from_millis(200);
+
+pub struct Transcripts {
+    /// The client's own folder, what holds transcripts in it, and their files' extensions.
+    pub home: Place,
+    pub folders: &'static [&'static str],
+    pub extensions: &'static [&'static str],
+    /// What `import` can be given, for its help.
+    pub examples: &'static str,
+    /// The sessions in a file, with what is known of each before it is read.
+    pub sessions: fn(&Path) -> Result<Vec<Scene>>,
+    pub open: Open,
+    /// Set where one file holds every session: a number that changes whenever it is written to. A file of one
+    /// session only grows, so its length says as much.
+    pub version: Option<fn(&Path) -> u64>,
+    /// Where a transcript has gone that is no longer where its hook said.
+    pub moved: fn(&Path) -> Option<PathBuf>,
+}
+
+/// Takes a file, a session in it, and a [`Reader::position`] or 0.
+type Open = fn(&Path, &str, u64) -> Result<Box<dyn Reader>>;
+
+impl Transcripts {
+    /// A file of JSON lines for each session.
+    pub(super) const fn of_lines(
+        home: Place,
+        folders: &'static [&'static str],
+        examples: &'static str,
+        open: Open,
+    ) -> Self {
+        let sessions = |_: &Path| Ok(vec![Scene::default()]);
+        Self {
+            home,
+            folders,
+            extensions: &["jsonl"],
+            examples,
+            sessions,
+            open,
+            version: None,
+            moved: |_| None,
+        }
+    }
+}
+
+/// Reads one session in order, be it from lines, a database or a file that is rewritten.
+pub trait Reader {
+    /// `None` at the end of what has been written so far.
+    fn next(&mut self, scene: &mut Scene) -> Result<Option<Record>>;
+
+    /// Where a later reading can go on after the latest record. `None` if what follows needs an earlier record, as a
+    /// tool's result needs its call.
+    fn position(&self) -> Option<u64>;
+}
+
+pub enum Record {
+    Known(Vec<Fact>),
+    /// This client does not write such a thing, as far as we know.
+    Foreign,
+    /// It is not even JSON, or is too long.
+    Unreadable,
+}
+
+/// What the lines of a transcript mean.
+pub(super) trait Format {
+    /// `None` for a line that this client does not write.
+    fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>>;
+
+    /// Whether a later line will make sense only with an earlier one.
+    fn is_waiting(&self) -> bool;
+}
+
+struct Lines<F> {
+    format: F,
+    input: Box<dyn BufRead>,
+    line: Vec<u8>,
+    offset: u64,
+    is_half_written: bool,
+}
+
+pub(super) fn read_lines(format: impl Format + 'static, file: &Path, offset: u64) -> Result<Box<dyn Reader>> {
+    let mut input = File::open(file)?;
+    input.seek(SeekFrom::Start(offset))?;
+    // A byte order mark stays, since it counts in every offset.
+    let input = fs::decoder().strip_bom(false).build(input);
+    let input = Box::new(BufReader::with_capacity(BUFFER_BYTES, input));
+    Ok(Box::new(Lines { format, input, line: Vec::new(), offset, is_half_written: false }))
+}
+
+impl<F: Format> Reader for Lines<F> {
+    fn next(&mut self, scene: &mut Scene) -> Result<Option<Record>> {
+        let Some(found) = lines::read(&mut self.input, MAX_LINE_BYTES, &mut self.line)? else {
+            return Ok(None);
+        };
+        self.offset += found.length;
+        let parsed = if found.is_too_long { None } else { json::parse(&self.line) };
+        self.is_half_written = parsed.is_none() && !found.is_too_long && !self.line.ends_with(b"\n");
+        Ok(Some(match parsed {
+            Some(line) => self.format.read(&line, scene).map_or(Record::Foreign, Record::Known),
+            None if self.line.trim_ascii().is_empty() => Record::Foreign,
+            None => Record::Unreadable,
+        }))
+    }
+
+    fn position(&self) -> Option<u64> {
+        (!self.is_half_written && !self.format.is_waiting()).then_some(self.offset)
+    }
+}
+
+struct Document<F> {
+    format: F,
+    /// `None` stands for a file that is no JSON.
+    records: std::vec::IntoIter<Option<Value>>,
+}
+
+/// Reads a file that is one object, which is rewritten as it grows: first the object, and then each item of `list`.
+pub(super) fn read_document(
+    format: impl Format + 'static,
+    file: &Path,
+    list: &str,
+) -> Result<Box<dyn Reader>> {
+    let mut bytes = Vec::new();
+    fs::decoder().build(File::open(file)?).take(MAX_LINE_BYTES as u64).read_to_end(&mut bytes)?;
+    let mut records = vec![json::parse(&bytes)];
+    let items = records[0].as_mut().and_then(|head| head.get_mut(list)?.as_array_mut()).map(std::mem::take);
+    records.extend(items.into_iter().flatten().map(Some));
+    Ok(Box::new(Document { format, records: records.into_iter() }))
+}
+
+impl<F: Format> Reader for Document<F> {
+    fn next(&mut self, scene: &mut Scene) -> Result<Option<Record>> {
+        Ok(self.records.next().map(|record| match record {
+            Some(record) => self.format.read(&record, scene).map_or(Record::Foreign, Record::Known),
+            None => Record::Unreadable,
+        }))
+    }
+
+    fn position(&self) -> Option<u64> {
+        None
+    }
+}
+
+/// Opens a client's database for reading only. Opening a named pipe would wait forever.
+pub(super) fn open_database(file: &Path) -> Result<Connection> {
+    ensure!(file.is_file(), "it is not a regular file");
+    let database = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    database.busy_timeout(DATABASE_PATIENCE)?;
+    Ok(database)
+}
