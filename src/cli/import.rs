@@ -38,7 +38,8 @@ pub enum Kind {
 impl ValueEnum for Kind {
     fn value_variants<'a>() -> &'a [Self] {
         static ALL: LazyLock<Vec<Kind>> = LazyLock::new(|| {
-            let clients = clients::ALL.iter().map(|client| Kind::Transcripts(client));
+            let clients = clients::ALL.iter().filter(|client| client.transcripts.is_some());
+            let clients = clients.map(|client| Kind::Transcripts(client));
             [Kind::Git, Kind::Activitywatch, Kind::Atuin].into_iter().chain(clients).collect()
         });
         &ALL
