@@ -11,10 +11,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::clients::{self, Client};
 use crate::config::{Config, Places};
 use crate::paths;
-use crate::privacy::Gate;
 use crate::recorder::Recorder;
 use crate::report::page::NOTABLE;
-use crate::sources::agent::Rules;
 use crate::sources::import::{Intake, activitywatch, atuin, git, transcripts};
 use crate::text::{count, one_line};
 
@@ -71,21 +69,17 @@ pub fn bring_in(kind: Kind, path: &Path, config: &Config) -> Result<String> {
         .with_style(ProgressStyle::with_template("{msg} {wide_bar} {percent}%")?)
         .with_finish(ProgressFinish::AndClear);
     let mut intake = Intake::new(Recorder::new(config), progress)?;
-    let mut commands = 0;
     let noun = match kind {
         Kind::Git => git::import(path, config, &mut intake).map(|()| "commit"),
         Kind::Activitywatch => activitywatch::import(path, config, &mut intake).map(|()| "event"),
         Kind::Atuin => atuin::import(path, &mut intake).map(|()| "command"),
-        Kind::Transcripts(client) => {
-            commands =
-                transcripts::import(client, path, Rules::new(&Gate::load(config), config), &mut intake)?;
-            Ok("turn")
-        }
+        Kind::Transcripts(client) => transcripts::import(client, path, &mut intake).map(|()| "turn"),
     }?;
     let counts = intake.finish()?;
     for problem in &counts.problems {
         anstream::eprintln!("{NOTABLE}warning:{NOTABLE:#} {}", one_line(problem, 500));
     }
+    let commands = counts.new_commands;
     let mut new = count(counts.new - commands, &format!("new {noun}"));
     if commands > 0 {
         new = format!("{new} and {}", count(commands, "command"));

@@ -26,6 +26,8 @@ pub struct Call {
     pub transcript: Option<PathBuf>,
     /// What the client waits to be told, which no failure of ours may withhold.
     pub answer: Option<&'static str>,
+    /// Whether a program makes this session's requests.
+    pub is_scripted: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -63,14 +65,14 @@ impl Call {
             "SessionStart" => Occasion::Start,
             "UserPromptSubmit" => Occasion::Prompt(text(&payload["prompt"]).to_owned()),
             "Stop" => {
-                let reply = Fact::Said(text(&payload["last_assistant_message"]).to_owned());
-                Occasion::progress(payload, vec![reply, Fact::Ended(Ending::Answered)])
+                let reply = Fact::said(text(&payload["last_assistant_message"]).to_owned());
+                Occasion::progress(payload, vec![reply, Fact::ended(Ending::Answered)])
             }
             "StopFailure" => {
                 let error = format!("{} {}", payload["error"], payload["last_assistant_message"]);
                 Occasion::progress(payload, vec![Fact::failure(&error)])
             }
-            "Interrupt" => Occasion::progress(payload, vec![Fact::Ended(Ending::Interrupted)]),
+            "Interrupt" => Occasion::progress(payload, vec![Fact::ended(Ending::Interrupted)]),
             "SessionEnd" => Occasion::Close(None),
             _ => return None,
         };
@@ -92,6 +94,7 @@ impl Call {
             folder: paths::absolute(Path::new(text(&payload["cwd"]))),
             transcript: transcript.map(|path| paths::absolute(Path::new(path))),
             answer: None,
+            is_scripted: false,
         })
     }
 }

@@ -13,6 +13,7 @@ use super::{
     Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Permission, Prompt, Run, Scene,
     ServerList, Transcripts,
 };
+use crate::event::Act;
 use crate::event::details::{Ending, Todo};
 use crate::paths::{Base, Place};
 
@@ -106,7 +107,7 @@ impl Transcript {
         let typed = words(content);
         if typed.starts_with("[Request interrupted by user") {
             self.calls.clear();
-            return vec![Fact::Ended(Ending::Interrupted)];
+            return vec![Fact::ended(Ending::Interrupted)];
         }
         let results: Vec<_> = items(content).iter().filter(|block| block["type"] == "tool_result").collect();
         if !results.is_empty() {
@@ -114,7 +115,7 @@ impl Transcript {
                 results.iter().filter_map(|result| self.result(result, &line["toolUseResult"])).collect();
             // The user may add a comment when allowing a tool.
             if !typed.is_empty() && typed != TOOL_LOADED {
-                facts.push(Fact::Prompt(Prompt { text: typed, exchange: String::new(), interjects: true }));
+                facts.push(Fact::Prompt(Prompt { text: typed, interjects: true, ..Prompt::default() }));
             }
             return facts;
         }
@@ -139,15 +140,15 @@ impl Transcript {
         // Older versions give no reason for any stop, and a thought carries that of the text after it.
         let is_reply = !said.is_empty() && message["stop_reason"] == "end_turn";
         let mut goes_on = message["stop_reason"] == "tool_use";
-        facts.push(Fact::Said(said));
+        facts.push(Fact::said(said));
         for call in items(&message["content"]).iter().filter(|block| block["type"] == "tool_use") {
             goes_on = true;
             if let Some(intent) = intent(call, scene) {
                 self.calls.insert(text(&call["id"]).to_owned(), intent);
             }
         }
-        facts.extend(goes_on.then_some(Fact::Working));
-        facts.extend(is_reply.then_some(Fact::Ended(Ending::Answered)));
+        facts.extend(goes_on.then_some(Fact::WORKING));
+        facts.extend(is_reply.then_some(Fact::ended(Ending::Answered)));
         facts
     }
 
@@ -169,12 +170,12 @@ impl Transcript {
                 Some(Fact::Ran(Run { exit, output, ..run }))
             }
             _ if is_error => None,
-            Fact::Tasked { number, todo } if number.is_empty() => {
+            Fact::Step(Act::Todo { item }) if item.number.is_empty() => {
                 let number = match details["task"]["id"].as_str() {
                     Some(number) => number.to_owned(),
                     None => number_after("Task #", &output)?.to_string(),
                 };
-                Some(Fact::Tasked { number, todo })
+                Some(Fact::Step(Act::Todo { item: Todo { number, ..item } }))
             }
             done => Some(done),
         }
@@ -192,18 +193,17 @@ fn intent(call: &Value, scene: &Scene) -> Option<Fact> {
             ..Run::default()
         }),
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
-            Fact::Edited(first_text(input, &["file_path", "notebook_path"]).to_owned())
+            Fact::edited(first_text(input, &["file_path", "notebook_path"]), "", "")
         }
-        "TodoWrite" => Fact::Planned(json::todos(&input["todos"], "content")),
+        "TodoWrite" => Fact::Step(Act::Todos { items: json::todos(&input["todos"], "content") }),
         // Its number comes with the result.
-        "TaskCreate" => Fact::Tasked {
-            number: String::new(),
-            todo: Todo { text: text(&input["subject"]).to_owned(), status: "pending".to_owned() },
-        },
-        "TaskUpdate" => Fact::Tasked {
-            number: input["taskId"].to_string().trim_matches('"').to_owned(),
-            todo: json::todo(input, "subject"),
-        },
+        "TaskCreate" => Fact::Step(Act::Todo {
+            item: Todo { status: "pending".to_owned(), ..json::todo(input, "subject") },
+        }),
+        "TaskUpdate" => {
+            let number = input["taskId"].to_string().trim_matches('"').to_owned();
+            Fact::Step(Act::Todo { item: Todo { number, ..json::todo(input, "subject") } })
+        }
         _ => return None,
     })
 }
@@ -213,16 +213,16 @@ fn interjection(attachment: &Value) -> Option<Fact> {
         && attachment["commandMode"] == "prompt"
         && attachment["isMeta"] != true
         && !is_from_program(attachment);
-    let prompt = || Prompt { text: words(&attachment["prompt"]), exchange: String::new(), interjects: true };
+    let prompt = || Prompt { text: words(&attachment["prompt"]), interjects: true, ..Prompt::default() };
     is_typed.then(|| Fact::Prompt(prompt()))
 }
 
 fn system(line: &Value) -> Option<Fact> {
     match text(&line["subtype"]) {
-        "stop_hook_summary" | "turn_duration" => Some(Fact::Ended(Ending::Answered)),
+        "stop_hook_summary" | "turn_duration" => Some(Fact::ended(Ending::Answered)),
         // The client is waiting to try again, and people often close it then.
         "api_error" if ending_of_error(&line["error"]["status"].to_string()) == Ending::Limit => {
-            Some(Fact::Ended(Ending::Limit))
+            Some(Fact::ended(Ending::Limit))
         }
         "local_command" => Some(Fact::Retraction),
         _ => None,

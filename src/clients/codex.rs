@@ -17,6 +17,7 @@ use super::{
     Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Permission, Review, Run, Scene, ServerList,
     Transcripts,
 };
+use crate::event::Act;
 use crate::event::details::Ending;
 use crate::paths::{Base, Place};
 
@@ -126,9 +127,9 @@ impl Rollout {
             }
             "user_message" | "UserMessage" => vec![Fact::prompt(message(), exchange)],
             "agent_message" | "AgentMessage" if item["phase"] == "commentary" => {
-                vec![Fact::Said(message()), Fact::Working]
+                vec![Fact::said(message()), Fact::WORKING]
             }
-            "agent_message" | "AgentMessage" => vec![Fact::Said(message())],
+            "agent_message" | "AgentMessage" => vec![Fact::said(message())],
             "exec_command_end" | "CommandExecution" => {
                 self.calls.remove(first_text(item, &["call_id", "id"]));
                 Vec::from_iter(execution(item))
@@ -139,10 +140,10 @@ impl Rollout {
             }
             "task_complete" if item["error"].is_object() => vec![Fact::failure(&item["error"].to_string())],
             "task_complete" => {
-                vec![Fact::Said(text(&item["last_agent_message"]).to_owned()), Fact::Ended(Ending::Answered)]
+                vec![Fact::said(text(&item["last_agent_message"]).to_owned()), Fact::ended(Ending::Answered)]
             }
             "error" => vec![Fact::failure(&item.to_string())],
-            "turn_aborted" => vec![Fact::Ended(Ending::Interrupted)],
+            "turn_aborted" => vec![Fact::ended(Ending::Interrupted)],
             _ => Vec::new(),
         }
     }
@@ -155,7 +156,7 @@ impl Rollout {
                 if !intents.is_empty() {
                     self.calls.insert(id.to_owned(), intents);
                 }
-                vec![Fact::Working]
+                vec![Fact::WORKING]
             }
             "function_call_output" | "custom_tool_call_output" => {
                 let Some(intents) = self.calls.remove(id) else { return Vec::new() };
@@ -164,7 +165,7 @@ impl Rollout {
                     Fact::Ran(run) => {
                         Some(Fact::Ran(Run { exit: Some(exit?), output: output.clone(), ..run }))
                     }
-                    Fact::Edited(_) if exit != Some(0) => None,
+                    Fact::Step(Act::Edited { .. }) if exit != Some(0) => None,
                     other => Some(other),
                 };
                 intents.into_iter().filter_map(done).collect()
@@ -208,15 +209,13 @@ fn folder_of(cwd: &str) -> String {
 fn changed_files(item: &Value) -> Vec<Fact> {
     let is_applied = item["status"] == "completed" || item["success"] == true;
     let changes = item["changes"].as_object().filter(|_| is_applied).into_iter().flatten();
-    changes
-        .map(|(path, change)| Fact::Edited(change["move_path"].as_str().unwrap_or(path).to_owned()))
-        .collect()
+    changes.map(|(path, change)| Fact::edited(change["move_path"].as_str().unwrap_or(path), "", "")).collect()
 }
 
 fn intents(call: &Value, scene: &Scene) -> Vec<Fact> {
     let given = first_text(call, &["arguments", "input"]);
     let arguments = || json::parse(given.as_bytes()).unwrap_or_default();
-    let plan = |arguments: Value| Fact::Planned(json::todos(&arguments["plan"], "step"));
+    let plan = |arguments: Value| Fact::Step(Act::Todos { items: json::todos(&arguments["plan"], "step") });
     match text(&call["name"]) {
         "shell" | "shell_command" | "exec_command" => {
             let arguments = arguments();
@@ -230,7 +229,7 @@ fn intents(call: &Value, scene: &Scene) -> Vec<Fact> {
         "apply_patch" => {
             let path =
                 |line: &str| PATCH_LABELS.iter().find_map(|label| line.strip_prefix(label)).map(String::from);
-            given.lines().filter_map(path).map(Fact::Edited).collect()
+            given.lines().filter_map(path).map(|path| Fact::edited(&path, "", "")).collect()
         }
         "update_plan" => vec![plan(arguments())],
         "exec" => Vec::from_iter(plan_in_script(given).map(plan)),

@@ -14,6 +14,7 @@ use super::{
     Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Prompt, Run, Scene, ServerList,
     Transcripts,
 };
+use crate::event::Act;
 use crate::event::details::{Ending, Todo};
 use crate::paths::{Base, Place};
 
@@ -101,8 +102,8 @@ impl Format for Transcript {
             }
             "assistant.message" => {
                 let is_reply = items(&data["toolRequests"]).is_empty();
-                let then = if is_reply { Fact::Ended(Ending::Answered) } else { Fact::Working };
-                return Some(vec![Fact::Said(text(&data["content"]).to_owned()), then]);
+                let then = if is_reply { Fact::ended(Ending::Answered) } else { Fact::WORKING };
+                return Some(vec![Fact::said(text(&data["content"]).to_owned()), then]);
             }
             "tool.execution_start" => {
                 self.calls
@@ -110,7 +111,7 @@ impl Format for Transcript {
             }
             "tool.execution_complete" => return Some(self.result(data, scene)),
             "session.error" => return Some(vec![Fact::failure(&data.to_string())]),
-            "abort" => return Some(vec![Fact::Ended(Ending::Interrupted)]),
+            "abort" => return Some(vec![Fact::ended(Ending::Interrupted)]),
             _ => {}
         }
         Some(Vec::new())
@@ -132,11 +133,14 @@ impl Transcript {
             return Vec::new();
         }
         if let Some(edits) = data["fileEdits"].as_array() {
-            return edits.iter().map(|edit| Fact::Edited(text(&edit["path"]).to_owned())).collect();
+            return edits.iter().map(|edit| Fact::edited(text(&edit["path"]), "", "")).collect();
         }
         Vec::from_iter(match intent {
             Some(Fact::Ran(run)) => finished(run, data),
-            Some(Fact::Planned(_)) => scene.time.and_then(|time| self.todos_at(time).ok()).map(Fact::Planned),
+            Some(Fact::Step(Act::Todos { .. })) => scene
+                .time
+                .and_then(|time| self.todos_at(time).ok())
+                .map(|items| Fact::Step(Act::Todos { items })),
             other => other,
         })
     }
@@ -147,7 +151,8 @@ impl Transcript {
         let mut query = database.prepare(
             "select title, status from todos where coalesce(unixepoch(created_at), 0) <= ?1 order by rowid",
         )?;
-        let todo = |row: &rusqlite::Row| Ok(Todo { text: row.get(0)?, status: row.get(1)? });
+        let todo =
+            |row: &rusqlite::Row| Ok(Todo { number: String::new(), text: row.get(0)?, status: row.get(1)? });
         Ok(query.query_map([time.as_second()], todo)?.collect::<Result<_, _>>()?)
     }
 }
@@ -157,7 +162,7 @@ fn prompt(data: &Value) -> Fact {
     let is_typed = data["source"].as_str().is_none_or(|source| source == "user");
     let text = if is_typed { text(&data["content"]) } else { "" };
     let interjects = data["delivery"] == "steering";
-    Fact::Prompt(Prompt { text: text.to_owned(), exchange: String::new(), interjects })
+    Fact::Prompt(Prompt { text: text.to_owned(), interjects, ..Prompt::default() })
 }
 
 fn intent(data: &Value, scene: &Scene) -> Option<Fact> {
@@ -168,8 +173,10 @@ fn intent(data: &Value, scene: &Scene) -> Option<Fact> {
             started: scene.time,
             ..Run::default()
         }),
-        "edit" | "create" => Fact::Edited(text(&arguments["path"]).to_owned()),
-        "sql" if text(&arguments["query"]).to_lowercase().contains("todos") => Fact::Planned(Vec::new()),
+        "edit" | "create" => Fact::edited(text(&arguments["path"]), "", ""),
+        "sql" if text(&arguments["query"]).to_lowercase().contains("todos") => {
+            Fact::Step(Act::Todos { items: Vec::new() })
+        }
         _ => return None,
     })
 }

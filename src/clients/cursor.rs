@@ -66,11 +66,11 @@ fn call(payload: &Value) -> Option<Call> {
         "beforeSubmitPrompt" => Occasion::Prompt(text(&payload["prompt"]).to_owned()),
         "postToolUse" if is_shell => progress(finished(payload)),
         "postToolUseFailure" if is_shell => progress(failed(payload)?),
-        "afterFileEdit" => progress(Fact::Edited(text(&payload["file_path"]).to_owned())),
-        "afterAgentResponse" => progress(Fact::Said(text(&payload["text"]).to_owned())),
+        "afterFileEdit" => progress(Fact::edited(text(&payload["file_path"]), "", "")),
+        "afterAgentResponse" => progress(Fact::said(text(&payload["text"]).to_owned())),
         "stop" => progress(match text(&payload["status"]) {
-            "completed" => Fact::Ended(Ending::Answered),
-            "aborted" => Fact::Ended(Ending::Interrupted),
+            "completed" => Fact::ended(Ending::Answered),
+            "aborted" => Fact::ended(Ending::Interrupted),
             _ => Fact::failure(text(&payload["error_message"])),
         }),
         _ => return None,
@@ -85,6 +85,7 @@ fn call(payload: &Value) -> Option<Call> {
         exchange: text(&payload["generation_id"]).to_owned(),
         folder: paths::absolute(Path::new(folder)),
         transcript: None,
+        is_scripted: false,
     })
 }
 

@@ -1,8 +1,10 @@
-//! What every client's transcript and hooks are reduced to.
+//! What every client's transcript and hooks are reduced to. Texts are whole and as the client wrote them: the
+//! recorder masks and cuts them.
 
 use jiff::Timestamp;
 
-use crate::event::details::{Ending, Todo};
+use crate::event::Act;
+use crate::event::details::Ending;
 
 /// One thing that happened in a session.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,30 +13,37 @@ pub enum Fact {
     Prompt(Prompt),
     /// The latest slash command was the client's own business, and no model was asked to answer it.
     Retraction,
-    /// The agent said this. It is the reply, unless more work follows.
-    Said(String),
-    /// The agent went on working, so what it said last was not its reply.
-    Working,
+    /// The user discarded the latest turns.
+    Rewound(Back),
     Ran(Run),
-    /// The agent changed the file at this path, which may be relative to its folder.
-    Edited(String),
-    /// The whole to-do list, which replaces the one before.
-    Planned(Vec<Todo>),
-    /// One numbered to-do is new or has changed. An empty text or status stays as it was.
-    Tasked {
-        number: String,
-        todo: Todo,
-    },
-    Ended(Ending),
+    /// Something that the turn at work keeps as a step. A step with no text is passed over.
+    Step(Act),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prompt {
     pub text: String,
+    /// The client's id for this record, which a fork's copy keeps. With the time, it gives the turn its id.
+    pub id: String,
     /// The client's id for a prompt, the messages typed while it is worked on, and their reply. It may be empty.
     pub exchange: String,
+    /// The id of the record that it follows, where records form a tree. A second prompt after one record
+    /// discards the first and all turns since.
+    pub after: String,
     /// Whether it was typed while the agent was at work, where no shared `exchange` says so.
     pub interjects: bool,
+    /// A program made it, and no person.
+    pub is_scripted: bool,
+}
+
+/// How far a session was rewound.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Back {
+    Turns(usize),
+    /// To before the prompt with this id.
+    Before(String),
+    /// To this time: every later turn goes.
+    To(Timestamp),
 }
 
 /// A shell command that has come to its end.
@@ -50,7 +59,7 @@ pub struct Run {
     pub finished: Option<Timestamp>,
 }
 
-/// Where and when facts happen. A transcript's lines change it as they go by.
+/// Where and when facts happen. A transcript's records change it as they go by.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub session: String,
@@ -59,16 +68,50 @@ pub struct Scene {
     /// The address of the folder's Git origin.
     pub origin: String,
     pub time: Option<Timestamp>,
+    /// The name of the subagent whose record this is, where they stand among the session's own. Its prompts become
+    /// what it was asked, its replies its reports, and its edits, commands and calls the turn's.
+    pub subagent: String,
+    /// The name of the team member whose session this is, if it works for a lead in another session.
+    pub teammate: String,
 }
 
 impl Fact {
+    pub const WORKING: Self = Self::Step(Act::Working);
+
     pub fn prompt(text: impl Into<String>, exchange: &str) -> Self {
-        Self::Prompt(Prompt { text: text.into(), exchange: exchange.to_owned(), interjects: false })
+        Self::Prompt(Prompt { text: text.into(), exchange: exchange.to_owned(), ..Prompt::default() })
+    }
+
+    pub fn said(text: impl Into<String>) -> Self {
+        Self::Step(Act::Said { text: text.into() })
+    }
+
+    pub fn ended(how: Ending) -> Self {
+        Self::Step(Act::Ended { how })
     }
 
     /// The end of a turn by an error, in the words of a client or of its model's server.
     pub fn failure(error: &str) -> Self {
-        Self::Ended(ending_of_error(error))
+        Self::ended(ending_of_error(error))
+    }
+
+    /// `new` took the place of `old` in a file, whose path may be relative to the agent's folder.
+    pub fn edited(path: &str, old: &str, new: &str) -> Self {
+        let kept: foldhash::HashSet<_> = old.lines().map(str::trim).collect();
+        Self::added(path, new.lines().filter(|line| !kept.contains(line.trim())))
+    }
+
+    /// A file was changed as this part of a diff says.
+    pub fn patched(path: &str, diff: &str) -> Self {
+        Self::added(
+            path,
+            diff.lines().filter(|line| !line.starts_with("+++ ")).filter_map(|line| line.strip_prefix('+')),
+        )
+    }
+
+    fn added<'a>(path: &str, lines: impl Iterator<Item = &'a str>) -> Self {
+        let added = lines.collect::<Vec<_>>().join("\n");
+        Self::Step(Act::Edited { path: path.to_owned(), added, lines: String::new() })
     }
 }
 

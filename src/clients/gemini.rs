@@ -18,6 +18,7 @@ use super::{
     Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, Reader, Run, Scene,
     ServerList, Transcripts,
 };
+use crate::event::Act;
 use crate::event::details::Ending;
 use crate::fs::Stamp;
 use crate::paths::{Base, Place};
@@ -71,7 +72,7 @@ fn call(payload: &Value) -> Option<Call> {
         "AfterAgent" => match text(&payload["prompt_response"]) {
             NO_REPLY => Occasion::progress(payload, Vec::new()),
             reply => {
-                Occasion::progress(payload, vec![Fact::Said(reply.to_owned()), Fact::Ended(Ending::Answered)])
+                Occasion::progress(payload, vec![Fact::said(reply.to_owned()), Fact::ended(Ending::Answered)])
             }
         },
         "SessionEnd" => Occasion::Close(reported_failure(&std::env::temp_dir())),
@@ -156,7 +157,7 @@ fn entry(line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         "user" if items(content).iter().any(|part| part["functionResponse"].is_object()) => Vec::new(),
         "user" => vec![Fact::prompt(words(line.get("displayContent").unwrap_or(content)), "")],
         "gemini" => message(line),
-        "info" if text(content).starts_with("Request cancelled") => vec![Fact::Ended(Ending::Interrupted)],
+        "info" if text(content).starts_with("Request cancelled") => vec![Fact::ended(Ending::Interrupted)],
         "error" if text(content).contains("API Error") => vec![Fact::failure(text(content))],
         _ => Vec::new(),
     })
@@ -164,8 +165,8 @@ fn entry(line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
 
 fn message(line: &Value) -> Vec<Fact> {
     let calls = items(&line["toolCalls"]);
-    let then = if calls.is_empty() { Fact::Ended(Ending::Answered) } else { Fact::Working };
-    let mut facts = vec![Fact::Said(text(&line["content"]).to_owned()), then];
+    let then = if calls.is_empty() { Fact::ended(Ending::Answered) } else { Fact::WORKING };
+    let mut facts = vec![Fact::said(text(&line["content"]).to_owned()), then];
     facts.extend(calls.iter().filter_map(|call| tool_use(call, line)));
     facts
 }
@@ -188,10 +189,10 @@ fn tool_use(call: &Value, message: &Value) -> Option<Fact> {
             }))
         }
         "replace" | "write_file" if has_succeeded => {
-            Some(Fact::Edited(text(&arguments["file_path"]).to_owned()))
+            Some(Fact::edited(text(&arguments["file_path"]), "", ""))
         }
         "write_todos" if has_succeeded => {
-            Some(Fact::Planned(json::todos(&arguments["todos"], "description")))
+            Some(Fact::Step(Act::Todos { items: json::todos(&arguments["todos"], "description") }))
         }
         _ => None,
     }

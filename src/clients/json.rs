@@ -77,7 +77,11 @@ pub fn todos(list: &Value, key: &str) -> Vec<Todo> {
 }
 
 pub fn todo(item: &Value, key: &str) -> Todo {
-    Todo { text: text(&item[key]).to_owned(), status: text(&item["status"]).to_owned() }
+    Todo {
+        number: String::new(),
+        text: text(&item[key]).to_owned(),
+        status: text(&item["status"]).to_owned(),
+    }
 }
 
 /// The number that follows `label` at the start of `text`.

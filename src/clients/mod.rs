@@ -10,6 +10,7 @@ mod copilot;
 mod cursor;
 mod fact;
 mod gemini;
+pub mod injected;
 mod json;
 mod mcp_only;
 mod opencode;
@@ -17,8 +18,8 @@ mod transcript;
 mod wiring;
 
 pub use self::call::{Call, Occasion, Progress, read_payload};
-pub use self::fact::{Fact, Prompt, Run, Scene};
-pub use self::transcript::{Reader, Record, Transcripts};
+pub use self::fact::{Back, Fact, Prompt, Run, Scene};
+pub use self::transcript::{Reader, Record, Subagent, Transcripts};
 pub use self::wiring::{Edition, HookCommand, HookFile, Hooks, ListFormat, Permission, Review, ServerList};
 
 pub static ALL: &[&Client] = &[

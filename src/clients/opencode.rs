@@ -16,6 +16,7 @@ use super::{
     Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Prompt, Reader, Record, Run,
     Scene, ServerList, Transcripts,
 };
+use crate::event::Act;
 use crate::event::details::Ending;
 use crate::fs::Stamp;
 use crate::paths::{Base, Place};
@@ -154,7 +155,8 @@ fn prompt(id: &str, parts: &[Value], message_before: &Value) -> Option<Fact> {
     let typed = texts.iter().filter(|part| part["synthetic"] != true).map(|part| text(&part["text"]));
     let text = typed.collect::<Vec<_>>().join("\n");
     let interjects = message_before["finish"] == "tool-calls" || message_before["role"] == "user";
-    (!texts.is_empty()).then(|| Fact::Prompt(Prompt { text, exchange: id.to_owned(), interjects }))
+    (!texts.is_empty())
+        .then(|| Fact::Prompt(Prompt { text, exchange: id.to_owned(), interjects, ..Prompt::default() }))
 }
 
 fn work(message: &Value, parts: &[Value]) -> Vec<Fact> {
@@ -164,19 +166,19 @@ fn work(message: &Value, parts: &[Value]) -> Vec<Fact> {
     let mut facts = Vec::new();
     for part in parts {
         match text(&part["type"]) {
-            "text" => facts.push(Fact::Said(text(&part["text"]).to_owned())),
-            "tool" => facts.extend([Fact::Working].into_iter().chain(tool_use(part))),
+            "text" => facts.push(Fact::said(text(&part["text"]).to_owned())),
+            "tool" => facts.extend([Fact::WORKING].into_iter().chain(tool_use(part))),
             _ => {}
         }
     }
     let error = &message["error"];
     if error["name"] == "MessageAbortedError" {
-        facts.push(Fact::Ended(Ending::Interrupted));
+        facts.push(Fact::ended(Ending::Interrupted));
     } else if error.is_object() {
         // The rest holds the server's headers, which name rate limits whatever went wrong.
         facts.push(Fact::failure(&format!("{} {}", error["data"]["statusCode"], error["data"]["message"])));
     } else if message["finish"] == "stop" {
-        facts.push(Fact::Ended(Ending::Answered));
+        facts.push(Fact::ended(Ending::Answered));
     }
     facts
 }
@@ -184,7 +186,7 @@ fn work(message: &Value, parts: &[Value]) -> Vec<Fact> {
 fn tool_use(part: &Value) -> Vec<Fact> {
     let state = &part["state"];
     let input = &state["input"];
-    let edited = |file: &Value| Fact::Edited(first_text(file, &["movePath", "filePath"]).to_owned());
+    let edited = |file: &Value| Fact::edited(first_text(file, &["movePath", "filePath"]), "", "");
     match text(&part["tool"]) {
         _ if state["status"] != "completed" => Vec::new(),
         // A command that was stopped has no status.
@@ -198,7 +200,7 @@ fn tool_use(part: &Value) -> Vec<Fact> {
         })],
         "edit" | "multiedit" | "write" => vec![edited(input)],
         "apply_patch" => items(&state["metadata"]["files"]).iter().map(edited).collect(),
-        "todowrite" => vec![Fact::Planned(json::todos(&input["todos"], "content"))],
+        "todowrite" => vec![Fact::Step(Act::Todos { items: json::todos(&input["todos"], "content") })],
         _ => Vec::new(),
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, OpenFlags};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Fact, Scene, json};
@@ -39,7 +40,23 @@ pub struct Transcripts {
 /// Takes a file, a session in it, and a [`Reader::position`] or 0.
 type Open = fn(&Path, &str, u64) -> Result<Box<dyn Reader>>;
 
+/// A subagent with a transcript of its own, which the client's `open` reads.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subagent {
+    /// A short id. It is kept in the session's bookmark, so it must be nothing that was said.
+    pub name: String,
+    pub file: PathBuf,
+    pub session: String,
+}
+
 impl Transcripts {
+    /// A number that changes when a file is written to. `None` unless it is a regular file: opening a named pipe
+    /// would wait forever.
+    pub fn version_of(&self, file: &Path) -> Option<u64> {
+        let length = file.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+        Some(self.version.map_or(length, |version| version(file)))
+    }
+
     /// A file of JSON lines for each session.
     pub(super) const fn of_lines(
         home: Place,
@@ -69,6 +86,11 @@ pub trait Reader {
     /// Where a later reading can go on after the latest record. `None` if what follows needs an earlier record, as a
     /// tool's result needs its call.
     fn position(&self) -> Option<u64>;
+
+    /// The subagents with transcripts of their own that have come to light.
+    fn subagents(&self) -> Vec<Subagent> {
+        Vec::new()
+    }
 }
 
 pub enum Record {
@@ -86,6 +108,11 @@ pub(super) trait Format {
 
     /// Whether a later line will make sense only with an earlier one.
     fn is_waiting(&self) -> bool;
+
+    /// The subagents with transcripts of their own that have come to light.
+    fn subagents(&self) -> Vec<Subagent> {
+        Vec::new()
+    }
 }
 
 struct Lines<F> {
@@ -122,6 +149,10 @@ impl<F: Format> Reader for Lines<F> {
 
     fn position(&self) -> Option<u64> {
         (!self.is_half_written && !self.format.is_waiting()).then_some(self.offset)
+    }
+
+    fn subagents(&self) -> Vec<Subagent> {
+        self.format.subagents()
     }
 }
 

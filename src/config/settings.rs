@@ -34,6 +34,8 @@ pub struct Settings {
     /// The user's addresses besides the one that Git is set to.
     pub git_emails: Vec<String>,
     pub keep_failure_output: bool,
+    /// The most bytes that are kept of one message of a turn.
+    pub message_limit: usize,
     pub browser_history: bool,
     pub customers: Vec<Customer>,
 }
@@ -94,6 +96,7 @@ impl Default for Settings {
             worklog: Worklog::default(),
             git_emails: Vec::new(),
             keep_failure_output: true,
+            message_limit: 65_536,
             browser_history: false,
             customers: Vec::new(),
         }

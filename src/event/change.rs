@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::details::{Turn, entries_of};
-use super::{Event, Kind};
+use super::details::{AgentRun, entries_of};
+use super::{Event, Kind, Step};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -15,6 +15,26 @@ pub enum Change {
     Seen(Event),
     /// More about a stored event. It is dropped if there is none, as after `forget`.
     Revise(Revision),
+    Turn(Box<Sighting>),
+}
+
+/// What a hook or a stretch of a transcript tells of one turn, in one folder. Its texts are whole and unmasked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    /// The turn under the id and time that the teller has for it. It has a `text` only where the request is told;
+    /// the rest goes to a turn that is known by that id, or nowhere. An empty id stands for no turn.
+    pub turn: Event,
+    /// The request with what the client put around it.
+    pub prompt: String,
+    /// The id of the session's turn before it, where the request is told.
+    pub previous: Option<String>,
+    /// Other times at which this turn or the previous one may be stored.
+    pub near: Vec<Timestamp>,
+    /// Whether the steps are a subagent's.
+    pub is_delegated: bool,
+    pub steps: Vec<Step>,
+    /// Each with its start, if that is known.
+    pub commands: Vec<(Event, Option<Timestamp>)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +50,16 @@ pub struct Revision {
     pub happened: Option<Timestamp>,
 }
 
+impl Change {
+    /// How many events it could add.
+    pub fn event_count(&self) -> usize {
+        match self {
+            Self::Turn(sighting) => usize::from(sighting.turn.text.is_some()) + sighting.commands.len(),
+            _ => 1,
+        }
+    }
+}
+
 impl Revision {
     pub fn new(id: &str, time: Timestamp, details: &impl Serialize) -> Self {
         Self { id: id.to_owned(), time, details: entries_of(details), folder: None, happened: None }
@@ -40,12 +70,10 @@ impl Event {
     /// Takes over what a second sighting of the same thing adds.
     pub fn absorb(&mut self, seen: Self) {
         match self.kind() {
-            Kind::AgentTurn => {
-                self.set_details(&self.details::<Turn>().merged(seen.details()));
-                if seen.worktree.is_some() && seen.worktree != self.worktree {
-                    self.move_to(seen);
-                }
-            }
+            // Earlier versions stored a command without its turn.
+            Kind::AgentCommand => self.edit_details(|run: &mut AgentRun| {
+                run.turn = run.turn.take().or(seen.details::<AgentRun>().turn)
+            }),
             // Its title was private by the settings of that time.
             Kind::WindowFocus if self.text.is_none() && seen.text.is_some() => {
                 *self = Self { id: self.id.clone(), timestamp: self.timestamp.clone(), ..seen };

@@ -20,6 +20,8 @@ pub enum Kind {
     /// Typed by the user.
     Command,
     AgentTurn,
+    /// Steps of a turn, which the store gives to that turn.
+    AgentSteps,
     AgentCommand,
     Heartbeat,
     Back,
@@ -168,6 +170,9 @@ impl Kind {
                 ..Meaning::work("shell")
             },
             Self::AgentTurn => Meaning { is_highlight: true, comes_by_hook: true, ..Meaning::work("agent") },
+            Self::AgentSteps => {
+                Meaning { is_listed: false, comes_by_hook: true, ..Meaning::circumstance("agent") }
+            }
             Self::AgentCommand => {
                 Meaning { wording: Wording::Command, comes_by_hook: true, ..Meaning::work("agent") }
             }

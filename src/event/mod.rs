@@ -6,6 +6,7 @@ mod gap;
 mod kind;
 mod likeness;
 mod outline;
+mod steps;
 mod subject;
 mod ticket;
 mod time;
@@ -15,11 +16,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-pub use self::change::{Change, Revision};
+pub use self::change::{Change, Revision, Sighting};
 pub use self::gap::MAX_SILENCE_MS;
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::COMPARED_BYTES;
 pub use self::outline::{Outline, Text};
+pub use self::steps::{Act, ModelCall, Step, StepsLine, turns_with_steps};
 pub use self::subject::Subject;
 pub use self::ticket::{TicketKey, TicketPattern};
 pub use self::time::Time;
@@ -50,6 +52,9 @@ pub struct Event {
     /// The address of the folder's origin, where a transcript has it. It helps to find the project, and is never stored.
     #[serde(skip)]
     pub origin: Option<String>,
+    /// What was said and done in a turn, in time order. Steps have lines of their own.
+    #[serde(skip)]
+    pub steps: Vec<Step>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -99,6 +104,7 @@ impl Event {
             project: None,
             repository: Value::Null,
             origin: None,
+            steps: Vec::new(),
             branch: None,
             worktree: None,
             path: None,

@@ -133,3 +133,10 @@ impl Checkout {
         signs.into_iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, operation)| operation)
     }
 }
+
+/// Whether two folders are in different worktrees of one repository.
+pub fn is_other_worktree(from: &Path, to: &Path) -> bool {
+    let checkout = |folder: &Path| Checkout::containing(&crate::paths::resolve(folder));
+    let Some((from, to)) = checkout(from).zip(checkout(to)) else { return false };
+    from.root != to.root && crate::paths::same(&from.common_dir, &to.common_dir)
+}

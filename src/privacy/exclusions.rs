@@ -84,6 +84,11 @@ impl Exclusions {
         if shows_hidden { Verdict::HiddenText } else { Verdict::Keep }
     }
 
+    /// Whether something that was said in an event's folder names what is hidden.
+    pub fn hides_words(&self, text: &str, event: &Event) -> bool {
+        self.hides_prose(text, &folders_of(event))
+    }
+
     /// Takes out of an automatic event's metadata each value that shows something hidden, such as a reply
     /// that names an excluded file. A null is left, so that a revision removes the earlier value too.
     pub fn blank_hidden_details(&self, event: &mut Event) {

@@ -99,6 +99,11 @@ impl Gate {
             && (self.was_paused(time) || event.kind().comes_by_hook() && self.stops.cover(time))
     }
 
+    /// False if nothing that was forgotten can be dated as this event is.
+    pub(crate) fn has_forgotten_near(&self, event: &Event) -> bool {
+        self.forgotten.has_any_near(event)
+    }
+
     /// `earlier_labels` are the hashes of other labels that the event's project has had.
     pub(crate) fn was_forgotten(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
         if can_be_barred(event) { self.forgotten.judge(event, earlier_labels) } else { WasForgotten::No }

@@ -31,7 +31,11 @@ impl Texts {
         match event.kind() {
             Kind::AgentTurn => {
                 let Turn { outcome, last_words, .. } = event.details();
-                follow_up.extend(outcome.or(last_words));
+                let reply = outcome.or(last_words);
+                let said = event.conversation().into_iter().filter_map(|step| step.act.message());
+                let others: Vec<_> =
+                    said.filter(|&text| Some(text) != reply.as_deref()).map(String::from).collect();
+                follow_up.extend(reply.into_iter().chain(others));
             }
             Kind::AgentCommand => follow_up.extend(event.details::<AgentRun>().cause),
             Kind::Manual(manual) if manual != Manual::TimeEntry => {

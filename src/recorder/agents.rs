@@ -9,8 +9,7 @@ use super::Recorder;
 use crate::clients::{Call, Client, Occasion};
 use crate::config::Config;
 use crate::event::Change;
-use crate::fs::Stamp;
-use crate::sources::agent::{Bookmark, Rules, Session};
+use crate::sources::agent::{Bookmark, Session};
 use crate::store::Store;
 
 /// How long transcripts are read by a hook, and before an answer. What is left is read the next time.
@@ -34,16 +33,13 @@ pub fn hear(config: &Config, client: &Client, call: &Call) -> Result<()> {
 /// Records what every known session has done since its last hook, since a killed agent calls none.
 /// It cannot fail: a read-only disk or a bad transcript must not keep anybody from an answer.
 pub(super) fn catch_up(config: &Config) {
-    let mut behind = Bookmark::all(&Store::new(config));
-    behind.retain(|(_, bookmark)| bookmark.is_behind());
+    let behind = Bookmark::behind(&Store::new(config));
     if behind.is_empty() {
         return;
     }
     let mut recorder = Recorder::hurried(config);
-    // The latest work is what a brief needs first.
-    behind.sort_by_cached_key(|(file, _)| Stamp::of(file).map(|stamp| stamp.age()));
     let deadline = Instant::now() + CATCH_UP_TIME;
-    for (file, _) in behind.iter().take_while(|_| Instant::now() < deadline) {
+    for file in behind.iter().take_while(|_| Instant::now() < deadline) {
         if let Some(mut session) = Session::at(file) {
             let _ = recorder.read_session(&mut session, None, deadline, Recorder::submit_without_retention);
         }
@@ -65,7 +61,7 @@ impl Recorder {
         submit: fn(&mut Self, Vec<Change>) -> Result<usize>,
     ) -> Result<()> {
         loop {
-            let portion = session.read(call, &self.store, Rules::new(&self.gate, &self.config), deadline);
+            let portion = session.read(call, &self.gate, deadline);
             submit(self, portion.changes)?;
             session.save()?;
             if portion.is_last {

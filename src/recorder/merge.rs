@@ -8,7 +8,8 @@ use jiff::civil::Date;
 
 use super::limits;
 use super::prepare::{Mode, PreparedChange};
-use crate::event::Event;
+use super::turns::Ledger;
+use crate::event::{Event, Kind};
 use crate::privacy::Privacy;
 use crate::store::forgotten::days_near;
 use crate::store::{self, Store};
@@ -18,6 +19,8 @@ pub(super) struct Merged {
     /// New events, and new versions of stored ones.
     pub lines: Vec<Event>,
     pub new_events: usize,
+    /// Those of them that are agents' commands.
+    pub new_commands: usize,
 }
 
 /// The latest version of an event that a change may be about.
@@ -40,14 +43,20 @@ struct Merger {
 }
 
 pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedChange]) -> Result<Merged> {
+    let ledger = Ledger::of(store, entries)?;
+    let others = entries.iter().filter(|entry| entry.mode != Mode::Turn);
+    let entries: Vec<_> = others
+        .filter_map(|entry| Some(PreparedChange::of(entry.mode, ledger.adopt(entry.event.clone())?)))
+        .collect();
     let mut merger = Merger::default();
-    merger.read_stored(store, entries)?;
-    for PreparedChange { mode, event } in entries {
+    (merger.merged.lines, merger.merged.new_events) = ledger.into_lines();
+    merger.read_stored(store, &entries)?;
+    for PreparedChange { mode, event, .. } in &entries {
         match (mode, merger.stored_id(*mode, event)) {
             (Mode::New, _) | (Mode::Seen, None) => merger.add(event),
             (Mode::Seen, Some(id)) => merger.change(&id, |stored| stored.absorb(event.clone())),
             (Mode::Revise, Some(id)) => merger.change(&id, |stored| revise(stored, event, privacy)),
-            (Mode::Revise, None) => {}
+            (Mode::Revise, None) | (Mode::Turn, _) => {}
         }
     }
     Ok(merger.merged)
@@ -68,7 +77,7 @@ impl Merger {
     fn read_stored(&mut self, store: &Store, entries: &[PreparedChange]) -> Result<()> {
         // For each day, the texts of which every line worth parsing holds one.
         let mut needles = BTreeMap::<Date, BTreeSet<&str>>::new();
-        for PreparedChange { mode, event } in entries.iter().filter(|entry| entry.mode != Mode::New) {
+        for PreparedChange { mode, event, .. } in entries.iter().filter(|entry| entry.mode != Mode::New) {
             let needle = if *mode == Mode::Revise { &event.id } else { &event.type_name };
             for day in days_near(event) {
                 needles.entry(day).or_default().insert(needle);
@@ -108,16 +117,8 @@ impl Merger {
         let likeness = seen.likeness()?;
         let candidates = self.unclaimed.get_mut(&likeness.key)?;
         let distance = |stored: &Event| (stored.millis() - seen.millis()).abs();
-        let session = |event: &Event| event.session().filter(|session| !session.is_empty()).map(String::from);
-        // Parallel sessions get the same request, but a resumed one repeats its parent's to the millisecond.
-        let is_parallel = |stored: &Event| {
-            distance(stored) > 0
-                && session(stored).zip(session(seen)).is_some_and(|(ours, theirs)| ours != theirs)
-        };
         let stored = candidates.iter().map(|id| &self.known[id].event);
-        let is_other =
-            |stored: &Event| is_parallel(stored) || distance(stored) > 0 && stored.is_transcribed_turn();
-        let near = stored.filter(|stored| distance(stored) <= likeness.tolerance_ms && !is_other(stored));
+        let near = stored.filter(|stored| distance(stored) <= likeness.tolerance_ms);
         let nearest = near.min_by_key(|stored| distance(stored))?;
         candidates.take(&nearest.id)
     }
@@ -126,6 +127,7 @@ impl Merger {
         let line = Some(self.merged.lines.len());
         self.merged.lines.push(event.clone());
         self.merged.new_events += 1;
+        self.merged.new_commands += usize::from(event.kind() == Kind::AgentCommand);
         self.known.insert(event.id.clone(), Known { event: event.clone(), is_own: true, line });
     }
 

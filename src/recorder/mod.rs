@@ -13,6 +13,7 @@ mod prepare;
 pub mod reclassify;
 mod retention;
 pub mod state;
+mod turns;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -49,6 +50,8 @@ pub struct Recorder {
     config: Config,
     foreground: Foreground,
     machine: String,
+    /// How many commands of agents it has added, for an import's count.
+    new_commands: usize,
 }
 
 /// Writes what hooks have left waiting and what agents have done since, so that an answer includes it. It deletes no history.
@@ -72,6 +75,7 @@ impl Recorder {
             is_hurried: false,
             foreground: Foreground::default(),
             machine: machine_name(),
+            new_commands: 0,
             config: config.clone(),
             gate,
             store,
@@ -161,32 +165,43 @@ impl Recorder {
         let has_manual = merged.lines.iter().any(Event::is_manual);
         locked.append(&merged.lines, if has_manual { Durability::Synced } else { Durability::Buffered })?;
         entries.clear();
+        self.new_commands += merged.new_commands;
         Ok(merged.new_events)
     }
 
     /// Drops the automatic events that are dated in a pause, were forgotten, or have expired.
     fn drop_barred(&self, entries: &mut Vec<PreparedChange>) {
-        let is_history = |entry: &PreparedChange| entry.mode == Mode::Seen;
+        let is_history = |entry: &PreparedChange| matches!(entry.mode, Mode::Seen | Mode::Turn);
         let cutoff = if entries.iter().any(is_history) { self.retention_cutoff() } else { None };
         let was_forgotten =
             |event: &Event| self.gate.was_forgotten(event, &self.projects.earlier_labels(event));
-        let is_barred = |PreparedChange { mode, event }: &PreparedChange| match mode {
+        let is_barred = |PreparedChange { mode, event, seen }: &PreparedChange| match mode {
             // A revision finds nothing to revise if its event was barred.
             Mode::Revise => false,
             // What is happening now is recorded even while we cannot tell what was forgotten.
             Mode::New => self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes,
-            Mode::Seen => {
+            Mode::Turn if seen.as_ref().is_some_and(turns::SeenSteps::is_from_hook) => {
+                self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes
+            }
+            Mode::Seen | Mode::Turn => {
                 let has_expired = !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
                 has_expired || self.gate.was_silenced(event) || was_forgotten(event) != WasForgotten::No
             }
         };
         entries.retain(|entry| !is_barred(entry));
+        for PreparedChange { event, seen, .. } in entries {
+            seen.iter_mut().for_each(|seen| self.drop_barred_steps(event, seen));
+        }
     }
 }
 
 impl Destination for Recorder {
     fn take(&mut self, changes: Vec<Change>) -> Result<usize> {
         self.submit(changes)
+    }
+
+    fn new_commands(&self) -> usize {
+        self.new_commands
     }
 
     fn gate(&self) -> &Gate {

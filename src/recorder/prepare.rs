@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::turns::SeenSteps;
 use super::{Recorder, limits};
 use crate::event::details::Window;
 use crate::event::{Change, Event, Kind, Revision};
@@ -22,24 +23,35 @@ pub(super) enum Mode {
     Seen,
     /// The event has the id and time of a stored one, and only what is to change.
     Revise,
+    /// The event is a turn as a sighting has it.
+    Turn,
 }
 
 /// A [`Change`] that may reach the disk.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct PreparedChange {
     pub mode: Mode,
     pub event: Event,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen: Option<SeenSteps>,
 }
 
 impl PreparedChange {
+    pub fn of(mode: Mode, event: Event) -> Self {
+        Self { mode, event, seen: None }
+    }
+
     fn clean(&mut self, privacy: &Privacy) {
         privacy.exclusions.blank_hidden_details(&mut self.event);
         if self.mode != Mode::Revise && !self.event.is_manual() {
             self.event.drop_null_details();
         }
         // Masking comes first: cut short, a secret might no longer be recognised.
+        // A request has been masked already, and cut to a limit of its own.
+        let request = self.event.text.take_if(|_| self.mode == Mode::Turn);
         privacy.scrub(&mut self.event);
         limits::bound(&mut self.event);
+        self.event.text = request.or(self.event.text.take());
     }
 }
 
@@ -84,12 +96,14 @@ impl Recorder {
                 Change::New(event) => (Mode::New, self.place(event, Mode::New)),
                 Change::Seen(event) => (Mode::Seen, self.place(event, Mode::Seen)),
                 Change::Revise(revision) => (Mode::Revise, Vec::from_iter(self.place_revision(revision))),
+                Change::Turn(sighting) => {
+                    entries.extend(self.prepare_sighting(*sighting));
+                    continue;
+                }
             };
-            for mut event in events {
-                self.projects.name_repository(&mut event);
-                entries.push(PreparedChange { mode, event });
-            }
+            entries.extend(events.into_iter().map(|event| PreparedChange::of(mode, event)));
         }
+        entries.iter_mut().for_each(|entry| self.projects.name_repository(&mut entry.event));
         let privacy = &self.gate.privacy;
         if entries.len() < WORTH_THREADS {
             entries.iter_mut().for_each(|entry| entry.clean(privacy));
@@ -100,7 +114,7 @@ impl Recorder {
     }
 
     /// The event or what stands in for it, with its project, and the project switch that it brings about.
-    fn place(&mut self, mut event: Event, mode: Mode) -> Vec<Event> {
+    pub(super) fn place(&mut self, mut event: Event, mode: Mode) -> Vec<Event> {
         if event.machine.is_empty() {
             event.machine.clone_from(&self.machine);
         }

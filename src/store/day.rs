@@ -95,13 +95,18 @@ pub fn events_holding(
     needles: &[&str],
     mut visit: impl FnMut(Event),
 ) -> Result<()> {
+    lines_holding(folder, day, needles, |line| Event::parse(line).into_iter().for_each(&mut visit))
+}
+
+/// The same with the lines, unparsed.
+pub fn lines_holding(folder: &Path, day: Date, needles: &[&str], mut visit: impl FnMut(&[u8])) -> Result<()> {
     let path = day_file(folder, day);
     let finders: Vec<_> = needles.iter().map(Finder::new).collect();
     let mut read = || {
         let Some(file) = if_present(File::open(&path))? else { return Ok(0) };
         each_line(file, |_, line| {
             if finders.iter().any(|finder| finder.find(line).is_some()) {
-                Event::parse(line).into_iter().for_each(&mut visit);
+                visit(line);
             }
         })
     };

@@ -119,7 +119,7 @@ impl ErasedEvents {
             self.lookalikes.insert((likeness.key, first, last));
         }
         if likeness.is_some() || event.has_derived_id() {
-            self.ids.insert(hash(&event.id));
+            self.ids.extend(event.ids().map(hash));
         }
     }
 
@@ -174,6 +174,11 @@ impl Forgotten {
                 ranges.push(range(None));
             }
         })
+    }
+
+    pub fn has_any_near(&self, event: &Event) -> bool {
+        let has_marks = |day| self.store.state_file(&ErasedEvents::file(day)).exists();
+        !self.ranges.known.is_empty() || days_near(event).into_iter().any(has_marks)
     }
 
     /// `earlier_labels` are the hashes of other labels that the event's project has had.

@@ -202,7 +202,10 @@ fn load(file: &mut DayFile) -> io::Result<Vec<Arc<Segment>>> {
             return Ok(vec![Arc::new(saved)]);
         }
         let tail = Arc::new(Segment::digest(file, &opened, saved.head.covered.end)?);
-        if let Ok(saved) = saved.revised_by(&tail) {
+        // A turn's lines must be in one digest.
+        if tail.head.first_turn.is_none_or(|time| time > saved.head.last)
+            && let Ok(saved) = saved.revised_by(&tail)
+        {
             return Ok(vec![Arc::new(saved), tail]);
         }
     }

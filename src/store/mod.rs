@@ -19,7 +19,10 @@ mod waiting;
 
 use std::path::{Path, PathBuf};
 
-pub use day::{DAY_MS, day_file, day_of, events_holding, lines_of, list_days, read_day, start_of, times_of};
+pub use day::{
+    DAY_MS, day_file, day_of, events_holding, lines_holding, lines_of, list_days, read_day, start_of,
+    times_of,
+};
 pub use digest::searchable;
 pub use history::History;
 pub use labels::Labels;

@@ -110,7 +110,7 @@ impl Needle {
 
     /// The columns that name the strings in which it may be. The labels' string is named by the head.
     fn columns(&self, reader: &mut SegmentReader) -> Result<Vec<Arc<Vec<u32>>>> {
-        let mut sections = vec![Section::Paths, Section::Texts, Section::Details];
+        let mut sections = vec![Section::Paths, Section::Texts, Section::Details, Section::Steps];
         if self.scope == Scope::KeyOrValue {
             sections.push(Section::Keys);
         }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::cache::{Sections, Stale};
 use super::digest::{self, Grams, SECTIONS, Section};
 use super::segment::{Row, Segment};
-use crate::event::{Event, MAX_LINE_BYTES};
+use crate::event::{Event, Kind, MAX_LINE_BYTES, StepsLine};
 use crate::fs::{Stamp, read_at};
 
 /// Most lines are shorter, and the next event that is wanted is seldom the next line.
@@ -140,8 +140,16 @@ impl SegmentReader {
     /// The event of the row with this number.
     pub fn event(&mut self, number: u32) -> Result<Event> {
         let offset = self.column(Section::Offsets)?[number as usize];
-        let event = self.read_line(offset).ok().and_then(|line| Event::parse(&line));
-        let mut event = event.ok_or_else(|| self.segment.sections.spoil())?;
+        let mut event = self.event_at(offset)?;
+        if event.kind() == Kind::AgentTurn {
+            let rows = self.column(Section::StepRows)?;
+            let lines = rows.partition_point(|&row| row < number)..rows.partition_point(|&row| row <= number);
+            let mut steps = Vec::new();
+            for &offset in &self.column(Section::StepOffsets)?[lines] {
+                steps.extend(StepsLine::of(&self.event_at(offset)?).unwrap_or_default().steps);
+            }
+            event.add_steps(steps);
+        }
         if let Some(local) = &self.segment.file.local_projects {
             local.relabel(&mut event);
         }
@@ -193,6 +201,11 @@ impl SegmentReader {
             return Ok(bytes);
         }
         Ok(self.rebuilt.insert(self.segment.rebuild()?).read(section as usize, &mut None)?)
+    }
+
+    fn event_at(&mut self, offset: u32) -> Result<Event> {
+        let event = self.read_line(offset).ok().and_then(|line| Event::parse(&line));
+        Ok(event.ok_or_else(|| self.segment.sections.spoil())?)
     }
 
     fn read_line(&mut self, offset: u32) -> io::Result<Vec<u8>> {

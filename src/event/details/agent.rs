@@ -1,9 +1,14 @@
-//! An agent's turns and commands.
+//! An agent's turns and commands, and how a turn's steps come to its summary.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Event, Kind, Time};
+use crate::event::{Act, Event, Kind, Step, Time};
+
+const MAX_OPEN_TODOS: usize = 30;
+const CLOSED: [&str; 5] = ["completed", "done", "cancelled", "canceled", "deleted"];
+/// The summary's list of paths keeps its latest, up to this size. The steps have them all.
+const MAX_EDITED_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,49 +27,146 @@ pub struct Turn {
     pub last_words: Option<String>,
     /// When the agent last said or did anything in the turn.
     pub until: Option<Time>,
+    /// A program made the request.
+    pub scripted: Option<bool>,
+    /// The user went back to before this turn.
+    pub rewound: Option<bool>,
+    /// The session that this one was forked from, on its first turn of its own.
+    pub continues: Option<String>,
+    /// The team member whose session it is, which works for a lead in another session.
+    pub teammate: Option<String>,
 }
 
 impl Turn {
-    /// A stored turn after another sighting of it, by a hook or in a transcript. The sighting that saw the turn
-    /// later is believed, and the other fills its gaps. A fork's copy does not take the turn from its session.
-    #[must_use]
-    pub fn merged(self, seen: Self) -> Self {
-        let session = self.session.clone().or(seen.session.clone());
-        let is_later = seen.until.as_ref().map(Time::instant) > self.until.as_ref().map(Time::instant);
-        let (later, earlier) = if is_later { (seen, self) } else { (self, seen) };
-        let agrees = later.outcome == earlier.outcome;
-        let is_as_late = later.until == earlier.until;
-        let says_how_it_went = later.outcome.is_some() || later.ended.is_some() || later.last_words.is_some();
-        let told = if says_how_it_went { later.clone() } else { earlier.clone() };
-        Self {
-            agent: later.agent.or(earlier.agent),
-            session,
-            outcome: told.outcome,
-            ended: told
-                .ended
-                .or(earlier.ended.filter(|&ended| agrees && (is_as_late || ended == Ending::Answered))),
-            last_words: told.last_words.or(earlier.last_words.filter(|_| agrees)),
-            edited: later.edited.or(earlier.edited),
-            todos: later.todos.or(earlier.todos),
-            until: later.until,
+    /// Whether it has had neither a reply nor another end.
+    pub fn is_open(&self) -> bool {
+        self.ended.is_none() && self.outcome.is_none()
+    }
+
+    /// Takes in a step of the session's own agent.
+    fn follow(&mut self, act: &Act) {
+        match act {
+            Act::Said { text } => {
+                self.outcome = Some(text.clone());
+                self.last_words = None;
+                self.ended.take_if(|ended| *ended != Ending::Answered);
+            }
+            Act::Working => self.go_on(),
+            // The first end stands, but for an interruption, which may be only the client closing after an error.
+            Act::Ended { how }
+                if self.ended.is_none() || self.ended == Some(Ending::Interrupted) && how.is_failure() =>
+            {
+                if *how != Ending::Answered {
+                    self.go_on();
+                }
+                self.ended = Some(*how);
+            }
+            _ => {}
         }
+    }
+
+    fn go_on(&mut self) {
+        self.last_words = self.outcome.take().or(self.last_words.take());
+        self.ended = None;
     }
 }
 
 impl Event {
-    /// A turn that is first seen in a transcript. Its id is the same in every copy of that.
+    /// A turn under the id that version 0.3 gave it in a transcript, and by which it marked it as forgotten.
     pub fn transcribed_turn(agent: &str, time: Timestamp, folder: &str, request: &str) -> Self {
         Self::identified(Kind::AgentTurn, time, &[agent, &time.to_string(), folder, request])
     }
 
-    /// Whether this is such a turn, and so is dated exactly as the transcript dates it. A hook's turn is not.
-    pub fn is_transcribed_turn(&self) -> bool {
-        let Some(agent) = self.details::<Turn>().agent else { return false };
-        let folder = self.path.as_deref().unwrap_or_default();
-        self.id
-            == Self::transcribed_turn(&agent, self.time(), folder, self.text.as_deref().unwrap_or_default())
-                .id
+    /// The steps of a turn that a reader wants: no bookkeeping, and a reply once though a hook told of it too.
+    pub fn conversation(&self) -> Vec<&Step> {
+        let is_shown = |step: &&Step| {
+            !matches!(step.act, Act::Request { .. } | Act::Working | Act::Call(_) | Act::Gap | Act::Unknown)
+        };
+        let mut shown: Vec<_> = self.counted_steps().filter(is_shown).collect();
+        shown.dedup_by(|later, earlier| later.act == earlier.act && later.by == earlier.by);
+        shown
     }
+
+    /// The reply that a hook told of counts only while the transcript has not come as far.
+    fn counted_steps(&self) -> impl Iterator<Item = &Step> {
+        let is_read = |step: &&Step| !step.hook && step.by.is_none() && step.act.is_activity();
+        let last_read = self.steps.iter().rfind(is_read);
+        self.steps.iter().filter(move |step| match (&step.act, last_read) {
+            (Act::Said { text: told }, Some(last)) if step.hook => match &last.act {
+                Act::Ended { how } if !how.is_failure() => false,
+                // Gemini CLI gives its hooks all that was said in the turn.
+                Act::Said { text } if told.ends_with(text) => false,
+                _ => last.time() < step.time(),
+            },
+            _ => true,
+        })
+    }
+
+    /// The open to-dos with their numbers. `None` if no step tells of a list.
+    pub fn open_todos(&self) -> Option<Vec<Todo>> {
+        let mut list = None::<Vec<Todo>>;
+        for step in &self.steps {
+            match &step.act {
+                Act::Todos { items } => list = Some(items.clone()),
+                Act::Todo { item } => {
+                    match list.iter_mut().flatten().find(|known| known.number == item.number) {
+                        Some(known) => known.change(item),
+                        None if item.text.is_empty() => {}
+                        None => list.get_or_insert_default().push(item.clone()),
+                    }
+                }
+                _ => {}
+            }
+        }
+        let is_open = |todo: &Todo| !todo.text.is_empty() && !CLOSED.contains(&&*todo.status);
+        Some(list?.into_iter().filter(is_open).take(MAX_OPEN_TODOS).collect())
+    }
+
+    /// Brings the summary up to date with the steps. What an earlier version stored without steps stays, unless
+    /// they tell more.
+    pub(in crate::event) fn sum_up_steps(&mut self) {
+        let stored: Turn = self.details();
+        let mut turn = Turn { outcome: None, ended: None, last_words: None, ..stored.clone() };
+        let mut edited = turn.edited.take().unwrap_or_default();
+        let mut latest = None;
+        let mut has_ended = false;
+        for step in self.counted_steps() {
+            match &step.act {
+                Act::Edited { path, .. } => edited.push(path.clone()),
+                Act::Rewound => turn.rewound = Some(true),
+                act if step.by.is_none() => turn.follow(act),
+                _ => {}
+            }
+            has_ended |= turn.ended.is_some();
+            if step.act.is_activity() {
+                latest = Some(step.time());
+            }
+        }
+        let stored_until = stored.until.as_ref().map(Time::instant);
+        if latest.is_none() || !has_ended && stored.ended.is_some() && stored_until >= latest {
+            (turn.outcome, turn.ended, turn.last_words) = (stored.outcome, stored.ended, stored.last_words);
+        }
+        turn.until = latest.max(stored_until).map(Time::from);
+        turn.edited = Some(latest_once(edited)).filter(|edited| !edited.is_empty());
+        if let Some(open) = self.open_todos() {
+            turn.todos = Some(open.into_iter().map(|todo| Todo { number: String::new(), ..todo }).collect());
+        }
+        self.set_details(&turn);
+    }
+}
+
+/// Each path once, where it came last.
+fn latest_once(paths: Vec<String>) -> Vec<String> {
+    let mut seen = foldhash::HashSet::default();
+    let mut bytes = 0;
+    let fits = |path: &String| {
+        bytes += path.len();
+        bytes <= MAX_EDITED_BYTES
+    };
+    let mut kept: Vec<_> =
+        paths.into_iter().rev().filter(|path| seen.insert(path.clone())).take_while(fits).collect();
+    kept.reverse();
+    kept
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,11 +178,39 @@ pub enum Ending {
     Error,
 }
 
+impl Ending {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Limit | Self::Error)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Answered => "answered",
+            Self::Interrupted => "interrupted",
+            Self::Limit => "limit",
+            Self::Error => "error",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Todo {
+    /// What later changes call it. Empty in clients that only ever replace the whole list, and in a summary.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub number: String,
     pub text: String,
     pub status: String,
+}
+
+impl Todo {
+    fn change(&mut self, change: &Self) {
+        for (field, changed) in [(&mut self.text, &change.text), (&mut self.status, &change.status)] {
+            if !changed.is_empty() {
+                field.clone_from(changed);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -89,6 +219,8 @@ pub struct AgentRun {
     pub exit: Option<i64>,
     pub agent: Option<String>,
     pub session: Option<String>,
+    /// The id of the turn in which it ran.
+    pub turn: Option<String>,
     /// A few lines of a failure's output.
     pub cause: Option<String>,
 }

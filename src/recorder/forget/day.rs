@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::Target;
 use crate::event::details::Switch;
-use crate::event::{Event, Kind, MAX_SILENCE_MS, Outline, Presence};
+use crate::event::{Event, Kind, MAX_SILENCE_MS, Outline, Presence, StepsLine, turns_with_steps};
 use crate::project::{is_terminal, stand_in};
 use crate::store::forgotten::ErasedEvents;
 use crate::store::{DAY_MS, lines_of, start_of};
@@ -31,14 +31,23 @@ impl Cut {
     pub fn of(content: &[u8], day: Date, target: &Target) -> Option<(Vec<u8>, Self)> {
         let mut ids = HashSet::<String>::default();
         let mut damaged = HashSet::<&[u8]>::default();
+        let mut candidates = HashSet::<String>::default();
         for line in lines_that_may_match(content, target) {
             match Event::parse(line) {
+                Some(event) if matches!(event.kind(), Kind::AgentTurn | Kind::AgentSteps) => {
+                    candidates.insert(StepsLine::turn_of(&event).unwrap_or(&event.id).to_owned());
+                    ids.extend(
+                        (event.kind() == Kind::AgentTurn && is_chosen(&event, target)).then_some(event.id),
+                    );
+                }
                 Some(event) => ids.extend(is_chosen(&event, target).then_some(event.id)),
                 None => damaged.extend(
                     damaged_line_matches(&String::from_utf8_lossy(line), day, target).then_some(line),
                 ),
             }
         }
+        let turns = chosen_turns(content, &candidates, target, &ids);
+        ids.extend(turns.iter().map(|turn| turn.id.clone()));
         if ids.is_empty() && damaged.is_empty() {
             return None;
         }
@@ -53,6 +62,11 @@ impl Cut {
             let outline = Outline::parse(line);
             if damaged.contains(line) {
                 cut.damaged_lines += 1;
+            } else if outline.as_ref().is_some_and(|it| it.kind() == Kind::AgentSteps)
+                && Event::parse(line)
+                    .is_some_and(|it| StepsLine::turn_of(&it).is_some_and(|turn| ids.contains(turn)))
+            {
+                continue;
             } else if outline.as_ref().is_some_and(|outline| ids.contains(&*outline.id)) {
                 versions.extend(Event::parse(line).map(|event| ((event.millis(), event.id.clone()), event)));
             } else {
@@ -63,6 +77,7 @@ impl Cut {
                 }
             }
         }
+        versions.extend(turns.into_iter().map(|turn| ((turn.millis(), turn.id.clone()), turn)));
         cut.projects_left = projects_left.iter().map(|project| fold(&project.0)).collect();
         cut.events = versions.into_values().collect();
         cut.events.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
@@ -81,6 +96,30 @@ impl Cut {
     pub fn marks(&self) -> ErasedEvents {
         ErasedEvents::of(&self.events)
     }
+}
+
+/// Those of the `candidates` that are `chosen` by a line of their own, or that match with their steps.
+fn chosen_turns(
+    content: &[u8],
+    candidates: &HashSet<String>,
+    target: &Target,
+    chosen: &HashSet<String>,
+) -> Vec<Event> {
+    if candidates.is_empty() {
+        return Vec::new();
+    }
+    let is_agents = Finder::new("agent_");
+    let lines = lines_of(content).filter(|line| is_agents.find(line).is_some()).filter_map(Event::parse);
+    let lines = lines.filter(|line| candidates.contains(StepsLine::turn_of(line).unwrap_or(&line.id)));
+    let whole = |(mut turn, steps): (Event, _)| {
+        turn.add_steps(steps);
+        turn
+    };
+    turns_with_steps(lines)
+        .into_iter()
+        .map(whole)
+        .filter(|turn| chosen.contains(&turn.id) || is_chosen(turn, target))
+        .collect()
 }
 
 fn is_chosen(event: &Event, target: &Target) -> bool {

@@ -2,6 +2,7 @@
 
 mod day;
 mod traces;
+mod turns;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -14,9 +15,10 @@ use rayon::prelude::*;
 
 use self::day::Cut;
 use self::traces::Traces;
+use self::turns::ErasedTurn;
 use super::{Progress, Recorder, pause};
 use crate::event::Event;
-use crate::store::forgotten::Forgotten;
+use crate::store::forgotten::{ErasedEvents, Forgotten};
 use crate::store::machines::LocalProjects;
 use crate::store::{self, Store, times_of};
 use crate::text::fold;
@@ -44,6 +46,11 @@ impl<'a> Target<'a> {
         Self { times: millis..=millis, projects: Vec::new(), words: vec![fold(id)], is_undo: true, matches }
     }
 
+    /// Whether times and a project alone choose.
+    fn is_range(&self) -> bool {
+        self.words.is_empty()
+    }
+
     /// Whether words were given, and a text holds them all.
     fn is_named_in(&self, text: &str) -> bool {
         let text = fold(text);
@@ -61,15 +68,17 @@ pub struct Erased {
     /// Other machines' folders, which are read-only here, and how many events match in each.
     pub out_of_reach: Vec<(PathBuf, usize)>,
     traces: Traces,
+    turns: Vec<ErasedTurn>,
 }
 
 impl Erased {
     fn of(cut: Cut, target: &Target) -> Self {
         let events = cut.events.len();
         let traces = Traces::of(&cut, target);
+        let turns = cut.events.iter().filter_map(ErasedTurn::of).collect();
         let listed = cut.events.into_iter().rev().filter(|event| event.kind().is_listed());
         let sample = listed.take(SAMPLE).collect();
-        Self { events, damaged_lines: cut.damaged_lines, sample, out_of_reach: Vec::new(), traces }
+        Self { events, damaged_lines: cut.damaged_lines, sample, out_of_reach: Vec::new(), traces, turns }
     }
 
     fn with_older(mut self, older: Self) -> Self {
@@ -78,6 +87,7 @@ impl Erased {
         self.sample.extend(older.sample);
         self.sample.truncate(SAMPLE);
         self.traces.add(older.traces);
+        self.turns.extend(older.turns);
         self
     }
 }
@@ -92,7 +102,7 @@ impl Recorder {
     /// Erases one day at a time, so that writers can go on. Killed half-way, it can simply be run again.
     pub fn forget(&mut self, target: &Target, progress: Progress) -> Result<Erased> {
         let store = self.store.clone();
-        let is_range = target.words.is_empty();
+        let is_range = target.is_range();
         let reaches_now = is_range && target.times.contains(&Timestamp::now().as_millisecond());
         {
             let locked = store.lock(self.patience)?;
@@ -114,6 +124,7 @@ impl Recorder {
         };
         let mark = |cut: &Cut, day| cut.marks().save(day, &store.lock(patience)?);
         let erased = cut_all_days(&store, &self.projects.local_projects(), target, &erase, &mark, progress)?;
+        self.trim_turns(target, &erased.turns)?;
         erased.traces.remove(&store, target, patience)?;
         self.write(&mut Vec::new())?;
         if reaches_now {
@@ -121,6 +132,22 @@ impl Recorder {
             pause::wait_for(range_ended);
         }
         Ok(erased)
+    }
+
+    /// Looks at the days on which a turn may reach into the range, or an erased turn's session may have gone on.
+    fn trim_turns(&self, target: &Target, erased: &[ErasedTurn]) -> Result<()> {
+        let range_start = target.is_range().then(|| *target.times.start());
+        let Some(start) = erased.iter().map(ErasedTurn::start).chain(range_start).min() else {
+            return Ok(());
+        };
+        let mut days = self.store.own_days()?;
+        days.retain(|&day| start < times_of(day).end);
+        let (store, patience) = (&self.store, self.patience);
+        days.into_par_iter().try_for_each(|day| {
+            let bar =
+                |commands: &Vec<Event>, locked: &store::Locked| ErasedEvents::of(commands).save(day, locked);
+            store.rewrite(day, patience, |content| turns::trim(content, day, target, erased), bar).map(drop)
+        })
     }
 
     /// Erases the event with this id and time. Returns whether there was one.

@@ -1,7 +1,6 @@
 //! Hooks that are in place and still tell nothing: the client does not trust them, or its transcripts have changed.
 
 use super::Finding;
-use crate::fs::Stamp;
 use crate::setup::{Step, hooks};
 use crate::sources::agent::Bookmark;
 use crate::store::Store;
@@ -9,15 +8,14 @@ use crate::{clients, paths};
 
 /// Looks at each client's latest session, so that the finding goes once a newer one makes sense.
 pub fn examine_transcripts(store: &Store) -> Vec<Finding> {
-    let mut bookmarks = Bookmark::all(store);
-    bookmarks.sort_by_cached_key(|(file, _)| Stamp::of(file).map(|stamp| stamp.age()));
+    let bookmarks = Bookmark::all(store);
     let mut findings = Vec::new();
     for client in clients::ALL {
         let mut sessions =
             bookmarks.iter().map(|(_, bookmark)| bookmark).filter(|bookmark| bookmark.agent == client.name);
         let latest = sessions.find(|bookmark| bookmark.has_been_read());
         if let Some(transcript) =
-            latest.filter(|latest| latest.is_puzzling).and_then(|it| it.transcript.as_ref())
+            latest.filter(|latest| latest.is_unrecognised).and_then(|it| it.transcript.as_ref())
         {
             let detail = format!(
                 "its transcripts have stopped making sense, so its commands, edits and to-dos are not recorded: {}",

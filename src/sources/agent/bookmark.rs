@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use super::conversation::Thread;
-use super::draft::is_other_worktree;
+use super::{Subagents, Thread};
 use crate::clients::{Client, Transcripts};
 use crate::fs::Stamp;
+use crate::git::is_other_worktree;
 use crate::paths;
 use crate::store::Store;
 
@@ -20,7 +20,15 @@ const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 /// An agent that is calling one of our tools has written to its transcript within this time.
 const AT_WORK: Duration = Duration::from_secs(120);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A transcript that has moved is looked for only for this many of the latest sessions.
+const SEARCHED: usize = 20;
+const FOLDER: &str = "sessions";
+/// Where bookmarks with no transcript are set aside, so that no answer looks at them.
+const RESTING: &str = "resting";
+
+/// Of a bookmark of version 0.3 only the places are read, so its transcript is read again from the start.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Bookmark {
     pub agent: String,
     pub(super) session: String,
@@ -28,39 +36,38 @@ pub struct Bookmark {
     pub(super) began_in: PathBuf,
     pub(super) folder: PathBuf,
     pub transcript: Option<PathBuf>,
-    /// Where reading goes on, and how long the transcript was when it was last read to its end.
-    /// A database has a version in place of a length.
-    pub(super) offset: u64,
-    pub(super) length: u64,
-    /// A turn has ended, and nothing that its transcript gained made sense.
-    pub is_puzzling: bool,
-    pub(super) thread: Thread,
+    /// Where reading goes on and in which turn, and the transcript's version when it was last read to its end.
+    pub(super) position: u64,
+    pub(super) turn: Option<String>,
+    pub(super) version: u64,
+    /// The version whose end was read ahead of the rest.
+    pub(super) previewed: u64,
+    /// A turn has ended, and nothing that its transcript gained could be understood.
+    pub is_unrecognised: bool,
+    pub(super) turns: Thread,
+    pub(super) subagents: Subagents,
 }
 
 impl Bookmark {
     pub(super) fn new(client: &Client, session: &str, folder: &Path) -> Self {
-        Self {
-            agent: client.name.to_owned(),
-            session: session.to_owned(),
-            began_in: folder.to_owned(),
-            folder: folder.to_owned(),
-            transcript: None,
-            offset: 0,
-            length: 0,
-            is_puzzling: false,
-            thread: Thread::default(),
-        }
+        let (agent, session) = (client.name.to_owned(), session.to_owned());
+        Self { agent, session, began_in: folder.to_owned(), folder: folder.to_owned(), ..Self::default() }
     }
 
+    /// Its file, which is brought back if it was set aside.
     pub(super) fn file(store: &Store, client: &Client, session: &str) -> PathBuf {
         let name = format!("{}-{:016x}.json", client.name, XxHash3_64::oneshot(session.as_bytes()));
-        store.state_file("sessions").join(name)
+        let folder = store.state_file(FOLDER);
+        if !folder.join(&name).exists() {
+            let _ = std::fs::rename(folder.join(RESTING).join(&name), folder.join(&name));
+        }
+        folder.join(name)
     }
 
     /// Whether the session's first prompt is on record, and nothing else of it.
     pub fn was_prompted_before_start(store: &Store, client: &Client, session: &str) -> bool {
         let is_first_turn = |bookmark: Self| {
-            bookmark.thread.is_open && bookmark.thread.marks.len() == 1 && !bookmark.has_been_read()
+            bookmark.turns.is_open() && bookmark.turns.announced.len() == 1 && !bookmark.has_been_read()
         };
         let file = File::open(Self::file(store, client, session)).ok();
         file.and_then(|file| Self::read(&file)).is_some_and(is_first_turn)
@@ -71,17 +78,40 @@ impl Bookmark {
         serde_json::from_str(&std::io::read_to_string(file).ok()?).ok()
     }
 
-    /// Every session's bookmark and its file, in no order.
+    /// The bookmarks that are not set aside, each with its file, the latest first.
     pub fn all(store: &Store) -> Vec<(PathBuf, Self)> {
-        let read = |path: PathBuf| Self::read(&File::open(&path).ok()?).map(|bookmark| (path, bookmark));
-        files(store).filter_map(read).collect()
+        let mut files: Vec<_> = files_in(&store.state_file(FOLDER)).collect();
+        files.sort_by_cached_key(|file| Stamp::of(file).map(|stamp| stamp.age()));
+        files.into_iter().filter_map(|file| Self::at(&file).map(|bookmark| (file, bookmark))).collect()
+    }
+
+    fn at(file: &Path) -> Option<Self> {
+        Self::read(&File::open(file).ok()?)
+    }
+
+    /// The files of the sessions that may have done something since they were last read, the latest first.
+    pub fn behind(store: &Store) -> Vec<PathBuf> {
+        let resting = store.state_file(FOLDER).join(RESTING);
+        let mut behind = Vec::new();
+        for (rank, (file, bookmark)) in Self::all(store).into_iter().enumerate() {
+            if rank >= SEARCHED && !bookmark.transcript.as_ref().is_some_and(|transcript| transcript.exists())
+            {
+                let _ = std::fs::create_dir(&resting);
+                let _ = std::fs::rename(&file, resting.join(file.file_name().unwrap_or_default()));
+            } else if bookmark.is_behind() {
+                behind.push(file);
+            }
+        }
+        behind
     }
 
     /// Keeps those that still have something to be read, as after a long holiday.
     pub fn delete_old(store: &Store) {
         for file in files(store).filter(|file| Stamp::of(file).is_some_and(|stamp| stamp.age() > LIFETIME)) {
-            let bookmark = File::open(&file).ok().and_then(|opened| Self::read(&opened));
-            if !bookmark.is_some_and(|bookmark| bookmark.is_behind()) {
+            let is_unread = |bookmark: Self| {
+                bookmark.transcript.as_ref().is_some_and(|it| it.exists()) && bookmark.is_behind()
+            };
+            if !Self::at(&file).is_some_and(is_unread) {
                 let _ = std::fs::remove_file(file);
             }
         }
@@ -93,7 +123,7 @@ impl Bookmark {
         let folder = paths::resolve(folder);
         let idle_time = |(_, bookmark): (PathBuf, Self)| {
             let is_candidate =
-                bookmark.thread.is_open && paths::same(&paths::resolve(&bookmark.began_in), &folder);
+                bookmark.turns.is_open() && paths::same(&paths::resolve(&bookmark.began_in), &folder);
             let age = Stamp::of(bookmark.transcript.as_ref().filter(|_| is_candidate)?)?.age();
             (age < AT_WORK).then_some((age, bookmark.folder))
         };
@@ -101,15 +131,13 @@ impl Bookmark {
         is_other_worktree(&folder, &entered).then_some(entered)
     }
 
-    /// The transcript and its length, if it is a regular file: opening a named pipe would wait forever.
+    /// The transcript and its version.
     pub(super) fn find_transcript(&self) -> Option<(PathBuf, u64)> {
         let named = self.transcript.as_ref()?;
         let transcripts = self.transcripts()?;
-        let may_have_moved = self.thread.is_open && !named.exists();
+        let may_have_moved = self.turns.is_open() && !named.exists();
         let file = if may_have_moved { (transcripts.moved)(named)? } else { named.clone() };
-        let length = file.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
-        let length = transcripts.version.map_or(length, |version| version(&file));
-        Some((file, length))
+        transcripts.version_of(&file).map(|version| (file, version))
     }
 
     pub(super) fn transcripts(&self) -> Option<&'static Transcripts> {
@@ -123,7 +151,8 @@ impl Bookmark {
 
     /// Deletes the bookmarks whose session, folders or transcript hold a text that is to be forgotten.
     pub fn forget(store: &Store, is_forgotten: impl Fn(&str) -> bool) -> std::io::Result<()> {
-        for (file, bookmark) in Self::all(store) {
+        for file in files(store) {
+            let Some(bookmark) = Self::at(&file) else { continue };
             let mut paths = [&bookmark.began_in, &bookmark.folder].into_iter().chain(&bookmark.transcript);
             if is_forgotten(&bookmark.session) || paths.any(|path| is_forgotten(&path.to_string_lossy())) {
                 std::fs::remove_file(file)?;
@@ -133,24 +162,30 @@ impl Bookmark {
     }
 
     pub fn has_been_read(&self) -> bool {
-        self.is_puzzling || self.thread.marks.iter().any(|mark| mark.in_transcript)
+        self.is_unrecognised || !self.turns.read.is_empty()
     }
 
-    /// Whether the session may have done something since it was last read.
-    pub fn is_behind(&self) -> bool {
-        let is_over = self.shares_transcript() && !self.thread.is_open;
-        !is_over && self.find_transcript().is_some_and(|(_, length)| length != self.length)
+    fn is_behind(&self) -> bool {
+        let is_over = self.shares_transcript() && !self.turns.is_open();
+        let has_changed = |(_, version)| {
+            version != self.version || self.transcripts().is_some_and(|it| self.subagents.are_behind(it))
+        };
+        !is_over && self.find_transcript().is_some_and(has_changed)
     }
 
     /// Starts again, in a transcript that is not the one that was read.
-    pub(super) fn rewind(&mut self) {
-        self.offset = 0;
-        self.length = 0;
-        self.thread.marks.retain(|mark| !mark.in_transcript);
+    pub(super) fn start_over(&mut self) {
+        (self.position, self.turn, self.version, self.previewed) = (0, None, 0, 0);
+        self.turns.read.clear();
     }
 }
 
 fn files(store: &Store) -> impl Iterator<Item = PathBuf> {
-    let entries = store.state_file("sessions").read_dir().into_iter().flatten().flatten();
+    let folder = store.state_file(FOLDER);
+    files_in(&folder).chain(files_in(&folder.join(RESTING)))
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
     entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path())
 }

@@ -1,19 +1,19 @@
 //! What coding agents did: their turns, and the commands that they ran.
 //!
 //! Transcripts are the source, and hooks say when to read them. A client reduces its transcript to facts, and a
-//! [`Conversation`] folds the facts into events. A hook goes on from where its [`Session`] stopped; an import reads
-//! from the start.
+//! [`Conversation`] splits the facts into turns. A hook goes on from where its [`Session`] stopped; an import reads
+//! from the start. What is kept of them, and what is stored already, only the recorder decides.
 
 mod bookmark;
+mod calls;
 mod conversation;
-mod draft;
-mod injected;
-mod plan;
 mod reading;
 mod session;
-mod wording;
+mod sightings;
+mod thread;
 
 pub use self::bookmark::Bookmark;
-pub use self::conversation::{Conversation, Rules};
-pub(super) use self::reading::Reading;
+pub(super) use self::conversation::Conversation;
+pub(super) use self::reading::{Reading, Subagents};
 pub use self::session::Session;
+pub(super) use self::thread::Thread;

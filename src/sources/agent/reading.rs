@@ -1,16 +1,20 @@
-//! Reading a transcript into a conversation, a portion at a time.
+//! Reading a transcript and those of its subagents into a conversation, a portion at a time.
 
 use std::time::Instant;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::Conversation;
-use crate::clients::{Reader, Record};
+use super::conversation::Delegate;
+use super::thread::Mark;
+use crate::clients::{Reader, Record, Scene, Subagent, Transcripts};
 
 #[derive(Debug, Default)]
 pub struct Reading {
-    /// Where the next reading must begin.
+    /// Where the next reading must begin, and the id of the turn that is at work there.
     pub resume_at: u64,
+    pub resume_in: Option<String>,
     pub is_complete: bool,
     /// The records that are this client's, and those that are not even JSON.
     pub known: usize,
@@ -39,12 +43,114 @@ impl Reading {
             // Reading stops only where it can go on, so that it always gets somewhere.
             if let Some(position) = reader.position().filter(|_| !conversation.is_undecided()) {
                 self.resume_at = position;
-                if conversation.is_full() || deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                self.resume_in = conversation.current.map(|place| conversation.thread.read[place].id.clone());
+                if must_stop(conversation, deadline) {
                     return Ok(());
                 }
             }
         }
         self.is_complete = true;
         Ok(())
+    }
+}
+
+fn must_stop(conversation: &Conversation, deadline: Option<Instant>) -> bool {
+    conversation.sightings.is_full() || deadline.is_some_and(|deadline| Instant::now() > deadline)
+}
+
+/// How far the transcripts of a session's subagents have been read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Subagents(Vec<SubagentPlace>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct SubagentPlace {
+    subagent: Subagent,
+    position: u64,
+    /// The transcript's version when it was last read to its end.
+    version: Option<u64>,
+    turn: Option<Mark>,
+    folder: String,
+}
+
+impl Subagents {
+    /// Takes in those that are new. They begin in `folder`, unless their transcripts say otherwise.
+    pub fn add(&mut self, found: Vec<Subagent>, folder: &str) {
+        for subagent in found {
+            let is_it = |known: &SubagentPlace| {
+                known.subagent.session == subagent.session
+                    && known.subagent.file.file_name() == subagent.file.file_name()
+            };
+            match self.0.iter_mut().find(|known| is_it(known)) {
+                Some(known) => known.subagent = subagent,
+                None => self.0.push(SubagentPlace {
+                    subagent,
+                    position: 0,
+                    version: None,
+                    turn: None,
+                    folder: folder.to_owned(),
+                }),
+            }
+        }
+    }
+
+    pub fn are_behind(&self, transcripts: &Transcripts) -> bool {
+        self.0.iter().any(|place| place.new_version(transcripts).is_some())
+    }
+
+    /// Returns whether all have been read. A transcript that cannot be read costs only its facts.
+    pub fn read(
+        &mut self,
+        transcripts: &Transcripts,
+        conversation: &mut Conversation,
+        deadline: Option<Instant>,
+    ) -> bool {
+        // The list grows while it is read, since a subagent may have subagents.
+        let mut next = 0;
+        while let Some(place) = self.0.get_mut(next) {
+            next += 1;
+            let Some(version) = place.new_version(transcripts) else { continue };
+            let Some(nested) = place.read(transcripts, conversation, deadline).unwrap_or(Some(Vec::new()))
+            else {
+                return false;
+            };
+            place.version = Some(version);
+            let folder = place.folder.clone();
+            self.add(nested, &folder);
+        }
+        true
+    }
+}
+
+impl SubagentPlace {
+    fn new_version(&self, transcripts: &Transcripts) -> Option<u64> {
+        transcripts.version_of(&self.subagent.file).filter(|&version| Some(version) != self.version)
+    }
+
+    /// At the transcript's end it returns the subagent's own subagents, and `None` if it had to stop before.
+    fn read(
+        &mut self,
+        transcripts: &Transcripts,
+        conversation: &mut Conversation,
+        deadline: Option<Instant>,
+    ) -> Result<Option<Vec<Subagent>>> {
+        let Subagent { name, file, session } = &self.subagent;
+        let mut reader = (transcripts.open)(file, session, self.position)?;
+        let mut scene = Scene { session: session.clone(), folder: self.folder.clone(), ..Scene::default() };
+        let mut delegate = Delegate { turn: self.turn.clone(), said: None };
+        while let Some(record) = reader.next(&mut scene)? {
+            scene.subagent.clone_from(name);
+            if let Record::Known(facts) = record {
+                facts.into_iter().for_each(|fact| conversation.read_delegated(&mut delegate, &scene, fact));
+            }
+            if let Some(position) = reader.position().filter(|_| delegate.said.is_none()) {
+                self.position = position;
+                self.turn.clone_from(&delegate.turn);
+                self.folder.clone_from(&scene.folder);
+                if must_stop(conversation, deadline) {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(reader.subagents()))
     }
 }

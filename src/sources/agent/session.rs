@@ -2,23 +2,26 @@
 
 use std::fs::File;
 use std::io::{Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{Bookmark, Conversation, Reading, Rules};
+use super::{Bookmark, Conversation, Reading, Thread};
 use crate::clients::{Call, Client, Occasion, Scene};
 use crate::event::Change;
+use crate::fs::Stamp;
 use crate::privacy::Gate;
 use crate::store::{self, Store};
 use crate::text::shorten;
 
 const MAX_SESSION_BYTES: usize = 128;
-/// How many turns are remembered for a transcript that has not shown them yet, and where there is none.
-const MARKS_WITH_TRANSCRIPT: usize = 6;
-const MARKS_WITHOUT: usize = 2;
+/// Where more than this is unread, the transcript's end is read first, since the latest work is what is asked for.
+const BACKLOG_BYTES: u64 = 16 << 20;
+const PREVIEW_BYTES: [u64; 3] = [2 << 20, 8 << 20, 64 << 20];
+/// A subagent's transcript appears this soon after the call that began it.
+const SETTLED: Duration = Duration::from_secs(5);
 /// How long to wait for another hook of the same session. Past that it is taken to be suspended.
 const PATIENCE: Duration = Duration::from_millis(400);
 
@@ -67,34 +70,60 @@ impl Session {
         let Some(named) = call.transcript.as_ref().filter(|_| is_heard(call, gate)) else { return };
         // A transcript keeps its name when it is moved.
         if self.bookmark.transcript.as_ref().is_some_and(|known| known.file_name() != named.file_name()) {
-            self.bookmark.rewind();
+            self.bookmark.start_over();
         }
         self.bookmark.transcript = Some(named.clone());
     }
 
     /// Reads on, and then takes in what the call itself tells, which is the latest news. Without a call it finds
     /// the work of an agent that was killed, or is still running.
-    pub fn read(&mut self, call: Option<&Call>, store: &Store, rules: Rules, deadline: Instant) -> Portion {
-        let now = Timestamp::now();
-        let is_heard = call.is_none_or(|call| is_heard(call, rules.gate));
-        let (mut conversation, reading) = self.resume(store, rules, is_heard.then_some(deadline));
-        let is_last = reading.as_ref().is_none_or(|reading| reading.is_complete) || Instant::now() > deadline;
-        if let Some(call) = call.filter(|_| is_last) {
-            conversation.scene.folder = call.folder.to_string_lossy().into_owned();
-            match &call.occasion {
-                // A request that is not recorded is still marked, so that its reply goes to no other turn.
-                Occasion::Prompt(prompt) => conversation.announce(prompt, &call.exchange, now),
-                Occasion::Progress(progress) if is_heard => {
-                    conversation.report(progress, &call.exchange, now);
-                    let said_nothing =
-                        reading.is_some_and(|reading| reading.facts == 0) && self.bookmark.length > 0;
-                    self.bookmark.is_puzzling |= said_nothing && !conversation.has_read_latest_turn();
-                }
-                Occasion::Close(failure) if is_heard => conversation.close(*failure),
-                _ => {}
+    pub fn read(&mut self, call: Option<&Call>, gate: &Gate, deadline: Instant) -> Portion {
+        let is_heard = call.is_none_or(|call| is_heard(call, gate));
+        let found = self.bookmark.find_transcript().filter(|_| is_heard);
+        if let Some((file, version)) = &found {
+            let bookmark = &mut self.bookmark;
+            if !bookmark.shares_transcript() && *version < bookmark.position.max(bookmark.version) {
+                bookmark.start_over();
+            }
+            if !bookmark.shares_transcript()
+                && version.saturating_sub(bookmark.position) > BACKLOG_BYTES
+                && bookmark.previewed != *version
+            {
+                bookmark.previewed = *version;
+                return Portion { changes: self.preview(file, *version), is_last: false };
             }
         }
-        Portion { changes: self.finish(conversation, rules.gate), is_last }
+        let mut conversation = self.conversation(self.bookmark.turns.clone());
+        if let Some(turn) = &self.bookmark.turn {
+            conversation.current =
+                conversation.thread.read.iter().rposition(|mark| mark.id == *turn).or(conversation.current);
+        }
+        // A transcript that cannot be read costs only its facts.
+        let reading =
+            found.and_then(|(file, version)| self.read_on(file, version, &mut conversation, deadline).ok());
+        let is_last = reading.as_ref().is_none_or(|reading| reading.is_complete) || Instant::now() > deadline;
+        // A request that is not recorded is still marked, so that its reply goes to no other turn.
+        if let Some(call) =
+            call.filter(|call| is_last && (is_heard || matches!(call.occasion, Occasion::Prompt(_))))
+        {
+            let thread = &conversation.thread;
+            let is_latest_read = thread
+                .read
+                .last()
+                .zip(thread.latest())
+                .is_some_and(|(read, latest)| read.request == latest.request);
+            let said_nothing = reading.is_some_and(|reading| reading.facts == 0) && self.bookmark.version > 0;
+            self.bookmark.is_unrecognised |=
+                matches!(call.occasion, Occasion::Progress(_)) && said_nothing && !is_latest_read;
+            conversation.hear(call, Timestamp::now());
+        }
+        let folder = Path::new(&conversation.scene.folder);
+        if gate.was_recording(Timestamp::now()) && !gate.hides_path(folder) {
+            self.bookmark.folder = folder.to_owned();
+        }
+        let changes = conversation.take_changes();
+        self.bookmark.turns = conversation.thread.shortened();
+        Portion { changes, is_last }
     }
 
     /// It is written in place, since the lock belongs to this file. A torn one is as good as none.
@@ -105,64 +134,69 @@ impl Session {
         Ok(self.file.set_len(json.len() as u64)?)
     }
 
-    /// Reads on until `deadline`, or not at all without one. A transcript that cannot be read costs only its facts.
-    fn resume<'a>(
-        &mut self,
-        store: &Store,
-        rules: Rules<'a>,
-        deadline: Option<Instant>,
-    ) -> (Conversation<'a>, Option<Reading>) {
-        let bookmark = &mut self.bookmark;
-        let found = bookmark.find_transcript().zip(deadline);
-        let has_shrunk =
-            found.as_ref().is_some_and(|((_, length), _)| *length < bookmark.offset.max(bookmark.length));
-        if has_shrunk && !bookmark.shares_transcript() {
-            bookmark.rewind();
-        }
-        let scene = Scene {
-            session: bookmark.session.clone(),
-            folder: bookmark.folder.to_string_lossy().into_owned(),
-            ..Scene::default()
-        };
-        let mut conversation = Conversation::new(&bookmark.agent, rules, scene);
-        conversation.resume(bookmark.thread.clone(), |mark| store.find(&mark.id, mark.time).ok()?);
-        let Some(((file, length), deadline)) = found else { return (conversation, None) };
-        let Ok(reading) = read_on(bookmark, &file, &mut conversation, deadline) else {
-            return (conversation, None);
-        };
-        // A resumed session's lines may name the session that it was resumed from.
-        conversation.scene.session.clone_from(&bookmark.session);
-        bookmark.transcript = Some(file);
-        bookmark.offset = reading.resume_at;
-        bookmark.length = if reading.is_complete { length } else { reading.resume_at };
-        bookmark.is_puzzling &= reading.facts == 0;
-        (conversation, Some(reading))
+    fn conversation(&self, thread: Thread) -> Conversation {
+        let folder = self.bookmark.folder.to_string_lossy().into_owned();
+        let scene = Scene { session: self.bookmark.session.clone(), folder, ..Scene::default() };
+        Conversation::new(&self.bookmark.agent, scene, thread)
     }
 
-    fn finish(&mut self, mut conversation: Conversation, gate: &Gate) -> Vec<Change> {
-        let folder = Path::new(&conversation.scene.folder);
-        if gate.was_recording(Timestamp::now()) && !gate.hides_path(folder) {
-            self.bookmark.folder = folder.to_owned();
+    fn read_on(
+        &mut self,
+        file: PathBuf,
+        version: u64,
+        conversation: &mut Conversation,
+        deadline: Instant,
+    ) -> Result<Reading> {
+        let bookmark = &mut self.bookmark;
+        let transcripts = bookmark.transcripts().context("this client keeps no transcripts")?;
+        let mut reader = (transcripts.open)(&file, &bookmark.session, bookmark.position)?;
+        let mut reading =
+            Reading { resume_at: bookmark.position, resume_in: bookmark.turn.clone(), ..Reading::default() };
+        reading.go_on(&mut *reader, conversation, Some(deadline))?;
+        // A resumed session's lines may name the session that it was resumed from.
+        conversation.scene.session.clone_from(&bookmark.session);
+        conversation.scene.subagent.clear();
+        bookmark.subagents.add(reader.subagents(), &conversation.scene.folder);
+        reading.is_complete =
+            reading.is_complete && bookmark.subagents.read(transcripts, conversation, Some(deadline));
+        let is_settled =
+            reader.position().is_some() || Stamp::of(&file).is_some_and(|stamp| stamp.age() > SETTLED);
+        bookmark.version = if reading.is_complete && is_settled { version } else { 0 };
+        bookmark.position = reading.resume_at;
+        bookmark.turn.clone_from(&reading.resume_in);
+        bookmark.transcript = Some(file);
+        bookmark.is_unrecognised &= reading.facts == 0;
+        Ok(reading)
+    }
+
+    /// The last turns of a long transcript. They are read again in their place, which adds nothing.
+    fn preview(&mut self, file: &Path, length: u64) -> Vec<Change> {
+        let Some(transcripts) = self.bookmark.transcripts() else { return Vec::new() };
+        for bytes in PREVIEW_BYTES {
+            let mut conversation = self.conversation(Thread::default());
+            conversation.is_from_middle = true;
+            let Ok(mut reader) =
+                (transcripts.open)(file, &self.bookmark.session, length.saturating_sub(bytes))
+            else {
+                break;
+            };
+            let mut reading = Reading::default();
+            let mut changes = Vec::new();
+            while !reading.is_complete && reading.go_on(&mut *reader, &mut conversation, None).is_ok() {
+                changes.extend(conversation.take_changes());
+            }
+            if let Some(last) = conversation.thread.read.pop() {
+                // A hook's reply is to find this turn, while the reading is still far behind.
+                let announced = &mut self.bookmark.turns.announced;
+                announced.retain(|mark| mark.id != last.id);
+                announced.insert(announced.partition_point(|mark| mark.time <= last.time), last);
+                return changes;
+            }
         }
-        let capacity = if self.bookmark.transcript.is_some() { MARKS_WITH_TRANSCRIPT } else { MARKS_WITHOUT };
-        self.bookmark.thread = conversation.thread(capacity);
-        conversation.take_finished(true).0
+        Vec::new()
     }
 }
 
 fn is_heard(call: &Call, gate: &Gate) -> bool {
     gate.was_recording(Timestamp::now()) && !gate.hides_path(&call.folder)
-}
-
-fn read_on(
-    bookmark: &Bookmark,
-    file: &Path,
-    conversation: &mut Conversation,
-    deadline: Instant,
-) -> Result<Reading> {
-    let transcripts = bookmark.transcripts().context("this client keeps no transcripts")?;
-    let mut reader = (transcripts.open)(file, &bookmark.session, bookmark.offset)?;
-    let mut reading = Reading { resume_at: bookmark.offset, ..Reading::default() };
-    reading.go_on(&mut *reader, conversation, Some(deadline))?;
-    Ok(reading)
 }

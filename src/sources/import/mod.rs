@@ -24,6 +24,8 @@ const MAX_BATCH: usize = 10_000;
 #[derive(Default)]
 pub struct Counts {
     pub new: usize,
+    /// Those of the new events that are agents' commands.
+    pub new_commands: usize,
     /// Stored already, or not to be stored.
     pub skipped: usize,
     pub unreadable: usize,
@@ -35,6 +37,9 @@ pub struct Counts {
 pub trait Destination {
     /// Returns how many events were new.
     fn take(&mut self, changes: Vec<Change>) -> Result<usize>;
+
+    /// How many of the events that were new so far are agents' commands.
+    fn new_commands(&self) -> usize;
 
     fn gate(&self) -> &Gate;
 
@@ -107,6 +112,7 @@ impl Intake {
         let day = day_of(match &change {
             Change::New(event) | Change::Seen(event) => event.time(),
             Change::Revise(revision) => revision.time,
+            Change::Turn(sighting) => sighting.turn.time(),
         });
         let ends_day = self.day.replace(day) != Some(day);
         if self.batch.len() >= MAX_BATCH || ends_day && self.batch.len() >= MAX_BATCH / 10 {
@@ -125,9 +131,10 @@ impl Intake {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let offered = self.batch.len();
-        let new = self.destination.take(std::mem::replace(&mut self.batch, Vec::with_capacity(offered)))?;
+        let offered: usize = self.batch.iter().map(Change::event_count).sum();
+        let new = self.destination.take(std::mem::take(&mut self.batch))?;
         self.counts.new += new;
+        self.counts.new_commands = self.destination.new_commands();
         self.counts.skipped += offered - new;
         self.ensure_unpaused()
     }

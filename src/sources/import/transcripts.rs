@@ -6,24 +6,27 @@ use anyhow::{Context, Result, ensure};
 
 use super::Intake;
 use crate::clients::{Client, Reader, Transcripts};
-use crate::event::{Change, Event, Kind};
-use crate::sources::agent::{Conversation, Reading, Rules};
+use crate::event::Change;
+use crate::sources::agent::{Conversation, Reading, Subagents, Thread};
 
-/// How many events are put in time order together. A turn takes a few kilobytes.
-const SORTED_TOGETHER: usize = 1500;
+/// Sessions are recorded together until they hold this many bytes, since each batch reads its days' files.
+const BATCH_BYTES: usize = 3 << 20;
 
 /// `path` is a transcript, the client's folder, a home that holds that, or any folder of transcripts.
-/// Returns how many of the new events are commands.
-pub fn import(client: &Client, path: &Path, rules: Rules, intake: &mut Intake) -> Result<usize> {
+pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
     let transcripts = client.transcripts.as_ref().context("this client keeps no transcripts")?;
-    let mut import = Import { intake, changes: Vec::new(), new_commands: 0, is_recognised: false };
+    let mut import = Import { intake, transcripts, changes: Vec::new(), bytes: 0, is_recognised: false };
     for place in places(transcripts, path) {
         for file in import.intake.files(&place, transcripts.extensions, None) {
             let sessions = (transcripts.sessions)(&file);
             for scene in import.unless_unreadable(&file, sessions).unwrap_or_default() {
                 let reader = (transcripts.open)(&file, &scene.session, 0);
                 if let Some(mut reader) = import.unless_unreadable(&file, reader) {
-                    import.session(&file, &mut *reader, Conversation::new(client.name, rules, scene))?;
+                    import.session(
+                        &file,
+                        &mut *reader,
+                        Conversation::new(client.name, scene, Thread::default()),
+                    )?;
                 }
             }
             import.intake.progress.inc(file.metadata().map_or(0, |metadata| metadata.len()));
@@ -32,8 +35,7 @@ pub fn import(client: &Client, path: &Path, rules: Rules, intake: &mut Intake) -
     let first_problem = import.intake.counts.problems.first();
     let cause = first_problem.map(|problem| format!(": {problem}")).unwrap_or_default();
     ensure!(import.is_recognised, "found no {} transcript in {}{cause}", client.name, path.display());
-    import.hand_over()?;
-    Ok(import.new_commands)
+    import.hand_over()
 }
 
 /// The client's folder on this machine, if it holds anything to import.
@@ -55,7 +57,8 @@ fn places(transcripts: &Transcripts, path: &Path) -> Vec<PathBuf> {
 struct Import<'a> {
     intake: &'a mut Intake,
     changes: Vec<Change>,
-    new_commands: usize,
+    bytes: usize,
+    transcripts: &'a Transcripts,
     /// Whether anything read so far was this client's.
     is_recognised: bool,
 }
@@ -72,9 +75,16 @@ impl Import<'_> {
         while !reading.is_complete
             && self.unless_unreadable(file, reading.go_on(reader, &mut conversation, None)).is_some()
         {
-            self.take(&mut conversation, &reading)?;
+            self.take(&mut conversation)?;
         }
-        Ok(())
+        self.is_recognised |= reading.known > 0;
+        self.intake.counts.unreadable += reading.unreadable + conversation.undated;
+        let mut subagents = Subagents::default();
+        subagents.add(reader.subagents(), &conversation.scene.folder);
+        while !subagents.read(self.transcripts, &mut conversation, None) {
+            self.take(&mut conversation)?;
+        }
+        self.take(&mut conversation)
     }
 
     /// A file that cannot be read is counted and named, and the import goes on.
@@ -87,32 +97,15 @@ impl Import<'_> {
         .ok()
     }
 
-    fn take(&mut self, conversation: &mut Conversation, reading: &Reading) -> Result<()> {
-        if reading.is_complete {
-            self.is_recognised |= reading.known > 0;
-            self.intake.counts.unreadable += reading.unreadable + conversation.undated;
-        }
-        let (changes, barred) = conversation.take_finished(reading.is_complete);
-        self.intake.counts.skipped += barred;
-        self.changes.extend(changes);
-        if self.changes.len() >= SORTED_TOGETHER { self.hand_over() } else { Ok(()) }
+    fn take(&mut self, conversation: &mut Conversation) -> Result<()> {
+        self.bytes += conversation.bytes_held();
+        self.changes.extend(conversation.take_changes());
+        if self.bytes >= BATCH_BYTES { self.hand_over() } else { Ok(()) }
     }
 
     fn hand_over(&mut self) -> Result<()> {
-        let seen = |change| if let Change::Seen(event) = change { Some(event) } else { None };
-        let mut events: Vec<_> = self.changes.drain(..).filter_map(seen).collect();
-        events.sort_by_key(Event::millis);
-        let (turns, commands) = events.into_iter().partition(|event| event.kind() == Kind::AgentTurn);
-        self.record(turns)?;
-        self.new_commands += self.record(commands)?;
-        Ok(())
-    }
-
-    /// Returns how many were new.
-    fn record(&mut self, events: Vec<Event>) -> Result<usize> {
-        let before = self.intake.counts.new;
-        events.into_iter().try_for_each(|event| self.intake.push(event))?;
-        self.intake.flush()?;
-        Ok(self.intake.counts.new - before)
+        self.bytes = 0;
+        self.intake.batch.append(&mut self.changes);
+        self.intake.flush()
     }
 }

@@ -10,7 +10,7 @@ use twox_hash::XxHash3_64;
 
 use super::searchable;
 use super::{Among, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
-use crate::event::Event;
+use crate::event::{Event, Kind, StepsLine};
 use crate::store::Labels;
 use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
@@ -57,6 +57,7 @@ struct NewRow {
     text: u32,
     details: u32,
     keys: u32,
+    steps: u32,
     lasts_until: Option<i64>,
 }
 
@@ -64,11 +65,19 @@ struct NewRow {
 struct DigestBuilder {
     head: Head,
     rows: Vec<NewRow>,
+    /// By a turn's time and id: its lines of steps.
+    steps: HashMap<(i64, u64), StepLines>,
     label_sets: HashMap<u64, u32>,
     labels: HashMap<String, u32>,
     strings: StringPool,
     /// The folded text of [`Among::NotesAndCommits`].
     notes_and_commits: String,
+}
+
+#[derive(Default)]
+struct StepLines {
+    offsets: Vec<u32>,
+    folded: String,
 }
 
 #[derive(Default)]
@@ -94,6 +103,16 @@ impl StringPool {
 
 impl DigestBuilder {
     fn add(&mut self, event: &Event, offset: u32) {
+        if matches!(event.kind(), Kind::AgentTurn | Kind::AgentSteps) {
+            self.head.first_turn = Some(event.millis().min(self.head.first_turn.unwrap_or(i64::MAX)));
+        }
+        if let Some(line) = StepsLine::of(event) {
+            let lines =
+                self.steps.entry((event.millis(), XxHash3_64::oneshot(line.turn.as_bytes()))).or_default();
+            lines.offsets.push(offset);
+            lines.folded += &searchable::words_of(&line.steps);
+            return;
+        }
         let labels = self.intern_labels(event);
         if Among::of(event.kind()) == Among::NotesAndCommits {
             self.notes_and_commits += &searchable::text_of(event);
@@ -111,6 +130,7 @@ impl DigestBuilder {
             text,
             details,
             keys,
+            steps: 0,
             lasts_until: event.lasts_until().map(|end| end.as_millisecond()),
         });
     }
@@ -140,13 +160,21 @@ impl DigestBuilder {
     }
 
     fn finish(self) -> (Head, Sections) {
-        let Self { mut head, mut rows, strings, notes_and_commits, .. } = self;
+        let Self { mut head, mut rows, mut strings, steps, notes_and_commits, .. } = self;
         // Lines with one time and id are one event, and the last of them is its present version.
         rows.sort_unstable_by_key(|row| (row.time, row.id, std::cmp::Reverse(row.offset)));
         rows.dedup_by_key(|row| (row.time, row.id));
         rows.sort_unstable_by_key(|row| (row.time, row.offset));
 
         drop_unused_label_sets(&mut head, &mut rows);
+
+        let mut step_lines = Vec::new();
+        for (row, number) in rows.iter_mut().zip(0..) {
+            if let Some(lines) = steps.get(&(row.time, row.id)) {
+                row.steps = strings.intern(&lines.folded);
+                step_lines.extend(lines.offsets.iter().map(|&offset| (number, offset)));
+            }
+        }
 
         head.rows = rows.len();
         (head.first, head.last) =
@@ -167,6 +195,9 @@ impl DigestBuilder {
             column(|row| row.text),
             column(|row| row.details),
             column(|row| row.keys),
+            column(|row| row.steps),
+            pack(step_lines.iter().map(|&(row, _)| row)),
+            pack(step_lines.iter().map(|&(_, offset)| offset)),
             column(|row| row.offset),
             column(|row| row.id_key),
             pack(strings.ends.iter().copied()),

@@ -21,7 +21,7 @@ use crate::event::details::Counting;
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 12;
+pub const LAYOUT: u64 = 13;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {
@@ -34,6 +34,11 @@ pub enum Section {
     Texts,
     Details,
     Keys,
+    /// By row: the string that holds the words of a turn's steps.
+    Steps,
+    /// By line of steps, in the order of rows: its turn's row, and where it starts in the day file.
+    StepRows,
+    StepOffsets,
     /// By row: where its line starts in the day file.
     Offsets,
     /// By row: [`searchable::id_key`].
@@ -64,6 +69,8 @@ pub struct Head {
     pub first: i64,
     pub last: i64,
     pub lasting: Vec<Lasting>,
+    /// The time of the earliest turn of which any line is covered.
+    pub first_turn: Option<i64>,
     /// The distinct texts of the label sets, end to end, and where each of them lies.
     pub labels: String,
     pub label_ranges: Vec<std::ops::Range<usize>>,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 use twox_hash::XxHash3_64;
 
-use crate::event::Event;
+use crate::event::{Event, Step};
 use crate::text::fold_into;
 
 /// A word must be this long to match an id or a timestamp, or `add` and `404` would hit random ids.
@@ -18,12 +18,17 @@ pub fn may_be_prefix(word: &str) -> bool {
 /// Every value of an event but its id and timestamp, with what people wrote first.
 pub fn values(event: &Event) -> Vec<Cow<'_, str>> {
     let written = [&event.text, &event.path].into_iter().flatten().map(Cow::from);
-    written.chain(Metadata::of(event).values).chain(labels(event).map(Cow::from)).collect()
+    let steps = event.steps.iter().flat_map(Step::words).map(Cow::from);
+    written.chain(Metadata::of(event).values).chain(steps).chain(labels(event).map(Cow::from)).collect()
 }
 
 /// The same folded into one text.
 pub fn text_of(event: &Event) -> String {
     folded(values(event))
+}
+
+pub(super) fn words_of(steps: &[Step]) -> String {
+    folded(steps.iter().flat_map(Step::words))
 }
 
 pub(super) fn labels_of(event: &Event) -> String {

@@ -69,7 +69,7 @@ const ATTACHMENTS: &str = "--- Content from referenced files ---";
 /// What stands for a long text that the user pasted into a prompt.
 const PASTED: &str = "[pasted text]";
 
-pub(super) fn strip(prompt: &str) -> String {
+pub fn strip(prompt: &str) -> String {
     let prompt = prompt.replace("\r\n", "\n");
     let typed = prompt.split(ATTACHMENTS).next().unwrap_or_default();
     let text = format!("\n{}", without_briefs(&without_elements(typed)));

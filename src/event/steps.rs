@@ -1,0 +1,361 @@
+//! What was said and done in an agent's turn, step by step, and the `agent_steps` lines that hold it.
+//!
+//! A turn's own line has its request and a summary. Each step is appended once, in a line that has the turn's time
+//! and names its id. Readers never meet those lines: the store gives their steps to the turn, as [`Event::steps`].
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::details::{Ending, Todo};
+use super::{Event, Kind, Time};
+
+/// A line takes steps until it is this long. With one more step it is still far from the longest line allowed.
+const LINE_BYTES: usize = 256 << 10;
+/// Texts of one moment that begin alike are one step, since another `messageLimit` cuts them elsewhere.
+const COMPARED_BYTES: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub at: Time,
+    /// The subagent that did it, if it was not the session's own agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// A hook told of it, and not the transcript.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hook: bool,
+    #[serde(flatten)]
+    pub act: Act,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Act {
+    /// A hook or the transcript told of the request. `id` is what it calls the turn, if that is not the turn's own
+    /// id, and `exchange` is a hash of the client's id for the request and its reply.
+    Request {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        exchange: Option<String>,
+    },
+    /// The agent's words. They are its reply, unless more work follows.
+    Said {
+        /// A line leaves it out where it is the turn's `outcome`.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        text: String,
+    },
+    /// The agent went on working, so what it said last was not its reply.
+    Working,
+    Edited {
+        path: String,
+        /// The lines that the edit added. The recorder keeps only their hashes, in `lines`.
+        #[serde(skip)]
+        added: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        lines: String,
+    },
+    /// The whole to-do list, which replaces the one before.
+    Todos {
+        items: Vec<Todo>,
+    },
+    /// One numbered to-do is new or has changed. An empty text or status stays as it was.
+    Todo {
+        item: Todo,
+    },
+    Plan {
+        text: String,
+    },
+    /// The user's verdict on the latest plan.
+    Approved,
+    Rejected,
+    /// The agent's question in a dialog, with the options that it offered, and the user's answer.
+    Question {
+        text: String,
+    },
+    Answer {
+        text: String,
+    },
+    /// What the user typed when refusing a tool or a plan.
+    Objection {
+        text: String,
+    },
+    /// What stood in for the conversation after a compaction.
+    Summary {
+        text: String,
+    },
+    /// What a subagent or a team member was asked, and what it reported. `name` is the job's or the member's.
+    Delegated {
+        name: String,
+        text: String,
+    },
+    Report {
+        name: String,
+        text: String,
+    },
+    Call(ModelCall),
+    Ended {
+        how: Ending,
+    },
+    /// The user went back to before this turn, so it is no longer the state of the work.
+    Rewound,
+    /// Some of the session up to here was not recorded, or was forgotten.
+    Gap,
+    /// A later version's.
+    #[serde(other)]
+    Unknown,
+}
+
+/// One call of a model, and its tokens.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelCall {
+    /// The same for each record of one call, of which the last counts.
+    pub id: String,
+    pub model: String,
+    /// Without those that were read from a cache or written to one.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub input: u64,
+    /// With the reasoning.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub output: u64,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cache_read: u64,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cache_write: u64,
+    /// The part of `cache_write` that is kept for an hour, which costs more.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cache_write_1h: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+/// What two records of one step have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'a> {
+    kind: std::mem::Discriminant<Act>,
+    hook: bool,
+    at: Option<Timestamp>,
+    subject: [&'a str; 2],
+}
+
+impl Step {
+    pub fn new(at: Timestamp, act: Act) -> Self {
+        Self { at: at.into(), by: None, hook: false, act }
+    }
+
+    pub fn time(&self) -> Timestamp {
+        self.at.instant()
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a step has only string keys")
+    }
+
+    /// Every text that a person or an agent wrote, and the path of an edit.
+    pub fn words(&self) -> Vec<&str> {
+        match &self.act {
+            Act::Edited { path, .. } => vec![path],
+            Act::Todos { items } => items.iter().map(|item| item.text.as_str()).collect(),
+            Act::Todo { item } => vec![&item.text],
+            Act::Delegated { name, text } | Act::Report { name, text } => vec![name, text],
+            act => Vec::from_iter(act.message()),
+        }
+    }
+
+    fn identity(&self) -> Identity<'_> {
+        let at = Some(self.time());
+        let (at, subject) = match &self.act {
+            Act::Call(call) => (None, [call.id.as_str(), ""]),
+            // The parent's transcript and the subagent's both tell of these, each at its own time.
+            Act::Delegated { text, .. } | Act::Report { text, .. } => (None, [text.as_str(), ""]),
+            Act::Rewound | Act::Gap => (None, ["", ""]),
+            Act::Request { id, .. } => (at, [id.as_deref().unwrap_or_default(), ""]),
+            Act::Edited { path, lines, .. } => (at, [path.as_str(), lines]),
+            Act::Todo { item } => (at, [item.number.as_str(), &item.status]),
+            Act::Ended { how } => (at, [how.name(), ""]),
+            act => {
+                let text = act.message().unwrap_or_default();
+                (at, [&text[..text.floor_char_boundary(COMPARED_BYTES)], ""])
+            }
+        };
+        Identity { kind: std::mem::discriminant(&self.act), hook: self.hook, at, subject }
+    }
+}
+
+impl Act {
+    /// Whether it shows the agent at work in its turn. The others may come between turns too.
+    pub fn is_activity(&self) -> bool {
+        !matches!(
+            self,
+            Self::Request { .. }
+                | Self::Todos { .. }
+                | Self::Approved
+                | Self::Rejected
+                | Self::Summary { .. }
+                | Self::Call(_)
+                | Self::Rewound
+                | Self::Gap
+                | Self::Unknown
+        )
+    }
+
+    /// The text of a step that is a message.
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Self::Said { text }
+            | Self::Plan { text }
+            | Self::Question { text }
+            | Self::Answer { text }
+            | Self::Objection { text }
+            | Self::Summary { text }
+            | Self::Delegated { text, .. }
+            | Self::Report { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn message_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Said { text }
+            | Self::Plan { text }
+            | Self::Question { text }
+            | Self::Answer { text }
+            | Self::Objection { text }
+            | Self::Summary { text }
+            | Self::Delegated { text, .. }
+            | Self::Report { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+}
+
+/// The metadata of an `agent_steps` line.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StepsLine {
+    pub turn: String,
+    pub steps: Vec<Step>,
+}
+
+impl StepsLine {
+    pub fn of(line: &Event) -> Option<Self> {
+        (line.kind() == Kind::AgentSteps).then(|| Self::deserialize(&line.metadata).unwrap_or_default())
+    }
+
+    /// The id of the turn whose steps a line holds.
+    pub fn turn_of(line: &Event) -> Option<&str> {
+        line.metadata.get("turn").filter(|_| line.kind() == Kind::AgentSteps)?.as_str()
+    }
+}
+
+/// The latest line of each turn among a day's lines, with the steps that were stored for it.
+pub fn turns_with_steps(lines: impl IntoIterator<Item = Event>) -> Vec<(Event, Vec<Step>)> {
+    let mut turns = std::collections::BTreeMap::<(Timestamp, String), (Option<Event>, Vec<Step>)>::new();
+    for line in lines {
+        if let Some(held) = StepsLine::of(&line) {
+            turns.entry((line.time(), held.turn)).or_default().1.extend(held.steps);
+        } else if line.kind() == Kind::AgentTurn {
+            let known = turns.entry((line.time(), line.id.clone())).or_default();
+            known.0 = Some(line);
+        }
+    }
+    turns.into_values().filter_map(|(turn, steps)| Some((turn?, steps))).collect()
+}
+
+impl Event {
+    /// Its id, and those by which a hook or a transcript calls the same turn.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        let others = self.steps.iter().filter_map(|step| match &step.act {
+            Act::Request { id, .. } => id.as_deref(),
+            _ => None,
+        });
+        others.chain([self.id.as_str()])
+    }
+
+    /// Gives a turn more steps, and brings its summary up to date. A step that it has already is replaced in its
+    /// place, so that reading a transcript again changes nothing.
+    pub fn add_steps(&mut self, more: Vec<Step>) {
+        if more.is_empty() {
+            return;
+        }
+        let mut steps = std::mem::take(&mut self.steps);
+        steps.extend(more);
+        // A reply that has ceased to be the outcome was written again, with its text.
+        let mut rewritten = foldhash::HashSet::default();
+        for step in steps.iter_mut().rev() {
+            let moment = (step.time(), step.hook);
+            match &mut step.act {
+                Act::Said { text } if !text.is_empty() => drop(rewritten.insert(moment)),
+                Act::Said { text } if !rewritten.contains(&moment) => {
+                    self.outcome().unwrap_or_default().clone_into(text)
+                }
+                _ => {}
+            }
+        }
+        steps.retain(|step| step.act.message() != Some(""));
+        self.steps = latest_versions(steps);
+        self.steps.sort_by_key(Step::time);
+        self.sum_up_steps();
+    }
+
+    /// The steps as their lines hold them. The reply is in the turn's own line, and is not written twice.
+    pub fn stored_steps(&self) -> Vec<Step> {
+        let mut steps = self.steps.clone();
+        for step in &mut steps {
+            if let Act::Said { text } = &mut step.act
+                && self.outcome() == Some(text)
+            {
+                text.clear();
+            }
+        }
+        steps
+    }
+
+    /// The lines that add these steps to the turn.
+    pub fn lines_for(&self, steps: Vec<Step>) -> Vec<Self> {
+        let mut batches = Vec::<Vec<_>>::new();
+        let mut bytes = LINE_BYTES;
+        for step in steps {
+            if bytes >= LINE_BYTES {
+                batches.push(Vec::new());
+                bytes = 0;
+            }
+            bytes += step.to_json().len();
+            batches.last_mut().expect("the first step begins a batch").push(step);
+        }
+        let line = |steps| Self {
+            timestamp: self.timestamp.clone(),
+            machine: self.machine.clone(),
+            metadata: json!(StepsLine { turn: self.id.clone(), steps }),
+            ..Self::new(Kind::AgentSteps)
+        };
+        batches.into_iter().map(line).collect()
+    }
+
+    fn outcome(&self) -> Option<&str> {
+        self.metadata.get("outcome")?.as_str()
+    }
+}
+
+/// Each step once: the last record of it, in the place of the first.
+fn latest_versions(steps: Vec<Step>) -> Vec<Step> {
+    let mut places = foldhash::HashMap::default();
+    let mut place_of = |step| {
+        let next = places.len();
+        *places.entry(Step::identity(step)).or_insert(next)
+    };
+    let places: Vec<_> = steps.iter().map(&mut place_of).collect();
+    let mut kept: Vec<Step> = Vec::with_capacity(steps.len());
+    for (step, place) in steps.into_iter().zip(places) {
+        match kept.get_mut(place) {
+            // The first record of a job has the name that its parent gave it.
+            Some(first) if matches!(first.act, Act::Delegated { .. } | Act::Report { .. }) => {}
+            Some(first) => first.act = step.act,
+            None => kept.push(step),
+        }
+    }
+    kept
+}

@@ -1,0 +1,299 @@
+//! The stored turns that a batch of sightings may be about, and the lines that the batch adds to them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::SeenSteps;
+use super::pairing::{self, Match, TOLERANCE_MS};
+use crate::event::details::{AgentRun, Turn};
+use crate::event::{Act, Event, Kind, Outline, Step, turns_with_steps};
+use crate::git::is_other_worktree;
+use crate::recorder::prepare::PreparedChange;
+use crate::store::{self, Store, day_of};
+
+#[derive(Default)]
+pub struct Ledger {
+    turns: Vec<KnownTurn>,
+    /// The place in `turns` of each id by which a turn has been called.
+    places: HashMap<String, usize>,
+    by_time: BTreeSet<(i64, usize)>,
+}
+
+struct KnownTurn {
+    /// With its steps.
+    now: Event,
+    /// Its own line as it is stored, with the steps that were stored. `None` for a new turn.
+    stored: Option<Event>,
+    /// Another machine's turns are read-only.
+    is_own: bool,
+    /// The steps that this batch brings, which are added all at once.
+    pending: Vec<Step>,
+    was_seen: bool,
+}
+
+impl Ledger {
+    /// Applies the sightings among `changes`, in their order.
+    pub fn of(store: &Store, changes: &[PreparedChange]) -> Result<Self> {
+        let sightings: Vec<_> =
+            changes.iter().filter_map(|it| Some((&it.event, it.seen.as_ref()?))).collect();
+        let mut ledger = Self::default();
+        let times = sightings.iter().flat_map(|(turn, seen)| seen.near.iter().copied().chain([turn.time()]));
+        ledger.read_stored(store, &times.map(Timestamp::as_millisecond).collect())?;
+        // The sure pairs come first, so that no request takes the turn of a later one for a reworded form of itself.
+        for least in [Match::SameWords, Match::Copy] {
+            for (turn, seen) in &sightings {
+                ledger.pair(turn, seen, least);
+            }
+        }
+        for (turn, seen) in sightings {
+            ledger.apply(turn, seen);
+        }
+        Ok(ledger)
+    }
+
+    /// A command with the id under which its turn is stored. `None` if that turn is not kept.
+    pub fn adopt(&self, mut command: Event) -> Option<Event> {
+        let Some(named) = command.details::<AgentRun>().turn else { return Some(command) };
+        let id = &self.turns[*self.places.get(&named)?].now.id;
+        command.edit_details(|run: &mut AgentRun| run.turn = Some(id.clone()));
+        Some(command)
+    }
+
+    /// The lines to append, and how many turns are new.
+    pub fn into_lines(self) -> (Vec<Event>, usize) {
+        let new_turns = self.turns.iter().filter(|known| known.stored.is_none()).count();
+        let seen = self.turns.into_iter().filter(|known| known.was_seen && known.is_own);
+        (seen.flat_map(KnownTurn::into_lines).collect(), new_turns)
+    }
+
+    fn read_stored(&mut self, store: &Store, times: &BTreeSet<i64>) -> Result<()> {
+        let mut days = BTreeMap::<_, Vec<String>>::new();
+        for edge in times.iter().flat_map(|time| [time - TOLERANCE_MS, time + TOLERANCE_MS]) {
+            let edge = Timestamp::from_millisecond(edge)?;
+            days.entry(day_of(edge)).or_default().push(edge.to_string());
+        }
+        let is_wanted = |line: &[u8]| {
+            Outline::parse(line).is_some_and(|outline| {
+                let near = outline.millis() - TOLERANCE_MS..=outline.millis() + TOLERANCE_MS;
+                matches!(outline.kind(), Kind::AgentTurn | Kind::AgentSteps)
+                    && times.range(near).next().is_some()
+            })
+        };
+        for day in days.into_keys() {
+            // Our folder is read last, so that our copy of a turn replaces another machine's.
+            for (place, folder) in store.folders().iter().enumerate().rev() {
+                let mut lines = Vec::new();
+                store::lines_holding(folder, day, &["agent_turn", "agent_steps"], |line| {
+                    lines.extend(is_wanted(line).then(|| Event::parse(line)).flatten());
+                })?;
+                for (line, steps) in turns_with_steps(lines) {
+                    let mut now = line.clone();
+                    now.add_steps(steps);
+                    let stored = Some(Event { steps: now.steps.clone(), ..line });
+                    self.insert(KnownTurn {
+                        now,
+                        stored,
+                        is_own: place == 0,
+                        pending: Vec::new(),
+                        was_seen: false,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, known: KnownTurn) -> usize {
+        let place = self.turns.len();
+        self.places.extend(known.now.ids().map(|id| (id.to_owned(), place)));
+        self.by_time.insert((known.now.millis(), place));
+        self.turns.push(known);
+        place
+    }
+
+    /// Finds the turn that a request is, by its id or by a match at least as sure as `least`.
+    fn pair(&mut self, turn: &Event, seen: &SeenSteps, least: Match) -> Option<usize> {
+        if let Some(&place) = self.places.get(&turn.id) {
+            return Some(place);
+        }
+        let request = seen.steps.first().filter(|step| matches!(step.act, Act::Request { .. }))?;
+        let times =
+            seen.near.iter().map(|time| (time.as_millisecond(), 0)).chain([(turn.millis(), TOLERANCE_MS)]);
+        let near = times
+            .flat_map(|(time, slack)| self.by_time.range((time - slack, 0)..=(time + slack, usize::MAX)));
+        let rank = |&(time, place): &(i64, usize)| {
+            let found =
+                pairing::compare(&self.turns[place].now, turn, request).filter(|&found| found <= least)?;
+            Some((found, (time - turn.millis()).abs(), std::cmp::Reverse(place)))
+        };
+        let (_, _, std::cmp::Reverse(place)) = near.filter_map(rank).min()?;
+        self.places.insert(turn.id.clone(), place);
+        let known = &mut self.turns[place].now;
+        known.steps.push(named_request(request, turn, known));
+        Some(place)
+    }
+
+    fn apply(&mut self, turn: &Event, seen: &SeenSteps) {
+        if seen.is_from_hook() {
+            self.turns.iter_mut().for_each(KnownTurn::add_pending);
+        }
+        let previous = seen.previous.as_ref().map(|id| self.places.get(id).copied());
+        let place = match (self.pair(turn, seen, Match::Reworded), turn.text.as_deref()) {
+            (Some(place), _) => place,
+            // Steps go only to their own turn. Work with no request goes on from the turn before, and is kept if that is.
+            (None, None) => return,
+            (None, Some("")) if previous == Some(None) => return,
+            (None, Some(_)) => self.insert(KnownTurn {
+                now: turn.clone(),
+                stored: None,
+                is_own: true,
+                pending: Vec::new(),
+                was_seen: true,
+            }),
+        };
+        let is_first_word =
+            turn.text.is_some() && (!seen.is_from_hook() || self.turns[place].now.id == turn.id);
+        if is_first_word {
+            self.turns[place].take_request(turn);
+            match previous {
+                Some(Some(previous)) if previous != place => self.carry_on(previous, place, turn),
+                Some(None) if !seen.is_from_hook() => {
+                    self.turns[place].pending.push(Step::new(turn.time(), Act::Gap))
+                }
+                _ => {}
+            }
+        }
+        self.turns[place].take_steps(turn, seen);
+    }
+
+    /// Gives a turn what the one before it hands on: the open to-dos, and whether something is missing.
+    fn carry_on(&mut self, previous: usize, place: usize, seen: &Event) {
+        self.turns[previous].add_pending();
+        let before = &self.turns[previous].now;
+        let todos = before.open_todos().or(before.details::<Turn>().todos).filter(|open| !open.is_empty());
+        let acts = todos
+            .map(|items| Act::Todos { items })
+            .into_iter()
+            .chain(has_gap(&before.steps).then_some(Act::Gap));
+        let acts: Vec<_> = acts.collect();
+        let parent = before.session().filter(|&session| Some(session) != seen.session()).map(String::from);
+        let known = &mut self.turns[place];
+        let began = known.now.time().min(seen.time());
+        known.pending.extend(acts.into_iter().map(|act| Step::new(began, act)));
+        if parent.is_some() && known.now.session() == seen.session() {
+            known.now.edit_details(|turn: &mut Turn| turn.continues = parent);
+        }
+    }
+}
+
+impl KnownTurn {
+    /// The transcript has the last word on a request, which an earlier version may have cut short.
+    fn take_request(&mut self, seen: &Event) {
+        let told: Turn = seen.details();
+        if seen.text.as_ref().is_some_and(|text| !text.is_empty()) {
+            self.now.text.clone_from(&seen.text);
+        }
+        self.now.edit_details(|turn: &mut Turn| {
+            turn.scripted = turn.scripted.or(told.scripted);
+            turn.teammate = turn.teammate.take().or(told.teammate);
+            turn.session = turn.session.take().filter(|id| !id.is_empty()).or(told.session);
+        });
+    }
+
+    fn take_steps(&mut self, turn: &Event, seen: &SeenSteps) {
+        self.was_seen = true;
+        let last_time = |steps: &[Step]| steps.iter().map(Step::time).max();
+        // A turn follows its agent into another worktree of the same repository, and nowhere else.
+        if let (Some(from), Some(to)) = (&self.now.path, &turn.path)
+            && from != to
+            && !seen.is_delegated
+            && last_time(&seen.steps) >= last_time(&self.now.steps)
+            && is_other_worktree(from.as_ref(), to.as_ref())
+        {
+            self.now.move_to(turn.clone());
+        }
+        for step in &seen.steps {
+            match step.act {
+                Act::Request { .. } => self.pending.push(named_request(step, turn, &self.now)),
+                // A summary retells the whole session, and so what was kept out of it.
+                Act::Summary { .. }
+                    if [&self.now.steps, &self.pending, &seen.steps].into_iter().any(|it| has_gap(it)) => {}
+                _ => self.pending.push(step.clone()),
+            }
+        }
+        if seen.is_from_hook() || self.now.steps.is_empty() {
+            self.add_pending();
+        }
+        if let Some(end) = &seen.hidden_end {
+            self.add_pending();
+            let time = last_time(&self.now.steps).unwrap_or(self.now.time());
+            self.pending.push(Step::new(time, end.clone()));
+        }
+    }
+
+    fn add_pending(&mut self) {
+        if !self.pending.is_empty() {
+            self.now.add_steps(std::mem::take(&mut self.pending));
+        }
+    }
+
+    /// While the agent is at work only steps are appended, from which readers sum the turn up. Its own line is written
+    /// again when it has a reply or an end, or has changed otherwise.
+    fn into_lines(mut self) -> Vec<Event> {
+        self.add_pending();
+        let Self { mut now, stored, .. } = self;
+        let old_steps: HashSet<_> =
+            stored.iter().flat_map(Event::stored_steps).map(|step| step.to_json()).collect();
+        let mut lines = Vec::new();
+        match stored {
+            Some(stored) if settled_part(&stored) == settled_part(&now) => {
+                now = Event { steps: now.steps, ..stored }
+            }
+            _ => lines.push(Event { steps: Vec::new(), ..now.clone() }),
+        }
+        let mut steps = without_idle_work(now.stored_steps());
+        steps.retain(|step| !old_steps.contains(&step.to_json()));
+        lines.extend(now.lines_for(steps));
+        lines
+    }
+}
+
+/// A turn's own line without what changes at each step.
+fn settled_part(turn: &Event) -> Event {
+    let mut details = Turn { until: None, ..turn.details() };
+    if details.is_open() {
+        (details.edited, details.todos, details.last_words) = (None, None, None);
+    }
+    Event { steps: Vec::new(), ..turn.clone() }.with_details(&details)
+}
+
+/// That the agent is working is news only after it has spoken or stopped, and as the last thing known of it.
+fn without_idle_work(steps: Vec<Step>) -> Vec<Step> {
+    let last_activity = steps.iter().rposition(|step| step.act.is_activity());
+    let mut was_working = true;
+    let is_news = |(place, step): &(usize, Step)| match step.act {
+        Act::Working => !std::mem::replace(&mut was_working, true) || Some(*place) == last_activity,
+        Act::Said { .. } | Act::Ended { .. } => {
+            was_working = false;
+            true
+        }
+        _ => true,
+    };
+    steps.into_iter().enumerate().filter(is_news).map(|(_, step)| step).collect()
+}
+
+/// A request's step as `stored` keeps it, with the id by which its teller calls the turn.
+fn named_request(request: &Step, seen: &Event, stored: &Event) -> Step {
+    let mut request = request.clone();
+    if let Act::Request { id, .. } = &mut request.act {
+        *id = (seen.id != stored.id).then(|| seen.id.clone());
+    }
+    request
+}
+
+fn has_gap(steps: &[Step]) -> bool {
+    steps.iter().any(|step| step.act == Act::Gap)
+}

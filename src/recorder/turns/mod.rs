@@ -1,0 +1,169 @@
+//! The one owner of a turn's state. It judges and masks what was seen of a turn, finds the stored turn that it is,
+//! and appends only what is new.
+
+mod ledger;
+mod pairing;
+mod wording;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub(super) use self::ledger::Ledger;
+use super::Recorder;
+use super::prepare::{Mode, PreparedChange};
+use crate::event::details::AgentRun;
+use crate::event::{Act, Event, Kind, Sighting, Step};
+use crate::git::Checkout;
+use crate::paths;
+use crate::privacy::Verdict;
+use crate::store::forgotten::WasForgotten;
+
+/// What goes with a turn's event from a [`Sighting`] to the disk. The fields mean what they do there.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct SeenSteps {
+    steps: Vec<Step>,
+    previous: Option<String>,
+    near: Vec<Timestamp>,
+    is_delegated: bool,
+    /// How the turn ended, if that was at a time which must not be recorded.
+    hidden_end: Option<Act>,
+}
+
+impl SeenSteps {
+    /// Drops the steps that `is_barred`, and notes that something is missing. The turn still gets its end, or it
+    /// would seem to have been cut off.
+    pub fn drop_steps(&mut self, turn_time: Timestamp, is_barred: impl Fn(&Step) -> bool) {
+        let dropped: Vec<_> =
+            self.steps.extract_if(.., |step| step.act != Act::Gap && is_barred(step)).collect();
+        if let Some(last) = dropped.iter().rfind(|step| step.act.is_activity()) {
+            let is_last = self.steps.iter().all(|step| step.time() < last.time());
+            self.hidden_end =
+                Some(last.act.clone()).filter(|act| is_last && matches!(act, Act::Ended { .. }));
+        }
+        if !dropped.is_empty() {
+            self.steps.push(Step::new(turn_time, Act::Gap));
+        }
+    }
+
+    pub fn is_from_hook(&self) -> bool {
+        self.steps.first().is_some_and(|step| step.hook)
+    }
+}
+
+impl Recorder {
+    /// The turn, without what is excluded, masked and cut; and then its commands.
+    pub(super) fn prepare_sighting(&mut self, sighting: Sighting) -> Vec<PreparedChange> {
+        let Sighting { mut turn, prompt, previous, near, is_delegated, steps, commands } = sighting;
+        let verdict = self.gate.privacy.exclusions.judge(&turn);
+        if turn.text.is_some()
+            && (verdict != Verdict::Keep || self.was_forgotten_in_other_words(&turn, &prompt))
+        {
+            return Vec::new();
+        }
+        let mut seen = SeenSteps { steps, previous, near, is_delegated, hidden_end: None };
+        if verdict == Verdict::Keep {
+            self.clean_steps(&turn, &mut seen);
+        } else {
+            seen.drop_steps(turn.time(), |_| true);
+            (turn.path, turn.branch) = (None, None);
+        }
+        let limit = self.config.settings.message_limit;
+        turn.text = turn.text.map(|text| wording::request(&self.gate.mask(&text), limit));
+        let turn_id = Some(turn.id.clone()).filter(|id| !id.is_empty());
+        let mut prepared = Vec::new();
+        if turn_id.is_some() {
+            let placed = self.place(turn, Mode::Turn).into_iter().next();
+            prepared.extend(placed.map(|event| PreparedChange { mode: Mode::Turn, event, seen: Some(seen) }));
+        }
+        for (mut command, started) in commands {
+            // It is judged whole, since an excluded path may be named in the part that is cut away.
+            let is_kept = self.gate.privacy.exclusions.judge(&command) == Verdict::Keep
+                && started.is_none_or(|started| self.gate.was_recording(started));
+            if is_kept {
+                command.text = command.text.map(|text| wording::command(&self.gate.mask(&text)));
+                command.edit_details(|run: &mut AgentRun| {
+                    run.turn.clone_from(&turn_id);
+                    run.cause.take_if(|_| !self.config.settings.keep_failure_output);
+                });
+                prepared.extend(
+                    self.place(command, Mode::Seen)
+                        .into_iter()
+                        .map(|event| PreparedChange::of(Mode::Seen, event)),
+                );
+            }
+        }
+        prepared
+    }
+
+    fn clean_steps(&self, turn: &Event, seen: &mut SeenSteps) {
+        let exclusions = &self.gate.privacy.exclusions;
+        let is_hidden = |text: &str| exclusions.hides_words(text, turn);
+        let mut has_gap = false;
+        seen.steps.retain_mut(|step| {
+            let shows_hidden = match &mut step.act {
+                Act::Edited { path, .. } if is_scratch(Path::new(path), turn) => return false,
+                Act::Edited { path, .. } => exclusions.hides_place(Path::new(path)),
+                Act::Todos { items } => {
+                    items.retain(|item| !is_hidden(&item.text));
+                    false
+                }
+                _ => step.words().into_iter().any(is_hidden),
+            };
+            has_gap |= shows_hidden;
+            // Words that are left out must not make the words before them the reply.
+            if shows_hidden && matches!(step.act, Act::Said { .. }) {
+                step.act = Act::Working;
+                return true;
+            }
+            wording::clean(step, &self.gate.privacy, self.config.settings.message_limit);
+            !shows_hidden
+        });
+        seen.steps.extend(has_gap.then(|| Step::new(turn.time(), Act::Gap)));
+    }
+
+    /// Earlier versions marked a forgotten request by the text that they had stored. They cut it short, and 0.2 kept
+    /// pasted blocks and masked less.
+    fn was_forgotten_in_other_words(&self, turn: &Event, prompt: &str) -> bool {
+        if !self.gate.has_forgotten_near(turn) {
+            return false;
+        }
+        let (agent, folder) = (turn.agent().unwrap_or_default(), turn.path.as_deref().unwrap_or_default());
+        let texts = [turn.text.as_deref().unwrap_or_default(), prompt.trim()];
+        texts.into_iter().flat_map(|text| [text.into(), self.gate.mask(text)]).any(|text| {
+            let text = wording::request(&text, wording::EARLIER_REQUEST_BYTES);
+            let id = Event::transcribed_turn(agent, turn.time(), folder, &text).id;
+            self.gate.was_forgotten(&Event { id, text: Some(text), ..turn.clone() }, &[]) == WasForgotten::Yes
+        })
+    }
+
+    /// Drops the steps that are dated in a pause or in a range that was forgotten.
+    pub(super) fn drop_barred_steps(&self, turn: &Event, seen: &mut SeenSteps) {
+        let labels = self.projects.earlier_labels(turn);
+        let bare =
+            Event { project: turn.project.clone(), ..Event::identified(Kind::AgentSteps, turn.time(), &[]) };
+        seen.drop_steps(turn.time(), |step| {
+            !self.gate.was_recording(step.time())
+                || self.gate.was_forgotten(&bare.clone().at(step.time()), &labels) == WasForgotten::Yes
+        });
+    }
+}
+
+/// Agents try things out in the temporary folder, and keep their plans and notes in their own.
+fn is_scratch(file: &Path, turn: &Event) -> bool {
+    const PLACES: [&str; 5] =
+        ["/tmp/", "/var/folders/", "/appdata/local/temp/", "/.claude/plans/", "/.copilot/session-state/"];
+    let spelling = file.to_string_lossy().replace('\\', "/").to_lowercase();
+    let spelling = spelling.strip_prefix("/private").unwrap_or(&spelling);
+    let is_in = |place: &&str| {
+        if place.len() > "/var/folders/".len() {
+            spelling.contains(place)
+        } else {
+            spelling.starts_with(place)
+        }
+    };
+    PLACES.iter().any(is_in)
+        && !turn.path.as_ref().is_some_and(|folder| file.starts_with(folder))
+        && Checkout::containing(&paths::resolve(file.parent().unwrap_or(file))).is_none()
+}

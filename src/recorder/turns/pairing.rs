@@ -1,0 +1,64 @@
+//! Which stored turn a request is, where a hook and the transcript call it by different ids.
+
+use crate::event::details::Turn;
+use crate::event::{Act, Event, Step};
+
+/// How far apart a hook and the transcript may date a request: one in the same words, and one that the client reworded.
+pub const TOLERANCE_MS: i64 = 60_000;
+const REWORDED_TOLERANCE_MS: i64 = 5000;
+
+/// How sure it is that two records are one turn, the surest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    SameExchange,
+    SameWords,
+    /// A fork's copy of a turn that only hooks, or an earlier version, recorded.
+    Copy,
+    Reworded,
+}
+
+/// `seen` came with the step `request`. Each stored turn is claimed once by hooks and once by the transcript.
+pub fn compare(stored: &Event, seen: &Event, request: &Step) -> Option<Match> {
+    let requests = || stored.steps.iter().filter(|step| matches!(step.act, Act::Request { .. }));
+    let is_claimed = requests().any(|known| known.hook == request.hook);
+    if stored.agent() != seen.agent() || is_claimed || request.hook && requests().next().is_none() {
+        return None;
+    }
+    let distance = (stored.millis() - seen.millis()).abs();
+    let words = |turn: &Event| turn.likeness().map(|likeness| likeness.key);
+    let has_same_words = words(stored) == words(seen);
+    let has_both_texts = words(stored).is_some() && words(seen).is_some();
+    let session = |turn: &Event| turn.session().filter(|id| !id.is_empty()).map(String::from);
+    if session(stored).zip(session(seen)).is_some_and(|(ours, theirs)| ours != theirs) {
+        // Parallel sessions get the same request, but seldom in one folder at one moment.
+        let is_near = distance == 0
+            || has_both_texts && distance <= REWORDED_TOLERANCE_MS && !is_dated_by_transcript(stored);
+        return (!request.hook && has_same_words && is_near && stored.path == seen.path)
+            .then_some(Match::Copy);
+    }
+    let exchanges = requests().find_map(exchange_of).zip(exchange_of(request));
+    match exchanges {
+        Some((ours, theirs)) if ours != theirs => None,
+        Some(_) if has_same_words => Some(Match::SameExchange),
+        _ if distance > 0 && is_dated_by_transcript(stored) && !request.hook => None,
+        // A hook tells of a request before the agent answers it.
+        _ if request.hook && !stored.details::<Turn>().is_open() => None,
+        _ if has_same_words && (distance == 0 || has_both_texts && distance <= TOLERANCE_MS) => {
+            Some(Match::SameWords)
+        }
+        _ => (distance == 0
+            || has_both_texts && distance <= REWORDED_TOLERANCE_MS && (exchanges.is_some() || !request.hook))
+            .then_some(Match::Reworded),
+    }
+}
+
+fn exchange_of(request: &Step) -> Option<&String> {
+    if let Act::Request { exchange, .. } = &request.act { exchange.as_ref() } else { None }
+}
+
+/// Whether version 0.3 took the turn from a transcript, and so dated it exactly as that does.
+fn is_dated_by_transcript(turn: &Event) -> bool {
+    let [agent, folder, text] =
+        [turn.agent(), turn.path.as_deref(), turn.text.as_deref()].map(Option::unwrap_or_default);
+    turn.id == Event::transcribed_turn(agent, turn.time(), folder, text).id
+}

@@ -1,0 +1,284 @@
+//! Splits a transcript's facts into turns. It never reads the history: the recorder knows what is stored.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::sightings::{Sightings, Teller};
+use super::thread::{Mark, Phase, Thread, hash};
+use crate::clients::{Back, Fact, Prompt, Scene, injected};
+use crate::event::details::Ending;
+use crate::event::{Act, COMPARED_BYTES, Change, Event, Kind, Time};
+use crate::privacy::secrets;
+use crate::sources::import::is_plausible;
+use crate::text::one_line;
+
+/// Clients deliver some requests twice within this time.
+pub(super) const ECHO: SignedDuration = SignedDuration::from_secs(10);
+/// A shorter id is a counter, which another session has too.
+const UNIQUE_ID_BYTES: usize = 20;
+
+pub struct Conversation {
+    pub scene: Scene,
+    /// Requests that could not be dated.
+    pub undated: usize,
+    /// Whether the transcript is read from its middle, so that it is not known what a summary retells.
+    pub(super) is_from_middle: bool,
+    pub(super) thread: Thread,
+    pub(super) sightings: Sightings,
+    /// The place in the thread of the turn that the transcript has come to.
+    pub(super) current: Option<usize>,
+    /// A turn that counts only if the agent responds. A notice may be ignored, and `/model` is for the client alone.
+    tentative: Option<(Mark, Prompt)>,
+    /// The turn of a request that could not be dated is left out.
+    is_lost: bool,
+    /// By name, the subagents whose records stand among the session's own.
+    inline: foldhash::HashMap<String, Delegate>,
+}
+
+/// A subagent whose facts are being read.
+#[derive(Default)]
+pub(super) struct Delegate {
+    /// The turn that gave it its job.
+    pub turn: Option<Mark>,
+    /// What it said last, which is its report unless it goes on.
+    pub said: Option<(Timestamp, String)>,
+}
+
+impl Conversation {
+    pub fn new(agent: &str, scene: Scene, thread: Thread) -> Self {
+        Self {
+            scene,
+            undated: 0,
+            is_from_middle: false,
+            sightings: Sightings::new(agent, &thread),
+            current: thread.read.len().checked_sub(1),
+            thread,
+            tentative: None,
+            is_lost: false,
+            inline: Default::default(),
+        }
+    }
+
+    /// Roughly how much memory the changes take.
+    pub fn bytes_held(&self) -> usize {
+        self.sightings.bytes
+    }
+
+    /// Takes out what has been read so far.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        self.sightings.take()
+    }
+
+    /// Whether the turn that is being read may yet come to nothing, so that its line must be read again.
+    pub(super) fn is_undecided(&self) -> bool {
+        self.tentative.is_some()
+    }
+
+    pub(super) fn read(&mut self, fact: Fact) {
+        let time = self.scene.time.filter(|&time| is_plausible(time)).map(|time| Time::from(time).instant());
+        if !self.scene.subagent.is_empty() {
+            let scene = self.scene.clone();
+            let mut delegate = self.inline.remove(&scene.subagent).unwrap_or_default();
+            self.read_delegated(&mut delegate, &scene, fact);
+            self.inline.insert(scene.subagent, delegate);
+            return;
+        }
+        match (fact, time) {
+            (Fact::Retraction, _) => self.tentative = None,
+            (Fact::Rewound(back), time) => self.rewind(&back, time),
+            (Fact::Prompt(prompt), Some(time)) => self.read_prompt(prompt, time),
+            (Fact::Prompt(prompt), None) => {
+                self.is_lost |= !injected::strip(&prompt.text).is_empty();
+                self.undated += usize::from(self.is_lost);
+            }
+            (fact, Some(time)) if !self.is_lost => self.read_work(fact, time),
+            _ => {}
+        }
+    }
+
+    /// A subagent's prompts are what it was asked, its replies are its reports, and its work is the turn's.
+    pub(super) fn read_delegated(&mut self, delegate: &mut Delegate, scene: &Scene, fact: Fact) {
+        let Some(mut time) = scene.time.filter(|&time| is_plausible(time)) else { return };
+        if delegate.turn.is_none() || matches!(fact, Fact::Prompt(_)) {
+            delegate.turn = self.thread.read.iter().rfind(|mark| mark.time <= time).cloned();
+        }
+        let Some(turn) = &delegate.turn else { return };
+        let name = scene.subagent.clone();
+        let fact = match fact {
+            Fact::Prompt(prompt) => Fact::Step(Act::Delegated { name, text: injected::strip(&prompt.text) }),
+            Fact::Step(Act::Said { text }) => {
+                if !text.trim().is_empty() {
+                    delegate.said = Some((time, text));
+                }
+                return;
+            }
+            Fact::Step(Act::Working) => {
+                delegate.said = None;
+                return;
+            }
+            Fact::Step(Act::Ended { .. }) => {
+                let Some((said_at, text)) = delegate.said.take() else { return };
+                time = said_at;
+                Fact::Step(Act::Report { name, text })
+            }
+            Fact::Ran(_)
+            | Fact::Step(Act::Edited { .. } | Act::Call(_) | Act::Delegated { .. } | Act::Report { .. }) => {
+                fact
+            }
+            _ => return,
+        };
+        let scene = Scene { session: self.scene.session.clone(), ..scene.clone() };
+        self.sightings.add(turn, &scene, Teller::Transcript, fact, time, &mut self.thread.failed);
+    }
+
+    fn read_prompt(&mut self, prompt: Prompt, time: Timestamp) {
+        let request = injected::strip(&prompt.text);
+        if self.is_undecided() && request.is_empty() {
+            return;
+        }
+        self.tentative = None;
+        self.is_lost &= request.is_empty();
+        let mark = self.mark_of(&prompt, &request, time);
+        // A client may write a prompt again, and a reading may go over the end of the one before it.
+        if let Some(known) = self.thread.read.iter().rposition(|known| known.id == mark.id) {
+            self.current = Some(known);
+            return;
+        }
+        if self.is_lost || self.current().is_some_and(|current| goes_on_with(current, &mark)) {
+            return;
+        }
+        if request.is_empty() || is_slash_command(&request) {
+            self.tentative = Some((mark, prompt));
+        } else {
+            self.begin(mark, &prompt);
+        }
+    }
+
+    fn mark_of(&self, prompt: &Prompt, request: &str, time: Timestamp) -> Mark {
+        let words = one_line(&secrets::mask(request), COMPARED_BYTES);
+        let moment = time.to_string();
+        let identity = [self.sightings.agent.as_str(), &moment, &prompt.id, &self.scene.folder, &words];
+        let identity = if prompt.id.len() >= UNIQUE_ID_BYTES { &identity[..3] } else { &identity };
+        Mark {
+            id: Event::identified(Kind::AgentTurn, time, identity).id,
+            time,
+            request: hash(&words),
+            exchange: hash(&prompt.exchange),
+            record: hash(&prompt.id),
+            after: hash(&prompt.after),
+            interjects: prompt.interjects,
+            ..Mark::default()
+        }
+    }
+
+    fn begin(&mut self, mut mark: Mark, prompt: &Prompt) {
+        let sibling =
+            self.thread.read.iter().position(|known| mark.after.is_some() && known.after == mark.after);
+        if let Some(first) = sibling {
+            self.discard_from(first, mark.time);
+        }
+        let current = self.current().cloned();
+        mark.interjects = current.as_ref().is_some_and(|current| {
+            let shares_exchange = mark.exchange.is_some() && mark.exchange == current.exchange;
+            mark.interjects && !current.phase.has_ended()
+                || shares_exchange && current.phase == Phase::Working
+        });
+        match &current {
+            // The hook at the end of the exchange is to find this turn, and not the one that it was typed into.
+            Some(current) if mark.interjects => mark.exchange = mark.exchange.or(current.exchange),
+            Some(Mark { phase: Phase::Spoken, until: Some(until), .. }) => self.end(Ending::Answered, *until),
+            _ => {}
+        }
+        self.sightings.begin(&mark, &self.scene, Teller::Transcript, prompt, current.as_ref());
+        self.current = Some(self.thread.read.len());
+        self.thread.read.push(mark);
+    }
+
+    fn read_work(&mut self, fact: Fact, time: Timestamp) {
+        let is_response = match &fact {
+            Fact::Step(Act::Summary { .. }) if self.is_from_middle => return,
+            Fact::Step(act) if act.message().is_some_and(|text| text.trim().is_empty()) => return,
+            // An error shows that a model was asked. The other ends come after the client's own commands too.
+            Fact::Step(Act::Ended { how }) => how.is_failure(),
+            Fact::Step(act) => act.is_activity(),
+            _ => true,
+        };
+        let is_first_summary = self.current.is_none() && matches!(fact, Fact::Step(Act::Summary { .. }));
+        if is_response || is_first_summary {
+            // Work may stand before any prompt, as in a transcript that goes on from another.
+            if self.current.is_none() && !self.is_undecided() && !self.is_from_middle {
+                self.read_prompt(Prompt::default(), time);
+            }
+            if let Some((mark, prompt)) = self.tentative.take() {
+                self.begin(mark, &prompt);
+            }
+        }
+        let Some(index) = self.current else { return };
+        let mark = &mut self.thread.read[index];
+        match fact {
+            Fact::Step(Act::Ended { .. }) if self.tentative.is_some() => {}
+            // A transcript marks an end after much that is no reply, such as a compaction.
+            Fact::Step(Act::Ended { how: Ending::Answered }) if mark.phase != Phase::Spoken => {}
+            Fact::Step(Act::Ended { how }) => self.end(how, time),
+            fact => self.sightings.add_own(
+                mark,
+                &self.scene,
+                Teller::Transcript,
+                fact,
+                time,
+                &mut self.thread.failed,
+            ),
+        }
+    }
+
+    fn end(&mut self, how: Ending, time: Timestamp) {
+        let Some(index) = self.current else { return };
+        self.sightings.end(&mut self.thread.read[..=index], &self.scene, Teller::Transcript, how, time);
+    }
+
+    fn rewind(&mut self, back: &Back, time: Option<Timestamp>) {
+        let read = &self.thread.read;
+        let first = match back {
+            Back::Turns(0) => None,
+            Back::Turns(count) => {
+                (0..read.len()).rev().filter(|&at| read[at].request.is_some()).take(*count).last()
+            }
+            Back::Before(id) => {
+                read.iter().rposition(|mark| mark.record.is_some() && mark.record == hash(id))
+            }
+            Back::To(time) => read.iter().position(|mark| mark.time > *time),
+        };
+        if let Some(first) = first {
+            self.discard_from(first, time.unwrap_or(read[first].time));
+        }
+    }
+
+    fn discard_from(&mut self, first: usize, time: Timestamp) {
+        for mark in self.thread.read.split_off(first) {
+            self.sightings.add(
+                &mark,
+                &self.scene,
+                Teller::Transcript,
+                Fact::Step(Act::Rewound),
+                time,
+                &mut Vec::new(),
+            );
+        }
+        self.current = first.checked_sub(1);
+    }
+
+    fn current(&self) -> Option<&Mark> {
+        self.thread.read.get(self.current?)
+    }
+}
+
+/// Whether a prompt begins nothing: it repeats the request at work, or is a notice in the middle of it.
+fn goes_on_with(current: &Mark, prompt: &Mark) -> bool {
+    let is_other_exchange = current.exchange.zip(prompt.exchange).is_some_and(|(known, read)| known != read);
+    let is_echo = current.request == prompt.request && prompt.time.duration_since(current.time).abs() < ECHO;
+    current.phase == Phase::Working && !is_other_exchange && (prompt.request.is_none() || is_echo)
+}
+
+fn is_slash_command(request: &str) -> bool {
+    let name = request.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    name.is_some_and(|name| !name.contains('/'))
+}

@@ -1,0 +1,244 @@
+//! Gathers facts, turn by turn, into the sightings that the recorder takes.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::thread::{Mark, Phase, Thread, hash};
+use crate::checks::{self, Outcome};
+use crate::clients::{Fact, Prompt, Run, Scene, injected};
+use crate::command_line::without_here_documents;
+use crate::event::details::{AgentRun, Ending, Turn};
+use crate::event::{Act, Change, Event, Kind, Sighting, Step};
+use crate::paths;
+use crate::privacy::secrets;
+
+/// How much is held in memory before it is recorded, and roughly what a step takes beside its text.
+const MAX_BYTES: usize = 2 << 20;
+const STEP_BYTES: usize = 300;
+/// How many failed commands are waited for to pass.
+const MAX_FAILED: usize = 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Teller {
+    Hook,
+    Transcript,
+}
+
+pub struct Sightings {
+    pub agent: String,
+    changes: Vec<Change>,
+    pub bytes: usize,
+    /// When hooks began the latest turns. The transcript may date the same turns much later.
+    announced: Vec<Timestamp>,
+}
+
+impl Sightings {
+    pub fn new(agent: &str, thread: &Thread) -> Self {
+        let announced = thread.announced.iter().map(|mark| mark.time).collect();
+        Self { agent: agent.to_owned(), changes: Vec::new(), bytes: 0, announced }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes >= MAX_BYTES
+    }
+
+    pub fn take(&mut self) -> Vec<Change> {
+        self.bytes = 0;
+        std::mem::take(&mut self.changes)
+    }
+
+    pub fn begin(
+        &mut self,
+        mark: &Mark,
+        scene: &Scene,
+        teller: Teller,
+        prompt: &Prompt,
+        previous: Option<&Mark>,
+    ) {
+        let mut sighting = self.blank(mark, scene);
+        sighting.turn.text = Some(injected::strip(&prompt.text));
+        sighting.turn.edit_details(|turn: &mut Turn| {
+            turn.scripted = prompt.is_scripted.then_some(true);
+            turn.teammate = Some(scene.teammate.clone()).filter(|name| !name.is_empty());
+        });
+        sighting.prompt.clone_from(&prompt.text);
+        sighting.previous = previous.map(|previous| previous.id.clone());
+        sighting.near.extend(previous.map(|previous| previous.time));
+        let exchange = mark.exchange.map(|hash| format!("{:08x}", hash as u32));
+        let request = Step::new(mark.time, Act::Request { id: None, exchange });
+        sighting.steps.push(Step { hook: teller == Teller::Hook, ..request });
+        self.bytes += 2 * prompt.text.len() + 4 * STEP_BYTES;
+        self.changes.push(Change::Turn(Box::new(sighting)));
+    }
+
+    /// Adds a fact of the session's own agent, which moves its turn on.
+    pub fn add_own(
+        &mut self,
+        mark: &mut Mark,
+        scene: &Scene,
+        teller: Teller,
+        fact: Fact,
+        time: Timestamp,
+        failed: &mut Vec<u64>,
+    ) {
+        match &fact {
+            Fact::Step(Act::Said { .. }) if mark.phase == Phase::Answered => {}
+            Fact::Step(Act::Said { .. } | Act::Plan { .. }) => mark.phase = Phase::Spoken,
+            Fact::Step(Act::Working) => mark.phase = Phase::Working,
+            _ => {}
+        }
+        if matches!(&fact, Fact::Step(act) if act.is_activity()) {
+            mark.until = Some(time);
+        }
+        self.add(mark, scene, teller, fact, time, failed);
+    }
+
+    /// Ends the last of `turns`, and those that it was typed into.
+    pub fn end(&mut self, turns: &mut [Mark], scene: &Scene, teller: Teller, how: Ending, time: Timestamp) {
+        let mut is_joined = true;
+        for (back, mark) in turns.iter_mut().rev().enumerate() {
+            if !is_joined || back > 0 && mark.phase.has_ended() {
+                break;
+            }
+            mark.phase = if how == Ending::Answered { Phase::Answered } else { Phase::Stopped };
+            self.add(mark, scene, teller, Fact::ended(how), time, &mut Vec::new());
+            is_joined = mark.interjects;
+        }
+    }
+
+    pub fn add(
+        &mut self,
+        mark: &Mark,
+        scene: &Scene,
+        teller: Teller,
+        fact: Fact,
+        time: Timestamp,
+        failed: &mut Vec<u64>,
+    ) {
+        let mut act = match fact {
+            Fact::Step(act) => act,
+            Fact::Ran(run) => {
+                if let Some(command) = self.command(scene, &run, time, failed) {
+                    self.bytes += run.command.len() + 4 * STEP_BYTES;
+                    self.of_turn(mark, scene).commands.push((command, run.started));
+                }
+                return;
+            }
+            _ => return,
+        };
+        match &mut act {
+            Act::Said { text } => *text = injected::strip(text),
+            Act::Edited { path, .. } if path.is_empty() => return,
+            Act::Edited { path, added, .. } => {
+                *path = in_folder(scene, path);
+                self.bytes += added.len();
+            }
+            _ => {}
+        }
+        if let Some(text) = act.message_mut() {
+            *text = text.trim().to_owned();
+            if text.is_empty() {
+                return;
+            }
+            self.bytes += text.len();
+        }
+        self.bytes += STEP_BYTES;
+        let by = Some(scene.subagent.clone()).filter(|name| !name.is_empty());
+        let step = Step { by, hook: teller == Teller::Hook, ..Step::new(time, act) };
+        self.of_turn(mark, scene).steps.push(step);
+    }
+
+    pub fn add_stray_command(&mut self, scene: &Scene, run: &Run, time: Timestamp, failed: &mut Vec<u64>) {
+        if let Some(command) = self.command(scene, run, time, failed) {
+            let mut sighting = self.blank(&Mark { time, ..Mark::default() }, scene);
+            sighting.commands.push((command, run.started));
+            self.changes.push(Change::Turn(Box::new(sighting)));
+        }
+    }
+
+    /// Each folder has a sighting of its own, since the recorder judges a sighting by its folder.
+    fn of_turn(&mut self, mark: &Mark, scene: &Scene) -> &mut Sighting {
+        let is_it = |it: &Sighting| {
+            it.turn.id == mark.id
+                && it.turn.path == path_of(&scene.folder)
+                && it.is_delegated != scene.subagent.is_empty()
+        };
+        if !matches!(self.changes.last(), Some(Change::Turn(last)) if is_it(last)) {
+            self.changes.push(Change::Turn(Box::new(self.blank(mark, scene))));
+        }
+        match self.changes.last_mut() {
+            Some(Change::Turn(last)) => last,
+            _ => unreachable!("only sightings are gathered"),
+        }
+    }
+
+    fn blank(&self, mark: &Mark, scene: &Scene) -> Sighting {
+        let details =
+            Turn { agent: Some(self.agent.clone()), session: Some(scene.session.clone()), ..Turn::default() };
+        let turn = Event { id: mark.id.clone(), ..Event::identified(Kind::AgentTurn, mark.time, &[]) };
+        Sighting {
+            turn: placed(turn, scene, &scene.folder).with_details(&details),
+            prompt: String::new(),
+            previous: None,
+            near: self.announced.clone(),
+            is_delegated: !scene.subagent.is_empty(),
+            steps: Vec::new(),
+            commands: Vec::new(),
+        }
+    }
+
+    fn command(&self, scene: &Scene, run: &Run, time: Timestamp, failed: &mut Vec<u64>) -> Option<Event> {
+        let outcome = judge(run, failed)?;
+        let finished = run.finished.unwrap_or(time);
+        let details = AgentRun {
+            exit: Some(outcome.exit),
+            agent: Some(self.agent.clone()),
+            session: Some(scene.session.clone()),
+            turn: None,
+            cause: outcome.cause,
+        };
+        // The session is no part of the id, since a fork repeats its parent's commands.
+        let identity = [self.agent.as_str(), &finished.to_string(), &secrets::mask(run.command.trim())];
+        let event = Event::identified(Kind::AgentCommand, finished, &identity);
+        let command = without_here_documents(run.command.trim());
+        Some(placed(event, scene, &in_folder(scene, &run.folder)).with_details(&details).with_text(command))
+    }
+}
+
+/// A command that is no check is kept only if it fails, and then again when it passes, which settles that.
+fn judge(run: &Run, failed: &mut Vec<u64>) -> Option<Outcome> {
+    let command = hash(run.command.trim())?;
+    let settlement =
+        (failed.contains(&command) && run.exit == Some(0)).then_some(Outcome { exit: 0, cause: None });
+    let outcome = checks::judge_masked(&run.command, run.exit, &run.output, &secrets::mask).or(settlement)?;
+    failed.retain(|&other| other != command);
+    if outcome.exit != 0 {
+        failed.insert(0, command);
+        failed.truncate(MAX_FAILED);
+    }
+    Some(outcome)
+}
+
+fn placed(mut event: Event, scene: &Scene, folder: &str) -> Event {
+    event.path = path_of(folder);
+    // Clients say `HEAD` where no branch is checked out.
+    event.branch = Some(scene.branch.clone()).filter(|name| !matches!(name.as_str(), "" | "HEAD"));
+    event.origin = Some(scene.origin.clone()).filter(|origin| !origin.is_empty());
+    event
+}
+
+fn path_of(folder: &str) -> Option<String> {
+    (!folder.is_empty()).then(|| paths::from_shell(folder).into_owned())
+}
+
+/// A transcript may come from another system, whose paths are kept as they are.
+fn in_folder(scene: &Scene, path: &str) -> String {
+    let folder = Path::new(&scene.folder);
+    let is_foreign = |path: &str| path.get(1..2) == Some(":") || path.starts_with('/');
+    match path {
+        "" => scene.folder.clone(),
+        _ if is_foreign(path) || !folder.is_absolute() => paths::from_shell(path).into_owned(),
+        _ => paths::expand(Path::new(path), folder).to_string_lossy().into_owned(),
+    }
+}

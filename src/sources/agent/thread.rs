@@ -1,0 +1,79 @@
+//! What a conversation knows of its turns between hooks. It is kept on disk, so it holds no text.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+/// How many turns can be rewound, and how many requests can wait for the transcript.
+const KEPT_TURNS: usize = 100;
+const KEPT_ANNOUNCED: usize = 4;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thread {
+    /// The transcript's turns that stand, in order.
+    pub(super) read: Vec<Mark>,
+    /// The turns that hooks began. The recorder finds out which of them are the transcript's too.
+    pub(super) announced: Vec<Mark>,
+    /// The hashes of the latest commands that failed.
+    pub(super) failed: Vec<u64>,
+}
+
+/// One turn, as a hook or the transcript calls it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mark {
+    pub id: String,
+    pub time: Timestamp,
+    /// The [`hash`]es of the masked request, and of the prompt's `exchange`, `id` and `after`.
+    pub request: Option<u64>,
+    pub exchange: Option<u64>,
+    pub record: Option<u64>,
+    pub after: Option<u64>,
+    /// It was typed while the turn before it was at work, and the two end together.
+    pub interjects: bool,
+    pub phase: Phase,
+    /// When the agent last said or did anything in it.
+    pub until: Option<Timestamp>,
+    /// The length of the reply that a hook told of, by which the same call is known when it comes again.
+    pub reply_bytes: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Phase {
+    #[default]
+    Working,
+    /// The agent has spoken, and that is its reply unless it goes on.
+    Spoken,
+    Answered,
+    /// It was interrupted, or it failed.
+    Stopped,
+}
+
+impl Phase {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Answered | Self::Stopped)
+    }
+}
+
+/// `None` for no text.
+pub fn hash(text: &str) -> Option<u64> {
+    (!text.is_empty()).then(|| XxHash3_64::oneshot(text.as_bytes()))
+}
+
+impl Thread {
+    pub(super) fn latest(&self) -> Option<&Mark> {
+        self.read.last().into_iter().chain(self.announced.last()).max_by_key(|mark| mark.time)
+    }
+
+    /// Whether the latest turn has had neither a reply nor another end.
+    pub(super) fn is_open(&self) -> bool {
+        self.latest().is_some_and(|mark| mark.phase == Phase::Working)
+    }
+
+    pub(super) fn shortened(mut self) -> Self {
+        self.read.drain(..self.read.len().saturating_sub(KEPT_TURNS));
+        self.announced.drain(..self.announced.len().saturating_sub(KEPT_ANNOUNCED));
+        self
+    }
+}
