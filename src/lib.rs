@@ -17,6 +17,7 @@ pub mod lock;
 pub mod mcp;
 pub mod paths;
 pub mod privacy;
+pub mod process;
 pub mod project;
 pub mod query;
 pub mod recall;

@@ -105,10 +105,8 @@ fn with_config(places: Places, work: impl FnOnce(Config) -> Result<()> + Send + 
 fn print_brief(client: &Client, hooks: &Hooks, call: Call, config: Config) -> Result<()> {
     let store = Store::new(&config);
     let is_prompted = hooks.starts_late && Bookmark::was_prompted_before_start(&store, client, &call.session);
-    if call.transcript.is_some() {
-        // A data folder that cannot be written to still has a brief to give.
-        let _ = agents::hear(&config, client, &call);
-    }
+    // A data folder that cannot be written to still has a brief to give.
+    let _ = agents::hear(&config, client, &call);
     let answers = Answers::new(config);
     let mut records = answers.records();
     records.folder = call.folder;

@@ -14,6 +14,7 @@ mod mcp;
 mod note;
 mod pause;
 mod reclassify;
+mod sessions;
 mod setup;
 mod start;
 mod ui;

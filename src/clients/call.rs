@@ -28,6 +28,8 @@ pub struct Call {
     pub answer: Option<&'static str>,
     /// Whether a program makes this session's requests.
     pub is_scripted: bool,
+    /// Whether the client keeps the session open even after [`Occasion::Close`].
+    pub stays_open: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -94,6 +96,7 @@ impl Call {
             folder: paths::absolute(Path::new(text(&payload["cwd"]))),
             transcript: transcript.map(|path| paths::absolute(Path::new(path))),
             answer: None,
+            stays_open: false,
             is_scripted: false,
         })
     }

@@ -86,6 +86,7 @@ fn call(payload: &Value) -> Option<Call> {
         folder: paths::absolute(Path::new(folder)),
         transcript: None,
         is_scripted: false,
+        stays_open: false,
     })
 }
 

@@ -63,7 +63,8 @@ fn plugin(hook: &HookCommand) -> String {
 }
 
 fn call(payload: &Value) -> Option<Call> {
-    let mut call = Call::common(payload)?;
+    // The plug-in ends a session whenever it falls idle.
+    let mut call = Call { stays_open: true, ..Call::common(payload)? };
     call.transcript = call.transcript.or_else(|| Some(DATA.path().ok()?.join(DATABASE)));
     Some(call)
 }

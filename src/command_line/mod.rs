@@ -4,10 +4,12 @@
 
 mod here_documents;
 pub mod launchers;
+mod quoting;
 mod split;
 
 pub use self::here_documents::without_here_documents;
 pub use self::launchers::program_name;
+pub use self::quoting::Syntax;
 pub use self::split::{Joint, SimpleCommand, split};
 
 /// How many launchers and shells are followed, one inside the other.

@@ -10,6 +10,7 @@ mod filter;
 pub mod overview;
 mod period;
 pub mod scan;
+pub mod sessions;
 mod tally;
 pub mod tickets;
 pub mod time;

@@ -19,6 +19,10 @@ const CATCH_UP_TIME: Duration = Duration::from_millis(500);
 /// Records what a hook's call tells, and what is new in its session's transcript.
 pub fn hear(config: &Config, client: &Client, call: &Call) -> Result<()> {
     let mut recorder = Recorder::hurried(config);
+    recorder.note_host(client, call);
+    if call.occasion == Occasion::Start && call.transcript.is_none() {
+        return Ok(());
+    }
     let Some(mut session) = Session::calling(&recorder.store, recorder.gate(), client, call)? else {
         return Ok(());
     };

@@ -132,7 +132,7 @@ impl Recorder {
         Ok(entries)
     }
 
-    fn record_manual(&mut self, event: Event) -> Result<Event> {
+    pub(super) fn record_manual(&mut self, event: Event) -> Result<Event> {
         let mut prepared = self.prepare(vec![Change::New(event)]);
         let stored = prepared.first().cloned().context(EXCLUDED)?;
         self.commit(&mut prepared)?;

@@ -5,6 +5,7 @@
 
 pub mod agents;
 pub mod forget;
+mod hosts;
 mod limits;
 mod manual;
 mod merge;
@@ -20,6 +21,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::hosts::SESSION_DONE;
 pub use self::manual::{NewEntry, Note};
 pub use self::prepare::Prepared;
 use self::prepare::{Mode, PreparedChange};

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -15,20 +15,25 @@ use super::brief::{GIT_TIME, agent_name, ending_words};
 use super::describe::{LABEL_BYTES, NAME_BYTES, TEXT_BYTES};
 use super::page::{PROJECT, Page, QUIET};
 use super::projects::{self, Directory, Project};
-use super::{Records, Report, Voice, when};
-use crate::event::details::{Checkpoint, Ending};
+use super::sessions::Listed;
+use super::{Audience, Records, Report, Voice, when};
+use crate::event::details::{Checkpoint, Ending, Turn};
 use crate::event::{Event, Kind, Manual};
 use crate::git::Checkout;
 use crate::paths;
 use crate::project::Projects;
 use crate::query::checkouts::{self, Latest, Place};
-use crate::query::turns::{self, Stopped};
-use crate::query::{Filter, NO_PROJECT, Range, or_none};
-use crate::store::DAY_MS;
+use crate::query::turns::{self, Life, Stopped};
+use crate::query::{Filter, NO_PROJECT, Range, or_none, sessions};
+use crate::store::{DAY_MS, Labels};
 use crate::text::count;
 
 /// How far before its last turn a cut-off agent's task is looked for.
 const TASK_SEARCH_MS: i64 = 7 * DAY_MS;
+/// Sessions are loose ends for this long. It counts back from the last work, so that a holiday loses none.
+const SESSIONS_MS: i64 = 14 * DAY_MS;
+/// One checkout's sessions must not crowd the other checkouts out of a model's reply.
+const SESSIONS_FOR_MODEL: usize = 8;
 const ACTIVE_PROJECTS: usize = 15;
 /// This much is kept free for those projects in a model's reply.
 const PROJECTS_BYTES: usize = 1500;
@@ -49,6 +54,8 @@ pub struct LooseEnd {
     pub last_activity: Option<i64>,
     pub next_step: Option<String>,
     pub cut_off: Option<CutOff>,
+    /// Those that are unfinished or wait for the user, the latest first.
+    pub sessions: Vec<Listed>,
     /// A merge, rebase or the like that was left open.
     pub operation: Option<String>,
     pub uncommitted: usize,
@@ -61,14 +68,27 @@ pub struct CutOff {
     pub agent: Option<String>,
     pub ended: Option<Ending>,
     pub task: Option<String>,
+    #[serde(skip)]
+    session: Option<String>,
+    #[serde(skip)]
+    pub life: Life,
 }
 
 impl LooseEnd {
     fn is_loose(&self) -> bool {
         self.next_step.is_some()
             || self.cut_off.is_some()
+            || !self.sessions.is_empty()
             || self.operation.is_some()
             || self.uncommitted + self.unpushed + self.stashes > 0
+    }
+
+    /// The agent that was cut off, unless its session is among those listed.
+    pub fn unlisted_cut_off(&self) -> Option<&CutOff> {
+        let is_listed = |cut_off: &CutOff| {
+            self.sessions.iter().any(|listed| Some(&listed.id) == cut_off.session.as_ref())
+        };
+        self.cut_off.as_ref().filter(|cut_off| !is_listed(cut_off))
     }
 
     /// What is open in Git, such as `2 uncommitted files`.
@@ -97,8 +117,20 @@ impl LooseEnd {
         for aside in folder.into_iter().chain(age) {
             text += &page.paint(QUIET, &format!(", {aside}"));
         }
-        if let Some(CutOff { agent, ended, task }) = &self.cut_off {
-            text += &format!("\n- {} {}", agent_name(voice, agent.as_deref()), ending_words(*ended));
+        let shown = if voice.audience == Audience::Model { SESSIONS_FOR_MODEL } else { usize::MAX };
+        for session in self.sessions.iter().take(shown) {
+            text += &format!("\n- {}", session.news(voice));
+            text.extend(session.task.iter().map(|task| format!(": {}", voice.show(task, TEXT_BYTES))));
+            text += &page.paint(QUIET, &format!(" ({})", session.handle(voice)));
+        }
+        if self.sessions.len() > shown {
+            text += &format!(
+                "\n- {}, which list_sessions has",
+                count(self.sessions.len() - shown, "more session")
+            );
+        }
+        if let Some(CutOff { agent, ended, task, life, .. }) = self.unlisted_cut_off() {
+            text += &format!("\n- {} {}", agent_name(voice, agent.as_deref()), ending_words(*ended, *life));
             text.extend(task.iter().map(|task| format!(": {}", voice.show(task, TEXT_BYTES))));
         }
         text.extend(
@@ -186,7 +218,32 @@ pub fn gather(records: &Records, projects: &[Project], source: GitSource) -> Res
     let workplaces = workplaces(records, projects)?;
     let ends: Result<Vec<_>> =
         workplaces.par_iter().map(|workplace| examine(records, workplace, deadline)).collect();
-    Ok(ends?.into_iter().filter(LooseEnd::is_loose).collect())
+    let mut ends = ends?;
+    add_sessions(records, &workplaces, &mut ends)?;
+    Ok(ends.into_iter().filter(LooseEnd::is_loose).collect())
+}
+
+/// Gives each loose session to its workplace, or to its project's latest one if its worktree is gone.
+fn add_sessions(records: &Records, workplaces: &[Workplace], ends: &mut [LooseEnd]) -> Result<()> {
+    let Some(last_work) = workplaces.first().and_then(|latest| latest.latest.work) else { return Ok(()) };
+    let lately = Filter::default().within(scope::past(records)).within(Range::since(last_work - SESSIONS_MS));
+    for standing in sessions::loose(records.history(), &lately)? {
+        let turn = &standing.session.latest().event;
+        if turn.path.as_ref().is_some_and(|folder| records.hides_path(Path::new(folder))) {
+            continue;
+        }
+        let labels = Labels::of(turn);
+        let is_of_project = |workplace: &Workplace| workplace.filter.accepts(&labels);
+        let is_its_own = |workplace: &Workplace| {
+            is_of_project(workplace)
+                && workplace.worktree.as_ref().is_none_or(|here| here.owns(labels.worktree, labels.branch))
+        };
+        let own = workplaces.iter().position(is_its_own);
+        if let Some(place) = own.or_else(|| workplaces.iter().position(is_of_project)) {
+            ends[place].sessions.push(Listed::new(records, &workplaces[place].filter.naming, standing));
+        }
+    }
+    Ok(())
 }
 
 fn workplaces(records: &Records, projects: &[Project]) -> Result<Vec<Workplace>> {
@@ -261,9 +318,9 @@ fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) 
         ..LooseEnd::default()
     };
     if let Some(last) = latest.turn {
-        let exchanges =
+        let sessions =
             turns::latest(history, &own.within(Range { start: last - TASK_SEARCH_MS, end: last }), 2)?;
-        let stopped = Stopped::of(&turns::sessions(exchanges));
+        let stopped = Stopped::of(history, &sessions)?.filter(|stopped| stopped.life != Life::Working);
         end.cut_off =
             stopped.filter(|stopped| stopped.was_cut_off() && Some(stopped.end) >= written).map(CutOff::from);
     }
@@ -288,6 +345,12 @@ fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) 
 
 impl From<Stopped> for CutOff {
     fn from(stopped: Stopped) -> Self {
-        Self { agent: stopped.agent, ended: stopped.ended, task: stopped.task.map(|task| task.text) }
+        Self {
+            session: stopped.turn.details::<Turn>().session,
+            life: stopped.life,
+            agent: stopped.agent,
+            ended: stopped.ended,
+            task: stopped.task.map(|task| task.text),
+        }
     }
 }

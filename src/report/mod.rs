@@ -18,6 +18,7 @@ pub mod recall;
 mod records;
 mod request;
 pub mod resume;
+pub mod sessions;
 pub mod show;
 pub mod standup;
 pub mod status;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+pub use crate::command_line::Syntax;
 use crate::config::{Config, FILE_NAME};
 use crate::paths;
 
@@ -14,16 +15,6 @@ pub const DATA_FLAG: &str = "--data-dir";
 pub struct Invocation {
     pub program: String,
     places: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Syntax {
-    Posix,
-    Fish,
-    PowerShell,
-    DesktopEntry,
-    Systemd,
-    WindowsCommandLine,
 }
 
 impl Invocation {
@@ -83,44 +74,6 @@ impl Invocation {
         let places = [program.with_file_name(file_name), paths::resolve(program).with_file_name(file_name)];
         let sibling = places.into_iter().find(|sibling| sibling.is_file())?;
         Some(Self { program: text(&sibling).ok()?, places: self.places.clone() })
-    }
-}
-
-impl Syntax {
-    /// That of the system's usual shell.
-    pub const NATIVE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Posix };
-
-    pub fn quote(self, word: &str) -> String {
-        let on_windows = matches!(self, Self::PowerShell | Self::WindowsCommandLine);
-        if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-:".contains(c) || (on_windows && c == '\\'))
-        {
-            return word.to_owned();
-        }
-        let escaped = |special: &str, escape: fn(char) -> char| -> String {
-            let mut text = String::new();
-            for c in word.chars() {
-                if special.contains(c) {
-                    text.push(escape(c));
-                }
-                text.push(c);
-            }
-            text
-        };
-        match self {
-            Self::Posix => format!("'{}'", word.replace('\'', r"'\''")),
-            Self::Fish => format!("'{}'", escaped(r"'\", |_| '\\')),
-            // PowerShell also takes typographic quotes for quotes.
-            Self::PowerShell => format!("'{}'", escaped("'‘’‚‛", |quote| quote)),
-            // The file's own escapes are undone before the command line's.
-            Self::DesktopEntry => {
-                format!("\"{}\"", escaped("\"`$\\", |_| '\\').replace('\\', r"\\").replace('%', "%%"))
-            }
-            Self::Systemd => {
-                format!("\"{}\"", escaped("\"\\", |_| '\\').replace('%', "%%").replace('$', "$$"))
-            }
-            // A Windows path holds no quote, but a last backslash would escape the closing one.
-            Self::WindowsCommandLine => format!("\"{word}{}\"", if word.ends_with('\\') { "\\" } else { "" }),
-        }
     }
 }
 

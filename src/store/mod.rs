@@ -5,6 +5,7 @@ mod day;
 mod digest;
 pub mod forgotten;
 mod history;
+pub mod hosts;
 mod labels;
 pub mod liveness;
 mod lock;

@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["clients"],
     &["config", "event"],
     &["worklog"],
-    &["lines", "lock", "text", "paths", "fs", "command_line", "checks"],
+    &["lines", "lock", "text", "paths", "fs", "command_line", "checks", "process"],
 ];
 
 #[test]

@@ -16,6 +16,7 @@ use crate::report::files::Touched;
 use crate::report::projects::Directory;
 use crate::report::recall::Recollection;
 use crate::report::resume::Resume;
+use crate::report::sessions::Sessions;
 use crate::report::show::Opened;
 use crate::report::standup::Standup;
 use crate::report::status::Status;
@@ -64,6 +65,16 @@ pub enum AskingVerb {
         id: String,
         #[command(flatten)]
         output: JsonFlag,
+    },
+    /// Which agents are at work, wait for you or left something unfinished, and how to reopen each
+    Sessions {
+        /// Record that this session needs no more attention; any unambiguous start of its id will do
+        #[arg(long, value_name = "ID", conflicts_with_all = ["period_words", "project", "period", "since", "until", "limit"])]
+        done: Option<String>,
+        #[command(flatten)]
+        when: PlainPeriod,
+        #[command(flatten)]
+        list: List,
     },
     /// Find events in which every word occurs, exactly; words in double quotes are a phrase
     Search {
@@ -125,6 +136,7 @@ impl AskingVerb {
             Self::Time { .. } => reply::<Timesheet>,
             Self::Recall { .. } => reply::<Recollection>,
             Self::Show { .. } => reply::<Opened>,
+            Self::Sessions { .. } => reply::<Sessions>,
             Self::Projects(_) => reply::<Directory>,
             Self::Status(_) => reply::<Status>,
         }
@@ -136,7 +148,7 @@ impl AskingVerb {
                 let request = list.request();
                 Request { project: named.or(request.project), query, ..request }
             }
-            Self::Diary { when, list } => when.of(list.request()),
+            Self::Diary { when, list } | Self::Sessions { when, list, .. } => when.of(list.request()),
             Self::Standup { when, select, output } => when.of(output.of(select.request())),
             Self::Search { words, events } => Request { query: Some(words.join(" ")), ..events.request() },
             Self::Recent(events) => events.request(),
@@ -154,6 +166,9 @@ impl AskingVerb {
 }
 
 pub fn run(verb: AskingVerb, places: &Places) -> Result<()> {
+    if let AskingVerb::Sessions { done: Some(id), list, .. } = verb {
+        return super::sessions::mark_done(&id, list.request().format, places);
+    }
     let is_csv = matches!(verb, AskingVerb::Time { csv: true, .. });
     let reply = verb.reply();
     let answers = Answers::new(super::load(places)?);

@@ -16,6 +16,7 @@ use crate::report::files::Touched;
 use crate::report::projects::Directory;
 use crate::report::recall::Recollection;
 use crate::report::resume::Resume;
+use crate::report::sessions::Sessions;
 use crate::report::show::Opened;
 use crate::report::status::Status;
 use crate::report::time::Timesheet;
@@ -200,6 +201,12 @@ pub const TOOLS: &[HistoryTool] = &[
             flag("off", "The range was not work"),
         ],
         action: Action::Write(log_time),
+    },
+    HistoryTool {
+        name: "list_sessions",
+        description: "Coding agents' sessions, by default the current project's: working, waiting, unfinished or done, with each task.",
+        arguments: &[PROJECT, PERIOD, SINCE, UNTIL, LIMIT, FORMAT],
+        action: Action::ReadHere(reply::<Sessions>),
     },
     HistoryTool {
         name: "list_projects",

@@ -1,20 +1,26 @@
-//! Agents' turns as sessions, and where the latest session stopped.
+//! Agents' turns as sessions.
 
+mod life;
+mod stopped;
 mod substance;
 
-use anyhow::Result;
-use serde::Serialize;
+use std::cmp::Reverse;
 
+use anyhow::Result;
+use foldhash::HashMap;
+
+pub use self::life::{Life, is_marked_done};
+pub use self::stopped::{Request, Stopped};
 pub use self::substance::{has_substance, is_self_contained};
 use super::{Events, Filter};
 use crate::event::details::{Ending, Todo, Turn};
 use crate::event::{Event, Kind};
-use crate::store::History;
+use crate::store::{DAY_MS, History};
 
 /// How many of the latest turns are looked through.
 const DEPTH: usize = 200;
-const EARLIER_REQUESTS: usize = 3;
-const EDITED_FILES: usize = 8;
+/// A person's session comes before a program's that ended up to this much later.
+const PERSONS_LEAD_MS: i64 = 7 * DAY_MS;
 
 /// A turn, with its details read.
 #[derive(Clone)]
@@ -31,6 +37,23 @@ impl Exchange {
     /// Empty where the agent went on by itself.
     pub fn request(&self) -> &str {
         self.event.text.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_rewound(&self) -> bool {
+        self.turn.rewound == Some(true)
+    }
+
+    /// Whether a program made the request.
+    pub fn is_scripted(&self) -> bool {
+        self.turn.scripted == Some(true)
+    }
+
+    fn is_teammates(&self) -> bool {
+        self.turn.teammate.is_some()
+    }
+
+    fn session_key(&self) -> [&Option<String>; 2] {
+        [&self.turn.agent, &self.turn.session]
     }
 
     pub fn last_words(&self) -> Option<&str> {
@@ -57,140 +80,101 @@ pub struct Session {
 }
 
 impl Session {
+    /// The client's own id for it.
+    pub fn id(&self) -> &str {
+        self.exchanges[0].turn.session.as_deref().unwrap_or_default()
+    }
+
+    pub fn has(&self, exchange: &Exchange) -> bool {
+        self.exchanges[0].session_key() == exchange.session_key()
+    }
+
+    pub fn start(&self) -> i64 {
+        self.exchanges[self.exchanges.len() - 1].event.millis()
+    }
+
+    /// The time of its last activity.
+    pub fn end(&self) -> i64 {
+        self.exchanges[0].end()
+    }
+
+    /// The turns that were not rewound, the latest first.
+    pub fn standing(&self) -> impl DoubleEndedIterator<Item = &Exchange> {
+        self.exchanges.iter().filter(|exchange| !exchange.is_rewound())
+    }
+
+    /// The last turn that stands, if any does.
     pub fn latest(&self) -> &Exchange {
-        &self.exchanges[0]
+        self.standing().next().unwrap_or(&self.exchanges[0])
     }
 
     /// The request that tells best what the session was for.
     pub fn opening(&self) -> Option<&Exchange> {
-        let in_order = || self.exchanges.iter().rev();
-        in_order().find(|exchange| has_substance(exchange.request()))
+        self.tasks().next_back()
+    }
+
+    /// The latest request that can be understood by itself, or else the opening one.
+    pub fn task(&self) -> Option<&Exchange> {
+        self.tasks().find(|exchange| is_self_contained(exchange.request())).or_else(|| self.opening())
+    }
+
+    /// Within a session, each turn has the to-dos that were still open.
+    pub fn todos(&self) -> Option<&Vec<Todo>> {
+        self.latest().turn.todos.as_ref()
+    }
+
+    /// Of two sessions in one place, the one with the greater value is where the work stopped.
+    pub fn precedence(&self) -> (bool, i64) {
+        let is_programs = self.opening().is_some_and(Exchange::is_scripted);
+        let is_teammates = self.exchanges.iter().any(Exchange::is_teammates);
+        (!is_teammates, self.end() - if is_programs { PERSONS_LEAD_MS } else { 0 })
+    }
+
+    /// The turns whose requests have substance, the latest first: a person's, or without any a program's.
+    fn tasks(&self) -> impl DoubleEndedIterator<Item = &Exchange> {
+        let substantial = || self.standing().filter(|exchange| has_substance(exchange.request()));
+        let has_persons = substantial().any(|exchange| !exchange.is_scripted());
+        substantial().filter(move |exchange| !(has_persons && exchange.is_scripted()))
     }
 }
 
-/// The turns that `filter` wants, the latest first, as far back as the latest `sessions` sessions.
-pub fn latest(history: &History, filter: &Filter, sessions: usize) -> Result<Vec<Exchange>> {
-    let mut seen = Vec::new();
+/// The latest sessions of the turns that `filter` wants, without what was rewound. The one at which the work
+/// stopped comes first.
+pub fn latest(history: &History, filter: &Filter, count: usize) -> Result<Vec<Session>> {
+    let mut counted = Vec::new();
     let mut exchanges = Vec::new();
     for event in Events::new(history, filter.of_kind(Kind::AgentTurn)).take(DEPTH) {
         let exchange = Exchange::new(event?);
-        if !seen.contains(&exchange.turn.session) {
-            if seen.len() == sessions {
+        if exchange.is_rewound() {
+            continue;
+        }
+        // Programs and teams start many sessions, which must not crowd out the person's.
+        if !exchange.is_scripted() && !exchange.is_teammates() && !counted.contains(&exchange.turn.session) {
+            if counted.len() == count {
                 break;
             }
-            seen.push(exchange.turn.session.clone());
+            counted.push(exchange.turn.session.clone());
         }
         exchanges.push(exchange);
     }
-    Ok(exchanges)
+    let mut sessions = sessions(exchanges);
+    sessions.sort_by_cached_key(|session| Reverse(session.precedence()));
+    sessions.truncate(count);
+    Ok(sessions)
 }
 
 /// Groups turns, which are given latest first. The session that was active last comes first.
 pub fn sessions(exchanges: Vec<Exchange>) -> Vec<Session> {
+    let mut places = HashMap::default();
     let mut sessions: Vec<Session> = Vec::new();
     for exchange in exchanges {
-        let is_its_own = |session: &&mut Session| {
-            let known = &session.latest().turn;
-            known.session == exchange.turn.session && known.agent == exchange.turn.agent
-        };
-        match sessions.iter_mut().find(is_its_own) {
+        let key = (exchange.turn.agent.clone(), exchange.turn.session.clone());
+        let place = *places.entry(key).or_insert(sessions.len());
+        match sessions.get_mut(place) {
             Some(session) => session.exchanges.push(exchange),
             None => sessions.push(Session { exchanges: vec![exchange] }),
         }
     }
-    sessions.sort_by_key(|session| std::cmp::Reverse(session.latest().end()));
+    sessions.sort_by_key(|session| Reverse(session.end()));
     sessions
-}
-
-/// What the next agent needs to know of the last one.
-#[derive(Serialize)]
-pub struct Stopped {
-    pub agent: Option<String>,
-    /// The last turn.
-    #[serde(skip)]
-    pub turn: Event,
-    #[serde(skip)]
-    pub end: i64,
-    pub ended: Option<Ending>,
-    /// The latest request with substance.
-    pub task: Option<Request>,
-    /// The last message, if it is a nudge.
-    pub nudge: Option<Request>,
-    /// Some requests before the task, the latest first.
-    pub earlier: Vec<Request>,
-    pub todos: Vec<Todo>,
-    /// The latest first.
-    pub edited: Vec<String>,
-    pub last_words: Option<String>,
-    /// How many sessions this was drawn from.
-    #[serde(skip)]
-    pub session_count: usize,
-}
-
-#[derive(Serialize)]
-pub struct Request {
-    pub text: String,
-    #[serde(skip)]
-    pub time: i64,
-    /// What the agent had said just before: the question that a short request answers.
-    pub after: Option<String>,
-}
-
-impl Stopped {
-    /// Of the first of `sessions`. An agent that was only told to continue has the task of the session before it.
-    pub fn of(sessions: &[Session]) -> Option<Self> {
-        let latest = sessions.first()?.latest();
-        let session_count = sessions.iter().position(|session| session.opening().is_some()).unwrap_or(0) + 1;
-        let work: Vec<_> = sessions[..session_count].iter().flat_map(|session| &session.exchanges).collect();
-        let request = |place: usize| Request {
-            text: work[place].request().to_owned(),
-            time: work[place].event.millis(),
-            after: work.get(place + 1).and_then(|before| before.last_words()).map(String::from),
-        };
-        let substantial: Vec<_> =
-            (0..work.len()).filter(|&place| has_substance(work[place].request())).collect();
-        let last_message = work.iter().position(|exchange| !exchange.request().is_empty());
-        let task = substantial.first().copied();
-        let full = substantial.iter().find(|&&place| is_self_contained(work[place].request()));
-        let mut earlier: Vec<_> = substantial
-            .iter()
-            .take(1 + EARLIER_REQUESTS)
-            .chain(full)
-            .chain(substantial.last())
-            .copied()
-            .collect();
-        earlier.retain(|&place| Some(place) != task);
-        earlier.sort_unstable();
-        earlier.dedup_by_key(|place| work[*place].request());
-        // Within a session, each turn has the to-dos that were still open.
-        let todos = sessions[..session_count].iter().find_map(|session| session.latest().turn.todos.clone());
-        let mut since_last_message = work[..=last_message.unwrap_or(0)].iter();
-        Some(Self {
-            agent: latest.turn.agent.clone(),
-            turn: latest.event.clone(),
-            end: latest.end(),
-            ended: latest.ending(),
-            task: task.map(request),
-            nudge: last_message.filter(|_| last_message != task).map(request),
-            earlier: earlier.into_iter().map(request).collect(),
-            todos: todos.unwrap_or_default(),
-            edited: edited_last(&work),
-            last_words: since_last_message.find_map(|exchange| exchange.last_words()).map(String::from),
-            session_count,
-        })
-    }
-
-    pub fn was_cut_off(&self) -> bool {
-        self.ended != Some(Ending::Answered)
-    }
-}
-
-fn edited_last(work: &[&Exchange]) -> Vec<String> {
-    let mut edited = Vec::new();
-    for path in work.iter().flat_map(|exchange| exchange.turn.edited.iter().flatten().rev()) {
-        if edited.len() < EDITED_FILES && !edited.contains(path) {
-            edited.push(path.clone());
-        }
-    }
-    edited
 }

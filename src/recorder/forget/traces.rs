@@ -8,12 +8,14 @@ use anyhow::{Context, Result};
 
 use super::Target;
 use super::day::{Cut, without_keys};
+use crate::event::details::Turn;
 use crate::event::{Event, Kind};
 use crate::fs::if_present;
 use crate::git::status::Status;
 use crate::recorder::state;
 use crate::sources::agent::Bookmark;
 use crate::store::forgotten::{ErasedEvents, last_change_of};
+use crate::store::hosts::HostFile;
 use crate::store::{Durability, History, Locked, Store, day_of};
 use crate::text::fold;
 
@@ -25,6 +27,8 @@ pub(super) struct Traces {
     projects_left: BTreeSet<String>,
     /// The files that were erased for their names.
     files: BTreeSet<PathBuf>,
+    /// Those of the sessions whose turns were erased.
+    hosts: BTreeSet<HostFile>,
 }
 
 impl Traces {
@@ -39,11 +43,15 @@ impl Traces {
         self.projects.extend(other.projects);
         self.projects_left.extend(other.projects_left);
         self.files.extend(other.files);
+        self.hosts.extend(other.hosts);
     }
 
     fn note(&mut self, event: &Event, target: &Target) {
         let folder = event.path.clone().filter(|_| event.kind().comes_by_hook());
         self.projects.extend(event.project.as_deref().map(|project| (fold(project), folder)));
+        if let Turn { agent: Some(agent), session: Some(session), .. } = event.details() {
+            self.hosts.insert(HostFile::of(&agent, &session));
+        }
         let path = Path::new(event.path.as_deref().unwrap_or_default());
         let files = match event.kind() {
             Kind::FileChange if !target.words.is_empty() => vec![path.to_owned()],
@@ -63,6 +71,7 @@ impl Traces {
             gone.contains(&fold(name)) || target.is_named_in(&format!("{} {name}", folder.display()))
         })?;
         self.remove_sessions(store, target, &gone)?;
+        self.hosts.iter().try_for_each(|file| file.remove(store))?;
         // What cannot be parsed still holds its text, as a damaged line does.
         for damaged in state::damaged_with_text(store) {
             let bytes = std::fs::read(damaged.file()).with_context(|| damaged.to_string())?;

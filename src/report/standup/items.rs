@@ -160,7 +160,7 @@ impl Gathering<'_> {
             }
             self.add(event, News::Next, &step)?;
         }
-        if let Some(stopped) = Stopped::of(&turns::sessions(turns::latest(records.history(), here, 2)?))
+        if let Some(stopped) = Stopped::of(records.history(), &turns::latest(records.history(), here, 2)?)?
             && checkpoint.is_none_or(|event| event.millis() < stopped.end)
         {
             let results = here.within(Range::since(stopped.end)).only(|labels| is_result(labels.kind));

@@ -7,6 +7,7 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use crate::paths;
+use crate::query::sessions::State;
 use crate::report::brief::{agent_name, ending_words};
 use crate::report::describe::TEXT_BYTES;
 use crate::report::loose_ends::{self, GitSource, LooseEnd};
@@ -55,10 +56,17 @@ fn row(visit: &Visit, palette: &Palette, end: &LooseEnd) -> Markup {
                 @for words in end.git_words(voice) { span.tag.warn { (words) } }
                 @if let Some(time) = end.last_activity { span.amount { (when::ago(visit.clock(), time)) } }
             }
-            @if let Some(cut_off) = &end.cut_off {
+            @for session in &end.sessions {
+                p {
+                    span.label.failed[session.state == State::Unfinished] { (session.news(voice)) }
+                    @if let Some(task) = &session.task { ": " (visit.show(task, TEXT_BYTES)) }
+                    " " code.quiet { (session.handle(voice)) }
+                }
+            }
+            @if let Some(cut_off) = end.unlisted_cut_off() {
                 p {
                     span.label.failed {
-                        (agent_name(voice, cut_off.agent.as_deref())) " " (ending_words(cut_off.ended))
+                        (agent_name(voice, cut_off.agent.as_deref())) " " (ending_words(cut_off.ended, cut_off.life))
                     }
                     @if let Some(task) = &cut_off.task { ": " (visit.show(task, TEXT_BYTES)) }
                 }

@@ -5,6 +5,8 @@ mod faults;
 mod live;
 mod privacy;
 mod session;
+#[cfg(unix)]
+mod states;
 mod turns;
 
 use std::collections::HashMap;

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::clients::Client;
 use crate::event::{Event, Kind};
-use crate::query::turns::{self, Exchange, Session, Stopped};
+use crate::query::turns::{self, Exchange, Life, Session, Stopped};
 use crate::query::{Filter, Range};
 use crate::report::Records;
 
@@ -15,7 +15,7 @@ const LIVE_TURN_MS: i64 = 30 * 60_000;
 #[derive(Default)]
 pub struct Agents {
     pub stopped: Option<Stopped>,
-    pub earlier_sessions: Vec<Session>,
+    pub earlier_sessions: Vec<(Session, Life)>,
     /// The id of the turn from which the brief is being asked for.
     pub callers_turn: Option<String>,
 }
@@ -26,18 +26,24 @@ pub fn gather(
     caller: Option<&str>,
     checkpoint: Option<&Event>,
 ) -> Result<Agents> {
-    let mut exchanges = turns::latest(records.history(), own, MOST_SESSIONS)?;
+    let mut sessions = turns::latest(records.history(), own, MOST_SESSIONS)?;
     let mut callers_turn = None;
-    if let (Some(caller), Some(newest)) = (caller, exchanges.first())
-        && is_callers(records, own, newest, caller)?
+    let newest = sessions.iter_mut().max_by_key(|session| session.latest().event.millis());
+    if let (Some(caller), Some(newest)) = (caller, newest)
+        && is_callers(records, own, newest.latest(), caller)?
     {
-        callers_turn = Some(exchanges.remove(0).event.id);
+        callers_turn = Some(newest.exchanges.remove(0).event.id);
+        sessions.retain(|session| !session.exchanges.is_empty());
+        sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.precedence()));
     }
-    let mut sessions = turns::sessions(exchanges);
     let is_news = |stopped: &Stopped| checkpoint.is_none_or(|checkpoint| checkpoint.millis() <= stopped.end);
-    let stopped = Stopped::of(&sessions).filter(is_news);
+    let stopped = Stopped::of(records.history(), &sessions)?.filter(is_news);
     sessions.drain(..stopped.as_ref().map_or(0, |stopped| stopped.session_count));
-    Ok(Agents { stopped, earlier_sessions: sessions, callers_turn })
+    let with_life = |session: Session| {
+        let life = Life::of(records.history(), session.latest());
+        (session, life)
+    };
+    Ok(Agents { stopped, earlier_sessions: sessions.into_iter().map(with_life).collect(), callers_turn })
 }
 
 /// MCP does not say which session a call comes from, so it is told by the client's name and the turn's state.

@@ -20,7 +20,7 @@ use crate::event::{Event, Kind, Manual};
 use crate::query::checkouts::{self, Latest};
 use crate::query::failures::{self, Failure};
 use crate::query::files::{self, File, Order};
-use crate::query::turns::{Session, Stopped};
+use crate::query::turns::{Life, Session, Stopped};
 use crate::query::{Filter, Range, is_highlight, is_work};
 use crate::report::{Records, Target};
 use crate::store::{DAY_MS, Labels};
@@ -59,7 +59,7 @@ pub struct Brief {
     pub notes: Vec<Event>,
     pub decisions: Vec<Event>,
     #[serde(skip)]
-    pub earlier_sessions: Vec<Session>,
+    pub earlier_sessions: Vec<(Session, Life)>,
     pub siblings: Vec<Sibling>,
     /// This is empty unless the project was asked for by name.
     pub elsewhere: Vec<Elsewhere>,
@@ -208,7 +208,7 @@ impl Brief {
         // Of an agent's other commands only the failures are recorded, so they count only during its last task.
         let task_start = match (&self.stopped, self.earlier_sessions.first()) {
             (Some(stopped), _) => stopped.task.as_ref().map_or(stopped.turn.millis(), |task| task.time),
-            (None, Some(session)) => session.latest().end(),
+            (None, Some((session, _))) => session.latest().end(),
             (None, None) => i64::MIN,
         };
         self.failures.retain(|failure| match is_open {

@@ -6,7 +6,7 @@ use super::{Line, Rank, Section, Topic, name_list};
 use crate::event::Kind;
 use crate::event::details::Ending;
 use crate::query::failures::Failure;
-use crate::query::turns::{Request, Stopped, is_self_contained};
+use crate::query::turns::{Life, Request, Stopped, is_self_contained};
 use crate::report::brief::Brief;
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, short_path};
 use crate::report::{Voice, when};
@@ -28,13 +28,18 @@ pub fn agent_name(voice: &Voice, agent: Option<&str>) -> String {
     agent.map_or("an agent".to_owned(), |agent| voice.show(agent, LABEL_BYTES))
 }
 
-pub fn ending_words(ending: Option<Ending>) -> &'static str {
+pub fn ending_words(ending: Option<Ending>, life: Life) -> &'static str {
     match ending {
         Some(Ending::Answered) => "answered",
         Some(Ending::Interrupted) => "was interrupted by the user",
         Some(Ending::Limit) => "was cut off by a rate limit",
         Some(Ending::Error) => "was cut off by an error",
-        None => "was cut off with no final reply (interrupted, killed, or still running)",
+        None => match life {
+            Life::Working => "is still at work",
+            Life::Asking => "waits for the user's answer",
+            Life::Idle | Life::Gone => "was cut off with no final reply",
+            Life::Unknown => "was cut off with no final reply (interrupted, killed, or still running)",
+        },
     }
 }
 
@@ -72,7 +77,7 @@ fn ending(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Line {
     let mut words = format!(
         "{} {}, {} ({})",
         agent_name(voice, stopped.agent.as_deref()),
-        ending_words(stopped.ended),
+        ending_words(stopped.ended, stopped.life),
         when::ago(voice.clock, stopped.end),
         when::moment(voice.clock, stopped.end)
     );
@@ -80,7 +85,7 @@ fn ending(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Line {
         words += "; work has gone on since";
     }
     let mut line = Line::new(Rank::Essential, words, "").of(&stopped.turn);
-    line.tone = stopped.was_cut_off().then_some(Tone::Failure);
+    line.tone = (stopped.was_cut_off() && !stopped.life.is_in_turn()).then_some(Tone::Failure);
     line
 }
 
@@ -159,14 +164,14 @@ fn from_root(failure: &Failure, text: &str) -> String {
 
 pub fn earlier_sessions(voice: &Voice, brief: &Brief) -> Section {
     let mut lines = Vec::new();
-    for session in &brief.earlier_sessions {
+    for (session, life) in &brief.earlier_sessions {
         let Some(opening) = session.opening() else { continue };
         let latest = session.latest();
         let label = format!(
             "{}, {} {}",
             when::ago(voice.clock, latest.end()),
             agent_name(voice, latest.turn.agent.as_deref()),
-            ending_words(latest.ending())
+            ending_words(latest.ending(), *life)
         );
         lines.push(Line::telling(Rank::Useful, label, &opening.event).sized(ASIDE_BYTES));
     }

@@ -4,7 +4,7 @@ mod notices;
 
 use std::ffi::OsString;
 use std::os::windows::ffi::OsStringExt;
-use std::os::windows::io::{AsRawHandle, HandleOrInvalid, HandleOrNull, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::path::PathBuf;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
@@ -12,9 +12,6 @@ use std::time::Duration;
 use anyhow::Result;
 use notices::Announcements;
 use windows_sys::Win32::Foundation::HWND;
-use windows_sys::Win32::System::Diagnostics::ToolHelp::{
-    CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
-};
 use windows_sys::Win32::System::SystemInformation::GetTickCount;
 use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
@@ -123,18 +120,7 @@ fn executable(pid: u32) -> Option<PathBuf> {
 
 /// The name of a process that we may not open, such as one run as another user. Exclusions depend on it.
 pub(super) fn listed_name(pid: u32) -> Option<String> {
-    // SAFETY: the call returns the invalid handle or one that nobody else owns.
-    let list = unsafe { HandleOrInvalid::from_raw_handle(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)) };
-    let list = OwnedHandle::try_from(list).ok()?;
-    let mut entry = PROCESSENTRY32W { dwSize: size_of::<PROCESSENTRY32W>() as u32, ..Default::default() };
-    // SAFETY: the handle is open and `entry` states its own size.
-    let mut found = unsafe { Process32FirstW(list.as_raw_handle(), &mut entry) };
-    while found != 0 && entry.th32ProcessID != pid {
-        // SAFETY: as above.
-        found = unsafe { Process32NextW(list.as_raw_handle(), &mut entry) };
-    }
-    let name = entry.szExeFile.split(|&unit| unit == 0).next()?;
-    (found != 0).then(|| String::from_utf16_lossy(name))
+    crate::process::listed(pid).map(|(program, _)| program)
 }
 
 #[cfg(test)]

@@ -1,0 +1,41 @@
+//! Linux: `/proc`.
+
+use std::fs;
+
+use super::{Entry, Table};
+use crate::paths;
+
+/// The places of fields in `stat`, counted from the one after the name.
+const STATE: usize = 0;
+const PARENT: usize = 1;
+const STARTED: usize = 19;
+
+pub(super) fn entry(pid: u32) -> Option<Entry> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    // A name may itself hold spaces and brackets.
+    let (name, fields) = stat.split_once('(')?.1.rsplit_once(')')?;
+    let fields: Vec<_> = fields.split_whitespace().collect();
+    // A zombie has exited, and only waits for its parent to notice.
+    if matches!(*fields.get(STATE)?, "Z" | "X") {
+        return None;
+    }
+    // A script has its own name in `stat`, and its shell's here.
+    let program = fs::read_link(format!("/proc/{pid}/exe"));
+    Some(Entry {
+        parent: fields.get(PARENT)?.parse().ok()?,
+        started: fields.get(STARTED)?.parse().ok()?,
+        program: program.map_or(name.to_owned(), |program| paths::name(&program).into_owned()),
+    })
+}
+
+pub(super) fn arguments(pid: u32) -> Vec<u8> {
+    fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default()
+}
+
+pub(super) fn table() -> Table {
+    Table {
+        boot: fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned(),
+        namespace: fs::read_link("/proc/self/ns/pid").unwrap_or_default().to_string_lossy().into_owned(),
+    }
+}

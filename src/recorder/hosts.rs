@@ -1,0 +1,58 @@
+//! What is recorded of a session beside its turns: the process that has it open, and that it is done.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::Recorder;
+use crate::clients::{Call, Client, Occasion};
+use crate::event::details::Turn;
+use crate::event::{Event, Origin};
+use crate::process::Process;
+use crate::store::hosts::{Host, HostFile};
+
+/// The type of the manual event that says that a session needs no more attention.
+pub const SESSION_DONE: &str = "session_done";
+
+impl Recorder {
+    /// Notes which process has called a hook. A failure must not cost the call's turn, so it is not reported.
+    pub(super) fn note_host(&self, client: &Client, call: &Call) {
+        let now = Timestamp::now();
+        if call.session.is_empty() || !self.gate.was_recording(now) || self.gate.hides_path(&call.folder) {
+            return;
+        }
+        let file = HostFile::of(client.name, &call.session);
+        let known = file.read(&self.store);
+        let process = if matches!(call.occasion, Occasion::Close(_)) && !call.stays_open {
+            None
+        } else {
+            Process::caller()
+        };
+        let is_start = call.occasion == Occasion::Start;
+        if is_start {
+            HostFile::remove_old(&self.store);
+        }
+        let host = match &known {
+            // A session also starts again after a compaction, in the middle of a turn.
+            Some(known) if is_start && known.process == process => return,
+            _ => Host { process, idle_since: is_start.then_some(now.as_millisecond()) },
+        };
+        if known.as_ref() != Some(&host) {
+            let _ = file.save(&self.store, &host);
+        }
+    }
+
+    /// Records that the session of this turn is done. The event repeats none of its words, which may be forgotten.
+    pub fn record_session_done(&mut self, origin: Origin, turn: &Event) -> Result<Event> {
+        let Turn { agent, session, .. } = turn.details();
+        let names = [agent.as_deref(), Some("session"), session.as_deref()];
+        self.record_manual(Event {
+            text: Some(format!("{} is done", Vec::from_iter(names.into_iter().flatten()).join(" "))),
+            project: turn.project.clone(),
+            worktree: turn.worktree.clone(),
+            branch: turn.branch.clone(),
+            metadata: json!({"agent": agent, "session": session}),
+            ..Event::manual(origin, SESSION_DONE)
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! `list_sessions` and `sessions`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::brief::agent_name;
+use super::describe::{NAME_BYTES, TEXT_BYTES};
+use super::page::{BAD, GOOD, NOTABLE, PROJECT, Page, QUIET};
+use super::{Coverage, Query, Records, Report, Voice, when};
+use crate::clients::Client;
+use crate::command_line::Syntax;
+use crate::event::details::Ending;
+use crate::paths;
+use crate::project::Naming;
+use crate::query::sessions::{self, Standing, State};
+use crate::query::turns::Life;
+use crate::text::is_invisible;
+
+const DEFAULT_LIMIT: usize = 30;
+
+pub struct Sessions {
+    coverage: Coverage,
+    listed: Vec<Listed>,
+    has_more: bool,
+}
+
+/// A session as lists show it.
+#[derive(Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub agent: Option<String>,
+    pub state: State,
+    pub project: Option<String>,
+    pub worktree: Option<String>,
+    pub branch: Option<String>,
+    started: String,
+    last: String,
+    pub task: Option<String>,
+    pub reopen: Option<String>,
+    #[serde(skip)]
+    pub end: i64,
+    #[serde(skip)]
+    pub folder: Option<String>,
+    #[serde(skip)]
+    pub ended: Option<Ending>,
+    #[serde(skip)]
+    pub life: Life,
+}
+
+impl Listed {
+    pub fn new(records: &Records, naming: &Naming, standing: Standing) -> Self {
+        let Standing { session, state, life, task } = standing;
+        let last = session.latest();
+        let project = last.event.project.as_deref();
+        Self {
+            id: session.id().to_owned(),
+            agent: last.turn.agent.clone(),
+            state,
+            project: project.map(|label| naming.shown(label).to_owned()),
+            worktree: last.event.worktree.clone(),
+            branch: last.event.branch.clone(),
+            started: when::stamp(&records.clock, session.start()),
+            last: when::stamp(&records.clock, session.end()),
+            task,
+            reopen: last.turn.agent.as_deref().and_then(|agent| reopen(agent, session.id())),
+            end: session.end(),
+            folder: last.event.worktree.clone().or(last.event.path.clone()),
+            ended: last.ending(),
+            life,
+        }
+    }
+
+    /// Its agent, and why it is not done.
+    pub fn news(&self, voice: &Voice) -> String {
+        let words = match (self.state, self.ended) {
+            (State::Waiting, _) => "waits for the user",
+            (_, Some(Ending::Answered)) => "left to-dos or a failing check",
+            (_, ended) => super::brief::ending_words(ended, self.life),
+        };
+        format!("{} {words}", agent_name(voice, self.agent.as_deref()))
+    }
+
+    /// What opens it: the client's command, or else the id for `show`.
+    pub fn handle(&self, voice: &Voice) -> String {
+        voice.show(self.reopen.as_ref().unwrap_or(&self.id), TEXT_BYTES)
+    }
+
+    fn text(&self, voice: &Voice, page: &Page) -> String {
+        let style = match self.state {
+            State::Working => GOOD,
+            State::Waiting => NOTABLE,
+            State::Unfinished => BAD,
+            State::Done => QUIET,
+        };
+        let mut text =
+            format!("{} {}", page.paint(style, self.state.name()), agent_name(voice, self.agent.as_deref()));
+        if let Some(project) = &self.project {
+            text += &format!(" in {}", page.paint(PROJECT, &voice.show(project, NAME_BYTES)));
+        }
+        text.extend(self.branch.iter().map(|branch| format!(" on {}", voice.show(branch, NAME_BYTES))));
+        let folder =
+            self.folder.iter().map(|folder| voice.show(&paths::display(Path::new(folder)), TEXT_BYTES));
+        for aside in folder.chain([when::ago(voice.clock, self.end)]) {
+            text += &page.paint(QUIET, &format!(", {aside}"));
+        }
+        text.extend(self.task.iter().map(|task| format!("\n  {}", voice.show(task, TEXT_BYTES))));
+        text + "\n  " + &page.paint(QUIET, &self.handle(voice))
+    }
+}
+
+/// The command that resumes a session. There is none for an id that the client would take for an option, or that
+/// cannot be shown as it is.
+pub fn reopen(agent: &str, id: &str) -> Option<String> {
+    let command = Client::named(agent)?.reopen?;
+    let is_safe = !id.starts_with('-') && !id.contains(|c: char| c.is_control() || is_invisible(c));
+    is_safe.then(|| format!("{command} {}", Syntax::NATIVE.quote(id)))
+}
+
+impl Report for Sessions {
+    type Query = Query;
+
+    fn gather(records: &Records, query: &Query) -> Result<Self> {
+        let mut filter = query.filter.clone();
+        if filter.project.is_none() {
+            filter.project = records.target_at(&records.folder).map(|here| here.project);
+        }
+        let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
+        let found = sessions::list(records.history(), &filter, limit + 1)?;
+        let has_more = found.len() > limit;
+        let listed =
+            found.into_iter().take(limit).map(|standing| Listed::new(records, &filter.naming, standing));
+        Ok(Self { listed: listed.collect(), coverage: Coverage::of(&filter), has_more })
+    }
+
+    fn text(&self, voice: &Voice) -> String {
+        let mut page = Page::new(voice);
+        page.styled(QUIET, self.coverage.title(voice, "Agents' sessions"));
+        if self.listed.is_empty() {
+            page.line("There are none. `office-recorder setup` connects coding agents, and `import` reads earlier ones.");
+        }
+        let mut has_more = self.has_more;
+        for session in &self.listed {
+            let text = session.text(voice, &page);
+            if text.len() > page.room() {
+                has_more = true;
+                break;
+            }
+            page.gap();
+            page.line(text);
+        }
+        if has_more {
+            page.gap();
+            let limit = voice.either("limit", "--limit");
+            page.styled(
+                QUIET,
+                format!("There are older ones: narrow the project or period, or raise {limit}."),
+            );
+        }
+        page.finish()
+    }
+
+    fn json(&self, voice: &Voice) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Json<'a> {
+            sessions: &'a [Listed],
+        }
+        self.coverage.json(voice, Json { sessions: &self.listed })
+    }
+}

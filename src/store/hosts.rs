@@ -1,0 +1,72 @@
+//! Which process has each agent session open, in `state/hosts/`. A file holds nothing that was said or done, and
+//! its name is a hash.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use super::{Store, private, state};
+use crate::fs::{Stamp, children, if_present};
+use crate::process::Process;
+
+const FOLDER: &str = "hosts";
+/// For this long it is remembered that a client is gone. After that its session is like an imported one.
+const LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Host {
+    /// `None` once the client has closed the session.
+    pub process: Option<Process>,
+    /// When this process opened the session, in milliseconds, for as long as it has been asked nothing.
+    pub idle_since: Option<i64>,
+}
+
+/// One session's file.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostFile(String);
+
+impl HostFile {
+    pub fn of(agent: &str, session: &str) -> Self {
+        Self(format!("{:016x}.json", XxHash3_64::oneshot(format!("{agent} {session}").as_bytes())))
+    }
+
+    fn path(&self, store: &Store) -> PathBuf {
+        store.state_file(FOLDER).join(&self.0)
+    }
+
+    /// `None` also for a damaged file, which the session's next hook replaces.
+    pub fn read(&self, store: &Store) -> Option<Host> {
+        state::read(&self.path(store)).ok()?
+    }
+
+    /// It waits for neither the lock nor the disk: no process outlives a power cut.
+    pub fn save(&self, store: &Store, host: &Host) -> Result<()> {
+        let folder = store.state_file(FOLDER);
+        store.create()?;
+        private::create_folder(&folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&serde_json::to_vec(host)?)?;
+        file.persist(self.path(store))?;
+        Ok(())
+    }
+
+    pub fn remove(&self, store: &Store) -> Result<()> {
+        if_present(std::fs::remove_file(self.path(store)))?;
+        Ok(())
+    }
+
+    pub fn remove_old(store: &Store) {
+        let mut files = children(&store.state_file(FOLDER));
+        files.retain(|file| Stamp::of(file).is_some_and(|stamp| stamp.age() > LIFETIME));
+        for file in files {
+            let process = state::read::<Host>(&file).ok().flatten().and_then(|host| host.process);
+            if process.and_then(|process| process.is_alive()) != Some(true) {
+                let _ = std::fs::remove_file(file);
+            }
+        }
+    }
+}
