@@ -138,7 +138,10 @@ impl SubagentPlace {
         let mut scene = Scene { session: session.clone(), folder: self.folder.clone(), ..Scene::default() };
         let mut delegate = Delegate { turn: self.turn.clone(), said: None };
         while let Some(record) = reader.next(&mut scene)? {
-            scene.subagent.clone_from(name);
+            // A reader may know the job's name, which must not stand in the bookmark.
+            if scene.subagent.is_empty() {
+                scene.subagent.clone_from(name);
+            }
             if let Record::Known(facts) = record {
                 facts.into_iter().for_each(|fact| conversation.read_delegated(&mut delegate, &scene, fact));
             }
