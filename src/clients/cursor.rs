@@ -66,7 +66,7 @@ fn call(payload: &Value) -> Option<Call> {
         "beforeSubmitPrompt" => Occasion::Prompt(text(&payload["prompt"]).to_owned()),
         "postToolUse" if is_shell => progress(finished(payload)),
         "postToolUseFailure" if is_shell => progress(failed(payload)?),
-        "afterFileEdit" => progress(Fact::edited(text(&payload["file_path"]), "", "")),
+        "afterFileEdit" => progress(json::edit(text(&payload["file_path"]), payload)),
         "afterAgentResponse" => progress(Fact::said(text(&payload["text"]).to_owned())),
         "stop" => progress(match text(&payload["status"]) {
             "completed" => Fact::ended(Ending::Answered),

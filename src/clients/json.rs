@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::Fact;
 use crate::event::details::Todo;
 
 /// Also takes what JavaScript writes and JSON forbids: half a surrogate pair, from text that was cut short.
@@ -82,6 +83,14 @@ pub fn todo(item: &Value, key: &str) -> Todo {
         text: text(&item[key]).to_owned(),
         status: text(&item["status"]).to_owned(),
     }
+}
+
+/// An edit that is given as old and new text, or as a list of such `edits`.
+pub fn edit(path: &str, given: &Value) -> Fact {
+    let changes = given["edits"].as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+    let side =
+        |keys: &[&str]| changes.iter().map(|change| first_text(change, keys)).collect::<Vec<_>>().join("\n");
+    Fact::edited(path, &side(&["old_string"]), &side(&["new_string", "content", "new_source"]))
 }
 
 /// The number that follows `label` at the start of `text`.

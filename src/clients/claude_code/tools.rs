@@ -1,0 +1,232 @@
+//! What Claude Code's tools did. A call and its result are separate records.
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::messages::Recipient;
+use crate::clients::json::{self, first_text, items, number_after, text, words};
+use crate::clients::{Fact, Run, Scene};
+use crate::event::Act;
+use crate::event::details::Todo;
+
+/// How the result of a tool that the user refused begins, for the session's agent and for a subagent.
+const REFUSALS: [&str; 2] = ["The user doesn't want to ", "Permission for this tool use was denied"];
+/// How the result of a subagent that is still at work begins.
+const LAUNCHES: [&str; 2] = ["Async agent launched", "Spawned successfully"];
+
+#[derive(Default)]
+pub struct Tools {
+    /// By their ids, the calls that have no result yet.
+    calls: HashMap<String, Call>,
+    /// Commands in the background, by their tasks' ids. They may never end, so nothing waits for them.
+    background: HashMap<String, Run>,
+    subagent_ids: Vec<String>,
+}
+
+enum Call {
+    Command(Run),
+    /// It asks for the output of a task in the background.
+    Poll,
+    /// The edit is as the call gives it, where its first and last lines may be only parts of the file's.
+    Edit {
+        path: String,
+        as_asked: Fact,
+    },
+    Todos(Vec<Todo>),
+    Todo(Todo),
+    Plan(String),
+    Questions(Vec<String>),
+    Delegation(String),
+}
+
+impl Tools {
+    /// Returns what the call itself says, which stands even if no result ever comes.
+    pub fn call(&mut self, block: &Value, recipient: Recipient, scene: &Scene) -> Option<Fact> {
+        let input = &block["input"];
+        let field = |key: &str| text(&input[key]).to_owned();
+        let (call, act) = match text(&block["name"]) {
+            "Bash" | "PowerShell" => {
+                // The result's line has the folder in which the command ended.
+                let (folder, started) = (scene.folder.clone(), scene.time);
+                (Call::Command(Run { command: field("command"), folder, started, ..Run::default() }), None)
+            }
+            "TaskOutput" => (Call::Poll, None),
+            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
+                let path = first_text(input, &["file_path", "notebook_path"]);
+                (Call::Edit { path: path.to_owned(), as_asked: json::edit(path, input) }, None)
+            }
+            "TodoWrite" => (Call::Todos(json::todos(&input["todos"], "content")), None),
+            // Its number comes with the result.
+            "TaskCreate" => {
+                (Call::Todo(Todo { status: "pending".to_owned(), ..json::todo(input, "subject") }), None)
+            }
+            "TaskUpdate" => {
+                let number = input["taskId"].to_string().trim_matches('"').to_owned();
+                (Call::Todo(Todo { number, ..json::todo(input, "subject") }), None)
+            }
+            "ExitPlanMode" => (Call::Plan(field("plan")), Some(Act::Plan { text: field("plan") })),
+            "AskUserQuestion" => {
+                let questions = items(&input["questions"]);
+                let wordings = questions.iter().map(|question| text(&question["question"]).to_owned());
+                let text = questions.iter().map(with_options).collect::<Vec<_>>().join("\n\n");
+                (Call::Questions(wordings.collect()), Some(Act::Question { text }))
+            }
+            "Agent" | "Task" => {
+                let name = first_text(input, &["name", "description", "subagent_type"]).to_owned();
+                (Call::Delegation(name.clone()), Some(Act::Delegated { name, text: field("prompt") }))
+            }
+            "SendMessage" => {
+                let name = first_text(input, &["to", "recipient"]).to_owned();
+                let text = first_text(input, &["message", "content"]).to_owned();
+                let is_lead = recipient == Recipient::Lead;
+                return Some(Fact::Step(if is_lead {
+                    Act::Delegated { name, text }
+                } else {
+                    Act::Said { text }
+                }));
+            }
+            _ => return None,
+        };
+        self.calls.insert(text(&block["id"]).to_owned(), call);
+        act.map(Fact::Step)
+    }
+
+    /// `details` is what the client kept for itself, beside what the model was shown.
+    pub fn result(&mut self, block: &Value, details: &Value) -> Vec<Fact> {
+        let call = self.calls.remove(text(&block["tool_use_id"]));
+        let is_error = block["is_error"] == true;
+        let output = words(&block["content"]);
+        if is_error && REFUSALS.iter().any(|refusal| output.starts_with(refusal)) {
+            // A refusal without words is no verdict: a plan that is approved for a fresh context leaves one too.
+            let Some(text) = objection(&output) else { return Vec::new() };
+            let verdict = matches!(call, Some(Call::Plan(_))).then_some(Act::Rejected);
+            return verdict.into_iter().chain([Act::Objection { text }]).map(Fact::Step).collect();
+        }
+        let Some(call) = call else { return Vec::new() };
+        Vec::from_iter(match call {
+            Call::Command(run) => self.finished(Run { output, ..run }, is_error, details),
+            _ if is_error => None,
+            Call::Poll => self.polled(&details["task"]),
+            Call::Edit { path, as_asked } => Some(as_applied(&path, details).unwrap_or(as_asked)),
+            Call::Todos(items) => Some(Fact::Step(Act::Todos { items })),
+            Call::Todo(item) => numbered(item, &output, details).map(|item| Fact::Step(Act::Todo { item })),
+            Call::Plan(proposed) => {
+                // The user may edit a plan before approving it.
+                let edited = details["plan"].as_str().filter(|plan| plan.trim() != proposed.trim());
+                let edited = edited.map(|plan| Act::Plan { text: plan.to_owned() });
+                return edited.into_iter().chain([Act::Approved]).map(Fact::Step).collect();
+            }
+            Call::Questions(asked) => {
+                Some(Fact::Step(Act::Answer { text: answers(&asked, &output, details) }))
+            }
+            Call::Delegation(name) => {
+                let id = details["agentId"].as_str().filter(|id| id.chars().all(char::is_alphanumeric));
+                self.subagent_ids.extend(id.map(str::to_owned));
+                report(&output, details).map(|text| Fact::Step(Act::Report { name, text }))
+            }
+        })
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        !self.calls.is_empty()
+    }
+
+    /// The turn is over, so its calls will get no results.
+    pub fn give_up(&mut self) {
+        self.calls.clear();
+    }
+
+    /// The name of the job that this call delegated. The oldest versions do not say which call a record is for.
+    pub fn subagent_at_work(&self, call: &str) -> String {
+        match self.calls.get(call) {
+            Some(Call::Delegation(name)) if !name.is_empty() => name.clone(),
+            _ => "subagent".to_owned(),
+        }
+    }
+
+    /// The subagents that results have named.
+    pub fn subagent_ids(&self) -> &[String] {
+        &self.subagent_ids
+    }
+
+    fn finished(&mut self, run: Run, is_error: bool, details: &Value) -> Option<Fact> {
+        let announced = run.output.strip_prefix("Command running in background with ID: ");
+        if let Some(task) = details["backgroundTaskId"].as_str().or_else(|| announced?.split('.').next()) {
+            self.background.insert(task.to_owned(), run);
+            return None;
+        }
+        // An error with no status is a refusal, or a failure in an old version. Its output tells which.
+        let failed_behind_pipe = details["hiddenRunFailure"].is_string();
+        let exit =
+            if is_error { number_after("Exit code ", &run.output) } else { Some(failed_behind_pipe.into()) };
+        (details["interrupted"] != true).then_some(Fact::Ran(Run { exit, ..run }))
+    }
+
+    fn polled(&mut self, task: &Value) -> Option<Fact> {
+        let exit = task["exitCode"].as_i64().filter(|_| task["status"] != "killed")?;
+        let run = self.background.remove(text(&task["task_id"]))?;
+        Some(Fact::Ran(Run { exit: Some(exit), output: text(&task["output"]).to_owned(), ..run }))
+    }
+}
+
+/// The edit in whole lines. A new file has no patch.
+fn as_applied(path: &str, details: &Value) -> Option<Fact> {
+    let hunks = Some(items(&details["structuredPatch"])).filter(|hunks| !hunks.is_empty())?;
+    let lines = || hunks.iter().flat_map(|hunk| items(&hunk["lines"])).map(text);
+    let side = |sign| lines().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n");
+    Some(Fact::edited(path, &side('-'), &side('+')))
+}
+
+fn numbered(mut item: Todo, output: &str, details: &Value) -> Option<Todo> {
+    if item.number.is_empty() {
+        item.number = match details["task"]["id"].as_str() {
+            Some(number) => number.to_owned(),
+            None => number_after("Task #", output)?.to_string(),
+        };
+    }
+    Some(item)
+}
+
+fn with_options(question: &Value) -> String {
+    let option = |option: &Value| match text(&option["description"]) {
+        "" => format!("\n- {}", text(&option["label"])),
+        description => format!("\n- {}: {description}", text(&option["label"])),
+    };
+    text(&question["question"]).to_owned()
+        + &items(&question["options"]).iter().map(option).collect::<String>()
+}
+
+/// Each answer on a line, after its question if there were several.
+fn answers(asked: &[String], output: &str, details: &Value) -> String {
+    let answer = |question: &String| {
+        let in_output = || {
+            let (_, rest) = output.split_once(&format!("\"{question}\"=\""))?;
+            Some(&rest[..["\", \"", "\". "].iter().filter_map(|end| rest.find(end)).min()?])
+        };
+        let chosen = details["answers"][question].as_str().or_else(in_output)?;
+        let mut answer = if asked.len() > 1 { format!("{question} {chosen}") } else { chosen.to_owned() };
+        if let Some(notes) =
+            details["annotations"][question]["notes"].as_str().filter(|&notes| notes != chosen)
+        {
+            answer = format!("{answer}\n{notes}");
+        }
+        Some(answer)
+    };
+    asked.iter().filter_map(answer).collect::<Vec<_>>().join("\n")
+}
+
+/// What the user typed, without the client's advice to the model. A wish to talk about a question is its words too.
+fn objection(refusal: &str) -> Option<String> {
+    let (_, said) = refusal.split_once("he user said:")?;
+    let said = said.split("\n\nNote: The user's next message").next()?.trim();
+    (!said.starts_with("The user wants to clarify these questions")).then(|| said.to_owned())
+}
+
+/// A subagent's last reply. What the model is shown has the client's words around it.
+fn report(output: &str, details: &Value) -> Option<String> {
+    if details.is_object() {
+        return details.get("content").map(words);
+    }
+    let is_launch = LAUNCHES.iter().any(|launch| output.starts_with(launch));
+    output.split("\nagentId: ").next().filter(|_| !is_launch).map(str::to_owned)
+}

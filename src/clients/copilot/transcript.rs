@@ -1,0 +1,119 @@
+//! The events of a Copilot CLI session. Its subagents' stand among its own.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::tools::Tools;
+use crate::clients::json::{self, items, text};
+use crate::clients::transcript::Format;
+use crate::clients::{Fact, Prompt, Scene};
+use crate::event::details::Ending;
+use crate::event::{Act, ModelCall};
+
+pub struct Transcript {
+    tools: Tools,
+    /// Each subagent's name, by its id and by that of the call that started it.
+    subagents: HashMap<String, String>,
+}
+
+impl Format for Transcript {
+    fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
+        let data = line.get("data").filter(|_| line["id"].is_string())?;
+        let (kind, id) = (text(&line["type"]), text(&line["id"]));
+        let subagent = line["agentId"].as_str().or(data["parentToolCallId"].as_str());
+        let name = |id| self.subagents.get(id).map_or("subagent", String::as_str);
+        subagent.map_or("", name).clone_into(&mut scene.subagent);
+        scene.time = json::time(&line["timestamp"]);
+        if subagent.is_none() && matches!(kind, "abort" | "session.resume" | "session.shutdown") {
+            self.tools.give_up();
+        }
+        Some(match kind {
+            "session.start" | "session.resume" | "session.context_changed" if subagent.is_none() => {
+                let context = data.get("context").unwrap_or(data);
+                json::update(&mut scene.session, &data["sessionId"]);
+                json::update(&mut scene.folder, &context["cwd"]);
+                json::update(&mut scene.branch, &context["branch"]);
+                text(&context["repository"]).clone_into(&mut scene.origin);
+                Vec::new()
+            }
+            "user.message" => {
+                let prompt = prompt(id, data, subagent.is_some());
+                if !prompt.interjects {
+                    self.tools.give_up_for(&scene.subagent);
+                }
+                vec![Fact::Prompt(prompt)]
+            }
+            "assistant.message" => {
+                let is_reply = items(&data["toolRequests"]).is_empty();
+                let then = if is_reply { Fact::ended(Ending::Answered) } else { Fact::WORKING };
+                model_call(id, data).into_iter().chain([Fact::said(text(&data["content"])), then]).collect()
+            }
+            "session.usage_record" => Vec::from_iter(model_call(id, &data["usage"])),
+            "session.task_complete" if data["success"] != false => {
+                vec![Fact::said(text(&data["summary"])), Fact::ended(Ending::Answered)]
+            }
+            "session.compaction_complete" if subagent.is_none() => {
+                let summary = Fact::Step(Act::Summary { text: text(&data["summaryContent"]).to_owned() });
+                model_call(id, &data["compactionTokensUsed"]).into_iter().chain([summary]).collect()
+            }
+            "tool.execution_start" => {
+                let fact = self.tools.call(data, scene);
+                if let Some(Fact::Step(Act::Delegated { name, .. })) = &fact {
+                    self.subagents.insert(text(&data["toolCallId"]).to_owned(), name.clone());
+                }
+                Vec::from_iter(fact)
+            }
+            "subagent.started" => {
+                let name = self.subagents.get(text(&data["toolCallId"])).cloned();
+                self.subagents.extend(subagent.map(str::to_owned).zip(name));
+                Vec::new()
+            }
+            "tool.execution_complete" => self.tools.result(data, scene),
+            "session.error" => vec![Fact::failure(&data.to_string())],
+            "abort" => vec![Fact::ended(Ending::Interrupted)],
+            _ => Vec::new(),
+        })
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.tools.is_waiting()
+    }
+}
+
+impl Transcript {
+    pub fn of(file: &Path) -> Self {
+        Self { tools: Tools::of(file), subagents: HashMap::default() }
+    }
+}
+
+fn prompt(id: &str, data: &Value, is_to_subagent: bool) -> Prompt {
+    let source = data["source"].as_str().unwrap_or("user");
+    let is_scripted = source.starts_with("schedule") || is_to_subagent && source.starts_with("agent");
+    // A skill's text and the client's reminders come as messages too, in the middle of a turn.
+    let is_request = (source == "user" || is_scripted) && data["isAutopilotContinuation"] != true;
+    Prompt {
+        text: if is_request { text(&data["content"]) } else { "" }.to_owned(),
+        id: id.to_owned(),
+        interjects: data["delivery"] == "steering",
+        is_scripted,
+        ..Prompt::default()
+    }
+}
+
+/// Older versions count only a call's output, in its message.
+fn model_call(event: &str, usage: &Value) -> Option<Fact> {
+    let count = |key: &str| usage[key].as_u64().unwrap_or_default();
+    let (cache_read, cache_write) = (count("cacheReadTokens"), count("cacheWriteTokens"));
+    let id = usage["apiCallId"].as_str().unwrap_or(event);
+    Some(Fact::Step(Act::Call(ModelCall {
+        id: id.to_owned(),
+        model: text(&usage["model"]).to_owned(),
+        input: count("inputTokens").saturating_sub(cache_read).saturating_sub(cache_write),
+        output: usage["outputTokens"].as_u64()?,
+        cache_read,
+        cache_write,
+        cache_write_1h: 0,
+    })))
+}
