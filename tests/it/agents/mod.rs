@@ -1,5 +1,6 @@
 //! The agents' hooks, called as their clients call them.
 
+mod claude_scenes;
 mod clients;
 mod faults;
 mod live;
