@@ -4,10 +4,11 @@
 #
 #   scripts/real-clients.sh [PATH-TO-office-recorder [CHECK...]]
 #
-# The program defaults to target/debug/office-recorder. The checks are the functions of tests/agents/checks.sh,
-# and all run by default. Linux only. The clients are installed once into CLIENTS (default: target/clients), and run
-# with no login, no network but loopback, and none of your own settings. Set KEEP to a new folder to keep their
-# home, with its transcripts and every request that the model got.
+# The program defaults to target/debug/office-recorder. The checks are the functions of tests/agents/checks.sh, which
+# all run by default, and the scenes of tests/agents/sessions.sh, which run when they are named. Linux only. The
+# clients are installed once into CLIENTS (default: target/clients), and run with no login, no network but loopback,
+# and none of your own settings. Set KEEP to a new folder to keep their home, with its transcripts and every request
+# that the model got.
 set -euo pipefail
 
 program=$(realpath "${1:-$(dirname "$0")/../target/debug/office-recorder}")

@@ -18,6 +18,8 @@ git config --global user.email dev@example.com
 . "$SCRATCH/tests/clients.sh"
 # shellcheck source=tests/agents/checks.sh
 . "$SCRATCH/tests/checks.sh"
+# shellcheck source=tests/agents/sessions.sh
+. "$SCRATCH/tests/sessions.sh"
 
 configure_clients http://127.0.0.1:8099
 office-recorder setup --yes --allow-tools --skip shell,login >~/log/setup || exit

@@ -1,0 +1,395 @@
+# shellcheck shell=bash
+# Scenes of whole sessions: compactions, forks, rewinds, plans, dialogs and subagents.
+
+ERRAND='Mend the rounding and run the tests'
+FIX='(cents + 50) // 100'
+
+claude_two_sessions() {
+    repository claude-two-sessions
+    { say 'Left one.' && say 'Right one.' && say 'Left two.' && say 'Scripted one.'; } | script
+    open_claude && turn 'Left first' 'Left one'
+    open_claude && turn 'Right first' 'Right one'
+    tmux last-window && turn 'Left second' 'Left two'
+    ask claude-code 'From a script'
+    close_terminal
+}
+
+# A compaction by hand, and then one in mid-turn.
+claude_compaction() {
+    repository claude-compaction
+    {
+        say 'Looked at it.' && say '<analysis>Thinking.</analysis><summary>The cart rounds to even.</summary>'
+        say 'Ready.' && run_tests claude-code | filling_the_context
+        say '<summary>The test of halves fails.</summary>' && mend claude-code && say 'Mended it.'
+    } | script
+    open_claude && turn 'Look at the cart' 'Looked at it' && turn '/compact keep the rounding' Compacted
+    turn 'Get ready' 'Ready\.' && turn "$TASK" 'Mended it'
+    close_terminal
+}
+
+# One session is resumed, forked in both ways, and cleared. It has a message that was typed in mid-turn.
+claude_fork() {
+    repository claude-fork
+    rm -f ~/log/typed
+    {
+        step Bash '{"command": "until [ -e ~/log/typed ]; do sleep 0.2; done"}' 'Waiting.' && say 'Did both.'
+        say 'Resumed it.' && say 'Forked it.' && say 'Branched it.' && say 'Cleared it.'
+    } | script
+    open_claude && turn 'First thing' Waiting && enter 'Second thing' && press End && touch ~/log/typed
+    see 'Did both' && leave /exit
+    open_claude -c && turn 'After resuming' 'Resumed it' && leave /exit
+    open_claude -c --fork-session && turn 'In the fork' 'Forked it'
+    turn /branch 'Branched session' && turn 'In the branch' 'Branched it'
+    enter /clear && turn 'After clearing' 'Cleared it' && leave /exit
+}
+
+claude_rewind() {
+    repository claude-rewind
+    { say 'Looked at it.' && write_a_file claude-code && say 'Took the wrong way.' && say 'Took the right way.'; } | script
+    open_claude && turn 'Look at the cart' 'Looked at it' && turn 'Use floats' 'wrong way'
+    press Escape && sleep 0.2 && tmux send-keys Escape && see Rewind && press Up && press Enter
+    see 'Restore conversation' && press Enter && press C-u && turn 'Use integers' 'right way'
+    close_terminal
+}
+
+# A plan is rejected with typed words, and the next is approved.
+claude_plan() {
+    repository claude-plan
+    start_planning
+    { propose 'Use floats.' && propose 'Use integers.' && mend claude-code && say 'Followed the plan.'; } | script
+    turn "$TASK" 'Tell Claude' && press Down && press Down && enter 'No floats for money'
+    see 'Use integers' && see 'Tell Claude' && press Enter && see 'Followed the plan'
+    close_terminal
+}
+
+claude_plan_in_new_context() {
+    repository claude-plan-in-new-context
+    start_planning --settings '{"showClearContextOnPlanAccept": true}'
+    { propose 'Use integers.' && mend claude-code && say 'Followed the plan.'; } | script
+    turn "$TASK" 'clear context' && press Enter && see 'Followed the plan'
+    close_terminal
+}
+
+# A choice, a typed answer, a tool refused with words, one allowed with words, and a pasted block.
+claude_dialogs() {
+    repository claude-dialogs
+    {
+        question claude-code 'Which way do halves go?' && question claude-code 'And for refunds?'
+        step Bash '{"command": "rm test_cart.py"}' && step Bash '{"command": "touch notes.txt"}' && say 'All settled.'
+        say 'Read the paste.'
+    } | script
+    open_claude --permission-mode default --allowedTools Read
+    turn "$TASK" 'halves go' && press Enter
+    see 'for refunds' && press Down && press Down && enter 'Away from zero'
+    see 'Do you want to proceed' && press Up && press Tab && enter 'Never delete a test'
+    see 'touch notes' && see 'Do you want to proceed' && press Tab && enter 'But keep it short' && see 'All settled'
+    press -l 'Explain this: ' && seq -f 'pasted line %g' 30 | tmux load-buffer - && tmux paste-buffer -p
+    turn ' and be brief' 'Read the paste'
+    close_terminal
+}
+
+claude_subagent() {
+    repository claude-subagent
+    {
+        run_tests claude-code && delegate '{"run_in_background": false}' && say 'The helper mended it.'
+        subagent_works claude-code
+    } | script
+    # Otherwise every subagent of a terminal runs in the background.
+    open_claude --settings '{"env": {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}}' && turn "$TASK" 'helper mended it'
+    close_terminal
+}
+
+claude_background_subagent() {
+    repository claude-background-subagent
+    {
+        run_tests claude-code && delegate '{"run_in_background": true}' && say 'Started a helper.'
+        say 'The helper mended it.' && step Bash '{"command": "sleep 2"}' | for_subagent && subagent_works claude-code
+    } | script
+    open_claude && turn "$TASK" 'helper mended it'
+    close_terminal
+}
+
+claude_team() { repository claude-team && lead_a_team in-process; }
+
+# The member is a process of its own, with its own session.
+claude_team_in_panes() { repository claude-team-in-panes && lead_a_team tmux; }
+
+lead_a_team() {
+    {
+        delegate '{"name": "mender"}' && say 'Started a member.' && say 'The member mended it.'
+        {
+            step Bash '{"command": "sleep 2"}' && step ToolSearch '{"query": "select:SendMessage"}'
+            step SendMessage '{"to": "team-lead", "summary": "Begun", "message": "I have found the fault."}'
+        } | for_subagent
+        subagent_works claude-code
+    } | script
+    open_claude --teammate-mode "$1" \
+        --settings '{"env": {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1"}, "permissions": {"allow": ["Bash"]}}'
+    turn "$TASK" 'member mended it' && await script_is_done
+    close_terminal
+}
+
+claude_goal() {
+    repository claude-goal
+    { mend claude-code && say 'Reached the goal.' && echo '{"hang": true}'; } | script
+    open_claude && turn '/goal All the tests pass' 'Reached the goal'
+    close_terminal
+}
+
+# An app that is built on the SDK names itself in the environment, and sends prompts as lines of JSON.
+claude_app() {
+    repository claude-app
+    local app
+    for app in sdk-ts claude-vscode claude-desktop; do
+        say 'Answered it.' | script
+        jq -nc --arg app "$app" '{type: "user", message: {role: "user", content: "From \($app)"}}' |
+            CLAUDE_CODE_ENTRYPOINT=$app claude --input-format stream-json --output-format stream-json --verbose \
+                >>~/log/clients 2>&1
+    done
+}
+
+# It takes up to a minute and a half, until the task is due.
+claude_loop() {
+    repository claude-loop
+    {
+        step ToolSearch '{"query": "select:CronCreate"}'
+        step CronCreate '{"cron": "* * * * *", "prompt": "Check the build", "recurring": true}'
+        say 'Scheduled it.' && say 'The build is fine.'
+    } | script
+    open_claude && turn '/loop 1m Check the build' 'Scheduled it' && see 'build is fine'
+    close_terminal
+}
+
+codex_two_sessions() {
+    repository codex-two-sessions
+    { say 'Left one.' && say 'Right one.' && say 'Scripted one.'; } | script
+    open_codex && turn 'Left first' 'Left one'
+    open_codex && turn 'Right first' 'Right one'
+    ask codex 'From a script'
+    close_terminal
+}
+
+codex_compaction() {
+    repository codex-compaction
+    {
+        say 'Looked at it.' && say 'The cart rounds to even.' && run_tests codex | filling_the_context
+        say 'The test of halves fails.' && mend codex && say 'Mended it.'
+    } | script
+    open_codex && turn 'Look at the cart' 'Looked at it' && turn /compact '[Cc]ompacted' && turn "$TASK" 'Mended it'
+    close_terminal
+}
+
+codex_fork() {
+    repository codex-fork
+    {
+        codex_step exec_command '{cmd: "sleep 4"}' 'Waiting.' && say 'Did both.' && say 'Resumed it.' && say 'Forked it.'
+    } | script
+    open_codex && turn 'First thing' Waiting && turn 'Second thing' 'Did both' && leave /quit
+    open_codex resume --last && turn 'After resuming' 'Resumed it' && leave /quit
+    open_codex fork --last && turn 'In the fork' 'Forked it'
+    close_terminal
+}
+
+codex_rewind() {
+    repository codex-rewind
+    { say 'Looked at it.' && write_a_file codex && say 'Took the wrong way.' && say 'Took the right way.'; } | script
+    open_codex && turn 'Look at the cart' 'Looked at it' && turn 'Use floats' 'wrong way'
+    press Escape && press Escape && press Enter && sleep 4 && press C-u && turn 'Use integers' 'right way'
+    close_terminal
+}
+
+# Only plan mode may ask questions.
+codex_plan() {
+    repository codex-plan
+    {
+        question codex 'Which way do halves go?' && question codex 'And for refunds?'
+        say $'Here is my plan.\n<proposed_plan>\n# Rounding\n\n1. Use integers.\n2. Run the tests.\n</proposed_plan>'
+        mend codex && say 'Followed the plan.'
+    } | script
+    open_codex && press BTab && turn "$TASK" 'halves go' && press Enter
+    see 'for refunds' && press Tab && enter 'Away from zero' && see 'Implement this plan' && press Enter
+    see 'Followed the plan'
+    close_terminal
+}
+
+codex_refusal() {
+    repository codex-refusal
+    {
+        codex_step exec_command '{cmd: "rm test_cart.py", sandbox_permissions: "require_escalated", justification: "Remove it?"}'
+        say 'Kept the test.'
+    } | script
+    open_codex --ask-for-approval on-request && turn "$TASK" 'tell Codex' && press Escape
+    turn 'Never delete a test' 'Kept the test'
+    close_terminal
+}
+
+codex_goal() {
+    repository codex-goal
+    { say 'Began it.' && mend codex && say 'Reached the goal.' && echo '{"hang": true}'; } | script
+    open_codex && turn '/goal All the tests pass' 'Reached the goal'
+    close_terminal
+}
+
+# One check outlasts its command's first wait, and another outlasts the wait of the script that runs it.
+codex_slow_check() {
+    repository codex-slow-check
+    local check='cmd: "sleep 2; python3 -m unittest"'
+    {
+        javascript "const r = await tools.exec_command({$check, yield_time_ms: 250}); text(r); store('id', r.session_id)"
+        codex_step write_stdin '{session_id: load("id"), chars: "", yield_time_ms: 9000}' && mend codex
+        javascript $'// @exec: {"yield_time_ms": 250}\n'"text(await tools.exec_command({$check, yield_time_ms: 9000}))"
+        step wait '{"cell_id": "4", "yield_time_ms": 9000}' && say 'They pass now.'
+    } | script
+    ask codex "$TASK"
+}
+
+codex_subagent() {
+    repository codex-subagent
+    {
+        run_tests codex
+        {
+            step spawn_agent "{\"task_name\": \"mender\", \"message\": \"$ERRAND\", \"fork_turns\": \"all\"}"
+            step wait_agent '{"timeout_ms": 20000}'
+        } | jq -c '.namespace = "collaboration"'
+        say 'The helper mended it.' && subagent_works codex
+    } | script
+    ask codex "$TASK"
+}
+
+gemini_session() {
+    repository gemini-session
+    {
+        say 'Scripted one.' && question gemini 'Which way do halves go?'
+        step invoke_agent "{\"agent_name\": \"generalist\", \"prompt\": \"$ERRAND\"}" && say 'The helper mended it.'
+        { mend gemini && run_tests gemini && step complete_task '{"result": {"response": "The tests pass."}}'; } | for_subagent
+        say 'Took the wrong way.' && say 'Took the right way.'
+    } | script
+    ask gemini 'From a script'
+    open_terminal gemini --model gemini-2.5-pro --approval-mode yolo && see 'Type your message'
+    turn "$TASK" 'halves go' && press Enter && see 'helper mended it' && turn 'Use floats' 'wrong way'
+    turn /rewind Rewind && press Up && press Enter && press Enter && sleep 1 && press C-u
+    turn 'Use integers' 'right way' && turn /compress '[Cc]ompress.*(tokens|not)'
+    close_terminal
+}
+
+opencode_session() {
+    repository opencode-session
+    {
+        say 'Scripted one.' && question opencode 'Which way do halves go?'
+        step task "{\"description\": \"Mend rounding\", \"subagent_type\": \"general\", \"prompt\": \"$ERRAND\"}"
+        say 'The helper mended it.' && subagent_works opencode
+        say 'Took the wrong way.' && say 'Took the right way.' && say 'Forked it.'
+    } | script
+    ask opencode 'From a script'
+    open_terminal opencode && see 'Ask anything'
+    turn "$TASK" 'halves go' && press Enter && see 'helper mended it' && turn 'Use floats' 'wrong way'
+    turn /undo reverted && press C-u && turn 'Use integers' 'right way' && turn /compact Compaction
+    close_terminal
+    echo 'In the fork' | opencode run --continue --fork >>~/log/clients 2>&1
+}
+
+copilot_session() {
+    repository copilot-session
+    {
+        say 'Scripted one.' && question copilot 'Which way do halves go?'
+        step task "{\"name\": \"mender\", \"description\": \"Mend\", \"agent_type\": \"general-purpose\", \"prompt\": \"$ERRAND\"}"
+        say 'The helper mended it.' && subagent_works copilot
+        say '<overview>The rounding is mended.</overview>' && say 'Forked it.'
+    } | script
+    ask copilot 'From a script'
+    open_terminal env COPILOT_ALLOW_ALL=true copilot --allow-all-tools && see 'commands' && sleep 1
+    turn "$TASK" 'Even' && press Enter && see 'helper mended it' && turn /compact 'Compaction completed'
+    turn /fork '[Ff]orked' && turn 'In the fork' 'Forked it'
+    close_terminal
+}
+
+# open_terminal COMMAND...: in a new window. The first window keeps the server alive between clients.
+open_terminal() {
+    tmux has-session 2>/dev/null || tmux new-session -d -x 140 -y 45 sleep infinity
+    tmux new-window -c "$PWD" "$@"
+}
+
+close_terminal() {
+    # Clients write their transcripts a little behind their work.
+    sleep 1 && tmux kill-server && sleep 1
+}
+
+# leave COMMAND: ends the client as its user would.
+leave() { enter "$1" && await is_last_window; }
+is_last_window() { [ "$(tmux list-windows | wc -l)" = 1 ]; }
+
+open_claude() {
+    jq --arg folder "$PWD" '.projects[$folder].hasTrustDialogAccepted = true' ~/.claude.json >~/tmp/claude.json
+    mv ~/tmp/claude.json ~/.claude.json
+    [[ $* = *--allowedTools* ]] || set -- --allowedTools Bash,Edit "$@"
+    [[ $* = *--permission-mode* ]] || set -- --permission-mode acceptEdits "$@"
+    open_terminal claude "$@" && see 'accept edits|plan mode|for shortcuts|manual mode'
+}
+
+# Claude Code makes up the name of the plan's file, and tells it to the model in the first turn.
+start_planning() {
+    say 'Looked at it.' | script
+    open_claude --permission-mode plan "$@" && turn 'Look at the cart' 'Looked at it'
+    plan_file=$(grep -om1 "$HOME/.claude/plans/[a-z-]*\.md" ~/log/requests.jsonl | head -1)
+}
+
+open_codex() {
+    grep -qF "\"$PWD\"" ~/.codex/config.toml || printf '\n[projects."%s"]\ntrust_level = "trusted"\n' "$PWD" >>~/.codex/config.toml
+    open_terminal codex "$@" && see "${PWD##*/}" && sleep 1
+}
+
+# turn PROMPT PATTERN: types the prompt, and waits until the screen shows the pattern.
+turn() { enter "$1" && see "$2"; }
+script_is_done() { [ ! -s ~/log/script ]; }
+
+# Each of the rest prints or changes steps for the model's script.
+
+javascript() { step exec "$(jq -n --arg code "$1" '$code')"; }
+for_subagent() { jq -c --arg words "$ERRAND" '.asked = $words'; }
+filling_the_context() { jq -c '.tokens = 990000'; }
+subagent_works() { { mend "$1" && run_tests "$1" && say 'Halves now round up, and the tests pass.'; } | for_subagent; }
+
+delegate() {
+    step Agent "$(jq --arg prompt "$ERRAND" '. + {description: "Mend rounding", prompt: $prompt,
+        subagent_type: "general-purpose"}' <<<"$1")" 'Handing it over.'
+}
+
+propose() {
+    step Write "{\"file_path\": \"$plan_file\", \"content\": \"# Rounding\\n\\n1. $1\\n2. Run the tests.\"}"
+    step ToolSearch '{"query": "select:ExitPlanMode"}' && step ExitPlanMode '{}' 'Here is my plan.'
+}
+
+mend() {
+    local file="\"$PWD/cart.py\"" old='"round(cents / 100)"' new="\"$FIX\""
+    case $1 in
+    claude-code)
+        step Read "{\"file_path\": $file}"
+        step Edit "{\"file_path\": $file, \"old_string\": $old, \"new_string\": $new}" 'Mending it.'
+        ;;
+    codex)
+        codex_step apply_patch "'*** Begin Patch\\n*** Update File: cart.py\\n@@\\n-    return round(cents / 100)\\n+    return $FIX\\n*** End Patch'"
+        ;;
+    gemini) step replace "{\"file_path\": $file, \"instruction\": \"Mend\", \"old_string\": $old, \"new_string\": $new}" ;;
+    opencode)
+        step read "{\"filePath\": $file}"
+        step edit "{\"filePath\": $file, \"oldString\": $old, \"newString\": $new}"
+        ;;
+    copilot) step edit "{\"path\": $file, \"old_str\": $old, \"new_str\": $new}" ;;
+    esac
+}
+
+# question CLIENT QUESTION
+question() {
+    local options='"options": [{"label": "Up", "description": "As invoices do"}, {"label": "Even", "description": "As now"}]'
+    local asked="\"question\": \"$2\", \"header\": \"Rounding\", $options"
+    case $1 in
+    claude-code) step AskUserQuestion "{\"questions\": [{$asked, \"multiSelect\": false}]}" ;;
+    codex) step request_user_input "{\"questions\": [{$asked, \"id\": \"rounding\"}]}" ;;
+    gemini) step ask_user "{\"questions\": [{$asked, \"type\": \"choice\"}]}" ;;
+    opencode) step question "{\"questions\": [{$asked}]}" ;;
+    copilot)
+        step ask_user "{\"message\": \"$2\", \"requestedSchema\": {\"properties\": {
+            \"rounding\": {\"type\": \"string\", \"enum\": [\"Up\", \"Even\"]}}}}"
+        ;;
+    esac
+}
