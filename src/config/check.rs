@@ -71,6 +71,7 @@ const SETTINGS: &[Key] = &[
     Key("worklog", SettingType::Object(WORKLOG), r#"{"dir": "~/notes"}"#),
     Key("gitEmails", SettingType::List(&SettingType::Text), r#"["me@example.com"]"#),
     Key("keepFailureOutput", SettingType::Flag, "false"),
+    Key("messageLimit", SettingType::Number(100), "2000"),
     Key("browserHistory", SettingType::Flag, "true"),
     Key(
         "customers",

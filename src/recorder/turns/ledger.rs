@@ -14,6 +14,8 @@ use crate::git::is_other_worktree;
 use crate::recorder::prepare::PreparedChange;
 use crate::store::{self, Store, day_of};
 
+const SHORT_TURN_STEPS: usize = 20;
+
 #[derive(Default)]
 pub struct Ledger {
     turns: Vec<KnownTurn>,
@@ -206,11 +208,13 @@ impl KnownTurn {
     fn take_steps(&mut self, turn: &Event, seen: &SeenSteps) {
         self.was_seen = true;
         let last_time = |steps: &[Step]| steps.iter().map(Step::time).max();
+        let last_activity =
+            |steps: &[Step]| steps.iter().rfind(|step| step.act.is_activity()).map(Step::time);
         // A turn follows its agent into another worktree of the same repository, and nowhere else.
         if let (Some(from), Some(to)) = (&self.now.path, &turn.path)
             && from != to
             && !seen.is_delegated
-            && last_time(&seen.steps) >= last_time(&self.now.steps)
+            && last_activity(&seen.steps) >= last_activity(&self.now.steps)
             && is_other_worktree(from.as_ref(), to.as_ref())
         {
             self.now.move_to(turn.clone());
@@ -249,7 +253,7 @@ impl KnownTurn {
             stored.iter().flat_map(Event::stored_steps).map(|step| step.to_json()).collect();
         let mut lines = Vec::new();
         match stored {
-            Some(stored) if settled_part(&stored) == settled_part(&now) => {
+            Some(stored) if settled_part(&stored, &now.steps) == settled_part(&now, &now.steps) => {
                 now = Event { steps: now.steps, ..stored }
             }
             _ => lines.push(Event { steps: Vec::new(), ..now.clone() }),
@@ -261,10 +265,11 @@ impl KnownTurn {
     }
 }
 
-/// A turn's own line without what changes at each step.
-fn settled_part(turn: &Event) -> Event {
+/// A turn's own line without what changes at each step. A short turn's summary is kept current all the same, for
+/// the programs that read the day files.
+fn settled_part(turn: &Event, steps: &[Step]) -> Event {
     let mut details = Turn { until: None, ..turn.details() };
-    if details.is_open() {
+    if details.is_open() && (steps.len() > SHORT_TURN_STEPS || steps.iter().all(|step| step.hook)) {
         (details.edited, details.todos, details.last_words) = (None, None, None);
     }
     Event { steps: Vec::new(), ..turn.clone() }.with_details(&details)

@@ -36,6 +36,8 @@ pub fn compare(stored: &Event, seen: &Event, request: &Step) -> Option<Match> {
         return (!request.hook && has_same_words && is_near && stored.path == seen.path)
             .then_some(Match::Copy);
     }
+    // A queued request reaches the transcript long after its hook, whose time the session's bookmark has kept.
+    let is_announced = requests().any(|known| known.hook);
     let exchanges = requests().find_map(exchange_of).zip(exchange_of(request));
     match exchanges {
         Some((ours, theirs)) if ours != theirs => None,
@@ -43,7 +45,9 @@ pub fn compare(stored: &Event, seen: &Event, request: &Step) -> Option<Match> {
         _ if distance > 0 && is_dated_by_transcript(stored) && !request.hook => None,
         // A hook tells of a request before the agent answers it.
         _ if request.hook && !stored.details::<Turn>().is_open() => None,
-        _ if has_same_words && (distance == 0 || has_both_texts && distance <= TOLERANCE_MS) => {
+        _ if has_same_words
+            && (distance == 0 || has_both_texts && (distance <= TOLERANCE_MS || is_announced)) =>
+        {
             Some(Match::SameWords)
         }
         _ => (distance == 0

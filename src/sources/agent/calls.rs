@@ -60,13 +60,13 @@ impl Conversation {
 
     /// Adds what a hook tells of the agent's work, to the turn that it belongs to and no other.
     fn report(&mut self, progress: &Progress, call: &Call, now: Timestamp) {
-        let said =
-            |fact: &Fact| if let Fact::Step(Act::Said { text }) = fact { Some(text.len()) } else { None };
-        let reply_bytes = progress.facts.iter().find_map(said);
+        let said = |fact: &Fact| {
+            if let Fact::Step(Act::Said { text }) = fact { hash(&secrets::mask(text)) } else { None }
+        };
+        let reply = progress.facts.iter().find_map(said);
         // Some clients repeat the prompt with its reply, and may have told of it in no other way.
         let is_its_turn = |latest: &Mark| {
-            let is_its_reply =
-                latest.reply_bytes == 0 || reply_bytes.is_none_or(|bytes| bytes == latest.reply_bytes);
+            let is_its_reply = latest.reply.zip(reply).is_none_or(|(known, told)| known == told);
             latest.request == request_hash(&progress.prompt) && (progress.is_continued || is_its_reply)
         };
         if !self.thread.latest().is_some_and(is_its_turn) {
@@ -89,7 +89,7 @@ impl Conversation {
                     self.sightings.end(turns, &self.scene, Teller::Hook, how, now)
                 }
                 (fact, Some(mark)) => {
-                    mark.reply_bytes = reply_bytes.unwrap_or(mark.reply_bytes);
+                    mark.reply = reply.or(mark.reply);
                     self.sightings.add_own(mark, &self.scene, Teller::Hook, fact, now, &mut failed);
                 }
             }

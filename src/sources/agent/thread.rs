@@ -35,8 +35,8 @@ pub struct Mark {
     pub phase: Phase,
     /// When the agent last said or did anything in it.
     pub until: Option<Timestamp>,
-    /// The length of the reply that a hook told of, by which the same call is known when it comes again.
-    pub reply_bytes: usize,
+    /// The hash of the reply that a hook told of, by which the same call is known when it comes again.
+    pub reply: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

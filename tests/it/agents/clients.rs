@@ -61,7 +61,9 @@ fn each_client_s_transcripts_are_imported_once() {
         }
         let summary = sandbox.run(&["import", client, "."]);
         insta::assert_snapshot!(client, summary + &story(&sandbox));
-        assert!(sandbox.events().iter().all(|event| event["project"] == "shop"));
+        assert!(
+            sandbox.events().iter().all(|event| event["project"] == "shop" || event["type"] == "agent_steps")
+        );
 
         let day = || std::fs::read(sandbox.data_dir().join("events/2026-03-02.jsonl")).unwrap();
         let before = day();

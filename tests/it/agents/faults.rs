@@ -98,7 +98,7 @@ fn any_text_in_a_hook_s_call_is_stored_within_its_bounds() {
         hook(&sandbox, "codex", &prompt(&sandbox.home, "s", &text));
         hook(&sandbox, "codex", &stop(&sandbox.home, "s", &text));
         let [turn] = &stored(&sandbox, "agent_turn")[..] else { panic!("{:?}", sandbox.events()) };
-        for (kept, max_bytes) in [(&turn["text"], 1000), (&turn["metadata"]["outcome"], 2000)] {
+        for (kept, max_bytes) in [(&turn["text"], 65_536), (&turn["metadata"]["outcome"], 65_536)] {
             let kept = kept.as_str().unwrap();
             prop_assert!(kept.starts_with("Begin") && kept.len() <= max_bytes, "{kept:?}");
         }

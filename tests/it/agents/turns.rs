@@ -128,6 +128,7 @@ fn a_byte_order_mark_and_half_an_emoji_are_accepted() {
 #[test]
 fn long_texts_keep_both_ends_and_no_part_of_a_secret() {
     let sandbox = Sandbox::new();
+    sandbox.settings(json!({"messageLimit": 1000}));
     let secrets = format!("ghp_{} ", "Zq8x".repeat(9)).repeat(400);
     hook(
         &sandbox,
@@ -146,7 +147,7 @@ fn long_texts_keep_both_ends_and_no_part_of_a_secret() {
         "{request}"
     );
     assert!(
-        outcome.len() <= 2000 && outcome.starts_with("The key") && outcome.ends_with("rotate it."),
+        outcome.len() <= 1000 && outcome.starts_with("The key") && outcome.ends_with("rotate it."),
         "{outcome}"
     );
     assert!(!turn.to_string().contains("Zq8"));
