@@ -127,8 +127,8 @@ impl Ledger {
         let near = times
             .flat_map(|(time, slack)| self.by_time.range((time - slack, 0)..=(time + slack, usize::MAX)));
         let rank = |&(time, place): &(i64, usize)| {
-            let found =
-                pairing::compare(&self.turns[place].now, turn, request).filter(|&found| found <= least)?;
+            let found = pairing::compare(&self.turns[place].now, turn, request, &seen.near)
+                .filter(|&found| found <= least)?;
             Some((found, (time - turn.millis()).abs(), std::cmp::Reverse(place)))
         };
         let (_, _, std::cmp::Reverse(place)) = near.filter_map(rank).min()?;

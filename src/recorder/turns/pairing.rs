@@ -1,5 +1,7 @@
 //! Which stored turn a request is, where a hook and the transcript call it by different ids.
 
+use jiff::Timestamp;
+
 use crate::event::details::Turn;
 use crate::event::{Act, Event, Step};
 
@@ -18,7 +20,7 @@ pub enum Match {
 }
 
 /// `seen` came with the step `request`. Each stored turn is claimed once by hooks and once by the transcript.
-pub fn compare(stored: &Event, seen: &Event, request: &Step) -> Option<Match> {
+pub fn compare(stored: &Event, seen: &Event, request: &Step, near: &[Timestamp]) -> Option<Match> {
     let requests = || stored.steps.iter().filter(|step| matches!(step.act, Act::Request { .. }));
     let is_claimed = requests().any(|known| known.hook == request.hook);
     if stored.agent() != seen.agent() || is_claimed || request.hook && requests().next().is_none() {
@@ -28,16 +30,17 @@ pub fn compare(stored: &Event, seen: &Event, request: &Step) -> Option<Match> {
     let words = |turn: &Event| turn.likeness().map(|likeness| likeness.key);
     let has_same_words = words(stored) == words(seen);
     let has_both_texts = words(stored).is_some() && words(seen).is_some();
+    // The session's bookmark vouches for a hook's turn. A queued request reaches the transcript long after its hook, and
+    // a resumed session's lines may name the session before it.
+    let is_announced = requests().any(|known| known.hook) && near.contains(&stored.time());
     let session = |turn: &Event| turn.session().filter(|id| !id.is_empty()).map(String::from);
-    if session(stored).zip(session(seen)).is_some_and(|(ours, theirs)| ours != theirs) {
+    if !is_announced && session(stored).zip(session(seen)).is_some_and(|(ours, theirs)| ours != theirs) {
         // Parallel sessions get the same request, but seldom in one folder at one moment.
         let is_near = distance == 0
             || has_both_texts && distance <= REWORDED_TOLERANCE_MS && !is_dated_by_transcript(stored);
         return (!request.hook && has_same_words && is_near && stored.path == seen.path)
             .then_some(Match::Copy);
     }
-    // A queued request reaches the transcript long after its hook, whose time the session's bookmark has kept.
-    let is_announced = requests().any(|known| known.hook);
     let exchanges = requests().find_map(exchange_of).zip(exchange_of(request));
     match exchanges {
         Some((ours, theirs)) if ours != theirs => None,
