@@ -173,10 +173,9 @@ impl Bookmark {
         !is_over && self.find_transcript().is_some_and(has_changed)
     }
 
-    /// Starts again, in a transcript that is not the one that was read.
+    /// Starts again, in a transcript that is not the one that was read. The turns stay, since it may rewind them.
     pub(super) fn start_over(&mut self) {
         (self.position, self.turn, self.version, self.previewed) = (0, None, 0, 0);
-        self.turns.read.clear();
     }
 }
 

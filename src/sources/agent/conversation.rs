@@ -68,6 +68,10 @@ impl Conversation {
         self.sightings.take()
     }
 
+    pub fn into_thread(self) -> Thread {
+        self.thread.shortened()
+    }
+
     /// Whether the turn that is being read may yet come to nothing, so that its line must be read again.
     pub(super) fn is_undecided(&self) -> bool {
         self.tentative.is_some()

@@ -84,6 +84,7 @@ impl Session {
             let bookmark = &mut self.bookmark;
             if !bookmark.shares_transcript() && *version < bookmark.position.max(bookmark.version) {
                 bookmark.start_over();
+                bookmark.turns.read.clear();
             }
             if !bookmark.shares_transcript()
                 && version.saturating_sub(bookmark.position) > BACKLOG_BYTES

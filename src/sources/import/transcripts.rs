@@ -16,17 +16,21 @@ const BATCH_BYTES: usize = 3 << 20;
 pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
     let transcripts = client.transcripts.as_ref().context("this client keeps no transcripts")?;
     let mut import = Import { intake, transcripts, changes: Vec::new(), bytes: 0, is_recognised: false };
+    // A session may go on in another file, which begins by discarding some of its turns.
+    let mut threads = foldhash::HashMap::<String, Thread>::default();
     for place in places(transcripts, path) {
         for file in import.intake.files(&place, transcripts.extensions, None) {
             let sessions = (transcripts.sessions)(&file);
             for scene in import.unless_unreadable(&file, sessions).unwrap_or_default() {
                 let reader = (transcripts.open)(&file, &scene.session, 0);
                 if let Some(mut reader) = import.unless_unreadable(&file, reader) {
-                    import.session(
-                        &file,
-                        &mut *reader,
-                        Conversation::new(client.name, scene, Thread::default()),
-                    )?;
+                    let session = scene.session.clone();
+                    let mut conversation =
+                        Conversation::new(client.name, scene, threads.remove(&session).unwrap_or_default());
+                    import.session(&file, &mut *reader, &mut conversation)?;
+                    if !session.is_empty() {
+                        threads.insert(session, conversation.into_thread());
+                    }
                 }
             }
             import.intake.progress.inc(file.metadata().map_or(0, |metadata| metadata.len()));
@@ -69,22 +73,22 @@ impl Import<'_> {
         &mut self,
         file: &Path,
         reader: &mut dyn Reader,
-        mut conversation: Conversation,
+        conversation: &mut Conversation,
     ) -> Result<()> {
         let mut reading = Reading::default();
         while !reading.is_complete
-            && self.unless_unreadable(file, reading.go_on(reader, &mut conversation, None)).is_some()
+            && self.unless_unreadable(file, reading.go_on(reader, conversation, None)).is_some()
         {
-            self.take(&mut conversation)?;
+            self.take(conversation)?;
         }
         self.is_recognised |= reading.known > 0;
         self.intake.counts.unreadable += reading.unreadable + conversation.undated;
         let mut subagents = Subagents::default();
         subagents.add(reader.subagents(), &conversation.scene.folder);
-        while !subagents.read(self.transcripts, &mut conversation, None) {
-            self.take(&mut conversation)?;
+        while !subagents.read(self.transcripts, conversation, None) {
+            self.take(conversation)?;
         }
-        self.take(&mut conversation)
+        self.take(conversation)
     }
 
     /// A file that cannot be read is counted and named, and the import goes on.
