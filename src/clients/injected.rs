@@ -1,4 +1,4 @@
-//! Takes out of a prompt what a client, an editor or a hook put in, and leaves what the person wrote.
+//! Takes out of a prompt or a reply what a client, an editor or a hook put in, and leaves what its author wrote.
 
 use crate::text::BRIEF_OPENING;
 
@@ -21,9 +21,11 @@ const ELEMENTS: &[&str] = &[
     "ide_diagnostics",
     "ide_opened_file",
     "ide_selection",
+    "loaded_context",
     "local-command-caveat",
     "local-command-stderr",
     "local-command-stdout",
+    "oai-mem-citation",
     "pasted_content",
     "session-start-hook",
     "session_context",
@@ -39,6 +41,11 @@ const ELEMENTS: &[&str] = &[
     "user_instructions",
     "user_shell_command",
 ];
+
+/// Elements in which a program makes a request in the user's name. Its words stay, without the markup.
+const REQUESTS: [&str; 4] = ["ci-monitor-event", "codex_delegation", "heartbeat", "scheduled-task"];
+/// The parts of such an element that hold its words, where it has parts.
+const REQUEST_PARTS: [&str; 3] = ["instructions", "input", "message"];
 
 /// How the messages begin that a client sends in the user's name.
 const NOTICES: [&str; 7] = [
@@ -75,11 +82,47 @@ pub fn strip(prompt: &str) -> String {
     let text = format!("\n{}", without_briefs(&without_elements(typed)));
     let text = text.split(REFUSAL).next().unwrap_or_default();
     let request = REQUEST_HEADINGS.iter().find_map(|heading| text.split_once(heading));
-    let request = request.map_or(text, |(_, request)| request);
+    let request = match request {
+        Some((context, request)) if request.trim().is_empty() => &attached_request(context),
+        Some((_, request)) => request,
+        None => text,
+    };
     let is_advice = |line: &&str| ADVICE.iter().any(|advice| line.starts_with(advice));
-    let request: String = request.split_inclusive('\n').filter(|line| !is_advice(line)).collect();
+    let mut is_code = false;
+    let plain = |line| {
+        is_code ^= str::trim_start(line).starts_with("```");
+        directive_s_words(line).filter(|_| !is_code).unwrap_or_else(|| line.to_owned())
+    };
+    let request: String = request.split_inclusive('\n').filter(|line| !is_advice(line)).map(plain).collect();
     let request = request.trim();
     if NOTICES.iter().any(|notice| request.starts_with(notice)) { String::new() } else { request.to_owned() }
+}
+
+/// Whether a program made this request, such as a timer or a watcher of CI.
+pub fn is_a_programs(prompt: &str) -> bool {
+    let tag = prompt.trim_start().strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next());
+    tag.is_some_and(|tag| REQUESTS.contains(&tag))
+        || prompt.starts_with("Automation: ") && prompt.contains("\nAutomation ID: ")
+}
+
+/// Codex's app turns a long request into a file, and names it after its first words.
+fn attached_request(context: &str) -> String {
+    let files = context.split_once("# Files mentioned by the user:").unwrap_or_default().1;
+    let titles = files.lines().filter_map(|line| Some(line.strip_prefix("## ")?.rsplit_once(": ")?.0));
+    titles.collect::<Vec<_>>().join("\n")
+}
+
+/// Codex's app is told what to show by lines such as `::git-push{cwd="…"}`. Only a review's comment has words.
+fn directive_s_words(line: &str) -> Option<String> {
+    let (name, attributes) = line.trim().strip_prefix("::")?.strip_suffix('}')?.split_once('{')?;
+    let value = |key| {
+        let quoted = &attributes[attributes.find(&format!("{key}=\""))? + str::len(key) + 1..];
+        serde_json::Deserializer::from_str(quoted).into_iter::<String>().next()?.ok()
+    };
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    is_name.then(|| {
+        ["title", "body", "summary"].into_iter().filter_map(value).map(|words| words + "\n").collect()
+    })
 }
 
 /// A slash command's wrappers go too, but it stays as it was typed: `/review 12`.
@@ -94,12 +137,21 @@ fn without_elements(text: &str) -> String {
         let name =
             rest.split(|c: char| !c.is_ascii_lowercase() && !"-_".contains(c)).next().unwrap_or_default();
         let is_command = matches!(name, "command-name" | "command-args");
-        let is_tag = (is_command || ELEMENTS.contains(&name)) && rest[name.len()..].starts_with(['>', ' ']);
+        let is_request = REQUESTS.contains(&name);
+        let is_tag = (is_command || is_request || ELEMENTS.contains(&name))
+            && rest[name.len()..].starts_with(['>', ' ']);
         if is_tag && !unclosed.contains(&name) {
             if let Some((content, after)) = split_element(rest, name) {
                 if is_command || name == "pasted_content" {
                     kept.truncate(kept.trim_end().len());
                     kept.extend([" ", if is_command { content } else { PASTED }]);
+                }
+                // After a reply, the element only repeats it for the program that asked.
+                if is_request && (name != "heartbeat" || kept.trim().is_empty()) {
+                    let part = |part| split_element(content.split_once(&format!("<{part}"))?.1, part);
+                    kept.push_str(
+                        REQUEST_PARTS.into_iter().find_map(part).map_or(content, |(words, _)| words),
+                    );
                 }
                 rest = after;
                 continue;
@@ -166,6 +218,21 @@ mod tests {
             ),
             ("Explain @a.rs\n--- Content from referenced files ---\nfn main() {}", "Explain @a.rs"),
             ("[Request interrupted by user for tool use]", ""),
+            (
+                "\n# Files mentioned by the user:\n\n## Plan: round: /a/pasted-text.txt\n\n## My request for Codex:\n\n",
+                "Plan: round",
+            ),
+            (
+                "<heartbeat>\n<automation_id>a</automation_id>\n<instructions>Look again</instructions>\n</heartbeat>",
+                "Look again",
+            ),
+            ("<scheduled-task name=\"a\">Look again</scheduled-task>", "Look again"),
+            ("Fixed.\n<heartbeat><message>Done</message></heartbeat>", "Fixed."),
+            (
+                "Pushed.\n\n::git-push{cwd=\"/a\"}\n<oai-mem-citation>\nMEMORY.md:1\n</oai-mem-citation>",
+                "Pushed.",
+            ),
+            ("::code-comment{title=\"Leak\" body=\"Close \\\"it\\\"\" file=\"/a\"}", "Leak\nClose \"it\""),
             ("<task-notification>x</task-notification>\nFull transcript available at: /tmp/x.output", ""),
             ("Operation stopped by hook: Another session is active\n\nPress the up arrow key.", ""),
             ("Why this?\n\nOperation stopped by hook: Another session is active", "Why this?"),
@@ -184,9 +251,15 @@ mod tests {
 
     #[test]
     fn the_person_s_own_markup_stays() {
-        for prompt in
-            ["Is a < b in Vec<T>?", "<div>hello</div>", "What is a <system-reminder> tag?", "<", "é<é"]
-        {
+        for prompt in [
+            "Is a < b in Vec<T>?",
+            "<div>hello</div>",
+            "What is a <system-reminder> tag?",
+            "<",
+            "é<é",
+            "```\n::note{a=1}\n```",
+            "::std::vec::Vec{}",
+        ] {
             assert_eq!(strip(prompt), prompt);
         }
     }

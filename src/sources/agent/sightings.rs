@@ -59,7 +59,7 @@ impl Sightings {
         let mut sighting = self.blank(mark, scene);
         sighting.turn.text = Some(injected::strip(&prompt.text));
         sighting.turn.edit_details(|turn: &mut Turn| {
-            turn.scripted = prompt.is_scripted.then_some(true);
+            turn.scripted = (prompt.is_scripted || injected::is_a_programs(&prompt.text)).then_some(true);
             turn.teammate = Some(scene.teammate.clone()).filter(|name| !name.is_empty());
         });
         sighting.prompt.clone_from(&prompt.text);
