@@ -1,24 +1,19 @@
 //! Gemini CLI. Its transcripts are `~/.gemini/tmp/<project>/chats/session-*.jsonl`.
-//!
-//! A message's line is written again whenever one of its tool calls moves on. Lines that rewind or patch the
-//! model's memory are passed over, since what was done stays done.
+
+mod chat;
 
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::fact::ending_of_error;
-use super::json::{self, first_text, items, number_after, text, words};
-use super::transcript::{Format, read_document, read_lines};
+use super::json::text;
 use super::wiring::{TIMEOUT_SECONDS, common_envelope};
 use super::{
-    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, Reader, Run, Scene,
-    ServerList, Transcripts,
+    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, ServerList, Transcripts,
 };
-use crate::event::Act;
 use crate::event::details::Ending;
 use crate::fs::Stamp;
 use crate::paths::{Base, Place};
@@ -47,20 +42,11 @@ pub static CLIENT: Client = Client {
     }),
     transcripts: Some(Transcripts {
         extensions: &["json", "jsonl"],
-        sessions: |file| Ok(vec![Scene { folder: folder_of(file).unwrap_or_default(), ..Scene::default() }]),
-        ..Transcripts::of_lines(HOME, &["tmp"], "a session's file or ~/.gemini", open)
+        sessions: chat::sessions,
+        ..Transcripts::of_lines(HOME, &["tmp"], "a session's file or ~/.gemini", chat::open)
     }),
     reopen: Some("gemini --resume"),
 };
-
-/// Older versions keep a session as one object, with its lines in `messages`.
-fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
-    if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        read_document(Transcript::default(), file, "messages")
-    } else {
-        read_lines(Transcript::default(), file, start)
-    }
-}
 
 /// The reply that a hook is given for a turn in which the model said nothing.
 const NO_REPLY: &str = "[no response text]";
@@ -96,111 +82,4 @@ fn reported_failure(folder: &Path) -> Option<Ending> {
     std::fs::File::open(report).ok()?.take(ERROR_BYTES).read_to_end(&mut error).ok()?;
     let error = String::from_utf8_lossy(&error);
     Some(if error.contains("QuotaError") { Ending::Limit } else { ending_of_error(&error) })
-}
-
-/// A transcript does not name its folder, but a file beside `chats` does.
-fn folder_of(transcript: &Path) -> Option<String> {
-    let root = crate::fs::read_text(&transcript.parent()?.with_file_name(".project_root")).ok()??;
-    Some(root.trim().to_owned())
-}
-
-#[derive(Default)]
-struct Transcript {
-    is_subagent: bool,
-    restart: Option<Restart>,
-}
-
-/// The chat starts anew after compression, with a made-up exchange whose prompt is the summary. It also starts
-/// anew when it is resumed, so only the line after a prompt tells whether the user typed it.
-enum Restart {
-    Begun,
-    Prompted(Fact),
-}
-
-impl Format for Transcript {
-    fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
-        if line["projectHash"].is_string() {
-            json::update(&mut scene.session, &line["sessionId"]);
-            self.is_subagent = line["kind"] == "subagent";
-            return Some(Vec::new());
-        }
-        if self.is_subagent {
-            return Some(Vec::new());
-        }
-        // A real reply is plain text.
-        let is_made_up = line["type"] == "gemini" && line["content"].is_array();
-        let mut facts = match self.restart.take() {
-            Some(Restart::Begun) if line["type"] == "user" => {
-                self.restart = entry(line, scene)?.pop().map(Restart::Prompted);
-                return Some(Vec::new());
-            }
-            Some(Restart::Prompted(prompt)) if !is_made_up => vec![prompt],
-            _ => Vec::new(),
-        };
-        match line.get("$set") {
-            Some(set) => self.restart = set["sessionId"].is_string().then_some(Restart::Begun),
-            None if is_made_up => {}
-            None => facts.extend(entry(line, scene)?),
-        }
-        Some(facts)
-    }
-
-    fn is_waiting(&self) -> bool {
-        self.is_subagent || self.restart.is_some()
-    }
-}
-
-fn entry(line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
-    let content = line.get("content").filter(|_| line["id"].is_string())?;
-    scene.time = json::time(&line["timestamp"]);
-    Some(match text(&line["type"]) {
-        "user" if items(content).iter().any(|part| part["functionResponse"].is_object()) => Vec::new(),
-        "user" => vec![Fact::prompt(words(line.get("displayContent").unwrap_or(content)), "")],
-        "gemini" => message(line),
-        "info" if text(content).starts_with("Request cancelled") => vec![Fact::ended(Ending::Interrupted)],
-        "error" if text(content).contains("API Error") => vec![Fact::failure(text(content))],
-        _ => Vec::new(),
-    })
-}
-
-fn message(line: &Value) -> Vec<Fact> {
-    let calls = items(&line["toolCalls"]);
-    let then = if calls.is_empty() { Fact::ended(Ending::Answered) } else { Fact::WORKING };
-    let mut facts = vec![Fact::said(text(&line["content"]).to_owned()), then];
-    facts.extend(calls.iter().filter_map(|call| tool_use(call, line)));
-    facts
-}
-
-fn tool_use(call: &Value, message: &Value) -> Option<Fact> {
-    let arguments = &call["args"];
-    let has_succeeded = call["status"] == "success";
-    match text(&call["name"]) {
-        "run_shell_command" if arguments["is_background"] != true => {
-            let output = first_text(&call["result"][0]["functionResponse"]["response"], &["output", "error"]);
-            // The status follows the output, and is left out when it is 0.
-            let exit = output.lines().rev().find_map(|line| number_after("Exit Code: ", line));
-            Some(Fact::Ran(Run {
-                command: text(&arguments["command"]).to_owned(),
-                exit: Some(exit.or(has_succeeded.then_some(0))?),
-                output: bare_output(output)?.to_owned(),
-                folder: first_text(arguments, &["dir_path", "directory"]).to_owned(),
-                started: json::time(&message["timestamp"]),
-                finished: json::time(&call["timestamp"]),
-            }))
-        }
-        "replace" | "write_file" if has_succeeded => {
-            Some(Fact::edited(text(&arguments["file_path"]), "", ""))
-        }
-        "write_todos" if has_succeeded => {
-            Some(Fact::Step(Act::Todos { items: json::todos(&arguments["todos"], "description") }))
-        }
-        _ => None,
-    }
-}
-
-/// `None` for a command that was cancelled or timed out, whose result is worded otherwise.
-fn bare_output(labelled: &str) -> Option<&str> {
-    let (_, output) = labelled.split_once("Output: ")?;
-    let mut after_output = ["\nExit Code: ", "\nProcess Group PGID: ", "\n</untrusted_context>"].iter();
-    Some(after_output.find_map(|label| output.rsplit_once(label)).map_or(output, |(output, _)| output))
 }

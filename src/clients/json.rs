@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Fact;
+use crate::event::Act;
 use crate::event::details::Todo;
 
 /// Also takes what JavaScript writes and JSON forbids: half a surrogate pair, from text that was cut short.
@@ -50,6 +51,10 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+pub fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
 pub fn time(value: &Value) -> Option<Timestamp> {
     match value.as_i64() {
         Some(millis) => Timestamp::from_millisecond(millis).ok(),
@@ -91,6 +96,12 @@ pub fn edit(path: &str, given: &Value) -> Fact {
     let side =
         |keys: &[&str]| changes.iter().map(|change| first_text(change, keys)).collect::<Vec<_>>().join("\n");
     Fact::edited(path, &side(&["old_string"]), &side(&["new_string", "content", "new_source"]))
+}
+
+/// A question in a dialog, and then the label of each of its options.
+pub fn question(asked: &Value) -> Fact {
+    let options = items(&asked["options"]).iter().flat_map(|option| ["\n- ", text(&option["label"])]);
+    Fact::Step(Act::Question { text: [text(&asked["question"])].into_iter().chain(options).collect() })
 }
 
 /// The number that follows `label` at the start of `text`.

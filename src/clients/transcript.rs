@@ -156,6 +156,13 @@ impl<F: Format> Reader for Lines<F> {
     }
 }
 
+/// What a transcript says of its session, for a reading that begins further on. Null if that is no JSON.
+pub(super) fn first_line(file: &Path) -> Result<Value> {
+    let mut line = Vec::new();
+    lines::read(&mut BufReader::new(fs::decoder().build(File::open(file)?)), MAX_LINE_BYTES, &mut line)?;
+    Ok(json::parse(&line).unwrap_or_default())
+}
+
 struct Document<F> {
     format: F,
     /// `None` stands for a file that is no JSON.

@@ -2,6 +2,7 @@
 
 mod claude_scenes;
 mod clients;
+mod codex_scenes;
 mod faults;
 mod live;
 mod privacy;

@@ -1,0 +1,283 @@
+//! The lines of a rollout file.
+//!
+//! Its `response_item` lines are what the model saw, injected context included, so messages are taken from
+//! the events only. Tool calls are taken from both, since older versions keep no event for them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::files;
+use super::tools::Tools;
+use crate::clients::json::{self, text, words};
+use crate::clients::transcript::{Format, first_line, read_lines};
+use crate::clients::{Back, Fact, Prompt, Reader, Scene, Subagent};
+use crate::event::details::Ending;
+use crate::event::{Act, ModelCall};
+
+/// How the messages begin that Codex sends for the user who approves a plan.
+const APPROVALS: [&str; 2] = ["Implement the plan.", "PLEASE IMPLEMENT THIS PLAN:"];
+/// The same where the work starts in a new session, whose first message brings the plan after a blank line.
+const HANDED_PLAN: &str = "A previous agent produced the plan below";
+/// The first line of a summary is for the model.
+const SUMMARY_PREFACE: &str = "Another language model started to solve this problem";
+
+/// A subagent's rollout is read through its parent's.
+pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
+    let head = first_line(file)?;
+    let scene = Scene { session: text(&head["payload"]["id"]).to_owned(), ..Scene::default() };
+    Ok(Vec::from_iter((!is_subagent(&head["payload"])).then_some(scene)))
+}
+
+pub fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
+    let meta = first_line(file)?["payload"].take();
+    read_lines(
+        Rollout { file: file.to_owned(), meta, has_begun: start > 0, ..Rollout::default() },
+        file,
+        start,
+    )
+}
+
+fn is_subagent(meta: &Value) -> bool {
+    meta["source"].get("subagent").is_some()
+}
+
+#[derive(Default)]
+struct Rollout {
+    file: PathBuf,
+    /// What the file's first line says of the session.
+    meta: Value,
+    has_begun: bool,
+    replay: Option<Replay>,
+    turn: Turn,
+    tools: Tools,
+    model: String,
+    /// The session's tokens so far, once they are known.
+    tokens: Option<Value>,
+    goal: String,
+    /// The goal was set between turns, and is the request of the next.
+    is_goal_due: bool,
+}
+
+#[derive(Default)]
+struct Turn {
+    id: String,
+    is_open: bool,
+    /// What began it, in the versions that say so.
+    trigger: String,
+    is_for_goal: bool,
+    has_output: bool,
+    has_replied: bool,
+}
+
+/// A fork may begin with a copy of its parent's lines, all dated anew in one burst.
+struct Replay {
+    fork: String,
+    latest: Timestamp,
+}
+
+impl Format for Rollout {
+    fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
+        let payload = line.get("payload")?;
+        scene.time = json::time(&line["timestamp"]);
+        self.replay =
+            self.replay.take().and_then(|replay| replay.go_on(scene.time?, text(&payload["turn_id"])));
+        Some(match text(&line["type"]) {
+            "session_meta" if !self.has_begun => self.begin(payload, scene),
+            _ if self.replay.is_some() => Vec::new(),
+            "turn_context" => {
+                json::update(&mut scene.folder, &payload["cwd"]);
+                json::update(&mut self.model, &payload["model"]);
+                Vec::new()
+            }
+            "compacted" => vec![summary(text(&payload["message"]))],
+            "event_msg" => self.event(payload, scene),
+            "response_item" => self.item(payload, scene),
+            _ => Vec::new(),
+        })
+    }
+
+    /// A turn's first lines name its model, and the commands that its later lines poll.
+    fn is_waiting(&self) -> bool {
+        self.turn.is_open || self.is_goal_due || self.replay.is_some()
+    }
+
+    fn subagents(&self) -> Vec<Subagent> {
+        let subagent = |id: &String| {
+            Some(Subagent {
+                name: id.rsplit('-').next()?.to_owned(),
+                file: files::rollout_of(id, &self.file)?,
+                session: id.clone(),
+            })
+        };
+        self.tools.subagents.keys().filter_map(subagent).collect()
+    }
+}
+
+impl Rollout {
+    fn begin(&mut self, meta: &Value, scene: &mut Scene) -> Vec<Fact> {
+        json::update(&mut scene.session, &meta["id"]);
+        json::update(&mut scene.folder, &meta["cwd"]);
+        json::update(&mut scene.branch, &meta["git"]["branch"]);
+        json::update(&mut scene.origin, &meta["git"]["repository_url"]);
+        let (is_fork, has_base) = (meta["forked_from_id"].is_string(), meta["history_base"].is_object());
+        let copied_at = scene.time.filter(|_| is_fork && !has_base);
+        self.replay = copied_at.map(|latest| Replay { fork: text(&meta["id"]).to_owned(), latest });
+        self.tokens = (!is_fork && !has_base).then_some(Value::Null);
+        self.has_begun = true;
+        Vec::from_iter(files::rewound_to(meta, &self.file).map(|time| Fact::Rewound(Back::To(time))))
+    }
+
+    /// Since about version 0.147, most events come as completed items.
+    fn event(&mut self, event: &Value, scene: &Scene) -> Vec<Fact> {
+        let item = if event["type"] == "item_completed" { &event["item"] } else { event };
+        let exchange = text(&event["turn_id"]);
+        let message = || words(item.get("content").unwrap_or(&item["message"]));
+        match text(&item["type"]) {
+            "task_started" => vec![self.begin_turn(event)],
+            "thread_goal_updated" => Vec::from_iter(self.set_goal(event)),
+            "user_message" | "UserMessage" => self.request(message(), text(&item["id"]), exchange),
+            "agent_message" | "AgentMessage" => {
+                self.turn.has_output = true;
+                self.turn.has_replied = item["phase"] != "commentary";
+                [Fact::said(message())]
+                    .into_iter()
+                    .chain((!self.turn.has_replied).then_some(Fact::WORKING))
+                    .collect()
+            }
+            "Plan" => vec![Fact::Step(Act::Plan { text: text(&item["text"]).to_owned() })],
+            "token_count" => Vec::from_iter(self.model_call(&item["info"], scene)),
+            "thread_rolled_back" => {
+                self.turn = Turn::default();
+                let turns = item["num_turns"].as_u64().and_then(|turns| turns.try_into().ok());
+                Vec::from_iter(turns.map(|turns| Fact::Rewound(Back::Turns(turns))))
+            }
+            "task_complete" => {
+                let turn = std::mem::take(&mut self.turn);
+                if item["error"].is_object() {
+                    return vec![Fact::failure(&item["error"].to_string())];
+                }
+                let reply = (!turn.has_replied).then(|| Fact::said(text(&item["last_agent_message"])));
+                reply.into_iter().chain([Fact::ended(Ending::Answered)]).collect()
+            }
+            "error" => vec![Fact::failure(&item.to_string())],
+            "turn_aborted" => {
+                self.turn = Turn::default();
+                vec![Fact::ended(Ending::Interrupted)]
+            }
+            _ => self.tools.event(item),
+        }
+    }
+
+    fn item(&mut self, item: &Value, scene: &Scene) -> Vec<Fact> {
+        self.turn.has_output |= item["role"] == "assistant" || item["type"] == "reasoning";
+        match text(&item["type"]) {
+            "function_call" | "custom_tool_call" => {
+                (self.turn.has_output, self.turn.has_replied) = (true, false);
+                self.tools.call(item, scene.time)
+            }
+            "function_call_output" | "custom_tool_call_output" => self.tools.result(item),
+            "message" | "agent_message" => Vec::from_iter(self.tools.message(item)),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A turn may begin with no message, as when Codex works toward a goal by itself.
+    fn begin_turn(&mut self, event: &Value) -> Fact {
+        self.tools.begin_turn();
+        self.turn = Turn {
+            id: text(&event["turn_id"]).to_owned(),
+            is_open: true,
+            trigger: text(&event["turn_attribution"]["turn_trigger"]).to_owned(),
+            is_for_goal: std::mem::take(&mut self.is_goal_due),
+            ..Turn::default()
+        };
+        Fact::prompt(if self.turn.is_for_goal { &self.goal } else { "" }, &self.turn.id)
+    }
+
+    /// The event also comes whenever a goal's counters move, and when the agent has set itself one.
+    fn set_goal(&mut self, event: &Value) -> Option<Fact> {
+        let goal = &event["goal"];
+        let is_active = goal["status"].as_str().is_none_or(|status| status == "active");
+        let is_new = goal["objective"] != *self.goal;
+        json::update(&mut self.goal, &goal["objective"]);
+        let is_agents =
+            event["turnId"].is_string() && (self.turn.has_output || goal["tokensUsed"].as_u64() > Some(0));
+        if !is_active || !is_new || is_agents {
+            return None;
+        }
+        self.is_goal_due = !self.turn.is_open;
+        self.turn.is_for_goal = self.turn.is_open;
+        self.turn.is_open.then(|| Fact::prompt(&self.goal, &self.turn.id))
+    }
+
+    fn request(&self, message: String, id: &str, exchange: &str) -> Vec<Fact> {
+        if self.turn.is_for_goal && message.trim_start_matches("/goal").trim() == self.goal.trim() {
+            return Vec::new();
+        }
+        let plan = message.split_once("\n\n").filter(|_| message.starts_with(HANDED_PLAN));
+        let handed =
+            plan.map(|(_, plan)| [Act::Plan { text: plan.to_owned() }, Act::Approved].map(Fact::Step));
+        // The verdict belongs to the turn that made the plan.
+        let approves = message.trim() == APPROVALS[0] || message.starts_with(APPROVALS[1]);
+        let mut facts = Vec::from_iter(approves.then_some(Fact::Step(Act::Approved)));
+        facts.push(Fact::Prompt(Prompt {
+            text: message,
+            id: id.to_owned(),
+            exchange: exchange.to_owned(),
+            is_scripted: self.is_scripted(),
+            ..Prompt::default()
+        }));
+        facts.extend(handed.into_iter().flatten());
+        facts
+    }
+
+    /// A person may resume what `codex exec` began. Apps that are built on the SDK run it too, under another name.
+    fn is_scripted(&self) -> bool {
+        let trigger =
+            if self.turn.trigger.is_empty() { text(&self.meta["source"]) } else { &self.turn.trigger };
+        let is_exec = trigger == "exec" && !text(&self.meta["originator"]).contains("sdk");
+        is_exec || trigger.starts_with("automation") || is_subagent(&self.meta)
+    }
+
+    /// The counters are the session's, and are repeated unchanged, also as a turn begins.
+    fn model_call(&mut self, info: &Value, scene: &Scene) -> Option<Fact> {
+        let total = info.get("total_token_usage")?;
+        let before = self.tokens.replace(total.clone());
+        if before.as_ref().map_or(!self.turn.has_output, |before| before == total) {
+            return None;
+        }
+        let count = |key: &str| match (info.get("last_token_usage"), &before) {
+            (Some(last), _) => json::count(&last[key]),
+            (None, Some(before)) => json::count(&total[key]).saturating_sub(json::count(&before[key])),
+            (None, None) => 0,
+        };
+        let (cache_read, cache_write) = (count("cached_input_tokens"), count("cache_write_input_tokens"));
+        Some(Fact::Step(Act::Call(ModelCall {
+            id: format!("{}-{}", scene.time?.as_millisecond(), json::count(&total["input_tokens"])),
+            model: self.model.clone(),
+            input: count("input_tokens").saturating_sub(cache_read).saturating_sub(cache_write),
+            output: count("output_tokens"),
+            cache_read,
+            cache_write,
+            ..ModelCall::default()
+        })))
+    }
+}
+
+fn summary(message: &str) -> Fact {
+    let summary = message.split_once('\n').filter(|_| message.starts_with(SUMMARY_PREFACE));
+    Fact::Step(Act::Summary { text: summary.map_or(message, |(_, summary)| summary).to_owned() })
+}
+
+impl Replay {
+    /// The copy ends with a pause, or with a turn younger than the fork. Ids are UUIDv7, which sort by time.
+    fn go_on(self, time: Timestamp, turn: &str) -> Option<Self> {
+        const VERSION_DIGIT: usize = 14;
+        let is_own_turn = turn.as_bytes().get(VERSION_DIGIT) == Some(&b'7') && *turn > *self.fork;
+        let is_in_burst = time.duration_since(self.latest).as_secs() < 1;
+        (is_in_burst && !is_own_turn).then_some(Self { latest: time, ..self })
+    }
+}

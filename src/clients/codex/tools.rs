@@ -1,0 +1,201 @@
+//! What a turn's tool calls come to: commands, edits, to-dos, dialogs and work that is handed to subagents.
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::commands::{Commands, Told, command_line};
+use super::script;
+use crate::clients::Fact;
+use crate::clients::json::{self, first_text, items, text, words};
+use crate::event::Act;
+
+/// How a patch names a file that it leaves behind.
+const PATCH_LABELS: [&str; 2] = ["Add File: ", "Update File: "];
+/// How a message begins that the model's server has encrypted.
+const ENCRYPTED: &str = "gAAAA";
+const UNNAMED: &str = "subagent";
+
+#[derive(Default)]
+pub struct Tools {
+    commands: Commands,
+    /// By the id of each call that has no result yet.
+    calls: HashMap<String, Awaited>,
+    /// The name of each subagent that has been heard of, by the id of its thread.
+    pub subagents: std::collections::BTreeMap<String, String>,
+}
+
+enum Awaited {
+    Edits(Vec<Fact>),
+    Answers(Vec<String>),
+    Subagent(String),
+    Reports,
+}
+
+impl Tools {
+    pub fn begin_turn(&mut self) {
+        self.commands = Commands::default();
+        self.calls.clear();
+    }
+
+    pub fn call(&mut self, call: &Value, time: Option<Timestamp>) -> Vec<Fact> {
+        let (id, given) = (text(&call["call_id"]), first_text(call, &["arguments", "input"]));
+        let arguments = json::parse(given.as_bytes()).unwrap_or_default();
+        let todos =
+            |arguments: &Value| Fact::Step(Act::Todos { items: json::todos(&arguments["plan"], "step") });
+        let command = command_line(arguments.get("cmd").unwrap_or(&arguments["command"]));
+        let mut facts = vec![Fact::WORKING];
+        let awaited = match text(&call["name"]) {
+            "apply_patch" => Some(Awaited::Edits(edits(arguments["input"].as_str().unwrap_or(given)))),
+            _ if command.starts_with("apply_patch") => Some(Awaited::Edits(edits(&command))),
+            "update_plan" => {
+                facts.push(todos(&arguments));
+                None
+            }
+            "exec" => {
+                self.commands.script(id, given, time);
+                facts.extend(script::plan(given).as_ref().map(todos));
+                None
+            }
+            "request_user_input" => {
+                let questions = items(&arguments["questions"]);
+                facts.extend(questions.iter().map(json::question));
+                Some(Awaited::Answers(
+                    questions.iter().map(|question| text(&question["id"]).to_owned()).collect(),
+                ))
+            }
+            "spawn_agent" => {
+                let name = Some(first_text(&arguments, &["task_name", "agent_type"]))
+                    .filter(|name| !name.is_empty());
+                let name = name.unwrap_or(UNNAMED);
+                facts.push(delegated(name, &arguments));
+                Some(Awaited::Subagent(name.to_owned()))
+            }
+            "send_input" | "followup_task" => {
+                facts.push(delegated(&self.name_of(first_text(&arguments, &["target", "id"])), &arguments));
+                None
+            }
+            "wait_agent" => Some(Awaited::Reports),
+            tool => {
+                self.commands.call(id, tool, &arguments, time);
+                None
+            }
+        };
+        self.calls.extend(awaited.map(|awaited| (id.to_owned(), awaited)));
+        facts
+    }
+
+    pub fn result(&mut self, result: &Value) -> Vec<Fact> {
+        let id = text(&result["call_id"]);
+        let Some(awaited) = self.calls.remove(id) else {
+            return self.commands.result(id, &result["output"]).into_iter().map(Fact::Ran).collect();
+        };
+        let output = words(&result["output"]);
+        let reply = json::parse(output.as_bytes()).unwrap_or_default();
+        match awaited {
+            Awaited::Edits(edits)
+                if Told::by_tool(&output).exit.map_or(output.starts_with("Success"), |exit| exit == 0) =>
+            {
+                edits
+            }
+            Awaited::Edits(_) => Vec::new(),
+            Awaited::Answers(questions) => {
+                let answer = |question: &String| {
+                    let parts = items(&reply["answers"][question]["answers"]).iter().map(text);
+                    let parts: Vec<_> = parts.map(|part| part.trim_start_matches("user_note: ")).collect();
+                    parts.join(": ")
+                };
+                // Answers of one moment that begin alike would be taken for one.
+                let answers: Vec<_> =
+                    questions.iter().map(answer).filter(|answer| !answer.is_empty()).collect();
+                vec![Fact::Step(Act::Answer { text: answers.join("\n") })]
+            }
+            Awaited::Subagent(name) => {
+                self.subagents.extend(reply["agent_id"].as_str().map(|id| (id.to_owned(), name)));
+                Vec::new()
+            }
+            Awaited::Reports => {
+                let states = reply["status"].as_object().into_iter().flatten();
+                states.map(|(agent, state)| self.report(agent, text(&state["completed"]))).collect()
+            }
+        }
+    }
+
+    /// An event that tells how a tool's work ended, or that a subagent is at work.
+    pub fn event(&mut self, item: &Value) -> Vec<Fact> {
+        match text(&item["type"]) {
+            "exec_command_end" | "CommandExecution" => {
+                Vec::from_iter(self.commands.event(item).map(Fact::Ran))
+            }
+            "patch_apply_end" | "FileChange" => {
+                self.calls.remove(first_text(item, &["call_id", "id"]));
+                changed_files(item)
+            }
+            "sub_agent_activity" | "SubAgentActivity" => {
+                let name = self.name_of(text(&item["agent_path"]));
+                self.subagents.insert(text(&item["agent_thread_id"]).to_owned(), name);
+                Vec::new()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// A subagent's report, in a message that was put before the model.
+    pub fn message(&mut self, message: &Value) -> Option<Fact> {
+        let content = words(&message["content"]);
+        if let Some(notice) = content.strip_prefix("<subagent_notification>") {
+            let notice = json::parse(notice.rsplit_once("</")?.0.as_bytes())?;
+            return Some(self.report(
+                first_text(&notice, &["agent_path", "agent_id"]),
+                text(&notice["status"]["completed"]),
+            ));
+        }
+        let (_, report) = content.strip_prefix("Message Type: FINAL_ANSWER")?.split_once("\nPayload:\n")?;
+        Some(self.report(message["author"].as_str()?, report))
+    }
+
+    fn report(&mut self, agent: &str, report: &str) -> Fact {
+        Fact::Step(Act::Report { name: self.name_of(agent), text: report.to_owned() })
+    }
+
+    /// Older versions address a subagent by its thread's id, and newer ones by a path that ends with its name.
+    fn name_of(&mut self, agent: &str) -> String {
+        if agent.starts_with(|c: char| c.is_ascii_digit()) {
+            return self.subagents.entry(agent.to_owned()).or_insert_with(|| UNNAMED.to_owned()).clone();
+        }
+        agent.rsplit('/').next().unwrap_or_default().to_owned()
+    }
+}
+
+/// Of an encrypted task only the name is known.
+fn delegated(name: &str, arguments: &Value) -> Fact {
+    let task = words(arguments.get("message").unwrap_or(&arguments["items"]));
+    let text = if task.starts_with(ENCRYPTED) { name.to_owned() } else { task };
+    Fact::Step(Act::Delegated { name: name.to_owned(), text })
+}
+
+fn changed_files(item: &Value) -> Vec<Fact> {
+    let is_applied = item["status"] == "completed" || item["success"] == true;
+    let edit = |(path, change): (&String, &Value)| {
+        let path = change["move_path"].as_str().unwrap_or(path);
+        match text(&change["type"]) {
+            "add" => Fact::edited(path, "", text(&change["content"])),
+            _ => Fact::patched(path, text(&change["unified_diff"])),
+        }
+    };
+    item["changes"].as_object().filter(|_| is_applied).into_iter().flatten().map(edit).collect()
+}
+
+fn edits(patch: &str) -> Vec<Fact> {
+    let mut files = Vec::<(&str, String)>::new();
+    for line in patch.lines() {
+        let heading = line.strip_prefix("*** ").unwrap_or_default();
+        if let Some(path) = PATCH_LABELS.iter().find_map(|label| heading.strip_prefix(label)) {
+            files.push((path, String::new()));
+        } else if let Some((path, diff)) = files.last_mut() {
+            *path = heading.strip_prefix("Move to: ").unwrap_or(path);
+            diff.extend([line, "\n"]);
+        }
+    }
+    files.iter().map(|(path, diff)| Fact::patched(path, diff)).collect()
+}
