@@ -23,6 +23,8 @@ pub struct Transcript {
     /// The name of the subagent whose transcript it is, if it is not a session's.
     owner: Option<String>,
     tools: Tools,
+    /// Whether the agent has spoken in a turn that has not ended.
+    has_spoken: bool,
 }
 
 impl Format for Transcript {
@@ -55,13 +57,20 @@ impl Format for Transcript {
             "user" => self.user(record, recipient),
             "assistant" => self.assistant(record, recipient, scene),
             "attachment" => messages::queued(record, recipient),
+            // The client compacts of its own accord only in order to go on.
+            _ if record["subtype"] == "compact_boundary" => {
+                let goes_on = self.has_spoken && record["compactMetadata"]["trigger"] != "manual";
+                Vec::from_iter(goes_on.then_some(Fact::WORKING))
+            }
             _ => Vec::from_iter(system(record)),
         };
         let is_boundary = |fact: &Fact| match fact {
             Fact::Prompt(prompt) => !prompt.interjects,
             fact => matches!(fact, Fact::Step(Act::Ended { .. })),
         };
+        self.has_spoken |= !is_inline && kind == "assistant";
         if !is_inline && facts.iter().any(is_boundary) {
+            self.has_spoken = false;
             self.tools.give_up();
         }
         Some(facts)
@@ -79,7 +88,7 @@ impl Format for Transcript {
 impl Transcript {
     pub fn of(file: &Path) -> Self {
         let owner = subagents::is_transcript(file).then(|| subagents::name_of(file).unwrap_or_default());
-        Self { file: file.to_owned(), owner, tools: Tools::default() }
+        Self { file: file.to_owned(), owner, tools: Tools::default(), has_spoken: false }
     }
 
     fn user(&mut self, record: &Value, recipient: Recipient) -> Vec<Fact> {

@@ -45,6 +45,10 @@ impl Format for Transcript {
                 }
                 vec![Fact::Prompt(prompt)]
             }
+            // The end of a job in the background wakes an agent that has already replied.
+            "system.notification" if subagent.is_none() => {
+                vec![Fact::Prompt(Prompt { id: id.to_owned(), ..Prompt::default() })]
+            }
             "assistant.message" => {
                 let is_reply = items(&data["toolRequests"]).is_empty();
                 let then = if is_reply { Fact::ended(Ending::Answered) } else { Fact::WORKING };

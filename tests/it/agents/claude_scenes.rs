@@ -465,6 +465,30 @@ fn copilot_s_plan_patch_slow_check_and_completion_are_read() {
 }
 
 #[test]
+fn a_notice_that_wakes_copilot_leaves_its_earlier_reply_alone() {
+    let records = [
+        event("session.start", json!({"sessionId": "s", "context": {"cwd": "@"}})),
+        event("user.message", json!({"content": TASK})),
+        event("assistant.message", json!({"content": "Waiting for the helper."})),
+        event("system.notification", json!({"kind": {"type": "agent_idle"}})),
+        event("assistant.message", json!({"content": "It is mended."})),
+    ];
+    let turns = Stage::made_up("copilot", &records).imported().turns();
+    let replies = Vec::from_iter(turns.iter().map(|turn| &turn["metadata"]["outcome"]));
+    assert_eq!(replies, ["Waiting for the helper.", "It is mended."]);
+}
+
+#[test]
+fn words_before_an_automatic_compaction_are_a_reply_only_if_the_turn_had_ended() {
+    let mut unended = reply("Now the refunds:");
+    unended["message"]["stop_reason"] = Value::Null;
+    for (said, outcome) in [(unended, Value::Null), (reply("Done."), json!("Done."))] {
+        let stage = claude(&[user(TASK), said, json!({"type": "system", "subtype": "compact_boundary"})]);
+        assert_eq!(stage.turns()[0]["metadata"]["outcome"], outcome);
+    }
+}
+
+#[test]
 fn copilot_s_subagents_hooks_make_no_turns() {
     let stage = Stage::new("copilot");
     let named = with(prompt(&stage.shop, "7fe222a8", "Mend it"), "agent_id", "7fe222a8");
