@@ -39,6 +39,22 @@ handoffs_to_claude_code() {
     done
 }
 
+# A client is at work while its model hangs, and unfinished as soon as it is killed.
+liveness() {
+    local client
+    for client in claude-code "${OTHERS[@]}"; do
+        repository "alive-$client"
+        { work "$client" && echo '{"hang": true}'; } | script
+        kill_when "$client" note_state_once_hung
+        expect "$client: alive" "$(cat ~/log/state)" "^working $client"
+        expect "$client: killed" "$(office-recorder sessions | sed -n 3p)" "^unfinished $client"
+    done
+}
+
+note_state_once_hung() {
+    test -e ~/log/script.hung && office-recorder sessions | sed -n 3p >~/log/state
+}
+
 # handoff FROM killed|limited TO: one client is cut off after a failing test, and another is told "continue".
 handoff() {
     local ending='cut off with no final reply' fact brief

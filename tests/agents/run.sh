@@ -26,7 +26,7 @@ office-recorder setup --yes --allow-tools --skip shell,login >~/log/setup || exi
 trust_codex_hooks
 
 failures=0
-[ $# -gt 0 ] || set -- whole_turns handoffs_from_claude_code handoffs_to_claude_code terminal worktree removal
+[ $# -gt 0 ] || set -- whole_turns liveness handoffs_from_claude_code handoffs_to_claude_code terminal worktree removal
 for check in "$@"; do "$check"; done
 echo "$failures failed"
 [ "$failures" = 0 ]
