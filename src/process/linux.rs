@@ -8,7 +8,12 @@ use crate::paths;
 /// The places of fields in `stat`, counted from the one after the name.
 const STATE: usize = 0;
 const PARENT: usize = 1;
+const FLAGS: usize = 6;
 const STARTED: usize = 19;
+const PENDING_SIGNALS: usize = 28;
+/// A bit of the flags, and one of the signals.
+const EXITING: u64 = 0x4;
+const KILL: u64 = 1 << (libc::SIGKILL - 1);
 
 pub(super) fn entry(pid: u32) -> Option<Entry> {
     let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
@@ -16,15 +21,17 @@ pub(super) fn entry(pid: u32) -> Option<Entry> {
     // A name may itself hold spaces and brackets.
     let (name, fields) = stat.split_once('(')?.1.rsplit_once(')')?;
     let fields: Vec<_> = fields.split_whitespace().collect();
-    // A zombie has exited, and only waits for its parent to notice.
-    if matches!(*fields.get(STATE)?, "Z" | "X") {
+    let number = |place: usize| fields.get(place)?.parse::<u64>().ok();
+    // A killed process stays listed until it has given back its memory, and then as a zombie until its parent notices.
+    let is_dying = number(PENDING_SIGNALS)? & KILL != 0 || number(FLAGS)? & EXITING != 0;
+    if is_dying || matches!(*fields.get(STATE)?, "Z" | "X") {
         return None;
     }
     // A script has its own name in `stat`, and its shell's here.
     let program = fs::read_link(format!("/proc/{pid}/exe"));
     Some(Entry {
         parent: fields.get(PARENT)?.parse().ok()?,
-        started: fields.get(STARTED)?.parse().ok()?,
+        started: number(STARTED)?,
         program: program.map_or(name.to_owned(), |program| paths::name(&program).into_owned()),
     })
 }

@@ -103,6 +103,22 @@ fn two_sessions_in_one_folder_follow_their_own_processes() {
 }
 
 #[test]
+fn an_open_question_or_plan_waits_in_the_middle_of_a_turn() {
+    let (home, root) = home();
+    let mut client = Client::start(&home, &["claude-code"]);
+    client.call(prompt(&root, "s", TASK));
+    let turn = home.events_of("agent_turn").remove(0);
+    for (kind, state) in
+        [("question", "waiting"), ("answer", "working"), ("plan", "waiting"), ("approved", "working")]
+    {
+        let step = json!({"at": jiff::Timestamp::now(), "kind": kind, "text": "Which quotes?"});
+        let fields = json!({"machine": turn["machine"], "metadata": {"turn": turn["id"], "steps": [step]}});
+        home.store([event(turn["timestamp"].as_str().unwrap(), "agent", "agent_steps", fields)]);
+        assert_eq!(states(&home), [format!("s {state}")], "{kind}");
+    }
+}
+
+#[test]
 fn a_process_with_the_same_id_is_not_the_client() {
     let (home, root) = home();
     let mut client = Client::start(&home, &["codex"]);
