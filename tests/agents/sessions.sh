@@ -12,6 +12,16 @@ claude_two_sessions() {
     tmux last-window && turn 'Left second' 'Left two'
     ask claude-code 'From a script'
     close_terminal
+    turns_are 'Left first' 'Right first' 'Left second' 'From a script (scripted)'
+}
+
+claude_killed() {
+    repository claude-killed
+    { say 'Looked at it.' && echo '{"hang": true}'; } | script
+    open_claude && turn 'Look at the cart' 'Looked at it' && sleep 1 && state_is waiting
+    enter "$TASK" && await script_is_done && state_is working
+    kill -KILL "$(tmux display-message -p '#{pane_pid}')" && await is_last_window && state_is unfinished
+    close_terminal
 }
 
 # A compaction by hand, and then one in mid-turn.
@@ -25,6 +35,8 @@ claude_compaction() {
     open_claude && turn 'Look at the cart' 'Looked at it' && turn '/compact keep the rounding' Compacted
     turn 'Get ready' 'Ready\.' && turn "$TASK" 'Mended it'
     close_terminal
+    turns_are 'Look at the cart' 'Get ready' "$TASK"
+    kept 'The cart rounds to even' 'The test of halves fails'
 }
 
 # One session is resumed, forked in both ways, and cleared. It has a message that was typed in mid-turn.
@@ -41,6 +53,7 @@ claude_fork() {
     open_claude -c --fork-session && turn 'In the fork' 'Forked it'
     turn /branch 'Branched session' && turn 'In the branch' 'Branched it'
     enter /clear && turn 'After clearing' 'Cleared it' && leave /exit
+    turns_are 'First thing' 'Second thing' 'After resuming' 'In the fork' 'In the branch' 'After clearing'
 }
 
 claude_rewind() {
@@ -50,6 +63,7 @@ claude_rewind() {
     press Escape && sleep 0.2 && tmux send-keys Escape && see Rewind && press Up && press Enter
     see 'Restore conversation' && press Enter && press C-u && turn 'Use integers' 'right way'
     close_terminal
+    turns_are 'Look at the cart' 'Use floats (rewound)' 'Use integers'
 }
 
 # A plan is rejected with typed words, and the next is approved.
@@ -60,6 +74,7 @@ claude_plan() {
     turn "$TASK" 'Tell Claude' && press Down && press Down && enter 'No floats for money'
     see 'Use integers' && see 'Tell Claude' && press Enter && see 'Followed the plan'
     close_terminal
+    kept 'Use floats' 'No floats for money' 'Use integers' approved
 }
 
 claude_plan_in_new_context() {
@@ -86,6 +101,7 @@ claude_dialogs() {
     press -l 'Explain this: ' && seq -f 'pasted line %g' 30 | tmux load-buffer - && tmux paste-buffer -p
     turn ' and be brief' 'Read the paste'
     close_terminal
+    kept 'halves go' 'Away from zero' 'Never delete a test' 'But keep it short' 'pasted text'
 }
 
 claude_subagent() {
@@ -97,6 +113,8 @@ claude_subagent() {
     # Otherwise every subagent of a terminal runs in the background.
     open_claude --settings '{"env": {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}}' && turn "$TASK" 'helper mended it'
     close_terminal
+    turns_are "$TASK"
+    kept "$ERRAND" 'Halves now round up' cart.py
 }
 
 claude_background_subagent() {
@@ -107,6 +125,7 @@ claude_background_subagent() {
     } | script
     open_claude && turn "$TASK" 'helper mended it'
     close_terminal
+    kept "$ERRAND" 'Halves now round up' cart.py
 }
 
 claude_team() { repository claude-team && lead_a_team in-process; }
@@ -134,6 +153,7 @@ claude_goal() {
     { mend claude-code && say 'Reached the goal.' && echo '{"hang": true}'; } | script
     open_claude && turn '/goal All the tests pass' 'Reached the goal'
     close_terminal
+    turns_are '/goal All the tests pass'
 }
 
 # An app that is built on the SDK names itself in the environment, and sends prompts as lines of JSON.
@@ -146,6 +166,7 @@ claude_app() {
             CLAUDE_CODE_ENTRYPOINT=$app claude --input-format stream-json --output-format stream-json --verbose \
                 >>~/log/clients 2>&1
     done
+    turns_are 'From sdk-ts' 'From claude-vscode' 'From claude-desktop'
 }
 
 # It takes up to a minute and a half, until the task is due.
@@ -167,6 +188,7 @@ codex_two_sessions() {
     open_codex && turn 'Right first' 'Right one'
     ask codex 'From a script'
     close_terminal
+    turns_are 'Left first' 'Right first' 'From a script (scripted)'
 }
 
 codex_compaction() {
@@ -177,6 +199,8 @@ codex_compaction() {
     } | script
     open_codex && turn 'Look at the cart' 'Looked at it' && turn /compact '[Cc]ompacted' && turn "$TASK" 'Mended it'
     close_terminal
+    turns_are 'Look at the cart' "$TASK"
+    kept 'The test of halves fails'
 }
 
 codex_fork() {
@@ -188,6 +212,7 @@ codex_fork() {
     open_codex resume --last && turn 'After resuming' 'Resumed it' && leave /quit
     open_codex fork --last && turn 'In the fork' 'Forked it'
     close_terminal
+    turns_are 'First thing' 'Second thing' 'After resuming' 'In the fork'
 }
 
 codex_rewind() {
@@ -196,6 +221,7 @@ codex_rewind() {
     open_codex && turn 'Look at the cart' 'Looked at it' && turn 'Use floats' 'wrong way'
     press Escape && press Escape && press Enter && sleep 4 && press C-u && turn 'Use integers' 'right way'
     close_terminal
+    turns_are 'Look at the cart' 'Use floats (rewound)' 'Use integers'
 }
 
 # Only plan mode may ask questions.
@@ -210,6 +236,7 @@ codex_plan() {
     see 'for refunds' && press Tab && enter 'Away from zero' && see 'Implement this plan' && press Enter
     see 'Followed the plan'
     close_terminal
+    kept 'halves go' 'Away from zero' 'Use integers' approved
 }
 
 codex_refusal() {
@@ -254,6 +281,7 @@ codex_subagent() {
         say 'The helper mended it.' && subagent_works codex
     } | script
     ask codex "$TASK"
+    kept "$ERRAND" 'Halves now round up' cart.py
 }
 
 gemini_session() {
@@ -301,6 +329,25 @@ copilot_session() {
     turn "$TASK" 'Even' && press Enter && see 'helper mended it' && turn /compact 'Compaction completed'
     turn /fork '[Ff]orked' && turn 'In the fork' 'Forked it'
     close_terminal
+}
+
+state_is() { expect "${PWD##*/}: $1" "$(office-recorder sessions --json | jq -r '.sessions[0].state')" "^$1\$"; }
+
+# turns_are REQUEST...: this repository has these turns, in this order, and no others.
+turns_are() {
+    local stored
+    office-recorder sessions >/dev/null
+    stored=$(jq -rs --arg folder "$PWD" 'map(select(.type == "agent_turn" and .path == $folder)) | group_by(.id) | map(last)
+        | sort_by(.timestamp)[] | .text + (.metadata | if .rewound then " (rewound)" elif .scripted then " (scripted)" else "" end)' \
+        ~/.office-recorder/events/*.jsonl)
+    expect "${PWD##*/}: its turns" "$(diff <(printf '%s\n' "$@") - <<<"$stored" && echo alike)" '^alike$'
+}
+
+# kept PATTERN...: each is shown in one of this repository's sessions.
+kept() {
+    local shown pattern
+    shown=$(office-recorder sessions --json | jq -r '.sessions[].id' | xargs -n1 office-recorder show)
+    for pattern in "$@"; do expect "${PWD##*/}: $pattern" "$shown" "$pattern"; done
 }
 
 # open_terminal COMMAND...: in a new window. The first window keeps the server alive between clients.
