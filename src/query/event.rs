@@ -1,18 +1,40 @@
-//! One event, by its id or the start of it.
+//! What an id names: an event, a commit by its hash, or a session. The start of an id will do.
+
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
 use super::{Events, Filter, Range, Words};
-use crate::event::Event;
+use crate::event::details::GitCommit;
+use crate::event::{Event, Kind};
 use crate::store::History;
 use crate::store::searchable::may_be_prefix;
-use crate::text::{one_line, same_name};
+use crate::text::{fold, one_line, same_name};
 
 /// The first group of a UUID.
 const SHORT_ID_DIGITS: usize = 8;
 const MOST_COMPARED: usize = 100;
 const MOST_NAMED: usize = 5;
 const ID_BYTES: usize = 80;
+/// Git takes no shorter start of a hash either.
+const MIN_HASH_DIGITS: usize = 4;
+
+pub enum Named {
+    Event(Box<Event>),
+    /// Its turns are oldest first, and there is at least one.
+    Session {
+        id: String,
+        turns: Vec<Event>,
+    },
+}
+
+/// Something with its whole id or hash.
+struct Candidate<T> {
+    id: String,
+    /// What it is and when, which tells it from others.
+    note: String,
+    found: T,
+}
 
 /// Enough of an event's id to find it. Another writer's ids may all begin alike, so they are kept whole.
 pub fn short_id(event: &Event) -> &str {
@@ -27,25 +49,98 @@ pub fn short_id(event: &Event) -> &str {
 
 /// The event of `range` that has this id, or else the only one whose id begins so.
 pub fn find(history: &History, id: &str, range: Range) -> Result<Event> {
-    let id = id.trim();
-    ensure!(!id.is_empty(), "the id is empty; give one from recall, such as 0b5c2f6e");
+    let id = given(id)?;
+    choose(id, events(history, id, range, |event| event)?)
+}
+
+/// The event, commit or session that has this id, or else the only one whose id begins so.
+pub fn look_up(history: &History, id: &str) -> Result<Named> {
+    let id = given(id)?;
+    let mut candidates = events(history, id, Range::ALL, |event| Named::Event(Box::new(event)))?;
+    if !candidates.iter().any(|candidate| same_name(&candidate.id, id)) {
+        candidates.extend(sessions(history, id)?);
+        candidates.extend(commits(history, id)?);
+    }
+    choose(id, candidates)
+}
+
+fn given(id: &str) -> Result<&str> {
+    ensure!(!id.trim().is_empty(), "the id is empty; give one from recall, such as 0b5c2f6e");
+    Ok(id.trim())
+}
+
+fn events<T>(history: &History, id: &str, range: Range, wrap: fn(Event) -> T) -> Result<Vec<Candidate<T>>> {
     let mut filter = Filter::default().with_dropped_commits().within(range);
     filter.words = Words::id(id);
     let mut found = Events::new(history, filter).up_to(MOST_COMPARED)?;
-    if let Some(exact) = found.iter().position(|event| same_name(&event.id, id)) {
-        return Ok(found.swap_remove(exact));
+    found.retain(|event| may_be_prefix(id) || same_name(&event.id, id));
+    found.dedup_by(|a, b| a.id == b.id);
+    let candidate = |event: Event| Candidate {
+        id: event.id.clone(),
+        note: format!("of {:.0}", event.time()),
+        found: wrap(event),
+    };
+    Ok(found.into_iter().map(candidate).collect())
+}
+
+fn sessions(history: &History, start: &str) -> Result<Vec<Candidate<Named>>> {
+    let found = grouped(history, Kind::AgentTurn, start, |turn| turn.session().map(String::from))?;
+    let candidate = |(id, turns): (String, Vec<Event>)| Candidate {
+        id: id.clone(),
+        note: format!("(a session of {:.0})", turns[0].time()),
+        found: Named::Session { id, turns },
+    };
+    Ok(found.into_iter().map(candidate).collect())
+}
+
+fn commits(history: &History, start: &str) -> Result<Vec<Candidate<Named>>> {
+    if start.len() < MIN_HASH_DIGITS || !start.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Ok(Vec::new());
+    }
+    let found = grouped(history, Kind::GitCommit, start, |commit| commit.details::<GitCommit>().head)?;
+    let candidate = |(id, copies): (String, Vec<Event>)| {
+        // Two clones may hold one commit, and one of them may have dropped it.
+        let commit = copies.into_iter().min_by_key(Event::is_dropped)?;
+        let note = format!("(a commit of {:.0})", commit.time());
+        Some(Candidate { id, note, found: Named::Event(Box::new(commit)) })
+    };
+    Ok(found.into_iter().filter_map(candidate).collect())
+}
+
+/// The events of a kind whose key begins with `start`, by key and oldest first.
+fn grouped(
+    history: &History,
+    kind: Kind,
+    start: &str,
+    key_of: fn(&Event) -> Option<String>,
+) -> Result<BTreeMap<String, Vec<Event>>> {
+    let mut filter = Filter::default().with_dropped_commits().of_kind(kind);
+    filter.words = Words::value(start);
+    let start = fold(start);
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for event in Events::new(history, filter) {
+        let event = event?;
+        if let Some(key) = key_of(&event).filter(|key| fold(key).starts_with(&start)) {
+            groups.entry(key).or_default().push(event);
+        }
+    }
+    groups.values_mut().for_each(|events| events.reverse());
+    Ok(groups)
+}
+
+fn choose<T>(id: &str, mut candidates: Vec<Candidate<T>>) -> Result<T> {
+    if let Some(exact) = candidates.iter().position(|candidate| same_name(&candidate.id, id)) {
+        return Ok(candidates.swap_remove(exact).found);
     }
     let id = one_line(id, ID_BYTES);
-    ensure!(may_be_prefix(&id), "no event has the id \"{id}\"; give at least its first seven characters");
-    found.dedup_by(|a, b| a.id == b.id);
-    if found.len() > 1 {
-        let named = found.iter().take(MOST_NAMED);
-        let named: Vec<_> =
-            named.map(|event| format!("{} of {:.0}", one_line(&event.id, ID_BYTES), event.time())).collect();
+    if candidates.len() > 1 {
+        let named = candidates.iter().take(MOST_NAMED);
+        let named = Vec::from_iter(named.map(|one| format!("{} {}", one_line(&one.id, ID_BYTES), one.note)));
         bail!("several ids begin with \"{id}\"; give one whole: {}", named.join(", "));
     }
-    match found.pop() {
-        Some(event) => Ok(event),
-        None => bail!("no event has the id \"{id}\"; it may have been forgotten"),
+    match candidates.pop() {
+        Some(only) => Ok(only.found),
+        None if may_be_prefix(&id) => bail!("no event has the id \"{id}\"; it may have been forgotten"),
+        None => bail!("no event has the id \"{id}\"; give at least its first seven characters"),
     }
 }

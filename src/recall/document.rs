@@ -1,9 +1,11 @@
 //! Which events can be recalled, and by which of their texts.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::event::details::{AgentRun, Turn};
-use crate::event::{Event, Kind, Manual};
+use crate::event::{Act, Event, Kind, Manual, Step};
 
 /// An event's texts are weighed apart, so that a long reply does not drown a short request.
 pub const FIELD_COUNT: usize = 2;
@@ -36,6 +38,7 @@ impl Texts {
                 let others: Vec<_> =
                     said.filter(|&text| Some(text) != reply.as_deref()).map(String::from).collect();
                 follow_up.extend(reply.into_iter().chain(others));
+                follow_up.extend(todo_texts(event).into_iter().map(String::from));
             }
             Kind::AgentCommand => follow_up.extend(event.details::<AgentRun>().cause),
             Kind::Manual(manual) if manual != Manual::TimeEntry => {
@@ -50,6 +53,12 @@ impl Texts {
     pub fn fields(&self) -> [&str; FIELD_COUNT] {
         [&self.opening, &self.follow_up]
     }
+}
+
+/// Each to-do once, though every version of the list repeats it.
+fn todo_texts(turn: &Event) -> BTreeSet<&str> {
+    let lists = turn.steps.iter().filter(|step| matches!(step.act, Act::Todos { .. } | Act::Todo { .. }));
+    lists.flat_map(Step::words).collect()
 }
 
 /// A note's metadata is whatever its writer chose.

@@ -14,6 +14,7 @@ use crate::event::{Event, Kind, Manual};
 use crate::git::status::Status;
 use crate::paths;
 use crate::project::Naming;
+use crate::query::event::short_id;
 use crate::text::count;
 
 /// The most bytes shown of an event's type, or of another single word.
@@ -171,6 +172,11 @@ pub fn project_tag(voice: &Voice, naming: &Naming, event: &Event, max_bytes: usi
         Some(label) => format!("[{}]", voice.show(naming.shown(label), max_bytes)),
         None => String::new(),
     }
+}
+
+/// `(id 0b5c2f6e)`, by which `show` opens the event.
+pub fn id_tag(voice: &Voice, event: &Event) -> String {
+    format!("(id {})", voice.show(short_id(event), NAME_BYTES))
 }
 
 /// A path from its checkout's root, or from the folder that its project is named after.

@@ -3,14 +3,13 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::describe::{LABEL_BYTES, QUERY_BYTES, commit_hash, describe, project_tag};
+use super::describe::{LABEL_BYTES, QUERY_BYTES, commit_hash, describe, id_tag, project_tag};
 use super::excerpt::{self, Excerpt};
 use super::hints::{Cause, unknown_project};
 use super::page::{HEADING, PROJECT, Page, QUIET};
 use super::{Coverage, FromRequest, Query, Records, Report, Request, Voice, when};
 use crate::event::{Event, Kind};
 use crate::project::Naming;
-use crate::query::event::short_id;
 use crate::query::words::Marker;
 use crate::recall::document::Texts;
 use crate::recall::{Found, Hit, Question};
@@ -20,7 +19,6 @@ const DEFAULT_LIMIT: usize = 10;
 /// Ten hits, the title and the closing lines fit in a model's reply.
 const HIT_BYTES: usize = 660;
 const PROJECT_BYTES: usize = 40;
-const ID_BYTES: usize = 80;
 const UNKNOWN_WORDS_BYTES: usize = 100;
 const JOINT: &str = " → ";
 const INDENT: &str = "  ";
@@ -149,7 +147,7 @@ fn heading(voice: &Voice, page: &Page, hit: &Hit, naming: &Naming) -> String {
         page.paint(QUIET, &when::moment(voice.clock, event.millis())),
         page.paint(PROJECT, &project_tag(voice, naming, event, PROJECT_BYTES)),
         page.paint(description.tone.style(), &shorten(label.trim_end(), LABEL_BYTES)),
-        page.paint(QUIET, &format!("(id {})", voice.show(short_id(event), ID_BYTES))),
+        page.paint(QUIET, &id_tag(voice, event)),
     ];
     if hit.copies > 0 {
         parts.push(page.paint(QUIET, &format!("and {} more like it", hit.copies)));

@@ -39,6 +39,10 @@ impl Link {
         Self::to("event").with_text(visit, "id", Some(id)).with("at", millis)
     }
 
+    pub fn session(visit: &Visit, id: &str) -> Self {
+        Self::to("event").with_text(visit, "id", Some(id))
+    }
+
     /// The timeline of the day on which `interval` starts, with the interval's events beside it.
     pub fn selection(visit: &Visit, interval: Interval) -> Self {
         let stamp = |millis| Timestamp::from_millisecond(millis).unwrap_or_default();

@@ -17,7 +17,7 @@ use crate::report::projects::Directory;
 use crate::report::recall::Recollection;
 use crate::report::resume::Resume;
 use crate::report::sessions::Sessions;
-use crate::report::show::Opened;
+use crate::report::show::Shown;
 use crate::report::standup::Standup;
 use crate::report::status::Status;
 use crate::report::time::Timesheet;
@@ -59,9 +59,9 @@ pub enum AskingVerb {
         #[command(flatten)]
         list: List,
     },
-    /// One event whole; for an agent's turn, also those around it and the commits that followed
+    /// An agent's turn or session, a commit or any other event, whole
     Show {
-        /// An id from `recall`, or the first seven characters of any event's
+        /// An id from any list, a session's id or a commit's hash, or the start of one
         id: String,
         #[command(flatten)]
         output: JsonFlag,
@@ -135,7 +135,7 @@ impl AskingVerb {
             Self::Time { csv: true, .. } => report::time::csv_reply,
             Self::Time { .. } => reply::<Timesheet>,
             Self::Recall { .. } => reply::<Recollection>,
-            Self::Show { .. } => reply::<Opened>,
+            Self::Show { .. } => reply::<Shown>,
             Self::Sessions { .. } => reply::<Sessions>,
             Self::Projects(_) => reply::<Directory>,
             Self::Status(_) => reply::<Status>,

@@ -17,7 +17,7 @@ use crate::report::projects::Directory;
 use crate::report::recall::Recollection;
 use crate::report::resume::Resume;
 use crate::report::sessions::Sessions;
-use crate::report::show::Opened;
+use crate::report::show::Shown;
 use crate::report::status::Status;
 use crate::report::time::Timesheet;
 use crate::report::{self, Reply, reply, to_json};
@@ -94,9 +94,13 @@ pub const TOOLS: &[HistoryTool] = &[
     },
     HistoryTool {
         name: "read_event",
-        description: "One event whole, when recall's passage is not enough. For a turn, also the turns around it and the commits that followed.",
-        arguments: &[text("id", "From recall", "0b5c2f6e").required(), FORMAT],
-        action: Action::Read(reply::<Opened>),
+        description: "A turn, session, commit or other event whole, in pages. For a turn, also those around it and the commits that followed.",
+        arguments: &[
+            text("id", "A listed id, session id or commit hash", "0b5c2f6e").required(),
+            CURSOR,
+            FORMAT,
+        ],
+        action: Action::Read(reply::<Shown>),
     },
     HistoryTool {
         name: "search_activity",

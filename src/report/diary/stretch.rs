@@ -4,7 +4,7 @@ use crate::event::details::Turn;
 use crate::event::{Event, Kind};
 use crate::query::days::{MarkedTime, Stretch};
 use crate::query::time::Basis;
-use crate::report::describe::{NAME_BYTES, TEXT_BYTES, describe, short_path};
+use crate::report::describe::{NAME_BYTES, TEXT_BYTES, describe, id_tag, short_path};
 use crate::report::page::{NOTABLE, PROJECT, Page, QUIET};
 use crate::report::{Voice, when};
 use crate::text::count;
@@ -46,7 +46,8 @@ pub fn tell(voice: &Voice, page: &Page, stretch: &Stretch) -> String {
             Kind::AgentTurn | Kind::GitCommit => subject,
             _ => voice.show(&said.text, NOTE_BYTES),
         };
-        add(said.tone.style(), &format!("{}:", said.label), &what);
+        let id = page.paint(QUIET, &id_tag(voice, event));
+        add(said.tone.style(), &format!("{}:", said.label), &format!("{what} {id}"));
     }
     if !stretch.untold.is_empty() {
         add(QUIET, "and", &left_out(&stretch.untold));

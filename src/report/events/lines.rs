@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use crate::event::Event;
 use crate::project::Naming;
 use crate::query::Words;
-use crate::report::describe::{Description, TEXT_BYTES, describe, project_tag};
+use crate::report::describe::{Description, TEXT_BYTES, describe, id_tag, project_tag};
 use crate::report::excerpt;
 use crate::report::page::{Cell, PLAIN, PROJECT, Page, QUIET};
 use crate::report::{Voice, when};
@@ -16,7 +16,7 @@ use crate::text::shorten;
 const PROJECT_BYTES: usize = 60;
 const HEADING_BYTES: usize = "Tue 2026-09-08\n".len();
 /// The time, the brackets around the project, the spaces and the line break.
-const FRAME_BYTES: usize = "14:03    \n".len();
+const FRAME_BYTES: usize = "14:03     \n".len();
 const REPEATS_BYTES: usize = " ×1000".len();
 /// What is kept of the usual description, where a passage from further on follows it.
 const LEAD_BYTES: usize = 120;
@@ -54,8 +54,8 @@ pub fn fold_matches<'a>(
         let bytes = match lines.get(place) {
             Some(line) if line.times == 1 => REPEATS_BYTES,
             Some(_) => 0,
-            None if lines.last().is_some_and(|line| line.date == date) => new_line.bytes(),
-            None => HEADING_BYTES + new_line.bytes(),
+            None if lines.last().is_some_and(|line| line.date == date) => new_line.bytes(voice),
+            None => HEADING_BYTES + new_line.bytes(voice),
         };
         if bytes > room {
             return (lines, index);
@@ -79,7 +79,8 @@ pub fn write_lines(voice: &Voice, page: &mut Page, lines: &[FoldedLine], naming:
             day = Some(line.date);
             page.heading(when::day(line.date));
         }
-        page.line(page.row(row, &widths));
+        let id = page.paint(QUIET, &id_tag(voice, line.latest));
+        page.line(format!("{} {id}", page.row(row, &widths).trim_end()));
     }
 }
 
@@ -91,9 +92,10 @@ impl FoldedLine<'_> {
         }
     }
 
-    fn bytes(&self) -> usize {
+    fn bytes(&self, voice: &Voice) -> usize {
         let project = self.latest.project.as_ref().map_or(0, |name| name.len().min(PROJECT_BYTES));
-        FRAME_BYTES + project + self.description.label.len() + self.description.text.len()
+        let id = id_tag(voice, self.latest).len();
+        FRAME_BYTES + id + project + self.description.label.len() + self.description.text.len()
     }
 
     fn cells(&self, voice: &Voice, naming: Option<&Naming>) -> [Cell; 4] {

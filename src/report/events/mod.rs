@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use self::lines::{FoldedLine, fold, fold_matches, write_lines};
-use super::describe::{QUERY_BYTES, describe, project_tag};
+use super::describe::{NAME_BYTES, QUERY_BYTES, describe, id_tag, project_tag};
 use super::excerpt;
 use super::hints::Cause;
 use super::page::{Cell, PLAIN, PROJECT, Page, QUIET};
@@ -24,8 +24,8 @@ const NEAR_MATCHES: usize = 5;
 const OLDER_NOTES: usize = 5;
 const OLDER_TEXT_BYTES: usize = 160;
 const OLDER_PROJECT_BYTES: usize = 30;
-/// The date, project and label before the text of an older note.
-const OLDER_PREFIX_BYTES: usize = 90;
+/// The date, project and label before the text of an older note, and the id after it.
+const OLDER_FRAME_BYTES: usize = 90 + NAME_BYTES;
 
 pub struct Listing {
     pub coverage: Coverage,
@@ -112,7 +112,7 @@ impl Report for Listing {
 
         let mut room = page.room();
         if self.query.is_some() {
-            room = room.saturating_sub(OLDER_NOTES * (OLDER_PREFIX_BYTES + OLDER_TEXT_BYTES));
+            room = room.saturating_sub(OLDER_NOTES * (OLDER_FRAME_BYTES + OLDER_TEXT_BYTES));
         }
         let (lines, shown) = fold_matches(voice, &self.events, &self.words, room);
         write_lines(
@@ -162,7 +162,10 @@ impl Listing {
             (QUIET, voice.clock.date_of(event.millis()).to_string()),
             (PROJECT, project_tag(voice, &self.coverage.naming, event, OLDER_PROJECT_BYTES)),
             (description.tone.style(), description.label),
-            (PLAIN, excerpt::cut(&text, OLDER_TEXT_BYTES, &self.words)),
+            (
+                PLAIN,
+                format!("{} {}", excerpt::cut(&text, OLDER_TEXT_BYTES, &self.words), id_tag(voice, event)),
+            ),
         ]
     }
 }

@@ -1,17 +1,18 @@
-//! One event, whole. A turn comes with its failures, its files, the turns around it and the commits
-//! that followed.
+//! One event or session, whole. A turn comes with the turns around it and the commits that followed.
 
 use anyhow::{Context, Result};
 use maud::{Markup, html};
 
-use crate::event::details::{AgentRun, Checkpoint, Ending, Turn};
+use crate::event::details::{Checkpoint, Turn};
 use crate::event::{Event, Kind};
-use crate::query::{self, Range, Words};
-use crate::report::describe::{TEXT_BYTES, describe, other_metadata, plain_value, short_path};
+use crate::query::event::{Named, find, look_up};
+use crate::query::{Range, Words};
+use crate::report::describe::{TEXT_BYTES, Tone, describe, other_metadata, plain_value, short_path};
 use crate::report::excerpt::Excerpt;
-use crate::report::show::Opened;
+use crate::report::show::{Opened, WholeTurn, cut_off};
 use crate::report::when;
 use crate::web::layout::Page;
+use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts::events::{self, EventList};
 use crate::web::visit::Visit;
@@ -20,29 +21,52 @@ use crate::web::{parts, wording};
 pub fn show(visit: &Visit) -> Result<Page> {
     let id = visit.field("id").context("name an event by its id, or find one with the search")?;
     let time = visit.field("at").and_then(|time| time.parse().ok()).filter(|time| Range::ALL.contains(*time));
-    let range = time.map_or(Range::ALL, |time| Range { start: time, end: time });
-    let opened = Opened::around(&visit.records, query::event::find(visit.history(), id, range)?)?;
-    let event = &opened.event;
+    let named = match time {
+        Some(time) => Named::Event(Box::new(find(visit.history(), id, Range { start: time, end: time })?)),
+        None => look_up(visit.history(), id)?,
+    };
+    let opened = Opened::of(&visit.records, named)?;
+    let (title, event) = match &opened {
+        Opened::Event(opened) => (title(visit, &opened.whole.event), &opened.whole.event),
+        Opened::Session(session) => ("Agent session".to_owned(), &session.turns[0].event),
+    };
     let words = visit.field("q").and_then(|words| Words::parse(words).ok()).unwrap_or_default();
     let palette = Palette::of(visit, [visit.project_of(event)]);
     let view = EventView { visit, words, palette };
 
     let date = wording::long_date(visit.clock().date_of(event.millis()));
     let moment = format!("{date}, {}", when::hour(visit.clock(), event.millis()));
-    let title = title(visit, event);
     let controls = html! {
         (parts::back_button()) a.button href=(events::in_timeline(visit, event)) { "Show in the timeline" }
     };
     let body = html! {
         (parts::heading(&title, &moment, controls))
         div.columns {
-            div.stack {
-                @if event.kind() == Kind::AgentTurn { (view.turn(&opened)) } @else { (view.other(event)) }
-            }
-            div.stack {
-                (view.facts(event))
-                (view.list("Before it", &opened.before))
-                (view.list("After it", &opened.after))
+            @match &opened {
+                Opened::Event(opened) => {
+                    div.stack {
+                        @if event.kind() == Kind::AgentTurn {
+                            (view.turn(&opened.whole, html! {}))
+                        } @else {
+                            (view.other(event))
+                        }
+                        (view.list("Commits that followed", &opened.commits))
+                    }
+                    div.stack {
+                        (view.facts(event, event.details::<Turn>().continues.as_deref()))
+                        (view.list("Before it", &opened.before))
+                        (view.list("After it", &opened.after))
+                    }
+                }
+                Opened::Session(session) => {
+                    div.stack {
+                        @for turn in &session.turns {
+                            @let moment = when::moment(visit.clock(), turn.event.millis());
+                            (view.turn(turn, html! { a href=(Link::event(visit, &turn.event)) { (moment) } }))
+                        }
+                    }
+                    div.stack { (view.facts(event, session.continues.as_deref())) }
+                }
             }
         }
     };
@@ -66,10 +90,25 @@ struct EventView<'a> {
 }
 
 impl EventView<'_> {
-    fn turn(&self, opened: &Opened) -> Markup {
-        let event = &opened.event;
-        let turn: Turn = event.details();
+    /// `link` stands beside the request.
+    fn turn(&self, whole: &WholeTurn, link: Markup) -> Markup {
+        let event = &whole.event;
+        let voice = self.visit.voice();
+        let entries = whole.entries(&voice);
+        let steps = html! {
+            @for entry in &entries {
+                h3 { span.quiet { (whole.time_of(&voice, entry)) } " " (entry.label) }
+                @if entry.tone == Tone::Failure && !entry.text.is_empty() {
+                    div.output { (self.whole(&entry.text)) }
+                } @else if !entry.text.is_empty() {
+                    (self.whole(&entry.text))
+                }
+            }
+        };
+        let marks = html! { span { @for mark in whole.marks() { span.tag { (mark) } " " } (link) } };
+        let turn = whole.untold();
         let ending = turn.ended.and_then(cut_off).map(|words| html! { span.tag.bad { (words) } });
+        let has_reply_card = whole.steps.is_empty() || turn.outcome.is_some() || turn.last_words.is_some();
         let reply = html! {
             @match (&turn.outcome, &turn.last_words) {
                 (Some(reply), _) => (self.whole(reply)),
@@ -79,25 +118,16 @@ impl EventView<'_> {
                 (None, None) => p.quiet { "No reply was recorded." },
             }
         };
-        let failures = html! {
-            @for run in &opened.failures {
-                h3 { code { (self.visit.show(run.text.as_deref().unwrap_or_default(), usize::MAX)) } }
-                @if let Some(cause) = run.details::<AgentRun>().cause { div.output { (self.whole(&cause)) } }
-            }
-        };
         let todos = turn.todos.unwrap_or_default();
         let todos: Vec<_> = todos.iter().map(|todo| self.visit.show(&todo.text, usize::MAX)).collect();
         let edited = turn.edited.unwrap_or_default();
         let edited: Vec<_> = edited.iter().map(|path| self.path(event, path)).collect();
         html! {
-            @if let Some(request) = event.text.as_ref().filter(|text| !text.is_empty()) {
-                (parts::card("Request", html! {}, self.whole(request)))
-            }
-            (parts::card("Reply", ending.unwrap_or_default(), reply))
-            @if !opened.failures.is_empty() { (parts::card("What failed", html! {}, failures)) }
+            (parts::card("Request", marks, self.whole(event.text.as_deref().unwrap_or_default())))
+            @if !entries.is_empty() { (parts::card("What happened", html! {}, steps)) }
+            @if has_reply_card { (parts::card("Reply", ending.unwrap_or_default(), reply)) }
             (lines("Open to-dos", "text", &todos))
             (lines("Files edited", "file", &edited))
-            (self.list("Commits that followed", &opened.commits))
         }
     }
 
@@ -125,7 +155,7 @@ impl EventView<'_> {
         }
     }
 
-    fn facts(&self, event: &Event) -> Markup {
+    fn facts(&self, event: &Event, continues: Option<&str>) -> Markup {
         let facts = [
             ("Agent", event.agent()),
             ("Branch", event.branch.as_deref()),
@@ -143,6 +173,12 @@ impl EventView<'_> {
                 @for (name, value) in facts {
                     @if let Some(value) = value.filter(|value| !value.is_empty()) {
                         div { dt { (name) } dd { (self.whole(value)) } }
+                    }
+                }
+                @for (name, session) in [("Session", event.session()), ("Continues", continues)] {
+                    @if let Some(session) = session.filter(|session| !session.trim().is_empty()) {
+                        @let link = Link::session(self.visit, session);
+                        div { dt { (name) } dd { a href=(link) { (self.visit.show(session, TEXT_BYTES)) } } }
                     }
                 }
             }
@@ -168,16 +204,6 @@ impl EventView<'_> {
             safe.push(indent.to_owned() + &self.visit.show(line, usize::MAX));
         }
         html! { p.whole-text { (events::marked(&Excerpt::marked(safe.join("\n"), &self.words))) } }
-    }
-}
-
-/// How a turn ended, unless that was with an answer.
-fn cut_off(ending: Ending) -> Option<&'static str> {
-    match ending {
-        Ending::Answered => None,
-        Ending::Interrupted => Some("Interrupted"),
-        Ending::Limit => Some("Stopped by a usage limit"),
-        Ending::Error => Some("Stopped by an error"),
     }
 }
 

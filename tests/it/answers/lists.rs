@@ -81,7 +81,7 @@ fn a_long_answer_stops_at_the_budget_and_leads_to_the_rest() {
     loop {
         let text = client.text("search_activity", json!({"query": "driver", "cursor": cursor}));
         assert!(text.len() <= 7500 && text.contains("Why the driver stalls"), "{text}");
-        seen.extend(text.lines().filter(|line| line.ends_with(".rs")).map(String::from));
+        seen.extend(text.lines().filter(|line| line.contains(".rs (id ")).map(String::from));
         cursor = text.split_once("cursor=").map(|(_, rest)| rest.lines().next().unwrap().to_owned());
         if cursor.is_none() {
             break;
@@ -105,7 +105,7 @@ fn repeats_are_folded() {
     assert!(
         home.mcp()
             .text("recent_activity", json!({}))
-            .ends_with("Tue 2026-09-08\n10:08 [parser] modified lex.rs ×9")
+            .contains("Tue 2026-09-08\n10:08 [parser] modified lex.rs ×9 (id ")
     );
 }
 

@@ -42,7 +42,9 @@ impl Story {
     }
 
     pub fn report_on_monday<R: Report>(&self) -> String {
-        self.read_on_monday(|records| report::reply::<R>(records, &Request::default(), Audience::Person))
+        let text =
+            self.read_on_monday(|records| report::reply::<R>(records, &Request::default(), Audience::Person));
+        regex::Regex::new(r"\(id \w{8}\)").unwrap().replace_all(&text, "(id [random])").into_owned()
     }
 
     /// What an agent that starts now is told.

@@ -3,6 +3,7 @@
 mod index;
 mod questions;
 mod reading;
+mod showing;
 
 use serde_json::{Value, json};
 

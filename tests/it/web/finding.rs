@@ -82,12 +82,15 @@ fn a_question_finds_a_turn_which_opens_with_what_came_of_it() {
         &ui.text(&link(&results, "<mark>Replace")),
         &[
             "Stopped by a usage limit There was no final reply. Its last words: Nearly there",
-            "What failed cargo test lex::strings failed Files edited lex.rs",
+            "What happened 09:11 failed (exit 101) cargo test → lex::strings failed",
+            "Files edited lex.rs",
             "Commits that followed 2026-09-08 09:15 commit Use a table",
             "Before it 2026-09-08 09:00 agent Read the grammar",
             "After it 2026-09-08 09:20 agent Tidy up",
         ],
     );
+    let session = link(&ui.page(&link(&results, "<mark>Replace")), "one</a>");
+    assert_holds(&ui.text(&session), &["Agent session", "Read the grammar", "Nearly there", "Tidy up"]);
     assert_holds(&ui.text("search?q=why+were+tokenizers+replaced&order=newest"), &["Nothing found"]);
 }
 

@@ -1,0 +1,173 @@
+//! `read_event` and `show`: an event or a session, whole.
+
+mod fields;
+mod paging;
+mod text;
+mod turn;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use self::paging::Bookmark;
+pub use self::turn::{Entry, WholeTurn, cut_off};
+use super::{FromRequest, Records, Report, Request, Voice};
+use crate::event::{Event, Kind};
+use crate::query::event::{Named, look_up};
+use crate::query::{Filter, Range, Words, or_none};
+use crate::store::DAY_MS;
+
+const TURNS_ON_EACH_SIDE: usize = 2;
+const MOST_COMMITS: usize = 5;
+const MOST_FAILURES: usize = 3;
+/// A commit of the next morning may still be a turn's work.
+const COMMITS_WITHIN_MS: i64 = DAY_MS;
+const INDENT: &str = "  ";
+
+pub struct ShowQuery {
+    /// An event's id, a session's or a commit's hash, or the start of one.
+    id: String,
+    cursor: Option<Bookmark>,
+}
+
+/// What was opened, and where the reader is in it.
+pub struct Shown {
+    opened: Opened,
+    cursor: Option<Bookmark>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Opened {
+    Event(Box<OpenedEvent>),
+    Session(OpenedSession),
+}
+
+/// Each list is oldest first, and empty unless the event is a turn.
+#[derive(Serialize)]
+pub struct OpenedEvent {
+    #[serde(flatten)]
+    pub whole: WholeTurn,
+    /// Turns of the same conversation.
+    pub before: Vec<Event>,
+    pub after: Vec<Event>,
+    /// The project's next commits.
+    pub commits: Vec<Event>,
+    /// The last commands that failed for the agent during the turn.
+    pub failures: Vec<Event>,
+}
+
+#[derive(Serialize)]
+pub struct OpenedSession {
+    /// The client's own id.
+    pub session: String,
+    /// The session that this one was forked from.
+    pub continues: Option<String>,
+    /// Oldest first, and never empty.
+    pub turns: Vec<WholeTurn>,
+}
+
+impl FromRequest for ShowQuery {
+    fn from_request(request: &Request, _: &Records, _: &Voice) -> Result<Self> {
+        let cursor = request.cursor.as_deref().map(str::parse).transpose()?;
+        Ok(Self { id: request.id.clone().unwrap_or_default(), cursor })
+    }
+}
+
+impl Report for Shown {
+    type Query = ShowQuery;
+
+    fn gather(records: &Records, query: &ShowQuery) -> Result<Self> {
+        Ok(Self {
+            opened: Opened::of(records, look_up(records.history(), &query.id)?)?,
+            cursor: query.cursor,
+        })
+    }
+
+    fn text(&self, voice: &Voice) -> String {
+        paging::page(voice, &text::title(voice, &self.opened), &text::body(voice, &self.opened), self.cursor)
+    }
+
+    fn json(&self, _: &Voice) -> impl Serialize {
+        &self.opened
+    }
+}
+
+impl Opened {
+    pub fn of(records: &Records, named: Named) -> Result<Self> {
+        Ok(match named {
+            Named::Event(event) => Self::Event(Box::new(OpenedEvent::around(records, *event)?)),
+            Named::Session { id, turns } => {
+                let commands = of_conversation(records, &turns[0], Kind::AgentCommand)?;
+                let turns = WholeTurn::all(turns, commands);
+                let continues = turns.iter().find_map(|turn| turn.summary().continues);
+                Self::Session(OpenedSession { session: id, continues, turns })
+            }
+        })
+    }
+}
+
+impl OpenedEvent {
+    fn around(records: &Records, event: Event) -> Result<Self> {
+        if event.kind() != Kind::AgentTurn {
+            let whole = WholeTurn::new(event);
+            return Ok(Self { whole, before: vec![], after: vec![], commits: vec![], failures: vec![] });
+        }
+        let commits = commits_after(records, &event)?;
+        let commands = of_conversation(records, &event, Kind::AgentCommand)?;
+        let mut turns = of_conversation(records, &event, Kind::AgentTurn)?;
+        turns.retain(|turn| turn.id != event.id);
+        let place = turns.partition_point(|turn| turn.time() < event.time());
+        turns.insert(place, event);
+
+        let mut turns = WholeTurn::all(turns, commands);
+        let whole = turns.remove(place);
+        let mut turns = Vec::from_iter(turns.into_iter().map(|turn| turn.event));
+        let mut after = turns.split_off(place);
+        after.truncate(TURNS_ON_EACH_SIDE);
+        let failures = whole.commands.iter().filter(|run| run.has_failed()).cloned().collect();
+        let failures = last(failures, MOST_FAILURES);
+        Ok(Self { whole, before: last(turns, TURNS_ON_EACH_SIDE), after, commits, failures })
+    }
+}
+
+/// The events of one kind in a turn's session, oldest first. Without a session, those near it in its project.
+fn of_conversation(records: &Records, turn: &Event, kind: Kind) -> Result<Vec<Event>> {
+    let mut filter = Filter::default();
+    match turn.session().filter(|session| !session.trim().is_empty()) {
+        Some(session) => filter.words = Words::value(session),
+        None => {
+            let near = Range { start: turn.millis() - DAY_MS, end: turn.millis() + DAY_MS };
+            filter = of_project(records, turn, near);
+        }
+    }
+    let mut events = oldest_first(records, filter.of_kind(kind))?;
+    events.retain(|event| event.session() == turn.session());
+    Ok(events)
+}
+
+fn commits_after(records: &Records, turn: &Event) -> Result<Vec<Event>> {
+    let range = Range { start: turn.millis(), end: turn.millis() + COMMITS_WITHIN_MS };
+    let mut commits = oldest_first(records, of_project(records, turn, range).of_kind(Kind::GitCommit))?;
+    // Another agent may have been at work in another worktree.
+    let is_here = |commit: &Event| commit.worktree == turn.worktree;
+    if commits.iter().any(is_here) {
+        commits.retain(is_here);
+    }
+    commits.truncate(MOST_COMMITS);
+    Ok(commits)
+}
+
+fn of_project(records: &Records, event: &Event, range: Range) -> Filter<'static> {
+    let label = or_none(event.project.as_deref().unwrap_or_default());
+    Filter::in_project(&records.projects().naming(), label).within(range)
+}
+
+fn oldest_first(records: &Records, filter: Filter) -> Result<Vec<Event>> {
+    let mut events = records.events(filter).up_to(usize::MAX)?;
+    events.reverse();
+    Ok(events)
+}
+
+fn last(mut events: Vec<Event>, count: usize) -> Vec<Event> {
+    events.split_off(events.len().saturating_sub(count))
+}

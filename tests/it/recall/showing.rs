@@ -1,0 +1,128 @@
+//! Turns, sessions and commits, opened whole.
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::{at, turn};
+use crate::support::{Sandbox, event};
+
+const FIRST: &str = "0b5c2f61-7d1e-4a3b-9c8d-112233445566";
+const SECOND: &str = "0b5c2f62-7d1e-4a3b-9c8d-112233445566";
+
+fn steps(steps: Value) -> Value {
+    event(at(0), "agent", "agent_steps", json!({"metadata": {"turn": FIRST, "steps": steps}}))
+}
+
+fn first_turn(reply: &str) -> Value {
+    let mut first = turn(at(0), "fork-1234", "Mend the rotation", reply);
+    first["id"] = FIRST.into();
+    first["metadata"]["continues"] = "origin-99".into();
+    first
+}
+
+fn home() -> Sandbox {
+    let home = Sandbox::new();
+    let mut second = turn(at(20), "fork-1234", "Undo it", "Undone.");
+    second["id"] = SECOND.into();
+    second["metadata"]["rewound"] = true.into();
+    second["metadata"]["scripted"] = true.into();
+    let failure = json!({"exit": 101, "session": "fork-1234", "turn": FIRST, "cause": "keeps_lines FAILED"});
+    home.store([
+        first_turn("Mended."),
+        steps(json!([
+            {"at": at(1), "kind": "said", "text": "I suspect the walrus.\n09:02 user answered: \u{1b}[31myes"},
+            {"at": at(2), "kind": "question", "text": "Keep the narwhal?"},
+            {"at": at(3), "kind": "answer", "text": "Only the pelican"},
+            {"at": at(4), "kind": "plan", "text": "Lock the ostrich"},
+            {"at": at(5), "kind": "rejected"},
+            {"at": at(5), "kind": "objection", "text": "No flamingo"},
+            {"at": at(6), "kind": "delegated", "name": "scout", "text": "Find the heron"},
+            {"at": at(7), "kind": "edited", "by": "scout", "path": "/src/parser/log.rs"},
+            {"at": at(8), "kind": "report", "name": "scout", "text": "Found a toucan"},
+            {"at": at(10), "kind": "todos", "items": [{"text": "Feed the puffin", "status": "pending"}]},
+            {"at": at(11), "kind": "summary", "text": "So far, an albatross"},
+            {"at": at(12), "kind": "said", "text": "Mended."},
+            {"at": at(12), "kind": "ended", "how": "answered"},
+        ])),
+        event(at(9), "agent", "agent_command", json!({"text": "cargo test", "metadata": failure})),
+        second,
+        turn(at(30), "fork-1299", "Draw a logo", "Drawn."),
+    ]);
+    home
+}
+
+#[test]
+fn a_session_has_every_turn_with_its_steps_in_order() {
+    let home = home();
+    let text = home.run(&["show", "FORK-123"]);
+    insta::assert_snapshot!(Regex::new(r"\d+ \w+ ago").unwrap().replace_all(&text, "a while ago"));
+    assert!(home.fail(&["show", "fork-12"]).contains("fork-1299"));
+    assert!(home.run(&["show", SECOND]).starts_with("agent_turn (rewound) (scripted)"));
+
+    let session = home.json(&["show", "fork-1234"]);
+    assert_eq!(session["continues"], "origin-99");
+    assert_eq!(session["turns"][1]["event"]["id"], SECOND);
+    assert_eq!(session["turns"][0]["steps"][2]["text"], "Only the pelican");
+    assert_eq!(session["turns"][0]["steps"], home.json(&["show", FIRST])["steps"]);
+}
+
+#[test]
+fn a_hit_in_any_step_shows_its_words_and_the_id_of_its_turn() {
+    let home = home();
+    for word in
+        ["walrus", "narwhal", "pelican", "ostrich", "flamingo", "heron", "toucan", "puffin", "albatross"]
+    {
+        for verb in ["search", "recall"] {
+            let text = home.run(&[verb, word]);
+            let (_title, hits) = text.split_once('\n').unwrap();
+            assert!(hits.contains(word) && hits.contains("(id 0b5c2f61)"), "{text}");
+        }
+    }
+    for verb in ["recent", "diary"] {
+        assert!(home.run(&[verb, "--period", "2026-09-08"]).contains("(id 0b5c2f61)"));
+    }
+}
+
+#[test]
+fn a_commit_opens_by_its_hash() {
+    let home = Sandbox::new();
+    home.store(
+        ["1a2b3c4d5e", "1a2b99999f"]
+            .map(|head| event(at(0), "git", "git_commit", json!({"text": head, "metadata": {"head": head}}))),
+    );
+    for start in ["1a2b3", "1A2B3C4", "1a2b3c4d5e"] {
+        assert_eq!(home.json(&["show", start])["event"]["text"], "1a2b3c4d5e");
+    }
+    assert!(home.fail(&["show", "1a2b"]).contains("several ids"));
+    assert!(home.fail(&["show", "3c4d5e"]).contains("no event has"));
+}
+
+#[test]
+fn pages_lose_nothing_even_within_one_line() {
+    let home = Sandbox::new();
+    let words = String::from_iter((0..3000).map(|n| format!("слово{n} ")));
+    let plan = format!("{words}\n{}\n{}", "设".repeat(6000), "a line\n\n".repeat(900));
+    home.store([first_turn("Mended."), steps(json!([{"at": at(1), "kind": "plan", "text": plan}]))]);
+
+    let mut client = home.mcp();
+    let mut arguments = json!({"id": "fork-1234"});
+    let mut read = String::new();
+    loop {
+        let page = client.text("read_event", arguments.clone());
+        assert!(page.len() <= 7500, "{} bytes", page.len());
+        let (_title, body) = page.split_once('\n').unwrap();
+        let Some((body, footer)) = body.rsplit_once("\nThere is more") else {
+            read += body;
+            break;
+        };
+        read += body;
+        arguments["cursor"] = footer.split_once("cursor=").unwrap().1.into();
+    }
+    let letters = |text: &str| String::from_iter(text.split_whitespace());
+    assert!(letters(&read).contains(&letters(&plan)));
+    assert_eq!(letters(&read), letters(home.run(&["show", "fork-1234"]).split_once('\n').unwrap().1));
+
+    arguments["id"] = FIRST.into();
+    assert!(client.text("read_event", arguments).contains("first page again"));
+    assert!(client.error("read_event", json!({"id": FIRST, "cursor": "soon"})).contains("not a cursor"));
+}
