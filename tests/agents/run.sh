@@ -5,6 +5,8 @@ set -u
 mount --bind "$CLIENTS" "$SCRATCH/clients" && mount --bind "$NODE" "$SCRATCH/node" || exit
 for folder in /home /root /run; do mount -t tmpfs none "$folder" || exit; done
 export HOME=/home/dev LANG=C.UTF-8 TERM=xterm-256color SHELL=/bin/bash PYTHONDONTWRITEBYTECODE=1
+# tmux would otherwise find the user's own server in /tmp, and the scenes end the server that they use.
+export TMUX_TMPDIR=$HOME/tmp
 export TMPDIR=$HOME/tmp PATH=$HOME/.local/bin:$SCRATCH/clients/node_modules/.bin:$SCRATCH/node/bin:$PATH
 mkdir "$HOME" && mount --bind "$SCRATCH/home" "$HOME" && mkdir ~/log ~/tmp ~/code && cd ~ || exit
 ip link set lo up
