@@ -150,7 +150,8 @@ impl Recorder {
     }
 }
 
-/// Agents try things out in the temporary folder, and keep their plans and notes in their own.
+/// Agents try things out in the temporary folder, and keep their plans and notes in their own. A worktree is
+/// no scratch, and one that is gone is known by a name that begins with that of the turn's folder.
 fn is_scratch(file: &Path, turn: &Event) -> bool {
     const PLACES: [&str; 5] =
         ["/tmp/", "/var/folders/", "/appdata/local/temp/", "/.claude/plans/", "/.copilot/session-state/"];
@@ -164,6 +165,6 @@ fn is_scratch(file: &Path, turn: &Event) -> bool {
         }
     };
     PLACES.iter().any(is_in)
-        && !turn.path.as_ref().is_some_and(|folder| file.starts_with(folder))
+        && !turn.path.as_ref().is_some_and(|folder| file.to_string_lossy().starts_with(folder))
         && Checkout::containing(&paths::resolve(file.parent().unwrap_or(file))).is_none()
 }
