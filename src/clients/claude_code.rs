@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use self::transcript::Transcript;
-use super::json::text;
 use super::transcript::read_lines;
 use super::wiring::{TIMEOUT_SECONDS, common_envelope};
 use super::{
@@ -70,8 +69,7 @@ fn handler(hook: &HookCommand, _event: &str) -> Value {
 
 fn call(payload: &Value) -> Option<Call> {
     let entry_point = std::env::var("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
-    let is_scripted =
-        messages::is_scripted_entry_point(&entry_point) || messages::is_apps_event(text(&payload["prompt"]));
+    let is_scripted = messages::is_scripted_entry_point(&entry_point);
     Some(Call { is_scripted, ..Call::common(payload)? })
 }
 

@@ -98,10 +98,17 @@ pub fn edit(path: &str, given: &Value) -> Fact {
     Fact::edited(path, &side(&["old_string"]), &side(&["new_string", "content", "new_source"]))
 }
 
-/// A question in a dialog, and then the label of each of its options.
-pub fn question(asked: &Value) -> Fact {
-    let options = items(&asked["options"]).iter().flat_map(|option| ["\n- ", text(&option["label"])]);
-    Fact::Step(Act::Question { text: [text(&asked["question"])].into_iter().chain(options).collect() })
+/// A dialog's questions, each with its options.
+pub fn questions(asked: &Value) -> Act {
+    let option = |option: &Value| match text(&option["description"]) {
+        "" => format!("\n- {}", text(&option["label"])),
+        description => format!("\n- {}: {description}", text(&option["label"])),
+    };
+    let question = |question: &Value| {
+        text(&question["question"]).to_owned()
+            + &items(&question["options"]).iter().map(option).collect::<String>()
+    };
+    Act::Question { text: items(asked).iter().map(question).collect::<Vec<_>>().join("\n\n") }
 }
 
 /// The number that follows `label` at the start of `text`.

@@ -28,11 +28,6 @@ pub fn is_scripted_entry_point(name: &str) -> bool {
     SCRIPTED_ENTRY_POINTS.contains(&name)
 }
 
-/// The desktop app sends these as if they were typed.
-pub fn is_apps_event(prompt: &str) -> bool {
-    ["<scheduled-task", "<ci-monitor-event"].iter().any(|tag| prompt.trim_start().starts_with(tag))
-}
-
 /// A message that has a record of its own.
 pub fn sent(record: &Value, message: String, recipient: Recipient) -> Vec<Fact> {
     let is_scheduled = record["turnOrigin"] == "scheduled" || record["scheduledTaskId"].is_string();
@@ -78,9 +73,8 @@ pub fn after_command(output: &str) -> Option<Fact> {
 fn by_sender(mut prompt: Prompt, record: &Value, origin: &Value, recipient: Recipient) -> Vec<Fact> {
     text(&record["uuid"]).clone_into(&mut prompt.id);
     let is_typed = origin["kind"] == "human";
-    prompt.is_scripted |= is_apps_event(&prompt.text)
-        || origin["from"].is_string()
-        || !is_typed && is_scripted_entry_point(text(&record["entrypoint"]));
+    prompt.is_scripted |=
+        origin["from"].is_string() || !is_typed && is_scripted_entry_point(text(&record["entrypoint"]));
     let mail = if is_typed { None } else { team_messages(&prompt.text) };
     let mut facts = Vec::new();
     if origin["kind"] == "task-notification" || prompt.text.starts_with("<task-notification>") {

@@ -68,8 +68,7 @@ impl Tools {
             "AskUserQuestion" => {
                 let questions = items(&input["questions"]);
                 let wordings = questions.iter().map(|question| text(&question["question"]).to_owned());
-                let text = questions.iter().map(with_options).collect::<Vec<_>>().join("\n\n");
-                (Call::Questions(wordings.collect()), Some(Act::Question { text }))
+                (Call::Questions(wordings.collect()), Some(json::questions(&input["questions"])))
             }
             "Agent" | "Task" => {
                 let name = first_text(input, &["name", "description", "subagent_type"]).to_owned();
@@ -185,15 +184,6 @@ fn numbered(mut item: Todo, output: &str, details: &Value) -> Option<Todo> {
         };
     }
     Some(item)
-}
-
-fn with_options(question: &Value) -> String {
-    let option = |option: &Value| match text(&option["description"]) {
-        "" => format!("\n- {}", text(&option["label"])),
-        description => format!("\n- {}: {description}", text(&option["label"])),
-    };
-    text(&question["question"]).to_owned()
-        + &items(&question["options"]).iter().map(option).collect::<String>()
 }
 
 /// Each answer on a line, after its question if there were several.

@@ -138,15 +138,14 @@ impl Transcript {
 fn model_call(record: &Value) -> Option<Fact> {
     let message = &record["message"];
     let usage = message.get("usage").filter(|usage| usage.is_object())?;
-    let count = |value: &Value| value.as_u64().unwrap_or_default();
     Some(Fact::Step(Act::Call(ModelCall {
         id: message["id"].as_str().unwrap_or(first_text(record, &["requestId", "uuid"])).to_owned(),
         model: text(&message["model"]).to_owned(),
-        input: count(&usage["input_tokens"]),
-        output: count(&usage["output_tokens"]),
-        cache_read: count(&usage["cache_read_input_tokens"]),
-        cache_write: count(&usage["cache_creation_input_tokens"]),
-        cache_write_1h: count(&usage["cache_creation"]["ephemeral_1h_input_tokens"]),
+        input: json::count(&usage["input_tokens"]),
+        output: json::count(&usage["output_tokens"]),
+        cache_read: json::count(&usage["cache_read_input_tokens"]),
+        cache_write: json::count(&usage["cache_creation_input_tokens"]),
+        cache_write_1h: json::count(&usage["cache_creation"]["ephemeral_1h_input_tokens"]),
     })))
 }
 

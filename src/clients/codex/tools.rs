@@ -59,7 +59,7 @@ impl Tools {
             }
             "request_user_input" => {
                 let questions = items(&arguments["questions"]);
-                facts.extend(questions.iter().map(json::question));
+                facts.push(Fact::Step(json::questions(&arguments["questions"])));
                 Some(Awaited::Answers(
                     questions.iter().map(|question| text(&question["id"]).to_owned()).collect(),
                 ))

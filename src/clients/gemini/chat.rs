@@ -139,7 +139,7 @@ impl Chat {
         let path = text(&arguments["file_path"]);
         match text(&call["name"]) {
             "run_shell_command" => Vec::from_iter(run(call, output, message).map(Fact::Ran)),
-            "ask_user" => dialog(items(&arguments["questions"]), output),
+            "ask_user" => dialog(&arguments["questions"], output),
             "exit_plan_mode" => verdict(output),
             // Older versions have a tool for each kind of subagent.
             tool if arguments["agent_name"].is_string() || output.starts_with("Subagent '") => {
@@ -213,15 +213,11 @@ fn run(call: &Value, labelled: &str, message: &Value) -> Option<Run> {
     })
 }
 
-fn dialog(questions: &[Value], output: &str) -> Vec<Fact> {
+fn dialog(questions: &Value, output: &str) -> Vec<Fact> {
     let reply = json::parse(output.as_bytes()).unwrap_or_default();
-    let answers: Vec<_> =
-        (0..questions.len()).filter_map(|number| reply["answers"][number.to_string()].as_str()).collect();
-    questions
-        .iter()
-        .map(json::question)
-        .chain([Fact::Step(Act::Answer { text: answers.join("\n") })])
-        .collect()
+    let answer = |number: usize| reply["answers"][number.to_string()].as_str();
+    let answers: Vec<_> = (0..items(questions).len()).filter_map(answer).collect();
+    vec![Fact::Step(json::questions(questions)), Fact::Step(Act::Answer { text: answers.join("\n") })]
 }
 
 /// A plan is a file in the client's own folder.

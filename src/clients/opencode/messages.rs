@@ -225,8 +225,10 @@ fn tool_use(part: &Value) -> Vec<Fact> {
         "question" => {
             let answer = |chosen: &Value| items(chosen).iter().map(text).collect::<Vec<_>>().join(", ");
             let answers: Vec<_> = items(&metadata["answers"]).iter().map(answer).collect();
-            let questions = items(&input["questions"]).iter().map(json::question);
-            questions.chain([Fact::Step(Act::Answer { text: answers.join("\n") })]).collect()
+            vec![
+                Fact::Step(json::questions(&input["questions"])),
+                Fact::Step(Act::Answer { text: answers.join("\n") }),
+            ]
         }
         "task" => {
             let name = text(&input["description"]).to_owned();
