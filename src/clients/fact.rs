@@ -73,6 +73,8 @@ pub struct Scene {
     pub subagent: String,
     /// The name of the team member whose session this is, if it works for a lead in another session.
     pub teammate: String,
+    /// The session that this one was forked from, where no copied turns show it.
+    pub continues: String,
 }
 
 impl Fact {

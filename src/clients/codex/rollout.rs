@@ -82,6 +82,7 @@ impl Format for Rollout {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let payload = line.get("payload")?;
         scene.time = json::time(&line["timestamp"]);
+        json::update(&mut scene.continues, &self.meta["forked_from_id"]);
         self.replay =
             self.replay.take().and_then(|replay| replay.go_on(scene.time?, text(&payload["turn_id"])));
         Some(match text(&line["type"]) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 use serde_json::Value;
 
 use crate::clients::json::{self, first_text, items, text};
@@ -26,6 +26,7 @@ pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
 /// A session's messages. A position is a message's time, in milliseconds.
 struct Messages {
     file: PathBuf,
+    forked_from: String,
     database: Connection,
     unread: VecDeque<Message>,
     latest: Message,
@@ -48,7 +49,8 @@ struct Message {
 pub fn open(file: &Path, session: &str, start: u64) -> Result<Box<dyn Reader>> {
     let database = open_database(file)?;
     let read_to = start.cast_signed();
-    let start = read_to.max(end_of_copies(&database, session)?);
+    let (end_of_copies, forked_from) = copies(&database, session)?;
+    let start = read_to.max(end_of_copies);
     let message = |row: &Row| Ok(Message { id: row.get(0)?, created: row.get(1)?, data: data_of(row, 2)? });
     // The message before the start tells whether the first prompt was typed in the middle of a turn.
     let mut unread: VecDeque<_> = database
@@ -67,6 +69,7 @@ pub fn open(file: &Path, session: &str, start: u64) -> Result<Box<dyn Reader>> {
         was_undone: read_to > 0
             && start == read_to
             && !latest.iter().chain(unread.front()).any(is_at_position),
+        forked_from,
         database,
         unread,
         latest: latest.unwrap_or_default(),
@@ -76,14 +79,15 @@ pub fn open(file: &Path, session: &str, start: u64) -> Result<Box<dyn Reader>> {
 }
 
 /// A fork begins with copies, which have new ids and keep their times. They count only if the originals are gone.
-fn end_of_copies(database: &Connection, session: &str) -> Result<i64> {
-    let query = "select coalesce(max(copy.time_created) + 1, 0)
-         from session fork join message copy on copy.session_id = fork.id and copy.time_created < fork.time_created
-         where fork.id = ?1 and exists (
-             select 1 from session older join message original on original.session_id = older.id
-             where older.time_created < fork.time_created and original.time_created = copy.time_created
-         )";
-    Ok(database.query_row(query, [session], |row| row.get(0))?)
+/// This is where they end, and the session that has the latest original.
+fn copies(database: &Connection, session: &str) -> Result<(i64, String)> {
+    let query = "select copy.time_created + 1, older.id from session fork
+         cross join message copy on copy.session_id = fork.id and copy.time_created < fork.time_created
+         cross join session older on older.time_created < fork.time_created
+         cross join message original on original.session_id = older.id and original.time_created = copy.time_created
+         where fork.id = ?1 order by copy.time_created desc, older.time_created limit 1";
+    let found = database.query_row(query, [session], |row| Ok((row.get(0)?, row.get(1)?)));
+    Ok(found.optional()?.unwrap_or_default())
 }
 
 /// `opencode run` forbids its session to ask the user. A person may go on with it, so only its first prompt counts.
@@ -108,6 +112,7 @@ impl Reader for Messages {
         let parts: Vec<_> =
             query.query_map([&message.id], |row| data_of(row, 0))?.collect::<Result<_, _>>()?;
         scene.time = Timestamp::from_millisecond(message.created).ok();
+        scene.continues.clone_from(&self.forked_from);
         let mut facts = Vec::new();
         if std::mem::take(&mut self.was_undone) {
             facts.push(Fact::Rewound(Back::To(Timestamp::from_millisecond(self.latest.created)?)));

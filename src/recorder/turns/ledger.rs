@@ -200,6 +200,7 @@ impl KnownTurn {
         }
         self.now.edit_details(|turn: &mut Turn| {
             turn.scripted = turn.scripted.or(told.scripted);
+            turn.continues = turn.continues.take().or(told.continues);
             turn.teammate = turn.teammate.take().or(told.teammate);
             turn.session = turn.session.take().filter(|id| !id.is_empty()).or(told.session);
         });

@@ -60,6 +60,7 @@ impl Sightings {
         sighting.turn.text = Some(injected::strip(&prompt.text));
         sighting.turn.edit_details(|turn: &mut Turn| {
             turn.scripted = (prompt.is_scripted || injected::is_a_programs(&prompt.text)).then_some(true);
+            turn.continues = Some(scene.continues.clone()).filter(|session| !session.is_empty());
             turn.teammate = Some(scene.teammate.clone()).filter(|name| !name.is_empty());
         });
         sighting.prompt.clone_from(&prompt.text);

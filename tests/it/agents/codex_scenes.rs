@@ -114,6 +114,12 @@ impl Imported {
     }
 
     #[track_caller]
+    fn assert_the_last_turn_continues(&self, earlier: usize) {
+        let turns = self.turns();
+        assert_eq!(turns.last().unwrap()["metadata"]["continues"], turns[earlier]["metadata"]["session"]);
+    }
+
+    #[track_caller]
     fn assert_a_subagent_mended_it(&self, report: &str) {
         assert_eq!(self.texts("delegated"), ["Mend the rounding and run the tests"]);
         assert_eq!(self.texts("report"), [report]);
@@ -159,7 +165,9 @@ fn what_codex_exec_asks_is_scripted() {
 
 #[test]
 fn a_codex_fork_adds_only_what_is_new() {
-    let story = Imported::scene("codex", "fork").story();
+    let scene = Imported::scene("codex", "fork");
+    scene.assert_the_last_turn_continues(0);
+    let story = scene.story();
     let expected = [
         "First thing => -",
         "Second thing => Did both.",
@@ -354,6 +362,7 @@ fn opencode_s_session_is_kept_with_its_dialog_subagent_summary_and_fork() {
     assert_eq!(scene.texts("summary"), ["MOCK-SUMMARY: the rounding fix is half done."]);
     scene.assert_a_subagent_mended_it("Halves now round up, and the tests pass.");
     assert_eq!(scene.tokens("input"), 11 * 1200);
+    scene.assert_the_last_turn_continues(1);
 }
 
 #[test]
