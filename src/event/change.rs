@@ -33,6 +33,8 @@ pub struct Sighting {
     /// Whether the steps are a subagent's.
     pub is_delegated: bool,
     pub steps: Vec<Step>,
+    /// The time of a whole to-do list among the steps, and each text that it has from the list before it.
+    pub repeated_todos: Vec<(Timestamp, String)>,
     /// Each with its start, if that is known.
     pub commands: Vec<(Event, Option<Timestamp>)>,
 }

@@ -99,6 +99,11 @@ impl Gate {
             && (self.was_paused(time) || event.kind().comes_by_hook() && self.stops.cover(time))
     }
 
+    /// False if nothing was ever forgotten, and recording went on until `time`.
+    pub(crate) fn has_left_out_before(&self, time: Timestamp) -> bool {
+        self.pauses.began_before(time) || self.stops.began_before(time) || self.forgotten.has_any()
+    }
+
     /// False if nothing that was forgotten can be dated as this event is.
     pub(crate) fn has_forgotten_near(&self, event: &Event) -> bool {
         self.forgotten.has_any_near(event)

@@ -176,6 +176,12 @@ impl Forgotten {
         })
     }
 
+    pub fn has_any(&self) -> bool {
+        let files = self.store.state_file("").read_dir().into_iter().flatten().flatten();
+        !self.ranges.known.is_empty()
+            || files.into_iter().any(|file| file.file_name().to_string_lossy().starts_with(MARKS_PREFIX))
+    }
+
     pub fn has_any_near(&self, event: &Event) -> bool {
         let has_marks = |day| self.store.state_file(&ErasedEvents::file(day)).exists();
         !self.ranges.known.is_empty() || days_near(event).into_iter().any(has_marks)

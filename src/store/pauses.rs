@@ -68,6 +68,10 @@ impl Pauses {
         self.known.last().copied().filter(|pause| pause.is_in_force(Timestamp::now()))
     }
 
+    pub fn began_before(&self, time: Timestamp) -> bool {
+        self.known.iter().any(|pause| pause.from < time)
+    }
+
     pub fn cover(&self, time: Timestamp) -> bool {
         let covers = |pause: &Pause| pause.from <= time && pause.until.is_none_or(|until| time < until);
         self.lost_until.is_some_and(|until| time <= until) || self.known.iter().any(covers)

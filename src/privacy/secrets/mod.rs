@@ -56,13 +56,29 @@ pub fn is_secret_key(name: &str) -> bool {
     )
 }
 
+/// The text as weaker rules may have masked it: with each choice of its first few secrets, and with no other.
+pub fn partial_maskings(text: &str) -> impl Iterator<Item = String> {
+    const VARIED: usize = 5;
+    let secrets = secrets_in(text);
+    (0..1 << secrets.len().min(VARIED)).map(move |choice| {
+        let first = secrets.iter().take(VARIED).enumerate();
+        with_masks(text, first.filter(|(place, _)| choice >> place & 1 == 1).map(|(_, secret)| secret))
+    })
+}
+
 fn mask_once(text: &str) -> Option<String> {
+    let secrets = secrets_in(text);
+    (!secrets.is_empty()).then(|| with_masks(text, secrets.iter()))
+}
+
+fn secrets_in(text: &str) -> Vec<Span> {
     let mut secrets = find(text.as_bytes());
     secrets.retain(|secret| text.get(secret.clone()).is_some_and(|value| !value.is_empty() && value != MASK));
-    if secrets.is_empty() {
-        return None;
-    }
     secrets.sort_by_key(|secret| secret.start);
+    secrets
+}
+
+fn with_masks<'a>(text: &str, secrets: impl Iterator<Item = &'a Span>) -> String {
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;
     for secret in secrets {
@@ -74,7 +90,7 @@ fn mask_once(text: &str) -> Option<String> {
         copied = copied.max(secret.end);
     }
     masked.push_str(&text[copied..]);
-    Some(masked)
+    masked
 }
 
 fn find(text: &[u8]) -> Vec<Span> {

@@ -111,6 +111,14 @@ fn chosen_turns(
     let is_agents = Finder::new("agent_");
     let lines = lines_of(content).filter(|line| is_agents.find(line).is_some()).filter_map(Event::parse);
     let lines = lines.filter(|line| candidates.contains(StepsLine::turn_of(line).unwrap_or(&line.id)));
+    // Steps whose turn's own line is damaged or gone still hold their text. That line, if there is one, comes later.
+    let lines: Vec<_> = lines.collect();
+    let stand_in = |line: &Event| {
+        let id = StepsLine::turn_of(line)?.to_owned();
+        Some(Event { id, ..Event::identified(Kind::AgentTurn, line.time(), &[]) })
+    };
+    let stand_ins: Vec<_> = lines.iter().filter_map(stand_in).collect();
+    let lines = stand_ins.into_iter().chain(lines);
     let whole = |(mut turn, steps): (Event, _)| {
         turn.add_steps(steps);
         turn

@@ -123,8 +123,9 @@ impl Recorder {
             )
         };
         let mark = |cut: &Cut, day| cut.marks().save(day, &store.lock(patience)?);
-        let erased = cut_all_days(&store, &self.projects.local_projects(), target, &erase, &mark, progress)?;
-        self.trim_turns(target, &erased.turns)?;
+        let mut erased =
+            cut_all_days(&store, &self.projects.local_projects(), target, &erase, &mark, progress)?;
+        self.trim_turns(target, &mut erased.turns)?;
         erased.traces.remove(&store, target, patience)?;
         self.write(&mut Vec::new())?;
         if reaches_now {
@@ -135,7 +136,7 @@ impl Recorder {
     }
 
     /// Looks at the days on which a turn may reach into the range, or an erased turn's session may have gone on.
-    fn trim_turns(&self, target: &Target, erased: &[ErasedTurn]) -> Result<()> {
+    fn trim_turns(&self, target: &Target, erased: &mut Vec<ErasedTurn>) -> Result<()> {
         let range_start = target.is_range().then(|| *target.times.start());
         let Some(start) = erased.iter().map(ErasedTurn::start).chain(range_start).min() else {
             return Ok(());
@@ -143,6 +144,21 @@ impl Recorder {
         let mut days = self.store.own_days()?;
         days.retain(|&day| start < times_of(day).end);
         let (store, patience) = (&self.store, self.patience);
+        for &day in
+            days.iter().filter(|&&day| target.is_range() && times_of(day).start <= *target.times.end())
+        {
+            erased.extend(ErasedTurn::parts_in(&store::read_day(store.events_dir(), day)?, target));
+        }
+        if !erased.is_empty() {
+            let mut forks = Vec::new();
+            for &day in &days {
+                store::events_holding(store.events_dir(), day, &[r#""continues":"#], |turn| {
+                    forks.push(turn)
+                })?;
+            }
+            forks.sort_by_key(Event::time);
+            erased.iter_mut().for_each(|turn| forks.iter().for_each(|fork| turn.follow_fork(fork)));
+        }
         days.into_par_iter().try_for_each(|day| {
             let bar =
                 |commands: &Vec<Event>, locked: &store::Locked| ErasedEvents::of(commands).save(day, locked);

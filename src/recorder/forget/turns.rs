@@ -9,10 +9,12 @@ use crate::event::details::{AgentRun, Turn};
 use crate::event::{Act, Event, Kind, Step, StepsLine, Time, turns_with_steps};
 use crate::store::{self, lines_of};
 
-/// What the rest of a session may have from an erased turn.
+/// What the rest of a session may have from an erased turn, or from the erased part of one.
 pub(super) struct ErasedTurn {
-    id: String,
-    session: String,
+    /// `None` for a part, since the turn's other commands stay.
+    id: Option<String>,
+    /// Its own session, and then those that were forked from it since.
+    sessions: Vec<String>,
     /// In milliseconds.
     times: std::ops::RangeInclusive<i64>,
     /// The to-dos that were made in it.
@@ -22,30 +24,61 @@ pub(super) struct ErasedTurn {
 impl ErasedTurn {
     pub fn of(turn: &Event) -> Option<Self> {
         let details: Turn = turn.details();
-        let is_list = |step: &&Step| matches!(step.act, Act::Todos { .. } | Act::Todo { .. });
         let (carried, own): (Vec<_>, Vec<_>) =
-            turn.steps.iter().filter(is_list).partition(|step| step.time() <= turn.time());
+            turn.steps.iter().filter(|step| is_list(step)).partition(|step| step.time() <= turn.time());
         let carried: HashSet<_> = carried.into_iter().flat_map(Step::words).collect();
         let open = details.todos.iter().flatten().map(|todo| todo.text.as_str());
         let todos = own.into_iter().flat_map(Step::words).chain(open).filter(|text| !carried.contains(text));
         let end = details.until.as_ref().map_or(turn.millis(), |until| until.instant().as_millisecond());
         Some(Self {
-            id: turn.id.clone(),
+            id: Some(turn.id.clone()),
             todos: todos.map(String::from).collect(),
-            session: details.session?,
+            sessions: vec![details.session?],
             times: turn.millis()..=end,
         })
+    }
+
+    /// The parts of a day's turns that lie in the range.
+    pub fn parts_in(content: &[u8], target: &Target) -> Vec<Self> {
+        let is_agents = Finder::new("agent_");
+        let lines = lines_of(content).filter(|line| is_agents.find(line).is_some()).filter_map(Event::parse);
+        let part = |(turn, steps): (Event, Vec<Step>)| {
+            let is_erased = |step: &&Step| is_in_range(&step.at, &turn, target);
+            let start = steps.iter().filter(is_erased).map(Step::time).min()?;
+            let lists = || steps.iter().filter(|step| is_list(step));
+            let older: HashSet<_> =
+                lists().filter(|step| step.time() < start).flat_map(Step::words).collect();
+            let todos = lists().filter(is_erased).flat_map(Step::words).filter(|text| !older.contains(text));
+            Some(Self {
+                id: None,
+                sessions: vec![turn.session()?.to_owned()],
+                times: start.as_millisecond()..=start.as_millisecond(),
+                todos: todos.map(String::from).collect(),
+            })
+        };
+        turns_with_steps(lines).into_iter().filter_map(part).collect()
     }
 
     pub fn start(&self) -> i64 {
         *self.times.start()
     }
 
+    /// Takes in the session of a later turn, if that goes on from one which has this turn.
+    pub fn follow_fork(&mut self, turn: &Event) {
+        if let Turn { continues: Some(parent), session: Some(fork), .. } = turn.details()
+            && self.start() <= turn.millis()
+            && self.sessions.contains(&parent)
+            && !self.sessions.contains(&fork)
+        {
+            self.sessions.push(fork);
+        }
+    }
+
     /// The commands that earlier versions stored name no turn.
     fn ran(&self, command: &Event) -> bool {
         match command.details::<AgentRun>().turn {
-            Some(turn) => turn == self.id,
-            None => command.session() == Some(&self.session) && self.times.contains(&command.millis()),
+            Some(turn) => Some(turn) == self.id,
+            None => command.session() == Some(&self.sessions[0]) && self.times.contains(&command.millis()),
         }
     }
 }
@@ -61,7 +94,7 @@ pub(super) fn trim(
     let sessions: HashSet<_> = erased
         .iter()
         .filter(|turn| turn.start() < store::times_of(day).end)
-        .map(|turn| &turn.session)
+        .flat_map(|turn| &turn.sessions)
         .collect();
     if !is_near_range
         && !sessions.into_iter().any(|session| memchr::memmem::find(content, session.as_bytes()).is_some())
@@ -105,23 +138,19 @@ pub(super) fn trim(
 fn trimmed(turn: &Event, target: &Target, erased: &[ErasedTurn]) -> Event {
     let mut steps = turn.steps.clone();
     let mut details: Turn = turn.details();
-    let is_in_range = |time: &Time| {
-        target.is_range()
-            && target.times.contains(&time.instant().as_millisecond())
-            && (target.matches)(&Event { timestamp: time.clone(), steps: Vec::new(), ..turn.clone() })
-    };
+    let is_in_range = |time: &Time| is_in_range(time, turn, target);
     steps.retain(|step| matches!(step.act, Act::Request { .. } | Act::Gap) || !is_in_range(&step.at));
     let mut has_gap = steps.len() < turn.steps.len() || details.until.as_ref().is_some_and(is_in_range);
     if has_gap {
         details = Turn { outcome: None, last_words: None, edited: None, todos: None, until: None, ..details };
     }
-    for earlier in erased
-        .iter()
-        .filter(|it| details.session.as_ref() == Some(&it.session) && it.start() <= turn.millis())
-    {
+    let end = turn.steps.last().map_or(turn.time(), Step::time).as_millisecond();
+    for earlier in erased.iter().filter(|it| {
+        details.session.as_ref().is_some_and(|own| it.sessions.contains(own)) && it.start() <= end
+    }) {
         // A summary retells all of the session before it.
         steps.retain_mut(|step| match &mut step.act {
-            Act::Summary { .. } => false,
+            Act::Summary { .. } => step.at.instant().as_millisecond() < earlier.start(),
             Act::Todo { item } => !earlier.todos.contains(&item.text),
             Act::Todos { items } => {
                 items.retain(|item| !earlier.todos.contains(&item.text));
@@ -139,4 +168,14 @@ fn trimmed(turn: &Event, target: &Target, erased: &[ErasedTurn]) -> Event {
     let mut trimmed = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
     trimmed.add_steps(steps);
     trimmed
+}
+
+fn is_list(step: &Step) -> bool {
+    matches!(step.act, Act::Todos { .. } | Act::Todo { .. })
+}
+
+fn is_in_range(time: &Time, turn: &Event, target: &Target) -> bool {
+    target.is_range()
+        && target.times.contains(&time.instant().as_millisecond())
+        && (target.matches)(&Event { timestamp: time.clone(), steps: Vec::new(), ..turn.clone() })
 }

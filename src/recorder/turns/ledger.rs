@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::SeenSteps;
 use super::pairing::{self, Match, TOLERANCE_MS};
-use crate::event::details::{AgentRun, Turn};
+use crate::event::details::{AgentRun, Todo, Turn};
 use crate::event::{Act, Event, Kind, Outline, Step, turns_with_steps};
 use crate::git::is_other_worktree;
 use crate::recorder::prepare::PreparedChange;
@@ -220,12 +220,18 @@ impl KnownTurn {
         {
             self.now.move_to(turn.clone());
         }
+        let follows_gap = [&self.now.steps, &self.pending, &seen.steps].into_iter().any(|it| has_gap(it));
         for step in &seen.steps {
-            match step.act {
+            match &step.act {
                 Act::Request { .. } => self.pending.push(named_request(step, turn, &self.now)),
                 // A summary retells the whole session, and so what was kept out of it.
-                Act::Summary { .. }
-                    if [&self.now.steps, &self.pending, &seen.steps].into_iter().any(|it| has_gap(it)) => {}
+                Act::Summary { .. } if follows_gap => {}
+                // So does a list that repeats a to-do which the turn does not have.
+                Act::Todos { items } if follows_gap => {
+                    let is_kept = |todo: &&Todo| !seen.repeats(step, todo) || self.has_todo(todo);
+                    let items = items.iter().filter(is_kept).cloned().collect();
+                    self.pending.push(Step { act: Act::Todos { items }, ..step.clone() });
+                }
                 _ => self.pending.push(step.clone()),
             }
         }
@@ -237,6 +243,11 @@ impl KnownTurn {
             let time = last_time(&self.now.steps).unwrap_or(self.now.time());
             self.pending.push(Step::new(time, end.clone()));
         }
+    }
+
+    fn has_todo(&self, todo: &Todo) -> bool {
+        let lists_it = |step: &Step| matches!(&step.act, Act::Todos { items } if items.iter().any(|item| item.text == todo.text));
+        self.now.steps.iter().chain(&self.pending).any(lists_it)
     }
 
     fn add_pending(&mut self) {

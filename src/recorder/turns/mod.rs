@@ -9,15 +9,16 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
 
 pub(super) use self::ledger::Ledger;
 use super::Recorder;
 use super::prepare::{Mode, PreparedChange};
-use crate::event::details::AgentRun;
+use crate::event::details::{AgentRun, Todo};
 use crate::event::{Act, Event, Kind, Sighting, Step};
 use crate::git::Checkout;
 use crate::paths;
-use crate::privacy::Verdict;
+use crate::privacy::{Verdict, secrets};
 use crate::store::forgotten::WasForgotten;
 
 /// What goes with a turn's event from a [`Sighting`] to the disk. The fields mean what they do there.
@@ -27,6 +28,9 @@ pub(super) struct SeenSteps {
     previous: Option<String>,
     near: Vec<Timestamp>,
     is_delegated: bool,
+    /// The time of a list, and the hash of each text that it repeats, as that is kept.
+    #[serde(default)]
+    repeated_todos: Vec<(Timestamp, u64)>,
     /// How the turn ended, if that was at a time which must not be recorded.
     hidden_end: Option<Act>,
 }
@@ -47,6 +51,19 @@ impl SeenSteps {
         }
     }
 
+    /// A fork that was made after a compaction does not show which turns its first summary retells.
+    fn begins_with_summary(&self) -> bool {
+        self.previous.is_none()
+            && matches!(
+                &self.steps[..],
+                [Step { act: Act::Request { .. }, .. }, Step { act: Act::Summary { .. }, .. }, ..]
+            )
+    }
+
+    fn repeats(&self, list: &Step, todo: &Todo) -> bool {
+        self.repeated_todos.contains(&(list.time(), hash(&todo.text)))
+    }
+
     pub fn is_from_hook(&self) -> bool {
         self.steps.first().is_some_and(|step| step.hook)
     }
@@ -55,14 +72,20 @@ impl SeenSteps {
 impl Recorder {
     /// The turn, without what is excluded, masked and cut; and then its commands.
     pub(super) fn prepare_sighting(&mut self, sighting: Sighting) -> Vec<PreparedChange> {
-        let Sighting { mut turn, prompt, previous, near, is_delegated, steps, commands } = sighting;
+        let Sighting { mut turn, prompt, previous, near, is_delegated, steps, repeated_todos, commands } =
+            sighting;
         let verdict = self.gate.privacy.exclusions.judge(&turn);
         if turn.text.is_some()
             && (verdict != Verdict::Keep || self.was_forgotten_in_other_words(&turn, &prompt))
         {
             return Vec::new();
         }
-        let mut seen = SeenSteps { steps, previous, near, is_delegated, hidden_end: None };
+        let as_kept = |(time, text): (_, String)| (time, hash(&wording::label(&text, &self.gate.privacy)));
+        let repeated_todos = repeated_todos.into_iter().map(as_kept).collect();
+        let mut seen = SeenSteps { steps, previous, near, is_delegated, repeated_todos, hidden_end: None };
+        if seen.begins_with_summary() && self.gate.has_left_out_before(turn.time()) {
+            seen.steps.push(Step::new(turn.time(), Act::Gap));
+        }
         if verdict == Verdict::Keep {
             self.clean_steps(&turn, &mut seen);
         } else {
@@ -125,16 +148,22 @@ impl Recorder {
 
     /// Earlier versions marked a forgotten request by the text that they had stored. They cut it short, and 0.2 kept
     /// pasted blocks and masked less.
-    fn was_forgotten_in_other_words(&self, turn: &Event, prompt: &str) -> bool {
+    fn was_forgotten_in_other_words(&mut self, turn: &Event, prompt: &str) -> bool {
         if !self.gate.has_forgotten_near(turn) {
             return false;
         }
         let (agent, folder) = (turn.agent().unwrap_or_default(), turn.path.as_deref().unwrap_or_default());
+        // A query may have been confined to a project.
+        let mut placed = turn.clone();
+        self.projects.classify(&mut placed, false);
+        let labels = self.projects.earlier_labels(&placed);
         let texts = [turn.text.as_deref().unwrap_or_default(), prompt.trim()];
-        texts.into_iter().flat_map(|text| [text.into(), self.gate.mask(text)]).any(|text| {
+        let maskings = |text| secrets::partial_maskings(text).chain([self.gate.mask(text).into_owned()]);
+        texts.into_iter().flat_map(maskings).any(|text| {
             let text = wording::request(&text, wording::EARLIER_REQUEST_BYTES);
             let id = Event::transcribed_turn(agent, turn.time(), folder, &text).id;
-            self.gate.was_forgotten(&Event { id, text: Some(text), ..turn.clone() }, &[]) == WasForgotten::Yes
+            self.gate.was_forgotten(&Event { id, text: Some(text), ..placed.clone() }, &labels)
+                == WasForgotten::Yes
         })
     }
 
@@ -148,6 +177,10 @@ impl Recorder {
                 || self.gate.was_forgotten(&bare.clone().at(step.time()), &labels) == WasForgotten::Yes
         });
     }
+}
+
+fn hash(text: &str) -> u64 {
+    XxHash3_64::oneshot(text.as_bytes())
 }
 
 /// Agents try things out in the temporary folder, and keep their plans and notes in their own. A worktree is

@@ -33,9 +33,13 @@ pub fn command(masked: &str) -> String {
     cut_middle(masked, COMMAND_BYTES, REQUEST_HEAD, GAP)
 }
 
+pub fn label(text: &str, privacy: &Privacy) -> String {
+    one_line(&privacy.mask(text), LABEL_BYTES)
+}
+
 /// Masks and cuts every text of a step.
 pub fn clean(step: &mut Step, privacy: &Privacy, limit: usize) {
-    let label = |text: &mut String| *text = one_line(&privacy.mask(text), LABEL_BYTES);
+    let label = |text: &mut String| *text = label(text, privacy);
     let todo =
         |todo: &mut Todo| [&mut todo.number, &mut todo.text, &mut todo.status].into_iter().for_each(label);
     step.by.iter_mut().for_each(label);

@@ -218,6 +218,9 @@ impl Conversation {
         }
         let Some(index) = self.current else { return };
         let mark = &mut self.thread.read[index];
+        if let Fact::Step(Act::Todos { items }) = &fact {
+            self.sightings.note_list(mark, &self.scene, items, time, &mut self.thread.todos);
+        }
         match fact {
             Fact::Step(Act::Ended { .. }) if self.tentative.is_some() => {}
             // A transcript marks an end after much that is no reply, such as a compaction.

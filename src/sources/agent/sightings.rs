@@ -8,7 +8,7 @@ use super::thread::{Mark, Phase, Thread, hash};
 use crate::checks::{self, Outcome};
 use crate::clients::{Fact, Prompt, Run, Scene, injected};
 use crate::command_line::without_here_documents;
-use crate::event::details::{AgentRun, Ending, Turn};
+use crate::event::details::{AgentRun, Ending, Todo, Turn};
 use crate::event::{Act, Change, Event, Kind, Sighting, Step};
 use crate::paths;
 use crate::privacy::secrets;
@@ -150,6 +150,20 @@ impl Sightings {
         self.of_turn(mark, scene).steps.push(step);
     }
 
+    /// Notes which to-dos of a whole list were `listed` before it, and puts its own in their place.
+    pub fn note_list(
+        &mut self,
+        mark: &Mark,
+        scene: &Scene,
+        list: &[Todo],
+        time: Timestamp,
+        listed: &mut Vec<u64>,
+    ) {
+        let repeated = list.iter().filter(|todo| hash(&todo.text).is_some_and(|hash| listed.contains(&hash)));
+        self.of_turn(mark, scene).repeated_todos.extend(repeated.map(|todo| (time, todo.text.clone())));
+        *listed = list.iter().filter_map(|todo| hash(&todo.text)).collect();
+    }
+
     pub fn add_stray_command(&mut self, scene: &Scene, run: &Run, time: Timestamp, failed: &mut Vec<u64>) {
         if let Some(command) = self.command(scene, run, time, failed) {
             let mut sighting = self.blank(&Mark { time, ..Mark::default() }, scene);
@@ -185,6 +199,7 @@ impl Sightings {
             near: self.announced.clone(),
             is_delegated: !scene.subagent.is_empty(),
             steps: Vec::new(),
+            repeated_todos: Vec::new(),
             commands: Vec::new(),
         }
     }

@@ -17,6 +17,8 @@ pub struct Thread {
     pub(super) announced: Vec<Mark>,
     /// The hashes of the latest commands that failed.
     pub(super) failed: Vec<u64>,
+    /// The hashes of the to-dos in the latest whole list.
+    pub(super) todos: Vec<u64>,
 }
 
 /// One turn, as a hook or the transcript calls it.

@@ -4,12 +4,14 @@ mod claude_scenes;
 mod clients;
 mod codex_scenes;
 mod faults;
+mod keeping;
 mod live;
 mod privacy;
 mod session;
 #[cfg(unix)]
 mod states;
 mod turns;
+mod upgrade;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
