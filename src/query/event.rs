@@ -1,10 +1,8 @@
 //! What an id names: an event, a commit by its hash, or a session. The start of an id will do.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, bail, ensure};
 
-use super::{Events, Filter, Range, Words};
+use super::{Events, Filter, Range, Words, sessions};
 use crate::event::details::GitCommit;
 use crate::event::{Event, Kind};
 use crate::store::History;
@@ -58,7 +56,7 @@ pub fn look_up(history: &History, id: &str) -> Result<Named> {
     let id = given(id)?;
     let mut candidates = events(history, id, Range::ALL, |event| Named::Event(Box::new(event)))?;
     if !candidates.iter().any(|candidate| same_name(&candidate.id, id)) {
-        candidates.extend(sessions(history, id)?);
+        candidates.extend(session(history, id)?);
         candidates.extend(commits(history, id)?);
     }
     choose(id, candidates)
@@ -83,49 +81,32 @@ fn events<T>(history: &History, id: &str, range: Range, wrap: fn(Event) -> T) ->
     Ok(found.into_iter().map(candidate).collect())
 }
 
-fn sessions(history: &History, start: &str) -> Result<Vec<Candidate<Named>>> {
-    let found = grouped(history, Kind::AgentTurn, start, |turn| turn.session().map(String::from))?;
-    let candidate = |(id, turns): (String, Vec<Event>)| Candidate {
-        id: id.clone(),
-        note: format!("(a session of {:.0})", turns[0].time()),
-        found: Named::Session { id, turns },
-    };
-    Ok(found.into_iter().map(candidate).collect())
+fn session(history: &History, start: &str) -> Result<Option<Candidate<Named>>> {
+    let Some(exchanges) = sessions::find(history, start)? else { return Ok(None) };
+    let turns = Vec::from_iter(exchanges.into_iter().map(|exchange| exchange.event));
+    let id = turns[0].session().unwrap_or_default().to_owned();
+    let note = format!("(a session of {:.0})", turns[0].time());
+    Ok(Some(Candidate { id: id.clone(), note, found: Named::Session { id, turns } }))
 }
 
 fn commits(history: &History, start: &str) -> Result<Vec<Candidate<Named>>> {
     if start.len() < MIN_HASH_DIGITS || !start.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Ok(Vec::new());
     }
-    let found = grouped(history, Kind::GitCommit, start, |commit| commit.details::<GitCommit>().head)?;
-    let candidate = |(id, copies): (String, Vec<Event>)| {
-        // Two clones may hold one commit, and one of them may have dropped it.
-        let commit = copies.into_iter().min_by_key(Event::is_dropped)?;
-        let note = format!("(a commit of {:.0})", commit.time());
-        Some(Candidate { id, note, found: Named::Event(Box::new(commit)) })
-    };
-    Ok(found.into_iter().filter_map(candidate).collect())
-}
-
-/// The events of a kind whose key begins with `start`, by key and oldest first.
-fn grouped(
-    history: &History,
-    kind: Kind,
-    start: &str,
-    key_of: fn(&Event) -> Option<String>,
-) -> Result<BTreeMap<String, Vec<Event>>> {
-    let mut filter = Filter::default().with_dropped_commits().of_kind(kind);
+    let mut filter = Filter::default().with_dropped_commits().of_kind(Kind::GitCommit);
     filter.words = Words::value(start);
-    let start = fold(start);
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for event in Events::new(history, filter) {
-        let event = event?;
-        if let Some(key) = key_of(&event).filter(|key| fold(key).starts_with(&start)) {
-            groups.entry(key).or_default().push(event);
-        }
-    }
-    groups.values_mut().for_each(|events| events.reverse());
-    Ok(groups)
+    let mut found = Events::new(history, filter).up_to(usize::MAX)?;
+    let hash = |commit: &Event| fold(&commit.details::<GitCommit>().head.unwrap_or_default());
+    found.retain(|commit| hash(commit).starts_with(&fold(start)));
+    // Two clones may hold one commit, and one of them may have dropped it.
+    found.sort_by_cached_key(|commit| (hash(commit), commit.is_dropped()));
+    found.dedup_by_key(|commit| hash(commit));
+    let candidate = |commit: Event| Candidate {
+        id: hash(&commit),
+        note: format!("(a commit of {:.0})", commit.time()),
+        found: Named::Event(Box::new(commit)),
+    };
+    Ok(found.into_iter().map(candidate).collect())
 }
 
 fn choose<T>(id: &str, mut candidates: Vec<Candidate<T>>) -> Result<T> {
