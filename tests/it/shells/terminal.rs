@@ -124,7 +124,7 @@ impl<'a> Terminal<'a> {
             let open = std::fs::read_dir(format!("/proc/{}/fd", self.shell.0.id())).into_iter().flatten();
             Vec::from_iter(open.map(|entry| entry.unwrap().file_name()))
         };
-        format!("{:?}", (0..3).map(look).min_by_key(Vec::len))
+        format!("{:?}", (0..10).map(look).min_by_key(Vec::len))
     }
 
     /// Types `exit`, and returns how long it takes until no process holds the terminal.
