@@ -46,10 +46,6 @@ pub struct Revision {
     pub time: Timestamp,
     /// The metadata to write over the stored one. A null removes its key.
     pub details: Map<String, Value>,
-    /// The folder that the event moves to, if it does.
-    pub folder: Option<String>,
-    /// When what it tells happened, which decides whether a pause bars it. `None` means now.
-    pub happened: Option<Timestamp>,
 }
 
 impl Change {
@@ -64,7 +60,7 @@ impl Change {
 
 impl Revision {
     pub fn new(id: &str, time: Timestamp, details: &impl Serialize) -> Self {
-        Self { id: id.to_owned(), time, details: entries_of(details), folder: None, happened: None }
+        Self { id: id.to_owned(), time, details: entries_of(details) }
     }
 }
 

@@ -151,17 +151,15 @@ impl Recorder {
     }
 
     fn place_revision(&mut self, revision: Revision) -> Option<Event> {
-        let was_recording = match revision.happened {
-            Some(time) => self.gate.was_recording(time),
-            None => !self.gate.is_paused() && !self.gate.is_stopped(),
-        };
         let mut event = Event {
             id: revision.id,
-            path: revision.folder,
             metadata: Value::Object(revision.details),
             ..Event::new(Kind::Unknown).at(revision.time)
         };
-        if !was_recording || self.gate.privacy.exclusions.judge(&event) != Verdict::Keep {
+        if self.gate.is_paused()
+            || self.gate.is_stopped()
+            || self.gate.privacy.exclusions.judge(&event) != Verdict::Keep
+        {
             return None;
         }
         self.projects.classify(&mut event, true);

@@ -157,17 +157,6 @@ impl Store {
         locked.replace_day(day, &new)?;
         Ok(Some(outcome))
     }
-
-    /// The latest version of one of our events.
-    pub fn find(&self, id: &str, time: Timestamp) -> Result<Option<Event>> {
-        let mut latest = None;
-        events_holding(self.events_dir(), day_of(time), &[id], |event| {
-            if event.id == id {
-                latest = Some(event);
-            }
-        })?;
-        Ok(latest)
-    }
 }
 
 impl Locked<'_> {

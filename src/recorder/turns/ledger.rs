@@ -1,6 +1,6 @@
 //! The stored turns that a batch of sightings may be about, and the lines that the batch adds to them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -72,10 +72,9 @@ impl Ledger {
     }
 
     fn read_stored(&mut self, store: &Store, times: &BTreeSet<i64>) -> Result<()> {
-        let mut days = BTreeMap::<_, Vec<String>>::new();
+        let mut days = BTreeSet::new();
         for edge in times.iter().flat_map(|time| [time - TOLERANCE_MS, time + TOLERANCE_MS]) {
-            let edge = Timestamp::from_millisecond(edge)?;
-            days.entry(day_of(edge)).or_default().push(edge.to_string());
+            days.insert(day_of(Timestamp::from_millisecond(edge)?));
         }
         let is_wanted = |line: &[u8]| {
             Outline::parse(line).is_some_and(|outline| {
@@ -84,7 +83,7 @@ impl Ledger {
                     && times.range(near).next().is_some()
             })
         };
-        for day in days.into_keys() {
+        for day in days {
             // Our folder is read last, so that our copy of a turn replaces another machine's.
             for (place, folder) in store.folders().iter().enumerate().rev() {
                 let mut lines = Vec::new();

@@ -2,18 +2,17 @@
 
 use jiff::Timestamp;
 
-use super::conversation::{Conversation, ECHO};
+use super::conversation::{Conversation, ECHO, opening_words};
 use super::sightings::Teller;
 use super::thread::{Mark, Phase, hash};
 use crate::clients::{Call, Fact, Occasion, Progress, Prompt, injected};
 use crate::event::details::Ending;
-use crate::event::{Act, COMPARED_BYTES, Event, Kind, Time};
+use crate::event::{Act, Event, Kind, Time};
 use crate::privacy::secrets;
-use crate::text::one_line;
 
 /// `None` if the person wrote none of the prompt.
 fn request_hash(prompt: &str) -> Option<u64> {
-    hash(&one_line(&secrets::mask(&injected::strip(prompt)), COMPARED_BYTES))
+    hash(&opening_words(&injected::strip(prompt)))
 }
 
 impl Conversation {

@@ -158,7 +158,7 @@ impl Conversation {
     }
 
     fn mark_of(&self, prompt: &Prompt, request: &str, time: Timestamp) -> Mark {
-        let words = one_line(&secrets::mask(request), COMPARED_BYTES);
+        let words = opening_words(request);
         let moment = time.to_string();
         let identity = [self.sightings.agent.as_str(), &moment, &prompt.id, &self.scene.folder, &words];
         let identity = if prompt.id.len() >= UNIQUE_ID_BYTES { &identity[..3] } else { &identity };
@@ -283,6 +283,11 @@ fn goes_on_with(current: &Mark, prompt: &Mark) -> bool {
     let is_other_exchange = current.exchange.zip(prompt.exchange).is_some_and(|(known, read)| known != read);
     let is_echo = current.request == prompt.request && prompt.time.duration_since(current.time).abs() < ECHO;
     current.phase == Phase::Working && !is_other_exchange && (prompt.request.is_none() || is_echo)
+}
+
+/// What a hook and the transcript know a request by. It is masked, since its hash is kept.
+pub(super) fn opening_words(request: &str) -> String {
+    one_line(&secrets::mask(request), COMPARED_BYTES)
 }
 
 fn is_slash_command(request: &str) -> bool {
