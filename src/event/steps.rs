@@ -1,23 +1,20 @@
-//! What was said and done in an agent's turn, step by step, and the `agent_steps` lines that hold it.
+//! What was said and done in an agent's turn, step by step.
 //!
 //! A turn's own line has its request and a summary. Each step is appended once, in a line that has the turn's time
 //! and names its id. Readers never meet those lines: the store gives their steps to the turn, as [`Event::steps`].
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::details::{Ending, Todo};
-use super::{Event, Kind, Time};
+use super::{Event, Kind, StepsLine, Time};
 
-/// A line takes steps until it is this long. With one more step it is still far from the longest line allowed.
-const LINE_BYTES: usize = 256 << 10;
 /// Texts of one moment that begin alike are one step, since another `messageLimit` cuts them elsewhere.
 const COMPARED_BYTES: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
-    pub at: Time,
+pub struct Step<At = Time> {
+    pub at: At,
     /// The subagent that did it, if it was not the session's own agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
@@ -114,22 +111,13 @@ pub struct ModelCall {
     pub id: String,
     pub model: String,
     /// Without those that were read from a cache or written to one.
-    #[serde(skip_serializing_if = "is_zero")]
     pub input: u64,
     /// With the reasoning.
-    #[serde(skip_serializing_if = "is_zero")]
     pub output: u64,
-    #[serde(skip_serializing_if = "is_zero")]
     pub cache_read: u64,
-    #[serde(skip_serializing_if = "is_zero")]
     pub cache_write: u64,
     /// The part of `cache_write` that is kept for an hour, which costs more.
-    #[serde(skip_serializing_if = "is_zero")]
     pub cache_write_1h: u64,
-}
-
-fn is_zero(count: &u64) -> bool {
-    *count == 0
 }
 
 /// What two records of one step have in common.
@@ -232,25 +220,6 @@ impl Act {
     }
 }
 
-/// The metadata of an `agent_steps` line.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct StepsLine {
-    pub turn: String,
-    pub steps: Vec<Step>,
-}
-
-impl StepsLine {
-    pub fn of(line: &Event) -> Option<Self> {
-        (line.kind() == Kind::AgentSteps).then(|| Self::deserialize(&line.metadata).unwrap_or_default())
-    }
-
-    /// The id of the turn whose steps a line holds.
-    pub fn turn_of(line: &Event) -> Option<&str> {
-        line.metadata.get("turn").filter(|_| line.kind() == Kind::AgentSteps)?.as_str()
-    }
-}
-
 /// The latest line of each turn among a day's lines, with the steps that were stored for it.
 pub fn turns_with_steps(lines: impl IntoIterator<Item = Event>) -> Vec<(Event, Vec<Step>)> {
     let mut turns = std::collections::BTreeMap::<(Timestamp, String), (Option<Event>, Vec<Step>)>::new();
@@ -312,27 +281,6 @@ impl Event {
             }
         }
         steps
-    }
-
-    /// The lines that add these steps to the turn.
-    pub fn lines_for(&self, steps: Vec<Step>) -> Vec<Self> {
-        let mut batches = Vec::<Vec<_>>::new();
-        let mut bytes = LINE_BYTES;
-        for step in steps {
-            if bytes >= LINE_BYTES {
-                batches.push(Vec::new());
-                bytes = 0;
-            }
-            bytes += step.to_json().len();
-            batches.last_mut().expect("the first step begins a batch").push(step);
-        }
-        let line = |steps| Self {
-            timestamp: self.timestamp.clone(),
-            machine: self.machine.clone(),
-            metadata: json!(StepsLine { turn: self.id.clone(), steps }),
-            ..Self::new(Kind::AgentSteps)
-        };
-        batches.into_iter().map(line).collect()
     }
 
     fn outcome(&self) -> Option<&str> {

@@ -1,5 +1,6 @@
 //! Builds a digest from the lines of a day file. The same bytes always give the same sections.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hasher};
 use std::io::{self, Read};
@@ -10,7 +11,7 @@ use twox_hash::XxHash3_64;
 
 use super::searchable;
 use super::{Among, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
-use crate::event::{Event, Kind, StepsLine};
+use crate::event::{Event, Kind, Step, StepsLine};
 use crate::store::Labels;
 use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
@@ -77,7 +78,8 @@ struct DigestBuilder {
 #[derive(Default)]
 struct StepLines {
     offsets: Vec<u32>,
-    folded: String,
+    /// Each text of the steps, folded.
+    texts: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -89,6 +91,11 @@ struct StringPool {
 }
 
 impl StringPool {
+    fn get(&self, string: u32) -> &str {
+        let start = string.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.folded[start as usize..self.ends[string as usize] as usize]
+    }
+
     fn intern(&mut self, text: &str) -> u32 {
         let key = searchable::string_key(text);
         *self.index.entry(key).or_insert_with(|| {
@@ -110,7 +117,9 @@ impl DigestBuilder {
             let lines =
                 self.steps.entry((event.millis(), XxHash3_64::oneshot(line.turn.as_bytes()))).or_default();
             lines.offsets.push(offset);
-            lines.folded += &searchable::words_of(&line.steps);
+            lines
+                .texts
+                .extend(line.steps.iter().flat_map(Step::words).map(|text| fold(&single_spaced(text))));
             return;
         }
         let labels = self.intern_labels(event);
@@ -171,7 +180,11 @@ impl DigestBuilder {
         let mut step_lines = Vec::new();
         for (row, number) in rows.iter_mut().zip(0..) {
             if let Some(lines) = steps.get(&(row.time, row.id)) {
-                row.steps = strings.intern(&lines.folded);
+                // The turn's own line repeats some, such as the edited paths and a plan that was its request.
+                let is_new =
+                    |text: &&str| [row.text, row.details].iter().all(|&own| !strings.get(own).contains(text));
+                let texts = Vec::from_iter(lines.texts.iter().map(String::as_str).filter(is_new));
+                row.steps = strings.intern(&texts.join(" "));
                 step_lines.extend(lines.offsets.iter().map(|&offset| (number, offset)));
             }
         }

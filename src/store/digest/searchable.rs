@@ -27,10 +27,6 @@ pub fn text_of(event: &Event) -> String {
     folded(values(event))
 }
 
-pub(super) fn words_of(steps: &[Step]) -> String {
-    folded(steps.iter().flat_map(Step::words))
-}
-
 pub(super) fn labels_of(event: &Event) -> String {
     folded(labels(event))
 }

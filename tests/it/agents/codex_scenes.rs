@@ -94,8 +94,8 @@ impl Imported {
 
     fn steps(&self, kind: &str) -> Vec<Value> {
         let lines = self.sandbox.events_of("agent_steps");
-        let steps = lines.iter().flat_map(|line| line["metadata"]["steps"].as_array().unwrap());
-        steps.filter(|step| step["kind"] == kind).cloned().collect()
+        let steps = lines.iter().flat_map(super::steps_in);
+        steps.filter(|step| step["kind"] == kind).collect()
     }
 
     fn texts(&self, kind: &str) -> Vec<String> {

@@ -19,6 +19,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use office_recorder::event::{Event, StepsLine};
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -71,6 +72,12 @@ fn stored(sandbox: &Sandbox, kind: &str) -> Vec<Value> {
         }
     }
     latest
+}
+
+/// The steps in a line of them, with its model calls and with whole times.
+fn steps_in(line: &Value) -> Vec<Value> {
+    let line = Event::parse(line.to_string().as_bytes()).unwrap();
+    StepsLine::of(&line).unwrap().steps.iter().map(|step| json!(step)).collect()
 }
 
 /// Each stored turn as `request => outcome`, oldest first.

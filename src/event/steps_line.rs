@@ -1,0 +1,155 @@
+//! The `agent_steps` lines that hold a turn's steps in a day file.
+//!
+//! Most steps are short, so what they have in common is not repeated: a time is counted from the line's own, and
+//! the calls of one model are rows of numbers.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Act, Event, Kind, ModelCall, Step, Time};
+
+/// A line takes steps until it is this long. With one more step it is still far from the longest line allowed.
+const LINE_BYTES: usize = 256 << 10;
+
+/// What an `agent_steps` line says.
+#[derive(Default)]
+pub struct StepsLine {
+    pub turn: String,
+    pub steps: Vec<Step>,
+}
+
+/// The metadata of a line.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct WrittenSteps {
+    turn: String,
+    steps: Vec<Step<WrittenTime>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    calls: Vec<CallsOfModel>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum WrittenTime {
+    MillisAfterTurn(i64),
+    Whole(Time),
+}
+
+#[derive(Serialize, Deserialize)]
+struct CallsOfModel {
+    model: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    by: Option<String>,
+    /// The time, the id, and the counts in the order of [`ModelCall`]'s fields.
+    rows: Vec<(WrittenTime, String, u64, u64, u64, u64, u64)>,
+}
+
+impl StepsLine {
+    pub fn of(line: &Event) -> Option<Self> {
+        if line.kind() != Kind::AgentSteps {
+            return None;
+        }
+        let WrittenSteps { turn, mut steps, calls } =
+            WrittenSteps::deserialize(&line.metadata).unwrap_or_default();
+        for CallsOfModel { model, by, rows } in calls {
+            steps.extend(rows.into_iter().map(
+                |(at, id, input, output, cache_read, cache_write, cache_write_1h)| {
+                    let model = model.clone();
+                    let call =
+                        ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h };
+                    Step { at, by: by.clone(), hook: false, act: Act::Call(call) }
+                },
+            ));
+        }
+        let dated = |Step { at, by, hook, act }| {
+            let at = match at {
+                WrittenTime::Whole(time) => time,
+                WrittenTime::MillisAfterTurn(millis) => {
+                    Timestamp::from_millisecond(line.millis().checked_add(millis)?).ok()?.into()
+                }
+            };
+            Some(Step { at, by, hook, act })
+        };
+        Some(Self { turn, steps: steps.into_iter().filter_map(dated).collect() })
+    }
+
+    /// The id of the turn whose steps a line holds.
+    pub fn turn_of(line: &Event) -> Option<&str> {
+        line.metadata.get("turn").filter(|_| line.kind() == Kind::AgentSteps)?.as_str()
+    }
+}
+
+impl WrittenSteps {
+    fn add(&mut self, step: Step, turn: &Event) {
+        let at = WrittenTime::MillisAfterTurn(step.time().as_millisecond() - turn.millis());
+        let Step { by, hook, act, .. } = step;
+        let Act::Call(ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h }) = act
+        else {
+            return self.steps.push(Step { at, by, hook, act });
+        };
+        let row = (at, id, input, output, cache_read, cache_write, cache_write_1h);
+        match self.calls.iter_mut().find(|calls| calls.model == model && calls.by == by) {
+            Some(calls) => calls.rows.push(row),
+            None => self.calls.push(CallsOfModel { model, by, rows: vec![row] }),
+        }
+    }
+}
+
+impl Event {
+    /// The lines that add these steps to the turn.
+    pub fn lines_for(&self, steps: Vec<Step>) -> Vec<Self> {
+        let mut batches = Vec::new();
+        let mut bytes = LINE_BYTES;
+        for step in steps {
+            if bytes >= LINE_BYTES {
+                batches.push(WrittenSteps { turn: self.id.clone(), ..WrittenSteps::default() });
+                bytes = 0;
+            }
+            bytes += step.to_json().len();
+            batches.last_mut().expect("the first step begins a batch").add(step, self);
+        }
+        let line = |batch| Self {
+            timestamp: self.timestamp.clone(),
+            machine: self.machine.clone(),
+            metadata: json!(batch),
+            ..Self::new(Kind::AgentSteps)
+        };
+        batches.into_iter().map(line).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_gives_back_each_step_and_call_with_its_time() {
+        let at = |millis: i64| Timestamp::from_millisecond(1_790_000_000_000 + millis).unwrap();
+        let call = |millis, model: &str, by: Option<&str>| {
+            let (id, model) = (format!("call{millis}"), model.to_owned());
+            let call = ModelCall {
+                id,
+                model,
+                input: 1,
+                output: 2,
+                cache_read: 3,
+                cache_write: 5,
+                cache_write_1h: 4,
+            };
+            Step { by: by.map(String::from), ..Step::new(at(millis), Act::Call(call)) }
+        };
+        let steps = vec![
+            Step { hook: true, ..Step::new(at(-20), Act::Said { text: "Looking.".to_owned() }) },
+            call(5, "large", None),
+            call(6, "large", Some("helper")),
+            call(7, "small", None),
+            call(90_000_000, "large", None),
+        ];
+        let [line] = &Event::new(Kind::AgentTurn).at(at(0)).lines_for(steps.clone())[..] else { panic!() };
+        assert_eq!(line.metadata["calls"][0]["rows"][0], json!([5, "call5", 1, 2, 3, 5, 4]));
+        let mut read = StepsLine::of(line).unwrap().steps;
+        read.sort_by_key(Step::time);
+        assert_eq!(read, steps);
+    }
+}
