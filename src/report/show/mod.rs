@@ -87,8 +87,8 @@ impl Report for Shown {
         paging::page(voice, &text::title(voice, &self.opened), &text::body(voice, &self.opened), self.cursor)
     }
 
-    fn json(&self, _: &Voice) -> impl Serialize {
-        &self.opened
+    fn json(&self, voice: &Voice) -> impl Serialize {
+        paging::json_page(voice, serde_json::json!(self.opened), self.cursor)
     }
 }
 

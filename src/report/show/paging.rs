@@ -1,9 +1,10 @@
-//! A long text in pages that each fit a model's reply.
+//! A long text, or the JSON of turns, in pages that each fit a model's reply.
 
 use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use super::INDENT;
 use crate::report::Voice;
@@ -19,6 +20,11 @@ pub struct Bookmark {
 impl Bookmark {
     fn after(read: &str) -> Self {
         Self { bytes: read.len(), hash: twox_hash::XxHash3_64::oneshot(read.as_bytes()) as u32 }
+    }
+
+    /// A place in JSON, which is counted in entries. Its hash tells it from a place in a text.
+    fn after_entries(count: usize) -> Self {
+        Self { bytes: count, ..Self::after(&count.to_string()) }
     }
 
     fn is_in(self, text: &str) -> bool {
@@ -69,6 +75,43 @@ pub fn page(voice: &Voice, title: &str, body: &str, cursor: Option<Bookmark>) ->
         page.line(format!("There is more ({percent}% read): continue with the same id and cursor={next}"));
     }
     page.finish()
+}
+
+/// The JSON of a turn or a session, with the turns, steps and commands from the cursor on until the voice's budget is
+/// spent. No entry is cut, and a turn that goes on from the page before has its `event` again.
+pub fn json_page(voice: &Voice, mut opened: Value, cursor: Option<Bookmark>) -> Value {
+    let start =
+        cursor.filter(|&cursor| cursor == Bookmark::after_entries(cursor.bytes)).map_or(0, |it| it.bytes);
+    let (mut passed, mut spent, mut next) = (0, 0, None);
+    let mut is_on_page = |entry: &Value| {
+        if spent >= voice.budget {
+            next.get_or_insert(passed);
+            return false;
+        }
+        passed += 1;
+        if passed > start {
+            spent += entry.to_string().len();
+        }
+        passed > start
+    };
+    let mut trim = |turn: &mut Value| {
+        let mut is_shown = is_on_page(&turn["event"]);
+        for list in ["steps", "commands"] {
+            if let Some(entries) = turn[list].as_array_mut() {
+                entries.retain(&mut is_on_page);
+                is_shown |= !entries.is_empty();
+            }
+        }
+        is_shown
+    };
+    match opened.get_mut("turns").and_then(Value::as_array_mut) {
+        Some(turns) => turns.retain_mut(trim),
+        None => drop(trim(&mut opened)),
+    }
+    if let Some(next) = next {
+        opened["next_cursor"] = Bookmark::after_entries(next).to_string().into();
+    }
+    opened
 }
 
 /// How many bytes of a text go on a page. It ends with a line, or else a word, unless that leaves it half empty.

@@ -126,3 +126,27 @@ fn pages_lose_nothing_even_within_one_line() {
     assert!(client.text("read_event", arguments).contains("first page again"));
     assert!(client.error("read_event", json!({"id": FIRST, "cursor": "soon"})).contains("not a cursor"));
 }
+
+#[test]
+fn json_comes_to_a_model_in_pages_that_lose_nothing() {
+    let home = home();
+    let said = |n| json!({"at": at(13), "kind": "said", "text": format!("{n} {}", "word ".repeat(200))});
+    home.store([steps((0..40).map(said).collect())]);
+    let entries = |opened: &Value| {
+        let turns = opened["turns"].as_array().cloned().unwrap_or(vec![opened.clone()]);
+        let lists = turns.iter().flat_map(|turn| [&turn["steps"], &turn["commands"]]);
+        Vec::from_iter(lists.flat_map(|list| list.as_array().unwrap().clone()))
+    };
+    let mut client = home.mcp();
+    for id in ["fork-1234", FIRST] {
+        let (mut arguments, mut read) = (json!({"id": id}), Vec::new());
+        loop {
+            let page = client.json("read_event", arguments.clone());
+            assert!(page.to_string().len() < 11_000);
+            read.extend(entries(&page));
+            let Some(cursor) = page.get("next_cursor") else { break };
+            arguments["cursor"] = cursor.clone();
+        }
+        assert_eq!(read, entries(&home.json(&["show", id])));
+    }
+}
