@@ -39,6 +39,8 @@ pub enum Occasion {
     Prompt(String),
     /// What the agent has said or done, or how its turn ended.
     Progress(Progress),
+    /// The client asks the user whether a tool may run.
+    Permission,
     /// The session is over, perhaps for a known reason.
     Close(Option<Ending>),
 }
@@ -75,6 +77,8 @@ impl Call {
                 Occasion::progress(payload, vec![Fact::failure(&error)])
             }
             "Interrupt" => Occasion::progress(payload, vec![Fact::ended(Ending::Interrupted)]),
+            "PermissionRequest" => Occasion::Permission,
+            "Notification" if payload["notification_type"] == "permission_prompt" => Occasion::Permission,
             "SessionEnd" => Occasion::Close(None),
             _ => return None,
         };
@@ -83,14 +87,16 @@ impl Call {
 
     /// Takes all but the occasion from the usual fields.
     pub(super) fn on(occasion: Occasion, payload: &Value) -> Option<Self> {
-        // Cursor runs Claude Code's hooks as well as its own, and a subagent's prompts are another agent's.
-        if !payload["cursor_version"].is_null() || !text(&payload["agent_id"]).is_empty() {
+        // A subagent's prompts are another agent's, but it is the user whom it asks for a permission.
+        let is_subagents = !text(&payload["agent_id"]).is_empty() && occasion != Occasion::Permission;
+        // Cursor runs Claude Code's hooks as well as its own.
+        if is_subagents || !payload["cursor_version"].is_null() {
             return None;
         }
         let transcript = Some(text(&payload["transcript_path"])).filter(|path| !path.is_empty());
         Some(Self {
             occasion,
-            session: text(&payload["session_id"]).to_owned(),
+            session: first_text(payload, &["session_id", "sessionId"]).to_owned(),
             exchange: first_text(payload, &["prompt_id", "turn_id"]).to_owned(),
             // Without `cwd` this is our own folder: clients start a hook where the agent works.
             folder: paths::absolute(Path::new(text(&payload["cwd"]))),

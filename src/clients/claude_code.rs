@@ -36,7 +36,14 @@ pub static CLIENT: Client = Client {
     hooks: Some(Hooks {
         file: SETTINGS,
         form: HookFile::Shared {
-            events: &["SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "SessionEnd"],
+            events: &[
+                "SessionStart",
+                "UserPromptSubmit",
+                "PermissionRequest",
+                "Stop",
+                "StopFailure",
+                "SessionEnd",
+            ],
             has_groups: true,
             handler,
         },
@@ -47,6 +54,7 @@ pub static CLIENT: Client = Client {
     }),
     transcripts: Some(Transcripts {
         moved: moved_transcript,
+        scratch: &["/.claude/plans/"],
         sessions: |file| Ok(Vec::from_iter((!subagents::is_transcript(file)).then(Scene::default))),
         ..Transcripts::of_lines(
             Place(HOME, ""),

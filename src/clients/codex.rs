@@ -32,7 +32,7 @@ pub static CLIENT: Client = Client {
     hooks: Some(Hooks {
         file: HOOKS,
         form: HookFile::Shared {
-            events: &["SessionStart", "UserPromptSubmit", "Stop"],
+            events: &["SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop"],
             has_groups: true,
             // On Windows it may give the command to `cmd`.
             handler: |hook, _| json!({ "type": "command", "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS }),

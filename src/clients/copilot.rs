@@ -12,6 +12,7 @@ use super::transcript::read_lines;
 use super::wiring::TIMEOUT_SECONDS;
 use super::{Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, ServerList, Transcripts};
 use crate::paths::{Base, Place};
+use crate::process::Process;
 
 const HOME: Base = Base::Variable("COPILOT_HOME", ".copilot");
 const SERVERS_FILE: &str = "mcp-config.json";
@@ -34,12 +35,15 @@ pub static CLIENT: Client = Client {
         starts_late: true,
         review: None,
     }),
-    transcripts: Some(Transcripts::of_lines(
-        Place(HOME, ""),
-        &["session-state"],
-        "a session's events.jsonl or ~/.copilot",
-        |file, _, start| read_lines(Transcript::of(file), file, start),
-    )),
+    transcripts: Some(Transcripts {
+        scratch: &["/.copilot/session-state/"],
+        ..Transcripts::of_lines(
+            Place(HOME, ""),
+            &["session-state"],
+            "a session's events.jsonl or ~/.copilot",
+            |file, _, start| read_lines(Transcript::of(file), file, start),
+        )
+    }),
     reopen: Some("copilot --resume"),
 };
 
@@ -53,7 +57,7 @@ fn holds_more_than_servers(folder: &Path) -> bool {
 fn hooks_file(hook: &HookCommand) -> String {
     let shell = if cfg!(windows) { "powershell" } else { "bash" };
     let handlers = json!([{ "type": "command", shell: hook.guarded, "timeoutSec": TIMEOUT_SECONDS }]);
-    let events = ["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"];
+    let events = ["SessionStart", "UserPromptSubmit", "Notification", "Stop", "SessionEnd"];
     let hooks: Value = events.into_iter().map(|event| (event, handlers.clone())).collect();
     format!("{:#}\n", json!({ "version": 1, "hooks": hooks }))
 }
@@ -61,6 +65,7 @@ fn hooks_file(hook: &HookCommand) -> String {
 /// Given Claude Code's names for its hooks, it sends Claude Code's JSON. Only `Stop` names the transcript.
 fn call(payload: &Value) -> Option<Call> {
     let mut call = Call::common(payload)?;
+    call.is_scripted = Process::caller_was_given(&["-p", "--prompt"]);
     // In older versions, all that marks a subagent's hook is that the id of its tool call stands for the session's.
     if ["toolu_", "call_"].iter().any(|prefix| call.session.starts_with(prefix)) {
         return None;

@@ -111,6 +111,22 @@ impl Fact {
         )
     }
 
+    /// The edits of a patch for the tool `apply_patch`, which several clients have.
+    pub fn of_patch(patch: &str) -> Vec<Self> {
+        const LABELS: [&str; 3] = ["Add File: ", "Update File: ", "Delete File: "];
+        let mut files = Vec::<(&str, String)>::new();
+        for line in patch.lines() {
+            let heading = line.strip_prefix("*** ").unwrap_or_default();
+            if let Some(path) = LABELS.iter().find_map(|label| heading.strip_prefix(label)) {
+                files.push((path, String::new()));
+            } else if let Some((path, diff)) = files.last_mut() {
+                *path = heading.strip_prefix("Move to: ").unwrap_or(path);
+                diff.extend([line, "\n"]);
+            }
+        }
+        files.iter().map(|(path, diff)| Self::patched(path.trim(), diff)).collect()
+    }
+
     fn added<'a>(path: &str, lines: impl Iterator<Item = &'a str>) -> Self {
         let added = lines.collect::<Vec<_>>().join("\n");
         Self::Step(Act::Edited { path: path.to_owned(), added, lines: String::new() })

@@ -17,6 +17,7 @@ use super::{
 use crate::event::details::Ending;
 use crate::fs::Stamp;
 use crate::paths::{Base, Place};
+use crate::process::Process;
 
 /// The folder that holds `.gemini`.
 const PARENT: Base = Base::Variable("GEMINI_CLI_HOME", "");
@@ -31,7 +32,7 @@ pub static CLIENT: Client = Client {
     hooks: Some(Hooks {
         file: SETTINGS,
         form: HookFile::Shared {
-            events: &["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"],
+            events: &["SessionStart", "BeforeAgent", "Notification", "AfterAgent", "SessionEnd"],
             has_groups: true,
             handler: |hook, _| json!({ "type": "command", "command": hook.guarded, "timeout": TIMEOUT_SECONDS * 1000 }),
         },
@@ -43,6 +44,7 @@ pub static CLIENT: Client = Client {
     transcripts: Some(Transcripts {
         extensions: &["json", "jsonl"],
         sessions: chat::sessions,
+        scratch: &["/.gemini/tmp/"],
         ..Transcripts::of_lines(HOME, &["tmp"], "a session's file or ~/.gemini", chat::open)
     }),
     reopen: Some("gemini --resume"),
@@ -61,10 +63,11 @@ fn call(payload: &Value) -> Option<Call> {
                 Occasion::progress(payload, vec![Fact::said(reply.to_owned()), Fact::ended(Ending::Answered)])
             }
         },
+        "Notification" if payload["notification_type"] == "ToolPermission" => Occasion::Permission,
         "SessionEnd" => Occasion::Close(reported_failure(&std::env::temp_dir())),
         _ => return None,
     };
-    Call::on(occasion, payload)
+    Some(Call { is_scripted: Process::caller_was_given(&["-p", "--prompt"]), ..Call::on(occasion, payload)? })
 }
 
 /// When the model's server fails `gemini -p`, no hook and no line says so. It leaves only a report in the

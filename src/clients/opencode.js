@@ -29,6 +29,7 @@ export const OfficeRecorder = async ({ directory }) => {
 
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id)
+      if (type === "permission.asked") hook("PermissionRequest", properties.sessionID)
       if (type === "session.idle") hook("SessionEnd", properties.sessionID)
       // At a rate limit opencode waits and tries again, and its database says nothing of that.
       if (type === "session.status" && properties.status?.type === "retry") {

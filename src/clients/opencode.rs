@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::{Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, ServerList, Transcripts};
 use crate::fs::Stamp;
 use crate::paths::{Base, Place};
+use crate::process::Process;
 
 const DATA: Place = Place(Base::Variable("XDG_DATA_HOME", ".local/share"), "opencode");
 const DATABASE: &str = "opencode.db";
@@ -44,6 +45,7 @@ pub static CLIENT: Client = Client {
         open: messages::open,
         version: Some(version_of),
         moved: |_| None,
+        scratch: &["/.local/share/opencode/plans/"],
     }),
     reopen: Some("opencode --session"),
 };
@@ -56,6 +58,7 @@ fn plugin(hook: &HookCommand) -> String {
 fn call(payload: &Value) -> Option<Call> {
     // The plug-in ends a session whenever it falls idle.
     let mut call = Call { stays_open: true, ..Call::common(payload)? };
+    call.is_scripted = Process::caller_was_given(&["run"]);
     call.transcript = call.transcript.or_else(|| Some(DATA.path().ok()?.join(DATABASE)));
     Some(call)
 }

@@ -35,6 +35,8 @@ pub struct Transcripts {
     pub version: Option<fn(&Path) -> u64>,
     /// Where a transcript has gone that is no longer where its hook said.
     pub moved: fn(&Path) -> Option<PathBuf>,
+    /// Parts of paths, in lower case, that mark the files in which the agent keeps its own plans and notes.
+    pub scratch: &'static [&'static str],
 }
 
 /// Takes a file, a session in it, and a [`Reader::position`] or 0.
@@ -74,6 +76,7 @@ impl Transcripts {
             open,
             version: None,
             moved: |_| None,
+            scratch: &[],
         }
     }
 }

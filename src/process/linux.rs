@@ -1,6 +1,7 @@
 //! Linux: `/proc`.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::{Entry, Table};
 use crate::paths;
@@ -34,6 +35,15 @@ pub(super) fn entry(pid: u32) -> Option<Entry> {
         started: number(STARTED)?,
         program: program.map_or(name.to_owned(), |program| paths::name(&program).into_owned()),
     })
+}
+
+pub(super) fn ids() -> Vec<u32> {
+    crate::fs::children("/proc".as_ref()).iter().filter_map(|path| paths::name(path).parse().ok()).collect()
+}
+
+pub(super) fn terminal(pid: u32) -> Option<PathBuf> {
+    let input = fs::read_link(format!("/proc/{pid}/fd/0")).ok()?;
+    ["/dev/pts/", "/dev/tty"].iter().any(|start| input.to_string_lossy().starts_with(start)).then_some(input)
 }
 
 pub(super) fn arguments(pid: u32) -> Vec<u8> {

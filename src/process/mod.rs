@@ -5,6 +5,8 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::text::is_among;
@@ -20,6 +22,9 @@ const ADOPTERS: &str = "init systemd launchd";
 const MOST_WRAPPERS: usize = 8;
 /// With this argument a client is a server, which outlives the terminals and windows that use it.
 const SERVER_ARGUMENT: &str = "app-server";
+const SHARED_ARGUMENT: &str = "--listen";
+/// Linux moves a terminal's time of access on only every eight seconds, and a session takes a while to start.
+const JUST_TYPED: Duration = Duration::from_secs(30);
 
 /// One process. Its id alone is not enough, since the system gives that to another once it has exited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +53,20 @@ struct Entry {
 }
 
 impl Process {
+    fn new(pid: u32, entry: &Entry) -> Self {
+        Self {
+            pid,
+            started: entry.started,
+            table: system::table(),
+            is_server: has_argument(pid, SERVER_ARGUMENT),
+        }
+    }
+
+    pub fn current() -> Option<Self> {
+        let pid = std::process::id();
+        Some(Self::new(pid, &system::entry(pid)?))
+    }
+
     /// The nearest ancestor of this process that is no wrapper.
     pub fn caller() -> Option<Self> {
         let mut child = system::entry(std::process::id())?;
@@ -58,15 +77,42 @@ impl Process {
             let program = parent.program.to_lowercase();
             let program = program.trim_end_matches(".exe");
             if !is_among(WRAPPERS, program) {
-                let arguments = system::arguments(pid);
-                let is_server =
-                    arguments.split(|&byte| byte == 0).any(|word| word == SERVER_ARGUMENT.as_bytes());
-                let process = Self { pid, started: parent.started, table: system::table(), is_server };
-                return (!is_among(ADOPTERS, program)).then_some(process);
+                return (!is_among(ADOPTERS, program)).then(|| Self::new(pid, &parent));
             }
             child = parent;
         }
         None
+    }
+
+    /// Whether the caller was started with one of these words or options.
+    pub fn caller_was_given(names: &[&str]) -> bool {
+        Self::caller().is_some_and(|caller| names.iter().any(|name| has_argument(caller.pid, name)))
+    }
+
+    /// Whether it is a server that terminals connect to, and not one that an app has started for itself.
+    pub fn is_shared_server(&self) -> bool {
+        self.is_server && has_argument(self.pid, SHARED_ARGUMENT)
+    }
+
+    /// The process of the same program in whose terminal somebody has just typed. A shared server does not tell its
+    /// hooks whose request it serves.
+    pub fn terminal_in_use(&self) -> Option<Self> {
+        let program = system::entry(self.pid)?.program;
+        let in_use = |pid| {
+            let entry = system::entry(pid).filter(|entry| entry.program == program)?;
+            let typed = system::terminal(pid)?.metadata().ok()?.accessed().ok()?;
+            let is_recent = typed.elapsed().unwrap_or_default() < JUST_TYPED;
+            Some((typed, Self::new(pid, &entry))).filter(|(_, process)| is_recent && !process.is_server)
+        };
+        let latest =
+            system::ids().into_iter().filter_map(in_use).max_by_key(|(typed, it)| (*typed, it.started));
+        latest.map(|(_, process)| process)
+    }
+
+    /// Whether a process that it started after `other` is still running.
+    pub fn has_child_younger_than(&self, other: &Self) -> bool {
+        let mut entries = system::ids().into_iter().filter_map(system::entry);
+        entries.any(|entry| entry.parent == self.pid && entry.started > other.started)
     }
 
     /// `None` if it cannot be seen from here, as in another container.
@@ -78,4 +124,11 @@ impl Process {
         let is_same = || system::entry(self.pid).is_some_and(|entry| entry.started == self.started);
         (self.table.namespace == here.namespace).then(is_same)
     }
+}
+
+/// An option counts with its value too, as in `--prompt=hello`.
+fn has_argument(pid: u32, name: &str) -> bool {
+    let arguments = system::arguments(pid);
+    let mut words = arguments.split(|&byte| byte == 0);
+    words.any(|word| matches!(word.strip_prefix(name.as_bytes()), Some([] | [b'=', ..])))
 }

@@ -54,6 +54,15 @@ pub(super) fn arguments(_: u32) -> Vec<u8> {
     Vec::new()
 }
 
+/// None are given, since [`entry`] would list all processes again for each.
+pub(super) fn ids() -> Vec<u32> {
+    Vec::new()
+}
+
+pub(super) fn terminal(_: u32) -> Option<std::path::PathBuf> {
+    None
+}
+
 pub(super) fn table() -> Table {
     Table::default()
 }

@@ -20,7 +20,8 @@ const CATCH_UP_TIME: Duration = Duration::from_millis(500);
 pub fn hear(config: &Config, client: &Client, call: &Call) -> Result<()> {
     let mut recorder = Recorder::hurried(config);
     recorder.note_host(client, call);
-    if call.occasion == Occasion::Start && call.transcript.is_none() {
+    if call.occasion == Occasion::Permission || call.occasion == Occasion::Start && call.transcript.is_none()
+    {
         return Ok(());
     }
     let Some(mut session) = Session::calling(&recorder.store, recorder.gate(), client, call)? else {

@@ -9,7 +9,7 @@ use crate::clients::{Call, Client, Occasion};
 use crate::event::details::Turn;
 use crate::event::{Event, Origin};
 use crate::process::Process;
-use crate::store::hosts::{Host, HostFile};
+use crate::store::hosts::{Host, HostFile, PermissionPrompt};
 
 /// The type of the manual event that says that a session needs no more attention.
 pub const SESSION_DONE: &str = "session_done";
@@ -23,19 +23,17 @@ impl Recorder {
         }
         let file = HostFile::of(client.name, &call.session);
         let known = file.read(&self.store);
-        let process = if matches!(call.occasion, Occasion::Close(_)) && !call.stays_open {
-            None
-        } else {
-            Process::caller()
-        };
+        let process = host_process(call, known.as_ref().and_then(|known| known.process.as_ref()));
         let is_start = call.occasion == Occasion::Start;
         if is_start {
             HostFile::remove_old(&self.store);
         }
+        let hook = if call.occasion == Occasion::Permission { Process::current() } else { None };
+        let prompt = hook.map(|hook| PermissionPrompt { shown: now.as_millisecond(), hook });
         let host = match &known {
             // A session also starts again after a compaction, in the middle of a turn.
             Some(known) if is_start && known.process == process => return,
-            _ => Host { process, idle_since: is_start.then_some(now.as_millisecond()) },
+            _ => Host { process, idle_since: is_start.then_some(now.as_millisecond()), prompt },
         };
         if known.as_ref() != Some(&host) {
             let _ = file.save(&self.store, &host);
@@ -54,5 +52,23 @@ impl Recorder {
             metadata: json!({"agent": agent, "session": session}),
             ..Event::manual(origin, SESSION_DONE)
         })
+    }
+}
+
+/// The process with which the session lives and dies. A shared server outlives the terminal that uses it, so that
+/// terminal's process is taken, which can be found only when the user has just typed there.
+fn host_process(call: &Call, known: Option<&Process>) -> Option<Process> {
+    if matches!(call.occasion, Occasion::Close(_)) && !call.stays_open {
+        return None;
+    }
+    let caller = Process::caller()?;
+    if !caller.is_shared_server() {
+        return Some(caller);
+    }
+    let is_typed = matches!(call.occasion, Occasion::Start | Occasion::Prompt(_));
+    match known.filter(|known| !known.is_server) {
+        Some(terminal) if !is_typed || terminal.is_alive() == Some(true) => Some(terminal.clone()),
+        _ if is_typed => caller.terminal_in_use().or(Some(caller)),
+        _ => Some(caller),
     }
 }

@@ -23,6 +23,17 @@ pub struct Host {
     pub process: Option<Process>,
     /// When this process opened the session, in milliseconds, for as long as it has been asked nothing.
     pub idle_since: Option<i64>,
+    /// Set if its latest hook told of a prompt for the user's permission.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<PermissionPrompt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PermissionPrompt {
+    /// In milliseconds.
+    pub shown: i64,
+    /// The hook that told of it. A command that the user allows is started later.
+    pub hook: Process,
 }
 
 /// One session's file.

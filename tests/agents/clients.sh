@@ -45,7 +45,7 @@ END
 # Writes what Codex writes when the user trusts the hooks. It runs them only if the hashes are right.
 trust_codex_hooks() {
     local event hash
-    for event in SessionStart:session_start UserPromptSubmit:user_prompt_submit Stop:stop; do
+    for event in SessionStart:session_start UserPromptSubmit:user_prompt_submit PermissionRequest:permission_request Stop:stop; do
         hash=$(jq -cjS --arg event "${event%:*}" --arg name "${event#*:}" \
             '{event_name: $name, hooks: [.hooks[$event][0].hooks[0] + {async: false}]}' ~/.codex/hooks.json | sha256sum)
         printf '\n[hooks.state."%s:%s:0:0"]\ntrusted_hash = "sha256:%s"\n' ~/.codex/hooks.json "${event#*:}" "${hash%% *}"

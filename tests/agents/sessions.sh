@@ -24,6 +24,28 @@ claude_killed() {
     close_terminal
 }
 
+# Each client asks whether it may run a command, which then takes a while.
+permissions() {
+    local slow='rm test_cart.py; sleep 30'
+    repository claude-permission && step Bash "{\"command\": \"$slow\"}" | script
+    open_claude --permission-mode default --allowedTools Read && allow 'Do you want'
+    repository codex-permission
+    codex_step exec_command "{cmd: '$slow', sandbox_permissions: 'require_escalated', justification: 'Remove it?'}" | script
+    open_codex --ask-for-approval on-request && allow 'tell Codex'
+    repository gemini-permission && step run_shell_command "{\"command\": \"$slow\"}" | script
+    open_terminal gemini --model gemini-2.5-pro && see 'Type your message' && allow Allow
+    repository copilot-permission && step bash "{\"command\": \"$slow\", \"description\": \"Remove\"}" | script
+    open_terminal copilot && see 'trust|commands' && press Enter && sleep 2 && allow 'Do you want'
+    repository opencode-permission && step bash "{\"command\": \"$slow\", \"description\": \"Remove\"}" | script
+    open_terminal env OPENCODE_PERMISSION='{"bash": "ask"}' opencode && see 'Ask anything' && allow 'Allow once'
+}
+
+allow() {
+    turn "$TASK" "$1" && sleep 2 && state_is waiting
+    press Enter && await test ! -e test_cart.py && state_is working
+    close_terminal
+}
+
 # A compaction by hand, and then one in mid-turn.
 claude_compaction() {
     repository claude-compaction
@@ -191,6 +213,18 @@ codex_two_sessions() {
     turns_are 'Left first' 'Right first' 'From a script (scripted)'
 }
 
+# By default one server runs the sessions of all terminals, and outlives them. It stays for the scenes after this one.
+codex_shared_server() {
+    repository codex-shared-server
+    sed -i 's/daemon_auto_start = false/daemon_auto_start = true/' ~/.codex/config.toml
+    { say 'Left one.' && say 'Right one.'; } | script
+    open_codex && await test -S ~/.codex/app-server-control/app-server-control.sock && sleep 10
+    turn 'Left first' 'Left one' && open_codex && sleep 5 && turn 'Right first' 'Right one' && sleep 1 && state_is waiting
+    kill -KILL "$(tmux display-message -p '#{pane_pid}')" && sleep 1 && state_is 'done'
+    expect "${PWD##*/}: the other" "$(office-recorder sessions --json | jq -r '.sessions[1].state')" waiting
+    close_terminal
+}
+
 codex_compaction() {
     repository codex-compaction
     {
@@ -298,6 +332,7 @@ gemini_session() {
     turn /rewind Rewind && press Up && press Enter && press Enter && sleep 1 && press C-u
     turn 'Use integers' 'right way' && turn /compress '[Cc]ompress.*(tokens|not)'
     close_terminal
+    turns_are 'From a script (scripted)' "$TASK" 'Use floats (rewound)' 'Use integers'
 }
 
 opencode_session() {
@@ -329,6 +364,7 @@ copilot_session() {
     turn "$TASK" 'Even' && press Enter && see 'helper mended it' && turn /compact 'Compaction completed'
     turn /fork '[Ff]orked' && turn 'In the fork' 'Forked it'
     close_terminal
+    turns_are 'From a script (scripted)' "$TASK" 'In the fork'
 }
 
 state_is() { expect "${PWD##*/}: $1" "$(office-recorder sessions --json | jq -r '.sessions[0].state')" "^$1\$"; }

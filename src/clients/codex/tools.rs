@@ -10,8 +10,6 @@ use crate::clients::Fact;
 use crate::clients::json::{self, first_text, items, text, words};
 use crate::event::Act;
 
-/// How a patch names a file that it leaves behind.
-const PATCH_LABELS: [&str; 2] = ["Add File: ", "Update File: "];
 /// How a message begins that the model's server has encrypted.
 const ENCRYPTED: &str = "gAAAA";
 const UNNAMED: &str = "subagent";
@@ -46,8 +44,10 @@ impl Tools {
         let command = command_line(arguments.get("cmd").unwrap_or(&arguments["command"]));
         let mut facts = vec![Fact::WORKING];
         let awaited = match text(&call["name"]) {
-            "apply_patch" => Some(Awaited::Edits(edits(arguments["input"].as_str().unwrap_or(given)))),
-            _ if command.starts_with("apply_patch") => Some(Awaited::Edits(edits(&command))),
+            "apply_patch" => {
+                Some(Awaited::Edits(Fact::of_patch(arguments["input"].as_str().unwrap_or(given))))
+            }
+            _ if command.starts_with("apply_patch") => Some(Awaited::Edits(Fact::of_patch(&command))),
             "update_plan" => {
                 facts.push(todos(&arguments));
                 None
@@ -184,18 +184,4 @@ fn changed_files(item: &Value) -> Vec<Fact> {
         }
     };
     item["changes"].as_object().filter(|_| is_applied).into_iter().flatten().map(edit).collect()
-}
-
-fn edits(patch: &str) -> Vec<Fact> {
-    let mut files = Vec::<(&str, String)>::new();
-    for line in patch.lines() {
-        let heading = line.strip_prefix("*** ").unwrap_or_default();
-        if let Some(path) = PATCH_LABELS.iter().find_map(|label| heading.strip_prefix(label)) {
-            files.push((path, String::new()));
-        } else if let Some((path, diff)) = files.last_mut() {
-            *path = heading.strip_prefix("Move to: ").unwrap_or(path);
-            diff.extend([line, "\n"]);
-        }
-    }
-    files.iter().map(|(path, diff)| Fact::patched(path, diff)).collect()
 }

@@ -9,8 +9,12 @@ use super::{HOOKS, SETTINGS};
 use crate::{fs, paths};
 
 /// Each of our events in `hooks.json`, and its name in `config.toml`.
-const EVENTS: [(&str, &str); 3] =
-    [("SessionStart", "session_start"), ("UserPromptSubmit", "user_prompt_submit"), ("Stop", "stop")];
+const EVENTS: [(&str, &str); 4] = [
+    ("SessionStart", "session_start"),
+    ("UserPromptSubmit", "user_prompt_submit"),
+    ("PermissionRequest", "permission_request"),
+    ("Stop", "stop"),
+];
 
 pub fn has_trusted_our_hooks() -> Option<bool> {
     let file = HOOKS.path().ok()?;

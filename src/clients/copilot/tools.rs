@@ -60,7 +60,7 @@ impl Tools {
             }
             "apply_patch" => {
                 let patch = arguments.as_str().unwrap_or(first_text(arguments, &["input", "patch"]));
-                (Call::Patch(patch_edits(patch)), None)
+                (Call::Patch(Fact::of_patch(patch)), None)
             }
             "sql" if field("query").to_lowercase().contains("todos") => (Call::Todos, None),
             "exit_plan_mode" => (Call::Plan, Some(Act::Plan { text: field("summary") })),
@@ -165,13 +165,4 @@ fn question(arguments: &Value) -> String {
 fn objection(refusal: &str) -> Option<Fact> {
     let (_, typed) = refusal.split_once("feedback:")?;
     Some(Fact::Step(Act::Objection { text: typed.trim().to_owned() }))
-}
-
-fn patch_edits(patch: &str) -> Vec<Fact> {
-    let edit = |part: &str| {
-        let (heading, diff) = part.split_once('\n').unwrap_or((part, ""));
-        let (_, path) = heading.split_once(": ")?;
-        (!diff.is_empty() || heading.starts_with("Delete File")).then(|| Fact::patched(path.trim(), diff))
-    };
-    patch.split("\n*** ").filter_map(edit).collect()
 }

@@ -5,10 +5,11 @@ use jiff::Timestamp;
 
 use super::Exchange;
 use crate::event::Act;
+use crate::process::Process;
 use crate::query::{Events, Filter, Range};
 use crate::recorder::SESSION_DONE;
 use crate::store::History;
-use crate::store::hosts::HostFile;
+use crate::store::hosts::{HostFile, PermissionPrompt};
 
 /// Where a process does not tell whether a session is open, it is taken to be for this long after its last activity.
 const PRESUMED_OPEN_MS: i64 = 60 * 60_000;
@@ -17,7 +18,7 @@ const PRESUMED_OPEN_MS: i64 = 60 * 60_000;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Life {
     Working,
-    /// In the middle of the turn it waits for an answer, or for a verdict on its plan.
+    /// In the middle of the turn it waits for an answer, a permission or a verdict on its plan.
     Asking,
     /// The client has the session open, and the turn is over or was cut off earlier.
     Idle,
@@ -41,7 +42,8 @@ impl Life {
             Self::Unknown
         } else if last.ending().is_some() || last.is_rewound() || host.idle_since > Some(last.end()) {
             Self::Idle
-        } else if is_asking(last) {
+        } else if is_asking(last) || host.prompt.is_some_and(|prompt| is_unanswered(&prompt, &process, last))
+        {
             Self::Asking
         } else {
             Self::Working
@@ -62,6 +64,12 @@ fn is_asking(turn: &Exchange) -> bool {
         _ => None,
     };
     own.rev().find_map(|step| asks(&step.act)).unwrap_or(false)
+}
+
+/// No hook tells of the answer. It shows in the turn's next step, or before that in the command that was allowed.
+fn is_unanswered(prompt: &PermissionPrompt, client: &Process, turn: &Exchange) -> bool {
+    let has_gone_on = turn.event.steps.last().is_some_and(|step| step.time().as_millisecond() > prompt.shown);
+    !has_gone_on && !client.has_child_younger_than(&prompt.hook)
 }
 
 /// Whether `sessions --done` has named the session since its last activity.

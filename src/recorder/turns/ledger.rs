@@ -167,6 +167,10 @@ impl Ledger {
                 _ => {}
             }
         }
+        // Of some clients only the hook knows this, whether or not it comes first.
+        if turn.details::<Turn>().scripted == Some(true) {
+            self.turns[place].now.edit_details(|turn: &mut Turn| turn.scripted = Some(true));
+        }
         self.turns[place].take_steps(turn, seen);
     }
 
@@ -198,7 +202,6 @@ impl KnownTurn {
             self.now.text.clone_from(&seen.text);
         }
         self.now.edit_details(|turn: &mut Turn| {
-            turn.scripted = turn.scripted.or(told.scripted);
             turn.continues = turn.continues.take().or(told.continues);
             turn.teammate = turn.teammate.take().or(told.teammate);
             turn.session = turn.session.take().filter(|id| !id.is_empty()).or(told.session);

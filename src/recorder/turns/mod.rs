@@ -14,6 +14,7 @@ use twox_hash::XxHash3_64;
 pub(super) use self::ledger::Ledger;
 use super::Recorder;
 use super::prepare::{Mode, PreparedChange};
+use crate::clients;
 use crate::event::details::{AgentRun, Todo};
 use crate::event::{Act, Event, Kind, Sighting, Step};
 use crate::git::Checkout;
@@ -186,18 +187,12 @@ fn hash(text: &str) -> u64 {
 /// Agents try things out in the temporary folder, and keep their plans and notes in their own. A worktree is
 /// no scratch, and one that is gone is known by a name that begins with that of the turn's folder.
 fn is_scratch(file: &Path, turn: &Event) -> bool {
-    const PLACES: [&str; 5] =
-        ["/tmp/", "/var/folders/", "/appdata/local/temp/", "/.claude/plans/", "/.copilot/session-state/"];
     let spelling = file.to_string_lossy().replace('\\', "/").to_lowercase();
     let spelling = spelling.strip_prefix("/private").unwrap_or(&spelling);
-    let is_in = |place: &&str| {
-        if place.len() > "/var/folders/".len() {
-            spelling.contains(place)
-        } else {
-            spelling.starts_with(place)
-        }
-    };
-    PLACES.iter().any(is_in)
+    let is_temporary = ["/tmp/", "/var/folders/"].iter().any(|place| spelling.starts_with(place))
+        || spelling.contains("/appdata/local/temp/");
+    let mut own_places = clients::ALL.iter().flat_map(|client| &client.transcripts).flat_map(|it| it.scratch);
+    (is_temporary || own_places.any(|place| spelling.contains(place)))
         && !turn.path.as_ref().is_some_and(|folder| file.to_string_lossy().starts_with(folder))
         && Checkout::containing(&paths::resolve(file.parent().unwrap_or(file))).is_none()
 }

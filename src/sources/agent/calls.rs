@@ -25,7 +25,7 @@ impl Conversation {
             Occasion::Prompt(prompt) => self.announce(prompt, call, now),
             Occasion::Progress(progress) => self.report(progress, call, now),
             Occasion::Close(failure) => self.close(*failure, now),
-            Occasion::Start => {}
+            Occasion::Start | Occasion::Permission => {}
         }
     }
 

@@ -103,7 +103,7 @@ impl Conversation {
     pub(super) fn read_delegated(&mut self, delegate: &mut Delegate, scene: &Scene, fact: Fact) {
         let Some(mut time) = scene.time.filter(|&time| is_plausible(time)) else { return };
         if delegate.turn.is_none() || matches!(fact, Fact::Prompt(_)) {
-            delegate.turn = self.thread.read.iter().rfind(|mark| mark.time <= time).cloned();
+            delegate.turn = self.thread.turn_at(time).cloned();
         }
         let Some(turn) = &delegate.turn else { return };
         let name = scene.subagent.clone();
@@ -269,6 +269,7 @@ impl Conversation {
                 time,
                 &mut Vec::new(),
             );
+            self.thread.rewound.push(mark);
         }
         self.current = first.checked_sub(1);
     }

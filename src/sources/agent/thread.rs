@@ -13,6 +13,8 @@ const KEPT_ANNOUNCED: usize = 4;
 pub struct Thread {
     /// The transcript's turns that stand, in order.
     pub(super) read: Vec<Mark>,
+    /// Those that were rewound. Their subagents' transcripts may be read only afterwards.
+    pub(super) rewound: Vec<Mark>,
     /// The turns that hooks began. The recorder finds out which of them are the transcript's too.
     pub(super) announced: Vec<Mark>,
     /// The hashes of the latest commands that failed.
@@ -68,6 +70,11 @@ impl Thread {
         self.read.last().into_iter().chain(self.announced.last()).max_by_key(|mark| mark.time)
     }
 
+    /// The transcript's turn that was at work at this time.
+    pub(super) fn turn_at(&self, time: Timestamp) -> Option<&Mark> {
+        self.rewound.iter().chain(&self.read).filter(|mark| mark.time <= time).max_by_key(|mark| mark.time)
+    }
+
     /// Whether the latest turn has had neither a reply nor another end.
     pub(super) fn is_open(&self) -> bool {
         self.latest().is_some_and(|mark| mark.phase == Phase::Working)
@@ -75,6 +82,7 @@ impl Thread {
 
     pub(super) fn shortened(mut self) -> Self {
         self.read.drain(..self.read.len().saturating_sub(KEPT_TURNS));
+        self.rewound.drain(..self.rewound.len().saturating_sub(KEPT_TURNS));
         self.announced.drain(..self.announced.len().saturating_sub(KEPT_ANNOUNCED));
         self
     }

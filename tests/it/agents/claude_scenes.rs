@@ -119,8 +119,7 @@ impl Stage {
         turns.sort_by_key(|turn| turn["timestamp"].to_string());
         for turn in &mut turns {
             let own = lines.iter().filter(|line| line["metadata"]["turn"] == turn["id"]);
-            let mut steps: Vec<_> =
-                own.flat_map(|line| line["metadata"]["steps"].as_array().unwrap().clone()).collect();
+            let mut steps: Vec<_> = own.flat_map(super::steps_in).collect();
             steps.sort_by_key(|step| step["at"].to_string());
             turn["steps"] = steps.into();
         }
@@ -366,6 +365,31 @@ fn older_versions_subagents_are_read_among_the_session_s_records() {
         assert!(stage.steps("edited")[0]["by"].is_string());
         assert_eq!(stage.exits(), [101]);
     }
+}
+
+#[test]
+fn a_subagent_s_work_is_rewound_with_the_turn_that_gave_it() {
+    let after_first = |text| with(user(text), "parentUuid", "1");
+    let mut stage = Stage::made_up(
+        "claude-code",
+        &[
+            user(TASK),
+            reply("Looked."),
+            after_first("Use floats"),
+            reply("Done."),
+            after_first("Use integers"),
+        ],
+    );
+    let file = stage.shop.join("floats.py");
+    let records =
+        [call("a", "Write", json!({"file_path": file, "content": "x"})), result("a", "Created", false)];
+    let line = |record| with(with(record, "isSidechain", true), "timestamp", "2026-03-02T10:02:30Z");
+    let lines = records.map(|record| line(record).to_string() + "\n");
+    stage.files.push(("s/subagents/agent-a1.jsonl".to_owned(), lines.concat()));
+    let stage = stage.imported();
+    assert_eq!(stage.requests(), [TASK, "Use floats (rewound)", "Use integers"]);
+    let has_edits = Vec::from_iter(stage.turns().iter().map(|turn| turn["metadata"]["edited"].is_array()));
+    assert_eq!(has_edits, [false, true, false]);
 }
 
 #[test]

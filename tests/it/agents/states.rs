@@ -11,10 +11,17 @@ use super::{prompt, stop};
 use crate::support::{RECORDER, Running, Sandbox, event, minutes_ago};
 
 const TASK: &str = "Make the lexer accept raw strings";
-/// Gives each line of its input to a hook, through two shells that stay between them.
+/// Gives each line of its input to a hook, through two shells that stay between them. For the line `"run"` it starts
+/// a command, which lasts as long as it does.
 const CLIENT: &str = r#"
     $| = 1;
     while (<STDIN>) {
+        if (/^"run"/) {
+            select(undef, undef, undef, 0.02);
+            open(COMMAND, "|-", "cat");
+            print "running\n";
+            next;
+        }
         open(my $hook, "|-", "sh", "-c", q{sh -c '"$0" hook "$1" >/dev/null; true' "$0" "$1"; true}, @ARGV);
         print $hook $_;
         close $hook;
@@ -115,6 +122,65 @@ fn an_open_question_or_plan_waits_in_the_middle_of_a_turn() {
         let fields = json!({"machine": turn["machine"], "metadata": {"turn": turn["id"], "steps": [step]}});
         home.store([event(turn["timestamp"].as_str().unwrap(), "agent", "agent_steps", fields)]);
         assert_eq!(states(&home), [format!("s {state}")], "{kind}");
+    }
+}
+
+#[test]
+fn a_prompt_for_a_permission_waits_until_the_turn_goes_on() {
+    for (name, begins, asks, kind) in [
+        ("claude-code", "UserPromptSubmit", "PermissionRequest", ""),
+        ("codex", "UserPromptSubmit", "PermissionRequest", ""),
+        ("opencode", "UserPromptSubmit", "PermissionRequest", ""),
+        ("copilot", "UserPromptSubmit", "Notification", "permission_prompt"),
+        ("gemini", "BeforeAgent", "Notification", "ToolPermission"),
+    ] {
+        let (home, root) = home();
+        let mut client = Client::start(&home, &[name]);
+        let mut call = |event: &str, kind: &str| {
+            let mut payload = prompt(&root, "s", TASK);
+            (payload["hook_event_name"], payload["notification_type"]) = (event.into(), kind.into());
+            client.call(payload);
+            states(&home)
+        };
+        call(begins, "");
+        assert_eq!(call("Notification", "shell_completed"), ["s working"], "{name}");
+        assert_eq!(call(asks, kind), ["s waiting"], "{name}");
+
+        let turn = home.events_of("agent_turn").remove(0);
+        let step = json!({"at": jiff::Timestamp::now(), "kind": "working"});
+        let fields = json!({"machine": turn["machine"], "metadata": {"turn": turn["id"], "steps": [step]}});
+        home.store([event(turn["timestamp"].as_str().unwrap(), "agent", "agent_steps", fields)]);
+        assert_eq!(states(&home), ["s working"], "{name}");
+    }
+}
+
+#[test]
+fn a_command_that_was_allowed_is_work() {
+    let (home, root) = home();
+    let mut client = Client::start(&home, &["claude-code"]);
+    client.call(prompt(&root, "s", TASK));
+    client.call(notice("PermissionRequest", &root, "s"));
+    assert_eq!(states(&home), ["s waiting"]);
+    client.call("run".into());
+    assert_eq!(states(&home), ["s working"]);
+}
+
+#[test]
+fn a_headless_run_is_known_by_its_command_line() {
+    let (home, root) = home();
+    for (arguments, event, is_scripted) in [
+        (["gemini", "-p"], "BeforeAgent", true),
+        (["gemini", "--prompt=Lex"], "BeforeAgent", true),
+        (["gemini", "--prompt-interactive"], "BeforeAgent", false),
+        (["copilot", "--prompt"], "UserPromptSubmit", true),
+        (["copilot", "--plan"], "UserPromptSubmit", false),
+        (["opencode", "run"], "UserPromptSubmit", true),
+    ] {
+        let mut payload = prompt(&root, &arguments.concat(), TASK);
+        payload["hook_event_name"] = event.into();
+        Client::start(&home, &arguments).call(payload);
+        let turn = home.events_of("agent_turn").pop().unwrap();
+        assert_eq!(turn["metadata"]["scripted"] == true, is_scripted, "{arguments:?}");
     }
 }
 

@@ -81,7 +81,7 @@ fn doctor_says_until_codex_trusts_the_hooks() {
         sandbox.write(".codex/config.toml", settings.clone() + &String::from_iter(events.iter().map(state)));
         doctor(&sandbox).contains("has not trusted the hooks")
     };
-    let all = ["session_start", "user_prompt_submit", "stop"];
+    let all = ["session_start", "user_prompt_submit", "permission_request", "stop"];
     assert!(complains_with("", &[]));
     assert!(complains_with("a-later-form", &all[..2]));
     assert!(complains_with(&format!("sha256:{}", "0".repeat(64)), &all), "it trusts another command");
