@@ -86,8 +86,15 @@ fn serve_shell(places: Places, detach: bool) -> Result<()> {
     // SAFETY: so far this process has only read its arguments.
     unsafe { daemon::leave_caller(detach) };
     let report = within(INPUT_DEADLINE, "reading the input", move || Report::read(std::io::stdin(), now))?;
+    let expansions = report.expansions();
     let Some(change) = report.into_change() else { return Ok(()) };
-    with_config(places, |config| Recorder::hurried(&config).submit(vec![change]).map(drop))
+    with_config(places, move |config| {
+        let mut recorder = Recorder::hurried(&config);
+        if expansions.iter().any(|line| recorder.gate().privacy.exclusions.runs_hidden_program(line)) {
+            return Ok(());
+        }
+        recorder.submit(vec![change]).map(drop)
+    })
 }
 
 /// Does a hook's work in time, unless the data folder is gone or is another user's.

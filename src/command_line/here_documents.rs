@@ -54,12 +54,12 @@ fn remove_bodies(line: &str, keeps_closing_words: bool) -> String {
 /// The word that will close the here-document which opens at this place.
 fn opened_at(row: &str, at: usize) -> Option<&str> {
     if let Some(rest) = row[at..].strip_prefix('@') {
+        let begins_word = at == 0 || row[..at].ends_with([' ', '=', '(']);
         return match rest.trim_end() {
-            "'" => Some("'@"),
-            "\"" => Some("\"@"),
+            "'" if begins_word => Some("'@"),
+            "\"" if begins_word => Some("\"@"),
             _ => None,
-        }
-        .filter(|_| at == 0 || row[..at].ends_with([' ', '=', '(']));
+        };
     }
     let rest = row[at..].strip_prefix("<<")?;
     // `<<<` gives a word, and has no body.

@@ -14,7 +14,10 @@ const LAUNCHERS: &[(&str, &str)] = &[
     ("exec", "-a"),
     ("xvfb-run", "-s -e -f"),
     ("npx pnpx bunx uvx", "-p --package --with --from --python"),
-    ("nice ionice nohup setsid caffeinate unbuffer winpty command builtin noglob nocorrect", ""),
+    (
+        "nice ionice nohup setsid caffeinate unbuffer winpty chronic busybox command builtin noglob nocorrect",
+        "",
+    ),
     ("if then else elif fi while until do done ! { } and or not begin", ""),
 ];
 const SHELLS: &str = "sh bash zsh dash ash ksh fish nu pwsh powershell cmd su runuser";
@@ -27,11 +30,17 @@ const ENVIRONMENTS: &[(&str, usize)] = &[
 ];
 /// They start a command elsewhere, repeatedly or under watch, so their status need not be that command's.
 const INDIRECT_LAUNCHERS: &[(&str, usize)] = &[
-    ("eval watch parallel strace ltrace torsocks proxychains systemd-run nix-shell wsl screen", 0),
-    ("ssh mosh flock chroot taskset tmux", 1),
+    (
+        "eval watch entr hyperfine parallel strace ltrace torsocks proxychains systemd-run nix-shell wsl screen",
+        0,
+    ),
+    ("ssh mosh sg flock chroot taskset tmux", 1),
     ("kubectl", 2),
 ];
+/// With any program, a command may follow one of these, as in `find -exec`, `gdb --args` and `op run --`.
+const COMMAND_OPTIONS: [&str; 5] = ["--", "-exec", "-execdir", "--exec", "--args"];
 const MOST_GUESSES: usize = 8;
+const LONGEST_CLUSTER: usize = 6;
 
 /// A program's name in lower case, without its folder and the extension that Windows gives it.
 pub fn program_name(word: &str) -> String {
@@ -72,14 +81,19 @@ pub fn launched(words: &[String]) -> Option<&[String]> {
 pub fn script(words: &[String]) -> Option<String> {
     let takes_script = |word: &String| match word.strip_prefix('-') {
         Some(option) if option.trim_start_matches('-').eq_ignore_ascii_case("command") => true,
-        Some(letters) => letters.ends_with('c') && !letters.starts_with('-'),
+        // PowerShell's options are words, such as `-NonInteractive`, and not clusters of letters.
+        Some(letters) => {
+            letters.contains('c')
+                && letters.len() <= LONGEST_CLUSTER
+                && letters.chars().all(|c| c.is_ascii_lowercase())
+        }
         None => word.eq_ignore_ascii_case("/c"),
     };
     if !is_among(words.first()?, SHELLS) {
         return None;
     }
     let option = words.iter().position(takes_script)?;
-    Some(words[option + 1..].join(" "))
+    Some(after_options(&words[option + 1..], "").join(" "))
 }
 
 /// The words after the verb of `uv run`, `bundle exec` or `docker compose exec`. A command begins at one of them.
@@ -91,8 +105,8 @@ pub fn in_environment(words: &[String]) -> Option<&[String]> {
 
 /// Where a command may begin, after a program whose options are too many to know. None is empty.
 pub(super) fn guesses(words: &[String]) -> Vec<&[String]> {
-    let Some((arguments, mut operands_left)) = arguments_with_command(words) else { return Vec::new() };
-    let mut guesses = Vec::new();
+    let mut guesses = Vec::from_iter(after_command_option(words));
+    let Some((arguments, mut operands_left)) = arguments_with_command(words) else { return guesses };
     let mut may_be_value = false;
     for (index, word) in arguments.iter().enumerate() {
         let is_option = word.starts_with('-');
@@ -114,19 +128,33 @@ fn arguments_with_command(words: &[String]) -> Option<(&[String], usize)> {
     if let Some(arguments) = in_environment(words) {
         return Some((arguments, row_of(program, ENVIRONMENTS)?));
     }
-    // As in `find -exec` and `fd --exec`.
-    if let Some(option) = arguments.iter().position(|word| matches!(&**word, "-exec" | "-execdir" | "--exec"))
-    {
-        return Some((&arguments[option + 1..], 0));
-    }
     Some((arguments, row_of(program, INDIRECT_LAUNCHERS)?))
+}
+
+/// What follows one of the [`COMMAND_OPTIONS`], or the several words that `-c` takes as one, as in `script -c 'a b'`.
+fn after_command_option(words: &[String]) -> Option<&[String]> {
+    let leads_to_command = |pair: &[String]| {
+        COMMAND_OPTIONS.contains(&&*pair[0])
+            || matches!(&*pair[0], "-c" | "--command") && pair[1].contains(' ')
+    };
+    // Git's `--` comes before paths.
+    if is_among(words.first()?, "git") {
+        return None;
+    }
+    Some(&words[words.windows(2).position(leads_to_command)? + 1..])
 }
 
 /// What follows a launcher's own options and numbers, as in `timeout -k 5 60s`.
 fn after_options<'a>(mut words: &'a [String], options_with_value: &str) -> &'a [String] {
     while let Some((first, rest)) = words.split_first() {
         let is_number = first.trim_end_matches(['s', 'm', 'h', 'd']).parse::<f64>().is_ok_and(f64::is_finite);
-        if options_with_value.split_whitespace().any(|option| option == first) {
+        // In a cluster such as `-Eu`, only the last letter can take the next word.
+        let is_cluster =
+            first.len() == 3 && first.starts_with('-') && first.as_bytes()[1].is_ascii_alphabetic();
+        let takes_value = |name: &str| options_with_value.split_whitespace().any(|option| option == name);
+        if takes_value(first)
+            || is_cluster && !takes_value(&first[..2]) && takes_value(&format!("-{}", &first[2..]))
+        {
             words = rest.get(1..).unwrap_or_default();
         } else if first.starts_with('-') || is_number {
             words = rest;

@@ -7,6 +7,8 @@ pub mod launchers;
 mod quoting;
 mod split;
 
+use std::collections::HashMap;
+
 pub use self::here_documents::without_here_documents;
 pub use self::launchers::program_name;
 pub use self::quoting::Syntax;
@@ -43,30 +45,55 @@ pub fn runs_us(line: &str) -> bool {
     pieces(line).flat_map(commands_run_by).any(|words| {
         let has = |start: &str| words.iter().any(|word| word.starts_with(start));
         let is_forgetting = words.contains(&"forget".to_owned()) && has("--query");
-        is_forgetting || is_our_program(&words[0]) && words.len() > 1
+        is_forgetting || words.len() > 1 && (is_our_program(&words[0]) || is_link_to_us(&words))
     })
 }
 
-/// Whether a line seems to ask us a question under another name. Only its shell knows what an alias or a function
-/// stands for, so any name counts that has one of our verbs after it and is no other program's.
-pub fn runs_alias_of_us(line: &str) -> bool {
-    commands_run_by(line).iter().any(|words| {
-        let mut arguments = &words[1..];
-        while let [option, rest @ ..] = arguments
-            && (option.starts_with("--data-dir") || option.starts_with("--config"))
-        {
-            arguments = if option.contains('=') { rest } else { rest.get(1..).unwrap_or_default() };
+/// The commands that a line's aliases and functions stand for, each with the arguments that the line gives it.
+/// `definitions` has their texts by name, as the line's shell tells them.
+pub fn expansions(line: &str, mut definitions: HashMap<&str, &str>) -> Vec<String> {
+    let mut expansions = Vec::new();
+    let mut unread = vec![line.to_owned()];
+    while let Some(text) = unread.pop() {
+        for words in pieces(&text).flat_map(commands_run_by) {
+            // Each name is followed once, since a definition may name itself.
+            if let Some(definition) = definitions.remove(&*words[0]) {
+                let expansion = format!("{definition} {}", words[1..].join(" "));
+                unread.push(expansion.clone());
+                expansions.push(expansion);
+            }
         }
-        matches!(arguments, [verb, _, ..] if ASKING_VERBS.contains(&&**verb)) && may_stand_for_us(&words[0])
+    }
+    expansions
+}
+
+/// Whether a line seems to ask us a question under another name. This guess is for where no shell can tell, as in a
+/// title or an imported history: any name counts that has one of our verbs after it and is no other program's.
+pub fn may_run_alias_of_us(line: &str) -> bool {
+    commands_run_by(line).iter().any(|words| {
+        let name = &words[0];
+        let is_plain_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_,".contains(c));
+        has_asking_verb(words)
+            && is_plain_name
+            && !PACKAGE_MANAGERS.contains(&&**name)
+            && which::which(name).is_err()
     })
 }
 
-fn may_stand_for_us(name: &str) -> bool {
-    let is_plain_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_,".contains(c));
-    match which::which(name).and_then(|file| file.canonicalize().or(Ok(file))) {
-        Ok(file) => is_our_program(&file.to_string_lossy()),
-        Err(_) => is_plain_name && !PACKAGE_MANAGERS.contains(&name),
+fn has_asking_verb(words: &[String]) -> bool {
+    let mut arguments = &words[1..];
+    while let [option, rest @ ..] = arguments
+        && (option.starts_with("--data-dir") || option.starts_with("--config"))
+    {
+        arguments = if option.contains('=') { rest } else { rest.get(1..).unwrap_or_default() };
     }
+    matches!(arguments, [verb, _, ..] if ASKING_VERBS.contains(&&**verb))
+}
+
+/// The verb is looked at first, so that other commands cost no search of `PATH`.
+fn is_link_to_us(words: &[String]) -> bool {
+    let target = || which::which(&words[0]).ok()?.canonicalize().ok();
+    has_asking_verb(words) && target().is_some_and(|file| is_our_program(&file.to_string_lossy()))
 }
 
 fn is_our_program(word: &str) -> bool {
@@ -77,7 +104,7 @@ fn is_our_program(word: &str) -> bool {
 /// The line, and what follows each sign that can begin a command. Quotes are ignored on purpose: a command may
 /// stand in a substitution, in a here-document, or in an argument of a program that is not known to run it.
 fn pieces(line: &str) -> impl Iterator<Item = &str> {
-    let parts = line.split(['|', '&', ';', '\n', '(', '`']).map(str::trim);
+    let parts = line.split(['|', '&', ';', '\n', '(', ')', '`']).map(str::trim);
     std::iter::once(line).chain(parts.filter(move |part| *part != line))
 }
 
@@ -150,6 +177,15 @@ mod tests {
             "docker exec -it -u root web pass x",
             "uv run --with rich pass x",
             "find . -name '*.gpg' -exec pass {} +",
+            "sudo -Eu bob pass x",
+            "sudo -up pass x",
+            "bash -ce 'pass x'",
+            "bash -c -- 'pass x'",
+            "busybox sh -c 'pass x'",
+            "script -c 'pass x' log",
+            "any-vault exec prod -- pass x",
+            "gdb --args pass x",
+            "case $a in b) pass x;; esac",
         ] {
             assert!(runs_pass(line), "{line}");
         }
@@ -166,6 +202,8 @@ mod tests {
             "ssh host grep pass src",
             "uv run grep pass src",
             "passwd x",
+            "git checkout -- pass x",
+            "grep -c pass x",
         ] {
             assert!(!runs_pass(line), "{line}");
         }
@@ -189,12 +227,12 @@ mod tests {
     #[test]
     fn an_alias_is_known_by_our_verb_after_a_name_that_is_no_programs() {
         for line in ["orec search x", "or recall x | less", "cd a && TZ=UTC orec --data-dir d files x"] {
-            assert!(runs_alias_of_us(line), "{line}");
+            assert!(may_run_alias_of_us(line), "{line}");
         }
         for line in
             ["git search x", "brew search x", "./shop search x", "orec search", "echo 'a\nadd search box'"]
         {
-            assert!(!runs_alias_of_us(line), "{line}");
+            assert!(!may_run_alias_of_us(line), "{line}");
         }
     }
 }

@@ -149,7 +149,7 @@ impl Exclusions {
             let may_be_typed = is_terminal(process) && part.starts_with(char::is_lowercase);
             self.matches_command(part)
                 || command_line::runs_us(part)
-                || may_be_typed && command_line::runs_alias_of_us(part)
+                || may_be_typed && command_line::may_run_alias_of_us(part)
         };
         if may_be_terminal && parts.iter().chain([&title]).any(is_hidden_command) {
             return Verdict::HiddenText;
@@ -169,8 +169,13 @@ impl Exclusions {
         self.mentions.occur_in(title) || self.names_hidden(&named, &folders)
     }
 
+    /// Whether a line runs one of our programs, or a command that the settings exclude.
+    pub fn runs_hidden_program(&self, line: &str) -> bool {
+        self.matches_command(line) || command_line::runs_us(line)
+    }
+
     fn hides_command(&self, line: &str, folders: &[PathBuf]) -> bool {
-        if self.matches_command(line) || command_line::runs_us(line) || command_line::runs_alias_of_us(line) {
+        if self.runs_hidden_program(line) {
             return true;
         }
         if self.hidden.is_empty() {

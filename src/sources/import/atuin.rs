@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::{Intake, is_plausible, machine_of};
+use crate::command_line::may_run_alias_of_us;
 use crate::event::Event;
 use crate::sources::shell::Run;
 
@@ -42,10 +43,13 @@ pub fn import(path: &Path, intake: &mut Intake) -> Result<()> {
     let mut query = database.prepare("select * from history order by timestamp").with_context(unreadable)?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next().with_context(unreadable)? {
-        match read(row).map(|run| event_of(row, run).filter(|_| is_typed(row))) {
-            Some(Some(event)) => intake.push(event)?,
-            Some(None) => intake.counts.skipped += 1,
+        match read(row) {
             None => intake.counts.unreadable += 1,
+            Some(run) if !is_typed(row) || may_run_alias_of_us(&run.line) => intake.counts.skipped += 1,
+            Some(run) => match event_of(row, run) {
+                Some(event) => intake.push(event)?,
+                None => intake.counts.skipped += 1,
+            },
         }
         intake.progress.inc(1);
     }

@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Run, is_agents};
 use crate::event::Change;
-use crate::paths;
+use crate::{command_line, paths};
 
 /// Far more than an event keeps, so that secrets are masked before the text is cut.
 const MAX_BYTES: u64 = 1 << 20;
@@ -32,23 +32,26 @@ pub struct Report {
     is_running: bool,
     /// The same in both reports of a command. A report without a key stands alone.
     identity: Option<String>,
+    /// What the line's aliases and functions stand for. `None` if the shell does not tell.
+    expansions: Option<Vec<String>>,
 }
 
 impl Report {
     /// Reads status, start, duration, folder, command line and a key of the shell's own, separated by NUL.
-    /// A shell leaves out the time that it cannot tell.
+    /// A shell leaves out the time that it cannot tell. The word `definitions` may follow, and then the name and the
+    /// text of each alias and function that the line may run.
     pub fn read(input: impl Read, now: Timestamp) -> Result<Self> {
         let mut bytes = Vec::new();
         input.take(MAX_BYTES).read_to_end(&mut bytes)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let fields: Vec<&str> = text.split('\0').collect();
-        let [status, start, duration, folder, line, ref key @ ..] = fields[..] else {
+        let [status, start, duration, folder, line, ref rest @ ..] = fields[..] else {
             bail!("this takes its input from the script that `office-recorder init` prints");
         };
         let is_running = status == RUNNING;
         let duration_ms = duration.parse::<u32>().ok();
         let length = Duration::from_millis(duration_ms.unwrap_or(0).into());
-        let key = key.first().copied();
+        let key = rest.first().copied();
         let plausible = now - LONGEST_RUN..now + SignedDuration::from_secs(1);
         let began = parse_start(start, key).filter(|told| plausible.contains(told)).unwrap_or(now - length);
         let since_start = u64::try_from(now.duration_since(began).as_millis()).ok();
@@ -62,13 +65,23 @@ impl Report {
         };
         // Fish leaves the start out of its first report, and has this `now` in its second.
         let start = if start.is_empty() { began.as_millisecond().to_string() } else { start.to_owned() };
-        Ok(Self { run, is_running, identity: key.map(|key| format!("{key} {start}")) })
+        let expansions = rest.get(2..).map(|pairs| {
+            let definitions = pairs.as_chunks().0.iter().map(|&[name, text]| (name, text));
+            command_line::expansions(line, definitions.collect())
+        });
+        Ok(Self { run, is_running, identity: key.map(|key| format!("{key} {start}")), expansions })
+    }
+
+    /// The commands that the line runs under other names. They are judged with it, and never stored.
+    pub fn expansions(&self) -> Vec<String> {
+        self.expansions.clone().unwrap_or_default()
     }
 
     /// What to record. For a command that has only started, this first gives it time to end.
     pub fn into_change(self) -> Option<Change> {
         let ends_the_shell = matches!(self.run.line.split_whitespace().next(), Some("exit" | "logout"));
-        if ends_the_shell || is_agents() {
+        let may_ask_us = self.expansions.is_none() && command_line::may_run_alias_of_us(&self.run.line);
+        if ends_the_shell || may_ask_us || is_agents() {
             return None;
         }
         let event = self.run.into_event(self.identity.as_deref())?;

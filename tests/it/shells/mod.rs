@@ -120,6 +120,27 @@ impl Dialect {
         assert_eq!(crate::support::texts(&sandbox.json(&["recent"])), [endless, "sleep 2.5"]);
     }
 
+    fn judges_an_alias_by_what_it_stands_for(&self) {
+        let sandbox = Sandbox::new();
+        sandbox.settings(serde_json::json!({"exclude": {"commandPatterns": ["/^pass /"]}}));
+        let function = match self.name {
+            "fish" => "function ask; s $argv; end",
+            _ => "ask() { o recall \"$@\"; }",
+        };
+        let aliases = "alias o=office-recorder; alias s='o search'; alias p='true; pass'; alias shop=true";
+        let start_up = format!("{aliases}\n{function}\n{}", self.plain_start_up());
+        let mut terminal = Terminal::open(&sandbox, self.name, &start_up);
+        let hidden = ["s zebra", "o search zebra", "true && s zebra | cat", "ask zebra", "p show zebra"];
+        let kept = ["shop search socks", "echo s p ask"];
+        for line in hidden.into_iter().chain(kept) {
+            terminal.enter(line);
+        }
+        terminal.expect(&kept.map(|line| (0, line)));
+        // The first report of each line is judged two seconds after it was sent.
+        terminal.enter("sleep 2.5");
+        terminal.expect(&[(0, kept[0]), (0, kept[1]), (0, "sleep 2.5")]);
+    }
+
     fn lives_with_starship_and_atuin(&self) {
         let orders: [&[&str]; 4] = [
             &["office-recorder", "starship"],
@@ -220,6 +241,12 @@ shell_tests! {
     in_zsh: ZSH, "needs zsh";
     in_fish: FISH, "needs fish";
     slow_in_powershell: POWERSHELL, "needs PowerShell";
+}
+
+#[test]
+#[ignore = "needs bash, zsh and fish"]
+fn an_alias_is_judged_by_what_it_stands_for() {
+    [BASH, ZSH, FISH].iter().for_each(Dialect::judges_an_alias_by_what_it_stands_for);
 }
 
 #[test]

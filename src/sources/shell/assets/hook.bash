@@ -48,6 +48,31 @@ __office_recorder_latest() {
     builtin printf '%s:%s' "${__entry:0:${#__entry}-${#__rest}}" "${__rest:${#__stamp}}"
 }
 
+# Prints the name and text of each alias and function that a text names, and of those that they name in turn.
+# The bounds keep a function that leads to hundreds of others cheap. The caller has the list of those seen.
+__office_recorder_define() {
+    local __word __text=${1:0:1000} IFS=' '
+    for __word in ${__text//[^[:alnum:]_.,:+-]/ }; do
+        [[ ${#__seen} -lt 200 && $__seen != *" $__word "* ]] || continue
+        __text=${BASH_ALIASES[$__word]-}
+        if [[ -z $__text ]]; then
+            builtin declare -F -- "$__word" >/dev/null || continue
+            __text=$(builtin declare -f -- "$__word")
+        fi
+        __seen+=" $__word "
+        builtin printf '\0%s\0%s' "$__word" "$__text"
+        __office_recorder_define "$__text"
+    done
+}
+
+__office_recorder_tell() {
+    local __seen=''
+    builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "${@:1:5}" "$$-$6"
+    ((BASH_VERSINFO[0] >= 4)) || return 0
+    builtin printf '\0definitions'
+    __office_recorder_define "$5"
+}
+
 # Takes status, start, duration, folder, text and count. The shell's folder and descriptors are let go before the
 # shell goes on, since its very next command may unmount the one or expect a lock on the other to be free.
 __office_recorder_send() {
@@ -60,7 +85,7 @@ __office_recorder_send() {
     done
     builtin eval "\\command exec </dev/null >/dev/null $__closing"
     # With the braces, the shell waits for one fork and not two.
-    { builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "${@:1:5}" "$$-$6" | __HOOK__ --detach; } &
+    { __office_recorder_tell "$@" | __HOOK__ --detach; } &
 }
 
 # Reports the end of the line that was unpacked. Takes its status, and a word if the end was not seen in time.

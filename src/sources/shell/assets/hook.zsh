@@ -4,6 +4,25 @@ if [[ -o interactive ]]; then
     # All state is in one table, since ALL_EXPORT does not export those.
     typeset -gA __office_recorder
 
+    # Prints a report, and then the name and text of each alias and function that its line names, and of those that
+    # they name in turn. The bounds keep a function that leads to hundreds of others cheap.
+    __office_recorder_tell() {
+        builtin printf '%s\0%s\0%s\0%s\0%s\0%s\0definitions' "$1" "$__office_recorder[start]" "$2" \
+            "$__office_recorder[folder]" "$__office_recorder[line]" "$$"
+        builtin local word text
+        builtin local -a unread seen
+        unread=("$__office_recorder[line]")
+        while (($#unread && $#seen < 20)); do
+            for word in ${(s: :)${unread[1][1,1000]//[^[:alnum:]_.,:+-]/ }}; do
+                text=${aliases[$word]-${functions[$word]-}}
+                [[ -n $text && $seen[(Ie)$word] == 0 ]] || builtin continue
+                seen+=("$word") unread+=("$text")
+                builtin printf '\0%s\0%s' "$word" "$text"
+            done
+            builtin shift unread
+        done
+    }
+
     # Takes the status and the duration. A command substitution is no job, and leaves `$!` alone. It lets go of the
     # shell's folder and descriptors before the shell goes on, since the very next command may need them free.
     # It ignores signals, since one would make it write the history and run the user's exit hooks.
@@ -18,10 +37,7 @@ if [[ -o interactive ]]; then
                 \exec {descriptor}>&- || builtin :
             done
             \exec >/dev/null
-            {
-                builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "$1" "$__office_recorder[start]" "$2" \
-                    "$__office_recorder[folder]" "$__office_recorder[line]" "$$" | __HOOK__ --detach
-            } &!
+            { __office_recorder_tell "$1" "$2" | __HOOK__ --detach } &!
         )"
     }
 
