@@ -1,9 +1,13 @@
 //! Text as it is compared, and as it is shown.
 
+mod loose;
+
 use std::borrow::Cow;
 
 use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
+
+pub use self::loose::{LooseWord, unaccented};
 
 /// How a brief begins. Agents quote it back, and it must not be recorded as somebody's words.
 pub const BRIEF_OPENING: &str = "# Office Recorder brief";
@@ -19,7 +23,12 @@ pub fn fold(text: &str) -> String {
 
 pub fn fold_into(out: &mut String, text: &str) {
     let start = out.len();
-    // ASCII words are nearly all of the text, and need no Unicode tables.
+    push_mapped(out, text, |out, letters| out.extend(fold_letters(letters)));
+    out[start..].make_ascii_lowercase();
+}
+
+/// Copies a text, and leaves what is not ASCII to `push`. ASCII is nearly all of it, and needs no Unicode tables.
+fn push_mapped(out: &mut String, text: &str, push: impl Fn(&mut String, &str)) {
     let mut rest = text;
     while let wide = Encoding::ascii_valid_up_to(rest.as_bytes())
         && wide < rest.len()
@@ -28,11 +37,10 @@ pub fn fold_into(out: &mut String, text: &str) {
         // An accent combines with the letter before it.
         let from = wide.saturating_sub(1);
         out.push_str(&rest[..from]);
-        out.extend(fold_letters(&rest[from..to]));
+        push(out, &rest[from..to]);
         rest = &rest[to..];
     }
     out.push_str(rest);
-    out[start..].make_ascii_lowercase();
 }
 
 fn fold_letters(text: &str) -> impl Iterator<Item = char> {

@@ -6,12 +6,14 @@ use super::waiting::{READING, with_day_bar, with_spinner};
 use crate::config::Places;
 use crate::event::Event;
 use crate::paths;
-use crate::query::{self, Filter};
+use crate::query::time::{self, Breakdown, By};
+use crate::query::{self, Filter, Words};
 use crate::recorder::Recorder;
-use crate::recorder::forget::{self, Erased, Target};
+use crate::recorder::forget::{Erasure, Target};
 use crate::report::page::{HEADING, NOTABLE, Page, QUIET};
-use crate::report::{Answers, Audience, Coverage, FromRequest, Query, Request, Voice, events};
-use crate::text::count;
+use crate::report::{Answers, Audience, Coverage, FromRequest, Query, Records, Request, Voice, events, when};
+use crate::store::{History, searchable};
+use crate::text::{LooseWord, count, fold};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,52 +45,76 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         let filter = Query::from_request(&request, &records, &voice)?.filter.with_everything();
         let find = |id| with_spinner(READING, || query::event::find(records.history(), id, filter.range));
         let named = args.id.as_deref().map(find).transpose()?;
-        let matches = |event: &Event| {
-            named.as_ref().map_or_else(|| filter.matches(event), |named| named.id == event.id)
+        let words = filter.words.loose();
+        let unworded = {
+            let mut unworded = filter.clone();
+            unworded.words = Words::default();
+            unworded
+        };
+        let matches = |event: &Event| match &named {
+            Some(named) => named.id == event.id,
+            None => filter.matches(event) || unworded.matches(event) && has_loosely(event, &words),
         };
         let target = match &named {
             Some(event) => Target::event(&event.id, event.millis(), &matches),
-            None => Target {
-                times: filter.range.start..=filter.range.end,
-                projects: filter.project.iter().flat_map(|name| filter.naming.labels(name)).collect(),
-                words: filter.words.folded(),
-                is_undo: false,
-                matches: &matches,
-            },
-        };
-        let erased = with_day_bar(|progress| {
-            if args.yes {
-                Recorder::new(records.config()).forget(&target, progress)
-            } else {
-                forget::preview(
-                    records.history().store(),
-                    &records.projects().local_projects(),
-                    &target,
-                    progress,
-                )
+            None => {
+                let projects = filter.project.iter().flat_map(|name| filter.naming.labels(name)).collect();
+                Target::new(filter.range.start..=filter.range.end, projects, words.clone(), &matches)
             }
-        });
-        Ok(summary(&voice, &filter, &erased?, args.yes))
+        };
+        let mut recorder = Recorder::new(records.config());
+        let erasure = with_day_bar(|progress| {
+            if args.yes {
+                recorder.forget(&target, progress)
+            } else {
+                recorder.preview_forgetting(&target, progress)
+            }
+        })?;
+        let mut seconds = 0;
+        if !args.yes && erasure.takes_hours {
+            let lost = unworded.only(|labels| target.takes_hours_of(labels.project));
+            seconds = with_spinner(READING, || own_seconds(&records, &voice, &lost))?;
+        }
+        Ok(summary(&voice, &filter, &erasure, seconds, args.yes))
     })?)
 }
 
-fn summary(voice: &Voice, filter: &Filter, erased: &Erased, is_done: bool) -> String {
+/// `recall` finds a word in other spellings too, so they must not stay behind.
+fn has_loosely(event: &Event, words: &[LooseWord]) -> bool {
+    let values = Vec::from_iter(searchable::values(event).iter().map(|value| fold(value)));
+    words.iter().all(|word| values.iter().any(|value| word.is_in(value)))
+}
+
+fn own_seconds(records: &Records, voice: &Voice, filter: &Filter) -> Result<u64> {
+    let own = History::new(records.history().store().own());
+    let by_project = Breakdown::by(&[By::Project]);
+    Ok(time::report(&own, filter, &by_project, voice.clock, &records.config().settings)?.total.seconds)
+}
+
+fn summary(voice: &Voice, filter: &Filter, erased: &Erasure, seconds: u64, is_done: bool) -> String {
     let mut page = Page::new(voice);
     let subject = if filter.words.is_empty() { "Events" } else { "Events matching the query" };
     page.styled(QUIET, Coverage::of(filter).title(voice, subject));
-    let mut amount = count(erased.events, "event");
-    if erased.damaged_lines > 0 {
-        amount += &format!(" and {}", count(erased.damaged_lines, "damaged line"));
-    }
+    let amounts = [
+        (erased.events, count(erased.events, "event")),
+        (erased.trimmed_turns, format!("parts of {}", count(erased.trimmed_turns, "turn"))),
+        (erased.damaged_lines, count(erased.damaged_lines, "damaged line")),
+    ];
+    let amounts =
+        Vec::from_iter(amounts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words));
+    let amount = if amounts.is_empty() { count(0, "event") } else { amounts.join(" and ") };
     if is_done {
         page.styled(HEADING, format!("Deleted {amount}."));
-    } else if erased.events + erased.damaged_lines == 0 {
+    } else if amounts.is_empty() && seconds == 0 {
         page.line("Nothing here matches.");
     } else {
         let (lines, _) = events::fold_matches(voice, &erased.sample, &filter.words, usize::MAX);
         events::write_lines(voice, &mut page, &lines, Some(&filter.naming));
         let shown = if erased.sample.len() < erased.events { ", of which the latest are shown" } else { "" };
         page.heading(format!("This would delete {amount}{shown}. Add --yes to do it."));
+        if seconds > 0 {
+            page.styled(NOTABLE, format!("It would take {} out of your hours.", when::length(seconds)));
+        }
     }
     for (folder, matches) in &erased.out_of_reach {
         let matches = count(*matches, "event");

@@ -1,7 +1,9 @@
-//! What stands in for an event that must not be kept, so that its time passes to no other project.
+//! What stands in for an event that must not be kept, so that the hours around it stay as they are.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
+
+use serde_json::Value;
 
 use super::details::{Counting, Erased, Gap, TimeEntry};
 use super::{Event, Kind, Manual, Presence};
@@ -9,29 +11,45 @@ use super::{Event, Kind, Manual, Presence};
 /// A sign of presence counts until the next only if that comes this soon, so a crash or a suspend invents no hours.
 pub const MAX_SILENCE_MS: i64 = 5 * 60_000;
 
+/// The details that say how an event counts. A gap has them under the same keys.
+const COUNTING_KEYS: [&str; 7] =
+    ["process", "inferred", "call", "scripted", "duration_ms", "until", "noticed"];
+
 impl Event {
-    /// An event with this one's time and its part in counting time, but with no project, program or words.
-    /// `None` if it has no such part. `window` says what sort of window a process has.
-    pub fn stand_in(&self, window: impl FnOnce(&str) -> Erased) -> Option<Self> {
+    /// The kind that it is for counting time. A gap counts as what it stands for.
+    pub fn counts_as(&self) -> Kind {
+        match self.kind() {
+            Kind::Gap => self.details::<Gap>().was.map_or(Kind::Gap, Erased::kind),
+            kind => kind,
+        }
+    }
+
+    /// An event without this one's words that counts exactly as this one does, for the same project, branch and
+    /// program. `None` if this one has no part in counting time. `window` says what sort of window a process has.
+    pub fn without_words(&self, window: impl FnOnce(&str) -> Erased) -> Option<Self> {
         let kind = self.kind();
-        let counting = Counting::of(self, kind);
         let was = match (kind, kind.presence()) {
-            _ if counting.is_uncounted => return None,
-            (Kind::Manual(Manual::TimeEntry), _) => return Some(self.as_time_off()),
-            (Kind::Gap, _) => counting.was,
-            (Kind::AgentTurn, _) => Some(Erased::Prompt),
-            (_, Presence::Window) => Some(window(self.process().unwrap_or_default())),
-            (_, Presence::Beat) => Some(Erased::Heartbeat),
-            (_, Presence::Command) => Some(Erased::Command),
-            (_, Presence::End) => None,
+            _ if Counting::of(self, kind).is_uncounted && kind != Kind::AgentTurn => return None,
+            (Kind::AgentTurn, _) if self.text.as_deref() == Some("") => return None,
+            (Kind::Gap, _) => return Some(self.clone()),
+            (Kind::Manual(Manual::TimeEntry), _) => {
+                return Some(self.placed_alike(kind).with_details(&self.details::<TimeEntry>()));
+            }
+            (Kind::AgentTurn, _) => Erased::Prompt,
+            (Kind::FileChange, _) => Erased::Save,
+            (_, Presence::Window) => window(self.process().unwrap_or_default()),
+            (_, Presence::Beat) => Erased::Heartbeat,
+            (_, Presence::Command) => Erased::Command,
+            (_, Presence::End) => Erased::Away,
             (_, Presence::Nothing) => return None,
         };
-        let mut gap = self.emptied(Kind::Gap).with_details(&Gap {
-            was,
-            inferred: counting.is_inferred.then_some(true),
-            call: counting.is_call.then_some(true),
-        });
-        if was == Some(Erased::Terminal) {
+        let mut gap = self.placed_alike(Kind::Gap).with_details(&Gap { was: Some(was), counted: Some(true) });
+        for key in COUNTING_KEYS {
+            if let Some(value) = self.metadata.get(key) {
+                gap.metadata[key] = value.clone();
+            }
+        }
+        if was == Erased::Terminal && self.text.is_some() {
             // Counting must tell terminals apart. This hash's key is random and never stored, so it tells no title.
             static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
             gap.text = Some(format!("{:08x}", KEY.hash_one(&self.text) as u32));
@@ -39,15 +57,29 @@ impl Event {
         Some(gap)
     }
 
-    /// A gap that only ends the time before it, for when everything in a period is forgotten.
-    pub fn bare_gap(&self) -> Option<Self> {
-        (self.kind().presence() != Presence::Nothing).then(|| self.emptied(Kind::Gap))
+    /// Takes a stand-in's project and program away. It still keeps its time from passing to another project, and
+    /// that time counts for nobody.
+    #[must_use]
+    pub fn for_nobody(self) -> Self {
+        let mut left = Self { project: None, repository: Value::Null, branch: None, worktree: None, ..self };
+        if left.is_manual() {
+            // Without an entry, the time that it replaced would count again.
+            left.edit_details(|entry: &mut TimeEntry| entry.off = Some(true));
+        } else {
+            left.patch_metadata(&serde_json::json!({"counted": null, "process": null}));
+        }
+        left
     }
 
-    /// Without an entry, the time that it replaced would count again.
-    fn as_time_off(&self) -> Self {
-        let entry = self.emptied(Kind::Manual(Manual::TimeEntry));
-        entry.with_details(&TimeEntry { off: Some(true), ..self.details() })
+    /// A gap that only ends the time before it, for when everything in a period is forgotten.
+    pub fn bare_gap(&self) -> Option<Self> {
+        (self.counts_as().presence() != Presence::Nothing).then(|| self.emptied(Kind::Gap))
+    }
+
+    fn placed_alike(&self, kind: Kind) -> Self {
+        let mut alike = self.emptied(kind);
+        alike.move_to(Self { path: None, ..self.clone() });
+        alike
     }
 
     fn emptied(&self, kind: Kind) -> Self {

@@ -26,7 +26,7 @@ pub enum Kind {
     Heartbeat,
     Back,
     Away,
-    /// Stands where `forget` erased a sign of presence, so that the time does not pass to the sign before it.
+    /// Stands for a forgotten or excluded event that bore on time. See [`Event::counts_as`](super::Event::counts_as).
     Gap,
     DaemonStart,
     DaemonStop,

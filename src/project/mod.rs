@@ -31,7 +31,9 @@ use self::naming::rule_holding;
 pub use self::path_cache::PathCache;
 use self::registry::Registry;
 pub use self::registry::forget;
-pub use self::titles::{Program, is_terminal, is_workbench, parts as title_parts, shows_folder, stand_in};
+pub use self::titles::{
+    Program, is_terminal, is_workbench, parts as title_parts, shows_folder, stand_in, without_words,
+};
 use crate::config::{Config, ProjectRule};
 use crate::event::{Event, Kind};
 use crate::git::{Address, Checkout};

@@ -1,8 +1,8 @@
 //! What sort of program a window belongs to, and reading an editor's or a terminal's title for the folder that it shows.
 
 use crate::command_line::program_name;
-use crate::event::Event;
 use crate::event::details::Erased;
+use crate::event::{Event, Kind};
 use crate::paths::foreign;
 use crate::text::same_name;
 
@@ -53,9 +53,14 @@ impl Program {
     }
 }
 
-/// What stays in place of an event that is forgotten or excluded, if it bears on time.
+/// What stays in place of an event that is excluded, if it bears on time.
 pub fn stand_in(event: &Event) -> Option<Event> {
-    event.stand_in(|process| match Program::of(process) {
+    if event.kind() == Kind::FileChange { None } else { without_words(event).map(Event::for_nobody) }
+}
+
+/// See [`Event::without_words`].
+pub fn without_words(event: &Event) -> Option<Event> {
+    event.without_words(|process| match Program::of(process) {
         Program::Terminal => Erased::Terminal,
         Program::Editor => Erased::Editor,
         Program::Other => Erased::Window,

@@ -103,8 +103,9 @@ pub fn or_none(label: &str) -> &str {
     if label.is_empty() { NO_PROJECT } else { label }
 }
 
+/// Work whose words were forgotten is still work. Like a heartbeat, it is never listed.
 pub fn is_work(labels: &Labels) -> bool {
-    labels.kind.is_work()
+    labels.counts_as().is_work() && !labels.counting.is_erased
 }
 
 pub fn is_highlight(labels: &Labels) -> bool {

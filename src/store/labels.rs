@@ -1,6 +1,6 @@
 //! What many events of a day have in common. Filters decide by it, without reading the events.
 
-use crate::event::details::Counting;
+use crate::event::details::{Counting, Erased};
 use crate::event::{Event, Kind};
 
 /// An absent field is empty.
@@ -39,6 +39,11 @@ impl<'a> Labels<'a> {
         ];
         let kind = event.kind();
         Self::from_fields(fields, kind, Counting::of(event, kind))
+    }
+
+    /// See [`Event::counts_as`].
+    pub fn counts_as(&self) -> Kind {
+        self.counting.was.map_or(self.kind, Erased::kind)
     }
 
     pub(super) fn from_fields(fields: [&'a str; FIELD_COUNT], kind: Kind, counting: Counting) -> Self {

@@ -40,7 +40,7 @@ macro_rules! details_of_kinds {
 details_of_kinds! {
     Window => Kind::WindowFocus | Kind::Heartbeat | Kind::Back,
     Switch => Kind::ProjectSwitch,
-    Away => Kind::Away,
+    Away => Kind::Away | Kind::Gap,
     Gap => Kind::Gap,
     FileChange => Kind::FileChange,
     FileBurst => Kind::FileBurst,
@@ -125,7 +125,7 @@ impl Event {
 
     /// The end of the stretch of time that the event speaks of, if it speaks of more than a moment.
     pub fn lasts_until(&self) -> Option<Timestamp> {
-        let end = match self.kind() {
+        let end = match self.counts_as() {
             Kind::Away => self.details::<Away>().noticed,
             Kind::Manual(Manual::TimeEntry) => self.details::<TimeEntry>().end,
             _ => None,

@@ -43,13 +43,13 @@ pub struct Away {
     pub noticed: Option<Time>,
 }
 
-/// What `forget` leaves of an event that bore on time. Without `was`, it only ends the time before it.
+/// What is left of a forgotten or excluded event that bore on time. Without `was`, it only ends the time before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Gap {
     pub was: Option<Erased>,
-    pub inferred: Option<bool>,
-    pub call: Option<bool>,
+    /// Set where only the words were forgotten, so that the time still counts.
+    pub counted: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -62,6 +62,23 @@ pub enum Erased {
     Heartbeat,
     Command,
     Prompt,
+    /// A change to a file.
+    Save,
+    /// `away`, `paused` or `daemon_stop`.
+    Away,
+}
+
+impl Erased {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Terminal | Self::Editor | Self::Window => Kind::WindowFocus,
+            Self::Heartbeat => Kind::Heartbeat,
+            Self::Command => Kind::Command,
+            Self::Prompt => Kind::AgentTurn,
+            Self::Save => Kind::FileChange,
+            Self::Away => Kind::Away,
+        }
+    }
 }
 
 /// The few details that filters and the counting of time go by. The index keeps them, so neither reads events.
@@ -72,6 +89,8 @@ pub struct Counting {
     /// Nothing says that the user was behind it.
     pub is_uncounted: bool,
     pub was: Option<Erased>,
+    /// It is a gap whose time counts for nobody.
+    pub is_erased: bool,
     pub is_dropped: bool,
 }
 
@@ -80,6 +99,11 @@ impl Counting {
     pub fn of(event: &Event, kind: Kind) -> Self {
         let is_set = |flag: &str| event.metadata.get(flag).is_some_and(|value| value == true);
         match kind {
+            Kind::Gap => {
+                let was = event.details::<Gap>().was;
+                let original = was.map(|was| Self::of(event, was.kind())).unwrap_or_default();
+                Self { was, is_erased: !is_set("counted"), ..original }
+            }
             // A turn with no request is the agent going on by itself.
             Kind::AgentTurn => Self { is_uncounted: event.text.as_deref() == Some(""), ..Self::default() },
             Kind::GitCommit => Self { is_dropped: event.is_dropped(), ..Self::default() },
@@ -88,8 +112,7 @@ impl Counting {
                 is_inferred: is_set("inferred"),
                 is_call: is_set("call"),
                 is_uncounted: is_set("uncounted"),
-                was: event.details::<Gap>().was,
-                is_dropped: false,
+                ..Self::default()
             },
         }
     }

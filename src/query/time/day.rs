@@ -9,11 +9,13 @@ use super::entries::{self, EnteredRange};
 use super::replay;
 use super::signs::{Sign, SignRole, TimedEvent};
 use super::spans::{self, Basis, Span};
+use crate::event::details::Erased;
 use crate::event::{Kind, MAX_SILENCE_MS};
 use crate::project::Program;
 use crate::query::scan::{map_all, segments_in};
 use crate::query::tally::Tally;
 use crate::query::{Filter, Range};
+use crate::store::searchable::{string_key, title_tag};
 use crate::store::{DAY_MS, Field, History, Labels, Row, Segment, SegmentReader};
 
 /// Nothing bears on time for longer than this, so that a day's total depends only on the days around it: not an
@@ -122,6 +124,8 @@ impl<'a> CountedDay<'a> {
                 let row = Row { time: span.start, number: span.row - rows.start, labels: 0 };
                 match texts.places[row.number as usize] {
                     0 => untitled.push(*span),
+                    // The text of a terminal's gap is no title.
+                    _ if self.labels[span.program as usize].kind == Kind::Gap => untitled.push(*span),
                     _ => titled.push((row, (span.end - span.start) as u32)),
                 }
             }
@@ -162,6 +166,14 @@ impl<'a> CountedDay<'a> {
             }));
             self.readers.push((first_row, reader));
             first_row += segment.row_count() as u32;
+        }
+        // A gap may stand for one of several windows with one title, and then has that title's tag.
+        if self.labels.iter().any(|labels| labels.counting.was == Some(Erased::Terminal)) {
+            for event in
+                events.iter_mut().filter(|event| self.labels[event.labels as usize].kind != Kind::Gap)
+            {
+                event.title = string_key(&title_tag(event.title));
+            }
         }
         if self.readers.len() > 1 {
             events.sort_by_key(|event| event.time);
@@ -223,7 +235,8 @@ fn absences(segments: &[Arc<Segment>], machine: &str, around: Range) -> Vec<std:
             if row.time < until && around.overlaps(row.time, until) {
                 let labels = segment.labels_of(row);
                 absences.extend(
-                    (labels.kind == Kind::Away && labels.machine == machine).then_some(row.time..until),
+                    (labels.counts_as() == Kind::Away && labels.machine == machine)
+                        .then_some(row.time..until),
                 );
             }
         }

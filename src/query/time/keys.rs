@@ -147,7 +147,7 @@ impl Spellings {
 
 /// The program that these labels stand for, if any is known.
 pub fn app_of<'a>(labels: &Labels<'a>) -> &'a str {
-    match labels.kind {
+    match labels.counts_as() {
         Kind::Command if labels.process.is_empty() => "shell",
         Kind::Manual(_) => ENTERED,
         _ => labels.process,

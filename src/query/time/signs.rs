@@ -46,20 +46,17 @@ pub struct Sign<'a> {
     pub is_silent: bool,
     pub is_inferred: bool,
     pub is_call: bool,
-    /// It stands for an event that was forgotten, and the time that it names counts for nothing.
+    /// It stands for an event whose project was forgotten or is excluded, and the time that it names counts for nothing.
     pub is_erased: bool,
 }
 
 impl SignRole {
     pub fn of(labels: &Labels) -> Self {
-        match (labels.kind, labels.counting.was) {
+        match labels.counts_as() {
             _ if labels.counting.is_uncounted => Self::Nothing,
-            (Kind::AgentTurn, _) | (Kind::Gap, Some(Erased::Prompt)) => Self::Prompt,
-            (Kind::Gap, Some(Erased::Terminal | Erased::Editor | Erased::Window)) => Self::Window,
-            (Kind::Gap, Some(Erased::Heartbeat)) => Self::Beat,
-            (Kind::Gap, Some(Erased::Command)) => Self::Command,
-            (Kind::Gap, None) => Self::Blank,
-            (kind, _) => match kind.presence() {
+            Kind::AgentTurn => Self::Prompt,
+            Kind::Gap => Self::Blank,
+            kind => match kind.presence() {
                 Presence::Nothing => Self::Nothing,
                 Presence::Window => Self::Window,
                 Presence::Beat => Self::Beat,
@@ -85,7 +82,7 @@ impl<'a> Sign<'a> {
                 Some(Erased::Window) => Program::Other,
                 _ => *programs.entry(labels.process).or_insert_with(|| Program::of(labels.process)),
             };
-            let is_erased = labels.kind == Kind::Gap;
+            let is_erased = labels.counting.is_erased;
             let names_project = !labels.counting.is_inferred && (is_erased || !labels.project.is_empty());
             let is_empty_desktop = labels.process.is_empty() && !is_erased;
             Self {

@@ -14,7 +14,7 @@ use super::scan::{Selection, days_in, map_all, select};
 use crate::event::Event;
 use crate::store::searchable::{self, may_be_prefix};
 use crate::store::{History, Needle, Needles, Row, SegmentReader};
-use crate::text::{fold, single_spaced};
+use crate::text::{LooseWord, fold, single_spaced};
 
 const MAX_QUERY_CHARS: usize = 1000;
 
@@ -59,9 +59,9 @@ impl Words {
         self.words.len()
     }
 
-    /// Each single word, folded.
-    pub fn folded(&self) -> Vec<String> {
-        self.words.iter().flat_map(|word| word.text.split(' ')).map(String::from).collect()
+    /// Each word and phrase, for finding it in any spelling.
+    pub fn loose(&self) -> Vec<LooseWord> {
+        self.words.iter().map(|word| LooseWord::new(&word.text)).collect()
     }
 
     pub fn match_event(&self, event: &Event) -> bool {

@@ -9,10 +9,9 @@ use foldhash::{HashMap, HashSet};
 use frostem::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
-use unicode_normalization::UnicodeNormalization;
 
 pub use self::tokens::{Token, TokenForm, is_unspaced, tokens};
-use crate::text::fold;
+use crate::text::{fold, unaccented};
 
 /// Words that say nothing of a subject, in English, Russian and Chinese.
 pub const STOP_WORDS: &str = include_str!("stop.txt");
@@ -68,18 +67,7 @@ impl Term {
 pub fn plain(token: &str) -> String {
     let mut plain = fold(token);
     plain.retain(|character| character != '_' && character != '-');
-    if plain.is_ascii() {
-        return plain;
-    }
-    let mut bare = String::with_capacity(plain.len());
-    for character in plain.nfkd() {
-        // The breve of `й` makes another letter, which the Russian stemmer needs.
-        let is_accent = matches!(character, '\u{300}'..='\u{36f}') && !bare.ends_with('и');
-        if !is_accent {
-            bare.push(character);
-        }
-    }
-    bare.nfc().collect()
+    if plain.is_ascii() { plain } else { unaccented(&plain) }
 }
 
 /// Whether a word could be misspelt, or be what a misspelt one stands for.

@@ -1,11 +1,16 @@
-//! Erasing events for good. Every day file is read, since an index that was wrong would leave text behind.
+//! Erasing events for good.
+//!
+//! A `survey` finds the days that must change. For each, `choice` says what is asked for, `turns` what goes with that,
+//! `gaps` what stays in its place, and `day` makes the new file. Then the `traces` outside the day files go.
 
+mod choice;
 mod day;
+mod gaps;
+mod survey;
 mod traces;
 mod turns;
 
-use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
@@ -13,157 +18,105 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rayon::prelude::*;
 
+pub use self::choice::Target;
 use self::day::Cut;
+use self::survey::Survey;
 use self::traces::Traces;
 use self::turns::ErasedTurn;
 use super::{Progress, Recorder, pause};
-use crate::event::Event;
-use crate::store::forgotten::{ErasedEvents, Forgotten};
-use crate::store::machines::LocalProjects;
-use crate::store::{self, Store, times_of};
-use crate::text::fold;
+use crate::event::{Event, Kind};
+use crate::store;
+use crate::store::forgotten::Forgotten;
 
 const SAMPLE: usize = 20;
 
-/// What is to be forgotten.
-#[derive(Clone)]
-pub struct Target<'a> {
-    /// In milliseconds.
-    pub times: RangeInclusive<i64>,
-    /// Every name that the chosen project's events may carry; none if no project was chosen.
-    pub projects: Vec<String>,
-    /// The folded words that each chosen event holds; none if the times and the project alone choose.
-    pub words: Vec<String>,
-    /// Whether one event is taken back, so that what it overrode counts again.
-    pub is_undo: bool,
-    /// Decides whether an event goes. The fields above only narrow the search for it.
-    pub matches: &'a (dyn Fn(&Event) -> bool + Sync),
-}
-
-impl<'a> Target<'a> {
-    /// The event with this id and time, which `matches` recognises.
-    pub fn event(id: &str, millis: i64, matches: &'a (dyn Fn(&Event) -> bool + Sync)) -> Self {
-        Self { times: millis..=millis, projects: Vec::new(), words: vec![fold(id)], is_undo: true, matches }
-    }
-
-    /// Whether times and a project alone choose.
-    fn is_range(&self) -> bool {
-        self.words.is_empty()
-    }
-
-    /// Whether words were given, and a text holds them all.
-    fn is_named_in(&self, text: &str) -> bool {
-        let text = fold(text);
-        !self.words.is_empty() && self.words.iter().all(|word| text.contains(word))
-    }
-}
-
 /// What was erased, or would be.
 #[derive(Default)]
-pub struct Erased {
+pub struct Erasure {
     pub events: usize,
     pub damaged_lines: usize,
+    /// The turns that stay, and lose steps, to-dos or summaries.
+    pub trimmed_turns: usize,
+    /// Whether a project or a period is forgotten, and not only words.
+    pub takes_hours: bool,
     /// The newest of the events that lists show, newest first.
     pub sample: Vec<Event>,
     /// Other machines' folders, which are read-only here, and how many events match in each.
     pub out_of_reach: Vec<(PathBuf, usize)>,
     traces: Traces,
-    turns: Vec<ErasedTurn>,
 }
 
-impl Erased {
+impl Erasure {
     fn of(cut: Cut, target: &Target) -> Self {
-        let events = cut.events.len();
-        let traces = Traces::of(&cut, target);
-        let turns = cut.events.iter().filter_map(ErasedTurn::of).collect();
-        let listed = cut.events.into_iter().rev().filter(|event| event.kind().is_listed());
-        let sample = listed.take(SAMPLE).collect();
-        Self { events, damaged_lines: cut.damaged_lines, sample, out_of_reach: Vec::new(), traces, turns }
+        Self {
+            events: cut.events.iter().filter(|event| event.kind() != Kind::Gap).count(),
+            damaged_lines: cut.damaged_lines,
+            trimmed_turns: cut.trimmed_turns,
+            takes_hours: cut
+                .events
+                .iter()
+                .any(|it| target.takes_hours_of(it.project.as_deref().unwrap_or_default())),
+            traces: Traces::of(&cut, target),
+            sample: cut
+                .events
+                .into_iter()
+                .rev()
+                .filter(|event| event.kind().is_listed())
+                .take(SAMPLE)
+                .collect(),
+            out_of_reach: Vec::new(),
+        }
     }
 
-    fn with_older(mut self, older: Self) -> Self {
-        self.events += older.events;
-        self.damaged_lines += older.damaged_lines;
-        self.sample.extend(older.sample);
+    fn and(mut self, other: Self) -> Self {
+        self.events += other.events;
+        self.damaged_lines += other.damaged_lines;
+        self.trimmed_turns += other.trimmed_turns;
+        self.takes_hours |= other.takes_hours;
+        self.sample.extend(other.sample);
+        self.sample.sort_by_key(|event| std::cmp::Reverse(event.time()));
         self.sample.truncate(SAMPLE);
-        self.traces.add(older.traces);
-        self.turns.extend(older.turns);
+        self.traces.add(other.traces);
         self
     }
 }
 
-/// What [`Recorder::forget`] would erase. It changes nothing.
-pub fn preview(store: &Store, local: &LocalProjects, target: &Target, progress: Progress) -> Result<Erased> {
-    let own = |day| Ok(Cut::of(&store::read_day(store.events_dir(), day)?, day, target).map(|(_, cut)| cut));
-    cut_all_days(store, local, target, &own, &|_, _| Ok(()), progress)
-}
-
 impl Recorder {
+    /// What [`Self::forget`] would erase. It changes nothing.
+    pub fn preview_forgetting(&self, target: &Target, progress: Progress) -> Result<Erasure> {
+        let folder = self.store.events_dir();
+        let mut erasure =
+            cut_days(folder, target, progress, |day, turns| read_cut(folder, day, target, turns))?;
+        erasure.out_of_reach = self.matches_elsewhere(target, |_, _| Ok(()))?;
+        Ok(erasure)
+    }
+
     /// Erases one day at a time, so that writers can go on. Killed half-way, it can simply be run again.
-    pub fn forget(&mut self, target: &Target, progress: Progress) -> Result<Erased> {
-        let store = self.store.clone();
-        let is_range = target.is_range();
-        let reaches_now = is_range && target.times.contains(&Timestamp::now().as_millisecond());
+    pub fn forget(&mut self, target: &Target, progress: Progress) -> Result<Erasure> {
+        let (store, patience) = (self.store.clone(), self.patience);
+        let reaches_now = target.is_range() && target.times.contains(&Timestamp::now().as_millisecond());
         {
-            let locked = store.lock(self.patience)?;
+            let locked = store.lock(patience)?;
             self.write_waiting(&locked)?;
-            if is_range {
+            if target.is_range() {
                 Forgotten::add_range(target.times.clone(), &target.projects, &locked)?;
             }
         }
         let range_ended = pause::next_second()?;
-        // Under the lock of each rewrite, what goes is barred first, or a catch-up could restore it at once.
-        let patience = self.patience;
-        let erase = |day| {
-            store.rewrite(
-                day,
-                patience,
-                |content| Cut::of(content, day, target),
-                |cut, locked| cut.marks().save(day, locked),
-            )
-        };
-        let mark = |cut: &Cut, day| cut.marks().save(day, &store.lock(patience)?);
-        let mut erased =
-            cut_all_days(&store, &self.projects.local_projects(), target, &erase, &mark, progress)?;
-        self.trim_turns(target, &mut erased.turns)?;
-        erased.traces.remove(&store, target, patience)?;
+        let mut erasure = cut_days(store.events_dir(), target, progress, |day, turns| {
+            let edit = |content: &[u8]| Cut::of(content, day, target, turns);
+            // What goes is barred first, under the same lock, or a catch-up could restore it at once.
+            store.rewrite(day, patience, edit, |cut, locked| cut.marks().save(day, locked))
+        })?;
+        erasure.out_of_reach =
+            self.matches_elsewhere(target, |cut, day| cut.marks().save(day, &store.lock(patience)?))?;
+        erasure.traces.remove(&store, target, patience)?;
         self.write(&mut Vec::new())?;
         if reaches_now {
             // A commit made right after this must not be dated in the erased range.
             pause::wait_for(range_ended);
         }
-        Ok(erased)
-    }
-
-    /// Looks at the days on which a turn may reach into the range, or an erased turn's session may have gone on.
-    fn trim_turns(&self, target: &Target, erased: &mut Vec<ErasedTurn>) -> Result<()> {
-        let range_start = target.is_range().then(|| *target.times.start());
-        let Some(start) = erased.iter().map(ErasedTurn::start).chain(range_start).min() else {
-            return Ok(());
-        };
-        let mut days = self.store.own_days()?;
-        days.retain(|&day| start < times_of(day).end);
-        let (store, patience) = (&self.store, self.patience);
-        for &day in
-            days.iter().filter(|&&day| target.is_range() && times_of(day).start <= *target.times.end())
-        {
-            erased.extend(ErasedTurn::parts_in(&store::read_day(store.events_dir(), day)?, target));
-        }
-        if !erased.is_empty() {
-            let mut forks = Vec::new();
-            for &day in &days {
-                store::events_holding(store.events_dir(), day, &[r#""continues":"#], |turn| {
-                    forks.push(turn)
-                })?;
-            }
-            forks.sort_by_key(Event::time);
-            erased.iter_mut().for_each(|turn| forks.iter().for_each(|fork| turn.follow_fork(fork)));
-        }
-        days.into_par_iter().try_for_each(|day| {
-            let bar =
-                |commands: &Vec<Event>, locked: &store::Locked| ErasedEvents::of(commands).save(day, locked);
-            store.rewrite(day, patience, |content| turns::trim(content, day, target, erased), bar).map(drop)
-        })
+        Ok(erasure)
     }
 
     /// Erases the event with this id and time. Returns whether there was one.
@@ -172,51 +125,58 @@ impl Recorder {
         let target = Target::event(id, millis, &matches);
         Ok(self.forget(&target, &|_, _| {})?.events > 0)
     }
+
+    /// How many events match in each other machine's folder. `visit` is given what would be cut from each day.
+    fn matches_elsewhere(
+        &self,
+        target: &Target,
+        visit: impl Fn(&Cut, Date) -> Result<()> + Sync,
+    ) -> Result<Vec<(PathBuf, usize)>> {
+        let local = self.projects.local_projects();
+        let matches_as_read_here = |event: &Event| {
+            let mut event = event.clone();
+            local.relabel(&mut event);
+            (target.matches)(&event)
+        };
+        let mut theirs = target.clone();
+        theirs.matches = &matches_as_read_here;
+        let mut counts = Vec::new();
+        for folder in &self.store.folders()[1..] {
+            let found = cut_days(folder, &theirs, &|_, _| {}, |day, turns| {
+                let cut = read_cut(folder, day, &theirs, turns)?;
+                cut.iter().try_for_each(|cut| visit(cut, day))?;
+                Ok(cut)
+            })?;
+            let matches = found.events + found.trimmed_turns;
+            counts.extend((matches > 0).then(|| (folder.clone(), matches)));
+        }
+        Ok(counts)
+    }
 }
 
-/// Passes our days to `own`, newest first and on all cores, and sums what it cuts. `other` is given what would be cut
-/// from other machines' days.
-fn cut_all_days(
-    store: &Store,
-    local: &LocalProjects,
+fn read_cut(folder: &Path, day: Date, target: &Target, turns: &[&ErasedTurn]) -> Result<Option<Cut>> {
+    Ok(Cut::of(&store::read_day(folder, day)?, day, target, turns).map(|(_, cut)| cut))
+}
+
+/// Passes each day that may change to `cut`, with the erased turns that bear on it, and sums up what that cuts.
+fn cut_days(
+    folder: &Path,
     target: &Target,
-    own: &(dyn Fn(Date) -> Result<Option<Cut>> + Sync),
-    other: &(dyn Fn(&Cut, Date) -> Result<()> + Sync),
     progress: Progress,
-) -> Result<Erased> {
-    let days_in = |folder| -> Result<Vec<Date>> {
-        let mut days = store::list_days(folder)?;
-        days.retain(|&day| {
-            times_of(day).start <= *target.times.end() && *target.times.start() < times_of(day).end
-        });
-        days.reverse();
-        Ok(days)
-    };
-    let days = days_in(store.events_dir())?;
+    cut: impl Fn(Date, &[&ErasedTurn]) -> Result<Option<Cut>> + Sync,
+) -> Result<Erasure> {
+    let survey = Survey::of(folder, target)?;
+    let days = survey.days_to_change();
     let days_done = AtomicUsize::new(0);
-    let erase = |&day: &Date| {
-        let erased = own(day)?.map(|cut| Erased::of(cut, target));
+    let erase = |(day, turns): &(Date, Vec<&ErasedTurn>)| {
+        let erasure = cut(*day, turns)?.map(|cut| Erasure::of(cut, target));
         progress(days_done.fetch_add(1, Ordering::Relaxed) + 1, days.len());
-        anyhow::Ok(erased.unwrap_or_default())
+        anyhow::Ok(erasure.unwrap_or_default())
     };
-    let mut erased =
-        days.par_iter().map(erase).try_reduce(Erased::default, |newer, older| Ok(newer.with_older(older)))?;
-    let matches_as_read_here = |event: &Event| {
-        let mut event = event.clone();
-        local.relabel(&mut event);
-        (target.matches)(&event)
-    };
-    let theirs = Target { matches: &matches_as_read_here, ..target.clone() };
-    for folder in &store.folders()[1..] {
-        let count = |&day: &Date| {
-            let Some((_, cut)) = Cut::of(&store::read_day(folder, day)?, day, &theirs) else { return Ok(0) };
-            other(&cut, day)?;
-            Ok(cut.events.len())
-        };
-        let matches = days_in(folder)?.par_iter().map(count).sum::<Result<usize>>()?;
-        if matches > 0 {
-            erased.out_of_reach.push((folder.clone(), matches));
-        }
-    }
-    Ok(erased)
+    // What came from a turn goes before the turn does. Otherwise a run after a crash could no longer find it.
+    let (alone, dependent): (Vec<_>, Vec<_>) = days.iter().partition(|(_, turns)| turns.is_empty());
+    let first =
+        dependent.into_iter().try_fold(Erasure::default(), |sum, day| anyhow::Ok(sum.and(erase(day)?)))?;
+    let rest = alone.into_par_iter().map(erase).try_reduce(Erasure::default, |a, b| Ok(a.and(b)))?;
+    Ok(first.and(rest))
 }

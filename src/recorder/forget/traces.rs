@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::Target;
-use super::day::{Cut, without_keys};
+use super::choice::without_keys;
+use super::day::Cut;
 use crate::event::details::Turn;
 use crate::event::{Event, Kind};
 use crate::fs::if_present;
@@ -54,7 +55,7 @@ impl Traces {
         }
         let path = Path::new(event.path.as_deref().unwrap_or_default());
         let files = match event.kind() {
-            Kind::FileChange if !target.words.is_empty() => vec![path.to_owned()],
+            Kind::FileChange if !target.is_range() => vec![path.to_owned()],
             Kind::GitState => event.details::<Status>().changed.iter().map(|file| path.join(file)).collect(),
             _ => return,
         };
@@ -122,7 +123,7 @@ impl Traces {
 fn cut_stray_copies(locked: &Locked, target: &Target) -> Result<()> {
     for (path, day) in locked.store.stray_copies() {
         let content = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        if let Some((kept, _)) = Cut::of(&content, day, target) {
+        if let Some((kept, _)) = Cut::of(&content, day, target, &[]) {
             locked.replace(&path, &kept, Durability::Synced)?;
         }
     }

@@ -93,3 +93,8 @@ pub fn id_key(folded: &str) -> u32 {
 pub fn string_key(text: &str) -> u64 {
     XxHash3_64::oneshot(text.as_bytes())
 }
+
+/// What a gap has for a title with this [key](string_key), so that counting knows it for the same terminal.
+pub fn title_tag(key: u64) -> String {
+    format!("{:08x}", key as u32)
+}

@@ -1,5 +1,6 @@
 //! The latest thing that the user did names the project.
 
+use office_recorder::recorder::Recorder;
 use serde_json::json;
 
 use super::{minutes, story};
@@ -161,6 +162,22 @@ fn forgetting_a_project_keeps_the_others_hours() {
             let mut others = projects(expected);
             others.retain(|row| !row.starts_with(forgotten));
             assert_eq!(projects(&minutes(&home, &[])), others, "{case}, without {forgotten}");
+        }
+    }
+}
+
+#[test]
+fn forgetting_any_event_by_its_id_changes_no_hours() {
+    for (case, lines, _) in CASES {
+        let home = Sandbox::new();
+        home.store(story(lines));
+        let hours = || home.json(&["time", "2026-09", "--by", "day,project,branch,app"])["rows"].take();
+        let before = hours();
+        for event in home.events().iter().filter(|event| event["type"] != "time_entry") {
+            let time: jiff::Timestamp = event["timestamp"].as_str().unwrap().parse().unwrap();
+            let mut recorder = Recorder::new(&home.config());
+            assert!(recorder.forget_event(event["id"].as_str().unwrap(), time.as_millisecond()).unwrap());
+            assert_eq!(hours(), before, "{case}, without {event}");
         }
     }
 }

@@ -49,6 +49,7 @@ struct Act {
     source: Source,
     place: Place,
     is_stored: bool,
+    is_counted: bool,
     /// By a pause, a stop or `forget`, for good.
     is_barred: bool,
 }
@@ -136,6 +137,7 @@ impl World {
             Step::ForgetSite => {
                 self.home.run(&["forget", "--project", "site", "--yes"]);
                 for act in self.acts.iter_mut().filter(|act| act.place == Place::Site) {
+                    act.is_counted = false;
                     act.is_stored = false;
                     act.is_barred = true;
                 }
@@ -195,7 +197,7 @@ impl World {
         let is_barred = self.is_paused || self.is_stopped && comes_by_hook;
         let is_live = !matches!(source, Source::Transcript | Source::Commit);
         let is_stored = is_live && !is_barred && !(self.is_excluding && place.is_excludable());
-        self.acts.push(Act { word, source, place, is_stored, is_barred });
+        self.acts.push(Act { word, source, place, is_stored, is_counted: is_stored, is_barred });
     }
 
     fn check(mut self) {
@@ -221,7 +223,7 @@ impl World {
         let windows = self
             .acts
             .iter()
-            .filter(|act| act.source == Source::Window && act.place == Place::Site && act.is_stored);
+            .filter(|act| act.source == Source::Window && act.place == Place::Site && act.is_counted);
         assert_eq!(seconds, 60 * windows.count() as u64);
     }
 }

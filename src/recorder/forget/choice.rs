@@ -1,0 +1,167 @@
+//! What `forget` is asked to erase, and which lines of a day file that is.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use memchr::memmem;
+use regex::Regex;
+
+use super::turns::{self, ErasedTurn};
+use crate::event::details::Switch;
+use crate::event::{Event, Kind};
+use crate::store::{DAY_MS, lines_of, start_of};
+use crate::text::{LooseWord, fold, unaccented};
+
+#[derive(Clone)]
+pub struct Target<'a> {
+    /// In milliseconds.
+    pub(super) times: RangeInclusive<i64>,
+    /// Every name that the chosen project's events may carry; none if no project was chosen.
+    pub(super) projects: Vec<String>,
+    /// The words that each chosen event holds; none if the times and the project alone choose.
+    words: Vec<LooseWord>,
+    sure_part: Option<regex::bytes::Regex>,
+    /// Whether one event is named. If that is a time entry, what it overrode counts again.
+    pub(super) is_by_id: bool,
+    /// Decides whether an event goes. The fields above only narrow the search for it.
+    pub(super) matches: &'a (dyn Fn(&Event) -> bool + Sync),
+}
+
+impl<'a> Target<'a> {
+    pub fn new(
+        times: RangeInclusive<i64>,
+        projects: Vec<String>,
+        words: Vec<LooseWord>,
+        matches: &'a (dyn Fn(&Event) -> bool + Sync),
+    ) -> Self {
+        Self { times, projects, sure_part: LooseWord::sure_part(&words), words, is_by_id: false, matches }
+    }
+
+    /// The event with this id and time, which `matches` recognises.
+    pub fn event(id: &str, millis: i64, matches: &'a (dyn Fn(&Event) -> bool + Sync)) -> Self {
+        Self { is_by_id: true, ..Self::new(millis..=millis, Vec::new(), vec![LooseWord::new(id)], matches) }
+    }
+
+    /// Whether times and a project alone choose.
+    pub fn is_range(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// Whether words were given, and a text holds them all.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let text = fold(text);
+        !self.words.is_empty() && self.words.iter().all(|word| word.is_in(&text))
+    }
+
+    /// Words take no hours, unless they are a project's name and so are in all of its events.
+    pub fn takes_hours_of(&self, project: &str) -> bool {
+        self.is_range() || self.is_named_in(project)
+    }
+
+    fn chooses(&self, event: &Event) -> bool {
+        // Our own words for what a gap stands for are nothing to forget.
+        if event.kind() == Kind::Gap && !self.is_range() {
+            let labels = [&event.project, &event.branch, &event.worktree].map(Option::as_deref);
+            let is_named =
+                labels.into_iter().chain([event.process()]).flatten().any(|it| self.is_named_in(it));
+            return is_named && (self.matches)(event);
+        }
+        // The switch away from a project is filed under the next one, but names it.
+        (self.matches)(event)
+            || event.kind() == Kind::ProjectSwitch
+                && (self.matches)(&Event { project: event.details::<Switch>().from, ..event.clone() })
+    }
+
+    /// A damaged line still holds its text. It is judged by what can be read of it.
+    fn chooses_damaged(&self, line: &str, day: Date) -> bool {
+        let time =
+            line.split('"').find_map(|field| field.parse::<Timestamp>().ok()).map(Timestamp::as_millisecond);
+        let first = time.unwrap_or(start_of(day));
+        let last = time.unwrap_or(start_of(day) + DAY_MS - 1);
+        let line = fold(line);
+        let values = without_keys(&line);
+        // As in a search, only a word of the form `"key":value` matches the name of a field.
+        let holds =
+            |word: &LooseWord| word.is_in(if word.as_str().contains("\":") { &line } else { &values });
+        let names_project = |project: &String| line.contains(&fold(&format!("\"{project}\"")));
+        first <= *self.times.end()
+            && *self.times.start() <= last
+            && self.words.iter().all(holds)
+            && (self.projects.is_empty() || self.projects.iter().any(names_project))
+    }
+
+    /// Parsing every line instead would make `forget` take several times as long.
+    fn lines_that_may_match<'c>(&self, content: &'c [u8]) -> Vec<&'c [u8]> {
+        let Some(part) = &self.sure_part else { return lines_of(content).collect() };
+        // Another writer may spell any letter as an escape.
+        let escape = memmem::Finder::new(r"\u");
+        let may_match = |bare: &[u8]| part.is_match(bare) || escape.find(bare).is_some();
+        let bare = unaccented(&fold(&encoding_rs::UTF_8.decode_without_bom_handling(content).0));
+        if !may_match(bare.as_bytes()) {
+            return Vec::new();
+        }
+        // Folding neither adds a line break nor takes one away.
+        let is_break = |byte: &u8| *byte == b'\n';
+        let lines = content.split_inclusive(is_break).zip(bare.as_bytes().split(is_break));
+        lines.filter(|(_, bare)| may_match(bare)).map(|(line, _)| line).collect()
+    }
+}
+
+/// What a target names in one day file.
+#[derive(Default)]
+pub(super) struct Choice<'a> {
+    /// Every version of an event goes, also one that no longer or not yet holds the words.
+    pub ids: HashSet<String>,
+    pub damaged_lines: HashSet<&'a [u8]>,
+    /// The turns among them, and the parts of other turns that lie in the range.
+    pub turns: Vec<ErasedTurn>,
+}
+
+impl<'a> Choice<'a> {
+    pub fn of(content: &'a [u8], day: Date, target: &Target) -> Self {
+        let mut choice = Self::default();
+        let mut has_turns = false;
+        for line in target.lines_that_may_match(content) {
+            match Event::parse(line) {
+                Some(event) => {
+                    has_turns |= matches!(event.kind(), Kind::AgentTurn | Kind::AgentSteps);
+                    if event.kind() != Kind::AgentSteps && target.chooses(&event) {
+                        choice.ids.insert(event.id);
+                    }
+                }
+                None if target.chooses_damaged(&String::from_utf8_lossy(line), day) => {
+                    choice.damaged_lines.insert(line);
+                }
+                None => {}
+            }
+        }
+        if has_turns {
+            turns::all_in(content).iter().for_each(|turn| choice.judge_turn(turn, target));
+        }
+        choice
+    }
+
+    fn judge_turn(&mut self, turn: &Event, target: &Target) {
+        let part = turns::part_within(turn, &target.times).filter(|part| (target.matches)(part));
+        if self.ids.contains(&turn.id) || target.chooses(turn) || part.is_some() && !target.is_range() {
+            self.ids.insert(turn.id.clone());
+            self.turns.push(ErasedTurn::whole(turn));
+        } else if let Some(part) = part {
+            self.turns.push(ErasedTurn::part(turn, &part));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty() && self.damaged_lines.is_empty() && self.turns.is_empty()
+    }
+}
+
+/// Damaged JSON without the names of its fields.
+pub(super) fn without_keys(json: &str) -> Cow<'_, str> {
+    static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""\w+":"#).expect("a valid pattern"));
+    KEY.replace_all(json, " ")
+}
