@@ -59,11 +59,18 @@ def naive_search(data: Path, query: str) -> list[str]:
         folded = text.casefold()
         if not all(word in folded for word in words):
             continue
+        # A turn's steps are in the line after it.
+        in_steps = ""
         for line, folded_line in reversed(list(zip(text.splitlines(), folded.splitlines()))):
-            if all(word in folded_line for word in words):
+            if '"type":"agent_steps"' in line:
+                steps = json.loads(line)["metadata"]["steps"]
+                in_steps = fold(" ".join(step.get("text", "") for step in steps))
+                continue
+            if all(word in folded_line or word in in_steps for word in words):
                 event = json.loads(line)
-                if all(holds(event, word) for word in words):
+                if all(word in in_steps or holds(event, word) for word in words):
                     found[event["id"]] = None
+            in_steps = ""
         if len(found) >= LISTED:
             break
     return list(found)[:LISTED]

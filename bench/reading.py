@@ -159,6 +159,8 @@ class Reading:
             ("Diary", "what_was_i_doing", {}, ["diary"]),
             ("Brief", "reclaim_context", {"project": project}, ["resume", project]),
             ("Loose ends", "reclaim_context", {}, ["resume"]),
+            ("Sessions", "list_sessions", {}, ["sessions"]),
+            ("A year's sessions", "list_sessions", {"period": self.year}, ["sessions", self.year]),
             ("Projects", "list_projects", {}, ["projects"]),
             ("Status", "recorder_status", {}, ["status"]),
         ]
@@ -214,9 +216,8 @@ class Reading:
         self.in_scans(
             "`forget --query`, few matches", once(partial(self.cli, "forget", "--query", rare, "--yes")), FORGET_SCANS
         )
-        self.in_scans(
-            "`forget --query`, matches on every day", once(partial(self.cli, "forget", "--query", "kubectl", "--yes"))
-        )
+        everywhere = once(partial(self.cli, "forget", "--query", "kubectl", "--yes"))
+        self.in_scans("`forget --query`, matches on every day", everywhere, FORGET_SCANS)
         by_time = [row["key"] for row in json.loads(self.cli("time", self.year, "--json"))["rows"]]
         projects = [name for name in by_time if name != "(none)"]
         self.gather(projects[len(projects) // 2])

@@ -27,7 +27,8 @@ def main() -> None:
         with scratch_home() as home:
             match part:
                 case "reading":
-                    missed = Reading(home, history(args.events, args.seed), args.events, args.seed).run()
+                    floors = Reading(home, history(args.events, args.seed), args.events, args.seed).run()
+                    missed += floors if args.events == FLOOR_EVENTS else []
                 case "launch":
                     writing.launching(home, args.peer, history(args.events, args.seed))
                 case "notes":
@@ -37,12 +38,12 @@ def main() -> None:
                 case "import":
                     importing.run(home, args.seed)
                 case "idle":
-                    watching.idle(home)
+                    missed += watching.idle(home)
                 case "many":
                     watching.many(home)
                 case "huge":
                     watching.huge(home, args.seed)
-    if missed and args.events == FLOOR_EVENTS:
+    if missed:
         sys.exit("\n".join(missed))
 
 

@@ -47,7 +47,8 @@ def await_start(home: Home) -> dict[str, dict[str, str]]:
         time.sleep(0.005)
 
 
-def idle(home: Home) -> None:
+def idle(home: Home) -> list[str]:
+    """Prints the table, and returns the limits that were passed."""
     section("The idle daemon: 20 repositories of 1,000 files, on X11, with PulseAudio and `browserHistory`")
     (home.path / ".office-recorder").mkdir()
     (home.path / ".office-recorder/office-recorder.config.json").write_text('{"browserHistory": true}')
@@ -70,13 +71,16 @@ def idle(home: Home) -> None:
             row("Peak memory", megabytes(daemon.pid), ("ActivityWatch", ACTIVITYWATCH_MB), "MB")
             row("Its own memory, without shared code", megabytes(daemon.pid, "RssAnon"), unit="MB")
             row("From a commit to its event", median(partial(commit_and_wait, home, home.path / "code/project1"), 5))
-            row(
-                "Its own memory after commits",
-                megabytes(daemon.pid, "RssAnon"),
-                ("The limit", OWN_MEMORY_LIMIT_MB),
-                "MB",
-            )
-            row("Peak memory after commits", megabytes(daemon.pid), ("The limit", PEAK_MEMORY_LIMIT_MB), "MB")
+            passed = []
+            for what, field, limit in (
+                ("Its own memory after commits", "RssAnon", OWN_MEMORY_LIMIT_MB),
+                ("Peak memory after commits", "VmHWM", PEAK_MEMORY_LIMIT_MB),
+            ):
+                used = megabytes(daemon.pid, field)
+                row(what, used, ("The limit", limit), "MB")
+                if used > limit:
+                    passed.append(f"{what}: {used:.1f} MB, where {limit} are allowed")
+            return passed
 
 
 def commit_and_wait(home: Home, root: Path) -> None:
