@@ -7,18 +7,20 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::{Progress, Recorder};
 use crate::event::details::Switch;
 use crate::event::{Event, Kind, Presence};
 use crate::project::{Foreground, PathCache, Projects, folder_of, is_inferred, is_workbench, set_inferred};
-use crate::store::{self, Locked, lines_of};
+use crate::store::{self, Store, lines_of};
 
 /// A run waits for the disk after each day that it writes, and meanwhile another one uses its core.
 const RUNS_PER_CORE: usize = 2;
@@ -39,25 +41,13 @@ impl Recorder {
         let replay_run = |(run, run_days): (usize, &[Date])| -> Result<Moves> {
             let mut replay = Replay::new(&projects);
             if let Some(before) = (run * run_length).checked_sub(1) {
-                replay.day(&store::read_day(store.events_dir(), days[before])?);
+                replay.day(store, days[before])?;
                 replay.moves.clear();
             }
             for &day in run_days {
-                let content = store::read_day(store.events_dir(), day)?;
-                if let Some(refiled) = replay.day(&content)
-                    && apply
-                {
-                    // Lines that were appended meanwhile are kept.
-                    let edit = |now: &[u8]| Some(([&refiled, now.strip_prefix(&*content)?].concat(), ()));
-                    let stored: Vec<_> = replay.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
-                    let save_labels = |(): &(), locked: &Locked| {
-                        projects.lock().unwrap_or_else(PoisonError::into_inner).save(locked, &stored)
-                    };
-                    let written = store.rewrite(day, patience, edit, save_labels)?;
-                    ensure!(
-                        written.is_some(),
-                        "another process rewrote the events of {day}; run `reclassify` again"
-                    );
+                let moved = replay.day(store, day)?;
+                if apply && !moved.is_empty() {
+                    replay.write(store, day, &moved, patience)?;
                 }
                 progress(days_done.fetch_add(1, Ordering::Relaxed) + 1, days.len());
             }
@@ -85,6 +75,11 @@ struct Replay<'a> {
     paths: PathCache<'a>,
     /// By machine.
     screens: HashMap<String, Screen>,
+    /// The day that was read last, and its events by line. Those of the next day replace them one by one, since
+    /// freeing a whole day's at once would take a quarter of the time.
+    content: Vec<u8>,
+    events: Vec<Option<Event>>,
+    draft: Vec<u8>,
 }
 
 /// What is known of one machine's screen.
@@ -113,43 +108,77 @@ impl<'a> Replay<'a> {
             projects,
             paths: PathCache::new(shared),
             screens: HashMap::default(),
+            content: Vec::new(),
+            events: Vec::new(),
+            draft: Vec::new(),
         }
     }
 
-    /// Counts a day's moves, and returns its file's new content, unless nothing moves.
-    fn day(&mut self, content: &[u8]) -> Option<Vec<u8>> {
-        let lines = Vec::from_iter(lines_of(content));
-        let mut events: Vec<_> = lines.iter().map(|line| Event::parse(line)).collect();
+    /// Refiles a day's events and counts their moves. Returns the numbers of the lines that moved, in order.
+    fn day(&mut self, store: &Store, day: Date) -> Result<Vec<usize>> {
+        self.content = store::read_day(store.events_dir(), day)?;
+        let mut events = std::mem::take(&mut self.events);
+        let mut order = Vec::new();
+        // Lines of steps have no project, and are the slowest to parse.
+        let steps = Finder::new(r#""type":"agent_steps""#);
+        for (at, line) in lines_of(&self.content).enumerate() {
+            events.resize(events.len().max(at + 1), None);
+            events[at] = if steps.find(line).is_some() { None } else { Event::parse(line) };
+            if let Some(event) = &events[at]
+                && let kind = event.kind()
+                && !kind.is_manual()
+            {
+                order.push((at, event.time(), kind));
+            }
+        }
         // The file's lines need not be in time order. A switch has its window's time, and comes after it.
-        let mut order: Vec<_> =
-            events.iter_mut().enumerate().filter_map(|(at, event)| Some((at, event.as_mut()?))).collect();
-        order.sort_by_key(|(_, event)| (event.time(), event.kind() == Kind::ProjectSwitch));
+        order.sort_by_key(|&(_, time, kind)| (time, kind == Kind::ProjectSwitch));
 
-        let mut refiled = HashMap::default();
+        let mut moved = Vec::new();
         // A revised event has several lines.
         let mut counted = HashSet::default();
-        for (at, event) in order.into_iter().filter(|(_, event)| !event.is_manual()) {
+        for (at, _, kind) in order {
+            let Some(event) = &mut events[at] else { continue };
             let stored = event.project.take();
-            self.refile(event, &stored);
+            self.refile(event, kind, &stored);
             if event.project != stored {
                 self.shared.lock().unwrap_or_else(PoisonError::into_inner).name_repository(event);
-                refiled.insert(at, event.to_json() + "\n");
+                moved.push(at);
                 if counted.insert(event.id.clone()) {
-                    *self.moves.entry((stored, event.project.take())).or_default() += 1;
+                    *self.moves.entry((stored, event.project.clone())).or_default() += 1;
                 }
             }
         }
-        if refiled.is_empty() {
-            return None;
+        self.events = events;
+        moved.sort_unstable();
+        Ok(moved)
+    }
+
+    /// Stores the day that was refiled last. Lines that did not move, or were appended meanwhile, keep their bytes.
+    fn write(&mut self, store: &Store, day: Date, moved: &[usize], patience: Duration) -> Result<()> {
+        self.draft.clear();
+        for (at, line) in lines_of(&self.content).enumerate() {
+            if moved.binary_search(&at).is_ok() {
+                serde_json::to_writer(&mut self.draft, &self.events[at])?;
+                self.draft.push(b'\n');
+            } else {
+                self.draft.extend(line);
+            }
         }
-        let lines =
-            lines.into_iter().enumerate().map(|(at, line)| refiled.get(&at).map_or(line, String::as_bytes));
-        Some(Vec::from_iter(lines).concat())
+        let locked = store.lock(patience)?;
+        let current = store::read_day(store.events_dir(), day)?;
+        let Some(appended) = current.strip_prefix(&*self.content) else {
+            bail!("another process rewrote the events of {day}; run `reclassify` again");
+        };
+        self.draft.extend(appended);
+        let stored: Vec<_> = self.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner).save(&locked, &stored)?;
+        locked.replace_day(day, &self.draft)
     }
 
     /// Gives an event, whose `stored` project was taken from it, that of today. Where today's rules say nothing, as
     /// for a repository that is long gone, it gets the stored one back.
-    fn refile(&mut self, event: &mut Event, stored: &Option<String>) {
+    fn refile(&mut self, event: &mut Event, kind: Kind, stored: &Option<String>) {
         let Self { projects, paths, screens, .. } = self;
         let screen = screens.entry(event.machine.clone()).or_default();
         let by_path = event.path.as_ref().and(folder_of(event)).and_then(|folder| paths.project_of(folder));
@@ -160,7 +189,7 @@ impl<'a> Replay<'a> {
                     .is_none_or(|label| projects.may_refile(label, today.as_deref().unwrap_or_default()))
         };
         let branch = event.branch.clone();
-        match event.kind().presence() {
+        match kind.presence() {
             Presence::Window => {
                 let was_inferred = is_inferred(event);
                 event.project = by_path;
@@ -188,7 +217,7 @@ impl<'a> Replay<'a> {
                 }
                 screen.foreground.classify(projects, event, false);
             }
-            _ if event.kind() == Kind::ProjectSwitch => {
+            _ if kind == Kind::ProjectSwitch => {
                 let window = screen.window.as_ref().filter(|window| window.time == event.time());
                 event.project = window.map_or(stored, |window| &window.today).clone();
                 event.set_details(&Switch { from: screen.project_before.clone(), to: event.project.clone() });

@@ -174,7 +174,7 @@ impl Locked<'_> {
         })
     }
 
-    fn replace_day(&self, day: Date, content: &[u8]) -> Result<()> {
+    pub fn replace_day(&self, day: Date, content: &[u8]) -> Result<()> {
         // The caches go first: if we were killed after the rewrite, they would keep the deleted text.
         self.remove_caches_of(day)?;
         let path = day_file(self.store.events_dir(), day);
