@@ -51,12 +51,25 @@ impl Address {
 
     /// The last two parts of the path in lower case, which on a code host are `owner/name`.
     pub fn owner_and_name(&self) -> String {
+        let parts = self.parts();
+        parts[parts.len().saturating_sub(2)..].join("/")
+    }
+
+    /// The part before `owner/name` on a host that nests them, as GitLab and Azure DevOps do.
+    pub fn group(&self) -> Option<String> {
+        match self {
+            Self::Network { .. } => self.parts().into_iter().nth_back(2),
+            Self::Local(_) => None,
+        }
+    }
+
+    fn parts(&self) -> Vec<String> {
         let path = match self {
             Self::Network { path, .. } => path.clone(),
             Self::Local(path) => paths::key(path).trim_end_matches(".git").to_lowercase(),
         };
-        let start = path.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash + 1);
-        path[start..].to_owned()
+        // Azure DevOps puts `_git` before the name in its HTTPS addresses, and not in those for SSH.
+        path.split('/').filter(|&part| part != "_git").map(str::to_owned).collect()
     }
 }
 

@@ -13,6 +13,7 @@ use twox_hash::XxHash3_64;
 
 use crate::git::{Address, Checkout, Git, reflog};
 use crate::paths;
+use crate::store::machines::OriginPrint;
 
 /// A hook may be waiting. A history that is too long to walk in this time is known by its origin alone.
 const GIT_PATIENCE: Duration = Duration::from_millis(500);
@@ -42,6 +43,9 @@ pub struct Remote {
     pub address: u64,
     /// This stays the same when the repository goes to another host, or the host is reached by an alias.
     pub owner_and_name: u64,
+    /// See [`Address::group`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    group: Option<u64>,
     is_local: bool,
 }
 
@@ -54,7 +58,22 @@ impl Remote {
         Self {
             address: XxHash3_64::oneshot(whole.as_bytes()),
             owner_and_name: XxHash3_64::oneshot(address.owner_and_name().as_bytes()),
+            group: address.group().map(|group| XxHash3_64::oneshot(group.as_bytes())),
             is_local: matches!(address, Address::Local(_)),
+        }
+    }
+
+    /// Whether both may lead to one repository, through a mirror or another name of its host.
+    pub fn is_namesake(self, other: Self) -> bool {
+        self.owner_and_name == other.owner_and_name
+            && self.group.zip(other.group).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
+    pub fn fingerprint(self) -> OriginPrint {
+        OriginPrint {
+            address: self.address as u32,
+            owner_and_name: self.owner_and_name as u32,
+            group: self.group.map(|group| group as u32),
         }
     }
 
@@ -138,7 +157,7 @@ impl Identity {
     pub fn is_repointed(&self, now: &Self) -> bool {
         self.origin.is_some_and(|origin| {
             self.written_origin.or(Some(origin.address)) != now.written_origin
-                && now.origin.is_none_or(|now| now.owner_and_name != origin.owner_and_name)
+                && now.origin.is_none_or(|now| !now.is_namesake(origin))
         })
     }
 
@@ -153,10 +172,8 @@ impl Identity {
         // This is `None` unless both first commits are known.
         let begin_alike = self.first_commit().zip(new.first_commit()).map(|(ours, theirs)| ours == theirs);
         let is_related = match (self.origin, new.origin) {
-            (Some(ours), Some(theirs)) if ours == theirs && !ours.is_local => true,
-            (Some(ours), Some(theirs)) => {
-                ours.owner_and_name == theirs.owner_and_name && begin_alike != Some(false)
-            }
+            (Some(ours), Some(theirs)) if ours.address == theirs.address && !ours.is_local => true,
+            (Some(ours), Some(theirs)) => ours.is_namesake(theirs) && begin_alike != Some(false),
             (None, Some(theirs)) if theirs.is_folder(folder) && !has_left() => true,
             // This one may have been pushed somewhere since it was last seen.
             (None, Some(theirs)) => {

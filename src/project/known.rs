@@ -12,6 +12,7 @@ use super::folders::FolderId;
 use super::identity::{Identity, Remote, repository_at};
 use super::reserved::{self, Holder, Reserved};
 use crate::fs::{Stamp, if_present};
+use crate::git::Checkout;
 use crate::paths;
 use crate::store::machines::Fingerprint;
 use crate::store::{Locked, StateError, Store};
@@ -87,6 +88,10 @@ impl KnownFolder {
         }
     }
 
+    pub fn is_current(&self, checkout: &Checkout) -> bool {
+        self.identity.as_ref().is_some_and(|identity| identity.is_current(checkout))
+    }
+
     pub fn born(&self) -> Option<Timestamp> {
         self.identity.as_ref()?.born
     }
@@ -95,12 +100,14 @@ impl KnownFolder {
         self.identity.as_ref()?.origin
     }
 
+    /// Makes its origin an earlier one, by which no new clone joins it.
+    pub fn leave_origin(&mut self) {
+        self.earlier_origins.extend(self.identity.as_mut().and_then(|identity| identity.origin.take()));
+    }
+
     /// Whether it has or had an origin that a transcript names. Clients spell the host in their own ways, or omit it.
     pub fn has_origin(&self, origin: Remote) -> bool {
-        self.origin()
-            .iter()
-            .chain(&self.earlier_origins)
-            .any(|own| own.owner_and_name == origin.owner_and_name)
+        self.origin().iter().chain(&self.earlier_origins).any(|own| own.is_namesake(origin))
     }
 
     /// The folder and its linked worktrees.
@@ -182,7 +189,7 @@ impl KnownFolder {
         // A clone that has lost its origin was made from a template, so its first commit is not its own.
         let identity = self.identity.as_ref().filter(|identity| origin.is_some() || !identity.is_clone);
         let commit = identity.and_then(Identity::first_commit);
-        Fingerprint::new(origin.map(|origin| origin.owner_and_name), commit, &self.folder)
+        Fingerprint::new(origin.map(Remote::fingerprint), commit, &self.folder)
     }
 }
 

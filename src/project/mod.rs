@@ -101,8 +101,11 @@ impl Projects {
             } else if known.is_plain() {
                 let is_outer = child.is_some_and(|child| !paths::is_within(folder, child));
                 !is_outer && !self.holds_a_repository(folder)
+            } else if folder == known.folder {
+                known.folder_id == FolderId::of(folder) || !known.is_left()
             } else {
-                folder == known.folder && (known.folder_id == FolderId::of(folder) || !known.is_left())
+                // A linked worktree leads nowhere from when its repository is moved until `git worktree repair`.
+                folder.join(".git").is_file()
             };
             if still_holds {
                 return Some(index);

@@ -126,11 +126,13 @@ impl Registry {
         let folder = checkout.project_root();
         let main = if folder == checkout.root { None } else { Checkout::at(&folder) };
         let main = main.as_ref().unwrap_or(checkout);
-        let is_current =
-            |&index: &usize| self.list[index].identity.as_ref().is_some_and(|it| it.is_current(main));
-        let index = match self.latest_at(&folder).filter(is_current) {
+        let index = match self.latest_at(&folder).filter(|&index| self.list[index].is_current(main)) {
             Some(index) => index,
-            None => self.enter(KnownFolder::new(&folder, Some(Identity::examine(main)))),
+            None => {
+                let new = KnownFolder::new(&folder, Some(Identity::examine(main)));
+                self.update_earlier_clones(&new);
+                self.enter(new)
+            }
         };
         let known = &mut self.list[index];
         let root = storable(&checkout.root);
@@ -140,6 +142,22 @@ impl Registry {
             self.is_changed = true;
         }
         index
+    }
+
+    /// The clones that `new` is about to be compared with may have been pointed elsewhere since they were last seen.
+    fn update_earlier_clones(&mut self, new: &KnownFolder) {
+        let listed = self.latest_at(&new.folder).filter(|&index| self.list[index].has_become(new));
+        let Some(own) = listed.map(|index| &self.list[index]).or_else(|| self.same_project(new)) else {
+            return;
+        };
+        let earlier = &self.list[..listed.unwrap_or(self.list.len())];
+        let mut outdated = Vec::new();
+        for known in earlier.iter().filter(|known| known.label == own.label && !known.is_left()) {
+            outdated.extend(Checkout::at(&known.folder).filter(|checkout| !known.is_current(checkout)));
+        }
+        for checkout in outdated.iter().filter(|checkout| !paths::same(&checkout.root, &new.folder)) {
+            self.enter(KnownFolder::new(&checkout.root, Some(Identity::examine(checkout))));
+        }
     }
 
     /// Gives a folder its label, and lists it unless it is listed. Returns its entry's index.
@@ -159,6 +177,7 @@ impl Registry {
             Some(_) if new.is_imported() => return index,
             // A later clone that is pointed elsewhere becomes a project of its own: that is how a template is used.
             Some(before) if before.is_repointed(identity) && self.is_later_clone(index) => {
+                self.list[index].leave_origin();
                 return self.add(new);
             }
             Some(_) => {}
@@ -172,16 +191,22 @@ impl Registry {
             }
         }
         let known = &mut self.list[index];
-        known.earlier_origins.extend(known.origin().filter(|&origin| Some(origin) != identity.origin));
+        if known.origin().map(|origin| origin.address) != identity.origin.map(|origin| origin.address) {
+            known.leave_origin();
+        }
         known.identity = new.identity;
         self.is_changed = true;
         index
     }
 
+    /// A copy may keep the time at which its original was made. It differs from a move in that the original is still there.
     fn is_later_clone(&self, index: usize) -> bool {
         let this = &self.list[index];
         let mut earlier = self.list[..index].iter().filter(|other| other.label == this.label);
-        earlier.any(|other| other.born().is_some() && other.born() != this.born())
+        earlier.any(|other| {
+            other.born().is_some()
+                && (other.born() != this.born() || other.folder != this.folder && !other.is_left())
+        })
     }
 
     fn add(&mut self, mut new: KnownFolder) -> usize {

@@ -11,45 +11,59 @@ use crate::event::Event;
 use crate::paths;
 use crate::text::{fold, same_name};
 
-/// Short hashes of what a project is known by. It is written as three hexadecimal numbers with `-` between them, of
+/// Short hashes of what a project is known by. It is written as five hexadecimal numbers with `-` between them, of
 /// which an unknown one is left empty.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Fingerprint {
-    /// Of the origin's `owner/name`, since each machine may reach the host by its own alias.
-    origin: Option<u32>,
+    origin: Option<OriginPrint>,
     first_commit: Option<u32>,
     /// Of the folder's name with its parent's.
     folder: u32,
 }
 
+/// The hashes of an origin. The whole address is not enough, since each machine may reach the host by its own alias.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct OriginPrint {
+    pub address: u32,
+    pub owner_and_name: u32,
+    pub group: Option<u32>,
+}
+
 impl Fingerprint {
-    /// Takes the hash of the origin's `owner/name`.
-    pub fn new(origin: Option<u64>, first_commit: Option<&str>, folder: &Path) -> Self {
+    pub fn new(origin: Option<OriginPrint>, first_commit: Option<&str>, folder: &Path) -> Self {
         let hash = |text: &str| XxHash3_64::oneshot(text.as_bytes()) as u32;
         let parent = paths::name(folder.parent().unwrap_or(Path::new("")));
         Self {
-            origin: origin.map(|origin| origin as u32),
+            origin,
             first_commit: first_commit.map(hash),
             folder: hash(&fold(&format!("{parent}/{}", paths::name(folder)))),
         }
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let mut hashes = text.split('-').map(|hash| u32::from_str_radix(hash, 16).ok());
-        Some(Self { origin: hashes.next()?, first_commit: hashes.next()?, folder: hashes.next()?? })
+        let hashes: Vec<_> = text.split('-').map(|hash| u32::from_str_radix(hash, 16).ok()).collect();
+        let [address, group, owner_and_name, first_commit, folder] = hashes[..] else { return None };
+        let origin = address.zip(owner_and_name);
+        let origin = origin.map(|(address, owner_and_name)| OriginPrint { address, owner_and_name, group });
+        Some(Self { origin, first_commit, folder: folder? })
     }
 
     /// Which of origin, first commit and folder agree, if that makes them one project. More agreement sorts higher.
     fn agreement(self, other: Self) -> Option<[bool; 3]> {
-        let origin = self.origin.is_some() && self.origin == other.origin;
-        let first_commit = self.first_commit.is_some() && self.first_commit == other.first_commit;
+        let differ = |ours: Option<u32>, theirs: Option<u32>| ours.zip(theirs).is_some_and(|(a, b)| a != b);
+        let begin_alike = self.first_commit.is_some() && self.first_commit == other.first_commit;
+        let begin_apart = differ(self.first_commit, other.first_commit);
         let folder = self.folder == other.folder;
         let is_one = match (self.origin, other.origin) {
-            (Some(_), Some(_)) => origin,
-            (None, None) => first_commit || folder,
-            _ => first_commit,
+            (Some(ours), Some(theirs)) => {
+                let is_namesake =
+                    ours.owner_and_name == theirs.owner_and_name && !differ(ours.group, theirs.group);
+                ours.address == theirs.address || is_namesake && !begin_apart
+            }
+            (None, None) => begin_alike || folder && !begin_apart,
+            _ => begin_alike,
         };
-        is_one.then_some([origin, first_commit, folder])
+        is_one.then_some([self.origin.is_some() && other.origin.is_some(), begin_alike, folder])
     }
 
     fn is_repository(self) -> bool {
@@ -59,8 +73,13 @@ impl Fingerprint {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let hex = |hash: Option<u32>| hash.map(|hash| format!("{hash:08x}")).unwrap_or_default();
-        write!(f, "{}-{}-{:08x}", hex(self.origin), hex(self.first_commit), self.folder)
+        let origin =
+            self.origin.map(|origin| [Some(origin.address), origin.group, Some(origin.owner_and_name)]);
+        for hash in origin.unwrap_or_default().into_iter().chain([self.first_commit]) {
+            hash.iter().try_for_each(|hash| write!(f, "{hash:08x}"))?;
+            f.write_str("-")?;
+        }
+        write!(f, "{:08x}", self.folder)
     }
 }
 

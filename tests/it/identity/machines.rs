@@ -103,6 +103,32 @@ fn a_repository_is_one_project_under_any_folder_name_and_after_a_new_origin() {
 }
 
 #[test]
+fn namesakes_in_namesake_folders_are_apart_if_their_groups_or_first_commits_differ() {
+    for (origins, share_a_template) in [
+        (Some(["example.com:acme/web/api", "example.com:globex/web/api"]), true),
+        (Some(["acme.example:backend/api", "globex.example:backend/api"]), false),
+        (None, false),
+    ] {
+        let office = Office::new();
+        for (number, machine) in [&office.desk, &office.laptop].into_iter().enumerate() {
+            let origin = origins.map(|origins| origins[number]);
+            if share_a_template {
+                office.clone(machine, origin.unwrap(), "code/api");
+            } else {
+                let root = machine.path("code/api");
+                machine.git(&machine.home, &["init", "-q", "code/api"]);
+                machine.git(&root, &["commit", "--allow-empty", "-m", &format!("Begin {number}")]);
+                if let Some(origin) = origin {
+                    machine.git(&root, &["remote", "add", "origin", origin]);
+                }
+            }
+            checkpoint(machine, "code/api", &format!("Bill {number}"));
+        }
+        assert_eq!(steps_of(&office.desk, "api"), ["Bill 0"], "{origins:?}");
+    }
+}
+
+#[test]
 fn plain_namesakes_go_by_their_parent_folders() {
     let Office { desk, laptop, .. } = Office::new();
     for (machine, other, order) in

@@ -108,6 +108,82 @@ fn a_starter_that_is_cloned_again_and_pointed_elsewhere_is_a_new_project() {
 }
 
 #[test]
+fn a_starter_s_next_clone_is_not_that_of_a_customer_whose_clone_was_pointed_elsewhere_unseen() {
+    let home = Sandbox::new();
+    home.repository("server/starter");
+    let point_at = |folder: &str| {
+        home.git(&home.path(folder), &["remote", "set-url", "origin", &format!("example.com:{folder}/site")]);
+    };
+    for customer in ["acme", "globex"] {
+        clone(&home, "server/starter", customer, Some("example.com:us/starter"));
+        assert_eq!(checkpoint(&home, customer, "Look around"), "acme");
+    }
+    point_at("acme");
+    point_at("globex");
+    clone(&home, "server/starter", "initech", Some("example.com:us/starter"));
+    for customer in ["initech", "globex", "acme"] {
+        assert_eq!(checkpoint(&home, customer, "Bill"), customer);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_that_keeps_the_files_times_and_is_pointed_elsewhere_is_a_new_project() {
+    let home = Sandbox::new();
+    home.repository("server/starter");
+    clone(&home, "server/starter", "starter", Some("example.com:us/starter"));
+    checkpoint(&home, "starter", "Keep it up to date");
+    let mut copy = std::process::Command::new("cp");
+    assert!(copy.args(["-Rp", "starter", "acme"]).current_dir(&home.home).status().unwrap().success());
+    assert_eq!(checkpoint(&home, "acme", "Look around"), "starter");
+    home.git(&home.path("acme"), &["remote", "set-url", "origin", "example.com:acme/site"]);
+    assert_eq!(checkpoint(&home, "acme", "Bill Acme"), "acme");
+}
+
+#[test]
+fn two_clones_that_follow_a_rename_on_the_host_stay_one_project() {
+    let home = Sandbox::new();
+    home.repository("server/shop");
+    for folder in ["shop", "review"] {
+        clone(&home, "server/shop", folder, Some("example.com:acme/shop"));
+        checkpoint(&home, folder, "Begin");
+    }
+    for folder in ["shop", "review"] {
+        home.git(&home.path(folder), &["remote", "set-url", "origin", "example.com:acme/store"]);
+    }
+    assert_eq!(checkpoint(&home, "review", "Go on"), "shop");
+}
+
+#[test]
+fn a_host_s_nested_groups_tell_customers_apart() {
+    let home = Sandbox::new();
+    home.repository("server/starter");
+    for (folder, origin, project) in [
+        ("acme", "git@gitlab.example:acme/web/site.git", "acme"),
+        ("globex", "git@gitlab.example:globex/web/site.git", "globex"),
+        ("alias", "work:globex/web/site.git", "globex"),
+        ("mirror", "https://mirror.example/acme/web/site", "acme"),
+        ("initech", "https://initech@azure.example/initech/shop/_git/api", "initech"),
+        ("hooli", "https://azure.example/hooli/crm/_git/api", "hooli"),
+        ("ssh", "git@ssh.azure.example:v3/initech/shop/api", "initech"),
+    ] {
+        clone(&home, "server/starter", folder, Some(origin));
+        assert_eq!(checkpoint(&home, folder, "Bill"), project, "{origin}");
+    }
+}
+
+#[test]
+fn a_worktree_keeps_its_project_while_its_repository_is_moved() {
+    let home = Sandbox::new();
+    home.settings(json!({"watchRoots": ["~/code"]}));
+    let app = home.repository("code/app");
+    home.git(&app, &["worktree", "add", "-q", "../fix"]);
+    checkpoint(&home, "code/fix", "Begin");
+    rename(&home, "code/app", "code/site");
+    assert_eq!(checkpoint(&home, "code/fix", "Go on"), "app");
+}
+
+#[test]
 fn a_project_keeps_its_name_when_its_only_clone_is_pointed_elsewhere_or_loses_its_source() {
     let home = Sandbox::new();
     home.repository("server/shop");
