@@ -136,7 +136,7 @@ impl Checkout {
 
 /// Whether two folders are in different worktrees of one repository.
 pub fn is_other_worktree(from: &Path, to: &Path) -> bool {
-    let checkout = |folder: &Path| Checkout::containing(&crate::paths::resolve(folder));
+    let checkout = |folder: &Path| Checkout::containing(&paths::resolve(folder));
     let Some((from, to)) = checkout(from).zip(checkout(to)) else { return false };
-    from.root != to.root && crate::paths::same(&from.common_dir, &to.common_dir)
+    from.root != to.root && paths::same(&from.common_dir, &to.common_dir)
 }

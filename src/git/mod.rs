@@ -12,8 +12,7 @@ mod remotes;
 pub mod settings;
 pub mod status;
 
-pub use checkout::Checkout;
-pub use checkout::is_other_worktree;
+pub use checkout::{Checkout, is_other_worktree};
 pub use command::{Git, version};
 pub use reflog::Stash;
 pub use refs::Refs;

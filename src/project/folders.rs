@@ -10,19 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::identity::repository_at;
 use crate::config::Config;
 use crate::paths;
-use crate::text::same_name;
+use crate::text::is_among;
 
 /// Bounds the search for a repository in a folder of very many folders, for which a hook may be waiting.
 const MAX_FOLDERS_SEARCHED: usize = 2000;
 
 /// Folders that hold projects, whatever else is in them.
-const COLLECTIONS: [&str; 4] = ["clients", "customers", "projects", "repos"];
+const COLLECTIONS: &str = "clients customers projects repos";
 /// Folders that are parts of one project, and never projects beside each other.
-#[rustfmt::skip]
-const PARTS: &[&str] = &[
-    "app", "assets", "backend", "bin", "build", "chapters", "code", "data", "doc", "docs", "drafts", "figures",
-    "frontend", "images", "lib", "notebooks", "notes", "scripts", "src", "test", "tests",
-];
+const PARTS: &str = "app assets backend bin build chapters code data doc docs drafts figures frontend images lib \
+    notebooks notes scripts src test tests";
 
 /// What a folder keeps when it is renamed. An inode alone is reused at once, and a time alone is too coarse.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,15 +84,13 @@ impl Roots {
     /// Whether a folder only groups others, as `clients` does `acme` and `globex`. Its name says so, or it has several
     /// folders and no file of its own.
     fn is_collection(&self, folder: &Path) -> bool {
-        let is_among =
-            |folder: &Path, names: &[&str]| names.iter().any(|name| same_name(name, &paths::name(folder)));
-        if is_among(folder, &COLLECTIONS) {
+        if is_among(COLLECTIONS, &paths::name(folder)) {
             return true;
         }
         let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut count = 0;
         for entry in entries.filter(|entry| !self.skips(entry)).take(MAX_FOLDERS_SEARCHED) {
-            if !entry.is_dir() || is_among(&entry, PARTS) {
+            if !entry.is_dir() || is_among(PARTS, &paths::name(&entry)) {
                 return false;
             }
             count += 1;
