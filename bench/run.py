@@ -22,6 +22,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="of the histories and the search words")
     parser.add_argument("--peer", default=os.environ.get("PYTHON_WORKLOG"), help="the Python worklog-mcp program")
     args = parser.parse_args()
+    if not args.peer and {"launch", "notes"} & set(args.only):
+        parser.error("the parts `launch` and `notes` need --peer")
     missed: list[str] = []
     for part in args.only:
         with scratch_home() as home:

@@ -199,7 +199,7 @@ impl Registry {
         index
     }
 
-    /// A copy may keep the time at which its original was made. It differs from a move in that the original is still there.
+    /// A copy may keep the time at which its original was made. Unlike a move, it leaves the original in its place.
     fn is_later_clone(&self, index: usize) -> bool {
         let this = &self.list[index];
         let mut earlier = self.list[..index].iter().filter(|other| other.label == this.label);
