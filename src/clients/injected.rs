@@ -2,7 +2,7 @@
 
 use crate::text::BRIEF_OPENING;
 
-/// Elements that only programs write. Any other markup is the user's.
+/// Elements that only programs put into a prompt. Any other markup is the user's.
 const ELEMENTS: &[&str] = &[
     "agent-message",
     "agent-notification",
@@ -25,7 +25,6 @@ const ELEMENTS: &[&str] = &[
     "local-command-caveat",
     "local-command-stderr",
     "local-command-stdout",
-    "oai-mem-citation",
     "pasted_content",
     "session-start-hook",
     "session_context",
@@ -41,6 +40,11 @@ const ELEMENTS: &[&str] = &[
     "user_instructions",
     "user_shell_command",
 ];
+
+/// The wrappers of a slash command.
+const COMMAND_PARTS: [&str; 2] = ["command-name", "command-args"];
+/// Elements of a reply that are not meant for the user. Some models write their thoughts among their words.
+const REPLY_ELEMENTS: [&str; 4] = ["heartbeat", "oai-mem-citation", "think", "thinking"];
 
 /// Elements in which a program makes a request in the user's name. Its words stay, without the markup.
 const REQUESTS: [&str; 4] = ["ci-monitor-event", "codex_delegation", "heartbeat", "scheduled-task"];
@@ -79,7 +83,9 @@ const PASTED: &str = "[pasted text]";
 pub fn strip(prompt: &str) -> String {
     let prompt = prompt.replace("\r\n", "\n");
     let typed = prompt.split(ATTACHMENTS).next().unwrap_or_default();
-    let text = format!("\n{}", without_briefs(&without_elements(typed)));
+    let is_markup =
+        |name: &str, _: &str| [ELEMENTS, &REQUESTS, &COMMAND_PARTS].iter().any(|names| names.contains(&name));
+    let text = format!("\n{}", without_briefs(&without_elements(typed, is_markup)));
     let text = text.split(REFUSAL).next().unwrap_or_default();
     let request = REQUEST_HEADINGS.iter().find_map(|heading| text.split_once(heading));
     let request = match request {
@@ -88,14 +94,21 @@ pub fn strip(prompt: &str) -> String {
         None => text,
     };
     let is_advice = |line: &&str| ADVICE.iter().any(|advice| line.starts_with(advice));
-    let mut is_code = false;
-    let plain = |line| {
-        is_code ^= str::trim_start(line).starts_with("```");
-        directive_s_words(line).filter(|_| !is_code).unwrap_or_else(|| line.to_owned())
-    };
-    let request: String = request.split_inclusive('\n').filter(|line| !is_advice(line)).map(plain).collect();
+    let request: String = request.split_inclusive('\n').filter(|line| !is_advice(line)).collect();
     let request = request.trim();
     if NOTICES.iter().any(|notice| request.starts_with(notice)) { String::new() } else { request.to_owned() }
+}
+
+/// The same for an agent's words. It may well quote what clients put into prompts, and that stays.
+pub fn strip_reply(reply: &str) -> String {
+    let is_markup = |name: &str, before: &str| REPLY_ELEMENTS.contains(&name) && !before.ends_with('`');
+    let text = without_briefs(&without_elements(&reply.replace("\r\n", "\n"), is_markup));
+    let mut is_code = false;
+    let plain = |line: &str| {
+        is_code ^= line.trim_start().starts_with("```");
+        if is_code { None } else { directive_s_words(line) }.unwrap_or_else(|| line.to_owned())
+    };
+    text.split_inclusive('\n').map(plain).collect::<String>().trim().to_owned()
 }
 
 /// Whether a program made this request, such as a timer or a watcher of CI.
@@ -125,8 +138,9 @@ fn directive_s_words(line: &str) -> Option<String> {
     })
 }
 
-/// A slash command's wrappers go too, but it stays as it was typed: `/review 12`.
-fn without_elements(text: &str) -> String {
+/// `is_markup` is given an element's name and the text before it. A slash command loses its wrappers, but stays as
+/// it was typed: `/review 12`.
+fn without_elements(text: &str, is_markup: fn(&str, &str) -> bool) -> String {
     let mut kept = String::new();
     let mut rest = text;
     // Each is looked for once only, so that a prompt full of opening tags takes linear time.
@@ -136,10 +150,9 @@ fn without_elements(text: &str) -> String {
         rest = &rest[at + 1..];
         let name =
             rest.split(|c: char| !c.is_ascii_lowercase() && !"-_".contains(c)).next().unwrap_or_default();
-        let is_command = matches!(name, "command-name" | "command-args");
+        let is_command = COMMAND_PARTS.contains(&name);
         let is_request = REQUESTS.contains(&name);
-        let is_tag = (is_command || is_request || ELEMENTS.contains(&name))
-            && rest[name.len()..].starts_with(['>', ' ']);
+        let is_tag = is_markup(name, &kept) && rest[name.len()..].starts_with(['>', ' ']);
         if is_tag && !unclosed.contains(&name) {
             if let Some((content, after)) = split_element(rest, name) {
                 if is_command || name == "pasted_content" {
@@ -227,12 +240,6 @@ mod tests {
                 "Look again",
             ),
             ("<scheduled-task name=\"a\">Look again</scheduled-task>", "Look again"),
-            ("Fixed.\n<heartbeat><message>Done</message></heartbeat>", "Fixed."),
-            (
-                "Pushed.\n\n::git-push{cwd=\"/a\"}\n<oai-mem-citation>\nMEMORY.md:1\n</oai-mem-citation>",
-                "Pushed.",
-            ),
-            ("::code-comment{title=\"Leak\" body=\"Close \\\"it\\\"\" file=\"/a\"}", "Leak\nClose \"it\""),
             ("<task-notification>x</task-notification>\nFull transcript available at: /tmp/x.output", ""),
             ("Operation stopped by hook: Another session is active\n\nPress the up arrow key.", ""),
             ("Why this?\n\nOperation stopped by hook: Another session is active", "Why this?"),
@@ -250,16 +257,34 @@ mod tests {
     }
 
     #[test]
-    fn the_person_s_own_markup_stays() {
-        for prompt in [
-            "Is a < b in Vec<T>?",
-            "<div>hello</div>",
-            "What is a <system-reminder> tag?",
-            "<",
-            "é<é",
+    fn a_reply_loses_only_what_is_not_meant_for_the_user() {
+        for (reply, said) in [
+            ("Fixed.\n<heartbeat><message>Done</message></heartbeat>", "Fixed."),
+            (
+                "Pushed.\n\n::git-push{cwd=\"/a\"}\n<oai-mem-citation>\nMEMORY.md:1\n</oai-mem-citation>",
+                "Pushed.",
+            ),
+            ("::code-comment{title=\"Leak\" body=\"Close \\\"it\\\"\" file=\"/a\"}", "Leak\nClose \"it\""),
+            ("<thinking>\nPerhaps the lexer.\n</thinking>\n\nIt is the lexer.", "It is the lexer."),
+        ] {
+            assert_eq!(strip_reply(reply), said, "{reply:?}");
+        }
+        for reply in [
+            "It prints:\nOperation stopped by hook: no\n\nSo mend the gate.",
+            "Codex adds\n## My request:\nand <system-reminder>this</system-reminder>.",
+            "Remove `<thinking>a</thinking>` first.",
             "```\n::note{a=1}\n```",
             "::std::vec::Vec{}",
         ] {
+            assert_eq!(strip_reply(reply), reply);
+        }
+    }
+
+    #[test]
+    fn the_person_s_own_markup_stays() {
+        for prompt in
+            ["Is a < b in Vec<T>?", "<div>hello</div>", "What is a <system-reminder> tag?", "<", "é<é"]
+        {
             assert_eq!(strip(prompt), prompt);
         }
     }

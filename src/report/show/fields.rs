@@ -7,6 +7,7 @@ use crate::event::Event;
 use crate::report::Voice;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, plain_value};
 use crate::report::page::{Page, QUIET};
+use crate::text::one_line;
 
 /// Everything in an event but its type and time, under the names that its JSON has. Long texts come last.
 pub(super) fn fields(event: &Event) -> Vec<(String, String)> {
@@ -54,12 +55,21 @@ pub(super) fn write_field(voice: &Voice, page: &mut Page, name: &str, value: &st
 /// `name` is safe to show. The lines of a long value are indented, so that none can pass for one of ours.
 pub(super) fn write_value(voice: &Voice, page: &mut Page, name: &str, value: &str) {
     if !is_long(value) {
-        page.line(format!("{name} {}", voice.show(value, usize::MAX)));
+        page.line(format!("{name} {}", spaced_as_written(&voice.veil(value))));
         return;
     }
     page.line(name);
     for line in voice.veil(value).lines() {
-        let own_indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        page.line(format!("{INDENT}{own_indent}{}", voice.show(line, usize::MAX)));
+        page.line(format!("{INDENT}{}", spaced_as_written(line)));
     }
+}
+
+/// A line that is safe to show and keeps its spaces and tabs, by which code and tables are aligned.
+fn spaced_as_written(line: &str) -> String {
+    const BLANKS: [char; 2] = [' ', '\t'];
+    let safe = |piece: &str| {
+        let word = piece.trim_end_matches(BLANKS);
+        one_line(word, usize::MAX) + &piece[word.len()..]
+    };
+    line.trim_end().split_inclusive(BLANKS).map(safe).collect()
 }

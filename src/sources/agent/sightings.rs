@@ -129,7 +129,8 @@ impl Sightings {
             _ => return,
         };
         match &mut act {
-            Act::Said { text } => *text = injected::strip(text),
+            Act::Said { text } | Act::Report { text, .. } => *text = injected::strip_reply(text),
+            Act::Answer { text } | Act::Objection { text } => *text = injected::strip(text),
             Act::Edited { path, .. } if path.is_empty() => return,
             Act::Edited { path, added, .. } => {
                 *path = in_folder(scene, path);

@@ -318,7 +318,9 @@ fn only_the_user_s_part_of_a_refusal_or_an_answer_is_kept() {
         call("a", "Bash", json!({"command": "cargo test"})),
         result(
             "a",
-            &format!("{refusal}Use nextest\n\nNote: The user's next message may contain a correction."),
+            &format!(
+                "{refusal}Use nextest <pasted_content>a log</pasted_content>\n\nNote: The user's next message may contain a correction."
+            ),
             true,
         ),
         call("b", "AskUserQuestion", questions.clone()),
@@ -332,7 +334,7 @@ fn only_the_user_s_part_of_a_refusal_or_an_answer_is_kept() {
         call("d", "Bash", json!({"command": "cargo test"})),
         result("d", "Exit code 1\nerror: the user said: nothing", true),
     ]);
-    assert_eq!(stage.texts("objection"), ["Use nextest"]);
+    assert_eq!(stage.texts("objection"), ["Use nextest [pasted text]"]);
     assert_eq!(stage.texts("answer"), ["Which way? Up\nRefunds too? No"]);
     assert_eq!(stage.exits(), [1]);
 }

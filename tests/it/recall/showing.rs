@@ -150,3 +150,11 @@ fn json_comes_to_a_model_in_pages_that_lose_nothing() {
         assert_eq!(read, entries(&home.json(&["show", id])));
     }
 }
+
+#[test]
+fn code_and_tables_keep_their_spacing_and_nothing_else_moves_the_cursor() {
+    let home = Sandbox::new();
+    home.store([first_turn("| a   | b |\n\tx  = \"a\tb\"\u{1b}[2J  #\u{9b}\rnote")]);
+    let text = home.run(&["show", FIRST]);
+    assert!(text.contains("\n  | a   | b |\n  \tx  = \"a\tb\"  # note"), "{text}");
+}
