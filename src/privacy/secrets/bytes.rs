@@ -18,7 +18,10 @@ pub fn is_quote(byte: u8) -> bool {
 
 /// How many leading bytes are `wanted`.
 pub fn run(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|&byte| !wanted(byte)).unwrap_or(bytes.len())
+    let length = bytes.iter().position(|&byte| !wanted(byte)).unwrap_or(bytes.len());
+    #[cfg(test)]
+    super::tests::BYTES_READ.with(|read| read.update(|read| read + length));
+    length
 }
 
 /// The first offset from `at` that is not a space or tab.
@@ -55,6 +58,14 @@ pub fn ends_line(text: &[u8], at: usize) -> bool {
 /// Whether `word` is one of the space-separated words of `list`, ignoring case.
 pub fn is_among(word: &[u8], list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// `word` in small letters, unless it is longer than any that a rule knows.
+pub fn lowercase<'a>(word: &[u8], buffer: &'a mut [u8; 32]) -> Option<&'a [u8]> {
+    let lower = buffer.get_mut(..word.len())?;
+    lower.copy_from_slice(word);
+    lower.make_ascii_lowercase();
+    Some(lower)
 }
 
 pub fn has_any(bytes: &[u8], wanted: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! `command_line` is of no use here: the command may stand in the middle of prose, and a mask needs byte offsets.
 
-use super::bytes::{is_among, run, skip_blanks};
+use super::bytes::{is_among, lowercase, skip_blanks};
 use super::looks::{self, Look};
 use super::names::{self, Secrecy};
 use super::values::{self, Value};
@@ -11,10 +11,9 @@ use super::{Span, mixtures, references};
 /// Where a program takes a secret, with no name to show it.
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
-    /// The value of these flags, joined to the flag or after it.
-    Flags(&'static str),
-    /// The same, but only in a command that has one of the words given first: `docker run -p` is a port.
-    FlagsWith(&'static str, &'static str),
+    /// The value of the flags given last, in a command that has one of the words given first, if any are:
+    /// `docker login -p X`, since `docker run -p` is a port.
+    Flags(&'static str, &'static str),
     /// `sshpass -p X ssh -p 22`: the flags that follow are another program's.
     FirstFlag(&'static str),
     /// `mysql -pX`; in `mysql -p X` the word is a database.
@@ -35,36 +34,33 @@ enum Rule {
     Last(&'static str, usize),
     /// `sqlplus user/X@database`
     Oracle,
-    /// `sudo -S … <<< X`
-    HereString,
     /// `echo X | … --password-stdin` and `echo X > token`
     Piped,
 }
 
 fn rule_of(program: &[u8]) -> Option<Rule> {
-    let lower = program.to_ascii_lowercase();
-    Some(match lower.strip_suffix(b".exe").unwrap_or(&lower) {
+    Some(match lowercase(program, &mut [0; _]).map(|lower| lower.strip_suffix(b".exe").unwrap_or(lower))? {
         b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlsh" | b"mysqlimport" | b"mariadb"
         | b"mariadb-dump" | b"7z" | b"7za" | b"rar" | b"unrar" => Rule::Joined("-p"),
         b"docker" | b"podman" | b"buildah" | b"skopeo" | b"nerdctl" | b"helm" | b"oras" | b"oc" | b"cf" => {
-            Rule::FlagsWith("login", "-p")
+            Rule::Flags("login", "-p")
         }
-        b"az" => Rule::FlagsWith("login secret", "-p --value"),
-        b"put-parameter" => Rule::FlagsWith("SecureString", "--value"),
-        b"atuin" => Rule::FlagsWith("login register", "-p -k --key"),
-        b"gh" => Rule::FlagsWith("secret", "--body -b"),
+        b"az" => Rule::Flags("login secret", "-p --value"),
+        b"put-parameter" => Rule::Flags("SecureString", "--value"),
+        b"atuin" => Rule::Flags("login register", "-p -k --key"),
+        b"gh" => Rule::Flags("secret", "--body -b"),
         b"mongo" | b"mongosh" | b"mongodump" | b"mongorestore" | b"twine" | b"cqlsh" | b"psexec"
-        | b"cypher-shell" | b"unlock-keychain" | b"create-keychain" => Rule::Flags("-p"),
+        | b"cypher-shell" | b"unlock-keychain" | b"create-keychain" => Rule::Flags("", "-p"),
         b"sqlcmd" | b"bcp" | b"zip" | b"unzip" | b"ipmitool" | b"mosquitto_pub" | b"mosquitto_sub" => {
-            Rule::Flags("-P")
+            Rule::Flags("", "-P")
         }
-        b"redis-cli" | b"valkey-cli" => Rule::Flags("-a"),
-        b"ldapsearch" | b"ldapadd" | b"ldapmodify" | b"add-generic-password" => Rule::Flags("-w"),
-        b"ssh-keygen" => Rule::Flags("-N -P"),
-        b"openssl" => Rule::Flags("-k -passin -passout"),
-        b"nuget" => Rule::Flags("-k"),
-        b"vercel" | b"doctl" => Rule::Flags("-t"),
-        b"xfreerdp" | b"xfreerdp3" => Rule::Flags("/p:"),
+        b"redis-cli" | b"valkey-cli" => Rule::Flags("", "-a"),
+        b"ldapsearch" | b"ldapadd" | b"ldapmodify" | b"add-generic-password" => Rule::Flags("", "-w"),
+        b"ssh-keygen" => Rule::Flags("", "-N -P"),
+        b"openssl" => Rule::Flags("", "-k -passin -passout"),
+        b"nuget" => Rule::Flags("", "-k"),
+        b"vercel" | b"doctl" => Rule::Flags("", "-t"),
+        b"xfreerdp" | b"xfreerdp3" => Rule::Flags("", "/p:"),
         b"sshpass" => Rule::FirstFlag("-p"),
         b"curl" | b"lftp" => Rule::UserAnd(b':', "-u -su -U --user --proxy-user"),
         b"http" | b"https" | b"xh" => Rule::UserAnd(b':', "-a --auth"),
@@ -83,7 +79,7 @@ fn rule_of(program: &[u8]) -> Option<Rule> {
         b"mc" => Rule::Last("alias", 6),
         b"wpa_passphrase" => Rule::Last("", 2),
         b"sqlplus" | b"expdp" | b"impdp" => Rule::Oracle,
-        b"sudo" => Rule::HereString,
+        b"sudo" => Rule::Flags("-S", "<<<"),
         b"echo" | b"printf" => Rule::Piped,
         _ => return None,
     })
@@ -186,8 +182,9 @@ impl<'a> Arguments<'a> {
 
     fn secrets(&self, rule: Rule) -> Vec<Value> {
         match rule {
-            Rule::Flags(flags) => self.flag_values(flags, false).collect(),
-            Rule::FlagsWith(words, flags) if self.has(words) => self.flag_values(flags, false).collect(),
+            Rule::Flags(words, flags) if words.is_empty() || self.has(words) => {
+                self.flag_values(flags, false).collect()
+            }
             Rule::AfterUser => {
                 let values = self.flag_values("-p -P", false);
                 values.filter(|value| looks::of(self.text, value) >= Look::Password).collect()
@@ -197,17 +194,18 @@ impl<'a> Arguments<'a> {
             }
             Rule::Joined(flags) => {
                 // `docker run --name mysql -p3306:3306`
-                let is_port = |value: &Value| {
-                    let bytes = value.of(self.text);
-                    bytes.contains(&b':') && !bytes.iter().any(u8::is_ascii_alphabetic)
-                };
-                self.flag_values(flags, true).filter(|value| !is_port(value)).collect()
+                let is_port =
+                    |bytes: &[u8]| bytes.contains(&b':') && !bytes.iter().any(u8::is_ascii_alphabetic);
+                self.flag_values(flags, true).filter(|value| !is_port(value.of(self.text))).collect()
             }
             Rule::UserAnd(separator, flags) => {
                 self.flag_values(flags, false).filter_map(|value| self.after(separator, value)).collect()
             }
             // These words also occur in sentences, so a plain word after one is no secret.
-            Rule::After(words) => self.after_words(words).filter(|value| self.stands_out(value)).collect(),
+            Rule::After(words) => {
+                let places = self.indices().filter(|&index| is_among(self.word(index), words));
+                places.filter_map(|index| self.operand(index + 1)).filter(|it| self.stands_out(it)).collect()
+            }
             Rule::Setter => self.setting().into_iter().collect(),
             Rule::FirstArgument if self.has("-AsPlainText") => self.operands().take(1).collect(),
             Rule::LastAfterB if self.word(0).starts_with(b"-") && self.word(0).contains(&b'b') => {
@@ -218,8 +216,11 @@ impl<'a> Arguments<'a> {
             {
                 self.last_operand(least).into_iter().collect()
             }
-            Rule::Oracle => self.oracle_password().into_iter().collect(),
-            Rule::HereString if self.word(0) == b"-S" => self.after_words("<<<").collect(),
+            // `sqlplus / as sysdba` has no password.
+            Rule::Oracle if !self.word(0).starts_with(b"/") => {
+                let password = self.operands().take(1).filter_map(|login| self.after(b'/', login));
+                password.map(|it| Value::up_to(&self.text[..it.span.end], it.span.start, b"@")).collect()
+            }
             Rule::Piped if self.feeds_a_password() => self.operands().last().into_iter().collect(),
             Rule::Piped if self.word(1) == b">" && names::secrecy(self.word(2)).is_some() => {
                 self.operand(0).filter(|value| self.stands_out(value)).into_iter().collect()
@@ -236,17 +237,6 @@ impl<'a> Arguments<'a> {
         (!is_share && (least != 3 || self.stands_out(&last))).then_some(last)
     }
 
-    fn oracle_password(&self) -> Option<Value> {
-        // `sqlplus / as sysdba` has no password.
-        if self.word(0).starts_with(b"/") {
-            return None;
-        }
-        let login = self.operands().next()?;
-        let mut password = self.after(b'/', login)?;
-        password.span.end = password.span.start + run(password.of(self.text), |byte| byte != b'@');
-        Some(password)
-    }
-
     /// The password of `user:password`, or the user where that is a key with no password.
     fn after(&self, separator: u8, value: Value) -> Option<Value> {
         let middle = value.span.start + memchr::memchr(separator, value.of(self.text))?;
@@ -258,11 +248,6 @@ impl<'a> Arguments<'a> {
             _ if value.quote.is_none() => values::read(self.text, middle + 1),
             _ => Value { span: middle + 1..value.span.end, ..value },
         })
-    }
-
-    fn after_words(&self, words: &str) -> impl Iterator<Item = Value> {
-        let places = self.indices().filter(move |&index| is_among(self.word(index), words));
-        places.filter_map(|index| self.operand(index + 1))
     }
 
     fn stands_out(&self, value: &Value) -> bool {

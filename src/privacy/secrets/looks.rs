@@ -1,7 +1,7 @@
 //! How much a value, taken alone, looks like a secret.
 
 use super::bytes::{has_any, is_among, run, trim_end};
-use super::mixtures::{is_generated, is_like_a_password};
+use super::mixtures::{has_only_terms, is_generated, is_like_a_password};
 use super::names;
 use super::references::{is_literal, is_location};
 use super::values::Value;
@@ -36,17 +36,24 @@ const REMARKS: &str = "flag flags option options argument arg parameter param sw
     strong short long old new empty blank valid invalid safe unsafe secure insecure hidden unknown broken stale \
     missing required optional mandatory necessary ready plaintext cleartext auth authentication reset field input \
     prompt manager login protected expired revoked rotated changed updated removed hashed encrypted masked disabled \
-    enabled string str text bytes int bool boolean any object number varchar await async write read inherit";
-const ADJECTIVE_ENDINGS: &str = "ed ing able ible ive ional ly ous less ent tion";
+    enabled string str text bytes int bool boolean any object number varchar await async write read inherit \
+    plain bcrypt scrypt argon";
+const ADJECTIVE_ENDINGS: &str = "ed ing able ible ive ional ly ous less ent tion ary ic ique own dom";
 
 pub fn of(text: &[u8], value: &Value) -> Look {
     let bytes = value.of(text);
     if !is_literal(text, value) || is_location(bytes) {
         Look::Reference
+    } else if is_setting(bytes) {
+        Look::Adjective
     } else if is_generated(bytes) {
         Look::Generated
     } else if bytes.contains(&b' ') {
-        if is_message(bytes) { Look::Remark } else { Look::Word }
+        if is_message(bytes) || value.quote == Some(b'`') && has_any(bytes, b"=(:") {
+            Look::Remark
+        } else {
+            Look::Word
+        }
     } else if is_like_a_password(bytes) || is_hyphenated_passphrase(bytes) {
         Look::Password
     } else if is_remark(bytes) {
@@ -55,14 +62,18 @@ pub fn of(text: &[u8], value: &Value) -> Look {
         Look::Adjective
     } else if is_variable(bytes) {
         Look::Identifier
-    } else if bytes
-        .iter()
-        .all(|&byte| byte.is_ascii_alphabetic() || !byte.is_ascii() || b"-.".contains(&byte))
-    {
+    } else if bytes.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'-' | b'.' | 0x80..)) {
         Look::Word
     } else {
         Look::Mixed
     }
+}
+
+/// `realm="git"`, `userId=42`
+fn is_setting(bytes: &[u8]) -> bool {
+    let name = run(bytes, |byte| byte.is_ascii_alphabetic() || byte == b'_');
+    let is_spelled = names::words_from_last(&bytes[..name]).last().is_some_and(|word| word.len() > 3);
+    is_spelled && matches!(bytes[name..], [b'=', next, ..] if next != b'=')
 }
 
 fn is_hyphenated_passphrase(bytes: &[u8]) -> bool {
@@ -74,7 +85,12 @@ fn is_hyphenated_passphrase(bytes: &[u8]) -> bool {
 
 fn is_remark(bytes: &[u8]) -> bool {
     let word = trim_end(bytes, b".!?:");
-    is_among(word, GRAMMAR) || is_among(word, REMARKS)
+    // A form's label, in any language.
+    let is_label = matches!(word, [b'A'..=b'Z', rest @ ..] if rest.iter().all(u8::is_ascii_lowercase))
+        && names::secrecy(word).is_some()
+        || names::beyond_ascii(word, run(word, |byte| byte.is_ascii()))
+            .is_some_and(|(name, _)| name == (0..word.len()));
+    is_label || is_among(word, GRAMMAR) || is_among(word, REMARKS)
 }
 
 fn is_adjective(bytes: &[u8]) -> bool {
@@ -91,16 +107,15 @@ fn is_message(bytes: &[u8]) -> bool {
         && words().any(|word| is_among(word, GRAMMAR) || names::secrecy(word).is_some());
     is_sentence
         || bytes.starts_with(b" ")
-        || bytes.trim_ascii_end().ends_with(b":")
+        || words().any(|word| word.ends_with(b":"))
         || words().next_back().is_some_and(is_remark)
 }
 
 fn is_variable(bytes: &[u8]) -> bool {
-    let bytes = &bytes[run(bytes, |byte| b"&*:@".contains(&byte))..];
+    let bytes = &bytes[run(bytes, |byte| b"&*:@!".contains(&byte))..];
     let bytes = trim_end(bytes, b".!?");
-    let is_joined = has_any(bytes, b"_.:")
-        || bytes.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    is_joined
+    (names::words_from_last(bytes).count() > 1 || has_any(bytes, b"_.:"))
         && bytes.first().is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_')
-        && bytes.iter().all(|&byte| byte.is_ascii_alphabetic() || b"_.:?".contains(&byte))
+        && bytes.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"_.:?!".contains(&byte))
+        && has_only_terms(bytes)
 }

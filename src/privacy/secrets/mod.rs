@@ -18,13 +18,16 @@ mod notation;
 mod references;
 mod shapes;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod urls;
 mod values;
 
 use std::borrow::Cow;
+use std::iter::once;
 use std::ops::Range;
 
-use bytes::{is_word_byte, run};
+use bytes::{GLANCE, is_word_byte, run};
 use names::Secrecy;
 
 /// What stands in place of a secret.
@@ -32,6 +35,8 @@ pub const MASK: &str = "[masked]";
 
 /// Taking out one secret can change how its neighbours read, so a text is scanned until it stays the same.
 const MAX_PASSES: usize = 8;
+/// In UTF-8, this byte and those above it start a character beyond ASCII.
+const FIRST_LEADING_BYTE: u8 = 0xC0;
 
 /// Byte offsets into the text.
 type Span = Range<usize>;
@@ -40,10 +45,11 @@ type Span = Range<usize>;
 pub fn mask(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
     for _ in 0..MAX_PASSES {
-        match mask_once(&masked) {
-            Some(changed) => masked = Cow::Owned(changed),
-            None => break,
+        let secrets = secrets_in(&masked);
+        if secrets.is_empty() {
+            break;
         }
+        masked = Cow::Owned(with_masks(&masked, secrets));
     }
     masked
 }
@@ -56,19 +62,22 @@ pub fn is_secret_key(name: &str) -> bool {
     )
 }
 
-/// The text as weaker rules may have masked it: with each choice of its first few secrets, and with no other.
+/// The text as earlier rules may have masked it: with each choice of its first few secrets, or with a word too many.
 pub fn partial_maskings(text: &str) -> impl Iterator<Item = String> {
     const VARIED: usize = 5;
     let secrets = secrets_in(text);
-    (0..1 << secrets.len().min(VARIED)).map(move |choice| {
+    let choices = (0..1 << secrets.len().min(VARIED)).map(|choice| {
         let first = secrets.iter().take(VARIED).enumerate();
-        with_masks(text, first.filter(|(place, _)| choice >> place & 1 == 1).map(|(_, secret)| secret))
-    })
-}
-
-fn mask_once(text: &str) -> Option<String> {
-    let secrets = secrets_in(text);
-    (!secrets.is_empty()).then(|| with_masks(text, secrets.iter()))
+        first.filter(|(place, _)| choice >> place & 1 == 1).map(|(_, secret)| secret.clone()).collect()
+    });
+    let words = text.split(|sign: char| sign.is_whitespace() || "\"'`=:,;()".contains(sign));
+    let words = words.map(|word| word.trim_end_matches('.')).filter(|word| word.len() > 2).take(GLANCE);
+    let surplus = words.map(|word| {
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        secrets.iter().cloned().chain(once(start..start + word.len())).collect()
+    });
+    let maskings: Vec<Vec<Span>> = choices.chain(surplus).collect();
+    maskings.into_iter().map(|secrets| with_masks(text, secrets))
 }
 
 fn secrets_in(text: &str) -> Vec<Span> {
@@ -78,7 +87,8 @@ fn secrets_in(text: &str) -> Vec<Span> {
     secrets
 }
 
-fn with_masks<'a>(text: &str, secrets: impl Iterator<Item = &'a Span>) -> String {
+fn with_masks(text: &str, mut secrets: Vec<Span>) -> String {
+    secrets.sort_by_key(|secret| secret.start);
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;
     for secret in secrets {
@@ -99,19 +109,25 @@ fn find(text: &[u8]) -> Vec<Span> {
     let mut at = 0;
     while at < text.len() {
         let word = at..at + run(&text[at..], is_word_byte);
-        if word.is_empty() {
-            if let Some((length, secrecy)) = names::in_other_script(&text[at..]) {
-                nearby::find(text, at..at + length, secrecy, &mut secrets);
-            }
-            at += 1;
-            continue;
-        }
-        commands.read(text, word.clone(), &mut secrets);
-        let consumed = shapes::find(text, word.clone())
-            .or_else(|| urls::find(text, word.clone()))
-            .or_else(|| named::find(text, word.clone(), &mut secrets));
-        at = consumed.as_ref().map_or(word.end, |secret| secret.end.max(word.start + 1));
+        let consumed = if !word.is_empty() {
+            commands.read(text, word.clone(), &mut secrets);
+            shapes::find(text, word.clone())
+                .or_else(|| urls::find(text, word.clone()))
+                .or_else(|| named::find(text, (word.clone(), named::secrecy(text, &word)?), &mut secrets))
+        } else if text[at] >= FIRST_LEADING_BYTE {
+            names::beyond_ascii(text, at).and_then(|name| named::find(text, name, &mut secrets))
+        } else {
+            None
+        };
+        at = consumed.as_ref().map_or(word.end, |secret| secret.end).max(at + 1);
         secrets.extend(consumed);
+        while let Some(last) = secrets.last()
+            && last.end == at
+            && let Some(more) = values::continuation(text, last)
+        {
+            at = more.end;
+            secrets.push(more);
+        }
     }
     secrets
 }

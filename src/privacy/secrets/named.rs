@@ -17,9 +17,8 @@ const MIN_TOKEN_BYTES: usize = 3;
 const MIN_TOKEN_DIGITS: usize = 8;
 const DECLARATIONS: &str = "let const var val mut final string return";
 
-/// The secret that is tied to `word`, if that is a secret's name. Secrets that are only near it go to `others`.
-pub fn find(text: &[u8], word: Span, others: &mut Vec<Span>) -> Option<Span> {
-    let secrecy = secrecy_in_context(text, &word)?;
+/// The secret that is tied to a name. Secrets that are only near it go to `others`.
+pub fn find(text: &[u8], (word, secrecy): (Span, Secrecy), others: &mut Vec<Span>) -> Option<Span> {
     if tables::find(text, word.clone(), secrecy, others) || lists::find(text, word.clone(), secrecy, others) {
         return None;
     }
@@ -41,24 +40,20 @@ pub fn find(text: &[u8], word: Span, others: &mut Vec<Span>) -> Option<Span> {
     None
 }
 
-/// Some words name a secret only in certain places.
-fn secrecy_in_context(text: &[u8], word: &Span) -> Option<Secrecy> {
+/// What `word` says of a value near it. Some words name a secret only in certain places.
+pub fn secrecy(text: &[u8], word: &Span) -> Option<Secrecy> {
     let before = &text[..word.start];
     let is_assigned = text.get(word.end) == Some(&b'=');
+    let is_field = matches!(before, [.., b'<' | b';' | b'?' | b'&'] | [.., b' ', b'/']);
     let follows = |words| is_among(last_word(line_before(text, word.start)), words);
     match &text[word.clone()] {
         b"code" | b"appid" if notation::is_in_query(text, word) => Some(Secrecy::Possible),
         b"code" if follows("verification security access backup recovery 2fa") => Some(Secrecy::Pin),
         b"-Dsonar.login" | b"sonar.login" => Some(Secrecy::Token),
-        b"PASS" | b"Pass" | b"pass" | b"Pwd" if is_assigned || before.ends_with(b"<") => {
-            Some(Secrecy::Password)
-        }
-        b"PASS" | b"Pass" if is_test_result(&text[word.end..]) => None,
+        b"PASS" | b"Pass" | b"pass" | b"Pwd" if is_assigned || is_field => Some(Secrecy::Password),
+        b"PWD" | b"pwd" if is_assigned && is_field => Some(Secrecy::Password),
+        b"PASS" | b"Pass" | b"pass" if is_verb_or_result(text, word) => None,
         name if name.ends_with(b"_API") => Some(Secrecy::Possible),
-        b"pass" if before.ends_with(b" /") => Some(Secrecy::Password),
-        b"PWD" | b"pwd" if is_assigned && matches!(before, [.., b';' | b'?' | b'&']) => {
-            Some(Secrecy::Password)
-        }
         b"in" | b"into" => follows("log logs logged sign signed").then_some(Secrecy::Login),
         name => match names::secrecy(name)? {
             // In a sentence, the name may be two words: "the API key".
@@ -70,9 +65,13 @@ fn secrecy_in_context(text: &[u8], word: &Span) -> Option<Secrecy> {
     }
 }
 
-/// Whether a test's name or a count follows the word `PASS`.
-fn is_test_result(rest: &[u8]) -> bool {
-    matches!(rest, [b':', b' ', next, ..] | [b' ', next, ..] if next.is_ascii_alphanumeric())
+/// Whether the word "pass" is followed by what is passed or has passed, on a line that names no user.
+fn is_verb_or_result(text: &[u8], word: &Span) -> bool {
+    let is_result = text[word.start] == b'P' && text[word.end..].starts_with(b": ");
+    let has_object = matches!(text[word.end..], [b' ', b'0'..=b'z', ..])
+        && !matches!(text[word.end + 1..], [b'=' | b':', ..] | [b'i', b's', b' ', ..]);
+    let mut before = names::words_from_last(line_before(text, word.start));
+    (is_result || has_object) && !before.any(|word| is_among(word, "user username login root admin"))
 }
 
 struct Pair<'a> {
@@ -89,32 +88,31 @@ impl Pair<'_> {
         let name = &self.text[self.name.clone()];
         let bytes = self.value.of(self.text);
         let is_number = bytes.iter().all(u8::is_ascii_digit);
+        let is_quoted_setting = self.binding.tie != Tie::Argument && self.value.is_string();
+        let is_assigned = self.binding.tie == Tie::Assigned;
+        let runs_on = matches!(bytes.first(), Some(0xE0..)) || !name.is_ascii() && !bytes.is_ascii();
+        let is_constant = names::is_in_capitals(name);
+        let letters = |bytes: &[u8]| bytes.to_ascii_lowercase().into_iter().filter(u8::is_ascii_alphabetic);
         let least = match self.secrecy {
             Secrecy::Pin => return nearby::is_pin(bytes),
+            // A script without blanks runs on into the sentence.
+            _ if runs_on && self.value.quote.is_none() && !is_assigned => return false,
+            // `ACCESS_TOKEN = "access_token"` names a field.
+            _ if self.look == Look::Identifier && letters(bytes).eq(letters(name)) => return false,
             // The shell runs what is in backticks.
-            _ if self.value.quote == Some(b'`') && self.binding.tie == Tie::Assigned => return false,
+            _ if self.value.quote == Some(b'`') && is_assigned => return false,
             Secrecy::Password => self.least_look(),
             Secrecy::Token | Secrecy::Authorization if bytes.len() < MIN_TOKEN_BYTES => return false,
             Secrecy::Token if is_number && bytes.len() < MIN_TOKEN_DIGITS => return false,
             // A lexer has tokens too, and a cluster has secrets that are referred to by their names.
-            Secrecy::Token
-                if is_among(name, "token secret")
-                    && !names::is_in_capitals(name)
-                    && self.binding.tie != Tie::Assigned =>
-            {
-                let is_chosen = is_among(name, "secret") && self.is_quoted_setting();
-                if is_chosen { self.least_look() } else { Look::Password }
+            Secrecy::Token if is_among(name, "secret") && is_quoted_setting => self.least_look(),
+            Secrecy::Token if is_among(name, "token secret") && !is_constant && !is_assigned => {
+                Look::Password
             }
             Secrecy::Token | Secrecy::Authorization => self.least_look(),
-            Secrecy::Login if self.binding.tie != Tie::Argument && names::is_in_capitals(name) => {
-                Look::Password
-            }
-            Secrecy::Possible
-                if names::is_in_capitals(name) && name.windows(4).any(|part| part == b"_KEY") =>
-            {
-                Look::Password
-            }
-            Secrecy::Likely if is_among(name, "pass pwd") && self.is_quoted_setting() => Look::Word,
+            Secrecy::Login if is_constant && self.binding.tie != Tie::Argument => Look::Password,
+            Secrecy::Possible if is_constant && name.windows(4).any(|part| part == b"_KEY") => Look::Password,
+            Secrecy::Likely if is_among(name, "pass pwd") && is_quoted_setting => Look::Word,
             Secrecy::Likely => Look::Password,
             Secrecy::Cookie | Secrecy::Login | Secrecy::Possible => Look::Generated,
         };
@@ -126,11 +124,12 @@ impl Pair<'_> {
         let name = &self.text[self.name.clone()];
         let is_setting = names::is_in_capitals(name) || name.starts_with(b"-");
         let is_quoted = self.value.quote.is_some();
+        let after = &self.text[self.value.end..];
+        let pauses = matches!(after, [b'"' | b'\'' | b'`' | b',' | 0x80.., ..] | [b' ', b'(', ..]);
+        let is_compared = line_before(self.text, self.binding.at).ends_with(b"=");
         match self.binding.tie {
             Tie::Argument if !is_quoted => Look::Password,
-            Tie::Argument if self.secrecy == Secrecy::Password || is_setting || self.is_compared() => {
-                Look::Word
-            }
+            Tie::Argument if self.secrecy == Secrecy::Password || is_setting || is_compared => Look::Word,
             Tie::Argument => Look::Password,
             // Markdown has code in backticks, which may be a variable's name.
             _ if self.value.quote == Some(b'`') => Look::Word,
@@ -138,14 +137,12 @@ impl Pair<'_> {
             _ if self.is_in_code() => Look::Password,
             _ if self.repeats_the_name() && !is_setting => Look::Password,
             // One of several arguments, or of several fields in a log.
-            Tie::Assigned if self.text[self.value.end..].starts_with(b", ") => Look::Word,
+            Tie::Assigned if after.starts_with(b", ") => Look::Word,
             Tie::Assigned => Look::Adjective,
-            Tie::Labelled if !self.ends_its_clause() => Look::Mixed,
+            Tie::Labelled if !pauses && !ends_line(after, 0) => Look::Mixed,
             Tie::Labelled if self.text[self.name.end..].starts_with(b": ") && is_setting => Look::Identifier,
             // "password: swimming" and "password: rotated" cannot be told apart, and the first matters more.
-            Tie::Labelled if self.look == Look::Adjective && ends_line(self.text, self.value.end) => {
-                Look::Adjective
-            }
+            Tie::Labelled if self.look == Look::Adjective && ends_line(after, 0) => Look::Adjective,
             Tie::Labelled => Look::Word,
         }
     }
@@ -156,9 +153,9 @@ impl Pair<'_> {
         let before = line_before(self.text, self.name.start);
         let after = &self.text[self.value.end..];
         let ends_argument = match after {
-            [b')', ..] | [b' ', b'}' | b'{', ..] => true,
+            [b')', ..] | [b' ', b'}' | b'{', ..] | [b',', b' ', b' ' | b'/', ..] => true,
             [b',', ..] => ends_line(after, 1) || matches!(before, [.., b'(' | b'{']),
-            [b';', ..] => self.binding.tie == Tie::Labelled,
+            [b';' | b'}', ..] => self.binding.tie == Tie::Labelled,
             _ => false,
         };
         ends_argument
@@ -168,24 +165,11 @@ impl Pair<'_> {
             || self.text[skip_blanks(self.text, self.name.end)..].starts_with(b":=")
     }
 
-    fn is_quoted_setting(&self) -> bool {
-        self.binding.tie != Tie::Argument && matches!(self.value.quote, Some(b'"' | b'\''))
-    }
-
-    fn is_compared(&self) -> bool {
-        line_before(self.text, self.binding.at).ends_with(b"=")
-    }
-
     /// `token = token`, `password=db_password`
     fn repeats_the_name(&self) -> bool {
         let last = |span: &Span| names::words_from_last(&self.text[span.clone()]).next().unwrap_or(b"");
         let is_connection_string = self.text[..self.name.start].ends_with(b";");
         last(&self.name).eq_ignore_ascii_case(last(&self.value.span)) && !is_connection_string
-    }
-
-    fn ends_its_clause(&self) -> bool {
-        let next = self.text.get(skip_blanks(self.text, self.value.end));
-        ends_line(self.text, self.value.end) || next.is_some_and(|byte| b"\"'`,}(".contains(byte))
     }
 
     /// Whether the secret may still come: after a few words, inside a call, or as a variable's fallback.

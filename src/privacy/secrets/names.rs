@@ -1,6 +1,7 @@
 //! What the name of a variable, flag, header or key, or a word in a sentence, says about a value near it.
 
-use super::bytes::is_among;
+use super::Span;
+use super::bytes::{is_among, lowercase, run};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Secrecy {
@@ -22,7 +23,6 @@ pub enum Secrecy {
 }
 
 const MAX_NAME_BYTES: usize = 100;
-const MAX_WORD_BYTES: usize = 32;
 
 /// Last words that say how a secret is written, so that the word before them decides: `--secret-string`.
 const FORMS: &str =
@@ -35,12 +35,16 @@ const DESCRIPTIONS: &str = "file path dir url uri id ids name names type hash sh
 const ACTIONS: &str = "no ask has is use show hide require requires skip without allow enable forgot \
     get read load fetch find prompt generate existing";
 const SECRET_KEYS: &str = "api access secret private priv master encryption license licence app account client \
-    auth admin shared subscription service deploy application consumer storage role signing session hmac aes jwt \
+    auth admin shared subscription service deploy application consumer role signing session hmac aes jwt \
     write server webhook integration activation product recovery";
 const HARMLESS_KEYS: &str = "public pub cache primary foreign sort partition idempotency object s host gpg recv \
     delete edit export row project issue publishable routing site";
 const HARMLESS_TOKENS: &str =
     "next page continuation cancellation cancel max min eos bos pad unk sep cls mask stop per design";
+const PASSWORD_ENDINGS: [&str; 8] =
+    ["password", "passwd", "passphrase", "passwort", "pass", "pwd", "rootpw", "bindpw"];
+const SECRET_KEY_ENDINGS: [&str; 7] =
+    ["apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "sharedkey"];
 const HARMLESS_PASSES: &str =
     "first second render single multi compiler must should will tests to proxy fastcgi uwsgi";
 
@@ -88,59 +92,33 @@ fn of_last_words(before: &[u8], last: &[u8]) -> Option<Secrecy> {
 }
 
 fn of_word(word: &[u8]) -> Option<Secrecy> {
-    let mut buffer = [0; MAX_WORD_BYTES];
-    let lower = buffer.get_mut(..word.len())?;
-    lower.copy_from_slice(word);
-    lower.make_ascii_lowercase();
+    let mut buffer = [0; _];
+    let lower = lowercase(word, &mut buffer)?;
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with(ending.as_bytes()));
-    Some(match &*lower {
-        b"pass" | b"passcode" | b"psk" | b"mnemonic" | b"masterauth" => Secrecy::Password,
-        // German, Dutch, French, Spanish (up to its `ñ`) and Portuguese.
-        b"kennwort" | b"wachtwoord" | b"passe" | b"mdp" | b"contrase" | b"contrasena" | b"senha" => {
-            Secrecy::Password
-        }
+    Some(match lower {
+        b"passcode" | b"psk" | b"mnemonic" | b"masterauth" => Secrecy::Password,
+        // Words of other languages that need no accent.
+        b"kennwort" | b"wachtwoord" | b"passe" | b"mdp" | b"contrasena" | b"senha" | b"haslo" | b"heslo"
+        | b"sifre" | b"salasana" | b"passord" | b"adgangskode" | b"sandi" => Secrecy::Password,
         b"authorization" => Secrecy::Authorization,
         b"cookie" => Secrecy::Cookie,
         b"pin" | b"otp" | b"cvv" | b"cvc" => Secrecy::Pin,
         b"login" | b"oauth" | b"logon" | b"auth" | b"authenticate" | b"authentication" | b"creds"
-        | b"credential" | b"credentials" | b"connect" | b"connection" => Secrecy::Login,
-        b"passwords" | b"pepper" | b"jwt" => Secrecy::Likely,
-        b"key" | b"keys" | b"tokens" | b"secrets" | b"sig" | b"signature" | b"pat" | b"salt" | b"bearer"
-        | b"totp" | b"sessionid" | b"jsessionid" | b"phpsessid" => Secrecy::Possible,
-        b"signingkey" | b"bypass" | b"compass" | b"surpass" | b"askpass" | b"lastpass" | b"overpass"
-        | b"encompass" | b"lowpass" | b"highpass" | b"bandpass" | b"multipass" | b"oldpwd" | b"getpass" => {
+        | b"credential" | b"credentials" | b"connect" | b"connection" | b"zugangsdaten" => Secrecy::Login,
+        b"passwords" | b"pepper" | b"jwt" | b"clave" | b"parola" => Secrecy::Likely,
+        b"keys" | b"tokens" | b"secrets" | b"sig" | b"signature" | b"pat" | b"salt" | b"bearer" | b"totp"
+        | b"sessionid" | b"jsessionid" | b"phpsessid" | b"chave" | b"jeton" | b"seed" | b"basic" => {
+            Secrecy::Possible
+        }
+        b"signingkey" | b"pubkey" | b"bypass" | b"compass" | b"surpass" | b"askpass" | b"lastpass"
+        | b"overpass" | b"encompass" | b"lowpass" | b"highpass" | b"bandpass" | b"multipass" | b"oldpwd"
+        | b"getpass" => {
             return None;
         }
-        [.., b'd' | b'e' | b's' | b't' | b'w']
-            if ends_with(&[
-                "password",
-                "passwd",
-                "passphrase",
-                "passwort",
-                "pass",
-                "pwd",
-                "rootpw",
-                "bindpw",
-            ]) =>
-        {
-            Secrecy::Password
-        }
-        [.., b'n' | b't' | b'y']
-            if ends_with(&[
-                "token",
-                "secret",
-                "apikey",
-                "accesskey",
-                "secretkey",
-                "privatekey",
-                "authkey",
-                "appkey",
-                "sharedkey",
-            ]) =>
-        {
-            Secrecy::Token
-        }
+        [.., b'd' | b'e' | b's' | b't' | b'w'] if ends_with(&PASSWORD_ENDINGS) => Secrecy::Password,
+        [.., b'n' | b't'] if ends_with(&["token", "secret"]) => Secrecy::Token,
         [b'p', ..] if abbreviates_password(lower) => Secrecy::Password,
+        [.., b'k', b'e', b'y'] if ends_with(&SECRET_KEY_ENDINGS) => Secrecy::Token,
         [.., b'k', b'e', b'y'] => Secrecy::Possible,
         _ => return None,
     })
@@ -155,27 +133,26 @@ fn abbreviates_password(word: &[u8]) -> bool {
         && word.iter().all(|letter| letters.any(|next| next == letter))
 }
 
-/// Words of other scripts, or their stems. The Russian ones lack their first letter, which may be a capital.
-const OTHER_SCRIPTS: [(&str, Secrecy); 12] = [
-    ("арол", Secrecy::Password),
-    ("окен", Secrecy::Token),
-    ("люч", Secrecy::Possible),
-    ("密码", Secrecy::Password),
-    ("密碼", Secrecy::Password),
-    ("口令", Secrecy::Password),
-    ("密钥", Secrecy::Token),
-    ("令牌", Secrecy::Token),
-    ("パスワード", Secrecy::Password),
-    ("トークン", Secrecy::Token),
-    ("비밀번호", Secrecy::Password),
-    ("패스워드", Secrecy::Password),
+/// Names that have letters beyond ASCII, and so are not among a text's words as the scanner takes them.
+#[rustfmt::skip]
+const BEYOND_ASCII: [(Secrecy, &[&str]); 3] = [
+    (Secrecy::Password, &[
+        "contraseña", "hasło", "şifre", "Şifre", "lösenord", "jelszó", "mật khẩu", "пароль", "Пароль", "ПАРОЛЬ",
+        "密码", "密碼", "口令", "パスワード", "비밀번호", "패스워드", "كلمة المرور", "पासवर्ड", "סיסמה",
+    ]),
+    (Secrecy::Token, &["токен", "Токен", "密钥", "秘钥", "令牌", "トークン", "토큰"]),
+    (Secrecy::Possible, &["schlüssel", "clé", "ключ", "Ключ", "キー"]),
 ];
 
-/// The length and meaning of the name that starts `text`, if it is one in another script.
-pub fn in_other_script(text: &[u8]) -> Option<(usize, Secrecy)> {
-    text.first().filter(|byte| !byte.is_ascii())?;
-    let (name, secrecy) = OTHER_SCRIPTS.iter().find(|(name, _)| text.starts_with(name.as_bytes()))?;
-    Some((name.len(), *secrecy))
+/// The name whose first letter beyond ASCII is at `at`.
+pub fn beyond_ascii(text: &[u8], at: usize) -> Option<(Span, Secrecy)> {
+    let mut names =
+        BEYOND_ASCII.iter().flat_map(|(secrecy, names)| names.iter().map(|name| (name, *secrecy)));
+    names.find_map(|(name, secrecy)| {
+        let start = at.checked_sub(run(name.as_bytes(), |byte| byte.is_ascii()))?;
+        let span = start..start + name.len();
+        text.get(span.clone())?.eq_ignore_ascii_case(name.as_bytes()).then_some((span, secrecy))
+    })
 }
 
 /// The runs of letters in `snake_case`, `kebab-case`, `dotted.name` or `camelCase`.

@@ -3,25 +3,27 @@
 //! The words after the name are read until the sentence or the line ends, or another field starts. Each has a place
 //! in the sentence, and the looser that is, the more the word must look like a secret.
 
-use super::bytes::{GLANCE, ends_line, first, has_any, is_among, is_quote, last_word, line_before, run};
-use super::bytes::{skip_blanks, trim_end, word_at};
+use super::Span;
+use super::bytes::{GLANCE, ends_line, first, has_any, is_among, last_word, line_before, run};
+use super::bytes::{has_digit, skip_blanks, trim_end, word_at};
 use super::looks::{self, Look};
 use super::names::{self, Secrecy};
 use super::values::{self, Value};
-use super::{Span, mixtures};
 
 const MAX_WORDS: usize = 12;
 const MAX_WORDS_BEFORE: usize = 6;
 /// After one of these, the next word is said to be the value.
-const VERBS: &str = "is was are be to it's its try ist lautet est es";
+const VERBS: &str = "is was are be to it's its try - -> → — – ist lautet est es é è är je là";
 /// These may stand between such a verb and the value.
 const FILLERS: &str = "now still just currently actually simply literally always probably";
 /// After one of these comes whose secret it is, or where it is used.
 const OWNERS: &str = "for of on in user username host database";
 /// After one of these, the sentence is about something else than the secret: "the password policy".
 const TOPICS: &str =
-    "manager policy prompt form page file flow rules store length strength hash fingerprint id name";
+    "manager policy prompt form page file flow rules store length strength hash fingerprint id name commit";
 const PIN_DIGITS: std::ops::RangeInclusive<usize> = 4..=8;
+/// Commits and digests are shorter or longer than the usual hexadecimal key.
+const HEX_KEY_BYTES: usize = 32;
 const MIN_PLAIN_WORD_BYTES: usize = 5;
 
 /// How a word stands to the name.
@@ -31,6 +33,8 @@ enum Relation {
     Stated,
     /// "password X"
     Next,
+    /// The first word under a heading "Password".
+    Below,
     /// The second of "admin / X", `admin:X` or `("admin", "X")`.
     AfterUser,
     /// "the password for X"
@@ -47,17 +51,19 @@ struct Sentence<'a> {
 
 pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) {
     secrets.extend(before_the_name(text, name.start, secrecy));
-    if text[name.clone()].ends_with(b".") {
+    if matches!(text[name.end - 1..], [b'.', ..] | [_, b'@', ..]) {
         return;
     }
     let text = first(text, name.end + 2 * GLANCE);
     let sentence = Sentence { text, name: name.clone(), secrecy };
+    // A quote or a bracket straight after the name closes it, and opens nothing.
+    let closed = name.end + run(first(&text[name.end..], 3), |byte| b"\"'`]}*".contains(&byte));
+    let is_heading =
+        ends_line(text, closed) && names::words_from_last(line_before(text, name.start)).count() < 3;
     let (mut at, mut place) = match &text[name.end..] {
         [b'\'', b's', b' ', ..] => (name.end + 2, Relation::Stated),
-        // A quote straight after the name closes it, and opens nothing.
-        rest => {
-            (name.end + run(first(rest, 3), |byte| is_quote(byte) || b"]}".contains(&byte)), Relation::Next)
-        }
+        _ if is_heading => (closed, Relation::Below),
+        _ => (closed, Relation::Next),
     };
     let mut has_value = false;
     for _ in 0..MAX_WORDS {
@@ -84,41 +90,42 @@ impl Sentence<'_> {
         let bytes = word.of(self.text);
         let user = run(bytes, |byte| !b":/".contains(&byte));
         let may_be_pair =
-            self.secrecy == Secrecy::Login || self.secrecy == Secrecy::Password && place == Relation::Owner;
+            self.names_a_pair() || self.secrecy == Secrecy::Password && place == Relation::Owner;
         let is_pair = may_be_pair && user < bytes.len() && bytes[0].is_ascii_alphabetic();
         let password = Value { span: word.span.start + user + 1..word.span.end, ..word.clone() };
         is_pair.then_some((password, Relation::AfterUser))
     }
 
+    /// "login", "user/password"
+    fn names_a_pair(&self) -> bool {
+        let is_user = |word: &[u8]| {
+            !self.text[self.name.clone()].is_ascii() || is_among(word, "user username login email")
+        };
+        let before = self.text[..self.name.start].strip_suffix(b"/");
+        self.secrecy == Secrecy::Login || before.is_some_and(|before| is_user(last_word(before)))
+    }
+
     fn is_secret(&self, word: &Value, place: Relation) -> bool {
         let bytes = word.of(self.text);
-        if place == Relation::Owner || word.quote.is_none() && !bytes.is_ascii() {
+        let is_called = self.text[word.end..].starts_with(b"(");
+        if place == Relation::Owner || word.quote.is_none() && (is_called || !bytes.is_ascii()) {
             return false;
         }
         let look = looks::of(self.text, word);
-        let is_quoted = word.quote.is_some_and(|quote| quote != b'`');
-        // Commits, digests, ids and paths look generated too, and are talked about beside anything.
-        let is_id = bytes.iter().all(u8::is_ascii_hexdigit)
-            || bytes.contains(&b'/')
-            || has_any(bytes, b"-_")
-                && mixtures::is_generated(bytes)
-                && !bytes.iter().any(u8::is_ascii_uppercase);
-        let is_close = matches!(place, Relation::Stated | Relation::Next);
+        let is_quoted = word.is_string();
+        let is_close = matches!(place, Relation::Stated | Relation::Next | Relation::Below);
         let least = match self.secrecy {
             Secrecy::Pin => return is_close && is_pin(bytes) && !self.follows(word, "to"),
+            _ if place == Relation::Below && !ends_line(self.text, word.end) => return false,
+            _ if place == Relation::AfterUser && self.gives_credentials(word) => Look::Identifier,
             Secrecy::Password if is_close && look < Look::Password => {
                 return self.is_plain_password(word, look, place);
             }
-            Secrecy::Password | Secrecy::Token if is_quoted && place == Relation::Stated => Look::Word,
+            Secrecy::Token if is_quoted && place == Relation::Stated => Look::Word,
             Secrecy::Password | Secrecy::Token if is_quoted => Look::Password,
-            _ if is_id && !is_close => return false,
+            _ if is_id(bytes) && !is_close => return false,
             Secrecy::Password => Look::Password,
-            Secrecy::Login if place == Relation::AfterUser && is_quoted && self.is_login_call() => {
-                Look::Identifier
-            }
-            // "the credentials are admin/admin"
-            Secrecy::Login if place == Relation::AfterUser && self.gives_credentials(word) => Look::Word,
-            Secrecy::Login if place == Relation::AfterUser => Look::Password,
+            Secrecy::Login | Secrecy::Likely if place == Relation::AfterUser => Look::Password,
             Secrecy::Likely if is_close || is_quoted => Look::Password,
             // A cluster's secrets have names, but those are in small letters.
             Secrecy::Token
@@ -145,34 +152,32 @@ impl Sentence<'_> {
             _ => self.follows(word, "is was now still"),
         };
         let pauses = self.pauses_after(word);
-        let is_short_word = bytes.len() < MIN_PLAIN_WORD_BYTES;
+        let is_long = bytes.len() >= MIN_PLAIN_WORD_BYTES;
         is_first_clause
             && match (look, word.quote) {
                 (Look::Reference | Look::Remark, _) => false,
                 (Look::Adjective | Look::Identifier, Some(b'`') | None) => false,
-                (_, Some(_)) => place == Relation::Stated || !is_short_word && !is_led_by("grep rg"),
-                (Look::Mixed, None) if place == Relation::Next => {
-                    bytes.len() >= MIN_PLAIN_WORD_BYTES && is_pin(bytes)
-                }
-                (Look::Mixed, None) => {
-                    pauses && bytes.len() >= *PIN_DIGITS.start() && !has_any(bytes, b"/-.:#_")
-                }
-                (_, None) => is_given && pauses && !is_short_word,
+                (_, Some(b'`')) if self.follows(word, "to") => is_given,
+                (_, Some(_)) => place == Relation::Stated || is_long && !is_led_by("grep rg"),
+                (Look::Mixed, None) if place == Relation::Next => is_long && is_pin(bytes),
+                (Look::Mixed, None) => pauses && bytes.len() > 3 && !has_any(bytes, b"/-.:#_"),
+                (_, None) => is_given && pauses && is_long,
             }
     }
 
-    /// `login("user", "password")` or `auth=("user", "password")`. A connection takes other words too.
-    fn is_login_call(&self) -> bool {
-        let last = names::words_from_last(&self.text[self.name.clone()]).next().unwrap_or(b"");
-        matches!(self.text[self.name.end..], [b'(', ..] | [b'=', b'(', ..])
-            && !is_among(last, "connect connection")
-    }
-
+    /// "the credentials are admin/admin", "login: admin / admin", `login("admin", "admin")`
     fn gives_credentials(&self, password: &Value) -> bool {
+        let name = names::words_from_last(&self.text[self.name.clone()]).next().unwrap_or(b"");
         let between = &self.text[self.name.end..password.span.start];
+        // A connection takes other words too, and `a/b` after "login" may be a path.
+        let is_pair = match between {
+            [b'(', ..] | [b'=', b'(', ..] => password.is_string() && !is_among(name, "connect connection"),
+            _ => is_among(name, "credentials creds") || between.windows(3).any(|three| three == b" / "),
+        };
         let words =
             between.split(|&byte| byte == b' ').filter(|word| word.iter().any(u8::is_ascii_alphabetic));
-        is_among(&self.text[self.name.clone()], "credentials creds")
+        self.names_a_pair()
+            && (is_pair || self.secrecy != Secrecy::Login)
             && words.filter(|word| !is_among(word, VERBS)).count() == 1
             && (password.quote.is_some() || self.pauses_after(password))
     }
@@ -180,22 +185,20 @@ impl Sentence<'_> {
     fn pauses_after(&self, word: &Value) -> bool {
         ends_line(self.text, word.end)
             || matches!(self.text[word.end..], [b'.' | b',' | b';' | b')', ..])
-            || is_among(word_at(self.text, skip_blanks(self.text, word.end)), "and to")
+            || is_among(word_at(self.text, skip_blanks(self.text, word.end)), "and to for if btw")
     }
 
     fn follows(&self, word: &Value, words: &str) -> bool {
-        is_among(last_word(line_before(self.text, word.span.start)), words)
+        is_among(last_word(trim_end(line_before(self.text, word.span.start), b"` ")), words)
     }
 }
 
 fn place_after_word(text: &[u8], word: &Value, has_value: bool, place: Relation) -> Relation {
     let bytes = word.of(text);
     match place {
-        // A code fence, YAML's `>-`, or a router's `password 0`.
-        _ if matches!(bytes, b"" | b"-" | b"0") => place,
-        _ if bytes == b"/" || word.quote.is_some() && text[word.end..].starts_with(b",") => {
-            Relation::AfterUser
-        }
+        // A code fence, or a router's `password 0`.
+        _ if matches!(bytes, b"" | b"0") => place,
+        _ if bytes == b"/" || word.is_string() && text[word.end..].starts_with(b",") => Relation::AfterUser,
         // "the password is X and the user is Y", but not "the password of the user is X".
         Relation::Owner if bytes == b"is" && has_value => Relation::Owner,
         _ if is_among(bytes, VERBS) => Relation::Stated,
@@ -207,31 +210,42 @@ fn place_after_word(text: &[u8], word: &Value, has_value: bool, place: Relation)
     }
 }
 
+/// A few digits, or the groups of a recovery code.
 pub fn is_pin(bytes: &[u8]) -> bool {
-    PIN_DIGITS.contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit)
+    let is_group =
+        |group: &[u8]| PIN_DIGITS.contains(&group.len()) && !group.iter().any(u8::is_ascii_lowercase);
+    let is_grouped =
+        bytes.contains(&b'-') && has_digit(bytes) && bytes.split(|&byte| byte == b'-').all(is_group);
+    is_grouped || is_group(bytes) && bytes.iter().all(u8::is_ascii_digit)
 }
 
-/// "use X as the password", "X is my new token", `"X" == password`
+/// Commits, digests, paths and the names of things look like secrets too, and are talked about beside anything.
+fn is_id(bytes: &[u8]) -> bool {
+    bytes.iter().all(u8::is_ascii_hexdigit) && bytes.len() != HEX_KEY_BYTES
+        || bytes.contains(&b'/')
+        || bytes.len() >= 16 && has_any(bytes, b"-_") && !bytes.iter().any(u8::is_ascii_uppercase)
+}
+
+/// "use X as the password", "X is my new token", "I put X in API_KEY", `"X" == password`
 fn before_the_name(text: &[u8], name_start: usize, secrecy: Secrecy) -> Option<Span> {
+    let line = line_before(text, name_start);
+    let mut end = name_start;
+    let mut words = line.rsplit(|&byte| byte == b' ').take(MAX_WORDS_BEFORE);
+    let joint = words.find(|word| {
+        end = end.saturating_sub(word.len() + 1);
+        is_among(word, "as is == != === !== in into")
+    })?;
+    let before = words.next()?;
+    let start = end.checked_sub(before.len() + 1)? + run(before, |byte| byte == b'(');
+    let word = read_word(first(text, end - 1), start);
     let least = match secrecy {
-        Secrecy::Password => Look::Password,
-        Secrecy::Token => Look::Generated,
+        _ if has_any(&text[end..name_start], b".,:;") || !text[..end].ends_with(b" ") => return None,
+        Secrecy::Password if !is_among(joint, "in into") => Look::Password,
+        Secrecy::Token if !is_among(joint, "in into") => Look::Generated,
+        Secrecy::Password | Secrecy::Token | Secrecy::Possible if !is_id(word.of(text)) => Look::Generated,
         _ => return None,
     };
-    let near = name_start.saturating_sub(GLANCE);
-    let mut words = text[near..name_start].rsplit(|&byte| byte == b' ').take(MAX_WORDS_BEFORE);
-    let mut end = name_start;
-    for word in words.by_ref() {
-        end = end.checked_sub(word.len() + 1)?;
-        if is_among(word, "as is == != === !==") {
-            break;
-        }
-    }
-    let before = words.next()?;
-    let line = before.rsplit(|&byte| byte == b'\n').next()?;
-    let word = read_word(first(text, end), end - line.len() + run(line, |byte| byte == b'('));
-    let is_one_sentence = !has_any(&text[end..name_start], b".,:;\n") && text[end..].starts_with(b" ");
-    (is_one_sentence && looks::of(text, &word) >= least).then_some(word.span)
+    (looks::of(text, &word) >= least).then_some(word.span)
 }
 
 fn is_gap(byte: u8) -> bool {
@@ -241,15 +255,10 @@ fn is_gap(byte: u8) -> bool {
 /// The place of the word after `gap`. `None` where the sentence, statement or line ends.
 fn place_after_gap(gap: &[u8], place: Relation) -> Option<Relation> {
     let introduces = gap.contains(&b':') || gap.contains(&b'=');
-    let ends_sentence = gap
-        .windows(2)
-        .any(|pair| b".?;".contains(&pair[0]) && pair[1].is_ascii_whitespace() && !gap.contains(&b'?'));
-    let is_pipe = gap.windows(3).any(|three| three == b" | ");
-    if ends_sentence
-        || is_pipe
-        || gap == b"::"
-        || gap.contains(&b'\n') && !introduces && place != Relation::Stated
-    {
+    let stops = gap.windows(2).any(|pair| b".;".contains(&pair[0]) && pair[1].is_ascii_whitespace());
+    let leaves_code = gap.contains(&b'}') || gap == b"::" || gap.windows(3).any(|three| three == b" | ");
+    let may_wrap = introduces || matches!(place, Relation::Stated | Relation::Below);
+    if stops && !gap.contains(&b'?') || leaves_code || gap.contains(&b'\n') && !may_wrap {
         return None;
     }
     Some(match place {
@@ -267,17 +276,18 @@ fn starts_another_field(text: &[u8], gap: &[u8], word: &Value) -> bool {
         [b'=', b'=', ..] => false,
         [b'=', ..] => true,
         [b':', ..] => follows_a_field && (word.quote != Some(b'`') || !ends_line(text, word.end + 1)),
-        _ => {
-            word.of(text) == b"&&"
-                || follows_a_field && text[skip_blanks(text, word.end)..].starts_with(b"= ")
-        }
+        _ if matches!(word.of(text), b"&&" | [b'-', b'a'..=b'z']) => true,
+        _ => follows_a_field && text[skip_blanks(text, word.end)..].starts_with(b"= "),
     }
 }
 
 /// A quoted text, a run of another script, or ASCII up to a blank or a bracket, without the punctuation after it.
 fn read_word(text: &[u8], at: usize) -> Value {
-    if text[at..].starts_with(b"```") {
-        return Value::bare(at + 3..at + 3);
+    if text[at..].starts_with(b"```")
+        && let end = at + 3 + word_at(text, at + 3).len()
+        && ends_line(text, end)
+    {
+        return Value::bare(end..end);
     }
     if let Some(quoted) = values::read_quoted(text, at) {
         return quoted;

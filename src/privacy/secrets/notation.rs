@@ -65,20 +65,16 @@ fn directly_after(text: &[u8], name: Span) -> Option<Binding> {
     let closed =
         name.end + run(first(&text[name.end..], 4), |byte| is_quote(byte) || b"\\]}*".contains(&byte));
     let sign = skip_blanks(text, closed);
-    let after = |length| skip_blanks(text, sign + length);
+    let after = |length| start_of_value(text, sign + length);
     let is_flag = text[name.start] == b'-' && closed == name.end;
     match text[sign..] {
         [b'=', ..] if is_in_query(text, &name) => Binding::assigned_up_to(sign + 1, b"&#\"'`<> \t\r\n)"),
         // A variable's default: `${NAME:-value}`.
         [b':', b'-' | b'=', ..] if before.ends_with(b"${") => Binding::assigned_up_to(sign + 2, b"}\r\n"),
         [b':', b'?' | b'+', ..] | [b':', b':' | b'/', ..] => None,
-        [b':', ..] if before.ends_with(b"${") && sign == name.end => {
-            Binding::assigned_up_to(sign + 1, b"}\r\n")
-        }
+        [b':', ..] if before.ends_with(b"${") => Binding::assigned_up_to(sign + 1, b"}\r\n"),
         [b'=' | b'!', b'=', b'=', ..] => Binding::new(Tie::Argument, after(3)),
         [b'=' | b'!', b'=', ..] => Binding::new(Tie::Argument, after(2)),
-        // The quote closes a text that only mentions the name: `grep "password=" src`.
-        [b'=' | b':', quote, b' ' | b')' | b',', ..] if is_quote(quote) && before.ends_with(&[quote]) => None,
         [b'=', b'>', ..] | [b':' | b'?', b'=', ..] | [b'<', b'-', ..] => {
             Binding::new(Tie::Labelled, after(2))
         }
@@ -88,11 +84,8 @@ fn directly_after(text: &[u8], name: Span) -> Option<Binding> {
         }
         // `/etc/passwd: line 3` is about a file.
         [b':', b' ', ..] if before.ends_with(b"/") => None,
-        // An anchor in YAML.
-        [b':', b' ', b'&', ..] if !ends_line(text, sign + 3 + word_at(text, sign + 3).len()) => {
-            Binding::new(Tie::Labelled, after(3 + word_at(text, sign + 3).len()))
-        }
-        [b':', b'*', b'*', b' ', ..] => Binding::new(Tie::Labelled, after(3)),
+        // A bold label, and the full-width colon.
+        [b':', b'*', b'*', b' ', ..] | [0xEF, 0xBC, 0x9A, ..] => Binding::new(Tie::Labelled, after(3)),
         [b'=' | b':', ..] => {
             let words = Value::up_to(first(text, sign + GLANCE), after(1), b"\r\n");
             let ends = is_passphrase(text, name, words.of(text)).then_some(&b"\r\n"[..]);
@@ -115,10 +108,20 @@ fn directly_after(text: &[u8], name: Span) -> Option<Binding> {
         }
         _ if sign == closed || is_among(word_at(text, sign), VALUE_FIELDS) => None,
         _ if is_flag && matches!(text[sign..], [b'-' | b'>', ..]) => None,
-        _ if is_flag => Binding::new(Tie::Assigned, sign),
+        _ if is_flag => Binding::new(Tie::Assigned, after(0)),
         _ if is_directive(text, name, sign) => Binding::new(Tie::Labelled, sign),
         _ => None,
     }
+}
+
+/// Past YAML's anchor, and past whatever says that the value is on the next line.
+fn start_of_value(text: &[u8], at: usize) -> usize {
+    let at = skip_blanks(text, at);
+    let rest = first(&text[at..], GLANCE);
+    let (mark, after) = rest.split_at(run(rest, |byte| !byte.is_ascii_whitespace()));
+    let is_anchor = matches!(mark, [b'&', .., b'0'..=b'9' | b'a'..=b'z']) && !ends_line(after, 0);
+    let is_break = is_among(mark, "\\ | |- > >- \"\"\" '''") && matches!(after, [b'\r' | b'\n', ..]);
+    if is_anchor || is_break { at + rest.len() - after.trim_ascii_start().len() } else { at }
 }
 
 /// The text of the element whose opening tag ends at `bracket`, if a closing tag follows it.
@@ -127,8 +130,9 @@ fn element_text(text: &[u8], bracket: usize) -> Option<Binding> {
     if bracket >= near.len() || near[bracket - 1] == b'/' {
         return None;
     }
-    let element = Binding::assigned_up_to(bracket + 1, b"<\r\n")?;
-    text[element.read(near).end..].starts_with(b"</").then_some(element)
+    let start = near.len() - near[bracket + 1..].trim_ascii_start().len();
+    let element = Binding::assigned_up_to(start, b"<\r\n")?;
+    near[element.read(near).end..].trim_ascii_start().starts_with(b"</").then_some(element)
 }
 
 /// Whether the rest of a line is a passphrase of several words, with no quotes around them.
@@ -138,7 +142,11 @@ fn is_passphrase(text: &[u8], name: Span, rest: &[u8]) -> bool {
     let describes_it = || rest.split(|&byte| byte == b' ').any(|word| is_among(word, "password the"));
     let name = &text[name];
     let name = names::words_from_last(name).next().unwrap_or(name);
-    (is_among(name, "passphrase mnemonic") || is_key && is_among(name, "password") && !describes_it())
+    // Google shows an application's password as four groups of four letters.
+    let is_grouped = rest.split(|&byte| byte == b' ').map(<[u8]>::len).eq([4; 4]);
+    (is_grouped
+        || is_among(name, "passphrase mnemonic")
+        || is_key && is_among(name, "password") && !describes_it())
         && rest.iter().all(|&byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b' ')
 }
 
@@ -152,7 +160,7 @@ fn joined_by_equals(text: &[u8], name: Span) -> Option<Binding> {
         ([.., b';'], Some(b';' | b'"' | b'\'')) if unquoted > 0 => Binding::assigned_up_to(at, b";\"'\r\n"),
         // `set "NAME=two words"`
         ([.., b'"'], Some(b'"')) if unquoted > 0 => Binding::assigned_up_to(at, b"\"\r\n"),
-        _ => Binding::new(Tie::Assigned, at),
+        _ => Binding::new(Tie::Assigned, start_of_value(text, at)),
     }
 }
 

@@ -1,19 +1,22 @@
 //! Values that only stand for a secret, or say where one is. These are never masked.
 
 use super::MASK;
-use super::bytes::{has_any, has_digit, is_among, is_word_byte, run};
-use super::mixtures::is_generated;
+use super::bytes::{has_any, has_digit, is_among, is_word_byte, run, trim_end};
+use super::mixtures::{has_only_terms, is_generated};
 use super::names;
 use super::values::Value;
 
 const CONSTANTS: &str = "true false yes no on off none null nil undefined 0 1 … redacted [redacted] [filtered] \
     [hidden] n/a todo tbd";
+/// How a placeholder begins that asks for the reader's own secret.
+const REQUESTS: &str = "your insert replace paste enter redacted sua seu tu su votre dein deine";
 const FILE_EXTENSIONS: &str = "json pem key txt yaml yml toml env crt p12 pfx jks pub gpg md rs py js jsx ts tsx go \
     rb java kt cs php sh sql html xml ini conf cfg log csv com org net io local";
 const ADDRESS_STARTS: [&str; 10] =
     ["http://", "https://", "file:", "env:", "op://", "id=", "arn:", "vault:", "ENC[", "projects/"];
 /// A longer value that ends in dots is a secret that was cut short.
 const MAX_ABRIDGED_BYTES: usize = 16;
+const MAX_VERSION_BYTES: usize = 7;
 const MAX_HEX_NUMBER_BYTES: usize = 18;
 
 /// False for what only stands for a secret.
@@ -36,11 +39,12 @@ pub fn is_literal(text: &[u8], value: &Value) -> bool {
             !is_mixed || name.contains(&b':')
         }
         // A pattern that searches for one.
-        [b'.', b'*' | b'+', ..] | [b'[', .., b']', b'*' | b'+'] | [.., b'\\', b'w' | b'S', b'*' | b'+'] => {
+        [b'.', b'*' | b'+', ..] => true,
+        [b'[' | b'(' | b'\\', ..] if bytes.windows(2).any(|pair| is_among(pair, "]* ]+ ]{ \\w \\s (?")) => {
             true
         }
         _ if value.quote == Some(b'"') => ends_in_variable(bytes),
-        _ => value.quote.is_none() && is_code(bytes),
+        _ => !value.is_string() && is_code(bytes),
     };
     !stands_in && !is_placeholder(bytes)
 }
@@ -55,12 +59,18 @@ fn is_placeholder(bytes: &[u8]) -> bool {
     let mut words = names::words_from_last(bytes);
     let last = words.next().unwrap_or(b"");
     let first_word = words.last();
+    let is_version_or_range = bytes.len() <= MAX_VERSION_BYTES
+        && bytes.iter().all(|byte| byte.is_ascii_digit() || "^~.:-–".as_bytes().contains(byte))
+        && !bytes.iter().all(u8::is_ascii_digit);
     bytes.starts_with(MASK.as_bytes())
+        || is_version_or_range
+        || matches!(bytes, [b'-', b'-', b'a'..=b'z', ..] | [b'y', b'o', b'u', b'r', .., b'a'..=b'z'])
         || is_among(bytes, CONSTANTS)
         || !bytes.iter().any(|byte| byte.is_ascii_alphanumeric() && !b"xX".contains(byte) || !byte.is_ascii())
         || ["•", "—", "–", "→"].iter().any(|sign| bytes.starts_with(sign.as_bytes()))
         || bytes.ends_with(b"...") && bytes.len() < MAX_ABRIDGED_BYTES
-        || first_word.is_some_and(|word| is_among(word, "your insert") || is_among(last, "here"))
+        || last.len() > 2 && trim_end(last, b"xX").is_empty() && bytes.ends_with(last) && !has_digit(bytes)
+        || first_word.is_some_and(|word| is_among(word, REQUESTS) || is_among(last, "here"))
         || names::is_in_capitals(bytes) && !has_digit(bytes) && names::secrecy(bytes).is_some()
 }
 
@@ -69,13 +79,13 @@ fn is_code(bytes: &[u8]) -> bool {
     let marks = run(bytes, |byte| b"&*$!@".contains(&byte));
     let is_marked = marks > 0;
     let bytes = &bytes[marks..];
-    let name = run(bytes, |byte| byte.is_ascii_alphabetic() || b"_.:?->!".contains(&byte));
+    let name = run(bytes, |byte| byte.is_ascii_alphanumeric() || b"_.:?->!".contains(&byte));
     let is_applied = match bytes[name..] {
+        _ if !has_only_terms(&bytes[..name]) => false,
         [b'(' | b'[' | b'{' | b'<', ..] if name == 0 => true,
         [b'(' | b'[' | b'{' | b'<'] | [b'(' | b'[' | b'{', b'"' | b'\'' | b'$' | b':', ..] => true,
         [b'(' | b'[' | b'<' | b'{', ref rest @ ..] => {
-            has_any(rest, b")]>}") && !has_any(rest, b"@#%^")
-                || rest.iter().all(|&byte| is_word_byte(byte) && !byte.is_ascii_digit())
+            (has_any(rest, b"()]>}") || has_only_terms(rest)) && !has_any(rest, b"@#%^")
         }
         _ => false,
     };

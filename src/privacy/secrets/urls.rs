@@ -2,7 +2,7 @@
 
 use super::bytes::{GLANCE, first, is_among, is_word_byte, run};
 use super::looks::{self, Look};
-use super::values::Value;
+use super::values::{self, Value};
 use super::{Span, mixtures, references};
 
 /// Anyone who has one of these addresses can post to it.
@@ -19,6 +19,7 @@ const WEBHOOKS: &[&str] = &[
 /// The secret of an address whose scheme or host is `word`.
 pub fn find(text: &[u8], word: Span) -> Option<Span> {
     match &text[word.end..] {
+        [b' ' | b'"' | b'\'' | b'`', ..] => after_account(text, word),
         [b':', b'/', b'/', ..] => user_information(text, word.end + 3),
         [b':', ..] if is_among(&text[word.clone()], "mailto sip npm") => None,
         [b':', ..] => in_pgpass(text, word.end + 1).or_else(|| before_host(text, word.end + 1)),
@@ -31,6 +32,17 @@ pub fn find(text: &[u8], word: Span) -> Option<Span> {
         }
         _ => None,
     }
+}
+
+/// The password beside an administrator or an email address: `admin / X`, `"me@example.com", "X"`.
+fn after_account(text: &[u8], word: Span) -> Option<Span> {
+    let is_account = matches!(&text[word.clone()], b"admin" | b"root") || text[..word.start].ends_with(b"@");
+    is_account.then_some(())?;
+    let joint =
+        [" / ", "` / ", "\", ", "', "].iter().find(|joint| text[word.end..].starts_with(joint.as_bytes()))?;
+    let value = values::glance(text, word.end + joint.len());
+    let is_password = looks::of(text, &value) >= Look::Password && (value.is_string() || joint.contains('/'));
+    is_password.then_some(value.span)
 }
 
 fn user_information(text: &[u8], start: usize) -> Option<Span> {

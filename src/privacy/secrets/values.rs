@@ -1,10 +1,15 @@
 //! Where a value starts and ends, with or without quotes.
 
+use memchr::memmem;
+
 use super::Span;
-use super::bytes::{GLANCE, first, is_quote, is_word_byte, run};
+use super::bytes::{GLANCE, ends_line, first, is_quote, is_word_byte, line_before, run};
+use super::mixtures::is_generated;
 
 /// Opening and closing quotes. A longer one comes before any that it starts with.
-const QUOTES: [(&str, &str); 12] = [
+const QUOTES: [(&str, &str); 14] = [
+    ("```", "```"),
+    ("<code>", "</code>"),
     ("\"\"\"", "\"\"\""),
     ("'''", "'''"),
     // JSON inside a quoted argument.
@@ -40,6 +45,11 @@ impl Value {
         Self::bare(at..at + run(&text[at..], |byte| !ends.contains(&byte)))
     }
 
+    /// Whether it is in quotes other than backticks, in which Markdown has any piece of code.
+    pub fn is_string(&self) -> bool {
+        self.quote.is_some_and(|quote| quote != b'`')
+    }
+
     pub fn of<'a>(&self, text: &'a [u8]) -> &'a [u8] {
         &text[self.span.clone()]
     }
@@ -64,6 +74,15 @@ pub fn read_quoted(text: &[u8], at: usize) -> Option<Value> {
     let closing = closing.as_bytes();
     let quote = closing.last().copied();
     let start = at + opening.len();
+    // In `"password=" + x`, the quote closes a text that began before it.
+    if text.get(start).is_none_or(|next| b" +,;)]}\r\n".contains(next))
+        && let before = line_before(text, at)
+        && let Some(previous) = memmem::rfind(before, closing)
+        && before[..previous].last().is_none_or(|byte| b" \t([{,=+".contains(byte))
+        && !matches!(before.get(previous + closing.len()), Some(b'+' | b',' | b')'))
+    {
+        return None;
+    }
     let mut at = start;
     while at < text.len() && !matches!(text[at], b'\n' | b'\r') {
         match text[at..] {
@@ -80,6 +99,19 @@ pub fn read_quoted(text: &[u8], at: usize) -> Option<Value> {
     Some(Value { span: start..at, quote, end: at })
 }
 
+/// The next line, where a generated secret goes on there: wrapped, joined with `+`, or as a list's next item.
+pub fn continuation(text: &[u8], secret: &Span) -> Option<Span> {
+    let is_joint = |byte: u8| byte.is_ascii_whitespace() || b"\"'+,-\\".contains(&byte);
+    let start = secret.end + run(first(&text[secret.end..], GLANCE), is_joint);
+    text[secret.end..start].contains(&b'\n').then_some(())?;
+    let end = start + run(&text[start..], |byte| byte.is_ascii_alphanumeric() || b"+/_-".contains(&byte));
+    let end = end + run(first(&text[end..], 2), |byte| byte == b'=');
+    let is_whole_line =
+        ends_line(text, end + run(first(&text[end..], 4), |byte| b"\"' +,;)\\".contains(&byte)));
+    (is_whole_line && is_generated(&text[secret.clone()]) && is_generated(&text[start..end]))
+        .then_some(start..end)
+}
+
 /// Punctuation may be part of a password, so it ends a value only where something else plainly starts.
 fn bare_length(text: &[u8]) -> usize {
     let mut at = 0;
@@ -91,6 +123,9 @@ fn bare_length(text: &[u8]) -> usize {
             b'\\' if rest.starts_with(b" ") => at += 1,
             b'\\' if rest.starts_with(b"\"") || rest.starts_with(b"n") && starts_a_pair(&rest[1..]) => break,
             b'<' if rest.starts_with(b"/") => break,
+            b';' if text[0] == b'$' => break,
+            // Full-width punctuation.
+            0xE3 | 0xEF if matches!((byte, rest), (0xE3, [0x80, ..]) | (0xEF, [0xBC, ..])) => break,
             b'(' | b'[' | b'{' => open_brackets += 1,
             b')' | b']' | b'}' if open_brackets > 0 => open_brackets -= 1,
             b')' | b']' | b'}' if !word_follows => break,
@@ -107,5 +142,5 @@ fn bare_length(text: &[u8]) -> usize {
 fn starts_a_pair(rest: &[u8]) -> bool {
     let name = run(first(rest, 40), is_word_byte);
     let next = rest.get(name).copied().unwrap_or(b' ');
-    if name == 0 { next.is_ascii_whitespace() || b"&|\"'".contains(&next) } else { next == b'=' }
+    if name == 0 { next.is_ascii_whitespace() || b"&|\"'\\".contains(&next) } else { next == b'=' }
 }

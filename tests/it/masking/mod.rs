@@ -1,6 +1,6 @@
 //! Secret masking against the corpus in `tests/fixtures/secrets`, and its properties on any text.
 
-use office_recorder::privacy::secrets::{MASK, is_secret_key, mask};
+use office_recorder::privacy::secrets::{MASK, is_secret_key, mask, partial_maskings};
 use proptest::prelude::*;
 
 use crate::support::seeded;
@@ -66,28 +66,16 @@ fn only_keys_that_hold_secrets_are_secret() {
     }
 }
 
-/// A rule that read to the end from every word would need minutes for these.
+/// A forgotten request is known by its text as the version that stored it had masked it.
 #[test]
-fn repetitive_text_is_scanned_in_one_pass() {
-    for piece in [
-        "curl ",
-        "sk-a-",
-        "a_key=",
-        "key=\"",
-        "?key=",
-        "a://b:",
-        "eyJ-",
-        "echo a | ",
-        "token is ",
-        "cookie:",
-        ",password\n",
-        "password,",
-        "a,password=“",
-        "(password) VALUES (",
+fn what_earlier_rules_masked_can_be_reproduced() {
+    let request = "use privateKey: Uint8Array; and TOKEN=abc123.";
+    for stored in [
+        request,
+        "use privateKey: Uint8Array; and TOKEN=[masked]",
+        "use privateKey: [masked]; and TOKEN=[masked]",
     ] {
-        let text = piece.repeat(50_000 / piece.len());
-        let masked = mask(&text);
-        assert_eq!(mask(&masked), masked, "{piece}");
+        assert!(partial_maskings(request).any(|text| text == stored), "{stored}");
     }
 }
 
