@@ -58,7 +58,7 @@ pub fn run(places: &Places, config: Config) -> Result<()> {
         settings: SettingsFile::new(places, &config),
         files: spawn(files::NAME, files::run, &config, &hints, &sink),
         git: spawn(git::NAME, git::run, &config, &hints, &sink),
-        windows: window::watch(window_options(&config), sink.clone()),
+        windows: window::watch(window_options(&config), sink.clone())?,
         tidied: None,
         hints,
         config,

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use serde::{Deserialize, Serialize};
 
 use self::edit::{EditedFile, Saved};
@@ -20,9 +21,11 @@ pub fn decoder() -> encoding_rs_io::DecodeReaderBytesBuilder {
     decoder
 }
 
-/// How often a rename is tried again on Windows, and how long apart. Readers leave only short gaps.
-const RENAME_RETRIES: u32 = if cfg!(windows) { 200 } else { 0 };
-const RENAME_PAUSE: Duration = Duration::from_millis(5);
+/// How often a file that Windows holds is tried again, and how long apart. Readers leave only short gaps.
+const RETRIES: u32 = 200;
+const RETRY_PAUSE: Duration = Duration::from_millis(5);
+/// Windows' `ERROR_ACCESS_DENIED` and `ERROR_SHARING_VIOLATION`.
+const HELD: [i32; 2] = [5, 32];
 /// File times are coarse: up to two seconds apart, on FAT.
 const COARSEST_TIME: Duration = Duration::from_secs(2);
 
@@ -34,11 +37,17 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
         ensure!(metadata.is_file(), "it is not a regular file");
         ensure!(metadata.len() <= MAX_TEXT_BYTES, "it is larger than 16 MB");
         let bytes = fs::read(path)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, _, malformed) = UTF_8.decode(&bytes);
         ensure!(!malformed, "it is not UTF-8; save it as UTF-8");
         Ok(Some(text.into_owned()))
     };
     read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// A text in UTF-8 or in either order of UTF-16, which `encoding_rs` only decodes.
+pub fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
+    let to_bytes = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+    if encoding == UTF_8 { text.into() } else { text.encode_utf16().flat_map(to_bytes).collect() }
 }
 
 /// What a folder holds, in no order. Nothing, if it is missing or cannot be read.
@@ -113,17 +122,23 @@ fn is_unsupported(error: &io::Error) -> bool {
     Errno::from_io_error(error).is_some_and(|code| refusals.contains(&code))
 }
 
-/// Renames over `to`. On Windows a scanner or a sync client may hold either file for a moment.
+/// Renames over `to`.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    let mut retries = RENAME_RETRIES;
-    loop {
-        let renamed = fs::rename(from, to);
-        if renamed.is_ok() || retries == 0 {
-            return renamed;
+    retry_while_held(|| fs::rename(from, to))
+}
+
+/// On Windows, virus scanners, indexers and sync clients hold a file for a moment after each change.
+fn retry_while_held<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    let retries = if cfg!(windows) { RETRIES } else { 0 };
+    for _ in 0..retries {
+        match operation() {
+            Err(error) if error.raw_os_error().is_some_and(|code| HELD.contains(&code)) => {
+                std::thread::sleep(RETRY_PAUSE)
+            }
+            outcome => return outcome,
         }
-        retries -= 1;
-        std::thread::sleep(RENAME_PAUSE);
     }
+    operation()
 }
 
 /// What a file's metadata says of its content: when the stamp differs, the file has changed.

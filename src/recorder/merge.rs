@@ -64,9 +64,7 @@ pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedC
 
 fn revise(stored: &mut Event, revision: &Event, privacy: &Privacy) {
     stored.patch_metadata(&revision.metadata);
-    if revision.path.is_some() {
-        stored.move_to(revision.clone());
-    }
+
     // Only now is the folder known from which the revision's relative paths start.
     privacy.exclusions.blank_hidden_details(stored);
     stored.drop_null_details();

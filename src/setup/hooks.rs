@@ -33,7 +33,10 @@ pub fn step(client: &Client, run: &Invocation) -> Result<Option<Step>> {
 
 /// What the user must do before the hooks of this step run.
 pub fn review(step: &Step) -> Option<&'static Review> {
-    Client::named(step.owner).filter(|_| step.part == Part::Hooks)?.hooks.as_ref()?.review.as_ref()
+    if step.part != Part::Hooks {
+        return None;
+    }
+    Client::named(step.owner)?.hooks.as_ref()?.review.as_ref()
 }
 
 /// Our handler of each event, in a file that has the user's too.

@@ -30,7 +30,7 @@ use step::Target;
 pub use step::{Part, State, Step};
 
 use crate::config::Config;
-use crate::paths::{self, Base};
+use crate::paths;
 
 /// The name of our server in a client's settings.
 pub const SERVER: &str = "office-history";
@@ -51,7 +51,7 @@ pub fn removal(run: &Invocation, named: &[String]) -> Result<Vec<Step>> {
     if named.is_empty() {
         steps.extend(shells::steps(run)?);
         steps.extend(login::steps(run)?);
-        let extension = crate::sources::window::gnome_extension_folder(&Base::Home.join("")?);
+        let extension = crate::sources::window::gnome_extension::folder()?;
         steps.push(Step::new(Part::Extension, "GNOME Shell", Target::GnomeExtension(extension)));
     }
     Ok(steps.into_iter().map(|step| step.only_if(false)).collect())
@@ -88,6 +88,8 @@ pub fn advice(run: &Invocation, done: &[&Step]) -> Vec<String> {
     if has(Part::Shell) {
         advice.push("Commands are recorded from the next terminal that you open.".to_owned());
     }
-    advice.extend(login::advice(run).filter(|_| has(Part::Login)));
+    if has(Part::Login) {
+        advice.extend(login::advice(run));
+    }
     advice
 }

@@ -11,7 +11,7 @@ use super::user_file::UserFile;
 use crate::config::Config;
 use crate::paths;
 use crate::paths::Base;
-use crate::sources::window::remove_gnome_extension;
+use crate::sources::window::gnome_extension;
 
 /// What the user can take or decline as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -278,7 +278,7 @@ impl Step {
                 }
             }
             Target::NotesFolder(config, folder) => config.save(&["worklog", "dir"], folder.to_string_lossy()),
-            Target::GnomeExtension(_) => remove_gnome_extension(&Base::Home.join("")?).map(drop),
+            Target::GnomeExtension(_) => gnome_extension::remove(),
             #[cfg(unix)]
             Target::Link(path, to) if self.wanted => {
                 journal.will_make(path);

@@ -117,7 +117,10 @@ fn collect_lines(draft: &Draft, key: &Key, item: &Item, parts: &mut Vec<Range<us
             .extend(key.span().zip(item.span()).map(|(key, value)| draft.lines_around(key.start..value.end)));
         return;
     };
-    if let Some(header) = table.span().filter(|_| !table.is_implicit() && !table.is_dotted()) {
+    if let Some(header) = table.span()
+        && !table.is_implicit()
+        && !table.is_dotted()
+    {
         let lines = draft.lines_around(header.start..header.start);
         let gap = usize::from(draft.text[..lines.start].ends_with("\n\n"));
         parts.push(lines.start - gap..lines.end);

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::fs;
 
@@ -43,14 +43,9 @@ impl<'a> UserFile<'a> {
             self.path.extension().is_some_and(|it| it == "ps1") && self.text.is_ascii() && !text.is_ascii();
         let mark = self.mark.or((cfg!(windows) && needs_mark).then_some(UTF_8));
         let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
-        let marked = format!("\u{feff}{text}");
         let bytes = match mark {
+            Some(encoding) => fs::encode(&format!("\u{feff}{text}"), encoding),
             None => text.into_bytes(),
-            Some(encoding) if encoding == UTF_8 => marked.into_bytes(),
-            Some(encoding) if encoding == UTF_16LE => {
-                marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
-            }
-            Some(_) => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         };
         fs::replace(self.path, &bytes)
     }

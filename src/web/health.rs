@@ -36,7 +36,7 @@ pub struct Concern {
 }
 
 pub struct RecorderHealth {
-    settings: Option<Concern>,
+    pub broken_settings: Option<Concern>,
     /// The gravest first.
     recording: Vec<Concern>,
 }
@@ -50,15 +50,11 @@ impl RecorderHealth {
             no_roots(visit),
             failing(daemon.as_ref()),
         ];
-        Self { settings: settings(visit), recording: recording.into_iter().flatten().collect() }
+        Self { broken_settings: settings(visit), recording: recording.into_iter().flatten().collect() }
     }
 
     pub fn concerns(&self) -> impl Iterator<Item = &Concern> {
-        self.settings.iter().chain(&self.recording)
-    }
-
-    pub fn broken_settings(&self) -> Option<&Concern> {
-        self.settings.as_ref()
+        self.broken_settings.iter().chain(&self.recording)
     }
 
     /// For the light at the top of the page.

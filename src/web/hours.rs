@@ -51,15 +51,13 @@ impl Hours {
         Ok(Self { days, whole, unassigned_titles: report.unassigned_titles })
     }
 
-    /// The same for many months, of one project or of all, and without titles.
-    pub fn of_months(visit: &Visit, first: Date, last: Date, project: Option<&str>) -> Result<Self> {
-        let mut days = Self::of(visit, first, last)?.days;
-        days.retain(|_, projects| {
-            projects.retain(|(name, _)| project.is_none_or(|wanted| same_name(wanted, name)));
+    /// Only one project's part of them.
+    pub fn of_project(mut self, project: &str) -> Self {
+        self.days.retain(|_, projects| {
+            projects.retain(|(name, _)| same_name(project, name));
             !projects.is_empty()
         });
-        let whole = Shares::of(days.values().flatten());
-        Ok(Self { days, whole, unassigned_titles: Vec::new() })
+        Self { whole: Shares::of(self.days.values().flatten()), ..self }
     }
 
     pub fn between(&self, first: Date, last: Date) -> Shares {

@@ -62,10 +62,10 @@ pub fn document(visit: &Visit, name: &str, page: &Page) -> String {
                     }
                     (tabs(name, page.date))
                     (search_box(visit))
-                    (light_of(&health))
+                    (light(&health))
                 }
                 main #main tabindex="-1" {
-                    @if let Some(concern) = health.broken_settings() {
+                    @if let Some(concern) = &health.broken_settings {
                         div.message.bad { p { (concern.advice) } }
                     }
                     (page.body)
@@ -113,11 +113,7 @@ fn search_box(visit: &Visit) -> Markup {
 }
 
 /// An open tab asks for this alone now and then, so that it does not go on saying "Recording".
-pub fn light(visit: &Visit) -> Markup {
-    light_of(&RecorderHealth::of(visit))
-}
-
-fn light_of(health: &RecorderHealth) -> Markup {
+pub fn light(health: &RecorderHealth) -> Markup {
     let (tone, label) = health.summary();
     html! { a #light.light.(tone.class()) href="status" data-key="s" { (label) } }
 }

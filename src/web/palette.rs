@@ -16,15 +16,15 @@ impl Palette {
     /// For a view that shows these projects, the most important first.
     pub fn of<'a>(visit: &Visit, shown: impl IntoIterator<Item = &'a str>) -> Self {
         let recent = visit.project_names().iter().cloned();
-        Self::deal(recent.take(CLASSES.len()).collect(), &Vec::from_iter(shown))
+        Self::assign_all(recent.take(CLASSES.len()).collect(), &Vec::from_iter(shown))
     }
 
-    fn deal(mut recent: Vec<String>, shown: &[&str]) -> Self {
+    fn assign_all(mut recent: Vec<String>, shown: &[&str]) -> Self {
         let mut palette = Self::default();
         // Projects choose in the order of their names. By recency, colours would swap whenever the work moves.
         recent.sort();
         for name in &recent {
-            palette.seat(name);
+            palette.assign(name);
         }
         let mut leading = Vec::new();
         for &name in shown {
@@ -32,27 +32,27 @@ impl Palette {
                 leading.push(name);
             }
         }
-        for seat in &mut palette.0 {
-            seat.take_if(|name| !leading.contains(&name.as_str()));
+        for colour in &mut palette.0 {
+            colour.take_if(|name| !leading.contains(&name.as_str()));
         }
         for name in leading {
-            palette.seat(name);
+            palette.assign(name);
         }
         palette
     }
 
-    fn seat(&mut self, name: &str) {
-        let wish = (twox_hash::XxHash3_64::oneshot(name.as_bytes()) % CLASSES.len() as u64) as usize;
-        let free = (wish..CLASSES.len()).chain(0..wish).find(|&seat| self.0[seat].is_none());
-        if self.seat_of(name).is_none()
-            && let Some(seat) = free
+    fn assign(&mut self, name: &str) {
+        let preferred = (twox_hash::XxHash3_64::oneshot(name.as_bytes()) % CLASSES.len() as u64) as usize;
+        let free = (preferred..CLASSES.len()).chain(0..preferred).find(|&colour| self.0[colour].is_none());
+        if self.colour_of(name).is_none()
+            && let Some(colour) = free
         {
-            self.0[seat] = Some(name.to_owned());
+            self.0[colour] = Some(name.to_owned());
         }
     }
 
-    fn seat_of(&self, name: &str) -> Option<usize> {
-        self.0.iter().position(|seated| seated.as_deref() == Some(name))
+    fn colour_of(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|owner| owner.as_deref() == Some(name))
     }
 
     /// A project's dot and name, leading to its page.
@@ -70,7 +70,7 @@ impl Palette {
     /// The class that sets `--c`.
     pub fn class(&self, project: &str) -> &'static str {
         let otherwise = if project == NO_PROJECT { "c-none" } else { "c-other" };
-        self.seat_of(project).map_or(otherwise, |seat| CLASSES[seat])
+        self.colour_of(project).map_or(otherwise, |colour| CLASSES[colour])
     }
 }
 
@@ -84,10 +84,10 @@ mod tests {
     fn colours_are_distinct_in_a_view_and_recent_projects_keep_theirs() {
         let names: Vec<_> = (0..16).map(|number| format!("project-{number}")).collect();
         let shown: Vec<_> = names[5..].iter().rev().map(String::as_str).collect();
-        let wide = Palette::deal(names[..10].to_vec(), &shown);
+        let wide = Palette::assign_all(names[..10].to_vec(), &shown);
         assert_eq!(HashSet::<_>::from_iter(shown.iter().map(|name| wide.class(name))).len(), 11);
         for name in &names[6..10] {
-            assert_eq!(Palette::deal(names[..10].to_vec(), &[name]).class(name), wide.class(name));
+            assert_eq!(Palette::assign_all(names[..10].to_vec(), &[name]).class(name), wide.class(name));
         }
     }
 }

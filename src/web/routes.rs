@@ -6,6 +6,7 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 
 use super::corrections::{Correction, Corrections};
+use super::health::RecorderHealth;
 use super::layout::{self, Page};
 use super::views::{self, timesheet};
 use super::visit::Visit;
@@ -28,7 +29,9 @@ pub fn serve(visit: &Visit, name: &str, corrections: &Corrections) -> Response {
     }
     match views::named(name) {
         Some(view) => page(visit, name, || view(visit)),
-        None if name == "light" => Html(layout::light(visit).into_string()).into_response(),
+        None if name == "light" => {
+            Html(layout::light(&RecorderHealth::of(visit)).into_string()).into_response()
+        }
         // The form tells what is wrong with its fields.
         None if name == timesheet::DOWNLOAD => {
             download(visit).unwrap_or_else(|_| page(visit, "timesheet", || timesheet::show(visit)))

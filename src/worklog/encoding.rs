@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE};
+use encoding_rs::{Encoding, UTF_8};
 
 pub struct Decoded<'a> {
     /// Without the byte order mark.
@@ -26,12 +26,9 @@ impl<'a> Decoded<'a> {
 
     /// The bytes of the file that `range` of the text stands for, and `replacement` in the file's encoding.
     pub fn encode(&self, range: Range<usize>, replacement: &str) -> (Range<usize>, Vec<u8>) {
-        if self.encoding == UTF_8 {
-            return (self.mark_length + range.start..self.mark_length + range.end, replacement.into());
-        }
-        let size = |text: &str| 2 * text.encode_utf16().count();
+        let size =
+            |text: &str| if self.encoding == UTF_8 { text.len() } else { 2 * text.encode_utf16().count() };
         let start = self.mark_length + size(&self.text[..range.start]);
-        let to_bytes = if self.encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
-        (start..start + size(&self.text[range]), replacement.encode_utf16().flat_map(to_bytes).collect())
+        (start..start + size(&self.text[range]), crate::fs::encode(replacement, self.encoding))
     }
 }

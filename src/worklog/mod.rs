@@ -86,7 +86,8 @@ impl Notes {
         let Some(note) = choose::note(dir, self.pattern.as_ref(), &ZonedDateTime::now())? else {
             return nothing(CheckStatus::NoFile, self.no_file());
         };
-        let items = self.count(&note).with_context(|| format!("cannot use {}", note.quoted()))?;
+        let items = read_text(&note).and_then(|text| markdown::count_items(&text, self.layout(&note)));
+        let items = items.with_context(|| format!("cannot use {}", note.quoted()))?;
         let place = if self.heading.is_some() { " under the configured heading" } else { "" };
         let (status, found) = match items {
             Some(1) => (CheckStatus::Ok, format!("a checklist of 1 item{place}")),
@@ -132,11 +133,6 @@ impl Notes {
                 "the notes directory has no note for today or an earlier day, and notes are never created"
             }
         }
-    }
-
-    fn count(&self, note: &Chosen) -> Result<Option<usize>> {
-        let bytes = std::fs::read(&note.path)?;
-        markdown::count_items(&Decoded::new(&bytes)?.text, self.layout(note))
     }
 
     /// Plans the edit and saves it, starting over whenever someone else saved first.

@@ -46,6 +46,8 @@ fn find(named: &[String]) -> Vec<(&'static str, Kind, PathBuf)> {
     let history =
         |client: &'static Client| Some((client.name, Kind::Transcripts(client), transcripts::find(client)?));
     let mut found: Vec<_> = Client::among(named).filter_map(history).collect();
-    found.extend(atuin::find().filter(|_| named.is_empty()).map(|file| ("atuin", Kind::Atuin, file)));
+    if named.is_empty() {
+        found.extend(atuin::find().map(|file| ("atuin", Kind::Atuin, file)));
+    }
     found
 }

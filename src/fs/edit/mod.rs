@@ -35,7 +35,7 @@ impl EditedFile {
     pub fn open(path: &Path, to_write: bool) -> Result<Self> {
         let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
         let (mut file, writable) =
-            match system::retry(|| File::options().read(true).write(to_write).open(&path)) {
+            match super::retry_while_held(|| File::options().read(true).write(to_write).open(&path)) {
                 Ok(file) => (file, to_write),
                 Err(error) if is_refusal(&error) => (File::open(&path)?, false),
                 Err(error) => return Err(error.into()),
@@ -63,7 +63,7 @@ impl EditedFile {
         crate::fs::sync(&draft.file)?;
         // On Unix the open file is the lock; on Windows it can block the rename.
         let held = cfg!(unix).then_some(self.file);
-        Ok(system::retry(|| {
+        Ok(super::retry_while_held(|| {
             if !is_unchanged(&self.path, &self.bytes, held.as_ref())? {
                 return Ok(Saved::ChangedMeanwhile);
             }

@@ -32,11 +32,6 @@ pub fn lock_file(file: &File) -> Result<()> {
     }
 }
 
-/// Here an open file never blocks a rename, so there is nothing to wait for.
-pub fn retry<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    operation()
-}
-
 /// Whether `path` still names this open file.
 pub fn is_current(file: &File, path: &Path) -> io::Result<bool> {
     let open = file.metadata()?;
@@ -51,7 +46,9 @@ pub fn link_count(file: &File) -> io::Result<u64> {
 /// A private, empty file for `path`, and whether it has that name yet.
 pub fn create(path: &Path) -> io::Result<(File, bool)> {
     #[cfg(target_os = "linux")]
-    if let Some(folder) = path.parent().filter(|_| Path::new("/proc/self/fd").exists()) {
+    if let Some(folder) = path.parent()
+        && Path::new("/proc/self/fd").exists()
+    {
         let unnamed = rustix::fs::OFlags::TMPFILE.bits().cast_signed();
         if let Ok(file) = File::options().write(true).mode(0o600).custom_flags(unnamed).open(folder) {
             return Ok((file, false));

@@ -7,12 +7,9 @@ use std::os::windows::fs::FileTimesExt;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::path::Path;
 use std::ptr::{null, null_mut};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use windows_sys::Win32::Foundation::{
-    ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, WAIT_ABANDONED, WAIT_OBJECT_0,
-};
+use windows_sys::Win32::Foundation::{WAIT_ABANDONED, WAIT_OBJECT_0};
 use windows_sys::Win32::Security::{
     DACL_SECURITY_INFORMATION, GROUP_SECURITY_INFORMATION, GetFileSecurityW, OWNER_SECURITY_INFORMATION,
     SetFileSecurityW,
@@ -55,20 +52,6 @@ impl Drop for FolderLock {
 /// [`FolderLock`] already covers every note.
 pub fn lock_file(_file: &File) -> Result<()> {
     Ok(())
-}
-
-/// Virus scanners, indexers and sync clients hold a file for a moment after each change.
-pub fn retry<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    let held = [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION].map(|code| Some(code.cast_signed()));
-    for attempt in 0..10 {
-        match operation() {
-            Err(error) if held.contains(&error.raw_os_error()) => {
-                std::thread::sleep(Duration::from_millis(1 << attempt));
-            }
-            outcome => return outcome,
-        }
-    }
-    operation()
 }
 
 fn information(file: &File) -> io::Result<BY_HANDLE_FILE_INFORMATION> {

@@ -26,10 +26,8 @@ pub trait Desktop {
         false
     }
 
-    /// As of the last look.
-    fn window_health(&self) -> Health;
-
-    fn presence_health(&self) -> Health;
+    /// How well it tells the window and the presence, in that order, as of the last look.
+    fn health(&self) -> [Health; 2];
 }
 
 /// The outcome of looking for a desktop.

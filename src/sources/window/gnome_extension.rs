@@ -1,11 +1,13 @@
 //! Installs and removes the GNOME Shell extension, without which GNOME on Wayland names no window.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
+
+use crate::paths::Base;
 
 pub const UUID: &str = "office-recorder@localhost";
 const BODY: &str = include_str!("assets/gnome.js");
@@ -13,42 +15,36 @@ const BODY: &str = include_str!("assets/gnome.js");
 const FIRST_WITH_MODULES: u32 = 45;
 
 /// Installs the extension for the GNOME Shell on this machine and switches it on; GNOME loads it at the
-/// next login. Returns whether anything changed. An extension that the user switched off stays off.
-pub fn install_gnome_extension(home: &Path) -> Result<bool> {
+/// next login. An extension that the user switched off stays off.
+pub fn install() -> Result<()> {
     let version = output(Command::new("gnome-shell").arg("--version"))?;
     let major = version.split([' ', '.']).find_map(|word| word.parse().ok());
     let major = major.with_context(|| format!("cannot read a version in {version:?}"))?;
-    let folder = folder(home);
+    let folder = folder()?;
     if !folder.exists() {
-        switch(home, true)?;
+        switch(true)?;
     }
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let mut changed = false;
+
     for (name, content) in files(major) {
         let path = folder.join(name);
         if fs::read_to_string(&path).ok().as_ref() != Some(&content) {
             fs::write(&path, content).with_context(|| format!("cannot write {}", path.display()))?;
-            changed = true;
         }
     }
-    Ok(changed)
+    Ok(())
 }
 
-/// Switches the extension off and deletes it. Returns whether it was there.
-pub fn remove_gnome_extension(home: &Path) -> Result<bool> {
-    let folder = folder(home);
-    if !folder.exists() {
-        return Ok(false);
-    }
+/// Switches the extension off and deletes it.
+pub fn remove() -> Result<()> {
+    let folder = folder()?;
     fs::remove_dir_all(&folder).with_context(|| format!("cannot delete {}", folder.display()))?;
-    switch(home, false)?;
-    Ok(true)
+    switch(false)
 }
 
 /// Where the extension is installed.
-pub fn folder(home: &Path) -> PathBuf {
-    let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|data| data.is_absolute());
-    data.unwrap_or_else(|| home.join(".local/share")).join("gnome-shell/extensions").join(UUID)
+pub fn folder() -> Result<PathBuf> {
+    Base::Variable("XDG_DATA_HOME", ".local/share").join(&format!("gnome-shell/extensions/{UUID}"))
 }
 
 fn files(major: u32) -> [(&'static str, String); 2] {
@@ -71,28 +67,23 @@ fn files(major: u32) -> [(&'static str, String); 2] {
 
 /// Whether the user wants the extension to run. It also stops while the screen is locked.
 #[cfg(target_os = "linux")]
-pub fn is_switched_on(home: &Path) -> Result<bool> {
-    Ok(enabled_list(home, "get", None)?.contains(&format!("'{UUID}'")))
+pub fn is_switched_on() -> Result<bool> {
+    Ok(enabled_list("get", None)?.contains(&format!("'{UUID}'")))
 }
 
 /// Rewrites GNOME's list of enabled extensions, with ours or without.
 /// `gnome-extensions enable` will not do: it refuses an extension that the running Shell has not loaded.
-fn switch(home: &Path, on: bool) -> Result<()> {
-    let list = enabled_list(home, "get", None)?;
+fn switch(on: bool) -> Result<()> {
+    let list = enabled_list("get", None)?;
     let ours = format!("'{UUID}'");
     let listed = list.trim().trim_start_matches("@as ").trim_matches(['[', ']']).split(", ");
     let others = listed.filter(|item| !item.is_empty() && *item != ours);
     let enabled: Vec<_> = others.chain(on.then_some(ours.as_str())).collect();
-    enabled_list(home, "set", Some(format!("[{}]", enabled.join(", ")))).map(drop)
+    enabled_list("set", Some(format!("[{}]", enabled.join(", ")))).map(drop)
 }
 
-fn enabled_list(home: &Path, verb: &str, value: Option<String>) -> Result<String> {
-    output(
-        Command::new("gsettings")
-            .env("HOME", home)
-            .args([verb, "org.gnome.shell", "enabled-extensions"])
-            .args(value),
-    )
+fn enabled_list(verb: &str, value: Option<String>) -> Result<String> {
+    output(Command::new("gsettings").args([verb, "org.gnome.shell", "enabled-extensions"]).args(value))
 }
 
 fn output(command: &mut Command) -> Result<String> {

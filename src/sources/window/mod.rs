@@ -7,7 +7,7 @@
 #[cfg_attr(windows, path = "bell/windows.rs")]
 mod bell;
 mod desktop;
-mod gnome_extension;
+pub mod gnome_extension;
 #[cfg(all(test, not(target_os = "macos")))]
 #[path = "macos/focus.rs"]
 mod macos_focus;
@@ -27,14 +27,12 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use bell::Bell;
-pub use gnome_extension::{
-    folder as gnome_extension_folder, install_gnome_extension, remove_gnome_extension,
-};
+
 use microphone::Microphone;
 use supervisor::{Instruction, Supervisor};
 pub use title::{is_lock_screen, steady_title};
 
-use super::{Health, Sink, Update};
+use super::Sink;
 
 /// How long a desktop that has stopped answering may hold up the daemon's exit.
 const CLEAN_UP_LIMIT: Duration = Duration::from_secs(3);
@@ -52,9 +50,7 @@ pub struct WindowOptions {
 }
 
 /// Watches until dropped.
-pub struct Watcher(Option<WatchingThread>);
-
-struct WatchingThread {
+pub struct Watcher {
     instructions: Sender<Instruction>,
     bell: Bell,
     /// Closes when the thread has cleaned up.
@@ -63,36 +59,23 @@ struct WatchingThread {
 
 /// Reports `window` and `presence` events, and the health of `windows`, `presence`, `browser` and `calls`
 /// whenever it changes.
-pub fn watch(options: WindowOptions, sink: Sink) -> Watcher {
-    let thread = WatchingThread::spawn(options, sink.clone()).inspect_err(|error| {
-        for source in ["windows", "presence"] {
-            sink(Update::Health(source, Health::failing(format!("cannot start: {error}"))));
-        }
-    });
-    Watcher(thread.ok())
+pub fn watch(options: WindowOptions, sink: Sink) -> std::io::Result<Watcher> {
+    let (instructions, inbox) = mpsc::channel();
+    let (running, ended) = mpsc::channel();
+    let bell = Bell::new()?;
+    let its_bell = bell.clone();
+    std::thread::Builder::new().name("windows".into()).spawn(move || {
+        let microphone = Microphone::watch(sink.clone(), its_bell.clone());
+        let supervisor = Supervisor::new(options, sink, its_bell, Box::new(platform::connect));
+        supervisor.run(&inbox, || microphone.is_in_call());
+        drop(running);
+    })?;
+    Ok(Watcher { instructions, bell, ended })
 }
 
 impl Watcher {
     pub fn reconfigure(&self, options: WindowOptions) {
-        if let Some(thread) = &self.0 {
-            thread.instruct(Instruction::Reconfigure(options));
-        }
-    }
-}
-
-impl WatchingThread {
-    fn spawn(options: WindowOptions, sink: Sink) -> std::io::Result<Self> {
-        let (instructions, inbox) = mpsc::channel();
-        let (running, ended) = mpsc::channel();
-        let bell = Bell::new()?;
-        let its_bell = bell.clone();
-        std::thread::Builder::new().name("windows".into()).spawn(move || {
-            let microphone = Microphone::watch(sink.clone(), its_bell.clone());
-            let supervisor = Supervisor::new(options, sink, its_bell, Box::new(platform::connect));
-            supervisor.run(&inbox, || microphone.is_in_call());
-            drop(running);
-        })?;
-        Ok(Self { instructions, bell, ended })
+        self.instruct(Instruction::Reconfigure(options));
     }
 
     fn instruct(&self, instruction: Instruction) {
@@ -101,7 +84,7 @@ impl WatchingThread {
     }
 }
 
-impl Drop for WatchingThread {
+impl Drop for Watcher {
     fn drop(&mut self) {
         self.instruct(Instruction::Stop);
         let _ = self.ended.recv_timeout(CLEAN_UP_LIMIT);

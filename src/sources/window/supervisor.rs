@@ -107,7 +107,7 @@ impl Supervisor {
     fn look(&mut self) -> DesktopView {
         let view = self.on_desktop(|desktop, _| desktop.look()).unwrap_or_else(terminals::look);
         let [windows, presence] = match &self.desktop {
-            Ok(desktop) => [desktop.window_health(), desktop.presence_health()],
+            Ok(desktop) => desktop.health(),
             Err(why) => [why.clone(), terminals::health()],
         };
         self.report("windows", windows);
@@ -160,12 +160,8 @@ mod tests {
             })
         }
 
-        fn window_health(&self) -> Health {
-            Health::ok("flaky")
-        }
-
-        fn presence_health(&self) -> Health {
-            Health::ok("flaky")
+        fn health(&self) -> [Health; 2] {
+            [Health::ok("flaky"), Health::ok("flaky")]
         }
     }
 

@@ -127,10 +127,10 @@ impl CalendarPeriod {
 
     fn content(&self, visit: &Visit) -> Result<Markup> {
         let filter = visit.everything().within(visit.clock().days(self.first, self.last));
-        let hours = match self.unit {
-            Unit::Year => Hours::of_months(visit, self.first, self.last, None)?,
-            Unit::Week | Unit::Month => Hours::of(visit, self.first, self.last)?,
-        };
+        let mut hours = Hours::of(visit, self.first, self.last)?;
+        if self.unit == Unit::Year {
+            hours.unassigned_titles.clear();
+        }
         if hours.is_empty() && visit.events(filter.only(is_work)).first()?.is_none() {
             return parts::nothing_in(visit, filter.range, self.unit.view());
         }

@@ -40,7 +40,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
     let last = briefs.iter().filter_map(|brief| brief.last_activity.as_ref()).map(Event::millis).max();
     let today = visit.clock().today();
     let days_back = |days: i32| today.saturating_sub((days - 1).days());
-    let hours = Hours::of_months(visit, days_back(YEAR_DAYS), today, Some(name))?;
+    let hours = Hours::of(visit, days_back(YEAR_DAYS), today)?.of_project(name);
     let colour = Palette::of(visit, [name.as_str()]).class(name);
     let title = visit.project_name(name);
     let body = html! {

@@ -24,7 +24,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
     let projects = visit.projects();
     let today = visit.clock().today();
     let first = today.saturating_sub((RECENT_DAYS as i32 - 1).days());
-    let hours = Hours::of_months(visit, first, today, None)?;
+    let hours = Hours::of(visit, first, today)?;
     let days: Vec<_> =
         first.series(1.day()).take(RECENT_DAYS).map(|date| hours.between(date, date)).collect();
     let palette = Palette::of(visit, projects.iter().map(|project| project.name.as_str()));

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use zbus::OwnedVariant;
 
+use super::super::Bell;
 use super::super::desktop::{Desktop, DesktopView, FrontWindow};
-use super::super::gnome_extension::{UUID, is_switched_on};
-use super::super::{Bell, install_gnome_extension};
+use super::super::gnome_extension::{self, UUID};
 use super::bus::{Interface, Service};
 use super::{program, runtime_dir};
 use crate::sources::Health;
@@ -30,7 +30,7 @@ const OUT_OF_DATE: f64 = 4.0;
 
 pub struct Gnome {
     shell: Service,
-    home: PathBuf,
+
     extension: Option<Extension>,
     /// Why the extension could not be installed.
     obstacle: Option<String>,
@@ -41,11 +41,11 @@ pub struct Gnome {
 impl Gnome {
     pub fn connect(shell: Service) -> Result<Self> {
         shell.subscribe("ExtensionStateChanged")?;
-        let home = std::env::home_dir().context("no home folder")?;
-        let obstacle = install_gnome_extension(&home)
+
+        let obstacle = gnome_extension::install()
             .err()
             .map(|error| format!("cannot install the GNOME extension: {error:#}"));
-        Ok(Self { shell, home, extension: None, obstacle, health: working(), diagnosis: Backoff::default() })
+        Ok(Self { shell, extension: None, obstacle, health: working(), diagnosis: Backoff::default() })
     }
 
     /// What the user has to do for the extension to answer.
@@ -66,7 +66,7 @@ impl Gnome {
             Some(ERROR) => format!("the GNOME extension failed ({error}): log out and in to load it again"),
             Some(ACTIVE) => "the GNOME extension does not answer: it only talks to a program named office-recorder".into(),
             // The screen is about to lock.
-            Some(_) if is_switched_on(&self.home)? => return Ok(self.health.clone()),
+            Some(_) if gnome_extension::is_switched_on()? => return Ok(self.health.clone()),
             Some(_) => format!("the GNOME extension is off: run `gnome-extensions enable {UUID}`"),
         }))
     }
@@ -100,12 +100,8 @@ impl Desktop for Gnome {
         Ok(())
     }
 
-    fn window_health(&self) -> Health {
-        self.health.clone()
-    }
-
-    fn presence_health(&self) -> Health {
-        Health::ok("Mutter's idle time")
+    fn health(&self) -> [Health; 2] {
+        [self.health.clone(), Health::ok("Mutter's idle time")]
     }
 }
 

@@ -69,15 +69,13 @@ impl Desktop for KWin {
         self.display.wait(bell, timeout)
     }
 
-    fn window_health(&self) -> Health {
-        match self.silent_since {
+    fn health(&self) -> [Health; 2] {
+        let [_, presence] = self.display.health();
+        let windows = match self.silent_since {
             None => Health::ok("KDE (KWin script)"),
             Some(_) => Health::off("KDE: waiting for KWin to run our script"),
-        }
-    }
-
-    fn presence_health(&self) -> Health {
-        self.display.presence_health()
+        };
+        [windows, presence]
     }
 }
 

@@ -38,21 +38,13 @@ impl Desktop for WithLogind {
         self.desktop.wait(bell, timeout)
     }
 
-    fn needs_polling(&self) -> bool {
-        self.desktop.needs_polling()
-    }
-
-    fn window_health(&self) -> Health {
-        self.desktop.window_health()
-    }
-
-    fn presence_health(&self) -> Health {
-        let mut health = self.desktop.presence_health();
-        health.detail += match self.logind {
+    fn health(&self) -> [Health; 2] {
+        let [windows, mut presence] = self.desktop.health();
+        presence.detail += match self.logind {
             Some(_) => "; lock and sleep from logind",
             None => "; no logind, so a locked screen counts as idle",
         };
-        health
+        [windows, presence]
     }
 }
 

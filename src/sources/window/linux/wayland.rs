@@ -133,17 +133,14 @@ impl Desktop for Wayland {
         Ok(())
     }
 
-    fn window_health(&self) -> Health {
-        Health::ok("Wayland (wlroots)")
-    }
-
-    fn presence_health(&self) -> Health {
-        match self.idle_protocol {
+    fn health(&self) -> [Health; 2] {
+        let presence = match self.idle_protocol {
             Some(protocol) => Health::ok(format!("Wayland idle time ({protocol})")),
             None => Health::failing(
                 "this compositor tells no idle time, so only a change of window counts as input",
             ),
-        }
+        };
+        [Health::ok("Wayland (wlroots)"), presence]
     }
 }
 

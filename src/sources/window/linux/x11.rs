@@ -178,19 +178,17 @@ impl Desktop for X11 {
         }
     }
 
-    fn window_health(&self) -> Health {
-        match self.has_manager {
+    fn health(&self) -> [Health; 2] {
+        let windows = match self.has_manager {
             true => Health::ok("X11"),
             false => Health::failing("X11, but no window manager says which window is in front"),
-        }
-    }
-
-    fn presence_health(&self) -> Health {
-        match self.knows_idle {
+        };
+        let presence = match self.knows_idle {
             true => Health::ok("X11 idle time"),
             false => Health::failing(
                 "this X server lacks MIT-SCREEN-SAVER, so only a change of window counts as input",
             ),
-        }
+        };
+        [windows, presence]
     }
 }

@@ -65,18 +65,16 @@ impl Desktop for MacOs {
         true
     }
 
-    fn window_health(&self) -> Health {
-        if self.permitted {
-            return Health::ok("macOS");
-        }
-        Health::failing(
-            "macOS, app names only: for titles, allow office-recorder (or the terminal that starts it) in \
+    fn health(&self) -> [Health; 2] {
+        let windows = if self.permitted {
+            Health::ok("macOS")
+        } else {
+            Health::failing(
+                "macOS, app names only: for titles, allow office-recorder (or the terminal that starts it) in \
              System Settings > Privacy & Security > Accessibility",
-        )
-    }
-
-    fn presence_health(&self) -> Health {
-        Health::ok("macOS last input and lock")
+            )
+        };
+        [windows, Health::ok("macOS last input and lock")]
     }
 }
 

@@ -57,12 +57,8 @@ impl Desktop for Windows {
         true
     }
 
-    fn window_health(&self) -> Health {
-        Health::ok("Windows")
-    }
-
-    fn presence_health(&self) -> Health {
-        Health::ok("Windows last input, lock and sleep")
+    fn health(&self) -> [Health; 2] {
+        [Health::ok("Windows"), Health::ok("Windows last input, lock and sleep")]
     }
 }
 

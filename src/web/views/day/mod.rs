@@ -13,7 +13,6 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use maud::{Markup, html};
 
-use self::selection::SelectedRange;
 use super::welcome;
 use crate::event::Event;
 use crate::query::days::{self, Stretch};
@@ -97,16 +96,16 @@ impl<'a> DayView<'a> {
 
     fn page(&self, complaint: Option<&str>) -> Result<Page> {
         let title = wording::long_date(self.date);
-        let selection = SelectedRange::asked(self)?;
-        let panel = match (&selection, complaint) {
-            (Some(selection), _) => selection.panel(self, complaint)?,
+        let selected = selection::asked(self)?;
+        let panel = match (selected, complaint) {
+            (Some(interval), _) => selection::panel(self, interval, complaint)?,
             (None, None) if !self.visit.fields.has("correct") => overview::panel(self)?,
             (None, _) => selection::blank_panel(self, complaint),
         };
         let body = html! {
             (parts::heading(&title, &self.age()?, self.controls()))
             div.columns.paired {
-                div.stack { (self.board(selection.map(|selection| selection.interval))?) }
+                div.stack { (self.board(selected)?) }
                 (panel)
                 div.stack {
                     @if !self.stretches.is_empty() { (diary::card(self)) }

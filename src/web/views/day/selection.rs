@@ -16,74 +16,65 @@ use crate::web::wording;
 /// The fields that narrow a selection to one lane.
 const LANE: [&str; 2] = ["project", "folded"];
 
-pub struct SelectedRange {
-    pub interval: Interval,
+/// The part of the day that the address selects.
+pub fn asked(day: &DayView) -> Result<Option<Interval>> {
+    let range = day.visit.clock().range(day.visit.field("since"), day.visit.field("until"), None)?;
+    let interval = Interval { start: range.start, end: range.end }.within(day.interval());
+    Ok((range != Range::ALL && interval.start <= interval.end).then_some(interval))
 }
 
-impl SelectedRange {
-    pub fn asked(day: &DayView) -> Result<Option<Self>> {
-        let range = day.visit.clock().range(day.visit.field("since"), day.visit.field("until"), None)?;
-        let interval = Interval { start: range.start, end: range.end }.within(day.interval());
-        Ok((range != Range::ALL && interval.start <= interval.end).then_some(Self { interval }))
+pub fn panel(day: &DayView, interval: Interval, complaint: Option<&str>) -> Result<Markup> {
+    let visit = day.visit;
+    // A stretch's last event is at its very end, so the end is listed too.
+    let mut filter = day.filter.within(Range { start: interval.start, end: interval.end });
+    let mut title = wording::span(visit.clock(), interval);
+    // In a refused form, `project` is the one that was typed there.
+    if complaint.is_none()
+        && let Some(project) = visit.field("project")
+    {
+        filter.project = Some(project.to_owned());
+        title += &format!(" in {}", visit.project_name(project));
+    } else if visit.fields.has("folded") {
+        let naming = filter.naming.clone();
+        filter = filter.only(move |labels| day.lanes.is_folded(or_none(naming.shown(labels.project))));
+        title += " in other projects";
     }
+    if visit.fields.has("only") {
+        filter = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
+    }
+    let listing = PagedEvents::of(visit, &filter)?;
+    let mut list = EventList::new(visit, &day.palette);
+    list.names_projects = filter.project.is_none();
+    let this = Link::selection(visit, interval).keeping(visit, &LANE).keeping(visit, &["only"]);
+    let content = html! {
+        (correction::form(day, Some(interval), complaint))
+        (overview::entries(day, interval))
+        @if complaint.is_none() { (chips(day, interval)) }
+        @if listing.events.is_empty() {
+            p.quiet { "No such event falls in this time. The same window may have stayed in front." }
+        } @else {
+            h3 { (listing.summary()) }
+            (list.of_one_day(&listing.events))
+            (listing.buttons(&this))
+        }
+    };
+    Ok(frame(day, &title, content))
+}
 
-    pub fn panel(&self, day: &DayView, complaint: Option<&str>) -> Result<Markup> {
-        let visit = day.visit;
-        // A stretch's last event is at its very end, so the end is listed too.
-        let mut filter = day.filter.within(Range { start: self.interval.start, end: self.interval.end });
-        let mut title = wording::span(visit.clock(), self.interval);
-        // In a refused form, `project` is the one that was typed there.
-        if complaint.is_none()
-            && let Some(project) = visit.field("project")
-        {
-            filter.project = Some(project.to_owned());
-            title += &format!(" in {}", visit.project_name(project));
-        } else if visit.fields.has("folded") {
-            let naming = filter.naming.clone();
-            filter = filter.only(move |labels| day.lanes.is_folded(or_none(naming.shown(labels.project))));
-            title += " in other projects";
-        }
-        if visit.fields.has("only") {
-            filter = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
-        }
-        let listing = PagedEvents::of(visit, &filter)?;
-        let mut list = EventList::new(visit, &day.palette);
-        list.names_projects = filter.project.is_none();
-        let this = Link::selection(visit, self.interval).keeping(visit, &LANE).keeping(visit, &["only"]);
-        let content = html! {
-            (correction::form(day, Some(self.interval), complaint))
-            (overview::entries(day, self.interval))
-            @if complaint.is_none() { (self.chips(day)) }
-            @if listing.events.is_empty() {
-                p.quiet { "No such event falls in this time. The same window may have stayed in front." }
-            } @else {
-                h3 { (listing.summary()) }
-                (list.of_one_day(&listing.events))
-                (listing.buttons(&this))
-            }
-        };
-        Ok(frame(day, &title, content))
+fn chips(day: &DayView, interval: Interval) -> Markup {
+    let visit = day.visit;
+    let all_projects = Link::selection(visit, interval);
+    let in_lane = all_projects.clone().keeping(visit, &LANE);
+    let only_marks = visit.fields.has("only");
+    let mut chips = vec![
+        Chip { label: "All events".to_owned(), link: in_lane.clone(), is_chosen: !only_marks },
+        Chip { label: "Highlights".to_owned(), link: in_lane.with("only", "marks"), is_chosen: only_marks },
+    ];
+    if LANE.iter().any(|field| visit.fields.has(field)) {
+        let link = all_projects.keeping(visit, &["only"]);
+        chips.push(Chip { label: "All projects".to_owned(), link, is_chosen: false });
     }
-
-    fn chips(&self, day: &DayView) -> Markup {
-        let visit = day.visit;
-        let all_projects = Link::selection(visit, self.interval);
-        let in_lane = all_projects.clone().keeping(visit, &LANE);
-        let only_marks = visit.fields.has("only");
-        let mut chips = vec![
-            Chip { label: "All events".to_owned(), link: in_lane.clone(), is_chosen: !only_marks },
-            Chip {
-                label: "Highlights".to_owned(),
-                link: in_lane.with("only", "marks"),
-                is_chosen: only_marks,
-            },
-        ];
-        if LANE.iter().any(|field| visit.fields.has(field)) {
-            let link = all_projects.keeping(visit, &["only"]);
-            chips.push(Chip { label: "All projects".to_owned(), link, is_chosen: false });
-        }
-        parts::chips("Events to list", chips)
-    }
+    parts::chips("Events to list", chips)
 }
 
 /// For time that is entered with nothing selected.
