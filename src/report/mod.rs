@@ -4,7 +4,6 @@
 //! renders them as HTML.
 
 pub mod brief;
-mod coverage;
 pub mod describe;
 pub mod diary;
 pub mod events;
@@ -29,7 +28,7 @@ pub mod when;
 use anyhow::Result;
 use serde::Serialize;
 
-pub use self::coverage::Coverage;
+pub use self::hints::Coverage;
 pub use self::records::{Answers, Records, Target};
 pub use self::request::{Format, FromRequest, Query, Request};
 pub use self::voice::{Audience, REPLY_BYTES, Voice};

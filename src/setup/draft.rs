@@ -1,9 +1,12 @@
-//! A user's text while it is being edited, together with what it takes to undo our edits later.
+//! A user's text while it is being edited, with what it takes to undo our edits later, and the edits that JSON and
+//! TOML have in common. A *place* is the keys that lead to a value.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// The place of a note that the text did not end in a line break.
 const LAST_LINE: &str = "last line";
@@ -76,4 +79,56 @@ impl Draft {
 /// A position in a list is left out, since it changes when the user adds to that list.
 fn key(place: &[&str]) -> String {
     place.iter().filter(|name| name.parse::<usize>().is_err()).map(|name| format!("{name}/")).collect()
+}
+
+pub trait Language {
+    fn get(&self, text: &str, place: &[&str]) -> Result<Option<Value>>;
+
+    /// Where the value at a place is written.
+    fn range_of(&self, text: &str, place: &[&str]) -> Result<Option<Range<usize>>>;
+
+    /// Adds a value at a place that has none, with whatever must hold it.
+    fn add(&self, draft: &mut Draft, place: &[&str], value: &Value) -> Result<()>;
+
+    /// The reverse of [`Self::add`].
+    fn remove(&self, draft: &mut Draft, place: &[&str]) -> Result<()>;
+
+    /// Sets these fields of an entry, and removes those that are `null`. Its other fields stay.
+    /// If the entry is the user's own, what they were is noted for [`Self::restore_fields`].
+    fn set_fields(&self, draft: &mut Draft, entry: &[&str], fields: &Value, is_users: bool) -> Result<()> {
+        for (name, value) in fields.as_object().into_iter().flatten() {
+            let place = [entry, &[name]].concat();
+            if self.get(&draft.text, &place)?.unwrap_or_default() == *value {
+                continue;
+            }
+            let range = self.range_of(&draft.text, &place)?;
+            let old = range.clone().map(|range| draft.text[range].to_owned());
+            match range {
+                _ if value.is_null() => self.remove(draft, &place)?,
+                // Strings, lists of them and booleans are written alike in both languages.
+                Some(range) => draft.text.replace_range(range, &value.to_string()),
+                None => self.add(draft, &place, value)?,
+            }
+            if is_users {
+                draft.note(&place, old);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes these fields what the user had there. Returns whether any was noted.
+    fn restore_fields(&self, draft: &mut Draft, entry: &[&str], fields: &Value) -> Result<bool> {
+        let mut was_noted = false;
+        for name in fields.as_object().into_iter().flat_map(|fields| fields.keys().rev()) {
+            let place = [entry, &[name]].concat();
+            let Some(old) = draft.take_note(&place) else { continue };
+            was_noted = true;
+            match (old, self.range_of(&draft.text, &place)?) {
+                (Some(old), Some(range)) => draft.text.replace_range(range, &old),
+                (Some(old), None) => self.add(draft, &place, &serde_json::from_str(&old)?)?,
+                (None, _) => self.remove(draft, &place)?,
+            }
+        }
+        Ok(was_noted)
+    }
 }

@@ -3,10 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::draft::Draft;
+use super::draft::{Draft, Language};
 use super::invocation::{DATA_FLAG, Invocation, Syntax};
 use super::json::{END, Json};
-use super::language::Language;
 use super::step::{Addition, Part, Step, Target};
 use crate::clients::{Client, HookCommand, HookFile, Review};
 

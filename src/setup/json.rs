@@ -13,8 +13,7 @@ use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
 
-use super::draft::Draft;
-use super::language::Language;
+use super::draft::{Draft, Language};
 
 /// As the last name of a place: a new item at the end of a list.
 pub const END: &str = "-";

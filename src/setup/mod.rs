@@ -10,7 +10,6 @@ mod hooks;
 mod invocation;
 mod journal;
 mod json;
-mod language;
 mod login;
 #[cfg(windows)]
 mod registry;
@@ -24,11 +23,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-pub use invocation::{Invocation, Syntax};
-pub use journal::Journal;
-use step::Target;
-pub use step::{Part, State, Step};
-
+pub use self::invocation::{Invocation, Syntax};
+pub use self::journal::Journal;
+use self::step::Target;
+pub use self::step::{Part, State, Step};
 use crate::config::Config;
 use crate::paths;
 

@@ -6,10 +6,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::SERVER;
-use super::draft::Draft;
+use super::draft::{Draft, Language};
 use super::invocation::DATA_FLAG;
 use super::json::{END, Json};
-use super::language::Language;
 use super::step::Addition;
 
 pub struct Server {

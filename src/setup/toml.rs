@@ -8,8 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use toml_edit::{Document, Item, Key};
 
-use super::draft::Draft;
-use super::language::Language;
+use super::draft::{Draft, Language};
 
 pub struct Toml;
 

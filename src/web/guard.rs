@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use subtle::ConstantTimeEq;
 
 use super::corrections::Correction;
-use super::fields::Fields;
+use super::visit::Fields;
 
 /// On every response, refusals included.
 pub const HEADERS: [(&str, &str); 6] = [

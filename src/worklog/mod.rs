@@ -6,22 +6,21 @@ mod choose;
 mod description;
 mod encoding;
 mod markdown;
-mod options;
-mod outcome;
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::{self, Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use fancy_regex::Regex;
 use jiff::ZonedDateTime;
+use serde::Serialize;
 
+use self::choose::Chosen;
+use self::encoding::Decoded;
+use self::markdown::{Layout, NoteChange};
 use crate::fs::edit::{EditedFile, FolderLock, PATIENCE, Saved};
-use choose::Chosen;
-use encoding::Decoded;
-use markdown::{Layout, NoteChange};
-pub use options::Options;
-pub use outcome::{AppendStatus, Appended, CheckStatus, Checked};
 
 const NO_DIR: &str = "the notes directory is not set or does not exist; set it with --dir or WORKLOG_DIR";
 
@@ -72,7 +71,7 @@ impl Notes {
         let (action, line) = self
             .edit(&note, &description, dry_run)
             .with_context(|| format!("cannot add to {}", note.quoted()))?;
-        let (status, message) = outcome::describe(action, dry_run, &note.quoted());
+        let (status, message) = describe(action, dry_run, &note.quoted());
         let message = message + &note.caveat;
         Ok(Appended { status, file: Some(note.name), line: Some(line), message, description })
     }
@@ -157,4 +156,131 @@ impl Notes {
 fn read_text(note: &Chosen) -> Result<String> {
     let bytes = std::fs::read(&note.path)?;
     Ok(Decoded::new(&bytes)?.text.to_string())
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Appended {
+    pub status: AppendStatus,
+    /// The note's name, never its path.
+    pub file: Option<String>,
+    pub line: Option<String>,
+    pub message: String,
+    /// The description as one line, without a bullet, a box or Markdown escapes of ours.
+    #[serde(skip)]
+    pub description: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AppendStatus {
+    Written,
+    /// Written, as the first item of a new checklist.
+    Created,
+    Duplicate,
+    DryRun,
+    Empty,
+    NoDir,
+    NoFile,
+}
+
+impl AppendStatus {
+    /// Whether the note changed.
+    pub fn wrote(self) -> bool {
+        matches!(self, Self::Written | Self::Created)
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Checked {
+    pub status: CheckStatus,
+    /// The note's name, never its path.
+    pub file: Option<String>,
+    pub items: Option<usize>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckStatus {
+    Ok,
+    NoChecklist,
+    NoDir,
+    NoFile,
+}
+
+impl CheckStatus {
+    /// The exit code of `worklog-mcp check`. An unreadable note, which is an error, has 1.
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Ok => 0,
+            Self::NoDir => 2,
+            Self::NoFile => 3,
+            Self::NoChecklist => 4,
+        }
+    }
+}
+
+pub(super) fn describe(action: NoteChange, dry_run: bool, file: &str) -> (AppendStatus, String) {
+    let (status, verb, object) = match action {
+        NoteChange::Duplicate => {
+            return (
+                AppendStatus::Duplicate,
+                format!("{file} already has this item ticked, so it is unchanged"),
+            );
+        }
+        NoteChange::Tick => (AppendStatus::Written, "tick", "the matching open item in"),
+        NoteChange::Add => (AppendStatus::Written, "add", "the item to the checklist in"),
+        NoteChange::StartList => (AppendStatus::Created, "start", "a checklist with this item in"),
+        NoteChange::StartSection => {
+            (AppendStatus::Created, "add", "the missing heading and this item at the end of")
+        }
+    };
+    if dry_run {
+        (AppendStatus::DryRun, format!("would {verb} {object} {file}"))
+    } else {
+        (status, format!("{verb}ed {object} {file}"))
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
+#[group(id = "worklog")]
+#[command(about = None, long_about = None)]
+pub struct Options {
+    /// Directory of the daily notes (variable: WORKLOG_DIR)
+    // clap's own path parser refuses a blank value, which here means unset.
+    #[arg(long, value_name = "PATH", value_parser = OsStringValueParser::new().map(PathBuf::from))]
+    pub dir: Option<PathBuf>,
+    /// Regular expression that a note's file name must contain (variable: WORKLOG_FILE_PATTERN)
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub pattern: Option<String>,
+    /// Use the checklist under this heading, not the note's first (variable: WORKLOG_HEADING)
+    #[arg(long, value_name = "TEXT")]
+    pub heading: Option<String>,
+}
+
+impl Options {
+    pub(super) fn resolve(flags: &Self, settings_file: &Self) -> Self {
+        let variables = Self {
+            dir: env::var_os("WORKLOG_DIR").map(PathBuf::from),
+            pattern: env::var("WORKLOG_FILE_PATTERN").ok(),
+            heading: env::var("WORKLOG_HEADING").ok(),
+        };
+        let sources = [flags, &variables, settings_file];
+        let filled = |text: &str| !text.trim().is_empty();
+        let dir =
+            sources.iter().find_map(|source| source.dir.clone().filter(|dir| filled(&dir.to_string_lossy())));
+        Self {
+            dir: dir.map(expand),
+            pattern: sources.iter().find_map(|source| source.pattern.clone().filter(|text| filled(text))),
+            heading: sources.iter().find_map(|source| source.heading.clone().filter(|text| filled(text))),
+        }
+    }
+}
+
+/// An MCP client starts the server without a shell, so `~` arrives as typed.
+fn expand(dir: PathBuf) -> PathBuf {
+    match (dir.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path::absolute(&dir).unwrap_or(dir),
+    }
 }

@@ -1,22 +1,21 @@
 //! `setup`: shows what it would change, asks, and does it.
 
-mod earlier_work;
-mod plan;
 mod questions;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 
-use self::plan::SetupPlan;
-use super::{load, say};
+use super::{confirm, load, say};
 use crate::config::{Config, Places};
+use crate::report::page::{BAD, GOOD, HEADING, QUIET};
 use crate::setup::{self, Invocation, Journal, Part, State, Step, clients};
 use crate::store::Store;
 use crate::store::liveness::daemon_status;
-use crate::text::count;
+use crate::text::{count, one_line};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -138,7 +137,7 @@ fn offer_more(
         questions::browser_history(config)?;
     }
     if is_offered(Part::Import) {
-        earlier_work::offer(args, &Config::load(places)?, can_ask)?;
+        questions::earlier_work(args, &Config::load(places)?, can_ask)?;
     }
     Ok(())
 }
@@ -154,4 +153,71 @@ fn print(run: &Invocation, steps: &[Step], has_client: bool) -> Result<()> {
         say(step.snippet()?.trim_end())?;
     }
     Ok(())
+}
+
+/// The changes that `setup` would make: showing them, and making those that the user takes.
+struct SetupPlan<'a> {
+    /// Grouped by part.
+    pub changes: Vec<&'a Step>,
+    pub left_alone: usize,
+}
+
+impl<'a> SetupPlan<'a> {
+    pub fn show(steps: &'a [Step], journal: &Journal) -> Result<Self> {
+        let mut plan = Self { changes: Vec::new(), left_alone: 0 };
+        for &part in Part::value_variants() {
+            let mut rows = String::new();
+            for step in steps.iter().filter(|step| step.part == part) {
+                let (style, verb) = match step.change(journal) {
+                    Ok(Some(verb)) => {
+                        plan.changes.push(step);
+                        (GOOD, verb)
+                    }
+                    Ok(None) if step.is_wanted() => (QUIET, "keep"),
+                    Ok(None) => continue,
+                    Err(error) => {
+                        plan.leave_alone(step, &error);
+                        continue;
+                    }
+                };
+                rows += &format!(
+                    "  {style}{verb:<7}{style:#}{:<16}{}\n",
+                    step.owner,
+                    one_line(&step.place(), 1000)
+                );
+            }
+            if !rows.is_empty() {
+                say(format!("{HEADING}{}{HEADING:#}\n{rows}", part.title()))?;
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Returns the steps that were applied. One that fails does not stop the others.
+    fn carry_out(&mut self, journal: &mut Journal, ask_first: bool) -> Result<Vec<&'a Step>> {
+        let mut done = Vec::new();
+        for part in std::mem::take(&mut self.changes).chunk_by(|a, b| a.part == b.part) {
+            if ask_first
+                && !confirm(
+                    &format!("{}: make {}?", part[0].part.title(), count(part.len(), "change")),
+                    true,
+                )?
+            {
+                continue;
+            }
+            for &step in part {
+                match step.apply(journal) {
+                    Ok(()) => done.push(step),
+                    Err(error) => self.leave_alone(step, &error),
+                }
+            }
+        }
+        Ok(done)
+    }
+
+    fn leave_alone(&mut self, step: &Step, error: &anyhow::Error) {
+        let message = one_line(&format!("{} is left alone: {error:#}", step.place()), 1000);
+        anstream::eprintln!("{BAD}{}:{BAD:#} {message}", step.owner);
+        self.left_alone += 1;
+    }
 }

@@ -5,8 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::AmbiguousOffset;
 
-use super::moments::{Moment, is_twelve_hour};
-use super::{Clock, not_a_time, parse_duration, quoted};
+use super::{Clock, Moment, is_twelve_hour, not_a_time, parse_duration, quoted};
 
 const EXAMPLES: &str = "14:00-15:30, \"yesterday 9:00-10:00\", \"2026-09-08 2pm-3pm\" or 45m";
 /// What may stand between two times. The hyphen is tried last, since dates hold it too.

@@ -4,7 +4,6 @@
 //! cost one day's work. A part holds only counts, never scores, so answers do not depend on how the days are cut,
 //! or on when a part was built. A part is never edited: when one of its day files changes, it is built again.
 
-mod build;
 mod part;
 
 use std::collections::{BTreeSet, HashSet};
@@ -78,7 +77,7 @@ impl Index {
         let part = match saved.filter(is_current) {
             Some(part) => Arc::new(part),
             None => {
-                let mut part = build::part(history, span.days, sources.hash)?;
+                let mut part = part::build(history, span.days, sources.hash)?;
                 if !sources.are_reliable || history.has_skipped_days() {
                     return Ok(Arc::new(part));
                 }

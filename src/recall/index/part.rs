@@ -1,22 +1,26 @@
 //! One part of the index: a [cache](crate::store::cache) whose head lists the documents, and whose sections are
 //! buckets of entries by term. A question reads the head, and one bucket for each of its terms.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use crate::event::Kind;
-use crate::recall::document::FIELD_COUNT;
-use crate::recall::terms::Term;
-use crate::store::Labels;
+use crate::event::{Event, Kind};
+use crate::query::Filter;
+use crate::query::scan::select;
+use crate::recall::document::{self, FIELD_COUNT, Texts};
+use crate::recall::terms::{Lexicon, Term, is_spellable, plain};
 use crate::store::cache::Sections;
+use crate::store::{History, Labels};
 
 /// About one page of the disk.
 const BUCKET_BYTES: usize = 4096;
-pub const MAX_DOCUMENTS: usize = 1 << 24;
+const MAX_DOCUMENTS: usize = 1 << 24;
 
 /// A document's number in its part, in three bytes, and how often a term occurs in each of its fields.
 /// A question reads some hundred thousand of them, so they have a fixed size.
@@ -135,7 +139,7 @@ impl Part {
     }
 }
 
-pub fn pack_posting(document: usize, [in_opening, in_rest]: [u8; FIELD_COUNT]) -> Posting {
+fn pack_posting(document: usize, [in_opening, in_rest]: [u8; FIELD_COUNT]) -> Posting {
     let [low, middle, high, ..] = document.to_le_bytes();
     [low, middle, high, in_opening, in_rest]
 }
@@ -145,11 +149,101 @@ pub fn unpack_posting(&[low, middle, high, in_opening, in_rest]: &Posting) -> (u
 }
 
 /// The key of the entry that lists the words with this first letter. No term is made from text with a space.
-pub(super) fn words_key(initial: char) -> Term {
+fn words_key(initial: char) -> Term {
     Term(XxHash3_64::oneshot(format!(" {initial}").as_bytes()))
 }
 
 /// Terms are hashes, so equal ranges of them fill the buckets evenly.
 fn bucket_of(term: Term, count: usize) -> usize {
     ((u128::from(term.0) * count as u128) >> u64::BITS) as usize
+}
+
+#[derive(Default)]
+struct PartBuilder {
+    head: PartHead,
+    lexicon: Lexicon,
+    places_of_labels: HashMap<SavedLabels, u32>,
+    /// The encoded postings of each term.
+    entries: HashMap<Term, Vec<u8>>,
+}
+
+/// Builds a part from its days' events.
+pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<Part> {
+    let mut builder = PartBuilder::default();
+    builder.head.sources = sources;
+    builder.head.days = days.to_vec();
+    for (place, &day) in days.iter().enumerate() {
+        for event in events_of(history, day)? {
+            builder.add(&event, place as u8)?;
+        }
+    }
+    builder.add_words();
+    Part::new(builder.head, builder.entries.into_iter().collect())
+}
+
+/// The events of a day's files, on every machine, that can be recalled.
+fn events_of(history: &History, day: Date) -> Result<Vec<Event>> {
+    let filter = Filter::default().only(|labels| document::may_be_recalled(labels.kind));
+    let mut events = Vec::new();
+    for mut selection in select(history, day, &filter)? {
+        for row in &selection.rows {
+            let event = selection.reader.event(row.number)?;
+            if document::is_recalled(&event) {
+                events.push(event);
+            }
+        }
+    }
+    events.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
+    Ok(events)
+}
+
+impl PartBuilder {
+    fn add(&mut self, event: &Event, day: u8) -> Result<()> {
+        let mut counts = HashMap::<Term, [u8; FIELD_COUNT]>::default();
+        let mut lengths = [0_u16; FIELD_COUNT];
+        for (field, text) in Texts::of(event).fields().into_iter().enumerate() {
+            for (token, term) in self.lexicon.terms_of(text) {
+                let count = &mut counts.entry(term).or_default()[field];
+                *count = count.saturating_add(1);
+                lengths[field] = lengths[field].saturating_add(u16::from(!token.form.is_compound()));
+            }
+        }
+        for (_, term) in self.lexicon.terms_of(&document::tags(event)) {
+            counts.entry(term).or_insert([1, 0]);
+        }
+
+        let document = self.head.documents.len();
+        ensure!(document < MAX_DOCUMENTS, "one month has too many events for recall");
+        for (term, counts) in counts {
+            self.entries.entry(term).or_default().extend_from_slice(&pack_posting(document, counts));
+        }
+        let labels = self.place_of(SavedLabels::of(&Labels::of(event)));
+        self.head.documents.push(Document {
+            time: event.millis(),
+            id_hash: Document::hash_of(&event.id),
+            session_hash: document::session(event).and_then(|id| NonZeroU32::new(Document::hash_of(&id))),
+            day,
+            labels,
+            lengths,
+        });
+        Ok(())
+    }
+
+    fn place_of(&mut self, labels: SavedLabels) -> u32 {
+        *self.places_of_labels.entry(labels).or_insert_with_key(|labels| {
+            self.head.labels.push(labels.clone());
+            self.head.labels.len() as u32 - 1
+        })
+    }
+
+    /// Lists the words as they are spelt, by their first letters. A typo is near to a word, but not to its stem.
+    fn add_words(&mut self) {
+        let words: BTreeSet<_> = self.lexicon.tokens().map(plain).filter(|word| is_spellable(word)).collect();
+        for word in words {
+            if let Some(initial) = word.chars().next() {
+                let entry = self.entries.entry(words_key(initial)).or_default();
+                entry.extend(word.bytes().chain([b' ']));
+            }
+        }
+    }
 }

@@ -1,15 +1,13 @@
 //! `what_was_i_doing` and `diary`: each day as a colleague would tell it.
 
-mod abridge;
 mod stretch;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub use self::abridge::abridge;
-pub use self::stretch::active_length;
 use self::stretch::tell;
+pub use self::stretch::{abridge, active_length};
 use super::describe::TEXT_BYTES;
 use super::page::{Page, QUIET};
 use super::{Audience, Coverage, Format, FromRequest, Query, Records, Report, Request, Voice, when};

@@ -1,9 +1,13 @@
-//! One stretch of work, in words.
+//! One stretch of work, in words, and the few highlights by which it is told.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use crate::event::details::Turn;
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, Subject};
 use crate::query::days::{MarkedTime, Stretch};
 use crate::query::time::Basis;
+use crate::query::turns::is_self_contained;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, describe, id_tag, short_path};
 use crate::report::page::{NOTABLE, PROJECT, Page, QUIET};
 use crate::report::{Voice, when};
@@ -11,6 +15,11 @@ use crate::text::count;
 
 const NOTE_BYTES: usize = 300;
 const BRANCHES_BYTES: usize = 120;
+
+/// More than this many lines for one stretch would make it a log.
+const MOST_HIGHLIGHTS: usize = 8;
+const MOST_OPENINGS: usize = 3;
+const MOST_LATER_REQUESTS: usize = 3;
 
 /// Nothing for less than a minute.
 pub fn active_length(seconds: u64) -> Option<String> {
@@ -105,4 +114,55 @@ fn file_name(voice: &Voice, change: &Event) -> String {
         Kind::FileBurst => describe(voice, change).text,
         _ => voice.show(&short_path(voice, change, change.path.as_deref().unwrap_or_default()), NAME_BYTES),
     }
+}
+
+/// The most telling first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Worth {
+    Opening,
+    Note,
+    Commit,
+    MinorCommit,
+    Request,
+    ShortRequest,
+}
+
+/// Keeps the request that began each session, then what people wrote, then commits, then a few other requests.
+pub fn abridge(stretch: &mut Stretch) {
+    // One more line costs as much as the line that would count it.
+    if stretch.highlights.len() <= MOST_HIGHLIGHTS + 1 {
+        return;
+    }
+    let chosen = most_telling(&stretch.highlights);
+    for (index, event) in std::mem::take(&mut stretch.highlights).into_iter().enumerate() {
+        if chosen.contains(&index) {
+            stretch.highlights.push(event);
+        } else {
+            stretch.untold.push(event.kind());
+        }
+    }
+}
+
+/// Their places among `highlights`.
+fn most_telling(highlights: &[Event]) -> Vec<usize> {
+    let mut sessions = HashSet::new();
+    let mut ranked = Vec::new();
+    for (index, event) in highlights.iter().enumerate() {
+        let text = event.text.as_deref().unwrap_or_default();
+        let worth = match event.kind() {
+            Kind::AgentTurn if sessions.len() < MOST_OPENINGS && sessions.insert(event.session()) => {
+                Worth::Opening
+            }
+            Kind::AgentTurn if is_self_contained(text) => Worth::Request,
+            Kind::AgentTurn => Worth::ShortRequest,
+            Kind::GitCommit if Subject::of(text) == Subject::Change => Worth::Commit,
+            Kind::GitCommit => Worth::MinorCommit,
+            _ => Worth::Note,
+        };
+        ranked.push((worth, Reverse(index)));
+    }
+    ranked.sort_unstable();
+    let before_requests = ranked.partition_point(|(worth, _)| *worth < Worth::Request);
+    ranked.truncate(MOST_HIGHLIGHTS.min(before_requests + MOST_LATER_REQUESTS));
+    ranked.into_iter().map(|(_, Reverse(index))| index).collect()
 }

@@ -6,10 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 
-use super::hints::Hinted;
+use super::hints::{Hinted, Stamps};
 use super::history::{FoundCommits, RefsAndReflogs};
 use super::memory::{self, CommitMemory, Memory, key_of_path};
-use super::stamps::Stamps;
 use super::worktree::{FollowedWorktree, HeadMove};
 use super::{actions, commits};
 use crate::config::Config;

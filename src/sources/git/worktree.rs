@@ -8,9 +8,8 @@ use anyhow::Result;
 use foldhash::HashSet;
 use jiff::Timestamp;
 
-use super::hints::MAX_TOUCHED;
+use super::hints::{MAX_TOUCHED, Stamps};
 use super::memory::{CheckoutMemory, key_of, key_of_entry};
-use super::stamps::Stamps;
 use crate::event::{Event, Kind};
 use crate::git::reflog::{self, ReflogEntry};
 use crate::git::settings::{self, Setting};

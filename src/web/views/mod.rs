@@ -3,7 +3,6 @@
 mod calendar;
 pub mod day;
 mod event;
-mod loose_ends;
 mod project;
 mod projects;
 mod search;

@@ -1,6 +1,5 @@
 //! Decides the one splice that records a finished task in a note's text.
 
-mod comments;
 pub mod habits;
 mod outline;
 mod task;
@@ -13,9 +12,9 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use self::outline::{Checklist, NoteOutline, Wanted};
+use self::task::{ListItem, TaskMarker, TaskState, front_matter_length, is_blank, line_end};
 use super::description::escape;
-use outline::{Checklist, NoteOutline, Wanted};
-use task::{ListItem, TaskMarker, TaskState, front_matter_length, is_blank, line_end};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NoteChange {

@@ -4,7 +4,6 @@
 //! recorded without its title, which waits here in memory. If the history has it, usually ten seconds later, the
 //! event is sent again as confirmed.
 
-mod history;
 mod profiles;
 #[cfg(test)]
 mod tests;
@@ -16,7 +15,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::history::{BeingWritten, PageVisit};
+use self::profiles::{BeingWritten, PageVisit};
 use self::title::PageTitle;
 use super::desktop::FrontWindow;
 use super::steady_title;
@@ -144,7 +143,7 @@ impl BrowserTitles {
                 Health::failing("found no history of the browser in front, so its titles are not kept");
         }
         for file in histories {
-            match history::visits_since(file, since) {
+            match profiles::visits_since(file, since) {
                 Ok(found) => visits.extend(found),
                 Err(error) if error.is::<BeingWritten>() => {
                     is_complete = false;

@@ -1,16 +1,17 @@
 //! A local day as stretches of work, which the diary and the page tell.
 
-mod contents;
-
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use super::scan::{Selection, days_in, select};
+use super::tally::{self, Order, Tally};
 use super::time::{self, Basis, Stint};
+use super::turns::has_substance;
 use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work, or_none};
-use crate::event::{Event, Kind};
-use crate::store::{History, Row};
+use crate::event::details::Turn;
+use crate::event::{Event, Kind, Manual};
+use crate::store::{Field, History, Labels, Row};
 
 /// Work on a project that resumes within this time is the same stretch, whatever came between.
 const MAX_BREAK_MS: i64 = 30 * 60_000;
@@ -19,6 +20,13 @@ const MAX_CALL_BREAK_MS: i64 = 2 * 60_000;
 /// With nothing else to show, a stretch shorter than this was only a glance at a window.
 const GLANCE_SECONDS: u64 = 120;
 const GLANCE_SECONDS_WITHOUT_PROJECT: u64 = 600;
+
+const MAIN_FILES: usize = 4;
+const MAIN_WINDOWS: usize = 3;
+/// So many titles are read, since several may turn out to be one.
+const CANDIDATE_WINDOWS: usize = 12;
+/// More commands than this are real work, whatever they are.
+const FEW_COMMANDS: usize = 10;
 
 pub struct Day {
     pub date: Date,
@@ -150,7 +158,7 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
                 marks: marks(own_stints.iter().copied()),
                 ..Stretch::default()
             };
-            contents::fill(&mut stretch, own_rows, &mut selections)?;
+            fill(&mut stretch, own_rows, &mut selections)?;
             finish(&mut stretch);
             stretches.push(stretch);
         }
@@ -213,4 +221,122 @@ fn by_project<'a>(
         projects.entry(&stint.project).or_default().stints.push(stint);
     }
     projects.into_iter().map(|(project, activity)| (project.to_owned(), activity)).collect()
+}
+
+/// The rows of one selection, by what they tell.
+#[derive(Default)]
+struct RowsByKind {
+    highlights: Vec<Row>,
+    changes: Vec<Row>,
+    commands: Vec<Row>,
+    titles: Vec<Row>,
+}
+
+/// Adds what a stretch was for: its requests, notes and commits, and failing those its files, commands or windows.
+pub fn fill(stretch: &mut Stretch, rows: &[DayRow], selections: &mut [Selection]) -> Result<()> {
+    let mut highlights = Vec::new();
+    let mut files = Vec::new();
+    let mut titles = Vec::new();
+    for (index, selection) in selections.iter_mut().enumerate() {
+        let own = rows.iter().filter(|row| row.selection == index).map(|row| row.row);
+        let sorted = sort(selection, own, &mut stretch.branches);
+        for row in &sorted.highlights {
+            highlights.push(selection.reader.event(row.number)?);
+        }
+        if !sorted.changes.is_empty() {
+            files.push(sum(selection, Field::Path, &sorted.changes)?);
+        }
+        stretch.command_count += count_commands(selection, &sorted.commands)?;
+        titles.push(sorted.titles);
+    }
+    highlights.sort_by_key(Event::millis);
+    stretch.turn_count = highlights.iter().filter(|event| event.kind() == Kind::AgentTurn).count();
+    stretch.highlights = without_nudges(highlights);
+
+    let files = tally::top(&files, Order::Most, MAIN_FILES)?;
+    stretch.file_count = files.distinct;
+    stretch.main_files = files.strings.into_iter().map(|(_, event)| event).collect();
+    if stretch.file_count == 0 && (stretch.highlights.is_empty() || stretch.project == NO_PROJECT) {
+        stretch.main_windows = main_windows(selections, &titles)?;
+    }
+    Ok(())
+}
+
+fn sort(selection: &Selection, rows: impl Iterator<Item = Row>, branches: &mut Vec<String>) -> RowsByKind {
+    let mut sorted = RowsByKind::default();
+    for row in rows {
+        let Labels { kind, branch, .. } = selection.labels_of(row);
+        if !branch.is_empty() && !branches.iter().any(|known| known == branch) {
+            branches.push(branch.to_owned());
+        }
+        match kind {
+            Kind::FileChange | Kind::FileBurst => sorted.changes.push(row),
+            Kind::Command => sorted.commands.push(row),
+            Kind::WindowFocus => sorted.titles.push(row),
+            // An entry is told by its time, as far as no later one has replaced it.
+            Kind::Manual(Manual::TimeEntry) => {}
+            _ if kind.is_highlight() => sorted.highlights.push(row),
+            _ => {}
+        }
+    }
+    sorted
+}
+
+fn sum(selection: &mut Selection, field: Field, rows: &[Row]) -> Result<Tally> {
+    Tally::of(&mut selection.reader, field, rows.iter().map(|&row| (row, 1)))
+}
+
+/// Asking us a question is no work. Earlier versions recorded such commands.
+fn count_commands(selection: &mut Selection, commands: &[Row]) -> Result<usize> {
+    if commands.len() > FEW_COMMANDS {
+        return Ok(commands.len());
+    }
+    let mut count = 0;
+    for row in commands {
+        let line = selection.reader.event(row.number)?.text.unwrap_or_default();
+        count += usize::from(!crate::command_line::runs_us(&line));
+    }
+    Ok(count)
+}
+
+/// Leaves out nudges and repeated requests.
+/// A request gets the reply to its last nudge.
+fn without_nudges(events: Vec<Event>) -> Vec<Event> {
+    let mut kept: Vec<Event> = Vec::new();
+    let mut requests = HashSet::default();
+    // Where each session's latest request is kept.
+    let mut places = HashMap::default();
+    for event in events {
+        if event.kind() != Kind::AgentTurn {
+            kept.push(event);
+            continue;
+        }
+        let request = event.text.as_deref().unwrap_or_default();
+        let session = event.session().map(String::from);
+        if has_substance(request) && requests.insert(request.to_owned()) {
+            places.insert(session, kept.len());
+            kept.push(event);
+        } else if let Some(&place) = places.get(&session)
+            && let Some(reply) = event.details::<Turn>().outcome
+        {
+            kept[place].edit_details(|turn: &mut Turn| turn.outcome = Some(reply));
+        }
+    }
+    kept
+}
+
+fn main_windows(selections: &mut [Selection], titles: &[Vec<Row>]) -> Result<Vec<String>> {
+    let mut parts = Vec::new();
+    for (selection, rows) in selections.iter_mut().zip(titles).filter(|(_, rows)| !rows.is_empty()) {
+        parts.push(sum(selection, Field::Text, rows)?);
+    }
+    // `(3) Inbox` and `(4) Inbox` are one window, and so are a title with a spinner and one without.
+    let letters = |title: &str| String::from_iter(title.chars().filter(|c| c.is_alphabetic()));
+    let mut windows: Vec<String> = Vec::new();
+    for (_, event) in tally::top(&parts, Order::Most, CANDIDATE_WINDOWS)?.strings {
+        let title = event.text.filter(|title| !windows.iter().any(|known| letters(known) == letters(title)));
+        windows.extend(title);
+    }
+    windows.truncate(MAIN_WINDOWS);
+    Ok(windows)
 }
