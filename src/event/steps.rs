@@ -6,8 +6,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::details::{Ending, Todo};
-use super::{Event, Kind, StepsLine, Time};
+use super::{Event, Time};
 
 /// Texts of one moment that begin alike are one step, since another `messageLimit` cuts them elsewhere.
 const COMPARED_BYTES: usize = 32;
@@ -220,18 +219,48 @@ impl Act {
     }
 }
 
-/// The latest line of each turn among a day's lines, with the steps that were stored for it.
-pub fn turns_with_steps(lines: impl IntoIterator<Item = Event>) -> Vec<(Event, Vec<Step>)> {
-    let mut turns = std::collections::BTreeMap::<(Timestamp, String), (Option<Event>, Vec<Step>)>::new();
-    for line in lines {
-        if let Some(held) = StepsLine::of(&line) {
-            turns.entry((line.time(), held.turn)).or_default().1.extend(held.steps);
-        } else if line.kind() == Kind::AgentTurn {
-            let known = turns.entry((line.time(), line.id.clone())).or_default();
-            known.0 = Some(line);
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Answered,
+    Interrupted,
+    Limit,
+    Error,
+}
+
+impl Ending {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Limit | Self::Error)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Answered => "answered",
+            Self::Interrupted => "interrupted",
+            Self::Limit => "limit",
+            Self::Error => "error",
         }
     }
-    turns.into_values().filter_map(|(turn, steps)| Some((turn?, steps))).collect()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Todo {
+    /// What later changes call it. Empty in clients that only ever replace the whole list, and in a summary.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub number: String,
+    pub text: String,
+    pub status: String,
+}
+
+impl Todo {
+    pub(super) fn change(&mut self, change: &Self) {
+        for (field, changed) in [(&mut self.text, &change.text), (&mut self.status, &change.status)] {
+            if !changed.is_empty() {
+                field.clone_from(changed);
+            }
+        }
+    }
 }
 
 impl Event {

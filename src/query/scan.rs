@@ -44,6 +44,15 @@ pub fn segments_in(history: &History, range: Range) -> Result<Vec<Arc<Segment>>>
     Ok(map_all(days_in(&history.days()?, range), |&day| Ok(history.segments(day)))?.concat())
 }
 
+/// How many events a filter matches.
+pub fn count(history: &History, filter: &Filter) -> Result<usize> {
+    let count_day = |&day: &_| {
+        let selections = select(history, day, filter)?.into_iter();
+        selections.map(|mut selection| filter.words.count_among(&mut selection.reader, &selection.rows)).sum()
+    };
+    Ok(map_all::<_, usize>(days_in(&history.days()?, filter.range), count_day)?.into_iter().sum())
+}
+
 /// The rows of a day that `filter` wants, each event once. With search words, some may yet not match.
 pub fn select(history: &History, day: Date, filter: &Filter) -> Result<Vec<Selection>> {
     let mut selections: Vec<Selection> = Vec::new();

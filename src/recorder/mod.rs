@@ -182,7 +182,7 @@ impl Recorder {
             Mode::Revise => false,
             // What is happening now is recorded even while we cannot tell what was forgotten.
             Mode::New => self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes,
-            Mode::Turn if seen.as_ref().is_some_and(turns::SeenSteps::is_from_hook) => {
+            Mode::Turn if seen.as_ref().is_some_and(prepare::SeenSteps::is_from_hook) => {
                 self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes
             }
             Mode::Seen | Mode::Turn => {

@@ -5,10 +5,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::turns::SeenSteps;
 use super::{Recorder, limits};
 use crate::event::details::Window;
-use crate::event::{Change, Event, Kind, Revision};
+use crate::event::{Act, Change, Event, Kind, Revision, Step};
 use crate::privacy::{Privacy, Verdict};
 use crate::project::stand_in;
 
@@ -25,6 +24,20 @@ pub(super) enum Mode {
     Revise,
     /// The event is a turn as a sighting has it.
     Turn,
+}
+
+/// What goes with a turn's event from a [`Sighting`](crate::event::Sighting) to the disk. The fields mean what they do there.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct SeenSteps {
+    pub steps: Vec<Step>,
+    pub previous: Option<String>,
+    pub near: Vec<Timestamp>,
+    pub is_delegated: bool,
+    /// The time of a list, and the hash of each text that it repeats, as that is kept.
+    #[serde(default)]
+    pub repeated_todos: Vec<(Timestamp, u64)>,
+    /// How the turn ended, if that was at a time which must not be recorded.
+    pub hidden_end: Option<Act>,
 }
 
 /// A [`Change`] that may reach the disk.

@@ -39,17 +39,24 @@ impl Hint {
         })
     }
 
-    /// That nothing was found, and what to try. Backticks hold commands.
-    pub fn text(&self, voice: &Voice) -> String {
-        let mut text = "Nothing found.".to_owned();
-        if let Some(cause) = &self.cause {
-            text += &format!(" {}", cause.text(voice));
-        }
+    /// What to try, a sentence or two for each thing. Backticks hold commands.
+    pub fn advice(&self, voice: &Voice) -> Vec<String> {
+        let mut advice = Vec::from_iter(self.cause.as_ref().map(|cause| cause.text(voice)));
         if self.is_daemon_stopped {
-            text += " The daemon is not running, so files, Git and windows are not being recorded: \
-                     `office-recorder start` starts it.";
+            advice.push(
+                "The daemon is not running, so files, Git and windows are not being recorded: \
+                `office-recorder start` starts it."
+                    .to_owned(),
+            );
         }
-        text
+        advice
+    }
+
+    /// That nothing was found, and the advice.
+    pub fn text(&self, voice: &Voice) -> String {
+        let mut sentences = vec!["Nothing found.".to_owned()];
+        sentences.extend(self.advice(voice));
+        sentences.join(" ")
     }
 }
 

@@ -27,3 +27,9 @@ pub enum Update {
 
 /// Where a watching source sends its reports, from any thread.
 pub type Sink = Arc<dyn Fn(Update) + Send + Sync>;
+
+/// Whether a time can be that of past work. Zeroed clocks and wrong units give the others.
+fn is_plausible(time: jiff::Timestamp) -> bool {
+    const YEAR_2000: i64 = 946_684_800;
+    (YEAR_2000..jiff::Timestamp::now().as_second() + 86_400).contains(&time.as_second())
+}

@@ -1,6 +1,7 @@
 //! Imports point one way.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 /// Each module may use only those in later groups, and earlier ones of its own group.
 const LAYERS: &[&[&str]] = &[
@@ -63,4 +64,55 @@ fn imports_point_down() {
         }
     }
     assert!(checked > 100, "only {checked} imports were found");
+}
+
+/// Only paths that name the sibling are followed, and not the items that a parent exports for it.
+#[test]
+fn siblings_form_no_circle() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let import = regex::Regex::new(r"\b((?:crate|super)(?:::\w+)*)(?:::\{([^}]*)\})?").unwrap();
+    let files = ignore::Walk::new(&source).flatten().map(|entry| entry.into_path());
+    let mut uses = BTreeSet::<(PathBuf, PathBuf)>::new();
+    for file in
+        files.filter(|file| file.extension().is_some_and(|it| it == "rs") && !file.ends_with("tests.rs"))
+    {
+        let module =
+            if file.ends_with("mod.rs") { file.parent().unwrap().into() } else { file.with_extension("") };
+        let code = std::fs::read_to_string(&file).unwrap();
+        let lines = code.lines().take_while(|line| *line != "mod tests {");
+        let code: String =
+            lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
+        for found in import.captures_iter(&code) {
+            for item in found.get(2).map_or("", |list| list.as_str()).split(',') {
+                let mut used = module.clone();
+                for name in found[1].split("::").chain(item.trim().split("::")) {
+                    match name {
+                        "crate" => used.clone_from(&source),
+                        "super" => drop(used.pop()),
+                        name => used.push(name),
+                    }
+                }
+                uses.extend(siblings_above(&module, &used));
+            }
+        }
+    }
+    assert!(uses.len() > 100, "only {} imports were found", uses.len());
+    // A module that uses no other, or that no other uses, is in no circle.
+    loop {
+        let before = uses.clone();
+        uses.retain(|(user, used)| {
+            before.iter().any(|it| it.0 == *used) && before.iter().any(|it| it.1 == *user)
+        });
+        if uses == before {
+            break;
+        }
+    }
+    assert!(uses.is_empty(), "these imports go round: {uses:#?}");
+}
+
+/// The two modules of one folder that hold the two paths, unless one path is the folder's own.
+fn siblings_above(user: &Path, used: &Path) -> Option<(PathBuf, PathBuf)> {
+    let folder = user.ancestors().find(|folder| used.starts_with(folder))?;
+    let child = |path: &Path| Some(folder.join(path.strip_prefix(folder).ok()?.iter().next()?));
+    child(user).zip(child(used))
 }

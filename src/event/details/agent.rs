@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use crate::event::steps::{Ending, Todo};
 use crate::event::{Act, Event, Kind, Step, Time};
 
 const MAX_OPEN_TODOS: usize = 30;
@@ -167,50 +168,6 @@ fn latest_once(paths: Vec<String>) -> Vec<String> {
         paths.into_iter().rev().filter(|path| seen.insert(path.clone())).take_while(fits).collect();
     kept.reverse();
     kept
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    Answered,
-    Interrupted,
-    Limit,
-    Error,
-}
-
-impl Ending {
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::Limit | Self::Error)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Answered => "answered",
-            Self::Interrupted => "interrupted",
-            Self::Limit => "limit",
-            Self::Error => "error",
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Todo {
-    /// What later changes call it. Empty in clients that only ever replace the whole list, and in a summary.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub number: String,
-    pub text: String,
-    pub status: String,
-}
-
-impl Todo {
-    fn change(&mut self, change: &Self) {
-        for (field, changed) in [(&mut self.text, &change.text), (&mut self.status, &change.status)] {
-            if !changed.is_empty() {
-                field.clone_from(changed);
-            }
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

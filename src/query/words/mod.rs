@@ -9,11 +9,9 @@ use anyhow::{Result, ensure};
 
 pub use self::marks::{Mark, Marker};
 use self::word::{Form, Word};
-use super::Filter;
-use super::scan::{Selection, days_in, map_all, select};
 use crate::event::Event;
 use crate::store::searchable::{self, may_be_prefix};
-use crate::store::{History, Needle, Needles, Row, SegmentReader};
+use crate::store::{Needle, Needles, Row, SegmentReader};
 use crate::text::{LooseWord, fold, single_spaced};
 
 const MAX_QUERY_CHARS: usize = 1000;
@@ -114,28 +112,11 @@ impl Words {
         Ok(reader.rows()?.select_among(candidates.into_iter(), times, wanted))
     }
 
-    fn matching(&self, reader: &mut SegmentReader, rows: Vec<Row>) -> Result<Vec<Row>> {
-        let mut matching = Vec::new();
-        for row in rows {
-            if self.match_event(&reader.event(row.number)?) {
-                matching.push(row);
-            }
+    /// How many of these rows hold the words. Their events are read only where the digest alone cannot tell.
+    pub(super) fn count_among(&self, reader: &mut SegmentReader, rows: &[Row]) -> Result<usize> {
+        if self.words.iter().all(|word| word.form == Form::Plain) && self.needles.are_exact_in(reader)? {
+            return Ok(rows.len());
         }
-        Ok(matching)
+        rows.iter().map(|row| Ok(usize::from(self.match_event(&reader.event(row.number)?)))).sum()
     }
-}
-
-/// How many events a filter matches. It reads them only where the digest alone cannot tell.
-pub fn count(history: &History, filter: &Filter) -> Result<usize> {
-    let words = &filter.words;
-    let are_plain = words.words.iter().all(|word| word.form == Form::Plain);
-    let count_day = |&day: &_| {
-        let mut count = 0;
-        for Selection { mut reader, rows } in select(history, day, filter)? {
-            let is_exact = are_plain && words.needles.are_exact_in(&mut reader)?;
-            count += if is_exact { rows.len() } else { words.matching(&mut reader, rows)?.len() };
-        }
-        Ok(count)
-    };
-    Ok(map_all(days_in(&history.days()?, filter.range), count_day)?.into_iter().sum())
 }

@@ -8,12 +8,11 @@ mod wording;
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 pub(super) use self::ledger::Ledger;
 use super::Recorder;
-use super::prepare::{Mode, PreparedChange};
+use super::prepare::{Mode, PreparedChange, SeenSteps};
 use crate::clients;
 use crate::event::details::{AgentRun, Todo};
 use crate::event::{Act, Event, Kind, Sighting, Step};
@@ -21,20 +20,6 @@ use crate::git::Checkout;
 use crate::paths;
 use crate::privacy::{Verdict, secrets};
 use crate::store::forgotten::WasForgotten;
-
-/// What goes with a turn's event from a [`Sighting`] to the disk. The fields mean what they do there.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct SeenSteps {
-    steps: Vec<Step>,
-    previous: Option<String>,
-    near: Vec<Timestamp>,
-    is_delegated: bool,
-    /// The time of a list, and the hash of each text that it repeats, as that is kept.
-    #[serde(default)]
-    repeated_todos: Vec<(Timestamp, u64)>,
-    /// How the turn ended, if that was at a time which must not be recorded.
-    hidden_end: Option<Act>,
-}
 
 impl SeenSteps {
     /// Drops the steps that `is_barred`, and notes that something is missing. The turn still gets its end, or it

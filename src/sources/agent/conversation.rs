@@ -8,7 +8,7 @@ use crate::clients::{Back, Fact, Prompt, Scene, injected};
 use crate::event::details::Ending;
 use crate::event::{Act, COMPARED_BYTES, Change, Event, Kind, Time};
 use crate::privacy::secrets;
-use crate::sources::import::is_plausible;
+use crate::sources::is_plausible;
 use crate::text::one_line;
 
 /// Clients deliver some requests twice within this time.

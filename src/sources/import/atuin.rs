@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Row};
 
-use super::{Intake, is_plausible, machine_of};
+use super::{Intake, machine_of};
 use crate::command_line::may_run_alias_of_us;
 use crate::event::Event;
+use crate::sources::is_plausible;
 use crate::sources::shell::Run;
 
 const IN_OWN_FOLDER: [&str; 2] = ["history.db", "data/history.db"];

@@ -154,9 +154,3 @@ fn machine_of(host: &str) -> String {
     let short = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
     if short(host) == short(&OWN) { OWN.clone() } else { host.to_owned() }
 }
-
-/// Whether a time can be that of past work. Zeroed clocks and wrong units give the others.
-pub(super) fn is_plausible(time: jiff::Timestamp) -> bool {
-    const YEAR_2000: i64 = 946_684_800;
-    (YEAR_2000..jiff::Timestamp::now().as_second() + 86_400).contains(&time.as_second())
-}

@@ -7,8 +7,8 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use crate::event::Event;
-use crate::query::scan::days_in;
-use crate::query::{Cursor, Filter, Range, words};
+use crate::query::scan::{self, days_in};
+use crate::query::{Cursor, Filter, Range};
 use crate::store::times_of;
 use crate::text::count;
 use crate::web::link::Link;
@@ -42,7 +42,7 @@ impl PagedEvents {
         if has_earlier || !trail.is_empty() {
             let start = if visit.fields.has("count") { None } else { quick_count_start(visit, filter)? };
             let counted = filter.within(start.map_or(Range::ALL, Range::since));
-            let found = words::count(visit.history(), &counted)?;
+            let found = scan::count(visit.history(), &counted)?;
             is_counted = start.is_none();
             total = if is_counted { found } else { found.max(total) };
         }

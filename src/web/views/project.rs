@@ -53,7 +53,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
                 ("Active days", hours.totals().count().to_string()),
             ]))
         }
-        @for brief in &briefs { (worktree::worktree_brief(visit, brief, colour)) }
+        @for brief in &briefs { (worktree::draw(visit, brief, colour)) }
         (more_worktrees(visit, &briefs))
         @if !hours.is_empty() {
             @let map = heat::draw(visit, &hours, days_back(YEAR_DAYS), today, colour);

@@ -86,7 +86,7 @@ pub fn last_active(visit: &Visit, time: Option<i64>) -> String {
 
 fn loose_ends_card(visit: &Visit, palette: &Palette) -> Result<Markup> {
     let source = if visit.fields.has("git") { GitSource::Live } else { GitSource::Recorded };
-    let ends = gather(&visit.records, visit.projects(), source)?;
+    let ends = loose_ends::gather(&visit.records, visit.projects(), source)?;
     let (open, folded) = ends.split_at(ends.len().min(ENDS_OPEN));
     let list =
         |ends: &[LooseEnd]| html! { ul.loose-ends { @for end in ends { (loose_end(visit, palette, end)) } } };

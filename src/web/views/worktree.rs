@@ -14,8 +14,8 @@ use crate::web::visit::Visit;
 const LINE_BYTES: usize = 1000;
 const BACKGROUND_LINES: usize = 12;
 
-/// One worktree's brief, with the sections and lines that `resume` prints there. `colour` is a class of the palette.
-pub fn worktree_brief(visit: &Visit, brief: &Brief, colour: &str) -> Markup {
+/// `colour` is a class of the palette.
+pub fn draw(visit: &Visit, brief: &Brief, colour: &str) -> Markup {
     let sections = brief.sections(&visit.voice());
     let title = match &brief.worktree {
         Some(root) => format!("Where you left off in {}", visit.show(&paths::display(root), TEXT_BYTES)),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use jiff::Timestamp;
-use office_recorder::query::{Filter, Words, words};
+use office_recorder::query::{Filter, Words, scan};
 use office_recorder::report::Answers;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -198,7 +198,7 @@ fn check(client: &mut Client, home: &Sandbox, question: &Question) {
     let mut everywhere = Filter::default();
     everywhere.words = Words::parse(query).unwrap();
     assert_eq!(
-        words::count(&Answers::new(home.config()).history, &everywhere).unwrap(),
+        scan::count(&Answers::new(home.config()).history, &everywhere).unwrap(),
         stored.iter().filter(|event| event["type"] != "heartbeat").filter(has_words).count()
     );
 

@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::sources::import::json::{Text, Walker};
-use crate::sources::import::{Counts, is_plausible, machine_of};
+use crate::sources::import::{Counts, machine_of};
+use crate::sources::is_plausible;
 
 /// No window or stretch of input lasts longer. A damaged duration would otherwise make years of heartbeats.
 const MAX_SECONDS: f64 = 31.0 * 86_400.0;

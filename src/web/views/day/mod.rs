@@ -17,7 +17,7 @@ use crate::event::Event;
 use crate::query::days::{self, Stretch};
 use crate::query::time::{self, EnteredRange, Stint};
 use crate::query::{Filter, Range, is_work};
-use crate::report::diary::stretch;
+use crate::report::diary::abridge;
 use crate::text::count;
 use crate::web::charts::MarkShape;
 use crate::web::charts::timeline::{Lanes, Timeline, marks};
