@@ -76,7 +76,10 @@ impl StepsLine {
 
     /// The id of the turn whose steps a line holds.
     pub fn turn_of(line: &Event) -> Option<&str> {
-        line.metadata.get("turn").filter(|_| line.kind() == Kind::AgentSteps)?.as_str()
+        if line.kind() != Kind::AgentSteps {
+            return None;
+        }
+        line.metadata.get("turn")?.as_str()
     }
 }
 

@@ -22,7 +22,7 @@ impl Projects {
         today: &Placement,
     ) -> Option<String> {
         let is_missing = folder.try_exists().is_ok_and(|exists| !exists);
-        let covering = self.registry.covering(folder).filter(|_| today.project.is_some());
+        let covering = if today.project.is_some() { self.registry.covering(folder) } else { None };
         if is_missing && let Some(forgotten) = self.forgotten_tree(folder, covering.map(|(_, top)| top)) {
             return Some(self.import(forgotten, Reach::WholeTree, origin));
         }

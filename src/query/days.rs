@@ -233,7 +233,7 @@ struct RowsByKind {
 }
 
 /// Adds what a stretch was for: its requests, notes and commits, and failing those its files, commands or windows.
-pub fn fill(stretch: &mut Stretch, rows: &[DayRow], selections: &mut [Selection]) -> Result<()> {
+fn fill(stretch: &mut Stretch, rows: &[DayRow], selections: &mut [Selection]) -> Result<()> {
     let mut highlights = Vec::new();
     let mut files = Vec::new();
     let mut titles = Vec::new();

@@ -26,7 +26,7 @@ pub(super) enum Mode {
     Turn,
 }
 
-/// What goes with a turn's event from a [`Sighting`](crate::event::Sighting) to the disk. The fields mean what they do there.
+/// What goes with a turn's event from a `Sighting` to the disk. The fields mean what they do there.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct SeenSteps {
     pub steps: Vec<Step>,

@@ -96,8 +96,11 @@ impl ErasedRange {
             return false;
         }
         // A commit is known by its id: many repositories have an "Initial commit".
-        let text =
-            event.text.as_deref().or(event.path.as_deref()).filter(|_| event.kind() != Kind::GitCommit);
+        let text = if event.kind() == Kind::GitCommit {
+            None
+        } else {
+            event.text.as_deref().or(event.path.as_deref())
+        };
         !self.by_query || text.is_some_and(|text| self.marks.contains(&hash(&one_line(text, COMPARED_BYTES))))
     }
 }

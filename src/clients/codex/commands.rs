@@ -97,7 +97,9 @@ impl Commands {
         run.output += &told.output;
         run.exit = told.exit;
         let may_have_ended = is_script && told.process.is_none() && !told.output.trim().is_empty();
-        if let Some(process) = told.process.or(polled).filter(|_| run.exit.is_none()) {
+        if run.exit.is_none()
+            && let Some(process) = told.process.or(polled)
+        {
             let output = if may_have_ended { String::new() } else { std::mem::take(&mut run.output) };
             self.running.insert(process, Run { output, ..run.clone() });
         }
@@ -117,9 +119,12 @@ impl Commands {
             return None;
         }
         self.in_events.push(command.clone());
+        if item["status"] == "declined" {
+            return None;
+        }
         Some(Run {
             command,
-            exit: Some(item["exit_code"].as_i64().filter(|_| item["status"] != "declined")?),
+            exit: Some(item["exit_code"].as_i64()?),
             output: first_text(item, &["aggregated_output", "formatted_output"]).to_owned(),
             folder: folder_of(text(&item["cwd"])),
             ..Run::default()
@@ -229,7 +234,7 @@ impl Told {
             ends.iter().flatten().find_map(|line| {
                 let (label, number) = line.split_at(line.find(|c: char| c.is_ascii_digit())?);
                 let label = label.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
-                number_after("", number).filter(|_| labels.contains(&&*label))
+                if labels.contains(&&*label) { number_after("", number) } else { None }
             })
         };
         let mut told = Self {

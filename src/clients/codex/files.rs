@@ -40,7 +40,10 @@ pub fn rewound_to(meta: &Value, file: &Path) -> Option<Timestamp> {
     }
     let base = meta.get("history_base")?;
     let is_fork = base["thread_id"] == meta["forked_from_id"];
-    let end = base["end_ordinal_exclusive"].as_u64().filter(|_| !is_fork)?;
+    if is_fork {
+        return None;
+    }
+    let end = base["end_ordinal_exclusive"].as_u64()?;
     let older = std::fs::File::open(rollout_of(text(&base["thread_id"]), file)?).ok()?;
     let lines = BufReader::new(older).split(b'\n').map_while(Result::ok);
     let lines = lines.filter_map(|line| serde_json::from_slice::<Line>(&line).ok());

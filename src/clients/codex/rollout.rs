@@ -124,7 +124,7 @@ impl Rollout {
         json::update(&mut scene.branch, &meta["git"]["branch"]);
         json::update(&mut scene.origin, &meta["git"]["repository_url"]);
         let (is_fork, has_base) = (meta["forked_from_id"].is_string(), meta["history_base"].is_object());
-        let copied_at = scene.time.filter(|_| is_fork && !has_base);
+        let copied_at = if is_fork && !has_base { scene.time } else { None };
         self.replay = copied_at.map(|latest| Replay { fork: text(&meta["id"]).to_owned(), latest });
         self.tokens = (!is_fork && !has_base).then_some(Value::Null);
         self.has_begun = true;
@@ -218,7 +218,7 @@ impl Rollout {
         if self.turn.is_for_goal && message.trim_start_matches("/goal").trim() == self.goal.trim() {
             return Vec::new();
         }
-        let plan = message.split_once("\n\n").filter(|_| message.starts_with(HANDED_PLAN));
+        let plan = if message.starts_with(HANDED_PLAN) { message.split_once("\n\n") } else { None };
         let handed =
             plan.map(|(_, plan)| [Act::Plan { text: plan.to_owned() }, Act::Approved].map(Fact::Step));
         // The verdict belongs to the turn that made the plan.
@@ -269,7 +269,7 @@ impl Rollout {
 }
 
 fn summary(message: &str) -> Fact {
-    let summary = message.split_once('\n').filter(|_| message.starts_with(SUMMARY_PREFACE));
+    let summary = if message.starts_with(SUMMARY_PREFACE) { message.split_once('\n') } else { None };
     Fact::Step(Act::Summary { text: summary.map_or(message, |(_, summary)| summary).to_owned() })
 }
 

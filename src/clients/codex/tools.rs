@@ -183,5 +183,8 @@ fn changed_files(item: &Value) -> Vec<Fact> {
             _ => Fact::patched(path, text(&change["unified_diff"])),
         }
     };
-    item["changes"].as_object().filter(|_| is_applied).into_iter().flatten().map(edit).collect()
+    if !is_applied {
+        return Vec::new();
+    }
+    item["changes"].as_object().into_iter().flatten().map(edit).collect()
 }

@@ -20,7 +20,10 @@ pub struct Transcript {
 
 impl Format for Transcript {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
-        let data = line.get("data").filter(|_| line["id"].is_string())?;
+        if !line["id"].is_string() {
+            return None;
+        }
+        let data = line.get("data")?;
         let (kind, id) = (text(&line["type"]), text(&line["id"]));
         let subagent = line["agentId"].as_str().or(data["parentToolCallId"].as_str());
         let name = |id| self.subagents.get(id).map_or("subagent", String::as_str);

@@ -71,7 +71,7 @@ fn unquoted(text: &str) -> (Word, usize) {
     let is_open = text[..length].matches('"').count() % 2 == 1;
     let closing =
         text[length..].split_once('"').filter(|(_, after)| !after.starts_with(char::is_alphanumeric));
-    if let Some((rest_of_value, _)) = closing.filter(|_| is_open) {
+    if is_open && let Some((rest_of_value, _)) = closing {
         length += rest_of_value.len() + '"'.len_utf8();
     }
     (Word { text: text[..length].to_owned(), form: Form::Json }, length)

@@ -48,7 +48,7 @@ impl Traces {
     }
 
     fn note(&mut self, event: &Event, target: &Target) {
-        let folder = event.path.clone().filter(|_| event.kind().comes_by_hook());
+        let folder = if event.kind().comes_by_hook() { event.path.clone() } else { None };
         self.projects.extend(event.project.as_deref().map(|project| (fold(project), folder)));
         if let Turn { agent: Some(agent), session: Some(session), .. } = event.details() {
             self.hosts.insert(HostFile::of(&agent, &session));

@@ -124,7 +124,10 @@ impl Bookmark {
         let idle_time = |(_, bookmark): (PathBuf, Self)| {
             let is_candidate =
                 bookmark.turns.is_open() && paths::same(&paths::resolve(&bookmark.began_in), &folder);
-            let age = Stamp::of(bookmark.transcript.as_ref().filter(|_| is_candidate)?)?.age();
+            if !is_candidate {
+                return None;
+            }
+            let age = Stamp::of(bookmark.transcript.as_ref()?)?.age();
             (age < AT_WORK).then_some((age, bookmark.folder))
         };
         let (_, entered) = Self::all(store).into_iter().filter_map(idle_time).min()?;

@@ -41,7 +41,9 @@ impl Reading {
                 Record::Unreadable => self.unreadable += 1,
             }
             // Reading stops only where it can go on, so that it always gets somewhere.
-            if let Some(position) = reader.position().filter(|_| !conversation.is_undecided()) {
+            if !conversation.is_undecided()
+                && let Some(position) = reader.position()
+            {
                 self.resume_at = position;
                 self.resume_in = conversation.current.map(|place| conversation.thread.read[place].id.clone());
                 if must_stop(conversation, deadline) {
@@ -145,7 +147,9 @@ impl SubagentPlace {
             if let Record::Known(facts) = record {
                 facts.into_iter().for_each(|fact| conversation.read_delegated(&mut delegate, &scene, fact));
             }
-            if let Some(position) = reader.position().filter(|_| delegate.said.is_none()) {
+            if delegate.said.is_none()
+                && let Some(position) = reader.position()
+            {
                 self.position = position;
                 self.turn.clone_from(&delegate.turn);
                 self.folder.clone_from(&scene.folder);

@@ -25,7 +25,6 @@ pub fn install() -> Result<()> {
         switch(true)?;
     }
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-
     for (name, content) in files(major) {
         let path = folder.join(name);
         if fs::read_to_string(&path).ok().as_ref() != Some(&content) {

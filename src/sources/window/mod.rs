@@ -27,7 +27,6 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use bell::Bell;
-
 use microphone::Microphone;
 use supervisor::{Instruction, Supervisor};
 pub use title::{is_lock_screen, steady_title};

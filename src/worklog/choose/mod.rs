@@ -140,7 +140,7 @@ fn is_copy(file: &PossibleNote, files: &[PossibleNote]) -> bool {
 
 /// The latest note when every name is read in one order.
 #[derive(Clone, Copy)]
-pub struct LatestNote<'a> {
+struct LatestNote<'a> {
     pub file: &'a PossibleNote,
     pub date: Date,
     /// Days from the first note to the last. Daily notes lie close together, and a wrong order scatters them.
