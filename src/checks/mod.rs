@@ -6,26 +6,45 @@
 
 mod command;
 mod output;
+mod settlement;
 
 use std::borrow::Cow;
 
+use self::command::Check;
 pub use self::command::{CommandLine, Purpose};
-use self::output::CommandOutput;
+use self::output::{CommandOutput, Culprits};
+pub use self::settlement::Attempt;
 
 /// The status that stands for a failure which the shell did not report.
 const HIDDEN_FAILURE: i64 = 1;
+/// Without a status, only a pass in so many last lines shows that the checks came to their end.
+const CLOSING_LINES: usize = 5;
 
 /// How a command ended.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
     /// The status that the check itself had, which a pipe may have hidden.
     pub exit: i64,
     /// For a failure: the failing tests and the first error, in at most three lines and 500 bytes.
     pub cause: Option<String>,
+    /// Short hashes of the tests, files and packages that the output shows passing.
+    pub passed: Vec<u32>,
 }
 
 pub fn purpose(command: &str) -> Purpose {
     CommandLine::parse(command).purpose()
+}
+
+/// Whether a failure's cause says that the command never got to its checks, as when it was mistyped.
+pub fn never_ran(cause: &str) -> bool {
+    Culprits::named_by(cause).check.is_none() && output::is_misfire(cause)
+}
+
+/// The checks of a long command alone, if its `shortened` form has lost any of them.
+pub fn lost_checks(command: &str, shortened: &str) -> Option<String> {
+    let [whole, left] = [command, shortened].map(CommandLine::parse);
+    let count = |line: &CommandLine| line.actions().filter(|step| step.is_check()).count();
+    (count(&left) < count(&whole)).then(|| format!("…; {}", whole.checks_alone()))
 }
 
 /// The outcome of a check, or of another command that failed and is no lookup. Nothing else is worth keeping.
@@ -42,34 +61,33 @@ pub fn judge_masked(
     mask: &dyn Fn(&str) -> Cow<str>,
 ) -> Option<Outcome> {
     let line = CommandLine::parse(command);
-    let failed = |exit, output: &CommandOutput| Some(Outcome { exit, cause: output.cause(mask) });
-    let passed = Some(Outcome { exit: 0, cause: None });
-    match (line.purpose(), exit) {
-        (Purpose::Lookup, _) | (Purpose::Other, None | Some(0)) => None,
-        (Purpose::Check, Some(0)) if !line.hides_status() => passed,
-        (Purpose::Check, None | Some(0)) => {
-            let output = CommandOutput::read(output);
-            if output.shows_failure() {
-                return failed(HIDDEN_FAILURE, &output);
-            }
-            let was_cut_short = line.lines_kept_by_head().is_some_and(|kept| output.line_count() + 1 >= kept);
-            if exit.is_some() && !was_cut_short { passed } else { None }
-        }
-        (_, Some(exit)) => {
-            let output = CommandOutput::read(output);
-            match line.closing_search() {
-                // The status is the search's, and says only that it found nothing.
-                Some(search) if exit == 1 && output.is_empty() => {
-                    if search.seeks_failures() {
-                        passed
-                    } else {
-                        None
-                    }
-                }
-                _ => failed(exit, &output),
-            }
-        }
+    let purpose = line.purpose();
+    if purpose == Purpose::Lookup || purpose == Purpose::Other && exit.is_none_or(|exit| exit == 0) {
+        return None;
     }
+    let output = CommandOutput::read(output);
+    let search = line.closing_search();
+    let seeks_failures = search.is_some_and(|search| search.seeks_failures());
+    let exit = match exit {
+        Some(0) if !line.hides_status() => 0,
+        None | Some(0)
+            if output.shows_failure() || output.shows_misfire() && !output.shows_pass(usize::MAX) =>
+        {
+            HIDDEN_FAILURE
+        }
+        None => output.shows_pass(CLOSING_LINES).then_some(0)?,
+        Some(0) => {
+            let was_cut_short = line.lines_kept_by_head().is_some_and(|kept| output.line_count() + 1 >= kept);
+            // A linter passes in silence, but tests say so.
+            let is_unheard =
+                line.actions().any(|step| step.check == Some(Check::Test)) && !output.shows_pass(usize::MAX);
+            (!was_cut_short && (!is_unheard || seeks_failures)).then_some(0)?
+        }
+        // The status is the search's, and says only that it found nothing.
+        Some(1) if search.is_some() && output.is_empty() => seeks_failures.then_some(0)?,
+        Some(exit) => exit,
+    };
+    Some(Outcome { exit, cause: if exit == 0 { None } else { output.cause(mask) }, passed: output.passed() })
 }
 
 #[cfg(test)]
@@ -95,6 +113,10 @@ mod tests {
             ("go test ./...", Some(0), red, Some(0)),
             ("go test ./...", None, red, Some(1)),
             ("go test ./...", None, "", None),
+            ("cargo test", None, "test result: ok. 1 passed; 0 failed", Some(0)),
+            ("cargo test > log; echo done", Some(0), "done", None),
+            ("cargo test a b | tail", Some(0), "error: unexpected argument 'b' found", Some(1)),
+            ("bun run lint | tail -1", Some(0), "error: script \"lint\" exited with code 1", Some(1)),
             ("git push", Some(1), "rejected", Some(1)),
             ("git push", Some(0), "", None),
             ("cat test.log", Some(0), red, None),

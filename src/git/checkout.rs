@@ -118,20 +118,6 @@ impl Checkout {
         let checkouts = [self.main_root()].into_iter().chain(roots).filter_map(|root| Self::at(&root));
         checkouts.filter(|checkout| checkout.common_dir == self.common_dir && !checkout.is_bare()).collect()
     }
-
-    /// The merge, rebase or the like that was left open.
-    pub fn open_operation(&self) -> Option<&'static str> {
-        let signs = [
-            ("rebase-apply/applying", "am"),
-            ("rebase-merge", "rebase"),
-            ("rebase-apply", "rebase"),
-            ("MERGE_HEAD", "merge"),
-            ("CHERRY_PICK_HEAD", "cherry-pick"),
-            ("REVERT_HEAD", "revert"),
-            ("BISECT_LOG", "bisect"),
-        ];
-        signs.into_iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, operation)| operation)
-    }
 }
 
 /// Whether two folders are in different worktrees of one repository.

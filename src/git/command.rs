@@ -57,6 +57,10 @@ impl<'a> Git<'a> {
         self.overrides.push((key, value));
     }
 
+    pub(super) fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
     pub(super) fn has_time_left(&self) -> bool {
         Instant::now() < self.deadline
     }

@@ -11,6 +11,7 @@ mod refs;
 mod remotes;
 pub mod settings;
 pub mod status;
+mod unpushed;
 
 pub use checkout::{Checkout, is_other_worktree};
 pub use command::{Git, version};

@@ -90,6 +90,31 @@ impl Checkout {
             .or_else(|| branch_in("rebase-merge/head-name"))
             .or_else(|| branch_in("rebase-apply/head-name"))
     }
+
+    /// The merge, rebase or the like that was left open.
+    pub fn open_operation(&self) -> Option<&'static str> {
+        // Two of the signs are refs, which have no files in the reftable format.
+        let asked = self.has_reftable().then(|| {
+            let git = Git::new(self, Duration::from_secs(1));
+            git.run(
+                &["cat-file", "--batch-check=%(rest)"],
+                "CHERRY_PICK_HEAD picking\nREVERT_HEAD reverting\n",
+            )
+        });
+        let found = asked.and_then(Result::ok).unwrap_or_default();
+        // Between the commits of a series, only the list of what is left tells of it.
+        let left = files::text(&self.git_dir.join("sequencer/todo")).unwrap_or_default();
+        let has = |file: &str| self.git_dir.join(file).exists();
+        let signs = [
+            (has("rebase-apply/applying"), "am"),
+            (has("rebase-merge") || has("rebase-apply"), "rebase"),
+            (has("MERGE_HEAD"), "merge"),
+            (has("CHERRY_PICK_HEAD") || found.contains("picking") || left.starts_with("pick"), "cherry-pick"),
+            (has("REVERT_HEAD") || found.contains("reverting") || left.starts_with("revert"), "revert"),
+            (has("BISECT_LOG"), "bisect"),
+        ];
+        signs.into_iter().find_map(|(is_open, operation)| is_open.then_some(operation))
+    }
 }
 
 impl Git<'_> {

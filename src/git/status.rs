@@ -62,8 +62,13 @@ impl Status {
                 ..Self::default()
             });
         }
-        let mut status = Self::parse(&ask_git(checkout, time, &[])?, keep);
-        status.operation = checkout.open_operation().map(String::from);
+        // In a reftable repository the open operation takes a run of Git too.
+        let (output, operation) = std::thread::scope(|threads| {
+            let operation = threads.spawn(|| checkout.open_operation());
+            (ask_git(checkout, time, &[]), operation.join().ok().flatten())
+        });
+        let mut status = Self::parse(&output?, keep);
+        status.operation = operation.map(String::from);
         status.branch = status.branch.or_else(|| checkout.branch());
         Ok(status)
     }

@@ -1,18 +1,24 @@
-//! What fails now: the commands, a person's or an agent's, that no later run has settled.
+//! What fails now: the failures, a person's or an agent's, that no later run has settled.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Events, Filter};
-use crate::checks::{CommandLine, Purpose};
-use crate::event::details::{AgentRun, CommandRun, Exit};
-use crate::event::{Event, Kind};
+use super::{Events, Filter, Range};
+use crate::checks::{self, Attempt, CommandLine, Purpose};
+use crate::event::details::{AgentRun, CommandRun, Ending, Exit, Turn};
+use crate::event::{Act, Event, Kind};
 use crate::store::History;
 
 /// How many of the latest commands are looked through.
 const DEPTH: usize = 500;
+/// How many of the latest turns are looked through for edits.
+const TURNS: usize = 4;
+/// What a check wrote itself may be noticed this long after its end.
+const OWN_WRITES_MS: i64 = 3000;
+/// A longer command may be cut when it is shown.
+const SHOWN_BYTES: usize = 190;
 /// Not executable, and not found by a Unix shell or by cmd.exe. A person sees these and moves on; an agent is held up.
 const NEVER_STARTED: [i64; 3] = [126, 127, 9009];
 /// A typo fails within the first of these, and is corrected within the second.
@@ -32,53 +38,111 @@ pub struct Failure {
     /// From the latest run that has one: the output of what a person types is never seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// Files have been edited since, so it may be mended already.
+    pub edited_since: bool,
+    /// It never got to its checks. That is told only while it is the last thing that a turn without a reply tried.
+    pub never_ran: bool,
     #[serde(skip)]
     pub line: CommandLine,
+    #[serde(skip)]
+    purpose: Purpose,
 }
 
 impl Failure {
+    /// Whether a test, a build or a lint fails, and not merely some command.
     pub fn is_check(&self) -> bool {
-        self.line.purpose() == Purpose::Check
+        self.purpose == Purpose::Check && !self.never_ran
+    }
+
+    /// The command, or only its checks where they stand far into a long one.
+    pub fn command(&self) -> String {
+        let text = self.run.text.as_deref().unwrap_or_default();
+        checks::lost_checks(text, &text[..text.floor_char_boundary(SHOWN_BYTES)])
+            .unwrap_or_else(|| text.to_owned())
     }
 }
 
-/// The latest run of each failing command, newest first, until `most_checks` of them are checks.
+/// The latest run of each failure, newest first, until `most_checks` of them are checks.
 /// `filter` should keep to one checkout.
 pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Vec<Failure>> {
-    let commands = filter.only(|labels| labels.kind.is_command());
     let mut failures: Vec<Failure> = Vec::new();
-    let mut passed = Vec::new();
+    let mut later = Vec::new();
     let mut seen = HashSet::new();
+    let mut last_checked = None;
     let mut next: Option<Event> = None;
-    for run in Events::new(history, commands).take(DEPTH) {
+    for run in Events::new(history, filter.only(|labels| labels.kind.is_command())).take(DEPTH) {
         let run = run?;
         let Some(exit) = status_of(&run) else { continue };
         let is_typo = exit != 0 && is_typo(&run, next.as_ref());
-        let is_new = seen.insert((run.text.clone(), run.path.clone(), run.kind(), exit == 0));
-        if is_new && exit == 0 {
-            passed.push(line_of(&run));
-        } else if is_new && !is_typo {
-            add_unless_settled(&mut failures, &run, exit, &passed);
-            if failures.iter().filter(|failure| failure.is_check()).count() == most_checks {
-                break;
-            }
+        let run = &*next.insert(run);
+        let AgentRun { cause, passed, .. } = run.details();
+        if is_typo || !seen.insert((run.text.clone(), run.path.clone(), run.kind(), exit, cause.clone())) {
+            continue;
         }
-        next = Some(run);
+        let line = line_of(run);
+        let purpose = line.purpose();
+        // Nothing tells how a person's `pytest | tail` went.
+        if purpose == Purpose::Lookup && exit != 0
+            || run.kind() == Kind::Command && exit == 0 && line.hides_status()
+        {
+            continue;
+        }
+        let never_ran = purpose == Purpose::Check
+            && (NEVER_STARTED.contains(&exit) || cause.as_deref().is_some_and(checks::never_ran));
+        let is_put_right = never_ran && last_checked > Some(run.millis());
+        if purpose == Purpose::Check {
+            last_checked.get_or_insert(run.millis());
+        }
+        let attempt = Attempt::new(line, exit != 0, cause.as_deref(), passed.unwrap_or_default());
+        let repeated = failures
+            .iter_mut()
+            .find(|it| (&it.run.text, &it.run.path) == (&run.text, &run.path) && !it.never_ran);
+        match (repeated, attempt.still_failing(&later)) {
+            _ if is_put_right => {}
+            (Some(repeated), _) => repeated.cause = repeated.cause.take().or(cause),
+            (None, Some(purpose)) => {
+                let (run, line) = (run.clone(), line_of(run));
+                failures.push(Failure { run, exit, cause, edited_since: false, never_ran, line, purpose });
+            }
+            (None, None) => {}
+        }
+        if failures.iter().filter(|failure| failure.is_check()).count() == most_checks {
+            break;
+        }
+        if !never_ran {
+            later.push(attempt);
+        }
+    }
+    if !failures.is_empty() {
+        add_what_followed(history, filter, &mut failures)?;
     }
     Ok(failures)
 }
 
-fn add_unless_settled(failures: &mut Vec<Failure>, run: &Event, exit: i64, passed: &[CommandLine]) {
-    let line = line_of(run);
-    if line.purpose() == Purpose::Lookup || line.is_settled_by(passed) {
-        return;
-    }
-    let cause = run.details::<AgentRun>().cause;
-    // A later failure that took in this one says how things stand now.
-    match failures.iter_mut().find(|later| line.is_settled_by(std::slice::from_ref(&later.line))) {
-        Some(later) => later.cause = later.cause.take().or(cause),
-        None => failures.push(Failure { run: run.clone(), exit, cause, line }),
-    }
+fn add_what_followed(history: &History, filter: &Filter, failures: &mut Vec<Failure>) -> Result<()> {
+    let turns = Events::new(history, filter.of_kind(Kind::AgentTurn)).up_to(TURNS)?;
+    let since = Range::since(failures.last().map_or(0, |oldest| oldest.run.millis()));
+    let saved = Events::new(history, filter.of_kind(Kind::FileChange).within(since)).first()?;
+    let last_edit =
+        turns.iter().filter_map(last_edit).chain(saved.map(|save| save.millis() - OWN_WRITES_MS)).max();
+    failures.retain_mut(|failure| {
+        failure.edited_since = last_edit > Some(failure.run.millis());
+        let session = failure.run.details::<AgentRun>().session;
+        let latest = turns.iter().find(|turn| session.is_some() && turn.details::<Turn>().session == session);
+        let is_unanswered = latest.is_some_and(|turn| {
+            let Turn { outcome, ended, .. } = turn.details();
+            turn.millis() <= failure.run.millis() && outcome.is_none() && ended != Some(Ending::Answered)
+        });
+        !failure.never_ran || is_unanswered && !failure.edited_since
+    });
+    Ok(())
+}
+
+/// A turn that an earlier version stored has no steps, and its edits are known only to follow its start.
+fn last_edit(turn: &Event) -> Option<i64> {
+    let edit = turn.steps.iter().rfind(|step| matches!(step.act, Act::Edited { .. }));
+    let has_edited = turn.details::<Turn>().edited.is_some_and(|files| !files.is_empty());
+    edit.map(|step| step.at.instant().as_millisecond()).or(has_edited.then(|| turn.millis()))
 }
 
 /// The status of a run that passed or failed. Any other says nothing about the run before it: one that was

@@ -9,7 +9,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::brief::git::GitNow;
+use super::brief::git::{GitNow, UnpushedBranch};
 use super::brief::scope::{self, Worktree};
 use super::brief::{GIT_TIME, agent_name, ending_words};
 use super::describe::{LABEL_BYTES, NAME_BYTES, TEXT_BYTES};
@@ -59,7 +59,10 @@ pub struct LooseEnd {
     /// A merge, rebase or the like that was left open.
     pub operation: Option<String>,
     pub uncommitted: usize,
+    /// The commits on this branch and on `unpushed_branches`.
     pub unpushed: usize,
+    /// Those that no worktree has checked out.
+    pub unpushed_branches: Vec<UnpushedBranch>,
     pub stashes: usize,
 }
 
@@ -97,14 +100,15 @@ impl LooseEnd {
             .operation
             .as_ref()
             .map(|operation| format!("a {} left open", voice.show(operation, LABEL_BYTES)));
+        let on_other_branches: usize = self.unpushed_branches.iter().map(|branch| branch.commits).sum();
         let counts = [
             (self.uncommitted, "uncommitted file"),
-            (self.unpushed, "unpushed commit"),
+            (self.unpushed - on_other_branches, "unpushed commit"),
             (self.stashes, "stash"),
         ];
         let counted =
             counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
-        open.into_iter().chain(counted).collect()
+        open.into_iter().chain(counted).chain(UnpushedBranch::words(&self.unpushed_branches, voice)).collect()
     }
 
     fn text(&self, voice: &Voice, page: &Page) -> String {
@@ -325,8 +329,8 @@ fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) 
             stopped.filter(|stopped| stopped.was_cut_off() && Some(stopped.end) >= written).map(CutOff::from);
     }
     let Some(Worktree { checkout, .. }) = worktree else { return Ok(end) };
-    let time_left = deadline.and_then(|deadline| deadline.checked_duration_since(Instant::now()));
-    let git = match time_left.and_then(|time| GitNow::read(records, project, checkout, time)) {
+    let time_left = || deadline.and_then(|deadline| deadline.checked_duration_since(Instant::now()));
+    let git = match time_left().and_then(|time| GitNow::read(records, project, checkout, time)) {
         Some(live) => live,
         None => {
             let state = checkouts::event_at(history, &own.of_kind(Kind::GitState), latest.git_state)?;
@@ -335,9 +339,14 @@ fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) 
     };
     end.worktree = Some(checkout.root.clone());
     end.uncommitted = git.status.changed_count;
-    end.unpushed = git.unpushed;
-    // A repository's worktrees share its stashes, so they are told once.
-    end.stashes = if checkout.worktrees().first() == Some(checkout) { git.status.stashes } else { 0 };
+    // A repository's worktrees share its stashes and branches, so they are told once.
+    if checkout.worktrees().first() == Some(checkout) {
+        end.stashes = git.status.stashes;
+        let branches =
+            time_left().map(|time| UnpushedBranch::all(records, project, checkout, latest.work, time));
+        end.unpushed_branches = branches.unwrap_or_default();
+    }
+    end.unpushed = git.unpushed + end.unpushed_branches.iter().map(|branch| branch.commits).sum::<usize>();
     end.operation = git.status.operation;
     end.branch = git.status.branch;
     Ok(end)

@@ -2,9 +2,11 @@
 
 mod reach;
 mod run;
-mod vocabulary;
+pub(super) mod vocabulary;
 
-use self::run::{ProgramRun, without_launchers};
+pub(super) use self::run::ProgramRun;
+use self::run::without_launchers;
+pub(super) use self::vocabulary::Check;
 use crate::command_line::{Joint, SimpleCommand, launchers, split};
 
 /// A command that writes a whole file has said what it is long before this.
@@ -34,7 +36,7 @@ impl CommandLine {
         Self::parse_in(line, "")
     }
 
-    /// With the folder that it was run in, which matters only to what it [settles](Self::is_settled_by).
+    /// With the folder that it was run in, which matters only to what it settles.
     pub fn parse_in(line: &str, folder: &str) -> Self {
         let mut parsed = Self::default();
         parsed.add(&line[..line.floor_char_boundary(MOST_BYTES)], reach::join("", folder), MOST_SHELLS);
@@ -75,7 +77,7 @@ impl CommandLine {
     }
 
     /// Whether the line could end with status 0 although one of its checks failed.
-    pub(super) fn hides_status(&self) -> bool {
+    pub fn hides_status(&self) -> bool {
         let Some((_last, before)) = self.steps.split_last() else { return false };
         before.iter().skip_while(|step| !step.is_check()).any(|step| step.joint != Joint::And)
     }
@@ -100,40 +102,20 @@ impl CommandLine {
         self.purpose() == Purpose::Other && last_verb.is_some_and(|verb| GIT_OPERATIONS.contains(&verb))
     }
 
-    /// Whether this line's failure is history, now that the `later` lines have passed or failed in its place.
-    ///
-    /// Each of its checks must have been run again, alone or as part of a wider one. So `pytest -q` settles
-    /// `pytest -x a.py::t`, but not the other way round.
-    pub fn is_settled_by(&self, later: &[Self]) -> bool {
-        let later_steps = || later.iter().flat_map(Self::actions);
-        let is_settled = |failed: &ProgramRun| match &failed.reach {
-            Some(reach) => later_steps().flat_map(|later| &later.reach).any(|later| later.covers(reach)),
-            None => later_steps().any(|later| repeats(later, failed) || finishes(later, failed)),
+    /// Its checks and changes of folder, as a line of their own.
+    pub(super) fn checks_alone(&self) -> String {
+        let kept = self.steps.iter().filter(|step| step.is_check() || step.program == "cd");
+        let quoted = |word: &String| {
+            if word.contains([' ', '|', ';', '&', '(']) { format!("'{word}'") } else { word.clone() }
         };
-        // What comes before a check only prepares it. What `&&` runs after it may be what failed.
-        let last_is_suspect = self.purpose() != Purpose::Check || !self.hides_status();
-        let last = if last_is_suspect { self.actions().last() } else { None };
-        self.steps.iter().filter(|step| step.is_check()).chain(last).all(is_settled)
+        let written = |step: &ProgramRun| {
+            Vec::from_iter([&step.program].into_iter().chain(&step.arguments).map(quoted)).join(" ")
+        };
+        Vec::from_iter(kept.map(written)).join(" && ")
     }
 
-    fn actions(&self) -> impl Iterator<Item = &ProgramRun> {
+    pub(super) fn actions(&self) -> impl Iterator<Item = &ProgramRun> {
         self.steps.iter().filter(|step| !step.is_lookup)
-    }
-}
-
-fn repeats(later: &ProgramRun, failed: &ProgramRun) -> bool {
-    later.program == failed.program
-        && later.arguments == failed.arguments
-        && reach::is_within(&failed.folder, &later.folder)
-}
-
-/// `git rebase --continue` finishes a `git rebase` or a `git pull`, and any push that works makes up for one that did not.
-fn finishes(later: &ProgramRun, failed: &ProgramRun) -> bool {
-    match (later.git_verb(), failed.git_verb()) {
-        (Some("rebase" | "merge"), Some("pull"))
-        | (Some("commit"), Some("merge" | "cherry-pick" | "revert")) => true,
-        (Some(later), Some(failed)) => later == failed,
-        _ => false,
     }
 }
 

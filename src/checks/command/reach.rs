@@ -1,170 +1,125 @@
-//! How much of a project a check looks at, and whether one check looks at all that another did.
+//! How much of a project a check looks at, as far as its command line tells.
 
-use super::vocabulary::{self, Check};
+use super::vocabulary::OPTIONS_OF_PLACE;
 use crate::paths::foreign;
 
-/// Their value picks tests by name.
-const FILTERS: &[&str] = &[
-    "k",
-    "m",
-    "t",
-    "g",
-    "e",
-    "E",
-    "R",
-    "run",
-    "grep",
-    "filter",
-    "tests",
-    "Dtest",
-    "testNamePattern",
-    "test-name-pattern",
-];
-/// Their value picks a part of the project.
-const PARTS: &[&str] = &["p", "C", "pl", "package", "project", "prefix", "test", "bin", "manifest-path"];
-/// They leave something out, without a value.
+// An option is known by a word in its name, so that one entry serves many runners.
+/// Its value picks tests by name.
+const FILTERS: &[&str] =
+    &["k", "m", "t", "g", "e", "r", "run", "grep", "filter", "tests", "dtest", "pattern"];
+/// It leaves something out.
+#[rustfmt::skip]
 const NARROWING: &[&str] = &[
-    "lib",
-    "doc",
-    "bins",
-    "lf",
-    "last-failed",
-    "short",
-    "no-run",
-    "list",
-    "collect-only",
-    "co",
-    "dry-run",
-    "changed",
-    "onlyChanged",
-    "onlyFailures",
-    "DskipTests",
-    "Dmaven.test.skip",
+    "skip", "dskiptests", "ignore", "deselect", "exclude", "only", "list", "co", "dry", "changed", "lf",
+    "last", "shard", "short", "lib", "doc", "bins", "rev",
 ];
-/// They leave out what their value names.
-const EXCLUDING: &[&str] =
-    &["skip", "ignore", "deselect", "exclude", "exclude-task", "shard", "new-from-rev"];
-/// They take in what a plain run leaves out.
-const WIDENING: &[&str] =
-    &["tags", "build-tags", "features", "all-features", "ignored", "include-ignored", "race", "workspace"];
-/// Their value changes only how the result is shown or kept.
-const PRESENTING: &[&str] =
-    &["o", "tb", "color", "reporter", "format", "message-format", "logger", "verbosity", "coverprofile"];
+/// It takes in what a plain run leaves out.
+const WIDENING: &[&str] = &["tags", "features", "ignored", "race", "workspace"];
+/// The word after it picks nothing.
+#[rustfmt::skip]
+const SETTINGS: &[&str] = &[
+    "o", "tb", "color", "reporter", "format", "logger", "verbosity", "coverprofile", "config", "tags", "features",
+];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Reach {
-    program: String,
-    check: Check,
-    task: String,
     folder: String,
-    /// Files, folders, packages and tests' paths, each joined to the folder. Never empty.
+    /// Files, folders and packages, each joined to the folder. With none, it looks at the folder.
     places: Vec<String>,
-    filters: Vec<String>,
-    left_out: Vec<(String, String)>,
-    taken_in: Vec<(String, String)>,
+    /// Parts of tests' names, in lower case.
+    names: Vec<String>,
+    left_out: Vec<String>,
+    taken_in: Vec<String>,
+    /// Go takes in the packages below a folder only after `/...`.
+    is_shallow: bool,
 }
 
 impl Reach {
-    pub fn new(program: &str, arguments: &[String], folder: &str, check: Check, task: &str) -> Self {
-        let mut reach = Self {
-            program: program.to_owned(),
-            check,
-            task: task.to_owned(),
-            folder: folder.to_owned(),
-            places: Vec::new(),
-            filters: Vec::new(),
-            left_out: Vec::new(),
-            taken_in: Vec::new(),
-        };
-        let mut words = arguments.iter().map(String::as_str);
+    pub fn new(program: &str, arguments: &[String], folder: &str, task: &str) -> Self {
+        let mut reach = Self { folder: folder.to_owned(), is_shallow: program == "go", ..Self::default() };
+        let mut words = arguments.iter().map(String::as_str).filter(|word| *word != task);
         while let Some(word) = words.next() {
-            if let Some(option) = word.strip_prefix('-') {
-                reach.add_option(option.trim_start_matches('-'), &mut words);
-            } else if word != task && !is_setting(word) {
-                reach.places.push(join(folder, word));
+            let (option, attached) =
+                word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+            let is = |kind: &[&str]| option.to_lowercase().split(['-', '.']).any(|part| kind.contains(&part));
+            let mut value = || attached.or_else(|| words.next()).unwrap_or_default();
+            if !word.starts_with('-') {
+                reach.add_operand(word);
+            } else if is(NARROWING) || option == "--no-run" || option == "-c" && program == "go" {
+                reach.left_out.push(word.to_owned());
+            } else if is(WIDENING) {
+                let has_value = is(SETTINGS) && !is(&["all", "no"]);
+                reach.taken_in.push(if has_value { value() } else { word }.to_owned());
+            } else if is(SETTINGS) {
+                value();
+            } else if is(FILTERS) && !is(&["in", "with"]) || option == "--testNamePattern" {
+                reach.add_names(value());
+            } else if OPTIONS_OF_PLACE.contains(&option) {
+                reach.places.push(join(folder, value()));
             }
-        }
-        if reach.places.is_empty() {
-            reach.places.push(folder.to_owned());
         }
         reach
     }
 
-    fn add_option<'a>(&mut self, option: &'a str, rest: &mut impl Iterator<Item = &'a str>) {
-        let (name, attached) =
-            option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
-        let mut value = || attached.or_else(|| rest.next()).unwrap_or_default();
-        if FILTERS.contains(&name) {
-            self.filters.extend(value().split('|').map(String::from));
-        } else if PARTS.contains(&name) {
-            self.places.push(join(&self.folder, value()));
-        } else if NARROWING.contains(&name) || name == "c" && self.program == "go" {
-            self.left_out.push((name.to_owned(), String::new()));
-        } else if EXCLUDING.contains(&name) || name == "x" && self.program.starts_with("gradle") {
-            self.left_out.push((name.to_owned(), value().to_owned()));
-        } else if WIDENING.contains(&name) {
-            let has_value = name.ends_with("tags") || name == "features";
-            self.taken_in.push((name.to_owned(), if has_value { value().to_owned() } else { String::new() }));
-        } else if PRESENTING.contains(&name) {
-            value();
+    fn add_operand(&mut self, word: &str) {
+        let is_verb = matches!(word, "run" | "clean" | "check" | "discover" | "warnings");
+        if is_verb || word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit() || c == '+') {
+        } else if word.contains(['/', '\\', '.']) {
+            self.places.push(join(&self.folder, word));
+        } else {
+            self.add_names(word);
         }
     }
 
-    pub fn covers(&self, failed: &Self) -> bool {
-        // The project's own task for everything, as `test:ci`, sets the tags and features itself.
-        let is_everything =
-            self.check == Check::All || self.task.ends_with("ci") || self.task.ends_with("all");
-        let has_filter = |failed: &String| self.filters.iter().any(|filter| failed.contains(&**filter));
-        self.does_the_job_of(failed)
-            && self.left_out.iter().all(|part| failed.left_out.contains(part))
-            && (is_everything || failed.taken_in.iter().all(|part| self.taken_in.contains(part)))
-            && (self.filters.is_empty()
-                || !failed.filters.is_empty() && failed.filters.iter().all(has_filter))
-            && failed.places.iter().all(|place| self.places.iter().any(|own| self.holds(own, place)))
+    fn add_names(&mut self, pattern: &str) {
+        let names = pattern.split('|').map(|name| name.trim_matches(['^', '$', '(', ')', '.', '*']));
+        self.names.extend(names.map(str::to_lowercase));
     }
 
-    fn does_the_job_of(&self, failed: &Self) -> bool {
-        let is_same_program = self.program.trim_end_matches('w') == failed.program.trim_end_matches('w')
-            || [self, failed].iter().all(|reach| vocabulary::NODE_RUNNERS.contains(&&*reach.program));
-        // `test` and `test:ci` are the whole suite, but `test:unit` is a part of it.
-        let (name, variant) = self.task.split_once([':', '-']).unwrap_or((&self.task, ""));
-        let is_whole_task =
-            matches!(variant, "" | "ci" | "all") && !matches!(name, "fmt" | "format" | "bench" | "e2e");
-        let is_same_check = self.check == failed.check || self.check == Check::All;
-        if is_same_program {
-            // Tests that ran were compiled, where one tool does both.
-            let compiles = self.check == Check::Test && !vocabulary::NODE_RUNNERS.contains(&&*self.program);
-            let is_compiled =
-                compiles && failed.check == Check::Build || self.program == "cargo" && failed.task == "check";
-            let is_wider_task =
-                matches!(variant, "ci" | "all") || self.check == Check::All || name == "nextest";
-            let is_plain_test = name == "test" && matches!(&*failed.task, "t" | "nextest");
-            return self.task == failed.task
-                || is_whole_task && (is_compiled || is_plain_test || is_wider_task && is_same_check);
-        }
-        let may_run_it = vocabulary::TASK_RUNNERS.contains(&&*self.program)
-            || vocabulary::NODE_RUNNERS.contains(&&*self.program)
-                && vocabulary::NODE_TOOLS.contains(&&*failed.program);
-        let is_compiled = self.check == Check::Test
-            && failed.check == Check::Build
-            && vocabulary::RUN_STARTS_PROGRAM.contains(&&*failed.program);
-        may_run_it && is_whole_task && (is_same_check || is_compiled)
+    /// Whether it leaves out no more than `failed` did, and picks `test`, or else all the names that `failed` picked.
+    pub fn spares_nothing(&self, failed: &Self, test: &str) -> bool {
+        let are_picked = |texts: &[String]| !texts.is_empty() && texts.iter().all(|text| self.picks(text));
+        self.left_out.iter().all(|part| failed.left_out.contains(part))
+            && (self.names.is_empty()
+                || self.picks(test)
+                || are_picked(&failed.names)
+                || are_picked(&failed.places))
     }
 
-    /// Go takes in the packages below a folder only after `/...`.
-    fn holds(&self, own: &str, place: &str) -> bool {
+    pub fn takes_in_as_much(&self, failed: &Self) -> bool {
+        failed.taken_in.iter().all(|part| self.taken_in.contains(part))
+    }
+
+    /// Whether one of its names picks that of a test or a file.
+    pub fn picks(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.names.iter().any(|part| name.contains(part))
+    }
+
+    pub fn holds_all_of(&self, failed: &Self) -> bool {
+        failed.looks_at().iter().all(|place| self.looks_at().iter().any(|own| self.is_in(place, own)))
+    }
+
+    /// Whether it looks at a file, a package or a test that the output of `failed` named.
+    pub fn holds(&self, named: &str, failed: &Self) -> bool {
+        let place = join(&failed.folder, named);
+        // A tool may print more of a path than it was given: a module's name before a package, or a root.
+        let ends_it = |own: &str| {
+            own.strip_prefix(&self.folder).is_some_and(|end| !end.is_empty() && place.ends_with(end))
+        };
+        self.looks_at().iter().any(|own| self.is_in(&place, own) || ends_it(own.trim_end_matches("/...")))
+    }
+
+    fn looks_at(&self) -> &[String] {
+        if self.places.is_empty() { std::slice::from_ref(&self.folder) } else { &self.places }
+    }
+
+    fn is_in(&self, place: &str, own: &str) -> bool {
         match own.strip_suffix("/...") {
             Some(folder) => is_within(place, folder),
-            None => own == place || self.program != "go" && is_within(place, own),
+            None => own == place || !self.is_shallow && is_within(place, own),
         }
     }
-}
-
-/// A number or a length of time, a variable, or a verb that picks nothing.
-fn is_setting(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_digit() || c == '+')
-        || word.contains('=')
-        || matches!(word, "run" | "clean" | "check" | "discover" | "warnings")
 }
 
 /// `path` as seen from `folder`, with `/` between its parts and without `.` or `..`.

@@ -1,6 +1,6 @@
 //! One program's run within a command line, and what it is for.
 
-use super::reach::Reach;
+use super::reach::{self, Reach};
 use super::vocabulary::{self, Check};
 use crate::command_line::launchers::{self, unversioned_name};
 use crate::command_line::{Joint, program_name};
@@ -15,7 +15,10 @@ pub struct ProgramRun {
     pub folder: String,
     pub is_lookup: bool,
     /// `None` if it is no check.
-    pub reach: Option<Reach>,
+    pub check: Option<Check>,
+    /// What a runner was asked for, such as `test:ci`. A program that is a check itself has none.
+    pub task: String,
+    pub reach: Reach,
 }
 
 impl ProgramRun {
@@ -24,12 +27,42 @@ impl ProgramRun {
         let is_lookup = vocabulary::is_lookup(&name, &Vec::from_iter(operands(arguments).take(2)))
             || arguments.iter().any(|word| word == "--version" || word == "--help");
         let check = if is_lookup { None } else { check_of(&name, arguments) };
-        let reach = check.map(|(check, task)| Reach::new(&program, arguments, folder, check, task));
-        Self { program, arguments: arguments.to_vec(), joint, folder: folder.to_owned(), is_lookup, reach }
+        let (check, task) = check.map_or((None, ""), |(check, task)| (Some(check), task));
+        let reach = Reach::new(&program, arguments, folder, task);
+        // A task finds the same things when it also mends some of them.
+        let task = task.trim_end_matches(":fix").trim_end_matches("-fix");
+        let (arguments, folder, task) = (arguments.to_vec(), folder.to_owned(), task.to_owned());
+        Self { program, arguments, joint, folder, is_lookup, check, task, reach }
     }
 
     pub fn is_check(&self) -> bool {
-        self.reach.is_some()
+        self.check.is_some()
+    }
+
+    /// `test` and `test:ci` are the whole suite, but `test:e2e` is a part of it.
+    pub fn is_whole_task(&self) -> bool {
+        let (name, variant) = self.task.split_once([':', '-']).unwrap_or((&self.task, ""));
+        matches!(variant, "" | "ci" | "all" | "run" | "check" | "types" | "coverage")
+            && !matches!(name, "bench" | "e2e")
+    }
+
+    /// Whether it is the project's own task for everything, as `test:ci`.
+    pub fn is_everything(&self) -> bool {
+        self.check == Some(Check::All) || self.task.ends_with("ci") || self.task.ends_with("all")
+    }
+
+    /// Whether it does again what `failed` did. `git rebase --continue` finishes a `git rebase` or a `git pull`, and
+    /// any push makes up for one that did not work.
+    pub fn makes_up_for(&self, failed: &Self) -> bool {
+        match (self.git_verb(), failed.git_verb()) {
+            (Some("rebase" | "merge"), Some("pull"))
+            | (Some("commit"), Some("merge" | "cherry-pick" | "revert")) => true,
+            (Some(later), Some(failed)) => later == failed,
+            _ => {
+                (&self.program, &self.arguments) == (&failed.program, &failed.arguments)
+                    && reach::is_within(&failed.folder, &self.folder)
+            }
+        }
     }
 
     /// Git's subcommand, such as `rebase`.
@@ -78,7 +111,7 @@ fn tool_run_by(words: &[String]) -> Option<&[String]> {
     Some(&arguments[candidates.position(is_tool)?..])
 }
 
-/// The check, and the task that a runner was asked for, such as `test:ci`. A program that is a check itself has none.
+/// The check, and its task.
 fn check_of<'a>(program: &str, arguments: &'a [String]) -> Option<(Check, &'a str)> {
     if vocabulary::is_runner(program) {
         task_of(program, arguments)
@@ -97,6 +130,7 @@ fn task_of<'a>(runner: &str, arguments: &'a [String]) -> Option<(Check, &'a str)
         match (Check::of_task(word), word) {
             // `npm ci` installs, and `npm run ci` checks.
             (_, "ci") if runner == "npm" && !has_other_task => return None,
+            (_, "check") if runner == "cargo" => return Some((Check::Build, word)),
             (Some(check), _) => return Some((check, word)),
             (None, "t") if !has_other_task => return Some((Check::Test, word)),
             (None, "install" | "package") if matches!(runner, "mvn" | "mvnw") => {

@@ -6,6 +6,7 @@ pub enum Check {
     Test,
     Build,
     Lint,
+    Format,
     /// A task such as `ci` or `verify`, which may do any of them.
     All,
 }
@@ -17,7 +18,8 @@ impl Check {
                 Self::Test
             }
             "build" | "compile" | "assemble" | "typecheck" => Self::Build,
-            "lint" | "clippy" | "vet" | "fmt" | "format" | "analyze" | "check" | "checks" => Self::Lint,
+            "lint" | "clippy" | "vet" | "analyze" | "check" | "checks" => Self::Lint,
+            "fmt" | "format" => Self::Format,
             "ci" | "verify" | "validate" | "precommit" => Self::All,
             _ => return None,
         })
@@ -47,18 +49,16 @@ impl Check {
 #[rustfmt::skip]
 const TESTERS: &[&str] = &[
     "ava", "bats", "behave", "ctest", "cypress", "gotestsum", "ginkgo", "jasmine", "jest", "karma", "mocha",
-    "nose", "nox", "pest", "phpunit", "prove", "py.test", "pytest", "rspec", "tox", "unittest", "vitest",
+    "invoke-pester", "nose", "nox", "pest", "phpunit", "prove", "py.test", "pytest", "rspec", "tox", "unittest", "vitest",
 ];
 #[rustfmt::skip]
 const COMPILERS: &[&str] = &[
     "c++", "cc", "clang", "clang++", "csc", "esbuild", "g++", "gcc", "gfortran", "ghc", "javac", "kotlinc",
     "nvcc", "py_compile", "rustc", "scalac", "swiftc", "tsc", "vue-tsc", "webpack",
 ];
-#[rustfmt::skip]
-const LINTERS: &[&str] = &[
-    "biome", "black", "clang-tidy", "flake", "gofmt", "isort", "mypy", "phpstan", "pre-commit", "prettier",
-    "pyright", "rubocop", "ruff", "rustfmt",
-];
+const LINTERS: &[&str] =
+    &["biome", "clang-tidy", "flake", "mypy", "phpstan", "pre-commit", "pyright", "rubocop", "ruff"];
+const FORMATTERS: &[&str] = &["black", "gofmt", "isort", "prettier", "rustfmt"];
 
 /// The check that a well-known program is, whatever its arguments.
 pub fn check_of_program(program: &str) -> Option<Check> {
@@ -72,6 +72,8 @@ pub fn check_of_program(program: &str) -> Option<Check> {
         Some(Check::Test)
     } else if COMPILERS.contains(&program) || program.ends_with("-gcc") {
         Some(Check::Build)
+    } else if FORMATTERS.contains(&program) {
+        Some(Check::Format)
     } else {
         (LINTERS.contains(&program) || is_linter_by_name).then_some(Check::Lint)
     }
@@ -82,9 +84,6 @@ pub const BUILD_TOOLS: &[&str] = &["make", "gmake", "ninja", "cmake", "msbuild",
 /// Their tasks may run a tool of any language.
 pub const TASK_RUNNERS: &[&str] = &["make", "gmake", "just", "mise", "task", "mage"];
 pub const NODE_RUNNERS: &[&str] = &["npm", "pnpm", "yarn", "bun", "turbo", "nx", "lerna"];
-/// The tools that a task of those runs.
-pub const NODE_TOOLS: &[&str] =
-    &["jest", "vitest", "mocha", "ava", "node", "tsc", "vue-tsc", "eslint", "biome"];
 /// Their `run` starts the user's program, not a task.
 pub const RUN_STARTS_PROGRAM: &[&str] =
     &["cargo", "go", "dotnet", "swift", "deno", "zig", "dart", "flutter", "bazel"];
@@ -102,9 +101,44 @@ pub fn is_runner(program: &str) -> bool {
         .any(|list| list.contains(&program))
 }
 
+/// Whether its tasks are the project's own scripts, which may run any tool.
+pub fn runs_scripts(program: &str) -> bool {
+    TASK_RUNNERS.contains(&program) || NODE_RUNNERS.contains(&program)
+}
+
+/// The extensions of the files that a program checks, if it is one of several for its language.
+pub fn language_of(program: &str) -> &'static [&'static str] {
+    const SCRIPTS: &[&str] = &["js", "jsx", "mjs", "ts", "tsx", "vue"];
+    match program {
+        "jest" | "vitest" | "mocha" | "ava" | "node" | "tsc" | "vue-tsc" | "eslint" | "biome"
+        | "prettier" => SCRIPTS,
+        _ if NODE_RUNNERS.contains(&program) => SCRIPTS,
+        "pytest" | "py.test" | "unittest" | "tox" | "nox" | "manage.py" => &["py"],
+        "go" | "gotestsum" => &["go"],
+        "cargo" | "cross" => &["rs"],
+        "rspec" | "rake" | "rails" => &["rb"],
+        "phpunit" | "pest" | "composer" | "artisan" => &["php"],
+        _ => &[],
+    }
+}
+
 /// Their value is a folder, a file or a package, which would otherwise be taken for the task.
-pub const OPTIONS_OF_PLACE: &[&str] =
-    &["-C", "-c", "-f", "-pl", "--filter", "--prefix", "--cwd", "--dir", "--workspace", "--manifest-path"];
+pub const OPTIONS_OF_PLACE: &[&str] = &[
+    "-C",
+    "-c",
+    "-f",
+    "-p",
+    "-pl",
+    "--package",
+    "--project",
+    "--test-dir",
+    "--filter",
+    "--prefix",
+    "--cwd",
+    "--dir",
+    "--workspace",
+    "--manifest-path",
+];
 
 #[rustfmt::skip]
 const LOOKUPS: &[&str] = &[

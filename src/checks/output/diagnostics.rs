@@ -5,7 +5,7 @@ use super::location;
 
 /// What compilers and linters report, without their warnings.
 pub fn all(lines: &[String]) -> impl Iterator<Item = ErrorLine<'_>> {
-    let readers: [ErrorRule; 3] = [in_one_line, with_arrow, under_file];
+    let readers: [ErrorRule; 4] = [in_one_line, with_arrow, under_file, under_rule];
     (0..lines.len()).filter_map(move |line| readers.iter().find_map(|read| read(lines, line)))
 }
 
@@ -14,7 +14,7 @@ fn in_one_line(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     let location = location::find_own(&lines[line])?;
     let message = location.after.trim_start_matches([':', ' ', '-']);
     let is_error = match location.before {
-        "[ERROR] " | "e: " | "[error] " | "vet: " => true,
+        "[ERROR] " | "e: " | "[error] " | "vet: " | "error - " | "Error: " => true,
         // Without a column, it is what a Go test has logged.
         "" if !location.has_column && location.place.contains(".go:") => false,
         "" if message.starts_with("error") || message.starts_with("fatal error") => true,
@@ -35,10 +35,13 @@ fn in_one_line(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     is_error.then_some(ErrorLine { place: None, message, line })
 }
 
-/// A message, and `--> src/lib.rs:8:27` below it: rustc and Ruff.
+/// A message, and `--> src/lib.rs:8:27` below it: rustc, Ruff and Oxlint.
 fn with_arrow(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
-    let location = location::find_own(lines.get(line + 1)?.strip_prefix("--> ")?)?;
-    let is_remark = ["warning", "note", "help", "= ", "|"].iter().any(|word| lines[line].starts_with(word));
+    let below = lines.get(line + 1)?;
+    let location =
+        location::find_own(["--> ", "╭─[", ",-["].iter().find_map(|arrow| below.strip_prefix(arrow))?)?;
+    let is_remark =
+        ["warning", "note", "help", "= ", "|", "⚠", "! "].iter().any(|word| lines[line].starts_with(word));
     (!is_remark).then(|| ErrorLine::of_line(lines, line).placed(Some(location)))
 }
 
@@ -54,6 +57,26 @@ fn under_file(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     if !message.starts_with("error") && !message.starts_with("Error:") {
         return None;
     }
+    // A filter may have taken the file's line.
     let file = lines[..line].iter().rfind(|line| position_in(line).is_none());
-    Some(ErrorLine { place: file.map(|file| format!("{file}:{position}")), message, line })
+    let file = file.filter(|file| file.contains('.') && !file.starts_with(['$', '>']));
+    Some(ErrorLine {
+        place: Some(file.map_or(position.to_owned(), |file| format!("{file}:{position}"))),
+        message,
+        line,
+    })
+}
+
+/// `cart.ts:3:1 lint/style/useConst ━━━`, and `× …` below it: Biome.
+fn under_rule(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
+    ruled(lines, line, "× ")
+}
+
+/// A message that begins with `sign`, below a heading with its file.
+pub fn ruled<'a>(lines: &'a [String], line: usize, sign: &str) -> Option<ErrorLine<'a>> {
+    let heading =
+        lines[line].strip_suffix('━')?.trim_end_matches(['━', ' ']).trim_end_matches(" FIXABLE").trim_end();
+    let message = lines.get(line + 1)?.strip_prefix(sign)?;
+    let (place, _rule) = heading.trim_start_matches("at ").split_once(' ')?;
+    Some(ErrorLine { place: Some(place.to_owned()), message, line })
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::failing_tests::of_maven_summary;
 use super::location::{self, Location};
+use super::{diagnostics, verdict};
 
 /// How far from its message an error's location is looked for.
 const NEARBY_LINES: usize = 60;
@@ -41,7 +42,11 @@ const ERROR_WORDS: [&[&str]; 2] = [
 /// A warning, an echoed command or a test's name may hold those words too.
 const HARMLESS_OPENINGS: [&str; 8] = ["warning", "$ ", "--- pass", "=== ", "ok ", "test ", "✓", "pass"];
 /// They say that something failed, and not what.
-const AFTERMATH: [&str; 6] = ["task failed", "ld returned", ": *** [", "build fail", "npm error", "0 errors"];
+#[rustfmt::skip]
+const AFTERMATH: &[&str] = &[
+    "task failed", "ld returned", ": *** [", "build fail", "npm error", "0 errors", "exited with code",
+    "elifecycle", "err_pnpm_recursive", "while running checks",
+];
 
 pub struct ErrorLine<'a> {
     /// Where the message does not hold it.
@@ -103,22 +108,51 @@ pub fn of_test(lines: &[String], from: usize) -> Option<ErrorLine<'_>> {
         .or_else(|| first_of(&[rust_panic, pytest_error, under_heading, exception, located], lines, from))
         // The start of the output may be missing, and with it the line that opened the test's report.
         .or_else(|| first_of(&[rust_panic, pytest_error], lines, 0))
-        .or_else(|| first_of(&[summary, labelled, any_location], lines, from))
+        .or_else(|| first_of(&[summary, labelled, under_number, any_location], lines, from))
+        // Bun and CTest name a test after its error.
+        .or_else(|| first_of(&[labelled, exception, any_location], lines, 0))
 }
 
 /// The general rule: a crash, else the first line that speaks of an error, else the last line.
 pub fn of_program(lines: &[String]) -> Option<ErrorLine<'_>> {
     let says = |words: &[&str], line: &String| {
-        let line = line.to_lowercase();
-        words.iter().any(|word| line.contains(word))
-            && !AFTERMATH.iter().any(|words| line.contains(words))
-            && !HARMLESS_OPENINGS.iter().any(|opening| line.starts_with(opening))
+        let lower = line.to_lowercase();
+        words.iter().any(|word| lower.contains(word))
+            && !AFTERMATH.iter().any(|words| lower.contains(words))
+            && !HARMLESS_OPENINGS.iter().any(|opening| lower.starts_with(opening))
+            && line != "FAIL"
+            && !is_source(line)
+            && !verdict::counts_failures(line)
     };
     let spoken = || ERROR_WORDS.iter().find_map(|words| lines.iter().position(|line| says(words, line)));
-    first_of(&[rust_panic, pytest_error, under_heading, exception], lines, 0)
+    let summed_up = || lines.iter().rposition(|line| verdict::counts_failures(line));
+    verdict::misfire(lines)
+        .map(|line| ErrorLine::of_line(lines, line))
+        .or_else(|| first_of(&[rust_panic, pytest_error, under_heading, exception, ruled_warning], lines, 0))
         .or_else(|| Some(ErrorLine::of_line(lines, spoken()?)))
-        .or_else(|| first_of(&[located], lines, 0))
-        .or_else(|| Some(ErrorLine::of_line(lines, lines.len().checked_sub(1)?)))
+        .or_else(|| first_of(&[warning, located, any_location], lines, 0))
+        .or_else(|| Some(ErrorLine::of_line(lines, summed_up().or(lines.len().checked_sub(1))?)))
+}
+
+/// A line of an excerpt. Most tools set it off by its number and a bar.
+fn is_source(line: &str) -> bool {
+    let is_call =
+        line.ends_with(')') && line.split_once('(').is_some_and(|(name, _)| !name.contains([' ', ':']));
+    is_call
+        || line.ends_with([';', '{'])
+        || line
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ' || c == '>')
+            .starts_with(['|', '│'])
+}
+
+/// A linter may be set to fail on these.
+fn warning(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
+    let is_warning = ["warn", "[warn]", "⚠"].iter().any(|sign| lines[line].starts_with(sign));
+    is_warning.then(|| ErrorLine::of_line(lines, line).with_trace(lines))
+}
+
+fn ruled_warning(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
+    diagnostics::ruled(lines, line, "! ")
 }
 
 /// Go prints a test's log and its errors alike: below `--- FAIL`, or with `-v` below `=== RUN`.
@@ -193,7 +227,14 @@ fn summary(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
 }
 
 fn any_location(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
-    location::find_own(&lines[line]).map(|_| ErrorLine::of_line(lines, line))
+    let is_placed = location::find_own(&lines[line]).is_some() && !is_source(&lines[line]);
+    is_placed.then(|| ErrorLine::of_line(lines, line))
+}
+
+/// `1) CartTest::testAdds`, and the message below it: PHPUnit, RSpec and Minitest.
+fn under_number(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
+    let is_heading = lines[line].starts_with("1) ") && line + 1 < lines.len();
+    is_heading.then(|| ErrorLine::of_line(lines, line + 1).with_trace(lines))
 }
 
 /// Jest, Vitest, dotnet and Gradle put the message right below a heading.

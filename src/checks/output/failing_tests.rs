@@ -2,6 +2,7 @@
 
 /// More than this are only counted as far as they are found by then.
 const MOST_NAMES: usize = 200;
+const MOST_SUITES: usize = 6;
 
 /// A line that names a failing test.
 struct FailureMark {
@@ -54,6 +55,7 @@ const MARKS: &[FailureMark] = &[
     mark("✕ ", ""),
     mark("FAIL ", "").holding(" > "),
     mark("(fail) ", " ["),
+    mark("(fail) ", ""),
     mark("× ", "").doubtful(),
     mark("● ", "").doubtful(),
     mark("✖ ", "").holding("ms)").doubtful(),
@@ -65,9 +67,14 @@ const MARKS: &[FailureMark] = &[
     mark("failed ", " (").holding("_").doubtful(),
     // CTest, GoogleTest, the Test Anything Protocol and RSpec.
     mark("", " (Failed)").holding(" - "),
+    mark("", " (Subprocess aborted)").holding(" - "),
+    mark("", " (SEGFAULT)").holding(" - "),
     mark("[  FAILED  ] ", " (").holding("."),
     mark("not ok ", ""),
     mark("rspec ./", "").holding(" # "),
+    // Minitest and Pester.
+    mark("", " [").holding("#test_"),
+    mark("[-] ", "").holding("ms"),
 ];
 
 #[derive(Default)]
@@ -93,8 +100,13 @@ pub fn find(lines: &[String]) -> FailingTests<'_> {
         else {
             continue;
         };
-        let name = tidy(name);
-        if name.is_empty() || name == "Console" {
+        // Mocha's report has a test's suites first, each on a line of its own, and a colon after its name.
+        let is_report =
+            numbered(line).is_some() && lines[..index].iter().any(|line| line.ends_with(" failing"));
+        let below = || lines[index..].iter().take(MOST_SUITES).find_map(|line| line.strip_suffix(':'));
+        let name =
+            tidy(if is_report { below().map_or(name, |own| numbered(own).unwrap_or(own)) } else { name });
+        if name.is_empty() || name == "Console" || name.ends_with("while running checks.") {
             continue;
         }
         first_line.get_or_insert(index);
@@ -102,6 +114,11 @@ pub fn find(lines: &[String]) -> FailingTests<'_> {
     }
     let is_certain = !certain.is_empty();
     FailingTests { names: if is_certain { certain } else { doubtful }, first_line, is_certain }
+}
+
+/// Go names the package of each failing test apart: `FAIL  shop/cart  0.1s`.
+pub fn packages(lines: &[String]) -> Vec<&str> {
+    lines.iter().filter_map(|line| line.strip_prefix("FAIL\t")?.split_whitespace().next()).collect()
 }
 
 fn name_in(line: &str) -> Option<(&str, bool)> {
@@ -151,7 +168,7 @@ fn numbered(line: &str) -> Option<&str> {
 }
 
 /// Without a number before it, or the time that it took.
-fn tidy(name: &str) -> &str {
+pub fn tidy(name: &str) -> &str {
     let numbered = name.split_once(" - ").filter(|(number, _)| number.parse::<u32>().is_ok());
     let name = numbered.map_or(name, |(_, name)| name).trim();
     let Some(timed) = name.strip_suffix("ms)").or(name.strip_suffix("ms")) else { return name };

@@ -38,6 +38,7 @@ pub struct Location<'a> {
     pub before: &'a str,
     pub after: &'a str,
     pub has_column: bool,
+    file: &'a str,
 }
 
 /// The first location in a line, unless it is in somebody else's code.
@@ -45,6 +46,16 @@ pub fn find_own(line: &str) -> Option<Location<'_>> {
     let location = line.match_indices('.').find_map(|(dot, _)| with_extension_at(line, dot))?;
     let frame = &line[..line.len() - location.after.len()];
     (!FOREIGN.iter().any(|mark| frame.contains(mark))).then_some(location)
+}
+
+/// The file that an error's line is about: that of its location, or a bare one at its start.
+pub fn file_in(line: &str) -> Option<&str> {
+    let bare = || {
+        line.split_once(": ")
+            .map(|(file, _)| file)
+            .filter(|file| file.contains('.') && file.contains('/') && !file.contains(' '))
+    };
+    find_own(line).map(|location| location.file).or_else(bare)
 }
 
 fn with_extension_at(line: &str, dot: usize) -> Option<Location<'_>> {
@@ -73,7 +84,11 @@ fn with_extension_at(line: &str, dot: usize) -> Option<Location<'_>> {
     let path_end = dot + 1 + extension_length;
     let end = path_end + separator.len() + length;
     let is_boundary = |c: char| {
-        if separator == PYTHON { c == '"' } else { matches!(c, ' ' | '\t' | '(' | '"' | '\'' | '<' | '=') }
+        if separator == PYTHON {
+            c == '"'
+        } else {
+            matches!(c, ' ' | '\t' | '(' | '"' | '\'' | '<' | '=' | '[')
+        }
     };
     let start = line[..dot].rfind(is_boundary).map_or(0, |boundary| boundary + 1);
     let place = match separator {
@@ -86,6 +101,7 @@ fn with_extension_at(line: &str, dot: usize) -> Option<Location<'_>> {
         before: &line[..start],
         after: &line[end..],
         has_column,
+        file: &line[start..path_end],
     })
 }
 

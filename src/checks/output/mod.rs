@@ -1,13 +1,17 @@
 //! A command's output, read for whether it failed and why.
 
+mod culprits;
 mod diagnostics;
 mod errors;
 mod failing_tests;
 mod location;
+pub mod passes;
 mod verdict;
 
 use std::borrow::Cow;
 
+pub use self::culprits::Culprits;
+pub use self::verdict::is_misfire;
 use crate::text::one_line;
 
 /// This much is read of each end. The first error is near the start, and the summary is at the end.
@@ -15,8 +19,9 @@ const END_BYTES: usize = 256 * 1024;
 const LINE_BYTES: usize = 4096;
 const CAUSE_BYTES: usize = 500;
 const CAUSE_LINES: usize = 3;
-const NAMES_BYTES: usize = 220;
 const ERROR_BYTES: usize = 320;
+const OTHER_BYTES: usize = 200;
+const MOST_DIAGNOSTICS: usize = 200;
 /// A line that is cut shorter than this says nothing.
 const LEAST_USEFUL_BYTES: usize = 30;
 
@@ -59,23 +64,47 @@ impl CommandOutput {
         failing_tests::find(&self.lines).is_certain || verdict::is_failure(&self.lines)
     }
 
+    /// Whether one of its last `lines` speaks of a pass, as every test runner does at its end.
+    pub fn shows_pass(&self, lines: usize) -> bool {
+        self.lines.iter().rev().take(lines).any(|line| verdict::is_pass(line))
+    }
+
+    /// Whether a tool says at once that it cannot do what it was asked.
+    pub fn shows_misfire(&self) -> bool {
+        verdict::misfire(&self.lines).is_some()
+    }
+
+    pub fn passed(&self) -> Vec<u32> {
+        passes::hashes(&self.lines)
+    }
+
     pub fn cause(&self, mask: &dyn Fn(&str) -> Cow<str>) -> Option<String> {
         let tests = failing_tests::find(&self.lines);
-        let mut diagnostics = diagnostics::all(&self.lines);
-        let first = match tests.first_line {
+        let diagnostics: Vec<_> =
+            diagnostics::all(&self.lines).map(|error| error.to_string()).take(MOST_DIAGNOSTICS).collect();
+        // Other text may look like a test's name, and a linter's own words are surer than that.
+        let first = match tests.first_line.filter(|_| tests.is_certain || diagnostics.is_empty()) {
             Some(from) => errors::of_test(&self.lines, from),
-            None => diagnostics.next().or_else(|| errors::of_program(&self.lines)),
+            None => diagnostics::all(&self.lines).next().or_else(|| errors::of_program(&self.lines)),
         };
-        let mut lines = Vec::from_iter(list_names(&tests.names, mask));
-        if let Some(error) = &first {
-            lines.push(one_line(&mask(&error.to_string()), ERROR_BYTES));
-        }
-        // One package may fail to build while another's tests fail.
+        let names = if tests.is_certain || diagnostics.is_empty() { &tests.names[..] } else { &[] };
+        let mut lines =
+            Vec::from_iter(culprits::of_tests(names, &failing_tests::packages(&self.lines), mask));
         let first_text = first.as_ref().map(ToString::to_string);
-        let others =
-            diagnostics.map(|other| other.to_string()).filter(|other| Some(other) != first_text.as_ref());
+        lines.extend(first_text.iter().map(|error| one_line(&mask(error), ERROR_BYTES)));
         let particulars = first.as_ref().and_then(|error| error.particulars(&self.lines));
-        lines.extend(particulars.into_iter().chain(others.take(1)).map(|line| mask(&line).into_owned()));
+        // One package may fail to build while another's tests fail.
+        let other = diagnostics.iter().find(|other| Some(*other) != first_text.as_ref());
+        lines.extend(particulars.iter().chain(other).take(1).map(|line| one_line(&mask(line), OTHER_BYTES)));
+        let mut files: Vec<_> = diagnostics.iter().filter_map(|error| location::file_in(error)).collect();
+        files.dedup();
+        files.retain(|file| !lines.iter().any(|line| line.contains(file)));
+        if let Some(files) = culprits::of_files(&files, mask) {
+            // The list comes before a second error that leaves no room for it.
+            let is_full =
+                lines.iter().map(String::len).sum::<usize>() + files.len() + CAUSE_LINES > CAUSE_BYTES;
+            lines.insert(if is_full && names.is_empty() { 1 } else { lines.len() }, files);
+        }
         Some(fit(&lines)).filter(|cause| !cause.is_empty())
     }
 }
@@ -102,29 +131,18 @@ fn without_prefix(line: &str) -> &str {
             let rest = rest.trim_start_matches(':').trim_start();
             rest.strip_prefix("[INFO]").map_or(rest, str::trim_start)
         }
-        // Turborepo and pnpm: `web:test: `.
         _ => match line.split_once(": ") {
-            Some((name, rest))
-                if name.ends_with(":test") || name.ends_with(":lint") || name.ends_with(":build") =>
-            {
-                rest.trim_start()
-            }
+            Some((name, rest)) if is_task(name) => rest.trim_start(),
             _ => line,
         },
     }
 }
 
-fn list_names(names: &[&str], mask: &dyn Fn(&str) -> Cow<str>) -> Option<String> {
-    let (first, rest) = names.split_first()?;
-    let mut line = format!("failed: {}", one_line(&mask(first), NAMES_BYTES - LEAST_USEFUL_BYTES));
-    for (listed, name) in rest.iter().enumerate() {
-        let name = mask(name);
-        if line.len() + name.len() > NAMES_BYTES {
-            return Some(format!("{line} and {} more", rest.len() - listed));
-        }
-        line.extend([", ", &name]);
-    }
-    Some(line)
+/// Turborepo writes `web:test`, and pnpm and Bun `apps/web test`.
+fn is_task(prefix: &str) -> bool {
+    let Some((package, task)) = prefix.split_once([':', ' ']) else { return false };
+    let is_package = package.contains('/') && !package.contains('.') || !prefix.contains([' ', '.']);
+    is_package && ["test", "lint", "build", "typecheck"].contains(&task)
 }
 
 fn fit(lines: &[String]) -> String {

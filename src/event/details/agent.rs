@@ -180,4 +180,6 @@ pub struct AgentRun {
     pub turn: Option<String>,
     /// A few lines of a failure's output.
     pub cause: Option<String>,
+    /// Short hashes of the tests, files and packages that its output showed passing.
+    pub passed: Option<Vec<u32>>,
 }

@@ -94,7 +94,9 @@ impl Recorder {
                 command.text = command.text.map(|text| wording::command(&self.gate.mask(&text)));
                 command.edit_details(|run: &mut AgentRun| {
                     run.turn.clone_from(&turn_id);
-                    run.cause.take_if(|_| !self.config.settings.keep_failure_output);
+                    if !self.config.settings.keep_failure_output {
+                        (run.cause, run.passed) = (None, None);
+                    }
                 });
                 prepared.extend(
                     self.place(command, Mode::Seen)

@@ -30,7 +30,8 @@ pub fn request(masked: &str, limit: usize) -> String {
 }
 
 pub fn command(masked: &str) -> String {
-    cut_middle(masked, COMMAND_BYTES, REQUEST_HEAD, GAP)
+    let cut = |command: &str| cut_middle(command, COMMAND_BYTES, REQUEST_HEAD, GAP);
+    cut(&crate::checks::lost_checks(masked, &cut(masked)).unwrap_or_else(|| masked.to_owned()))
 }
 
 pub fn label(text: &str, privacy: &Privacy) -> String {

@@ -11,11 +11,16 @@ use crate::git::log::Commit;
 use crate::git::status::Status;
 use crate::git::{Checkout, Git, Stash};
 use crate::privacy::Gate;
-use crate::report::Records;
-use crate::report::describe::status_of;
+use crate::report::describe::{NAME_BYTES, status_of};
+use crate::report::{Records, Voice};
+use crate::store::DAY_MS;
+use crate::text::count;
 
 const UNPUSHED: [&str; 3] = ["HEAD", "--not", "--remotes"];
 const NAMED_STASHES: usize = 5;
+const NAMED_BRANCHES: usize = 3;
+/// A branch is stale this long after its last commit. It counts back from the last work, so that a holiday loses none.
+const BRANCH_LIFE_MS: i64 = 30 * DAY_MS;
 
 #[derive(Default, Serialize)]
 pub struct GitNow {
@@ -25,6 +30,8 @@ pub struct GitNow {
     /// How many commits are on no remote, and the latest of them.
     pub unpushed: usize,
     pub unpushed_subjects: Vec<String>,
+    /// Those that no worktree has checked out. The start hook has no time to look for them.
+    pub unpushed_branches: Vec<UnpushedBranch>,
     /// The latest stashes.
     pub stash_names: Vec<StashName>,
     /// The time of the `git_state` event that stands in when Git did not answer.
@@ -38,6 +45,49 @@ pub struct StashName {
     pub name: Option<String>,
     pub branch: Option<String>,
     pub time: Timestamp,
+}
+
+#[derive(Serialize)]
+pub struct UnpushedBranch {
+    /// `None` if the privacy rules hide it.
+    pub branch: Option<String>,
+    pub commits: usize,
+}
+
+impl UnpushedBranch {
+    /// The latest first. There are none if Git does not answer in time.
+    pub fn all(
+        records: &Records,
+        project: &str,
+        checkout: &Checkout,
+        last_work: Option<i64>,
+        deadline: Duration,
+    ) -> Vec<Self> {
+        let live =
+            LiveGit { gate: &Gate::load(records.config()), project, git: Git::new(checkout, deadline) };
+        let since = last_work.unwrap_or(records.clock.now.as_millisecond()) - BRANCH_LIFE_MS;
+        let since = Timestamp::from_millisecond(since).unwrap_or_default();
+        let branches = live.git.unpushed_branches(&records.config().settings.git_emails, since);
+        let told = |(name, commits): (String, Vec<Commit>)| Self {
+            branch: live.admitted(Event::new(Kind::GitAction).at(commits[0].time), &name),
+            commits: commits.len(),
+        };
+        branches.unwrap_or_default().into_iter().map(told).collect()
+    }
+
+    /// `3 unpushed commits on raw, hashes`, or nothing if there are none.
+    pub fn words(branches: &[Self], voice: &Voice) -> Option<String> {
+        let commits = count(
+            branches.iter().map(|branch| branch.commits).reduce(usize::saturating_add)?,
+            "unpushed commit",
+        );
+        let named = branches.iter().filter_map(|it| it.branch.as_deref()).take(NAMED_BRANCHES);
+        let mut names: Vec<_> = named.map(|name| voice.show(name, NAME_BYTES)).collect();
+        if branches.len() > names.len() {
+            names.push(count(branches.len() - names.len(), "other branch"));
+        }
+        Some(format!("{commits} on {}", names.join(", ")))
+    }
 }
 
 impl GitNow {
@@ -84,9 +134,8 @@ impl LiveGit<'_> {
     }
 
     fn unpushed_count(&self) -> Option<usize> {
-        let config = crate::fs::read_text(&self.git.checkout.common_dir.join("config")).ok()??;
         // With no remote there is nowhere to push to.
-        if !config.contains("[remote ") {
+        if !self.git.checkout.has_remote() {
             return None;
         }
         self.git.line(&[&["rev-list", "--count"], &UNPUSHED[..], &["--"]].concat()).ok()?.parse().ok()

@@ -214,6 +214,7 @@ impl Sightings {
             session: Some(scene.session.clone()),
             turn: None,
             cause: outcome.cause,
+            passed: Some(outcome.passed).filter(|passed| !passed.is_empty()),
         };
         // The session is no part of the id, since a fork repeats its parent's commands.
         let identity = [self.agent.as_str(), &finished.to_string(), &secrets::mask(run.command.trim())];
@@ -226,8 +227,7 @@ impl Sightings {
 /// A command that is no check is kept only if it fails, and then again when it passes, which settles that.
 fn judge(run: &Run, failed: &mut Vec<u64>) -> Option<Outcome> {
     let command = hash(run.command.trim())?;
-    let settlement =
-        (failed.contains(&command) && run.exit == Some(0)).then_some(Outcome { exit: 0, cause: None });
+    let settlement = (failed.contains(&command) && run.exit == Some(0)).then(Outcome::default);
     let outcome = checks::judge_masked(&run.command, run.exit, &run.output, &secrets::mask).or(settlement)?;
     failed.retain(|&other| other != command);
     if outcome.exit != 0 {

@@ -67,7 +67,12 @@ impl<'a> Metadata<'a> {
             Value::Array(items) => items.iter().for_each(|item| self.add(item)),
             Value::Object(entries) => {
                 self.keys.extend(entries.keys().map(String::as_str));
-                entries.values().for_each(|value| self.add(value));
+                // The hashes of what a command showed passing would match any short number.
+                let is_hashes = |key: &str, value: &Value| key == "passed" && value.is_array();
+                entries
+                    .iter()
+                    .filter(|(key, value)| !is_hashes(key, value))
+                    .for_each(|(_, value)| self.add(value));
             }
             number_or_flag => self.values.push(number_or_flag.to_string().into()),
         }

@@ -2,7 +2,9 @@
 
 mod causes;
 mod evaluation;
+mod failures;
 mod handoff;
+mod left_in_git;
 mod reports;
 mod scenarios;
 mod snapshots;

@@ -14,7 +14,8 @@ use self::agents::Agents;
 use self::matches::Matches;
 pub use self::places::{Elsewhere, Sibling};
 use super::BriefQuery;
-use super::git::GitNow;
+use super::GIT_TIME;
+use super::git::{GitNow, UnpushedBranch};
 use super::scope;
 use crate::event::{Event, Kind, Manual};
 use crate::query::checkouts::{self, Latest};
@@ -84,7 +85,14 @@ impl Brief {
         let own = scope.map_or_else(|| project.clone(), |worktree| worktree.narrow(&project));
         let checkout = choice.worktree.as_ref().map(|worktree| &worktree.checkout);
         let (brief, live) = std::thread::scope(|threads| {
-            let live = threads.spawn(|| GitNow::read(records, &target.project, checkout?, git_time));
+            let live = threads.spawn(|| {
+                let mut git = GitNow::read(records, &target.project, checkout?, git_time)?;
+                if git_time == GIT_TIME {
+                    git.unpushed_branches =
+                        UnpushedBranch::all(records, &target.project, checkout?, latest.work, git_time);
+                }
+                Some(git)
+            });
             (Self::from_history(records, query, &project, &own, latest), live.join().ok().flatten())
         });
         let mut brief = brief?;

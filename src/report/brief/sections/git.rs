@@ -1,7 +1,7 @@
 //! The lines about Git.
 
 use super::{Line, Rank, Section, Topic, name_list};
-use crate::report::brief::git::{GitNow, StashName};
+use crate::report::brief::git::{GitNow, StashName, UnpushedBranch};
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, position};
 use crate::report::{Voice, when};
 use crate::text::count;
@@ -44,6 +44,7 @@ pub fn section(voice: &Voice, git: &GitNow) -> Section {
         let subjects: Vec<_> = listed.iter().map(|subject| voice.show(subject, SUBJECT_BYTES)).collect();
         lines.push(Line::new(Rank::Essential, count(git.unpushed, "unpushed commit"), subjects.join("; ")));
     }
+    lines.extend(UnpushedBranch::words(&git.unpushed_branches, voice).map(fact));
     if status.behind > 0 {
         let upstream = voice.show(status.upstream.as_deref().unwrap_or("upstream"), NAME_BYTES);
         lines.push(fact(format!("{} behind {upstream}", count(status.behind, "commit"))));

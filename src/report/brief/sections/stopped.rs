@@ -126,7 +126,7 @@ pub fn failures(voice: &Voice, brief: &Brief) -> Vec<Line> {
         let rank = Rank::of_first(ESSENTIAL_FAILURES, index);
         let label = failure_label(voice, failure, brief.stopped.is_some());
         let mut line = Line::telling(rank, label, &failure.run).sized(COMMAND_BYTES);
-        line.text = from_root(failure, &line.text);
+        line.text = from_root(failure, &failure.command());
         line.tone = Some(Tone::Failure);
         lines.push(line);
         if let Some(cause) = &failure.cause {
@@ -143,6 +143,11 @@ fn failure_label(voice: &Voice, failure: &Failure, is_among_other_lines: bool) -
     let mut label = format!("{opening}exit {}, {}", failure.exit, when::ago(voice.clock, run.millis()));
     if is_among_other_lines && run.kind() == Kind::Command {
         label += ", run by the user";
+    }
+    if failure.never_ran {
+        label += ", before any check ran";
+    } else if failure.edited_since {
+        label += ", files edited since";
     }
     if let (Some(folder), Some(root)) = (&run.path, &run.worktree)
         && folder != root
