@@ -23,6 +23,8 @@ pub struct Call {
     pub exchange: String,
     /// Where the agent works.
     pub folder: PathBuf,
+    /// Every root of a workspace, where the client has those.
+    pub workspace: Vec<PathBuf>,
     pub transcript: Option<PathBuf>,
     /// What the client waits to be told, which no failure of ours may withhold.
     pub answer: Option<&'static str>,
@@ -63,6 +65,10 @@ pub fn read_payload(input: impl Read) -> Result<Value> {
 }
 
 impl Call {
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.workspace.iter().chain([&self.folder]).map(PathBuf::as_path)
+    }
+
     /// `None` for a call that is none of our business.
     pub(super) fn common(payload: &Value) -> Option<Self> {
         let occasion = match text(&payload["hook_event_name"]) {
@@ -100,6 +106,7 @@ impl Call {
             exchange: first_text(payload, &["prompt_id", "turn_id"]).to_owned(),
             // Without `cwd` this is our own folder: clients start a hook where the agent works.
             folder: paths::absolute(Path::new(text(&payload["cwd"]))),
+            workspace: Vec::new(),
             transcript: transcript.map(|path| paths::absolute(Path::new(path))),
             answer: None,
             stays_open: false,

@@ -76,14 +76,20 @@ fn call(payload: &Value) -> Option<Call> {
         _ => return None,
     };
     // A user's hooks are started in `~/.cursor`, and only tools' calls have a `cwd`.
-    let folder = crate::paths::foreign::without_slash_before_drive(text(&payload["workspace_roots"][0]));
+    let path_of = |path| paths::absolute(Path::new(paths::foreign::without_slash_before_drive(text(path))));
+    let workspace: Vec<_> = json::items(&payload["workspace_roots"]).iter().map(path_of).collect();
+    let edited = path_of(&payload["file_path"]);
+    let edited_root =
+        workspace.iter().find(|root| payload["file_path"].is_string() && paths::is_within(&edited, root));
+    let folder = edited_root.cloned().unwrap_or_else(|| path_of(&payload["workspace_roots"][0]));
     Some(Call {
         // It asks for leave to send a prompt.
         answer: matches!(occasion, Occasion::Prompt(_)).then_some(r#"{"continue":true}"#),
         occasion,
         session: first_text(payload, &["conversation_id", "session_id"]).to_owned(),
         exchange: text(&payload["generation_id"]).to_owned(),
-        folder: paths::absolute(Path::new(folder)),
+        folder,
+        workspace,
         transcript: None,
         is_scripted: false,
         stays_open: false,

@@ -64,6 +64,8 @@ pub struct Run {
 pub struct Scene {
     pub session: String,
     pub folder: String,
+    /// The SHA-256 of the folder's path in hexadecimal, where a transcript has only that.
+    pub folder_hash: String,
     pub branch: String,
     /// The address of the folder's Git origin.
     pub origin: String,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Config, Places, data_folder};
+use super::{Config, Places, data_folder, read_settings};
 use crate::fs::{self, Stamp, read_text};
 use crate::paths;
 
@@ -29,7 +29,7 @@ impl SettingsFile {
             return None;
         }
         self.stamp = stamp.filter(Stamp::is_reliable);
-        let text = read_text(&self.first.file).ok().map(Option::unwrap_or_default);
+        let text = read_settings(&self.first.file).ok().map(Option::unwrap_or_default);
         // An editor may empty the file, or take it away, in the middle of a save. The defaults would drop `exclude`.
         if text == self.text || text.as_ref().is_some_and(String::is_empty) {
             return None;
@@ -46,13 +46,12 @@ impl SettingsFile {
 }
 
 impl Config {
-    /// For a hook, which must lose nothing while the settings are broken, or emptied in the middle of a save.
+    /// For a hook, which must lose nothing while the settings are broken.
     /// With no copy it fails, since the defaults would ignore what the user has excluded.
     pub fn load_or_last_good(places: &Places) -> Result<Self> {
         let file = places.settings_file()?;
         let loaded = Self::load(places);
-        let is_emptied = |config: &Self| config.text.is_empty() && file.exists();
-        if loaded.as_ref().is_ok_and(|config| !is_emptied(config)) {
+        if loaded.is_ok() {
             return loaded;
         }
         let copy = read_text(&copy_of(&file)).ok().flatten();
@@ -64,7 +63,7 @@ impl Config {
         let copy = copy_of(&self.file);
         let differs = || read_text(&copy).ok().flatten().as_ref() != Some(&self.text);
         // A program that has run for long may hold older settings than the file does.
-        let is_current = || match read_text(&self.file) {
+        let is_current = || match read_settings(&self.file) {
             Ok(Some(text)) => !text.is_empty() && text == self.text,
             Ok(None) => self.text.is_empty() && self.file.parent().is_some_and(Path::exists),
             Err(_) => false,
@@ -76,6 +75,6 @@ impl Config {
 }
 
 /// Beside the settings, since it is they that say where the data folder is.
-fn copy_of(file: &Path) -> PathBuf {
+pub(super) fn copy_of(file: &Path) -> PathBuf {
     file.with_file_name(format!("{}.last-good", paths::name(file)))
 }

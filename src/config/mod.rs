@@ -80,7 +80,7 @@ pub struct Config {
     /// What the file held.
     pub text: String,
     pub data_dir: PathBuf,
-    /// Every path in these is absolute.
+    /// Every path in these is absolute, but for the exclusions that apply in any folder.
     pub settings: Settings,
     /// The daily-note folders that must stay out of the history and of every reply.
     pub notes_dirs: Vec<PathBuf>,
@@ -91,10 +91,12 @@ pub struct Config {
 impl Config {
     pub fn load(places: &Places) -> Result<Self> {
         let file = places.settings_file()?;
-        let text = match fs::read_text(&file)? {
+        let text = match read_settings(&file)? {
             None if places.named_file().is_some() => {
                 bail!("the settings file {} does not exist", file.display())
             }
+            // A save that is under way or was cut short leaves it empty, and the defaults would drop `exclude`.
+            Some(text) if text.trim().is_empty() => fs::read_text(&edits::copy_of(&file))?.unwrap_or(text),
             text => text.unwrap_or_default(),
         };
         Self::from_text(places, file, text)
@@ -168,12 +170,22 @@ impl Config {
 
     fn edit(&self, change: impl FnOnce(CstObject)) -> Result<()> {
         data_folder::check_owner(&self.data_dir)?;
-        let text = fs::read_text(&self.file)?.unwrap_or_default();
+        let saved = read_settings(&self.file)?.filter(|text| !text.trim().is_empty());
+        let text = saved.unwrap_or_else(|| self.text.clone());
         let root = CstRootNode::parse(&text, &check::syntax())?;
         change(root.object_value_or_set());
         let edited = root.to_string();
         if edited == text { Ok(()) } else { fs::replace(&self.file, edited.as_bytes()) }
     }
+}
+
+/// `None` if there is no such file. Settings behind a broken link do exist, and may exclude something.
+fn read_settings(file: &Path) -> Result<Option<String>> {
+    let text = fs::read_text(file)?;
+    if text.is_none() {
+        fs::ensure_no_broken_link(file).with_context(|| format!("cannot read {}", file.display()))?;
+    }
+    Ok(text)
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

@@ -58,7 +58,7 @@ pub struct ProjectRule {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Exclude {
-    /// Folders and files, or patterns with `*`.
+    /// Folders and files, or patterns. One that is not absolute applies in any folder.
     pub paths: Vec<PathBuf>,
     pub processes: Vec<String>,
     pub title_patterns: Vec<Pattern>,
@@ -104,19 +104,33 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Makes every path absolute, from the folder of the settings file.
+    /// Makes every path absolute, from the folder of the settings file, but for the exclusions that apply everywhere.
     pub(super) fn anchor_paths(&mut self, base: &Path) {
         // Events carry real paths, so what they are compared with must be real too.
         let rule_paths = self.project_rules.iter_mut().flat_map(|rule| &mut rule.paths);
         for path in self.watch_roots.iter_mut().chain(rule_paths).chain(&mut self.other_data_dirs) {
-            *path = paths::resolve(&paths::expand(path, base));
+            *path = paths::resolve(&anchored(path, base));
         }
-        // `*.pem` means any such file, not one beside the settings.
-        let excluded = self.exclude.paths.iter_mut().filter(|path| !path.to_string_lossy().starts_with('*'));
-        for path in excluded.chain(&mut self.data_dir).chain(&mut self.worklog.dir) {
-            *path = paths::expand(path, base);
+        for path in self.data_dir.iter_mut().chain(&mut self.worklog.dir) {
+            *path = anchored(path, base);
         }
+        self.exclude.paths = self.exclude.paths.iter().flat_map(|rule| exclusions_of(rule, base)).collect();
     }
+}
+
+fn anchored(written: &Path, base: &Path) -> PathBuf {
+    paths::expand(&paths::with_tilde(&written.to_string_lossy()), base)
+}
+
+/// A bare name applies everywhere. It also names what lies beside the settings, which may be a link to elsewhere.
+fn exclusions_of(rule: &Path, base: &Path) -> Vec<PathBuf> {
+    let place = anchored(rule, base);
+    let name = paths::with_tilde(&rule.to_string_lossy().replace('\\', "/"));
+    let is_one_place = name.has_root() || name.starts_with("~") || name.starts_with(".");
+    if is_one_place || name.iter().any(|part| part == "..") {
+        return vec![place];
+    }
+    [name].into_iter().chain(place.exists().then_some(place)).collect()
 }
 
 fn millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {

@@ -11,6 +11,8 @@ use super::{Event, Kind, Step};
 pub enum Change {
     /// Something that is happening now. Sent again with its id and time, it replaces its earlier version.
     New(Event),
+    /// The start of something that may have ended since. It is dropped if its id is stored.
+    Begun(Event),
     /// Something read from a history. If it is stored already, it only fills in what the stored event lacks.
     Seen(Event),
     /// More about a stored event. It is dropped if there is none, as after `forget`.
@@ -35,8 +37,18 @@ pub struct Sighting {
     pub steps: Vec<Step>,
     /// The time of a whole to-do list among the steps, and each text that it has from the list before it.
     pub repeated_todos: Vec<(Timestamp, String)>,
-    /// Each with its start, if that is known.
-    pub commands: Vec<(Event, Option<Timestamp>)>,
+    pub commands: Vec<SeenCommand>,
+}
+
+/// A command that an agent ran. Its event has the whole line as its text, and no cause yet.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SeenCommand {
+    pub event: Event,
+    pub started: Option<Timestamp>,
+    /// The status as the client gave it, which a pipe may have hidden.
+    pub status: Option<i64>,
+    /// What it printed, if it failed.
+    pub output: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-pub use self::change::{Change, Revision, Sighting};
+pub use self::change::{Change, Revision, SeenCommand, Sighting};
 pub use self::gap::MAX_SILENCE_MS;
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::COMPARED_BYTES;

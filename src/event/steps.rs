@@ -51,6 +51,14 @@ pub enum Act {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         lines: String,
     },
+    /// The agent was shown files. The recorder keeps this only if one is excluded, and then without its fields.
+    Read {
+        #[serde(skip)]
+        paths: Vec<String>,
+        /// The command that printed something, if it was one.
+        #[serde(skip)]
+        command: String,
+    },
     /// The whole to-do list, which replaces the one before.
     Todos {
         items: Vec<Todo>,
@@ -173,6 +181,12 @@ impl Step {
 }
 
 impl Act {
+    pub const READ: Self = Self::Read { paths: Vec::new(), command: String::new() };
+
+    pub fn read(path: &str) -> Self {
+        Self::Read { paths: vec![path.to_owned()], command: String::new() }
+    }
+
     /// Whether it shows the agent at work in its turn. The others may come between turns too.
     pub fn is_activity(&self) -> bool {
         !matches!(
@@ -183,6 +197,7 @@ impl Act {
                 | Self::Rejected
                 | Self::Summary { .. }
                 | Self::Call(_)
+                | Self::Read { .. }
                 | Self::Rewound
                 | Self::Gap
                 | Self::Unknown

@@ -72,6 +72,14 @@ pub fn read_at(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Fails if a path is missing only because a symlink on its way leads nowhere, as into a disk that is not mounted.
+pub fn ensure_no_broken_link(path: &Path) -> io::Result<()> {
+    match path.ancestors().take_while(|path| !path.exists()).find(|path| path.is_symlink()) {
+        Some(link) => Err(io::Error::other(format!("{} is a broken link", link.display()))),
+        None => Ok(()),
+    }
+}
+
 /// Turns "not found" into `None`.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {

@@ -23,16 +23,18 @@ impl Checkout {
     pub fn at(root: &Path) -> Option<Self> {
         let root = files::with_real_names(root);
         let dot_git = root.join(".git");
-        let git_dir = if fs::metadata(&dot_git).ok()?.is_dir() {
-            dot_git
-        } else {
-            paths::resolve(&root.join(files::path(&dot_git, "gitdir:")?))
-        };
+        let git_dir =
+            if fs::metadata(&dot_git).ok()?.is_dir() { dot_git } else { Self::named_git_dir(&root)? };
         let common_dir = match files::path(&git_dir.join("commondir"), "") {
             Some(relative) => paths::resolve(&git_dir.join(relative)),
             None => git_dir.clone(),
         };
         git_dir.join("HEAD").is_file().then_some(Self { root, git_dir, common_dir })
+    }
+
+    /// The Git folder that a `.git` file in `root` names, whether or not that is there.
+    pub fn named_git_dir(root: &Path) -> Option<PathBuf> {
+        Some(paths::resolve(&root.join(files::path(&root.join(".git"), "gitdir:")?)))
     }
 
     /// Whether `git worktree add` made it.

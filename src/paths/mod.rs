@@ -11,8 +11,24 @@ pub use base::{Base, Place};
 pub use foreign::{from_shell, shell_spellings};
 pub use programs::wider_search_path;
 
+pub const HOME_SPELLINGS: [&str; 5] = ["~", "$HOME", "${HOME}", "%USERPROFILE%", "$env:USERPROFILE"];
+
 pub fn home() -> Option<PathBuf> {
     std::env::home_dir()
+}
+
+/// A path that a person wrote, with `~` for any spelling of the home at its start.
+pub fn with_tilde(written: &str) -> PathBuf {
+    let below_home = |home: &&str| {
+        let (start, rest) = written.split_at_checked(home.len())?;
+        let is_whole = rest.is_empty() || rest.starts_with(['/', '\\']);
+        (is_whole && start.eq_ignore_ascii_case(home)).then_some(rest)
+    };
+    match HOME_SPELLINGS.iter().find_map(below_home) {
+        Some(rest) if rest.starts_with('\\') => format!("~{}", rest.replace('\\', "/")).into(),
+        Some(rest) => format!("~{rest}").into(),
+        None => written.into(),
+    }
 }
 
 /// The absolute path that `written` means, where `~` is the home and a relative path starts at `base`.

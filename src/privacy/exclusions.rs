@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::mentions::Mentions;
 use super::places::HiddenPaths;
-use super::words;
+use super::{readings, words};
 use crate::command_line::{self, program_name};
 use crate::config::{Config, Exclude};
 use crate::event::{Event, Wording};
@@ -35,10 +35,11 @@ pub enum Verdict {
 impl Exclusions {
     pub fn new(config: &Config) -> Self {
         let rules = config.settings.exclude.clone();
-        let hidden = HiddenPaths::new(rules.paths.iter().chain(&config.notes_dirs));
+        let hidden =
+            HiddenPaths::new(rules.paths.iter().chain(&config.notes_dirs), &config.settings.watch_roots);
         Self {
             mentions: Mentions::of(&hidden.folders),
-            notes: HiddenPaths::new(config.notes_dirs.iter()),
+            notes: HiddenPaths::new(config.notes_dirs.iter(), &[]),
             hidden,
             rules,
         }
@@ -49,7 +50,7 @@ impl Exclusions {
         self.hidden.contain(path)
     }
 
-    /// The same for any path: also through a symlink, or in a linked worktree.
+    /// The same for any path: also through a symlink, or in a linked worktree or a clone.
     pub fn hides_place(&self, path: &Path) -> bool {
         self.hidden.contain_target_of(path)
     }
@@ -71,6 +72,7 @@ impl Exclusions {
 
     pub fn judge(&self, event: &Event) -> Verdict {
         if [&event.path, &event.worktree].into_iter().flatten().any(|path| self.hides_place(Path::new(path)))
+            || event.origin.as_ref().is_some_and(|url| self.hidden.have_origin(url))
         {
             return Verdict::HiddenPlace;
         }
@@ -87,6 +89,23 @@ impl Exclusions {
     /// Whether something that was said in an event's folder names what is hidden.
     pub fn hides_words(&self, text: &str, event: &Event) -> bool {
         self.hides_prose(text, &folders_of(event))
+    }
+
+    /// Whether it names anything hidden at all, even by a common name such as `.env`.
+    pub fn is_mentioned_in(&self, text: &str, event: &Event) -> bool {
+        !self.hidden_in_prose(text, &folders_of(event)).is_empty()
+    }
+
+    /// Whether a path that was written in an event's folder is hidden.
+    pub fn hides_written_path(&self, path: &str, event: &Event) -> bool {
+        !self.hidden.is_empty() && self.hides_place(&words::path_of(path, &folders_of(event)[0]))
+    }
+
+    /// Whether a command that ran in an event's folder may have printed a hidden file.
+    pub fn is_printed_by(&self, line: &str, event: &Event) -> bool {
+        let folders = folders_of(event);
+        let names_hidden = |text: &str| self.command_names_hidden(text, &folders);
+        names_hidden(line) && readings::may_print(line, names_hidden)
     }
 
     /// Takes out of an automatic event's metadata each value that shows something hidden, such as a reply
@@ -108,7 +127,9 @@ impl Exclusions {
     /// A list holds paths, or objects with prose in them.
     fn hides_item(&self, item: &Value, folders: &[PathBuf]) -> bool {
         match item {
-            Value::String(path) => self.names_hidden(std::slice::from_ref(path), folders),
+            Value::String(path) => {
+                folders.iter().any(|folder| self.hides_place(&words::path_of(path, folder)))
+            }
             Value::Object(entries) => {
                 entries.values().filter_map(Value::as_str).any(|text| self.hides_prose(text, folders))
             }
@@ -166,7 +187,7 @@ impl Exclusions {
         let shown = named.iter().map(|word| words::path_of(word, Path::new("")));
         let mut folders: Vec<_> = shown.filter(|path| path.is_absolute()).collect();
         folders.push(PathBuf::new());
-        self.mentions.occur_in(title) || self.names_hidden(&named, &folders)
+        self.mentions.occur_in(title) || !self.hidden_among(&named, &folders).is_empty()
     }
 
     /// Whether a line runs one of our programs, or a command that the settings exclude.
@@ -178,18 +199,51 @@ impl Exclusions {
         if self.runs_hidden_program(line) {
             return true;
         }
+        self.command_names_hidden(line, folders)
+    }
+
+    fn command_names_hidden(&self, line: &str, folders: &[PathBuf]) -> bool {
         if self.hidden.is_empty() {
             return false;
         }
         let mut folders = folders.to_vec();
         folders.extend(words::folders_entered(line, &folders[0]));
-        self.mentions.occur_in(line) || self.names_hidden(&words::paths_in_command(line), &folders)
+        let expands_to_hidden = |word: &String| {
+            let patterns = folders.iter().map(|folder| words::path_of(word, folder));
+            let mut paths = patterns.filter(|it| it.is_absolute()).flat_map(|it| self.hidden.expand(&it));
+            paths.any(|path| self.hidden.contain(&path))
+        };
+        // The `private` of `git switch private` is no path, unless there is such a file.
+        let is_path =
+            |(word, path): &(&String, PathBuf)| word.contains(['/', '\\', '.']) || self.is_real(path);
+        self.mentions.occur_in(line)
+            || self.hidden_among(&words::paths_in_command(line), &folders).iter().any(is_path)
+            || words::patterns_in_command(line).iter().any(expands_to_hidden)
     }
 
+    /// A mere mention of a common name such as `.env` hides a text only if that may quote the file.
     fn hides_prose(&self, text: &str, folders: &[PathBuf]) -> bool {
+        let hidden = self.hidden_in_prose(text, folders);
         words::commands_in_prose(text).any(|command| self.matches_command(command))
-            || !self.hidden.is_empty()
-                && (self.mentions.occur_in(text) || self.names_hidden(&words::paths_in_prose(text), folders))
+            || self.mentions.occur_in(text)
+            || hidden.iter().any(|path| !self.hidden.is_common_name(path))
+            || !hidden.is_empty() && words::quotes_content(text)
+    }
+
+    fn hidden_in_prose(&self, text: &str, folders: &[PathBuf]) -> Vec<PathBuf> {
+        if self.hidden.is_empty() {
+            return Vec::new();
+        }
+        let named = words::paths_in_prose(text);
+        let hidden = self.hidden_among(&named, folders).into_iter().map(|(_, path)| path);
+        // Neither is "a private/public key" a path, nor a route such as `/api/private/users`.
+        hidden.filter(|path| paths::name(path).contains('.') || self.is_real(path)).collect()
+    }
+
+    /// Whether a hidden path is more than a word that happens to be spelt as a rule for every folder is.
+    fn is_real(&self, path: &Path) -> bool {
+        !self.hidden.contain_only_by_name(path)
+            || path.ancestors().take_while(|above| self.hidden.contain(above)).any(Path::exists)
     }
 
     fn matches_command(&self, line: &str) -> bool {
@@ -198,8 +252,11 @@ impl Exclusions {
         !patterns.is_empty() && command_line::spellings(line).iter().any(is_matched)
     }
 
-    fn names_hidden(&self, named: &[String], folders: &[PathBuf]) -> bool {
-        named.iter().any(|word| folders.iter().any(|folder| self.hides_place(&words::path_of(word, folder))))
+    /// The words that mean a hidden path in one of the folders, each with that path.
+    fn hidden_among<'a>(&self, named: &'a [String], folders: &[PathBuf]) -> Vec<(&'a String, PathBuf)> {
+        let meant =
+            named.iter().flat_map(|word| folders.iter().map(move |it| (word, words::path_of(word, it))));
+        meant.filter(|(_, path)| self.hides_place(path)).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one place that decides whether an event may be kept: by `exclude`, a pause, a stop and `forget`.
 
 use std::borrow::Cow;
+use std::fs::Metadata;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -9,6 +10,7 @@ use jiff::Timestamp;
 use super::{Privacy, Verdict};
 use crate::config::Config;
 use crate::event::{Event, Wording};
+use crate::git::log::Commit;
 use crate::store::Store;
 use crate::store::forgotten::{Forgotten, WasForgotten, last_change_of};
 use crate::store::pauses::{Pauses, Silence};
@@ -58,13 +60,39 @@ impl Gate {
         self.stops.current().is_some()
     }
 
-    pub fn was_paused(&self, time: Timestamp) -> bool {
+    fn was_paused(&self, time: Timestamp) -> bool {
         self.pauses.cover(time)
     }
 
     /// Whether what an agent or a shell did at that time may be kept.
     pub fn was_recording(&self, time: Timestamp) -> bool {
         !self.was_paused(time) && !self.stops.cover(time)
+    }
+
+    /// Whether an agent's work of this moment may be kept. Nothing tells which of several folders a request is about.
+    pub fn admits_work_in<'a>(&self, mut folders: impl Iterator<Item = &'a Path>) -> bool {
+        self.was_recording(Timestamp::now()) && !folders.any(|folder| self.hides_path(folder))
+    }
+
+    /// Whether an uncommitted file may be named. Git would still list one that changed in a pause, or was forgotten.
+    pub fn admits_file(&self, file: &Path) -> bool {
+        !self.hides_path(file) && !self.changed_in_pause(file) && !self.was_file_forgotten(file)
+    }
+
+    fn changed_in_pause(&self, file: &Path) -> bool {
+        let Ok(metadata) = file.symlink_metadata() else { return false };
+        let modified = metadata.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
+        [modified, time_of_name(&metadata)].into_iter().flatten().any(|time| self.was_paused(time))
+    }
+
+    /// Whether a commit was written or reworded during a pause.
+    pub fn was_made_in_pause(&self, commit: &Commit) -> bool {
+        self.was_paused(commit.time) || self.was_paused(commit.committed)
+    }
+
+    /// The files of a commit that may be named. `None` if it changed only hidden ones, and so is hidden itself.
+    pub fn visible_files<'a>(&self, root: &Path, commit: &'a Commit) -> Option<Vec<&'a str>> {
+        self.privacy.exclusions.visible_files(root, commit)
     }
 
     /// Whether such an event would be stored with its text. For what is shown without having been recorded.
@@ -120,4 +148,16 @@ fn can_be_barred(event: &Event) -> bool {
         Wording::Title | Wording::Command | Wording::Prose => true,
         Wording::Deliberate | Wording::Bookkeeping => false,
     }
+}
+
+/// A file that is moved or unpacked keeps an old modification time, but not this one.
+#[cfg(unix)]
+fn time_of_name(metadata: &Metadata) -> Option<Timestamp> {
+    use std::os::unix::fs::MetadataExt;
+    Timestamp::new(metadata.ctime(), metadata.ctime_nsec().try_into().ok()?).ok()
+}
+
+#[cfg(not(unix))]
+fn time_of_name(metadata: &Metadata) -> Option<Timestamp> {
+    metadata.created().ok()?.try_into().ok()
 }

@@ -4,9 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::paths;
-
-pub const HOME_SPELLINGS: [&str; 5] = ["~", "$HOME", "${HOME}", "%USERPROFILE%", "$env:USERPROFILE"];
+use crate::paths::{self, HOME_SPELLINGS};
 
 pub struct Mentions {
     /// With `/` between components.

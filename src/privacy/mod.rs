@@ -1,10 +1,14 @@
 //! What must not be kept or shown: excluded things, secrets, private windows and the daily-note folder.
 
+mod clones;
 mod exclusions;
+pub mod fingerprints;
 mod gate;
 mod mentions;
 mod places;
+mod readings;
 pub mod secrets;
+mod wildcards;
 pub mod windows;
 mod words;
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::mentions::HOME_SPELLINGS;
-use crate::paths;
+use super::wildcards::has_wildcard;
+use crate::{command_line, paths};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
@@ -27,7 +27,31 @@ pub(super) fn paths_in_command(line: &str) -> Vec<String> {
             found.extend(words(part));
         }
     }
+    // Quotes may stand inside a word, as in `"$HOME"/private`.
+    found.extend(command_line::split(line).into_iter().flat_map(|command| command.words));
+    found.retain(|word| !word.is_empty());
+    found.sort_unstable();
+    found.dedup();
     found
+}
+
+/// The words of a command line that a shell expands. A last `/*` is dropped, since `ls ../*` names nothing there.
+pub(super) fn patterns_in_command(line: &str) -> Vec<String> {
+    let line = line.replace("${HOME}", "~").replace(QUOTES, "");
+    let words = line.split(|c: char| c.is_whitespace() || "|&;<>()=".contains(c));
+    let words = words.map(|word| word.trim_end_matches("/*")).filter(|word| *word != "*");
+    words.filter(|word| has_wildcard(word.as_ref())).map(String::from).collect()
+}
+
+/// Whether prose shows what may be a file's content: a block of code, or a setting such as `HOST=db` or `host: db`.
+pub(super) fn quotes_content(text: &str) -> bool {
+    let is_key =
+        |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-.\"".contains(c));
+    let is_entry = |piece: &str| {
+        let entry = piece.trim().trim_start_matches("- ").split_once(": ");
+        entry.is_some_and(|(key, value)| is_key(key) && !value.trim().contains(' '))
+    };
+    text.contains("```") || text.contains('=') || text.split(['\n', '`']).any(is_entry)
 }
 
 /// The folders that a command line changes to on its way, as in `cd .. && cat private/a`.
@@ -43,10 +67,9 @@ pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
 
 /// The path that a word means in a folder.
 pub(super) fn path_of(word: &str, folder: &Path) -> PathBuf {
-    let below_home =
-        HOME_SPELLINGS.iter().find_map(|home| word.strip_prefix(home)?.strip_prefix(['/', '\\']));
-    let written = below_home.map_or_else(|| PathBuf::from(word), |rest| Path::new("~").join(rest));
-    paths::expand(&written, folder)
+    let here =
+        ["$PWD", "${PWD}", "$(pwd)"].iter().find_map(|here| word.strip_prefix(here)?.strip_prefix('/'));
+    paths::expand(&paths::with_tilde(here.unwrap_or(word)), folder)
 }
 
 fn words(text: &str) -> Vec<String> {

@@ -11,7 +11,9 @@ use crate::config::Config;
 use crate::event::Change;
 use crate::sources::agent::{Bookmark, Session};
 use crate::store::Store;
+use crate::text::shorten;
 
+const MAX_SESSION_BYTES: usize = 128;
 /// How long transcripts are read by a hook, and before an answer. What is left is read the next time.
 const HOOK_TIME: Duration = Duration::from_millis(1100);
 const CATCH_UP_TIME: Duration = Duration::from_millis(500);
@@ -24,10 +26,16 @@ pub fn hear(config: &Config, client: &Client, call: &Call) -> Result<()> {
     {
         return Ok(());
     }
-    let Some(mut session) = Session::calling(&recorder.store, recorder.gate(), client, call)? else {
+    let id = recorder.gate.mask(&call.session);
+    let is_heard = recorder.gate.admits_work_in(call.folders());
+    let Some(mut session) =
+        Session::calling(&recorder.store, client, &shorten(&id, MAX_SESSION_BYTES), call, is_heard)?
+    else {
         return Ok(());
     };
-    session.locate(call, recorder.gate());
+    if is_heard {
+        session.locate(call);
+    }
     if call.occasion == Occasion::Start {
         // The brief's own catching up reads it.
         return session.save();
@@ -66,7 +74,17 @@ impl Recorder {
         submit: fn(&mut Self, Vec<Change>) -> Result<usize>,
     ) -> Result<()> {
         loop {
-            let portion = session.read(call, &self.gate, deadline);
+            let is_heard = call.is_none_or(|call| self.gate.admits_work_in(call.folders()));
+            let mut portion = session.read(call, is_heard, deadline);
+            if let Some(folder) =
+                portion.folder.filter(|it| self.gate.admits_work_in([it.as_path()].into_iter()))
+            {
+                session.move_to(folder);
+            }
+            // Its request may be about another root of the workspace than the folder that it is placed in.
+            if !is_heard && call.is_some_and(|call| call.workspace.len() > 1) {
+                portion.changes.clear();
+            }
             submit(self, portion.changes)?;
             session.save()?;
             if portion.is_last {

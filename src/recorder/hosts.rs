@@ -18,7 +18,7 @@ impl Recorder {
     /// Notes which process has called a hook. A failure must not cost the call's turn, so it is not reported.
     pub(super) fn note_host(&self, client: &Client, call: &Call) {
         let now = Timestamp::now();
-        if call.session.is_empty() || !self.gate.was_recording(now) || self.gate.hides_path(&call.folder) {
+        if call.session.is_empty() || !self.gate.admits_work_in(call.folders()) {
             return;
         }
         let file = HostFile::of(client.name, &call.session);

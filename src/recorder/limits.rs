@@ -3,11 +3,13 @@
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::event::{Event, MAX_FIELD_BYTES, MAX_NESTING};
-use crate::text::shorten;
+use crate::event::{Event, MAX_FIELD_BYTES, MAX_NESTING, Wording};
+use crate::text::{keep_ends, shorten};
 
 /// For `type`, `project`, `path` and the like.
 const MAX_LABEL_BYTES: usize = 4096;
+/// How many characters are kept of each end of a long title.
+const TITLE_END: usize = 500;
 
 pub(super) fn check(event: &Event) -> Result<()> {
     ensure!(
@@ -30,6 +32,9 @@ pub(super) fn check(event: &Event) -> Result<()> {
 pub(super) fn bound(event: &mut Event) {
     let labels = [&mut event.project, &mut event.branch, &mut event.worktree, &mut event.path];
     labels.into_iter().flatten().chain([&mut event.machine]).for_each(|label| cut(label, MAX_LABEL_BYTES));
+    if event.kind().wording() == Wording::Title {
+        event.text = event.text.as_deref().map(|title| keep_ends(title, TITLE_END));
+    }
     if !event.is_manual() {
         event.text.iter_mut().for_each(|text| cut(text, MAX_FIELD_BYTES));
         let entries = event.metadata.as_object_mut().into_iter().flat_map(|entries| entries.values_mut());
@@ -73,6 +78,15 @@ mod tests {
 
     use super::*;
     use crate::event::Kind;
+
+    #[test]
+    fn a_long_title_keeps_both_ends() {
+        let mut event = Event::new(Kind::WindowFocus).with_text(format!("a{}z", "é".repeat(90_000)));
+        bound(&mut event);
+        let title = event.text.unwrap();
+        assert!(title.starts_with("aé") && title.ends_with("éz"), "{title}");
+        assert_eq!(title.chars().count(), 2 * TITLE_END + 1);
+    }
 
     #[test]
     fn objects_in_a_list_count_by_their_real_size() {

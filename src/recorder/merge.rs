@@ -53,10 +53,10 @@ pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedC
     merger.read_stored(store, &entries)?;
     for PreparedChange { mode, event, .. } in &entries {
         match (mode, merger.stored_id(*mode, event)) {
-            (Mode::New, _) | (Mode::Seen, None) => merger.add(event),
+            (Mode::New, _) | (Mode::Begun | Mode::Seen, None) => merger.add(event),
             (Mode::Seen, Some(id)) => merger.change(&id, |stored| stored.absorb(event.clone())),
             (Mode::Revise, Some(id)) => merger.change(&id, |stored| revise(stored, event, privacy)),
-            (Mode::Revise, None) | (Mode::Turn, _) => {}
+            (Mode::Begun, Some(_)) | (Mode::Revise, None) | (Mode::Turn, _) => {}
         }
     }
     Ok(merger.merged)

@@ -19,7 +19,7 @@ mod turns;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 pub use self::hosts::SESSION_DONE;
 pub use self::manual::{NewEntry, Note};
@@ -181,7 +181,9 @@ impl Recorder {
             // A revision finds nothing to revise if its event was barred.
             Mode::Revise => false,
             // What is happening now is recorded even while we cannot tell what was forgotten.
-            Mode::New => self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes,
+            Mode::New | Mode::Begun => {
+                self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes
+            }
             Mode::Turn if seen.as_ref().is_some_and(prepare::SeenSteps::is_from_hook) => {
                 self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes
             }
@@ -206,8 +208,34 @@ impl Destination for Recorder {
         self.new_commands
     }
 
-    fn gate(&self) -> &Gate {
-        &self.gate
+    fn ensure_open(&self) -> Result<()> {
+        self.gate.ensure_past_is_known()?;
+        ensure!(
+            !self.gate.is_paused(),
+            "recording is paused; run `office-recorder unpause`, then import again"
+        );
+        Ok(())
+    }
+
+    fn takes_unplaced(&self) -> bool {
+        self.config.settings.exclude.paths.is_empty()
+    }
+
+    fn keeps_title(&self, window: &Event) -> bool {
+        let mut stored = window.clone();
+        self.gate.privacy.strip_private_window(&mut stored);
+        stored.text.is_some()
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        let settings = &self.config.settings;
+        let mut folders = Vec::from_iter(self.projects.repositories().into_iter().map(|(folder, _)| folder));
+        folders.extend(settings.exclude.paths.iter().cloned().chain(crate::paths::home()));
+        for root in &settings.watch_roots {
+            let walk = ignore::WalkBuilder::new(root).max_depth(Some(settings.max_git_depth)).build();
+            folders.extend(walk.flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_dir()));
+        }
+        folders
     }
 
     fn introduce(&mut self, repository: &Path) {

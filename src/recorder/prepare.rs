@@ -19,6 +19,7 @@ const WORTH_THREADS: usize = 1000;
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Mode {
     New,
+    Begun,
     Seen,
     /// The event has the id and time of a stored one, and only what is to change.
     Revise,
@@ -107,6 +108,7 @@ impl Recorder {
             let (mode, events) = match change {
                 Change::New(event) if self.gate.is_silenced(&event) => continue,
                 Change::New(event) => (Mode::New, self.place(event, Mode::New)),
+                Change::Begun(event) => (Mode::Begun, self.place(event, Mode::Begun)),
                 Change::Seen(event) => (Mode::Seen, self.place(event, Mode::Seen)),
                 Change::Revise(revision) => (Mode::Revise, Vec::from_iter(self.place_revision(revision))),
                 Change::Turn(sighting) => {

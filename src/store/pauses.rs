@@ -8,6 +8,9 @@ use super::{Locked, StateError, Store, lines_of, read_day};
 use crate::event::details::Paused;
 use crate::event::{Event, Kind, Time};
 
+/// An empty file that is there during a stop. Unlike the list, it cannot be damaged.
+const STOPPED: &str = "stopped";
+
 /// The two ways to silence the recorder.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Silence {
@@ -52,8 +55,8 @@ impl Pause {
 impl Pauses {
     pub fn of(silence: Silence, store: &Store) -> Self {
         let (mut known, errors): (Vec<Pause>, _) = store.state_and_errors(silence.file());
-        if silence == Silence::Pause && known.is_empty() && !errors.is_empty() {
-            known.extend(unended_pause(store));
+        if known.is_empty() && !errors.is_empty() {
+            known.extend(if silence == Silence::Pause { unended_pause(store) } else { unended_stop(store) });
         }
         Self { known, lost_until: errors.iter().map(StateError::written).max() }
     }
@@ -87,8 +90,21 @@ impl Pauses {
         locked.update_state(silence.file(), |saved: &mut Vec<Pause>| {
             saved.pop_if(|last| Some(*last) == current);
             saved.push(Pause { from, until });
-        })
+        })?;
+        let witness = locked.store.state_file(STOPPED);
+        match (silence, until) {
+            (Silence::Pause, _) => {}
+            (Silence::Stop, None) => drop(super::private_file().open(witness)?),
+            (Silence::Stop, Some(_)) => drop(crate::fs::if_present(std::fs::remove_file(witness))?),
+        }
+        Ok(())
     }
+}
+
+/// The stop that is in force, when the list of stops is lost.
+fn unended_stop(store: &Store) -> Option<Pause> {
+    let made = store.state_file(STOPPED).metadata().and_then(|file| file.modified()).ok()?;
+    Some(Pause { from: made.try_into().ok()?, until: None })
 }
 
 /// The pause after which the day files show no recording. It must hold even when the list of pauses is lost.

@@ -158,6 +158,10 @@ pub(super) fn read<T: DeserializeOwned>(file: &Path) -> Result<Option<T>, StateE
         // Opening a named pipe would wait forever.
         if metadata.is_file() { fs::read(file) } else { Err(io::Error::other("it is not a regular file")) }
     }));
+    let bytes = match bytes {
+        Ok(None) => crate::fs::ensure_no_broken_link(file).map(|()| None),
+        other => other,
+    };
     let Some(bytes) = bytes.map_err(|error| StateError::Unreadable(file.to_owned(), error))? else {
         return Ok(None);
     };

@@ -50,6 +50,7 @@ impl Tools {
                 let (folder, started) = (scene.folder.clone(), scene.time);
                 (Call::Command(Run { command: field("command"), folder, started, ..Run::default() }), None)
             }
+            "Read" | "Grep" => return Some(Fact::Step(Act::read(first_text(input, &["file_path", "path"])))),
             "TaskOutput" => (Call::Poll, None),
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
                 let path = first_text(input, &["file_path", "notebook_path"]);

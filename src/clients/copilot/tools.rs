@@ -54,6 +54,7 @@ impl Tools {
                 None,
             ),
             "read_bash" | "read_powershell" => (Call::Poll(field("shellId")), None),
+            "view" | "grep" | "rg" => return Some(Fact::Step(Act::read(&field("path")))),
             "edit" | "create" => {
                 let (path, new) = (field("path"), first_text(arguments, &["new_str", "file_text"]));
                 (Call::Edit { as_asked: Fact::edited(&path, &field("old_str"), new), path }, None)

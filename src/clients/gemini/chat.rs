@@ -16,11 +16,20 @@ use crate::event::{Act, ModelCall};
 /// What the model is made to answer to the summary that a compressed chat starts with.
 const SUMMARY_THANKS: &str = "Got it. Thanks for the additional context";
 
-/// A transcript does not name its folder, but a file beside `chats` does. A subagent's is read through its parent's.
+/// A transcript names its folder only by a hash, but a file beside `chats` may have the path. A subagent's is read through its parent's.
 pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
     let folder = || crate::fs::read_text(&file.parent()?.with_file_name(".project_root")).ok()?;
-    let scene = Scene { folder: folder().unwrap_or_default().trim().to_owned(), ..Scene::default() };
+    let mut scene = Scene { folder: folder().unwrap_or_default().trim().to_owned(), ..Scene::default() };
+    if scene.folder.is_empty() {
+        scene.folder_hash = project_hash(file).unwrap_or_default();
+    }
     Ok(Vec::from_iter((first_line(file)?["kind"] != "subagent").then_some(scene)))
+}
+
+/// It stands near the start of both forms of transcript.
+fn project_hash(file: &Path) -> Option<String> {
+    let head = crate::fs::read_at(&std::fs::File::open(file).ok()?, 0, 4096).ok()?;
+    Some(String::from_utf8_lossy(&head).split_once("\"projectHash\"")?.1.split('"').nth(1)?.to_owned())
 }
 
 /// Older versions keep a session as one object, with its lines in `messages`.
@@ -151,6 +160,11 @@ impl Chat {
                 vec![Fact::Step(Act::Delegated { name, text: task }), Fact::Step(report)]
             }
             _ if call["status"] != "success" => Vec::new(),
+            "read_file" | "read_many_files" | "grep_search" | "search_file_content" => {
+                let one = first_text(arguments, &["file_path", "absolute_path", "dir_path", "path"]);
+                let many = ["include", "paths"].iter().flat_map(|key| items(&arguments[key])).map(text);
+                many.chain([one]).map(|path| Fact::Step(Act::read(path))).collect()
+            }
             "write_file" if is_plan(path) => {
                 vec![Fact::Step(Act::Plan { text: text(&arguments["content"]).to_owned() })]
             }

@@ -263,6 +263,7 @@ fn tool_use(part: &Value) -> Vec<Fact> {
         "write" if path.replace('\\', "/").contains("opencode/plans/") => {
             vec![Fact::Step(Act::Plan { text: text(&input["content"]).to_owned() }), replaced(input)]
         }
+        "read" | "grep" => vec![Fact::Step(Act::read(first_text(input, &["filePath", "path"])))],
         "edit" | "write" => vec![replaced(input)],
         "multiedit" => items(&input["edits"]).iter().map(replaced).collect(),
         "apply_patch" => items(&metadata["files"]).iter().map(patched).collect(),

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use anyhow::{Context, Result};
+
 use crate::{fs, paths};
 
 /// What "Never remember history" sets. Every window is then private, and none says so in its title.
@@ -13,6 +15,7 @@ const ALWAYS_PRIVATE: &str = "\"browser.privatebrowsing.autostart\"";
 const ANSWER_LASTS: Duration = Duration::from_secs(1);
 
 /// Whether any profile of this browser never remembers history. A title does not say which profile it is from.
+/// A profile that cannot be read counts as such a one.
 pub fn is_always_private(family: &'static str) -> bool {
     static ANSWERS: Mutex<BTreeMap<&str, (Instant, bool)>> = Mutex::new(BTreeMap::new());
     let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -21,15 +24,37 @@ pub fn is_always_private(family: &'static str) -> bool {
     {
         return *answer;
     }
-    let answer = paths::home().is_some_and(|home| has_private_profile(&home, family));
+    let answer = has_private_profile(&paths::home().unwrap_or_default(), family).unwrap_or(true);
     answers.insert(family, (Instant::now(), answer));
     answer
 }
 
-fn has_private_profile(home: &Path, family: &str) -> bool {
-    let profiles = browser_folders(home, family).into_iter().flat_map(|folder| profiles_of(&folder));
-    let mut settings = profiles.flat_map(|profile| [profile.join("prefs.js"), profile.join("user.js")]);
-    settings.any(|file| sets_always_private(&file))
+pub fn has_private_profile(home: &Path, family: &str) -> Result<bool> {
+    for folder in browser_folders(home, family) {
+        for profile in profiles_of(&folder)? {
+            if sets_always_private(&profile.join("prefs.js"))?
+                || sets_always_private(&profile.join("user.js"))?
+            {
+                return Ok(true);
+            }
+        }
+    }
+    let policies = [format!("/etc/{family}/policies"), format!("/usr/lib/{family}/distribution")];
+    for folder in policies {
+        if demands_private(&fs::read_text(&Path::new(&folder).join("policies.json"))?.unwrap_or_default()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether a company's `policies.json` allows only private windows.
+fn demands_private(policies: &str) -> bool {
+    let file: serde_json::Value = serde_json::from_str(policies).unwrap_or_default();
+    let preference = &file["policies"]["Preferences"][ALWAYS_PRIVATE.trim_matches('"')];
+    file["policies"]["PrivateBrowsingModeAvailability"] == 2
+        || *preference == true
+        || preference["Value"] == true
 }
 
 /// Where the browser may keep its list of profiles. macOS and Windows ignore the case of these names.
@@ -48,28 +73,35 @@ fn browser_folders(home: &Path, family: &str) -> Vec<PathBuf> {
         format!("AppData/Roaming/{family}"),
         format!("AppData/Roaming/Mozilla/{family}"),
     ];
-    let folders = homes.iter().flat_map(|home| places.iter().map(|place| home.join(place)));
-    folders.filter(|folder| folder.is_dir()).collect()
+    homes.iter().flat_map(|home| places.iter().map(|place| home.join(place))).collect()
 }
 
 /// The folders that may be profiles. The list names those kept elsewhere, but not those of the newer profile menu.
-fn profiles_of(folder: &Path) -> Vec<PathBuf> {
-    let mut profiles = fs::children(folder);
-    profiles.extend(fs::children(&folder.join("Profiles")));
-    let list = fs::read_text(&folder.join("profiles.ini")).ok().flatten().unwrap_or_default();
+fn profiles_of(folder: &Path) -> Result<Vec<PathBuf>> {
+    let Some(entries) = read_if_there(folder, std::fs::read_dir)? else { return Ok(Vec::new()) };
+    let more = read_if_there(&folder.join("Profiles"), std::fs::read_dir)?.into_iter().flatten();
+    let mut profiles: Vec<_> = entries.chain(more).flatten().map(|entry| entry.path()).collect();
+    let list = fs::read_text(&folder.join("profiles.ini"))?.unwrap_or_default();
     profiles.extend(list.lines().filter_map(|line| line.strip_prefix("Path=")).map(|path| folder.join(path)));
-    profiles.retain(|profile| profile.is_dir());
     profiles.sort();
     profiles.dedup();
-    profiles
+    Ok(profiles)
 }
 
-fn sets_always_private(file: &Path) -> bool {
-    let Ok(bytes) = std::fs::read(file) else { return false };
-    String::from_utf8_lossy(&bytes).lines().any(|line| {
+/// `None` if there is nothing at the path. Any other failure may hide a private profile.
+fn read_if_there<T>(path: &Path, read: fn(PathBuf) -> std::io::Result<T>) -> Result<Option<T>> {
+    match fs::if_present(read(path.to_owned())) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotADirectory => Ok(None),
+        other => other.with_context(|| format!("cannot read {}", paths::display(path))),
+    }
+}
+
+fn sets_always_private(file: &Path) -> Result<bool> {
+    let bytes = read_if_there(file, std::fs::read)?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&bytes).lines().any(|line| {
         let Some((call, value)) = line.split_once(ALWAYS_PRIVATE) else { return false };
         call.trim_start().starts_with("user_pref") && value.trim_start_matches([',', ' ']).starts_with("true")
-    })
+    }))
 }
 
 #[cfg(test)]
@@ -99,16 +131,24 @@ mod tests {
         ] {
             let list = (".mozilla/firefox/profiles.ini", "[Profile0]\r\nPath=../../elsewhere\r\n");
             let home = home_with(&[(file, ON), list]);
-            assert!(has_private_profile(home.path(), "firefox"), "{file}");
-            assert!(!has_private_profile(home.path(), "librewolf"), "{file}");
+            assert!(has_private_profile(home.path(), "firefox").unwrap(), "{file}");
+            assert!(!has_private_profile(home.path(), "librewolf").unwrap(), "{file}");
         }
+    }
+
+    #[test]
+    fn a_policy_may_allow_only_private_windows() {
+        let demands = |policy: &str| demands_private(&format!(r#"{{"policies": {{{policy}}}}}"#));
+        assert!(demands(r#""PrivateBrowsingModeAvailability": 2"#));
+        assert!(demands(r#""Preferences": {"browser.privatebrowsing.autostart": {"Value": true}}"#));
+        assert!(!demands(r#""PrivateBrowsingModeAvailability": 1"#));
     }
 
     #[test]
     fn a_setting_that_is_off_or_commented_out_does_not_count() {
         for text in [ON.replace("true", "false"), ON.replace("user_pref", "// user_pref")] {
             let home = home_with(&[(".mozilla/firefox/x.default/user.js", &text)]);
-            assert!(!has_private_profile(home.path(), "firefox"), "{text}");
+            assert!(!has_private_profile(home.path(), "firefox").unwrap(), "{text}");
         }
     }
 }

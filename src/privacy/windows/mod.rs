@@ -88,6 +88,13 @@ pub fn title_is_private(process: &str, title: &str) -> bool {
     }
 }
 
+/// Why it cannot be told whether Firefox or a relative is always private. Their titles are not kept meanwhile.
+pub fn unreadable_profiles() -> Vec<anyhow::Error> {
+    let home = crate::paths::home().unwrap_or_default();
+    let families = std::collections::BTreeSet::from_iter(FIREFOXES.iter().map(|(_, family)| family));
+    families.into_iter().filter_map(|family| firefox::has_private_profile(&home, family).err()).collect()
+}
+
 /// Whether a program is a web browser: by its name, or because the system lists it as one.
 pub fn is_browser(process: &str) -> bool {
     matches!(

@@ -22,6 +22,8 @@ pub struct Ledger {
     /// The place in `turns` of each id by which a turn has been called.
     places: HashMap<String, usize>,
     by_time: BTreeSet<(i64, usize)>,
+    /// When the turn with this id read something excluded, as far as this batch tells.
+    reads: Vec<(String, Timestamp)>,
 }
 
 struct KnownTurn {
@@ -49,6 +51,11 @@ impl Ledger {
             for (turn, seen) in &sightings {
                 ledger.pair(turn, seen, least);
             }
+        }
+        // A subagent's transcript is read after the words that its parent said of it.
+        for (turn, seen) in &sightings {
+            let reads = seen.steps.iter().filter(|step| step.act == Act::READ);
+            ledger.reads.extend(reads.map(|step| (turn.id.clone(), step.time())));
         }
         for (turn, seen) in sightings {
             ledger.apply(turn, seen);
@@ -171,7 +178,10 @@ impl Ledger {
         if turn.details::<Turn>().scripted == Some(true) {
             self.turns[place].now.edit_details(|turn: &mut Turn| turn.scripted = Some(true));
         }
-        self.turns[place].take_steps(turn, seen);
+        let stored_reads = self.turns[place].now.steps.iter().filter(|step| step.act == Act::READ);
+        let new_reads = self.reads.iter().filter(|(id, _)| self.places.get(id) == Some(&place));
+        let first_read = stored_reads.map(Step::time).chain(new_reads.map(|(_, time)| *time)).min();
+        self.turns[place].take_steps(turn, seen, first_read);
     }
 
     /// Gives a turn what the one before it hands on: the open to-dos, and whether something is missing.
@@ -208,23 +218,37 @@ impl KnownTurn {
         });
     }
 
-    fn take_steps(&mut self, turn: &Event, seen: &SeenSteps) {
+    /// `first_read` is when the agent first read something excluded, which all its later words may repeat.
+    fn take_steps(&mut self, turn: &Event, seen: &SeenSteps, first_read: Option<Timestamp>) {
         self.was_seen = true;
         let last_time = |steps: &[Step]| steps.iter().map(Step::time).max();
         let last_activity =
             |steps: &[Step]| steps.iter().rfind(|step| step.act.is_activity()).map(Step::time);
-        // A turn follows its agent into another worktree of the same repository, and nowhere else.
+        // A turn follows its agent into another worktree of the same repository, and a hook's edit into another
+        // root of its workspace.
+        let is_hooks_edit = |step: &Step| step.hook && matches!(step.act, Act::Edited { .. });
         if let (Some(from), Some(to)) = (&self.now.path, &turn.path)
             && from != to
             && !seen.is_delegated
             && last_activity(&seen.steps) >= last_activity(&self.now.steps)
-            && is_other_worktree(from.as_ref(), to.as_ref())
+            && (seen.steps.iter().any(is_hooks_edit) || is_other_worktree(from.as_ref(), to.as_ref()))
         {
             self.now.move_to(turn.clone());
         }
         let follows_gap = [&self.now.steps, &self.pending, &seen.steps].into_iter().any(|it| has_gap(it));
         for step in &seen.steps {
+            let follows_read = first_read.is_some_and(|read| read <= step.time());
             match &step.act {
+                Act::Said { .. } if follows_read => {
+                    self.pending.push(Step { act: Act::Working, ..step.clone() })
+                }
+                Act::Plan { .. }
+                | Act::Question { .. }
+                | Act::Delegated { .. }
+                | Act::Report { .. }
+                | Act::Todos { .. }
+                | Act::Todo { .. }
+                    if follows_read => {}
                 Act::Request { .. } => self.pending.push(named_request(step, turn, &self.now)),
                 // A summary retells the whole session, and so what was kept out of it.
                 Act::Summary { .. } if follows_gap => {}

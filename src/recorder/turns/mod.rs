@@ -1,6 +1,7 @@
 //! The one owner of a turn's state. It judges and masks what was seen of a turn, finds the stored turn that it is,
 //! and appends only what is new.
 
+mod commands;
 mod ledger;
 mod pairing;
 mod wording;
@@ -14,7 +15,7 @@ pub(super) use self::ledger::Ledger;
 use super::Recorder;
 use super::prepare::{Mode, PreparedChange, SeenSteps};
 use crate::clients;
-use crate::event::details::{AgentRun, Todo};
+use crate::event::details::Todo;
 use crate::event::{Act, Event, Kind, Sighting, Step};
 use crate::git::Checkout;
 use crate::paths;
@@ -31,6 +32,9 @@ impl SeenSteps {
             let is_last = self.steps.iter().all(|step| step.time() < last.time());
             self.hidden_end =
                 Some(last.act.clone()).filter(|act| is_last && matches!(act, Act::Ended { .. }));
+        }
+        if dropped.iter().any(|step| step.act == Act::READ) {
+            self.steps.push(Step::new(turn_time, Act::READ));
         }
         if !dropped.is_empty() {
             self.steps.push(Step::new(turn_time, Act::Gap));
@@ -86,24 +90,10 @@ impl Recorder {
             let placed = self.place(turn, Mode::Turn).into_iter().next();
             prepared.extend(placed.map(|event| PreparedChange { mode: Mode::Turn, event, seen: Some(seen) }));
         }
-        for (mut command, started) in commands {
-            // It is judged whole, since an excluded path may be named in the part that is cut away.
-            let is_kept = self.gate.privacy.exclusions.judge(&command) == Verdict::Keep
-                && started.is_none_or(|started| self.gate.was_recording(started));
-            if is_kept {
-                command.text = command.text.map(|text| wording::command(&self.gate.mask(&text)));
-                command.edit_details(|run: &mut AgentRun| {
-                    run.turn.clone_from(&turn_id);
-                    if !self.config.settings.keep_failure_output {
-                        (run.cause, run.passed) = (None, None);
-                    }
-                });
-                prepared.extend(
-                    self.place(command, Mode::Seen)
-                        .into_iter()
-                        .map(|event| PreparedChange::of(Mode::Seen, event)),
-                );
-            }
+        for command in commands {
+            let kept = self.kept_command(command, turn_id.as_deref());
+            let placed = kept.map(|event| self.place(event, Mode::Seen)).unwrap_or_default();
+            prepared.extend(placed.into_iter().map(|event| PreparedChange::of(Mode::Seen, event)));
         }
         prepared
     }
@@ -111,9 +101,27 @@ impl Recorder {
     fn clean_steps(&self, turn: &Event, seen: &mut SeenSteps) {
         let exclusions = &self.gate.privacy.exclusions;
         let is_hidden = |text: &str| exclusions.hides_words(text, turn);
+        // A client attaches the files that a request names as `@file`.
+        let attached =
+            turn.text.iter().flat_map(|text| text.split_whitespace()).filter_map(|it| it.strip_prefix('@'));
+        let attached = attached.map(|path| Act::read(path.trim_end_matches(|c: char| !c.is_alphanumeric())));
+        seen.steps.extend(attached.map(|act| Step::new(turn.time(), act)));
         let mut has_gap = false;
         seen.steps.retain_mut(|step| {
             let shows_hidden = match &mut step.act {
+                Act::Read { paths, command } => {
+                    let is_excluded = paths.iter().any(|path| exclusions.hides_written_path(path, turn))
+                        || exclusions.is_printed_by(command, turn);
+                    step.act = Act::READ;
+                    has_gap |= is_excluded;
+                    return is_excluded;
+                }
+                // A hook does not tell what was read. Where there is a transcript, that has the same words.
+                Act::Said { text }
+                    if step.hook && !is_hidden(text) && exclusions.is_mentioned_in(text, turn) =>
+                {
+                    return false;
+                }
                 Act::Edited { path, .. } if is_scratch(Path::new(path), turn) => return false,
                 Act::Edited { path, .. } => exclusions.hides_place(Path::new(path)),
                 Act::Todos { items } => {

@@ -110,6 +110,9 @@ impl WholeTurn {
             Act::Edited { .. } => ("edited".to_owned(), Tone::Routine),
             Act::Todos { .. } => ("to-dos".to_owned(), Tone::Routine),
             Act::Todo { .. } => ("to-do".to_owned(), Tone::Routine),
+            Act::Read { .. } => {
+                ("read something excluded, so its later words are left out".to_owned(), Tone::Routine)
+            }
             Act::Ended { how } => (cut_off(*how)?.to_lowercase(), Tone::Failure),
             Act::Rewound | Act::Request { .. } | Act::Working | Act::Call(_) | Act::Gap | Act::Unknown => {
                 return None;

@@ -1,6 +1,7 @@
 //! What `doctor` looks at, and the fix for each thing that it finds wrong. It changes no setting or event.
 
 mod agents;
+mod privacy;
 mod recording;
 mod storage;
 mod wiring;
@@ -60,6 +61,7 @@ pub fn examine(places: &Places) -> Vec<Finding> {
     let mut findings = vec![Finding::ok("settings", file)];
     findings
         .extend(config.warnings.iter().map(|warning| Finding::note("settings", warning, "remove the key")));
+    findings.extend(privacy::examine(&config));
     findings.extend(recording::examine(&config, &store));
     findings.extend(storage::examine(&config, &store));
     findings.extend(wiring::examine(&config));

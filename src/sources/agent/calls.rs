@@ -2,17 +2,17 @@
 
 use jiff::Timestamp;
 
-use super::conversation::{Conversation, ECHO, opening_words};
+use super::conversation::{Conversation, ECHO};
 use super::sightings::Teller;
 use super::thread::{Mark, Phase, hash};
 use crate::clients::{Call, Fact, Occasion, Progress, Prompt, injected};
 use crate::event::details::Ending;
 use crate::event::{Act, Event, Kind, Time};
-use crate::privacy::secrets;
+use crate::privacy::fingerprints;
 
 /// `None` if the person wrote none of the prompt.
 fn request_hash(prompt: &str) -> Option<u64> {
-    hash(&opening_words(&injected::strip(prompt)))
+    fingerprints::of_request(&injected::strip(prompt))
 }
 
 impl Conversation {
@@ -60,7 +60,7 @@ impl Conversation {
     /// Adds what a hook tells of the agent's work, to the turn that it belongs to and no other.
     fn report(&mut self, progress: &Progress, call: &Call, now: Timestamp) {
         let said = |fact: &Fact| {
-            if let Fact::Step(Act::Said { text }) = fact { hash(&secrets::mask(text)) } else { None }
+            if let Fact::Step(Act::Said { text }) = fact { fingerprints::of_text(text) } else { None }
         };
         let reply = progress.facts.iter().find_map(said);
         // Some clients repeat the prompt with its reply, and may have told of it in no other way.

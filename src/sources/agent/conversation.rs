@@ -6,10 +6,9 @@ use super::sightings::{Sightings, Teller};
 use super::thread::{Mark, Phase, Thread, hash};
 use crate::clients::{Back, Fact, Prompt, Scene, injected};
 use crate::event::details::Ending;
-use crate::event::{Act, COMPARED_BYTES, Change, Event, Kind, Time};
-use crate::privacy::secrets;
+use crate::event::{Act, Change, Event, Kind, Time};
+use crate::privacy::fingerprints;
 use crate::sources::is_plausible;
-use crate::text::one_line;
 
 /// Clients deliver some requests twice within this time.
 pub(super) const ECHO: SignedDuration = SignedDuration::from_secs(10);
@@ -125,9 +124,13 @@ impl Conversation {
                 Fact::Step(Act::Report { name, text })
             }
             Fact::Ran(_)
-            | Fact::Step(Act::Edited { .. } | Act::Call(_) | Act::Delegated { .. } | Act::Report { .. }) => {
-                fact
-            }
+            | Fact::Step(
+                Act::Edited { .. }
+                | Act::Read { .. }
+                | Act::Call(_)
+                | Act::Delegated { .. }
+                | Act::Report { .. },
+            ) => fact,
             _ => return,
         };
         let scene = Scene { session: self.scene.session.clone(), ..scene.clone() };
@@ -158,14 +161,17 @@ impl Conversation {
     }
 
     fn mark_of(&self, prompt: &Prompt, request: &str, time: Timestamp) -> Mark {
-        let words = opening_words(request);
         let moment = time.to_string();
-        let identity = [self.sightings.agent.as_str(), &moment, &prompt.id, &self.scene.folder, &words];
-        let identity = if prompt.id.len() >= UNIQUE_ID_BYTES { &identity[..3] } else { &identity };
+        let identity = [self.sightings.agent.as_str(), &moment, &prompt.id, &self.scene.folder];
+        let id = if prompt.id.len() >= UNIQUE_ID_BYTES {
+            Event::identified(Kind::AgentTurn, time, &identity[..3]).id
+        } else {
+            fingerprints::turn_id(time, &identity, request)
+        };
         Mark {
-            id: Event::identified(Kind::AgentTurn, time, identity).id,
+            id,
             time,
-            request: hash(&words),
+            request: fingerprints::of_request(request),
             exchange: hash(&prompt.exchange),
             record: hash(&prompt.id),
             after: hash(&prompt.after),
@@ -284,11 +290,6 @@ fn goes_on_with(current: &Mark, prompt: &Mark) -> bool {
     let is_other_exchange = current.exchange.zip(prompt.exchange).is_some_and(|(known, read)| known != read);
     let is_echo = current.request == prompt.request && prompt.time.duration_since(current.time).abs() < ECHO;
     current.phase == Phase::Working && !is_other_exchange && (prompt.request.is_none() || is_echo)
-}
-
-/// What a hook and the transcript know a request by. It is masked, since its hash is kept.
-pub(super) fn opening_words(request: &str) -> String {
-    one_line(&secrets::mask(request), COMPARED_BYTES)
 }
 
 fn is_slash_command(request: &str) -> bool {

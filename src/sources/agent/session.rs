@@ -12,11 +12,8 @@ use super::{Bookmark, Conversation, Reading, Thread};
 use crate::clients::{Call, Client, Occasion, Scene};
 use crate::event::Change;
 use crate::fs::Stamp;
-use crate::privacy::Gate;
 use crate::store::{self, Store};
-use crate::text::shorten;
 
-const MAX_SESSION_BYTES: usize = 128;
 /// Where more than this is unread, the transcript's end is read first, since the latest work is what is asked for.
 const BACKLOG_BYTES: u64 = 16 << 20;
 const PREVIEW_BYTES: [u64; 3] = [2 << 20, 8 << 20, 64 << 20];
@@ -35,17 +32,23 @@ pub struct Session {
 pub struct Portion {
     pub changes: Vec<Change>,
     pub is_last: bool,
+    /// Where the agent works after it.
+    pub folder: Option<PathBuf>,
 }
 
 impl Session {
-    /// `None` where a session that is not known yet calls during a pause or from an excluded folder:
-    /// even its bookmark would tell too much.
-    pub fn calling(store: &Store, gate: &Gate, client: &Client, call: &Call) -> Result<Option<Self>> {
-        let id = gate.mask(&call.session);
-        let id = shorten(&id, MAX_SESSION_BYTES);
-        let path = Bookmark::file(store, client, &id);
+    /// `None` where a session that is not known yet makes a call that is not heard, as during a pause or from an
+    /// excluded folder: even its bookmark would tell too much.
+    pub fn calling(
+        store: &Store,
+        client: &Client,
+        id: &str,
+        call: &Call,
+        is_heard: bool,
+    ) -> Result<Option<Self>> {
+        let path = Bookmark::file(store, client, id);
         if !path.exists() {
-            if !is_heard(call, gate) {
+            if !is_heard {
                 return Ok(None);
             }
             store.create()?;
@@ -54,7 +57,7 @@ impl Session {
         let file = store::private_file().read(true).open(&path);
         let file = file.with_context(|| format!("cannot write {}", path.display()))?;
         let _ = crate::lock::wait_for(&file, PATIENCE);
-        let first_seen = || is_heard(call, gate).then(|| Bookmark::new(client, &id, &call.folder));
+        let first_seen = || is_heard.then(|| Bookmark::new(client, id, &call.folder));
         Ok(Bookmark::read(&file).or_else(first_seen).map(|bookmark| Self { file, bookmark }))
     }
 
@@ -66,8 +69,8 @@ impl Session {
     }
 
     /// Notes where the call says that the transcript is.
-    pub fn locate(&mut self, call: &Call, gate: &Gate) {
-        let Some(named) = call.transcript.as_ref().filter(|_| is_heard(call, gate)) else { return };
+    pub fn locate(&mut self, call: &Call) {
+        let Some(named) = &call.transcript else { return };
         // A transcript keeps its name when it is moved.
         if self.bookmark.transcript.as_ref().is_some_and(|known| known.file_name() != named.file_name()) {
             self.bookmark.start_over();
@@ -77,8 +80,7 @@ impl Session {
 
     /// Reads on, and then takes in what the call itself tells, which is the latest news. Without a call it finds
     /// the work of an agent that was killed, or is still running.
-    pub fn read(&mut self, call: Option<&Call>, gate: &Gate, deadline: Instant) -> Portion {
-        let is_heard = call.is_none_or(|call| is_heard(call, gate));
+    pub fn read(&mut self, call: Option<&Call>, is_heard: bool, deadline: Instant) -> Portion {
         let found = self.bookmark.find_transcript().filter(|_| is_heard);
         if let Some((file, version)) = &found {
             let bookmark = &mut self.bookmark;
@@ -91,7 +93,7 @@ impl Session {
                 && bookmark.previewed != *version
             {
                 bookmark.previewed = *version;
-                return Portion { changes: self.preview(file, *version), is_last: false };
+                return Portion { changes: self.preview(file, *version), is_last: false, folder: None };
             }
         }
         let mut conversation = self.conversation(self.bookmark.turns.clone());
@@ -118,13 +120,14 @@ impl Session {
                 matches!(call.occasion, Occasion::Progress(_)) && said_nothing && !is_latest_read;
             conversation.hear(call, Timestamp::now());
         }
-        let folder = Path::new(&conversation.scene.folder);
-        if gate.was_recording(Timestamp::now()) && !gate.hides_path(folder) {
-            self.bookmark.folder = folder.to_owned();
-        }
+        let folder = Some(PathBuf::from(&conversation.scene.folder));
         let changes = conversation.take_changes();
         self.bookmark.turns = conversation.thread.shortened();
-        Portion { changes, is_last }
+        Portion { changes, is_last, folder }
+    }
+
+    pub fn move_to(&mut self, folder: PathBuf) {
+        self.bookmark.folder = folder;
     }
 
     /// It is written in place, since the lock belongs to this file. A torn one is as good as none.
@@ -196,8 +199,4 @@ impl Session {
         }
         Vec::new()
     }
-}
-
-fn is_heard(call: &Call, gate: &Gate) -> bool {
-    gate.was_recording(Timestamp::now()) && !gate.hides_path(&call.folder)
 }

@@ -7,11 +7,10 @@ use jiff::Timestamp;
 use super::thread::{Mark, Phase, Thread, hash};
 use crate::checks::{self, Outcome};
 use crate::clients::{Fact, Prompt, Run, Scene, injected};
-use crate::command_line::without_here_documents;
 use crate::event::details::{AgentRun, Ending, Todo, Turn};
-use crate::event::{Act, Change, Event, Kind, Sighting, Step};
+use crate::event::{Act, Change, Event, Kind, SeenCommand, Sighting, Step};
 use crate::paths;
-use crate::privacy::secrets;
+use crate::privacy::fingerprints;
 
 /// How much is held in memory before it is recorded, and roughly what a step takes beside its text.
 const MAX_BYTES: usize = 2 << 20;
@@ -121,10 +120,14 @@ impl Sightings {
             Fact::Step(act) => act,
             Fact::Ran(run) => {
                 if let Some(command) = self.command(scene, &run, time, failed) {
-                    self.bytes += run.command.len() + 4 * STEP_BYTES;
-                    self.of_turn(mark, scene).commands.push((command, run.started));
+                    self.bytes += command.output.as_ref().map_or(0, String::len) + 4 * STEP_BYTES;
+                    self.of_turn(mark, scene).commands.push(command);
                 }
-                return;
+                if run.output.trim().is_empty() {
+                    return;
+                }
+                self.bytes += run.command.len();
+                Act::Read { paths: files_quoted_in(&run.output), command: run.command }
             }
             _ => return,
         };
@@ -168,7 +171,7 @@ impl Sightings {
     pub fn add_stray_command(&mut self, scene: &Scene, run: &Run, time: Timestamp, failed: &mut Vec<u64>) {
         if let Some(command) = self.command(scene, run, time, failed) {
             let mut sighting = self.blank(&Mark { time, ..Mark::default() }, scene);
-            sighting.commands.push((command, run.started));
+            sighting.commands.push(command);
             self.changes.push(Change::Turn(Box::new(sighting)));
         }
     }
@@ -205,22 +208,33 @@ impl Sightings {
         }
     }
 
-    fn command(&self, scene: &Scene, run: &Run, time: Timestamp, failed: &mut Vec<u64>) -> Option<Event> {
+    fn command(
+        &self,
+        scene: &Scene,
+        run: &Run,
+        time: Timestamp,
+        failed: &mut Vec<u64>,
+    ) -> Option<SeenCommand> {
         let outcome = judge(run, failed)?;
-        let finished = run.finished.unwrap_or(time);
+        let exit = outcome.exit;
+        let (line, finished) = (run.command.trim(), run.finished.unwrap_or(time));
         let details = AgentRun {
-            exit: Some(outcome.exit),
+            exit: Some(exit),
             agent: Some(self.agent.clone()),
             session: Some(scene.session.clone()),
-            turn: None,
-            cause: outcome.cause,
             passed: Some(outcome.passed).filter(|passed| !passed.is_empty()),
+            ..AgentRun::default()
         };
-        // The session is no part of the id, since a fork repeats its parent's commands.
-        let identity = [self.agent.as_str(), &finished.to_string(), &secrets::mask(run.command.trim())];
-        let event = Event::identified(Kind::AgentCommand, finished, &identity);
-        let command = without_here_documents(run.command.trim());
-        Some(placed(event, scene, &in_folder(scene, &run.folder)).with_details(&details).with_text(command))
+        let id = fingerprints::command_id(&self.agent, finished, line);
+        let event = Event { id, ..Event::identified(Kind::AgentCommand, finished, &[]) };
+        Some(SeenCommand {
+            event: placed(event, scene, &in_folder(scene, &run.folder))
+                .with_details(&details)
+                .with_text(line),
+            started: run.started,
+            status: run.exit,
+            output: (exit != 0).then(|| run.output.clone()),
+        })
     }
 }
 
@@ -228,13 +242,22 @@ impl Sightings {
 fn judge(run: &Run, failed: &mut Vec<u64>) -> Option<Outcome> {
     let command = hash(run.command.trim())?;
     let settlement = (failed.contains(&command) && run.exit == Some(0)).then(Outcome::default);
-    let outcome = checks::judge_masked(&run.command, run.exit, &run.output, &secrets::mask).or(settlement)?;
+    let outcome = checks::judge(&run.command, run.exit, &run.output).or(settlement)?;
     failed.retain(|&other| other != command);
     if outcome.exit != 0 {
         failed.insert(0, command);
         failed.truncate(MAX_FAILED);
     }
     Some(outcome)
+}
+
+/// The files whose lines a search has printed, as `grep -r` does with `src/a.rs:12:text`.
+fn files_quoted_in(output: &str) -> Vec<String> {
+    let starts = output.lines().filter_map(|line| Some(line.split_once(':')?.0));
+    let mut files: Vec<_> =
+        starts.filter(|start| start.contains(['.', '/']) && !start.contains(' ')).collect();
+    files.dedup();
+    files.into_iter().map(String::from).collect()
 }
 
 fn placed(mut event: Event, scene: &Scene, folder: &str) -> Event {

@@ -35,7 +35,7 @@ pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, gate: &Gate) 
 
         let head_move = versions.iter().find_map(|version| version.head_move);
         let (root, branch) = place(best.commit, head_move, read, found);
-        let Some(files) = gate.privacy.exclusions.visible_files(root, best.commit) else { continue };
+        let Some(files) = gate.visible_files(root, best.commit) else { continue };
         let files: Vec<_> = files.into_iter().take(MAX_FILES).map(String::from).collect();
         let mut revision = CommitRevision { dropped: (!stands).then_some(true), ..CommitRevision::default() };
         if was_rewritten && best.stands {
@@ -100,8 +100,7 @@ fn versions_by_commit<'a>(
             commit,
             is_new,
             stands: !found.left.contains(&commit.hash),
-            // Rewording a commit during a pause counts too.
-            was_made_in_pause: [commit.time, commit.committed].into_iter().any(|time| gate.was_paused(time)),
+            was_made_in_pause: gate.was_made_in_pause(commit),
             head_move: head_moves.get(&commit.hash).copied(),
         });
     }

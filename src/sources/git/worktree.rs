@@ -1,6 +1,5 @@
 //! One worktree: its status, and what its reflog has gained. Git runs only for a worktree that has changed.
 
-use std::fs::Metadata;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::Duration;
 
@@ -136,10 +135,7 @@ impl FollowedWorktree {
         with_edits: bool,
     ) -> Result<Option<Event>> {
         let root = &self.checkout.root;
-        let keep = |path: &str| {
-            let file = root.join(path);
-            !gate.hides_path(&file) && !changed_in_pause(gate, &file) && !gate.was_file_forgotten(&file)
-        };
+        let keep = |path: &str| gate.admits_file(&root.join(path));
         let mut touched = Vec::new();
         if with_edits || self.status.is_none() {
             touched.extend(self.touched.drain());
@@ -169,23 +165,4 @@ impl FollowedWorktree {
 fn branch_left_by(entry: &ReflogEntry) -> Option<Option<String>> {
     let (from, _) = entry.message.strip_prefix("checkout: moving from ")?.split_once(" to ")?;
     Some((entry.from.as_deref() != Some(from)).then(|| from.to_owned()))
-}
-
-/// Whether a file got its present content or name during a pause. Git would still list it afterwards.
-fn changed_in_pause(gate: &Gate, file: &Path) -> bool {
-    let Ok(metadata) = file.symlink_metadata() else { return false };
-    let modified = metadata.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
-    [modified, time_of_name(&metadata)].into_iter().flatten().any(|time| gate.was_paused(time))
-}
-
-/// A file that is moved or unpacked keeps an old modification time, but not this one.
-#[cfg(unix)]
-fn time_of_name(metadata: &Metadata) -> Option<Timestamp> {
-    use std::os::unix::fs::MetadataExt;
-    Timestamp::new(metadata.ctime(), metadata.ctime_nsec().try_into().ok()?).ok()
-}
-
-#[cfg(not(unix))]
-fn time_of_name(metadata: &Metadata) -> Option<Timestamp> {
-    metadata.created().ok()?.try_into().ok()
 }

@@ -10,12 +10,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use jiff::civil::Date;
 
 use crate::event::{Change, Event, machine_name};
-use crate::privacy::Gate;
 use crate::store::day_of;
 
 /// Bounds the memory, and how long hooks and the daemon wait for the lock.
@@ -41,7 +40,17 @@ pub trait Destination {
     /// How many of the events that were new so far are agents' commands.
     fn new_commands(&self) -> usize;
 
-    fn gate(&self) -> &Gate;
+    /// Fails where an import would skip everything without a word, as during a pause.
+    fn ensure_open(&self) -> Result<()>;
+
+    /// Whether work may be kept whose folder is not known, and so might be an excluded one.
+    fn takes_unplaced(&self) -> bool;
+
+    /// False for the title of a window that may be private.
+    fn keeps_title(&self, window: &Event) -> bool;
+
+    /// The folders in which the user may have worked.
+    fn folders(&self) -> Vec<PathBuf>;
 
     /// Makes a repository known, so that titles can name it.
     fn introduce(&mut self, repository: &Path);
@@ -59,15 +68,14 @@ pub struct Intake {
 
 impl Intake {
     pub fn new(destination: impl Destination + 'static, progress: ProgressBar) -> Result<Self> {
-        destination.gate().ensure_past_is_known()?;
-        let intake = Self {
+        destination.ensure_open()?;
+        Ok(Self {
             destination: Box::new(destination),
             progress,
             counts: Counts::default(),
             batch: Vec::new(),
             day: None,
-        };
-        intake.ensure_unpaused().map(|()| intake)
+        })
     }
 
     pub fn finish(mut self) -> Result<Counts> {
@@ -110,7 +118,7 @@ impl Intake {
 
     fn push_change(&mut self, change: Change) -> Result<()> {
         let day = day_of(match &change {
-            Change::New(event) | Change::Seen(event) => event.time(),
+            Change::New(event) | Change::Begun(event) | Change::Seen(event) => event.time(),
             Change::Revise(revision) => revision.time,
             Change::Turn(sighting) => sighting.turn.time(),
         });
@@ -126,25 +134,13 @@ impl Intake {
         self.destination.introduce(repository);
     }
 
-    fn gate(&self) -> &Gate {
-        self.destination.gate()
-    }
-
     fn flush(&mut self) -> Result<()> {
         let offered: usize = self.batch.iter().map(Change::event_count).sum();
         let new = self.destination.take(std::mem::take(&mut self.batch))?;
         self.counts.new += new;
         self.counts.new_commands = self.destination.new_commands();
         self.counts.skipped += offered - new;
-        self.ensure_unpaused()
-    }
-
-    fn ensure_unpaused(&self) -> Result<()> {
-        ensure!(
-            !self.gate().is_paused(),
-            "recording is paused; run `office-recorder unpause`, then import again"
-        );
-        Ok(())
+        self.destination.ensure_open()
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Intake;
-use crate::clients::{Client, Reader, Transcripts};
+use crate::clients::{Client, Reader, Scene, Transcripts};
 use crate::event::Change;
 use crate::sources::agent::{Conversation, Reading, Subagents, Thread};
 
@@ -15,19 +15,30 @@ const BATCH_BYTES: usize = 3 << 20;
 /// `path` is a transcript, the client's folder, a home that holds that, or any folder of transcripts.
 pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
     let transcripts = client.transcripts.as_ref().context("this client keeps no transcripts")?;
-    let mut import = Import { intake, transcripts, changes: Vec::new(), bytes: 0, is_recognised: false };
+    let mut import = Import {
+        intake,
+        transcripts,
+        changes: Vec::new(),
+        bytes: 0,
+        is_recognised: false,
+        hashed_folders: None,
+    };
     // A session may go on in another file, which begins by discarding some of its turns.
     let mut threads = foldhash::HashMap::<String, Thread>::default();
     for place in places(transcripts, path) {
-        for file in import.intake.files(&place, transcripts.extensions, None) {
-            let sessions = (transcripts.sessions)(&file);
-            for scene in import.unless_unreadable(&file, sessions).unwrap_or_default() {
-                let reader = (transcripts.open)(&file, &scene.session, 0);
-                if let Some(mut reader) = import.unless_unreadable(&file, reader) {
+        let files = import.intake.files(&place, transcripts.extensions, None);
+        for file in &files {
+            let sessions = (transcripts.sessions)(file);
+            for mut scene in import.unless_unreadable(file, sessions).unwrap_or_default() {
+                if !scene.folder_hash.is_empty() && !import.find_folder(&mut scene, file, &files) {
+                    continue;
+                }
+                let reader = (transcripts.open)(file, &scene.session, 0);
+                if let Some(mut reader) = import.unless_unreadable(file, reader) {
                     let session = scene.session.clone();
                     let mut conversation =
                         Conversation::new(client.name, scene, threads.remove(&session).unwrap_or_default());
-                    import.session(&file, &mut *reader, &mut conversation)?;
+                    import.session(file, &mut *reader, &mut conversation)?;
                     if !session.is_empty() {
                         threads.insert(session, conversation.into_thread());
                     }
@@ -65,6 +76,8 @@ struct Import<'a> {
     transcripts: &'a Transcripts,
     /// Whether anything read so far was this client's.
     is_recognised: bool,
+    /// By the hash of its path, each folder that a session may have run in.
+    hashed_folders: Option<foldhash::HashMap<String, String>>,
 }
 
 impl Import<'_> {
@@ -89,6 +102,28 @@ impl Import<'_> {
             self.take(conversation)?;
         }
         self.take(conversation)
+    }
+
+    /// Gives a session the folder that has its hash, among those that we or the other `files` know. Returns whether
+    /// the session is to be read.
+    fn find_folder(&mut self, scene: &mut Scene, file: &Path, files: &[PathBuf]) -> bool {
+        let known = self.hashed_folders.get_or_insert_with(|| {
+            let sessions = files.iter().filter_map(|file| (self.transcripts.sessions)(file).ok()).flatten();
+            let ours =
+                self.intake.destination.folders().into_iter().map(|it| it.to_string_lossy().into_owned());
+            let hash = |folder: &str| {
+                hmac_sha256::Hash::hash(folder.as_bytes()).map(|it| format!("{it:02x}")).concat()
+            };
+            sessions.map(|scene| scene.folder).chain(ours).map(|folder| (hash(&folder), folder)).collect()
+        });
+        scene.folder = known.get(&scene.folder_hash).cloned().unwrap_or_default();
+        if !scene.folder.is_empty() || self.intake.destination.takes_unplaced() {
+            return true;
+        }
+        self.is_recognised = true;
+        let problem = format!("left out {}: its folder is not known, and may be excluded", file.display());
+        self.intake.counts.problems.push(problem);
+        false
     }
 
     /// A file that cannot be read is counted and named, and the import goes on.

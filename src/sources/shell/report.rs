@@ -89,7 +89,7 @@ impl Report {
             return Some(Change::New(event));
         }
         std::thread::sleep(GRACE);
-        Some(Change::Seen(event))
+        Some(Change::Begun(event))
     }
 }
 

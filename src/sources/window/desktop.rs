@@ -8,9 +8,6 @@ use anyhow::Result;
 use super::Bell;
 use crate::sources::Health;
 
-/// How many characters are kept of each end of a long title. The end is where a browser marks a private window.
-const TITLE_END: usize = 500;
-
 /// A connection to one desktop. After any error it is dropped, and the desktop is looked for afresh.
 pub trait Desktop {
     fn look(&mut self) -> Result<DesktopView>;
@@ -58,21 +55,8 @@ pub struct FrontWindow {
 }
 
 impl FrontWindow {
-    /// A window whose title is one line of bounded length. A space at its start stays, since it marks a hidden command.
+    /// A window whose title is one line. A space at its start stays, since it marks a hidden command.
     pub fn titled(title: &str) -> Self {
-        let line = title.trim_end().replace(char::is_control, " ");
-        Self { title: crate::text::keep_ends(&line, TITLE_END), ..Self::default() }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_title_keeps_both_ends_on_one_line() {
-        let title = FrontWindow::titled(&format!("a\nb{} - Private Browsing", "é".repeat(90_000))).title;
-        assert!(title.starts_with("a bé") && title.ends_with("é - Private Browsing"), "{title}");
-        assert_eq!(title.chars().count(), 2 * TITLE_END + 1);
+        Self { title: title.trim_end().replace(char::is_control, " "), ..Self::default() }
     }
 }

@@ -84,3 +84,113 @@ fn a_failure_s_output_is_masked_and_can_be_switched_off() {
         );
     }
 }
+
+fn excluding_dotenv() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.settings(json!({"exclude": {"paths": [".env", "private/"]}}));
+    sandbox
+}
+
+#[test]
+fn a_mere_mention_of_an_excluded_name_keeps_the_turn() {
+    let sandbox = excluding_dotenv();
+    let mut session = Session::new(&sandbox);
+    session.ask("Ignore .env, and use a private/public key");
+    let command =
+        "source .env && git commit -m \"$(cat <<'EOF'\nIgnore .env\nEOF\n)\" && git check-ignore .env";
+    session.use_tool("", "Bash", json!({"command": command}), "[main 1234567]");
+    session.use_tool(
+        "",
+        "Write",
+        json!({"file_path": session.root.join(".env"), "content": "A=zebra"}),
+        "Created",
+    );
+    session.answer("Git now ignores `.env`.");
+    session.ask("And then?");
+    session.answer("Your .env has HOST=zebra.");
+    session.ask("Look at private/zebra.csv");
+    session.answer("Looked.");
+    sandbox.run(&["import", "claude-code", "."]);
+    let kept = ["Ignore .env, and use a private/public key => Git now ignores `.env`.", "And then? => -"];
+    assert_eq!(turns(&sandbox), kept);
+    assert_eq!(stored(&sandbox, "agent_turn")[0]["metadata"]["edited"], json!(null));
+    assert_eq!(sandbox.files_holding("zebra"), [] as [PathBuf; 0]);
+}
+
+#[test]
+fn what_an_agent_says_after_reading_an_excluded_file_is_left_out() {
+    for (request, tool, input, output) in [
+        ("Which host?", "Read", json!({"file_path": ".env"}), "HOST=zebra"),
+        ("Which host?", "Grep", json!({"pattern": "HOST", "path": "private"}), "HOST=zebra"),
+        ("Which host?", "Bash", json!({"command": "source .env; cat .env; pytest"}), "HOST=zebra"),
+        ("Which host?", "Bash", json!({"command": "grep -rn HOST ."}), "./.env:1:HOST=zebra"),
+        (
+            "Which host?",
+            "Bash",
+            json!({"command": "python3 - <<EOF\nprint(open('.env').read())\nEOF"}),
+            "Exit code 1\nValueError: zebra",
+        ),
+        ("Which host is in @.env?", "Bash", json!({"command": "true"}), ""),
+    ] {
+        let sandbox = excluding_dotenv();
+        let mut session = Session::new(&sandbox);
+        session.ask(request);
+        session.use_tool("", tool, input, output);
+        // The rest comes in a later reading.
+        sandbox.run(&["resume", "shop"]);
+        session.add_todo(1, "Ping zebra");
+        session.answer("The host is zebra.");
+        session.ask("Fix the lexer");
+        session.answer("Fixed.");
+        sandbox.run(&["import", "claude-code", "."]);
+        assert_eq!(turns(&sandbox), [format!("{request} => -"), "Fix the lexer => Fixed.".into()]);
+        assert_eq!(sandbox.files_holding("zebra"), [] as [PathBuf; 0], "{output}");
+    }
+}
+
+#[test]
+fn what_a_command_writes_into_a_file_is_not_kept() {
+    let sandbox = Sandbox::new();
+    let mut session = Session::new(&sandbox);
+    session.ask("Add a customer");
+    session.use_tool("", "Bash", json!({"command": "echo 'zebra,1' >> a.csv && pytest"}), "1 passed");
+    session.answer("Added.");
+    assert_eq!(stored(&sandbox, "agent_command")[0]["text"], "echo … >> a.csv && pytest");
+}
+
+#[test]
+fn a_workspace_of_several_roots_is_placed_by_its_edits_and_excluded_with_any_of_them() {
+    for (rule, projects) in [("~/second", vec![]), ("~/third", vec!["second"])] {
+        let sandbox = Sandbox::new();
+        let roots = [sandbox.repository("first"), sandbox.repository("second")];
+        sandbox.settings(json!({"exclude": {"paths": [rule]}}));
+        for event in ["beforeSubmitPrompt", "afterFileEdit", "afterAgentResponse", "stop"] {
+            let payload = json!({"hook_event_name": event, "conversation_id": "c", "generation_id": "g",
+                "workspace_roots": roots, "prompt": "Feed the zebra", "file_path": roots[1].join("a.rs"),
+                "text": "Fed.", "status": "completed"});
+            super::hook(&sandbox, "cursor", &payload);
+        }
+        let turns = stored(&sandbox, "agent_turn");
+        assert_eq!(Vec::from_iter(turns.iter().map(|turn| turn["project"].as_str().unwrap())), projects);
+    }
+}
+
+#[test]
+fn a_session_that_names_its_folder_only_by_a_hash_is_matched_or_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.settings(json!({"watchRoots": ["~/code"], "exclude": {"paths": ["~/code/private"]}}));
+    let folders =
+        [sandbox.repository("code/team/app"), sandbox.repository("code/private"), sandbox.path("gone")];
+    for (folder, request) in folders.iter().zip(["Fix the lexer", "Feed the zebra", "Find the zebra"]) {
+        let hash = hmac_sha256::Hash::hash(folder.to_str().unwrap().as_bytes())
+            .map(|it| format!("{it:02x}"))
+            .concat();
+        let message =
+            json!({"id": "1", "timestamp": "2026-01-05T10:00:00Z", "type": "user", "content": request});
+        let chat = json!({"sessionId": request, "projectHash": hash, "messages": [message]});
+        sandbox.write(&format!(".gemini/tmp/{hash}/chats/session-1.json"), format!("{chat:#}"));
+    }
+    sandbox.run(&["import", "gemini", "."]);
+    assert_eq!(turns(&sandbox), ["Fix the lexer => -"]);
+    assert_eq!(stored(&sandbox, "agent_turn")[0]["project"], "app");
+}

@@ -8,6 +8,7 @@ mod fuzz;
 mod histories;
 mod hooks;
 mod privacy;
+mod rules;
 mod state;
 #[cfg(unix)]
 mod strangers;

@@ -141,11 +141,7 @@ impl EventWriter<'_> {
     fn push(&mut self, event: Event) -> Result<()> {
         if let Some(app) = event.process().filter(|_| event.text.is_some()) {
             let is_untitled = self.untitled_browsers.entry(app.to_owned()).or_insert_with(|| is_browser(app));
-            if *is_untitled {
-                let mut stored = event.clone();
-                self.intake.gate().privacy.strip_private_window(&mut stored);
-                *is_untitled = stored.text.is_none();
-            }
+            *is_untitled = *is_untitled && !self.intake.destination.keeps_title(&event);
         }
         self.intake.push(event)
     }

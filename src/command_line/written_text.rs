@@ -1,0 +1,179 @@
+//! Takes out of a command line the text that it writes into files, as in `echo TEXT > file`.
+//!
+//! In a line that writes any file, all that is printed counts as written, since `{ echo a; echo b; } > file` is too.
+
+use super::{program_name, without_here_documents};
+
+const LEFT_OUT: &str = "…";
+const PRINTERS: [&str; 4] = ["echo", "printf", "print", "write-output"];
+/// These write what they are piped, or in PowerShell their operand after the path.
+const WRITERS: [&str; 7] = ["tee", "sponge", "dd", "out-file", "set-content", "add-content", "new-item"];
+const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell"];
+const MOST_NESTING: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token {
+    Word,
+    Space,
+    Redirection,
+    /// It ends a simple command.
+    Separator,
+}
+
+/// What is left reads as the same commands.
+pub fn without_written_text(line: &str) -> String {
+    remove(&without_here_documents(line), MOST_NESTING)
+}
+
+fn remove(line: &str, depth_left: usize) -> String {
+    let tokens = tokens(line);
+    let solid: Vec<_> = tokens.iter().filter(|(token, _)| *token != Token::Space).collect();
+    let writes_file = solid.windows(2).any(|pair| {
+        let (text, target) = (pair[0].1, pair[1].1);
+        let is_file = !target.starts_with("/dev/") && !matches!(target, "$null" | "nul");
+        pair[0].0 == Token::Redirection && text.ends_with(['>', '|']) && is_file
+            || WRITERS.contains(&text.to_lowercase().as_str())
+    });
+    let mut kept = String::new();
+    // The words of the simple command so far, and the token before this one.
+    let mut words: Vec<String> = Vec::new();
+    let mut before = (Token::Separator, "");
+    for &(token, text) in &tokens {
+        let is_target = before.0 == Token::Redirection;
+        let is_data = if is_target { before.1 == "<<<" } else { is_written(text, &words, writes_file) };
+        match token {
+            Token::Word if is_data && kept.trim_end().ends_with(LEFT_OUT) => {
+                kept.truncate(kept.trim_end().len())
+            }
+            Token::Word if is_data => kept.push_str(LEFT_OUT),
+            // It may be a script for a shell.
+            Token::Word if depth_left > 0 && unquoted(text).is_some() && words.len() > 1 => {
+                let (quote, inner) = (&text[..1], unquoted(text).unwrap_or_default());
+                kept.extend([quote, &remove(inner, depth_left - 1), quote]);
+            }
+            _ => kept.push_str(text),
+        }
+        match token {
+            Token::Space => continue,
+            Token::Word if !is_target => {
+                words.push(if text.starts_with('-') { text.to_lowercase() } else { program_name(text) })
+            }
+            Token::Separator => words.clear(),
+            _ => {}
+        }
+        before = (token, text);
+    }
+    kept
+}
+
+/// Whether a word is text for a file, given the words before it in its command.
+fn is_written(word: &str, before: &[String], writes_file: bool) -> bool {
+    let has = |names: &[&str]| before.iter().any(|earlier| names.contains(&earlier.as_str()));
+    let last = before.last().map_or("", String::as_str);
+    let is_quoted = word.starts_with(['\'', '"']) || word.starts_with("$'");
+    let is_in_place = |option: &String| {
+        option.starts_with("-i") || ["-pi", "-ei", "-0pi", "--in-place"].contains(&&**option)
+    };
+    let is_edit_script =
+        has(&["sed", "perl"]) && before.iter().any(is_in_place) && (is_quoted || word.starts_with("s/"));
+    let is_writing_script = matches!(last, "-c" | "-e" | "--eval")
+        && !has(&SHELLS)
+        && (word.to_lowercase().contains("write") || writes_file && word.contains("print"));
+    let is_value = has(&WRITERS[3..]) && is_quoted && !WRITERS.contains(&last) && !last.ends_with("path");
+    // In PowerShell a string by itself is printed.
+    let is_printed = has(&PRINTERS) || before.is_empty() && is_quoted && !word.contains(['/', '\\']);
+    is_edit_script
+        || is_writing_script
+        || has(&["apply_patch"])
+        || writes_file && (is_printed || is_value || last == "-value")
+}
+
+fn unquoted(word: &str) -> Option<&str> {
+    ['\'', '"'].into_iter().find_map(|quote| word.strip_prefix(quote)?.strip_suffix(quote))
+}
+
+/// The pieces of a line, which together are the line.
+fn tokens(line: &str) -> Vec<(Token, &str)> {
+    let mut tokens = Vec::new();
+    let mut rest = line;
+    while let Some(first) = rest.chars().next() {
+        let run_of = |signs: &str| rest.find(|c| !signs.contains(c)).unwrap_or(rest.len());
+        let (token, length) = match first {
+            ' ' | '\t' | '\r' => (Token::Space, 1),
+            '\\' if rest.starts_with("\\\n") => (Token::Space, 2),
+            '<' | '>' => (Token::Redirection, run_of("<>&|")),
+            ';' | '&' | '|' | '\n' | '(' | ')' => (Token::Separator, 1),
+            _ => (Token::Word, word_length(rest)),
+        };
+        tokens.push((token, &rest[..length]));
+        rest = &rest[length..];
+    }
+    tokens
+}
+
+fn word_length(text: &str) -> usize {
+    let mut closing: Option<&str> = None;
+    let mut at = 0;
+    while let Some(c) = text[at..].chars().next() {
+        let rest = &text[at..];
+        at += match closing {
+            Some(quote) if rest.starts_with(quote) => {
+                closing = None;
+                quote.len()
+            }
+            // Inside a quoted script, a quote has a backslash before it.
+            None if let Some(quote) =
+                ["'", "\"", "\\\""].into_iter().find(|quote| rest.starts_with(quote)) =>
+            {
+                closing = Some(quote);
+                quote.len()
+            }
+            None if " \t\r\n<>;&|()".contains(c) => break,
+            _ if c == '\\' && closing != Some("'") => rest.chars().take(2).map(char::len_utf8).sum(),
+            _ => c.len_utf8(),
+        };
+    }
+    at
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_goes_into_a_file_is_left_out() {
+        for (line, kept) in [
+            ("echo 'a;b' c > a.csv && pytest", "echo … > a.csv && pytest"),
+            ("printf '%s\\n' \"a\nb\" >>a.csv; make", "printf … >>a.csv; make"),
+            ("echo a b | sudo tee -a /etc/x", "echo … | sudo tee -a /etc/x"),
+            ("{ echo a; echo b; } > x", "{ echo …; echo …; } > x"),
+            ("cat > x <<< 'a b'", "cat > x <<< …"),
+            ("bash -lc \"echo \\\"a;b\\\" > x && make\"", "bash -lc \"echo … > x && make\""),
+            ("python - <<EOF\nopen('x', 'w').write('a')\nEOF", "python - <<EOF\nEOF"),
+            ("python3 -c \"open('x','w').write('a')\"; make", "python3 -c …; make"),
+            ("node -e 'fs.writeFileSync(\"x\", \"a\")'", "node -e …"),
+            ("sed -i 's/a/b/' x && make", "sed -i … x && make"),
+            (
+                "Set-Content -Path 'x' -Value a; Add-Content x 'b'",
+                "Set-Content -Path 'x' -Value …; Add-Content x …",
+            ),
+            ("'a,b' | Out-File x", "… | Out-File x"),
+        ] {
+            assert_eq!(without_written_text(line), kept);
+        }
+    }
+
+    #[test]
+    fn other_lines_stay_as_they_are() {
+        for line in [
+            "pytest -k 'a or b' 2>&1 >/dev/null; echo \"exit $?\"",
+            "cargo test > log 2>&1",
+            "python -c 'import app'",
+            "sed -n '1,5p' x",
+            "echo 'never closed \\",
+            "make é \\",
+        ] {
+            assert_eq!(without_written_text(line), line);
+        }
+    }
+}
