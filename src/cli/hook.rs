@@ -114,7 +114,8 @@ fn print_brief(client: &Client, hooks: &Hooks, call: Call, config: Config) -> Re
     let is_prompted = hooks.starts_late && Bookmark::was_prompted_before_start(&store, client, &call.session);
     // A data folder that cannot be written to still has a brief to give.
     let _ = agents::hear(&config, client, &call);
-    let answers = Answers::new(config);
+    let mut answers = Answers::new(config);
+    answers.answer_agent_in(&call.folder);
     let mut records = answers.records();
     records.folder = call.folder;
     let brief = brief::at_start(&records, is_prompted.then(|| client.mcp_names[0]))?;

@@ -8,6 +8,7 @@ use crate::event::Origin;
 use crate::recorder::Recorder;
 use crate::report::time::{LogRequest, log};
 use crate::report::to_json;
+use crate::store::History;
 
 #[derive(clap::Args)]
 #[command(after_help = "For that range, the entry replaces what was recorded. Examples:
@@ -46,7 +47,8 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     }
     let request = LogRequest { range, start, end, text: Some(words.join(" ")), project, off };
     let mut recorder = Recorder::new(&super::load(places)?);
-    let logged = with_spinner(RECORDING, || log(&mut recorder, Origin::Cli, request))?;
+    let history = History::new(recorder.store.clone());
+    let logged = with_spinner(RECORDING, || log(&mut recorder, &history, Origin::Cli, request))?;
     if !json {
         return super::say(logged.text());
     }

@@ -78,6 +78,7 @@ const SETTINGS: &[Key] = &[
         SettingType::List(&SettingType::Object(CUSTOMER)),
         r#"[{"name": "Acme", "projects": ["parser"]}]"#,
     ),
+    Key("agentsSeeAllCustomers", SettingType::Flag, "true"),
 ];
 
 /// JSON as people save it. Loose escapes are refused: they would turn `"C:\work"` into `C:work`.

@@ -38,6 +38,7 @@ pub struct Settings {
     pub message_limit: usize,
     pub browser_history: bool,
     pub customers: Vec<Customer>,
+    pub agents_see_all_customers: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -99,6 +100,7 @@ impl Default for Settings {
             message_limit: 65_536,
             browser_history: false,
             customers: Vec::new(),
+            agents_see_all_customers: false,
         }
     }
 }

@@ -77,6 +77,8 @@ impl HistoryServer {
             configured.notes = notes;
             configured.recorder = None;
         }
+        // An agent's other worktrees are of the same project, so the folder in which it started tells the customer.
+        configured.answers.answer_agent_in(&std::env::current_dir().unwrap_or_default());
         configured
     }
 }
@@ -92,7 +94,11 @@ impl Configured {
                 let records = if is_about_here { self.records_here() } else { self.answers.records() };
                 reply(&records, &request, Audience::Model)
             }
-            Action::Write(write) => write(recorder_here(&mut self.recorder, &self.answers.config), arguments),
+            Action::Write(write) => write(
+                recorder_here(&mut self.recorder, &self.answers.config),
+                &self.answers.history,
+                arguments,
+            ),
         }
     }
 

@@ -3,6 +3,7 @@
 //! A project is a repository, or a plain folder under a root. It gets a *label* at first sight, which it keeps wherever
 //! it goes and which its events are filed under. A rule in the settings files a folder's events under its own name.
 
+mod customers;
 mod folders;
 mod foreground;
 mod identity;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 
+pub use self::customers::Customers;
 use self::folders::{FolderId, Roots};
 pub use self::foreground::{Foreground, is_inferred, set_inferred};
 use self::identity::Remote;

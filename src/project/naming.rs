@@ -100,6 +100,12 @@ impl Naming {
         labels
     }
 
+    /// [`Self::labels`], and the names of the rules that once gathered the project, perhaps with others.
+    pub fn labels_ever(&self, project: &str) -> Vec<String> {
+        let rules = self.meaning(project).into_iter().flat_map(|meaning| &meaning.filed_under_rules);
+        rules.map(|(_, rule)| fold(rule)).chain(self.labels(project)).collect()
+    }
+
     /// The projects that the registry and the rules know, each under one name.
     pub fn projects(&self) -> impl Iterator<Item = &str> {
         self.0.values().map(|meaning| self.shown(&meaning.project))

@@ -49,7 +49,7 @@ impl Latest {
 /// Every place that `filter` wants, the one with the latest work first.
 pub fn all(history: &History, filter: &Filter) -> Result<Vec<(Place, Latest)>> {
     let segments = segments_in(history, filter.range)?;
-    let mut places = Vec::from_iter(places_in(&segments, filter));
+    let mut places = Vec::from_iter(places_in(&segments, &filter.visible_in(history)));
     places.sort_by_key(|(key, latest)| (std::cmp::Reverse(latest.work), *key));
     let owned = |([project, worktree, branch], latest): ([&str; 3], Latest)| {
         (Place { project: project.into(), worktree: worktree.into(), branch: branch.into() }, latest)

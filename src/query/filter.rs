@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Range, Words};
 use crate::event::{Event, Kind};
 use crate::project::Naming;
-use crate::store::Labels;
+use crate::store::{History, Labels};
 
 /// The key, and the `project` argument, for what belongs to no project.
 pub const NO_PROJECT: &str = "(none)";
@@ -53,6 +53,12 @@ impl<'a> Filter<'a> {
         let mut narrower = self.clone();
         narrower.tests.push(Arc::new(test));
         narrower
+    }
+
+    /// The events of this filter that the history's wall does not hide.
+    #[must_use]
+    pub fn visible_in(&self, history: &'a History) -> Self {
+        self.only(|labels| history.wall.shows(labels.project))
     }
 
     #[must_use]

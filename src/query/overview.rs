@@ -37,7 +37,7 @@ pub fn projects(history: &History, naming: &Naming) -> Result<Vec<(String, Optio
     }
     let naming = naming.clone().with_spellings(first_seen);
     let mut by_project = HashMap::<&str, Option<i64>>::default();
-    for (label, time) in by_label {
+    for (label, time) in by_label.into_iter().filter(|(label, _)| history.wall.shows(label)) {
         let last = by_project.entry(naming.shown(label)).or_default();
         *last = (*last).max(time);
     }
@@ -59,7 +59,8 @@ pub fn unknown_project(history: &History, projects: &mut Projects, project: &str
         return Ok(None);
     }
     let mut notice = format!("No project was called \"{}\" before", one_line(project, MAX_NAME_BYTES));
-    if let Some(closest) = closest(naming.projects(), project).first() {
+    let known = naming.projects().filter(|name| history.wall.shows(name));
+    if let Some(closest) = closest(known, project).first() {
         notice += &format!("; the closest is \"{}\"", one_line(closest, MAX_NAME_BYTES));
     }
     Ok(Some(notice + "."))

@@ -55,6 +55,14 @@ pub fn count(history: &History, filter: &Filter) -> Result<usize> {
 
 /// The rows of a day that `filter` wants, each event once. With search words, some may yet not match.
 pub fn select(history: &History, day: Date, filter: &Filter) -> Result<Vec<Selection>> {
+    if history.wall.is_up() {
+        return select_past_wall(history, day, &filter.visible_in(history));
+    }
+    select_past_wall(history, day, filter)
+}
+
+/// The same, whatever the wall hides. It is for an index, which other readers share.
+pub fn select_past_wall(history: &History, day: Date, filter: &Filter) -> Result<Vec<Selection>> {
     let mut selections: Vec<Selection> = Vec::new();
     for segment in history.segments(day) {
         let Some(mut later) = select_in(&segment, filter)? else { continue };

@@ -64,7 +64,7 @@ impl Index {
     ) -> Result<Found> {
         retry_if_stale(|| {
             let lift = |kind, time| scores::lift(kind, time, &question.days);
-            let corpus = Corpus::new(self.parts(history, filter.range)?, filter, lift);
+            let corpus = Corpus::new(self.parts(history, filter.range)?, &filter.visible_in(history), lift);
             find(history, &corpus, question, limit)
         })
     }

@@ -29,6 +29,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use self::hints::Coverage;
+use self::records::WALL_NOTICE;
 pub use self::records::{Answers, Records, Target};
 pub use self::request::{Format, FromRequest, Query, Request};
 pub use self::voice::{Audience, REPLY_BYTES, Voice};
@@ -50,12 +51,24 @@ pub trait Report: Sized {
     fn json(&self, voice: &Voice) -> impl Serialize;
 }
 
+#[derive(Serialize)]
+struct WithNotice<T> {
+    #[serde(flatten)]
+    reply: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'static str>,
+}
+
 /// [`reply`] for one kind of report, as the tables of verbs, tools and prompts hold it.
 pub type Reply = fn(&Records, &Request, Audience) -> Result<String>;
 
 /// Answers a request with a report, as text or JSON.
 pub fn reply<R: Report>(records: &Records, request: &Request, audience: Audience) -> Result<String> {
     let mut voice = records.voice(audience);
+    let wall = &records.history().wall;
+    if wall.is_up() {
+        voice.budget -= WALL_NOTICE.len() + 1;
+    }
     // A model that asks for a number of entries gets them all.
     if request.limit.is_some() {
         voice.budget = usize::MAX;
@@ -63,11 +76,13 @@ pub fn reply<R: Report>(records: &Records, request: &Request, audience: Audience
     records.answer(|| {
         let query = R::Query::from_request(request, records, &voice)?;
         let mut report = R::gather(records, &query)?;
+        // Within one project that the agent may see, what was withheld served only to look something up.
+        let notice = || (request.project.is_none() && wall.has_withheld()).then_some(WALL_NOTICE);
         match request.format.unwrap_or_default() {
-            Format::Json => to_json(&report.json(&voice)),
+            Format::Json => to_json(&WithNotice { reply: report.json(&voice), notice: notice() }),
             Format::Text => {
                 report.gather_asides(records, &query)?;
-                Ok(report.text(&voice))
+                Ok(report.text(&voice) + &notice().map(|notice| format!("\n{notice}")).unwrap_or_default())
             }
         }
     })

@@ -36,7 +36,7 @@ pub struct Directory {
 pub fn known(records: &Records) -> Result<Vec<Project>> {
     let registry = records.projects();
     let mut seen = overview::projects(records.history(), &registry.naming())?;
-    for rule in registry.rules() {
+    for rule in registry.rules().iter().filter(|rule| records.history().wall.shows(&rule.name)) {
         if !seen.iter().any(|(name, _)| same_name(name, &rule.name)) {
             seen.push((rule.name.clone(), None));
         }
@@ -59,9 +59,15 @@ impl Report for Directory {
     fn gather(records: &Records, _: &()) -> Result<Self> {
         let settings = &records.config().settings;
         let projects = known(records)?;
+        let wall = &records.history().wall;
+        // A root may bear a customer's name, so behind a wall only those that hold a listed project are told.
+        let holds_a_project = |root: &PathBuf| {
+            projects.iter().flat_map(|it| &it.paths).any(|path| paths::is_within(path, root))
+        };
+        let roots = settings.watch_roots.iter().filter(|root| !wall.is_up() || holds_a_project(root));
         Ok(Self {
-            roots: settings.watch_roots.clone(),
-            rules: settings.project_rules.clone(),
+            roots: roots.cloned().collect(),
+            rules: settings.project_rules.iter().filter(|rule| wall.shows(&rule.name)).cloned().collect(),
             hint: projects.is_empty().then(|| Hint::gather(records, &Filter::default())).transpose()?,
             projects,
         })

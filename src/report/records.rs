@@ -3,16 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use foldhash::HashSet;
 
 use super::{Audience, Voice};
 use crate::config::Config;
 use crate::git::Checkout;
 use crate::privacy::Privacy;
-use crate::project::Projects;
+use crate::project::{Customers, Projects};
 use crate::query::{Clock, Events, Filter};
 use crate::recall::{Found, Index, Question};
-use crate::recorder;
-use crate::store::{History, Store};
+use crate::store::{History, Store, Wall};
+use crate::{paths, recorder};
+
+pub const WALL_NOTICE: &str = "Other customers' projects are hidden from an agent that works in this one, and are left out here. \
+    The command line shows them.";
 
 /// The reading side. A server keeps one, and with it what it has loaded of the indexes.
 pub struct Answers {
@@ -48,6 +52,31 @@ impl Answers {
         }
     }
 
+    /// From now on, answers are for an agent that works in `folder`, and hold nothing of another customer's.
+    pub fn answer_agent_in(&mut self, folder: &Path) {
+        let settings = &self.config.settings;
+        if settings.agents_see_all_customers || settings.customers.len() < 2 {
+            return;
+        }
+        let folder = paths::resolve(folder);
+        let mut projects = Projects::load(&self.config, self.history.store());
+        let here = projects.place(&folder).project;
+        let naming = projects.naming();
+        let customers = Customers { list: &settings.customers, naming: &naming };
+        let mut own = Vec::from_iter(here.iter().flat_map(|project| customers.listing(project)));
+        // A folder that holds one customer's repositories is that customer's too. The home is nobody's.
+        if own.is_empty() && paths::home().is_none_or(|home| !paths::is_within(&home, &folder)) {
+            let repositories = projects.repositories();
+            let below = repositories.iter().filter(|(root, _)| paths::is_within(root, &folder));
+            let theirs =
+                HashSet::<&str>::from_iter(below.flat_map(|(_, project)| customers.listing(project)));
+            if theirs.len() == 1 {
+                own.extend(theirs);
+            }
+        }
+        self.history.wall = Wall::hiding(customers.hidden_from(&own));
+    }
+
     /// For a question asked now, from the current folder.
     pub fn records(&self) -> Records<'_> {
         Records { answers: self, clock: Clock::system(), folder: std::env::current_dir().unwrap_or_default() }
@@ -64,6 +93,9 @@ impl<'a> Records<'a> {
         }
         match history.consistent(answer) {
             Ok(reply) => Ok(privacy.veil(&reply).into_owned()),
+            Err(error) if history.wall.has_withheld() => {
+                Err(anyhow!("{}\n{WALL_NOTICE}", privacy.veil(&format!("{error:#}"))))
+            }
             Err(error) => Err(anyhow!("{}", privacy.veil(&format!("{error:#}")))),
         }
     }

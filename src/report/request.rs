@@ -85,6 +85,9 @@ impl FromRequest for Query {
         let mut projects = records.projects();
         let named = request.project.as_deref();
         let target = named.map(|project| target(project, &mut projects, records, voice)).transpose()?;
+        if let Some(target) = &target {
+            ensure!(records.history().wall.shows(&target.project), "that project is another customer's");
+        }
         filter.naming = projects.naming();
         filter.project = target.as_ref().map(|target| target.project.clone());
         if let Some(types) = &request.kind {

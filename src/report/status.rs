@@ -63,14 +63,24 @@ impl Report for Status {
         let pause = Pauses::of(Silence::Pause, store).current();
         let stop = Pauses::of(Silence::Stop, store).current();
         let started = daemon.as_ref().and_then(|daemon| daemon.started);
+        let pid = daemon.as_ref().map(|daemon| daemon.pid);
+        let mut sources = daemon.map(|daemon| daemon.sources).unwrap_or_default();
+        if records.history().wall.is_up() {
+            // What has gone wrong is told with the folder or the setting, which may be another customer's.
+            let failing = sources.values_mut().filter(|health| health.state == State::Failing);
+            for detail in failing.map(|health| &mut health.detail).chain(&mut warnings) {
+                *detail = "`office-recorder status` in a terminal has the details".to_owned();
+            }
+            warnings.dedup();
+        }
         Ok(Self {
             daemon_running: started.is_some(),
-            pid: daemon.as_ref().map(|daemon| daemon.pid),
+            pid,
             started,
             stopped: stop.is_some(),
             paused: pause.is_some(),
             paused_until: pause.and_then(|pause| pause.until),
-            sources: daemon.map(|daemon| daemon.sources).unwrap_or_default(),
+            sources,
             data_dir: config.data_dir.clone(),
             config_file: config.file.clone(),
             event_files: store.own_days()?.len(),

@@ -11,13 +11,13 @@ use anyhow::Result;
 use foldhash::HashMap;
 use jiff::civil::Date;
 
-use super::Store;
 use super::cache::retry_if_stale;
 use super::day::{day_file, list_days};
 use super::digest::Head;
 use super::lock::Locked;
 use super::machines::LocalProjects;
 use super::segment::{DayFile, Segment};
+use super::{Store, Wall};
 use crate::fs::Stamp;
 
 /// Lines after a digest are read afresh by each query, until there are this many bytes or the file goes quiet.
@@ -27,6 +27,7 @@ const QUIET: Duration = Duration::from_secs(60);
 const HOLD_FOR: Duration = Duration::from_secs(31 * 86_400);
 
 pub struct History {
+    pub wall: Wall,
     store: Arc<Store>,
     local_projects: Mutex<Arc<LocalProjects>>,
     day_list: Mutex<Option<DayList>>,
@@ -52,6 +53,7 @@ struct LoadedDay {
 impl History {
     pub fn new(store: Store) -> Self {
         Self {
+            wall: Wall::default(),
             store: Arc::new(store),
             local_projects: Mutex::default(),
             day_list: Mutex::default(),

@@ -17,6 +17,7 @@ mod reader;
 mod segment;
 mod state;
 mod waiting;
+mod wall;
 
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,7 @@ pub use private::private_file;
 pub use reader::{Field, FieldKeys, Rows, SegmentReader};
 pub use segment::{Row, Segment};
 pub use state::StateError;
+pub use wall::Wall;
 
 use crate::config::Config;
 use crate::paths;

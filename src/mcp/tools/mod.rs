@@ -35,7 +35,7 @@ pub enum Action {
     /// The same for a tool that is about the caller's own checkout, unless it is told another.
     ReadHere(Reply),
     /// Takes the checked arguments, and returns the reply.
-    Write(fn(&mut Recorder, Value) -> Result<String>),
+    Write(fn(&mut Recorder, &History, Value) -> Result<String>),
 }
 
 const PROJECT: Argument = text("project", "Name, path, or . for the current one", "parser");
@@ -227,12 +227,11 @@ pub const TOOLS: &[HistoryTool] = &[
 ];
 
 /// Replies with the event as it was stored, and a `notice` beside its fields if it names a new project.
-fn record_event(recorder: &mut Recorder, arguments: Value) -> Result<String> {
+fn record_event(recorder: &mut Recorder, history: &History, arguments: Value) -> Result<String> {
     let note: Note = serde_json::from_value(arguments)?;
-    let history = History::new(recorder.store.clone());
     let project = note.project.as_deref().unwrap_or_default();
     let notice =
-        history.consistent(|| overview::unknown_project(&history, &mut recorder.projects, project))?;
+        history.consistent(|| overview::unknown_project(history, &mut recorder.projects, project))?;
     let mut reply = serde_json::to_value(recorder.record_note(Origin::Mcp, note)?)?;
     if let Some(notice) = notice {
         reply["notice"] = notice.into();
@@ -240,8 +239,8 @@ fn record_event(recorder: &mut Recorder, arguments: Value) -> Result<String> {
     to_json(&reply)
 }
 
-fn log_time(recorder: &mut Recorder, arguments: Value) -> Result<String> {
-    Ok(report::time::log(recorder, Origin::Mcp, serde_json::from_value(arguments)?)?.text())
+fn log_time(recorder: &mut Recorder, history: &History, arguments: Value) -> Result<String> {
+    Ok(report::time::log(recorder, history, Origin::Mcp, serde_json::from_value(arguments)?)?.text())
 }
 
 impl HistoryTool {

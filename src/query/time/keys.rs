@@ -3,12 +3,12 @@
 use anyhow::{Context, Result};
 use jiff::civil::Date;
 
-use crate::config::{Customer, Settings};
+use crate::config::Settings;
 use crate::event::Kind;
-use crate::project::Naming;
+use crate::project::{Customers, Naming};
 use crate::query::tickets::Tickets;
 use crate::query::{Filter, NO_PROJECT, or_none};
-use crate::store::{History, Labels};
+use crate::store::{History, Labels, Wall};
 use crate::text::{one_line, same_name};
 
 /// The `app` of time that was entered.
@@ -74,7 +74,8 @@ pub struct PieceOfWork<'a> {
 pub struct Keys<'a> {
     pub by: &'a [By],
     filter: &'a Filter<'a>,
-    customers: &'a [Customer],
+    customers: Customers<'a>,
+    wall: &'a Wall,
     tickets: Option<Tickets<'a>>,
 }
 
@@ -86,7 +87,8 @@ impl<'a> Keys<'a> {
         settings: &'a Settings,
     ) -> Result<Self> {
         let tickets = by.contains(&By::Ticket).then(|| Tickets::new(history, settings));
-        Ok(Self { by, filter, customers: &settings.customers, tickets: tickets.transpose()? })
+        let customers = Customers { list: &settings.customers, naming: &filter.naming };
+        Ok(Self { by, filter, customers, wall: &history.wall, tickets: tickets.transpose()? })
     }
 
     pub fn of(&self, piece: &PieceOfWork) -> Result<Vec<String>> {
@@ -95,18 +97,17 @@ impl<'a> Keys<'a> {
 
     /// A project that two customers list is the first one's, so that no time is billed twice.
     pub fn customer_of(&self, project: &str) -> &'a str {
-        let shown = project_key(project, self.filter);
-        let lists = |customer: &&Customer| {
-            customer.projects.iter().any(|listed| same_name(project_key(listed.trim(), self.filter), shown))
-        };
-        self.customers.iter().find(lists).map_or(NO_PROJECT, |customer| &customer.name)
+        self.customers.listing(project).next().unwrap_or(NO_PROJECT)
     }
 
     /// The customer that an argument names, as the settings spell it.
     pub fn customer_named(&self, name: &str) -> Result<&'a str> {
-        let names = self.customers.iter().map(|customer| customer.name.as_str());
+        let customers = self.customers.list.iter();
+        let shown =
+            customers.filter(|customer| customer.projects.iter().all(|it| self.wall.shows(it.trim())));
+        let names = shown.map(|customer| customer.name.as_str());
         names.clone().chain([NO_PROJECT]).find(|known| same_name(known, name.trim())).with_context(|| {
-            let advice = match self.customers {
+            let advice = match self.customers.list {
                 [] => {
                     r#"add "customers": [{"name": "Acme", "projects": ["api"]}] to the settings"#.to_owned()
                 }

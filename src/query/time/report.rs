@@ -78,6 +78,7 @@ pub fn report(
     let keys = Keys::new(history, &query.by, filter, settings)?;
     let customer = query.customer.as_deref().map(|name| keys.customer_named(name)).transpose()?;
     let filter = filter.only(|labels| customer.is_none_or(|name| keys.customer_of(labels.project) == name));
+    let filter = filter.visible_in(history);
 
     let mut sums = BTreeMap::<Vec<String>, RowSum>::new();
     let mut unassigned = 0;

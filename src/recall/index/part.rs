@@ -12,7 +12,7 @@ use twox_hash::XxHash3_64;
 
 use crate::event::{Event, Kind};
 use crate::query::Filter;
-use crate::query::scan::select;
+use crate::query::scan::select_past_wall;
 use crate::recall::document::{self, FIELD_COUNT, Texts};
 use crate::recall::terms::{Lexicon, Term, is_spellable, plain};
 use crate::store::cache::Sections;
@@ -185,7 +185,7 @@ pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<Pa
 fn events_of(history: &History, day: Date) -> Result<Vec<Event>> {
     let filter = Filter::default().only(|labels| document::may_be_recalled(labels.kind));
     let mut events = Vec::new();
-    for mut selection in select(history, day, &filter)? {
+    for mut selection in select_past_wall(history, day, &filter)? {
         for row in &selection.rows {
             let event = selection.reader.event(row.number)?;
             if document::is_recalled(&event) {

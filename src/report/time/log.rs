@@ -32,14 +32,18 @@ pub struct Logged {
     clock: Clock,
 }
 
-pub fn log(recorder: &mut Recorder, origin: Origin, request: LogRequest) -> Result<Logged> {
+pub fn log(
+    recorder: &mut Recorder,
+    history: &History,
+    origin: Origin,
+    request: LogRequest,
+) -> Result<Logged> {
     let clock = Clock::system();
     let LogRequest { range, start, end, text, project, off } = request;
     let (start, end) = clock.logged(range.as_deref(), start.as_deref(), end.as_deref())?;
     let mut notices = Vec::new();
     if !off && let Some(project) = &project {
-        let history = History::new(recorder.store.clone());
-        notices.extend(history.consistent(|| unknown_project(&history, &mut recorder.projects, project))?);
+        notices.extend(history.consistent(|| unknown_project(history, &mut recorder.projects, project))?);
     }
     let event = recorder.record_entry(origin, NewEntry { id: None, start, end, project, text, off })?;
     if start > clock.now {

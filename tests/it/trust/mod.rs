@@ -32,3 +32,4 @@ fn command(home: &Sandbox, folder: &str, text: &str) -> Event {
 fn turn(home: &Sandbox, folder: &str, request: &str) -> Event {
     Event::new(Kind::AgentTurn).with_path(home.path(folder)).with_text(request)
 }
+mod walls;

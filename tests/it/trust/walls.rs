@@ -1,0 +1,220 @@
+//! An agent at work for one customer is told nothing of another's. The tools, their arguments, the prompts and the
+//! resources are taken from the server's own lists, so a new one is covered at once.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::{Map, Value, json};
+
+use crate::support::{Client, Sandbox, event, minutes_ago};
+
+const NOTICE: &str = "Other customers' projects are hidden";
+
+/// All that an agent in `folder` can be told when it tries each of `probes` in each argument of each tool that reads.
+pub fn all_told(home: &Sandbox, folder: &str, probes: &[String]) -> String {
+    let mut server = server_in(home, folder);
+    let mut told = vec![brief(home, folder)];
+    for tool in server.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
+        if tool["annotations"]["readOnlyHint"] != true {
+            continue;
+        }
+        for arguments in calls_of(&tool["inputSchema"], probes) {
+            told.push(server.call(tool["name"].as_str().unwrap(), arguments.into()).to_string());
+        }
+    }
+    for prompt in server.request("prompts/list", json!({}))["result"]["prompts"].as_array().unwrap() {
+        told.push(server.request("prompts/get", json!({"name": prompt["name"]})).to_string());
+    }
+    for resource in server.request("resources/list", json!({}))["result"]["resources"].as_array().unwrap() {
+        told.push(server.request("resources/read", json!({"uri": resource["uri"]})).to_string());
+    }
+    told.join("\n")
+}
+
+/// A call with only what is required, and one for each probe in each argument; each as text and as JSON.
+fn calls_of(schema: &Value, probes: &[String]) -> Vec<Map<String, Value>> {
+    let properties = schema["properties"].as_object().cloned().unwrap_or_default();
+    let mut plain = Map::new();
+    for name in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+        let value = match name {
+            "start" => json!("3d"),
+            "end" => json!("1m"),
+            _ if properties[name]["type"] == "integer" => json!(1),
+            _ => json!("plan"),
+        };
+        plain.insert(name.into(), value);
+    }
+    if properties.contains_key("period") {
+        plain.insert("period".into(), "yesterday..today".into());
+    }
+    let with = |call: &Map<String, Value>, name: &str, value: Value| {
+        let mut call = call.clone();
+        call.insert(name.into(), value);
+        call
+    };
+    let mut calls = vec![plain.clone()];
+    for (name, property) in &properties {
+        let values: Vec<Value> = match property["type"].as_str() {
+            Some("boolean") => vec![true.into()],
+            Some("integer") => vec![1000.into()],
+            _ => probes.iter().map(|probe| probe.as_str().into()).collect(),
+        };
+        calls.extend(values.into_iter().map(|value| with(&plain, name, value)));
+    }
+    if properties.contains_key("format") {
+        calls.extend(Vec::from_iter(calls.iter().map(|call| with(call, "format", "json".into()))));
+    }
+    calls
+}
+
+fn server_in(home: &Sandbox, folder: &str) -> Client {
+    Client::connect(home.recorder(&["mcp"]).current_dir(home.path(folder)))
+}
+
+fn hook(home: &Sandbox, folder: &str, mut payload: Value) -> String {
+    payload["cwd"] = json!(home.path(folder));
+    let mut command = home.recorder(&["hook", "claude-code"]);
+    let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+    String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap()
+}
+
+fn brief(home: &Sandbox, folder: &str) -> String {
+    hook(home, folder, json!({"hook_event_name": "SessionStart", "session_id": "new", "source": "startup"}))
+}
+
+/// Every text of a project has its mark, and so have its folder, its branch and its customer.
+fn work_in(home: &Sandbox, mark: &str, minutes: i64) {
+    let (project, folder) = (format!("{mark}-api"), format!("work/{mark}/{mark}-api"));
+    let root = home.repository(&folder);
+    home.git(&root, &["checkout", "-q", "-b", &format!("{mark}-41-plan")]);
+    home.commit(&root, &format!("{mark}.rs"), &format!("Commit the plan of {mark}"));
+    home.write(&format!("{folder}/{mark}-unsaved.rs"), "");
+    home.run(&["import", "git", root.to_str().unwrap()]);
+    home.type_command(&folder, &format!("make plan-of-{mark}"));
+    let turn = |name, field: &str| {
+        let text = format!("The {field} on the plan of {mark}");
+        hook(
+            home,
+            &folder,
+            json!({"hook_event_name": name, "session_id": format!("{minutes}-session"), field: text}),
+        );
+    };
+    turn("UserPromptSubmit", "prompt");
+    turn("Stop", "last_assistant_message");
+    turn("UserPromptSubmit", "prompt");
+    let mut server = server_in(home, &folder);
+    for kind in ["decision", "checkpoint"] {
+        let text = format!("The plan of {mark}");
+        server.text("record_event", json!({"type": kind, "text": text, "next_step": text}));
+    }
+    let entry =
+        json!({"range": format!("yesterday {}:00-{0}:30", minutes / 10), "text": format!("Call {mark}")});
+    server.text("log_time", entry);
+    let at = |source, kind, ago, mut fields: Value| {
+        fields["project"] = json!(project);
+        event(minutes_ago(minutes - ago), source, kind, fields)
+    };
+    let failure =
+        json!({"text": format!("cargo test plan_{mark}"), "path": root, "metadata": {"exit_code": 1}});
+    home.store([
+        at(
+            "window",
+            "window_focus",
+            0,
+            json!({"text": format!("plan of {mark}"), "metadata": {"process": mark}}),
+        ),
+        at("filesystem", "modified", 1, json!({"path": root.join(format!("{mark}-plan.md"))})),
+        at("shell", "command", 2, failure),
+    ]);
+}
+
+fn settings(home: &Sandbox, sees_all: bool) {
+    let customer =
+        |mark: &str| json!({"name": format!("{mark} Ltd"), "projects": [format!("{mark}-API"), "common"]});
+    let rule = json!({"name": "globex-site", "paths": ["~/work/globex/site"], "titlePatterns": ["globex"]});
+    let mut globex = customer("globex");
+    globex["projects"].as_array_mut().unwrap().push("globex-site".into());
+    home.settings(json!({
+        "watchRoots": ["~/work/acme", "~/work/globex", "~/work/hobby", "~/gone/globex"],
+        "projectRules": [rule],
+        "customers": [customer("acme"), globex],
+        "agentsSeeAllCustomers": sees_all,
+    }));
+}
+
+fn two_customers() -> Sandbox {
+    let home = Sandbox::new();
+    settings(&home, false);
+    for (mark, minutes) in [("acme", 90), ("hobby", 60), ("globex", 30)] {
+        work_in(&home, mark, minutes);
+    }
+    home
+}
+
+#[test]
+fn nothing_that_an_agent_can_ask_tells_of_another_customer() {
+    let home = two_customers();
+    let root = home.path("work/globex/globex-api");
+    let theirs = home.events().into_iter().filter(|event| event["project"] == "globex-api");
+    let mut probes = Vec::from_iter(theirs.map(|event| event["id"].as_str().unwrap().to_owned()));
+    probes.push(home.git(&root, &["rev-parse", "HEAD"]));
+    let groupings = ["customer", "project", "branch", "ticket", "app"];
+    let guesses = ["globx", "globx-api", "globx Ltd", "30-session", "plan"];
+    probes.extend(groupings.into_iter().chain(guesses).map(String::from));
+    let told = all_told(&home, "work/acme/acme-api", &probes);
+    assert_eq!(told.lines().find(|line| line.to_lowercase().contains("globex")), None);
+    assert!(told.contains("The plan of acme") && told.contains("The plan of hobby"));
+
+    // An agent that knows the names gets them back in the reply, and nothing more.
+    let file = root.join("globex.rs").display().to_string();
+    let names = ["GLOBEX-API", "globex Ltd", "../../globex/globex-api", &file].map(String::from);
+    let told = all_told(&home, "work/acme/acme-api", &names);
+    let marks = ["of globex", "plan_globex", "globex-41", "globex-unsaved", "globex-plan", "Call globex"];
+    assert_eq!(told.lines().find(|line| marks.iter().any(|mark| line.contains(mark))), None);
+
+    // The same questions do find it without the wall, also in the indexes that were built behind it.
+    assert!(home.run(&["recall", "plan"]).contains("The plan of globex"));
+    settings(&home, true);
+    let told = all_told(&home, "work/acme/acme-api", &names);
+    assert!(marks.iter().all(|mark| told.contains(mark)) && !told.contains(NOTICE));
+}
+
+#[test]
+fn a_reply_says_when_the_wall_may_have_narrowed_it() {
+    let home = two_customers();
+    let mut server = server_in(&home, "work/acme/acme-api");
+    assert!(server.text("recall", json!({"query": "plan"})).contains(NOTICE));
+    assert!(
+        server.json("time_report", json!({"period": "yesterday"}))["notice"].to_string().contains(NOTICE)
+    );
+    assert!(server.error("reclaim_context", json!({"project": "globex-api"})).contains(NOTICE));
+    for tool in ["reclaim_context", "what_was_i_doing", "recent_activity", "list_sessions", "time_report"] {
+        assert!(!server.text(tool, json!({"project": "."})).contains(NOTICE), "{tool}");
+    }
+    assert!(!brief(&home, "work/acme/acme-api").contains(NOTICE));
+
+    let written = server.text("record_event", json!({"type": "note", "text": "x", "project": "globx-api"}))
+        + &server.text("log_time", json!({"range": "yesterday 3:00-3:45", "project": "globx-apj"}));
+    assert!(!written.contains("globex"), "{written}");
+}
+
+#[test]
+fn where_the_agent_works_decides_whom_it_hears_of() {
+    let home = two_customers();
+    let linked = home.path("elsewhere");
+    home.git(&home.path("work/acme/acme-api"), &["worktree", "add", "-q", linked.to_str().unwrap()]);
+    home.repository("work/hobby/common");
+    for (folder, heard) in [
+        ("elsewhere", [true, false]),
+        ("work/acme", [true, false]),
+        ("work/globex/globex-api", [false, true]),
+        ("work/hobby/common", [false, false]),
+        ("work/hobby/hobby-api", [true, true]),
+        ("work", [true, true]),
+        ("", [true, true]),
+    ] {
+        let told = server_in(&home, folder).text("search_activity", json!({"query": "plan", "limit": 100}));
+        assert_eq!(["acme", "globex"].map(|mark| told.contains(mark)), heard, "{folder}");
+    }
+}
