@@ -29,6 +29,9 @@ pub enum AskingVerb {
         /// Words whose matches come first
         #[arg(long, value_name = "WORDS")]
         query: Option<String>,
+        /// Tell this agent's session; any unambiguous start of its id will do
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
         #[command(flatten)]
         list: List,
     },
@@ -140,9 +143,9 @@ impl AskingVerb {
 
     fn request(self) -> Request {
         match self {
-            Self::Resume { named, query, list } => {
+            Self::Resume { named, query, session, list } => {
                 let request = list.request();
-                Request { project: named.or(request.project), query, ..request }
+                Request { project: named.or(request.project), query, session, ..request }
             }
             Self::Diary { when, list } | Self::Sessions { when, list, .. } => when.of(list.request()),
             Self::Standup { when, select, output } => when.of(output.of(select.request())),

@@ -13,7 +13,8 @@ use crate::clients::{self, Call, Client, Hooks, Occasion, read_payload};
 use crate::config::{Config, Places, data_folder};
 use crate::daemon;
 use crate::recorder::{Recorder, agents};
-use crate::report::{Answers, brief};
+use crate::report::Answers;
+use crate::report::brief::{self, Asker};
 use crate::sources::agent::Bookmark;
 use crate::sources::shell::Report;
 use crate::store::Store;
@@ -118,7 +119,8 @@ fn print_brief(client: &Client, hooks: &Hooks, call: Call, config: Config) -> Re
     answers.answer_agent_in(&call.folder);
     let mut records = answers.records();
     records.folder = call.folder;
-    let brief = brief::at_start(&records, is_prompted.then(|| client.mcp_names[0]))?;
+    let asker = Asker::Starting { session: call.session, beginning: call.beginning, is_prompted };
+    let brief = brief::at_start(&records, asker, hooks.context_bytes)?;
     Bookmark::delete_old(&store);
     if brief.is_empty() {
         return Ok(());

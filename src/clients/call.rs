@@ -18,6 +18,8 @@ const MAX_PAYLOAD_BYTES: u64 = 16 << 20;
 #[derive(Debug)]
 pub struct Call {
     pub occasion: Occasion,
+    /// It means something only for [`Occasion::Start`].
+    pub beginning: Beginning,
     pub session: String,
     /// As in `Prompt::exchange`.
     pub exchange: String,
@@ -45,6 +47,17 @@ pub enum Occasion {
     Permission,
     /// The session is over, perhaps for a known reason.
     Close(Option<Ending>),
+}
+
+/// Why a session starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Beginning {
+    /// For all that the client says, it is a new conversation.
+    New,
+    /// The user has cleared the conversation.
+    Cleared,
+    /// The conversation goes on after a compaction, a resume or a fork.
+    Resumed,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -102,6 +115,11 @@ impl Call {
         let transcript = Some(text(&payload["transcript_path"])).filter(|path| !path.is_empty());
         Some(Self {
             occasion,
+            beginning: match text(&payload["source"]) {
+                "clear" => Beginning::Cleared,
+                "compact" | "resume" | "fork" => Beginning::Resumed,
+                _ => Beginning::New,
+            },
             session: first_text(payload, &["session_id", "sessionId"]).to_owned(),
             exchange: first_text(payload, &["prompt_id", "turn_id"]).to_owned(),
             // Without `cwd` this is our own folder: clients start a hook where the agent works.

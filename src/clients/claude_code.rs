@@ -49,6 +49,8 @@ pub static CLIENT: Client = Client {
         },
         call,
         envelope: common_envelope,
+        // Past 10,000 characters it gives the model a preview and a path.
+        context_bytes: Some(10_000),
         starts_late: false,
         review: None,
     }),

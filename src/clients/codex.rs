@@ -39,6 +39,8 @@ pub static CLIENT: Client = Client {
         },
         call,
         envelope: common_envelope,
+        // It gives the model a preview and a path past 2,500 tokens, which it counts as four bytes each.
+        context_bytes: Some(10_000),
         starts_late: false,
         review: Some(Review {
             title: "Codex",

@@ -32,6 +32,7 @@ pub static CLIENT: Client = Client {
         form: HookFile::Own(hooks_file),
         call,
         envelope: |brief| json!({ "additionalContext": brief }).to_string(),
+        context_bytes: None,
         starts_late: true,
         review: None,
     }),

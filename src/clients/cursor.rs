@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::json::{self, first_text, text};
 use super::wiring::TIMEOUT_SECONDS;
 use super::{
-    Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Occasion, Progress, Run,
-    ServerList,
+    Beginning, Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Occasion, Progress,
+    Run, ServerList,
 };
 use crate::event::details::Ending;
 use crate::paths::Base::Home;
@@ -29,6 +29,8 @@ pub static CLIENT: Client = Client {
         form: HookFile::Shared { events: EVENTS, has_groups: false, handler },
         call,
         envelope: |brief| json!({ "additional_context": brief }).to_string(),
+        // This is its limit for a prompt's hook. That for the start is not documented.
+        context_bytes: Some(10_000),
         starts_late: false,
         review: None,
     }),
@@ -86,6 +88,7 @@ fn call(payload: &Value) -> Option<Call> {
         // It asks for leave to send a prompt.
         answer: matches!(occasion, Occasion::Prompt(_)).then_some(r#"{"continue":true}"#),
         occasion,
+        beginning: Beginning::New,
         session: first_text(payload, &["conversation_id", "session_id"]).to_owned(),
         exchange: text(&payload["generation_id"]).to_owned(),
         folder,

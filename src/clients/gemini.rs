@@ -38,6 +38,7 @@ pub static CLIENT: Client = Client {
         },
         call,
         envelope: common_envelope,
+        context_bytes: None,
         starts_late: false,
         review: None,
     }),

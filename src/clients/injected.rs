@@ -191,8 +191,12 @@ fn without_briefs(text: &str) -> String {
         let is_blank = line.trim().is_empty();
         let starts = |beginnings: &[&str]| beginnings.iter().any(|beginning| line.starts_with(beginning));
         in_brief &= is_blank
-            || starts(&["## ", "Everything after a label ", "Older lines are left out"])
-                && !starts(&["## My request"])
+            || starts(&[
+                "## ",
+                "This is background",
+                "Everything after a label ",
+                "Older lines are left out",
+            ]) && !starts(&["## My request"])
             || starts(&["- "]) && !after_blank;
         after_blank = is_blank;
         if let Some((before, _)) = line.split_once(BRIEF_OPENING).filter(|(_, title)| title.starts_with(':'))

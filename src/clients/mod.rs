@@ -17,7 +17,7 @@ mod opencode;
 mod transcript;
 mod wiring;
 
-pub use self::call::{Call, Occasion, Progress, read_payload};
+pub use self::call::{Beginning, Call, Occasion, Progress, read_payload};
 pub use self::fact::{Back, Fact, Prompt, Run, Scene};
 pub use self::transcript::{Reader, Record, Subagent, Transcripts};
 pub use self::wiring::{Edition, HookCommand, HookFile, Hooks, ListFormat, Permission, Review, ServerList};

@@ -30,6 +30,10 @@ export const OfficeRecorder = async ({ directory }) => {
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id)
       if (type === "permission.asked") hook("PermissionRequest", properties.sessionID)
+      // The brief stays in the system prompt, where another session's story must not outlast a compaction.
+      if (type === "session.compacted") {
+        briefs.set(properties.sessionID, hook("SessionStart", properties.sessionID, { source: "compact" }))
+      }
       if (type === "session.idle") hook("SessionEnd", properties.sessionID)
       // At a rate limit opencode waits and tries again, and its database says nothing of that.
       if (type === "session.status" && properties.status?.type === "retry") {

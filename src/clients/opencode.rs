@@ -33,6 +33,7 @@ pub static CLIENT: Client = Client {
         form: HookFile::Own(plugin),
         call,
         envelope: str::to_owned,
+        context_bytes: None,
         starts_late: false,
         review: None,
     }),

@@ -64,6 +64,8 @@ pub struct Hooks {
     pub call: fn(&Value) -> Option<Call>,
     /// What a hook prints to give the agent the brief.
     pub envelope: fn(&str) -> String,
+    /// How many bytes of that it passes on whole, where it has a limit.
+    pub context_bytes: Option<usize>,
     /// Whether it may start a session only after its first prompt, which is then on record already.
     pub starts_late: bool,
     pub review: Option<Review>,

@@ -36,13 +36,13 @@ struct Candidate<T> {
 
 /// Enough of an event's id to find it. Another writer's ids may all begin alike, so they are kept whole.
 pub fn short_id(event: &Event) -> &str {
-    let is_random = uuid::Uuid::try_parse(&event.id)
+    shortened_id(&event.id)
+}
+
+pub fn shortened_id(id: &str) -> &str {
+    let is_random = uuid::Uuid::try_parse(id)
         .is_ok_and(|id| matches!(id.get_version(), Some(uuid::Version::Random | uuid::Version::Custom)));
-    if is_random && event.id.starts_with(char::is_alphanumeric) {
-        &event.id[..SHORT_ID_DIGITS]
-    } else {
-        &event.id
-    }
+    if is_random && id.starts_with(char::is_alphanumeric) { &id[..SHORT_ID_DIGITS] } else { id }
 }
 
 /// The event of `range` that has this id, or else the only one whose id begins so.

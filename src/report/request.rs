@@ -32,6 +32,7 @@ pub struct Request {
     pub limit: Option<i64>,
     pub cursor: Option<String>,
     pub id: Option<String>,
+    pub session: Option<String>,
     pub by: Option<String>,
     pub customer: Option<String>,
     pub round: Option<String>,

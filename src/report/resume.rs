@@ -1,5 +1,7 @@
 //! `reclaim_context` and `resume`: a project's brief, or outside any project the loose ends.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
@@ -7,24 +9,39 @@ use serde_json::Value;
 use super::brief::{Brief, BriefQuery, GIT_TIME};
 use super::hints::Hint;
 use super::loose_ends::LooseEnds;
-use super::{REPLY_BYTES, Records, Report, Target, Voice, when};
+use super::{Records, Report, Target, Voice, when};
+use crate::event::Event;
+use crate::paths;
 use crate::query::Filter;
 use crate::text::shorten;
 
 const HINT_BYTES: usize = 400;
+const LOOSE_ENDS_BYTES: usize = 2500;
 
 pub enum Resume {
     Brief(Box<Brief>, Option<Hint>),
-    /// Outside any project.
-    LooseEnds(LooseEnds),
+    /// Outside any project, after the unfinished job of an agent that ran in this very folder.
+    LooseEnds(LooseEnds, Option<Box<Brief>>),
 }
 
 impl Report for Resume {
     type Query = BriefQuery;
 
     fn gather(records: &Records, query: &BriefQuery) -> Result<Self> {
-        let Some(target) = meant_target(records, query.common.target.as_ref()) else {
-            return Ok(Self::LooseEnds(LooseEnds::gather(records, &())?));
+        let named = query.common.target.as_ref();
+        let target = match &query.chosen {
+            Some(turn) if named.is_none() => place_of(records, turn),
+            _ => meant_target(records, named),
+        };
+        let Some(target) = target else {
+            let folder =
+                query.chosen.as_ref().and_then(|turn| turn.path.as_ref()).map_or(&*records.folder, Path::new);
+            let brief = Box::new(Brief::of_folder(records, &paths::resolve(folder), &query.asker)?);
+            if query.chosen.is_some() {
+                return Ok(Self::Brief(brief, None));
+            }
+            let is_due = brief.agents.is_unfinished && !records.hides_path(folder);
+            return Ok(Self::LooseEnds(LooseEnds::gather(records, &())?, is_due.then_some(brief)));
         };
         let project = Filter::in_project(&query.common.filter.naming, &target.project);
         let brief = Brief::gather(records, query, target, GIT_TIME)?;
@@ -34,12 +51,18 @@ impl Report for Resume {
 
     fn text(&self, voice: &Voice) -> String {
         match self {
-            Self::Brief(brief, None) => brief.text(voice, REPLY_BYTES),
+            Self::Brief(brief, None) => brief.text(voice, brief.budget().min(voice.budget)),
             Self::Brief(brief, Some(hint)) => {
-                let text = brief.text(voice, REPLY_BYTES - HINT_BYTES - 1);
+                let text = brief.text(voice, brief.budget().min(voice.budget) - HINT_BYTES - 1);
                 format!("{text}\n{}", shorten(&hint.text(voice), HINT_BYTES))
             }
-            Self::LooseEnds(loose_ends) => loose_ends.text(voice),
+            Self::LooseEnds(loose_ends, None) => loose_ends.text(voice),
+            Self::LooseEnds(loose_ends, Some(brief)) => {
+                let story = brief.text(voice, brief.budget().min(voice.budget - LOOSE_ENDS_BYTES));
+                let mut rest = *voice;
+                rest.budget -= story.len() + 2;
+                format!("{story}\n\n{}", loose_ends.text(&rest))
+            }
         }
     }
 
@@ -61,9 +84,16 @@ impl Report for Resume {
                 range: when::range_json(voice.clock, brief.range),
                 text: anstream::adapter::strip_str(&self.text(voice)).to_string(),
             },
-            Self::LooseEnds(loose_ends) => Json::LooseEnds(loose_ends.json(voice)),
+            Self::LooseEnds(loose_ends, _) => Json::LooseEnds(loose_ends.json(voice)),
         }
     }
+}
+
+/// The checkout in which a turn ran, or its project if that is gone.
+fn place_of(records: &Records, turn: &Event) -> Option<Target> {
+    let project = turn.project.clone()?;
+    let root = turn.worktree.as_ref().map(Path::new).filter(|root| root.exists());
+    Some(root.and_then(|root| records.target_at(root)).unwrap_or(Target { project, checkout: None }))
 }
 
 /// Named from inside one of its checkouts, a project still means that checkout.

@@ -15,10 +15,12 @@ pub struct Labels<'a> {
     pub branch: &'a str,
     pub worktree: &'a str,
     pub process: &'a str,
+    /// That of an agent's turn.
+    pub session: &'a str,
     pub counting: Counting,
 }
 
-pub(super) const FIELD_COUNT: usize = 8;
+pub(super) const FIELD_COUNT: usize = 9;
 
 impl<'a> Labels<'a> {
     /// The labels of no event.
@@ -27,6 +29,7 @@ impl<'a> Labels<'a> {
     }
 
     pub fn of(event: &'a Event) -> Self {
+        let kind = event.kind();
         let fields = [
             event.machine.as_str(),
             &event.source,
@@ -36,8 +39,8 @@ impl<'a> Labels<'a> {
             event.branch.as_deref().unwrap_or_default(),
             event.worktree.as_deref().unwrap_or_default(),
             event.process().unwrap_or_default(),
+            if kind == Kind::AgentTurn { event.session().unwrap_or_default() } else { "" },
         ];
-        let kind = event.kind();
         Self::from_fields(fields, kind, Counting::of(event, kind))
     }
 
@@ -47,8 +50,20 @@ impl<'a> Labels<'a> {
     }
 
     pub(super) fn from_fields(fields: [&'a str; FIELD_COUNT], kind: Kind, counting: Counting) -> Self {
-        let [machine, source, type_name, project, repository, branch, worktree, process] = fields;
-        Self { kind, machine, source, type_name, project, repository, branch, worktree, process, counting }
+        let [machine, source, type_name, project, repository, branch, worktree, process, session] = fields;
+        Self {
+            kind,
+            machine,
+            source,
+            type_name,
+            project,
+            repository,
+            branch,
+            worktree,
+            process,
+            session,
+            counting,
+        }
     }
 
     pub(super) fn fields(&self) -> [&'a str; FIELD_COUNT] {
@@ -61,6 +76,7 @@ impl<'a> Labels<'a> {
             self.branch,
             self.worktree,
             self.process,
+            self.session,
         ]
     }
 }

@@ -76,6 +76,44 @@ handoff() {
     done
 }
 
+# A planned and delegated job hits its limit beside a live neighbour, and each other vendor's agent is told "continue".
+handoff_with_terms() {
+    local client fact brief
+    repository terms
+    start_planning --settings '{"env": {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}}'
+    { say 'Understood.' && propose "Use integers. $(printf '\\nThen see to part %s.' {1..300})"; } | script
+    turn 'We work on the cart today. Whatever happens, never touch schema.sql.' Understood
+    turn "$TASK" 'Tell Claude'
+    {
+        delegate '{"run_in_background": false}' && echo '{"status": 429}'
+        { mend claude-code && echo '{"status": 429}'; } | for_subagent
+    } | script
+    # The first choice is auto mode, whose check needs a real model.
+    press Down && press Enter && await is_unfinished
+
+    {
+        step ToolSearch '{"query": "select:TaskCreate"}'
+        step TaskCreate '{"subject": "Delete the legacy table", "description": "For good"}'
+        write_a_file claude-code && echo '{"hang": true}'
+    } | script
+    open_claude && enter 'Clear out what the reports no longer read' && await test -e ~/log/script.hung && sleep 1
+
+    for client in "${OTHERS[@]}"; do
+        # Each successor is cut off too, so the next is handed the job through all of them.
+        echo '{"hang": true}' | script
+        TASK='continue' kill_when "$client" test -e ~/log/script.hung
+        brief=$(brief_in_request first | tee ~/log/brief-terms-"$client")
+        for fact in "task: $TASK" 'never touch schema.sql' 'approved plan: .*Use integers' "$ERRAND" \
+            'still at work.*Clear out.*editing rounding.py' 'uncommitted: '; do
+            expect "terms, then $client: $fact" "$brief" "$fact"
+        done
+        expect "terms, then $client: not the neighbour's to-do" "$(grep -c 'legacy table' ~/log/requests.jsonl)" '^0$'
+    done
+    close_terminal
+}
+
+is_unfinished() { office-recorder sessions | grep -q '^unfinished'; }
+
 # In Claude Code's terminal: a message typed in mid-turn, a background job's notice, a `!command`, and Esc.
 terminal() {
     repository terminal

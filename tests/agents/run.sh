@@ -28,7 +28,8 @@ office-recorder setup --yes --allow-tools --skip shell,login >~/log/setup || exi
 trust_codex_hooks
 
 failures=0
-[ $# -gt 0 ] || set -- whole_turns liveness handoffs_from_claude_code handoffs_to_claude_code terminal worktree removal
+[ $# -gt 0 ] || set -- whole_turns liveness handoffs_from_claude_code handoffs_to_claude_code \
+    handoff_with_terms terminal worktree removal
 for check in "$@"; do "$check"; done
 echo "$failures failed"
 [ "$failures" = 0 ]

@@ -54,10 +54,11 @@ pub const TOOLS: &[HistoryTool] = &[
     HistoryTool {
         name: "reclaim_context",
         description: "Call first on \"resume\", \"continue\" or \"where did I leave off\". A brief of one project, by default the current \
-            one: last checkpoint and next step, Git state, agent turns, failing commands, decisions and files. For one past topic, use recall.",
+            one: an agent's unfinished job with its terms, the last checkpoint, Git state, failing commands and decisions. For one past topic, use recall.",
         arguments: &[
             PROJECT,
             text("query", "A topic whose best matches come first", "lexer"),
+            text("session", "An agent's session to tell in place of the latest unfinished one", "0199c2f4"),
             SINCE,
             PERIOD,
             LIMIT,

@@ -26,6 +26,12 @@ pub struct Range {
     pub end: i64,
 }
 
+impl Default for Range {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
 impl Range {
     /// Beyond any date, yet with room for arithmetic.
     pub const ALL: Self = Self { start: i64::MIN / 2, end: i64::MAX / 2 };

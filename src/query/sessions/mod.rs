@@ -1,10 +1,13 @@
 //! Agents' sessions: finding one by its id, and listing them with their states.
 
+mod handover;
+mod roster;
 mod state;
 
 use anyhow::{Result, bail};
 use foldhash::HashSet;
 
+pub use self::handover::{Neighbourhood, Whose, visitors};
 use self::state::Judge;
 pub use self::state::State;
 use super::scan::map_all;
@@ -16,6 +19,8 @@ use crate::text::{fold, one_line};
 
 /// How long after a range the sessions are looked for that carried on those in it.
 const SEQUEL_MS: i64 = 14 * DAY_MS;
+/// A session is offered as unfinished for this long. It counts back from the last work, so a holiday loses none.
+const LATELY_MS: i64 = 14 * DAY_MS;
 const MOST_NAMED: usize = 5;
 const ID_BYTES: usize = 80;
 
@@ -51,7 +56,7 @@ pub fn find(history: &History, id: &str) -> Result<Option<Vec<Exchange>>> {
 /// The latest `limit` sessions that were active in the filter's range, the latest first.
 pub fn list(history: &History, filter: &Filter, limit: usize) -> Result<Vec<Standing>> {
     let seen = glimpses(history, filter, limit)?;
-    let judge = Judge::new(history, &seen);
+    let judge = Judge::new(history, &seen)?;
     let wanted: Vec<_> =
         seen.iter().filter(|session| was_active(session, filter.range)).take(limit).collect();
     map_all(&wanted, |glimpse| judge.standing(whole(history, glimpse)?))
@@ -60,7 +65,7 @@ pub fn list(history: &History, filter: &Filter, limit: usize) -> Result<Vec<Stan
 /// Those of the filter's sessions that are unfinished or wait for the user, the latest first.
 pub fn loose(history: &History, filter: &Filter) -> Result<Vec<Standing>> {
     let seen = glimpses(history, filter, usize::MAX)?;
-    let judge = Judge::new(history, &seen);
+    let judge = Judge::new(history, &seen)?;
     // A session's last turns tell its state, so only the few loose ones are read whole.
     let standings = map_all(&seen, |glimpse| {
         let is_loose = was_active(glimpse, filter.range)
@@ -102,7 +107,7 @@ fn was_active(session: &Session, range: Range) -> bool {
 /// With its turns of every day and project.
 fn whole(history: &History, glimpse: &Session) -> Result<Session> {
     let exchanges = turns_holding(history, glimpse.id(), |exchange| glimpse.has(exchange))?;
-    Ok(Session { exchanges: if exchanges.is_empty() { glimpse.exchanges.clone() } else { exchanges } })
+    Ok(Session::new(if exchanges.is_empty() { glimpse.exchanges.clone() } else { exchanges }))
 }
 
 /// The turns that hold `text` and are wanted, the latest first. The digests find them without reading the others.

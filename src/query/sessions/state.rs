@@ -1,14 +1,17 @@
 //! A session's state: from its client's process, from what it left behind, and from what happened after it.
 
+use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Standing, whole};
+use super::{LATELY_MS, Standing, whole};
 use crate::event::details::{AgentRun, Ending};
 use crate::event::{Event, Kind, Manual};
+use crate::paths;
 use crate::query::turns::{Life, Session, has_substance, is_marked_done};
 use crate::query::{Events, Filter, Range, failures};
 use crate::store::{DAY_MS, History};
@@ -49,22 +52,56 @@ fn events_at((worktree, project): &Place) -> Filter<'_> {
     })
 }
 
+/// Whether its last turn was in the place of `turn`, or edited files there.
+fn worked_at(session: &Session, turn: &Event) -> bool {
+    let last = session.latest();
+    let mut edited = last.turn.edited.iter().flatten();
+    match (&turn.worktree, &turn.project) {
+        (Some(root), _) if edited.any(|path| paths::is_within(Path::new(path), Path::new(root))) => {
+            // A worktree may lie inside the checkout.
+            last.event
+                .worktree
+                .as_ref()
+                .is_none_or(|own| own == root || !paths::is_within(own.as_ref(), root.as_ref()))
+        }
+        (None, None) => last.event.path == turn.path,
+        _ => place_of(&last.event) == place_of(turn),
+    }
+}
+
+/// Whether it was cut off or left to-dos.
+fn stopped_short(session: &Session) -> bool {
+    session.latest().ending() != Some(Ending::Answered)
+        || session.todos().is_some_and(|todos| !todos.is_empty())
+}
+
 pub(super) struct Judge<'a> {
     history: &'a History,
     /// The sessions to be judged and all later ones, the latest first. Each may lack its first turns.
     seen: &'a [Session],
+    /// By a session's place in `seen`: the one that it carries on, as far as its turns there tell.
+    predecessors: Vec<Option<&'a Session>>,
     /// For each place that was asked about, the sessions whose checks still fail there.
     failing: Mutex<HashMap<Place, Vec<String>>>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(history: &'a History, seen: &'a [Session]) -> Self {
-        Self { history, seen, failing: Mutex::default() }
+    pub fn new(history: &'a History, seen: &'a [Session]) -> Result<Self> {
+        let mut judge =
+            Self { history, seen, predecessors: vec![None; seen.len()], failing: Mutex::default() };
+        // Whom a session carries on depends on whom the earlier ones did.
+        let mut by_start = Vec::from_iter(0..seen.len());
+        by_start.sort_by_key(|&place| seen[place].start());
+        for place in by_start {
+            judge.predecessors[place] = judge.predecessor(&seen[place])?;
+        }
+        Ok(judge)
     }
 
     pub fn standing(&self, session: Session) -> Result<Standing> {
         let (state, life) = self.state(&session)?;
-        Ok(Standing { task: self.task(&session)?, session, state, life })
+        let task = self.task(&session, |glimpse| whole(self.history, glimpse).map(Some))?;
+        Ok(Standing { task, session, state, life })
     }
 
     pub fn state(&self, session: &Session) -> Result<(State, Life)> {
@@ -76,7 +113,7 @@ impl<'a> Judge<'a> {
             Life::Asking => State::Waiting,
             Life::Idle if !was_stopped => State::Waiting,
             _ if self.left_work(session)?
-                && !self.is_covered(session)?
+                && !self.is_covered(session, Range::ALL)?
                 && !self.was_carried_on(session)? =>
             {
                 State::Unfinished
@@ -88,12 +125,7 @@ impl<'a> Judge<'a> {
     }
 
     fn left_work(&self, session: &Session) -> Result<bool> {
-        let last = session.latest();
-        if last.is_rewound() {
-            return Ok(false);
-        }
-        let has_todos = session.todos().is_some_and(|todos| !todos.is_empty());
-        Ok(last.ending() != Some(Ending::Answered) || has_todos || self.left_failing_check(session)?)
+        Ok(!session.latest().is_rewound() && (stopped_short(session) || self.left_failing_check(session)?))
     }
 
     fn left_failing_check(&self, session: &Session) -> Result<bool> {
@@ -112,51 +144,90 @@ impl<'a> Judge<'a> {
     }
 
     /// An agent that saves a checkpoint still replies after it, so one from within an answered turn counts too.
-    fn is_covered(&self, session: &Session) -> Result<bool> {
+    fn is_covered(&self, session: &Session, range: Range) -> Result<bool> {
         let last = session.latest();
         let since = if last.ending() == Some(Ending::Answered) { last.event.millis() } else { last.end() };
         let place = place_of(&last.event);
-        let checkpoints = events_at(&place).of_kind(Kind::Manual(Manual::Checkpoint));
+        let checkpoints = events_at(&place).of_kind(Kind::Manual(Manual::Checkpoint)).within(range);
         Ok(Events::new(self.history, checkpoints.within(Range::since(since))).first()?.is_some())
     }
 
     fn was_carried_on(&self, session: &Session) -> Result<bool> {
-        let follows =
-            |later: &Session| self.predecessor(later).is_some_and(|earlier| earlier.has(session.latest()));
-        for later in self.seen.iter().take_while(|later| later.end() > session.end()) {
+        let is_it = |earlier: Option<&Session>| earlier.is_some_and(|earlier| earlier.has(session.latest()));
+        for (later, &earlier) in self.seen.iter().zip(&self.predecessors) {
+            if later.end() <= session.end() || !is_it(earlier) {
+                continue;
+            }
             // What looks like its first request may not be.
-            if follows(later) && follows(&whole(self.history, later)?) {
+            if later.has_its_start || is_it(self.predecessor(&whole(self.history, later)?)?) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// The session that this one was forked or resumed from, or the one before it if it was only told to continue.
-    fn predecessor(&self, session: &Session) -> Option<&'a Session> {
+    /// The session that this one was forked or resumed from, the one whose plan it was handed, or the one that it
+    /// was told to continue.
+    pub fn predecessor(&self, session: &Session) -> Result<Option<&'a Session>> {
         let mut others = self.seen.iter().filter(|other| !other.has(session.latest()));
-        if let Some(origin) = session.exchanges.iter().find_map(|exchange| exchange.turn.continues.as_ref()) {
-            return others.find(|other| other.id() == origin);
+        if let Some(origin) = session.origin() {
+            return Ok(others.find(|other| other.id() == origin));
         }
-        let first = session.exchanges.last()?;
+        let first = &session.exchanges[session.exchanges.len() - 1];
+        let mut earlier =
+            others.filter(|other| other.end() <= session.start() && worked_at(other, &first.event));
+        if let Some(plan) = first.handed_plan() {
+            let title = plan.trim().lines().next();
+            return Ok(
+                earlier.find(|other| other.latest().plans().any(|its| its.trim().lines().next() == title))
+            );
+        }
         if first.request().is_empty() || has_substance(first.request()) {
-            return None;
+            return Ok(None);
         }
-        let place = place_of(&first.event);
-        let earlier =
-            others.filter(|other| other.end() <= session.start() && place_of(&other.latest().event) == place);
-        earlier.max_by_key(|other| other.precedence())
+        self.continued_at(session.start(), earlier.collect())
     }
 
-    fn task(&self, session: &Session) -> Result<Option<String>> {
+    /// Which of the `earlier` sessions "continue" meant at a time: the one whose story the brief told then.
+    fn continued_at(&self, time: i64, mut earlier: Vec<&'a Session>) -> Result<Option<&'a Session>> {
+        earlier.sort_by_cached_key(|other| Reverse(other.precedence()));
+        let was_taken = |other: &Session| {
+            let mut links = self.seen.iter().zip(&self.predecessors);
+            links.any(|(later, its)| later.start() < time && its.is_some_and(|its| its.has(other.latest())))
+        };
+        let is_free = |other: &Session| match Life::of(self.history, &other.exchanges[0]) {
+            Life::Working | Life::Asking => false,
+            Life::Idle => other.latest().ending().is_some_and(Ending::is_failure),
+            Life::Gone | Life::Unknown => true,
+        };
+        for &other in earlier.iter().filter(|other| other.end() >= time - LATELY_MS && !other.is_teammates())
+        {
+            if stopped_short(other)
+                && !was_taken(other)
+                && is_free(other)
+                && !self.is_covered(other, Range::until(time))?
+                && !is_marked_done(self.history, &other.exchanges[0])?
+            {
+                return Ok(Some(other));
+            }
+        }
+        Ok(earlier.into_iter().find(|other| is_free(other)))
+    }
+
+    /// `read` gives more of a session than its glimpse has.
+    pub fn task(
+        &self,
+        session: &Session,
+        read: impl Fn(&Session) -> Result<Option<Session>>,
+    ) -> Result<Option<String>> {
         let task_of = |session: &Session| session.task().map(|exchange| exchange.request().to_owned());
         let mut task = task_of(session);
-        let mut earlier = self.predecessor(session);
+        let mut earlier = self.predecessor(session)?;
         // Damaged records could make two sessions continue each other.
         for _ in self.seen {
             let Some(glimpse) = earlier.filter(|_| task.is_none()) else { break };
-            let session = whole(self.history, glimpse)?;
-            (task, earlier) = (task_of(&session), self.predecessor(&session));
+            let Some(session) = read(glimpse)? else { break };
+            (task, earlier) = (task_of(&session), self.predecessor(&session)?);
         }
         let any_request =
             || session.standing().map(|turn| turn.request()).find(|request| !request.is_empty());

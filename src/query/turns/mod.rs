@@ -10,11 +10,11 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 pub use self::life::{Life, is_marked_done};
-pub use self::stopped::{Request, Stopped};
+pub use self::stopped::{Job, Plan, Quote, RemarkKind, Request, Stopped, edited_last};
 pub use self::substance::{has_substance, is_self_contained};
 use super::{Events, Filter};
 use crate::event::details::{Ending, Todo, Turn};
-use crate::event::{Event, Kind};
+use crate::event::{Act, Event, Kind};
 use crate::store::{DAY_MS, History};
 
 /// How many of the latest turns are looked through.
@@ -56,6 +56,25 @@ impl Exchange {
         [&self.turn.agent, &self.turn.session]
     }
 
+    /// The plan that its request hands over, as when a plan is approved for a fresh context.
+    pub fn handed_plan(&self) -> Option<&String> {
+        self.plans().next().filter(|plan| self.repeats(plan))
+    }
+
+    /// Whether its request holds a text. Only the start is compared, since `messageLimit` cuts the two differently.
+    fn repeats(&self, text: &str) -> bool {
+        const COMPARED_BYTES: usize = 200;
+        let text = text.trim();
+        self.request().contains(&text[..text.floor_char_boundary(COMPARED_BYTES)])
+    }
+
+    pub fn plans(&self) -> impl Iterator<Item = &String> {
+        self.event.steps.iter().filter_map(|step| match &step.act {
+            Act::Plan { text } => Some(text),
+            _ => None,
+        })
+    }
+
     pub fn last_words(&self) -> Option<&str> {
         let said = [&self.turn.outcome, &self.turn.last_words];
         said.into_iter().flatten().map(String::as_str).find(|words| !words.is_empty())
@@ -77,9 +96,17 @@ impl Exchange {
 pub struct Session {
     /// The latest first, and never empty.
     pub exchanges: Vec<Exchange>,
+    /// Whether its oldest turn here is known to be its first.
+    pub has_its_start: bool,
+    /// Whether turns in its middle are known to be missing.
+    pub is_abridged: bool,
 }
 
 impl Session {
+    pub fn new(exchanges: Vec<Exchange>) -> Self {
+        Self { exchanges, has_its_start: false, is_abridged: false }
+    }
+
     /// The client's own id for it.
     pub fn id(&self) -> &str {
         self.exchanges[0].turn.session.as_deref().unwrap_or_default()
@@ -123,11 +150,19 @@ impl Session {
         self.latest().turn.todos.as_ref()
     }
 
+    /// The id of the session that it was forked or resumed from.
+    pub fn origin(&self) -> Option<&str> {
+        self.exchanges.iter().find_map(|exchange| exchange.turn.continues.as_deref())
+    }
+
+    pub fn is_teammates(&self) -> bool {
+        self.exchanges.iter().any(Exchange::is_teammates)
+    }
+
     /// Of two sessions in one place, the one with the greater value is where the work stopped.
     pub fn precedence(&self) -> (bool, i64) {
         let is_programs = self.opening().is_some_and(Exchange::is_scripted);
-        let is_teammates = self.exchanges.iter().any(Exchange::is_teammates);
-        (!is_teammates, self.end() - if is_programs { PERSONS_LEAD_MS } else { 0 })
+        (!self.is_teammates(), self.end() - if is_programs { PERSONS_LEAD_MS } else { 0 })
     }
 
     /// The turns whose requests have substance, the latest first: a person's, or without any a program's.
@@ -172,7 +207,7 @@ pub fn sessions(exchanges: Vec<Exchange>) -> Vec<Session> {
         let place = *places.entry(key).or_insert(sessions.len());
         match sessions.get_mut(place) {
             Some(session) => session.exchanges.push(exchange),
-            None => sessions.push(Session { exchanges: vec![exchange] }),
+            None => sessions.push(Session::new(vec![exchange])),
         }
     }
     sessions.sort_by_key(|session| Reverse(session.end()));

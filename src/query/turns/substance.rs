@@ -16,6 +16,7 @@ const EMPTY_WORDS: &str = "\
     lgtm like looks makes me next nice no nope now of off ok okay on one option or perfect please pls proceed rest \
     resume retry right s second sense so sounds start step stopped sure thank thanks that the them then there these \
     third this those too try up us way we were where with work working works would yeah yep yes you yup \
+    agent claude code codex copilot cursor gemini opencode doing job other pick previous session task was what \
     ага вариант всё все да давай дальше делай конечно нет ок окей отлично пожалуйста продолжай продолжи продолжить \
     спасибо так хорошо это 好的 继续 继续吧 请继续 可以 是的 谢谢 続けて お願いします \
     ja bitte mach weiter weitermachen danke oui merci vas y sí continúa continuar sigue adelante por favor sim";
@@ -53,6 +54,7 @@ mod tests {
             "1",
             "Go on.",
             "yes please",
+            "pick up where Claude left off",
             "ok, let's do option B",
             "yeah, 2 and 3",
             "Да, продолжай",

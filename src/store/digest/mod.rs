@@ -21,7 +21,7 @@ use crate::event::details::Counting;
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 14;
+pub const LAYOUT: u64 = 15;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {

@@ -34,10 +34,10 @@ fn section(visit: &Visit, section: &Section) -> Markup {
         Topic::Stopped | Topic::Checkpoint => {
             html! { div.brief.leading { h3 { (section.heading) } (list(&section.lines)) } }
         }
-        Topic::Git | Topic::Failures | Topic::Matches | Topic::Misdated => {
+        Topic::Sessions | Topic::Git | Topic::Failures | Topic::Matches | Topic::Misdated => {
             html! { div.brief { h3 { (section.heading) } (list(&section.lines)) } }
         }
-        Topic::Progress | Topic::Decisions | Topic::Sessions | Topic::Elsewhere | Topic::Recent => {
+        Topic::Earlier | Topic::Progress | Topic::Decisions | Topic::Elsewhere | Topic::Recent => {
             let lines = &section.lines[..section.lines.len().min(BACKGROUND_LINES)];
             html! { details.brief { summary { (section.heading) } (list(lines)) } }
         }

@@ -19,6 +19,8 @@ fn a_killed_agent_s_work_is_in_the_next_brief_however_that_is_asked_for() {
         let mut session = Session::new(&sandbox);
         session.ask("Round the totals half up");
         session.fail_test("Trying the tests.", "TestHalfUp");
+        // The hooks took this test for the client, and it is still alive.
+        std::fs::remove_dir_all(sandbox.data_dir().join("state/hosts")).unwrap();
         let brief = brief(&sandbox, &session);
         for fact in ["Round the totals half up", "TestHalfUp", "Trying the tests."] {
             assert!(brief.contains(fact), "{fact}: {brief}");

@@ -180,6 +180,7 @@ fn a_new_agent_gets_the_brief_and_it_is_never_recorded_back() {
     assert_eq!(hook(&sandbox, "claude-code", &session_start(&root)), "");
     hook(&sandbox, "claude-code", &prompt(&root, "s1", "Fix the lexer"));
     hook(&sandbox, "claude-code", &stop(&root, "s1", "CRLF is still to do."));
+    hook(&sandbox, "claude-code", &json!({"hook_event_name": "SessionEnd", "session_id": "s1", "cwd": root}));
     assert_eq!(hook(&sandbox, "claude-code", &session_start(&sandbox.home)), "");
 
     let output: Value = serde_json::from_str(&hook(&sandbox, "gemini", &session_start(&root))).unwrap();

@@ -1,6 +1,6 @@
 //! The brief in the situations that a fresh agent may start in.
 
-use office_recorder::report::{self, Answers, Records};
+use office_recorder::report::{Answers, Records};
 use serde_json::json;
 
 use super::scenarios::SCENARIOS;
@@ -13,7 +13,7 @@ fn the_brief_has_every_needed_fact_and_no_forbidden_one() {
         let mut story = Story::from(minutes_ago(6 * 60));
         (scenario.tell)(&mut story);
         let mut client = Client::connect(story.home.recorder(&["mcp"]).current_dir(&story.checkout));
-        for (text, budget) in [(client.text("reclaim_context", json!({})), 7500), (story.at_start(), 4000)] {
+        for (text, budget) in [(client.text("reclaim_context", json!({})), 7500), (story.at_start(), 9000)] {
             let missing = scenario.needed.iter().find(|fact| !text.contains(**fact));
             let leaked = scenario.forbidden.iter().find(|fact| text.contains(**fact));
             assert_eq!((missing, leaked), (None, None), "{}:\n{text}", scenario.name);
@@ -30,7 +30,7 @@ fn a_start_hook_that_runs_out_of_time_to_index_tells_what_it_has() {
     let answers = Answers::new(story.home.config());
     answers.history.index_until(std::time::Instant::now());
     let records = Records { folder: story.checkout.clone(), ..answers.records() };
-    let brief = report::brief::at_start(&records, None).unwrap();
+    let brief = super::story::at_start(&records).unwrap();
     assert!(
         brief.contains("next step: Ship")
             && brief.contains("still being indexed")

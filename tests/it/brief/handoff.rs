@@ -34,10 +34,7 @@ fn an_agent_that_hit_its_limit_leaves_its_task_failure_and_plan() {
     story.agent_ran("cargo clippy", 0, None).agent_ran("cargo test raw 2>&1 | tail", 1, Some(CAUSE));
     story.home.write("code/parser/half.rs", "");
     story.git("stash push -qu -m recursive-attempt");
-    insta::assert_snapshot!(
-        "handoff",
-        story.read_on_monday(|records| office_recorder::report::brief::at_start(records, None))
-    );
+    insta::assert_snapshot!("handoff", story.read_on_monday(super::story::at_start));
 }
 
 #[test]
@@ -120,7 +117,7 @@ fn long_texts_crowd_out_no_fact() {
     story.agent("1", json!({"todos": todos, "last_words": long("", "CONCLUSION")}));
     story.agent_ran(&long("cargo test", ""), 101, Some(&long("CAUSE", "")));
     let brief = story.at_start();
-    assert!(brief.len() <= 4000, "{brief}");
+    assert!(brief.len() <= 9000, "{brief}");
     for fact in [
         "TASK",
         "QUESTION?",

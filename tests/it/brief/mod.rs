@@ -9,3 +9,4 @@ mod reports;
 mod scenarios;
 mod snapshots;
 mod story;
+mod whose;

@@ -1,6 +1,5 @@
 //! The three documents of one Friday, read on the Monday after.
 
-use office_recorder::report::brief;
 use office_recorder::report::diary::Diary;
 use office_recorder::report::standup::Standup;
 use serde_json::json;
@@ -47,7 +46,7 @@ fn friday() -> Story {
 #[test]
 fn brief_diary_and_standup_read_well() {
     let story = friday();
-    insta::assert_snapshot!("brief", story.read_on_monday(|records| brief::at_start(records, None)));
+    insta::assert_snapshot!("brief", story.read_on_monday(super::story::at_start));
     insta::assert_snapshot!("diary", story.report_on_monday::<Diary>());
     insta::assert_snapshot!("standup", story.report_on_monday::<Standup>());
 }

@@ -9,6 +9,10 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, event};
 
+pub fn at_start(records: &Records) -> anyhow::Result<String> {
+    report::brief::at_start(records, report::brief::Asker::Anybody, None)
+}
+
 pub struct Story {
     pub home: Sandbox,
     /// Where the next events happen, and where the fresh agent starts.
@@ -49,7 +53,7 @@ impl Story {
 
     /// What an agent that starts now is told.
     pub fn at_start(&self) -> String {
-        self.read(Clock::system(), |records| report::brief::at_start(records, None))
+        self.read(Clock::system(), at_start)
     }
 
     fn read(&self, clock: Clock, answer: impl Fn(&Records) -> anyhow::Result<String>) -> String {
@@ -129,15 +133,20 @@ impl Story {
         self.agent(request, json!({"outcome": outcome}))
     }
 
-    /// A turn of Codex in the session `s`, unless `details` say otherwise.
+    /// The session `s` works on `main`, and each other branch has one of its own.
+    fn session(&self) -> &str {
+        if self.branch == "main" { "s" } else { self.branch }
+    }
+
+    /// A turn of Codex, unless `details` say otherwise.
     pub fn agent(&mut self, request: &str, details: Value) -> &mut Self {
-        let mut metadata = json!({"agent": "codex", "session": "s"});
+        let mut metadata = json!({"agent": "codex", "session": self.session()});
         metadata.as_object_mut().unwrap().extend(details.as_object().unwrap().clone());
         self.add("agent", "agent_turn", json!({"text": request, "path": self.checkout, "metadata": metadata}))
     }
 
     pub fn agent_ran(&mut self, line: &str, exit: i32, cause: Option<&str>) -> &mut Self {
-        let metadata = json!({"agent": "codex", "session": "s", "exit": exit, "cause": cause});
+        let metadata = json!({"agent": "codex", "session": self.session(), "exit": exit, "cause": cause});
         self.add("agent", "agent_command", json!({"text": line, "path": self.checkout, "metadata": metadata}))
     }
 

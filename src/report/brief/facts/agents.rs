@@ -1,62 +1,167 @@
-//! What agents did in the worktree: where the last one stopped, and the sessions before it.
+//! What agents did in a place: the story that its reader needs, and the other sessions.
+
+use std::path::Path;
 
 use anyhow::Result;
+use serde::Serialize;
 
-use crate::clients::Client;
-use crate::event::{Event, Kind};
-use crate::query::turns::{self, Exchange, Life, Session, Stopped};
+use crate::clients::{Beginning, Client};
+use crate::event::{Act, Kind};
+use crate::git::Checkout;
+use crate::query::failures::{self, Failure};
+use crate::query::sessions::{Neighbourhood, Standing, State, Whose};
+use crate::query::turns::{Exchange, Life, Stopped};
 use crate::query::{Filter, Range};
 use crate::report::Records;
+use crate::store::Labels;
 
-const MOST_SESSIONS: usize = 6;
 /// A turn that has been silent for longer than this is not the one that is asking.
 const LIVE_TURN_MS: i64 = 30 * 60_000;
+const MOST_OTHER_CHECKOUTS: usize = 3;
 
-#[derive(Default)]
+/// Who asks for the brief, which decides whose story it tells.
+#[derive(Clone, Default)]
+pub enum Asker {
+    #[default]
+    Anybody,
+    /// Somebody who has named a session. This is its whole id.
+    Choosing(String),
+    /// An MCP client, by the name that it gave for itself.
+    Mcp(String),
+    /// The start hook of a session. Some clients call it only after the first request is on record.
+    Starting { session: String, beginning: Beginning, is_prompted: bool },
+}
+
+#[derive(Default, Serialize)]
 pub struct Agents {
     pub stopped: Option<Stopped>,
-    pub earlier_sessions: Vec<(Session, Life)>,
+    /// Whether the story is that of the agent which asks.
+    #[serde(skip)]
+    pub is_own: bool,
+    #[serde(skip)]
+    pub is_unfinished: bool,
+    /// Whether the story's last turn was filed under another place.
+    #[serde(skip)]
+    pub is_visitor: bool,
+    #[serde(skip)]
+    pub others: Vec<Standing>,
     /// The id of the turn from which the brief is being asked for.
+    #[serde(skip)]
     pub callers_turn: Option<String>,
 }
 
-pub fn gather(
-    records: &Records,
-    own: &Filter,
-    caller: Option<&str>,
-    checkpoint: Option<&Event>,
-) -> Result<Agents> {
-    let mut sessions = turns::latest(records.history(), own, MOST_SESSIONS)?;
-    let mut callers_turn = None;
-    let newest = sessions.iter_mut().max_by_key(|session| session.latest().event.millis());
-    if let (Some(caller), Some(newest)) = (caller, newest)
-        && is_callers(records, own, newest.latest(), caller)?
-    {
-        callers_turn = Some(newest.exchanges.remove(0).event.id);
-        sessions.retain(|session| !session.exchanges.is_empty());
-        sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.precedence()));
+impl Agents {
+    /// A checkpoint that was `written` after a session's end tells more than it, unless the session was asked for.
+    pub fn gather(
+        records: &Records,
+        own: &Filter,
+        mut near: Neighbourhood,
+        asker: &Asker,
+        written: Option<i64>,
+    ) -> Result<Self> {
+        let asking = match asker {
+            Asker::Mcp(client) => callers_turn(records, own, &near, client)?,
+            Asker::Starting { session, is_prompted: true, .. } => {
+                near.seen.iter().find(|seen| seen.id() == session).map(|seen| seen.latest().clone())
+            }
+            _ => None,
+        };
+        // A caller that has been compacted no longer knows even the turn that it is in.
+        let is_compacted =
+            |turn: &Exchange| turn.event.steps.iter().any(|step| matches!(step.act, Act::Summary { .. }));
+        let ignored = asking.as_ref().filter(|turn| !is_compacted(turn));
+        if let Some(turn) = ignored {
+            near.ignore(turn)?;
+        }
+        let (own_id, beginning) = match asker {
+            Asker::Starting { session, beginning, .. } => (Some(session.as_str()), *beginning),
+            Asker::Mcp(client) if Client::greeting_as(client).is_some() => {
+                (asking.as_ref().and_then(|turn| turn.event.session()), Beginning::New)
+            }
+            _ => (None, Beginning::New),
+        };
+        let own_session =
+            own_id.filter(|id| !id.is_empty()).map(|id| near.outline(id)).transpose()?.flatten();
+        // One that has only been greeted so far is still new to the work.
+        let own_session = own_session.filter(|own| own.opening().is_some() || asking.is_none());
+        let whose = match (asker, &own_session, beginning) {
+            (Asker::Choosing(id), ..) => Whose::Session(id.clone()),
+            (_, _, Beginning::Cleared) | (_, None, Beginning::Resumed) => Whose::Nobodys,
+            (_, Some(own), _) => Whose::Session(own.id().to_owned()),
+            (_, None, Beginning::New) => Whose::Latest,
+        };
+        let mut handover = near.hand_over(&whose)?;
+        handover.others.retain(|other| Some(other.session.id()) != own_id);
+        let is_unfinished = handover.state == Some(State::Unfinished);
+        let is_news =
+            |stopped: &Stopped| whose != Whose::Latest || is_unfinished || written <= Some(stopped.end);
+        let stopped = Stopped::of_story(records.history(), &handover.story).filter(is_news);
+        if stopped.is_none()
+            && let Some(session) = handover.story.into_iter().next()
+        {
+            let task = session.task().map(|task| task.request().to_owned());
+            let place = handover.others.partition_point(|other| other.state != State::Done);
+            handover.others.insert(place, Standing { session, state: State::Done, life: Life::Gone, task });
+        }
+        Ok(Self {
+            is_own: own_session.is_some(),
+            is_visitor: stopped.as_ref().is_some_and(|stopped| !own.accepts(&Labels::of(&stopped.turn))),
+            others: handover.others,
+            callers_turn: ignored.map(|turn| turn.event.id.clone()),
+            is_unfinished,
+            stopped,
+        })
     }
-    let is_news = |stopped: &Stopped| checkpoint.is_none_or(|checkpoint| checkpoint.millis() <= stopped.end);
-    let stopped = Stopped::of(records.history(), &sessions)?.filter(is_news);
-    sessions.drain(..stopped.as_ref().map_or(0, |stopped| stopped.session_count));
-    let with_life = |session: Session| {
-        let life = Life::of(records.history(), session.latest());
-        (session, life)
-    };
-    Ok(Agents { stopped, earlier_sessions: sessions.into_iter().map(with_life).collect(), callers_turn })
+
+    /// What the story's sessions left failing in the places that are not `own`.
+    pub fn failures_elsewhere(
+        &self,
+        records: &Records,
+        own: Option<&Filter>,
+        most: usize,
+    ) -> Result<Vec<Failure>> {
+        let Some(stopped) = &self.stopped else { return Ok(Vec::new()) };
+        let mut folders = Vec::from_iter(stopped.edited.iter().filter_map(|path| Path::new(path).parent()));
+        folders.dedup();
+        let checkouts = folders.into_iter().filter_map(Checkout::containing);
+        let mut roots = vec![stopped.turn.worktree.clone().unwrap_or_default()];
+        for root in checkouts.map(|checkout| checkout.root.to_string_lossy().into_owned()) {
+            if !roots.contains(&root) && roots.len() <= MOST_OTHER_CHECKOUTS {
+                roots.push(root);
+            }
+        }
+        let mut failures = Vec::new();
+        for root in roots {
+            let there = Filter::default().within(Range::since(stopped.start));
+            let there =
+                there.only(|labels| labels.worktree == root && !own.is_some_and(|own| own.accepts(labels)));
+            failures.extend(failures::open(records.history(), &there, most)?);
+        }
+        failures
+            .retain(|failure| stopped.sessions.iter().any(|id| Some(id.as_str()) == failure.run.session()));
+        Ok(failures)
+    }
 }
 
-/// MCP does not say which session a call comes from, so it is told by the client's name and the turn's state.
-fn is_callers(records: &Records, own: &Filter, newest: &Exchange, caller: &str) -> Result<bool> {
-    let is_live = records.clock.now.as_millisecond() - newest.end() < LIVE_TURN_MS;
-    if newest.ending().is_some() || !is_live {
-        return Ok(false);
-    }
-    if let Some(client) = Client::greeting_as(caller) {
-        return Ok(newest.turn.agent.as_deref() == Some(client.name));
-    }
+/// MCP does not say which session a call comes from, so it is told by the client's name and the turn's state. Where
+/// several sessions fit, none is taken for the caller's.
+fn callers_turn(
+    records: &Records,
+    own: &Filter,
+    near: &Neighbourhood,
+    client: &str,
+) -> Result<Option<Exchange>> {
+    let agent = Client::greeting_as(client).map(|client| client.name);
+    let may_be_asking = |turn: &&Exchange| {
+        turn.ending().is_none()
+            && records.clock.now.as_millisecond() - turn.end() < LIVE_TURN_MS
+            && agent.is_none_or(|agent| turn.turn.agent.as_deref() == Some(agent))
+            && !matches!(Life::of(records.history(), turn), Life::Gone | Life::Idle)
+    };
+    let open = Vec::from_iter(near.seen.iter().map(|session| session.latest()).filter(may_be_asking));
+    let [turn] = open[..] else { return Ok(None) };
     // An unknown client may be another agent, which must hear of any work that was done.
-    let commands = own.of_kind(Kind::AgentCommand).within(Range::since(newest.event.millis()));
-    let has_edited = newest.turn.edited.as_ref().is_some_and(|edited| !edited.is_empty());
-    Ok(!has_edited && records.events(commands).first()?.is_none())
+    let commands = own.of_kind(Kind::AgentCommand).within(Range::since(turn.event.millis()));
+    let has_worked = turn.turn.edited.is_some() || records.events(commands).first()?.is_some();
+    Ok((agent.is_some() || !has_worked).then(|| turn.clone()))
 }

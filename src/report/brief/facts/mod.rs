@@ -4,13 +4,14 @@ mod agents;
 mod matches;
 mod places;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use self::agents::Agents;
+pub use self::agents::Asker;
 use self::matches::Matches;
 pub use self::places::{Elsewhere, Sibling};
 use super::BriefQuery;
@@ -18,12 +19,14 @@ use super::GIT_TIME;
 use super::git::{GitNow, UnpushedBranch};
 use super::scope;
 use crate::event::{Event, Kind, Manual};
+use crate::paths;
 use crate::query::checkouts::{self, Latest};
 use crate::query::failures::{self, Failure};
 use crate::query::files::{self, File, Order};
-use crate::query::turns::{Life, Session, Stopped};
+use crate::query::sessions::Neighbourhood;
 use crate::query::{Filter, Range, is_highlight, is_work};
-use crate::report::{Records, Target};
+use crate::report::describe::short_path;
+use crate::report::{Records, Target, Voice};
 use crate::store::{DAY_MS, Labels};
 use crate::text::same_name;
 
@@ -41,7 +44,7 @@ pub(super) const CHECKPOINT: Kind = Kind::Manual(Manual::Checkpoint);
 const DECISION: Kind = Kind::Manual(Manual::Decision);
 
 /// One worktree's state of affairs. Each list has the newest first.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Brief {
     pub project: String,
     pub worktree: Option<PathBuf>,
@@ -49,8 +52,8 @@ pub struct Brief {
     pub range: Range,
     pub last_activity: Option<Event>,
     pub matches: Matches,
-    /// The latest agent session, unless the checkpoint is newer than its end.
-    pub stopped: Option<Stopped>,
+    #[serde(flatten)]
+    pub agents: Agents,
     pub failures: Vec<Failure>,
     pub checkpoint: Option<Event>,
     pub git: Option<GitNow>,
@@ -59,8 +62,9 @@ pub struct Brief {
     pub commits: Vec<Event>,
     pub notes: Vec<Event>,
     pub decisions: Vec<Event>,
+    /// The ids of those failures that the story left in other checkouts.
     #[serde(skip)]
-    pub earlier_sessions: Vec<(Session, Life)>,
+    failures_elsewhere: Vec<String>,
     pub siblings: Vec<Sibling>,
     /// This is empty unless the project was asked for by name.
     pub elsewhere: Vec<Elsewhere>,
@@ -93,7 +97,8 @@ impl Brief {
                 }
                 Some(git)
             });
-            (Self::from_history(records, query, &project, &own, latest), live.join().ok().flatten())
+            let root = scope.map(|worktree| &*worktree.checkout.root);
+            (Self::from_history(records, query, &project, &own, root, latest), live.join().ok().flatten())
         });
         let mut brief = brief?;
         brief.git = match live {
@@ -105,6 +110,7 @@ impl Brief {
                     .map(GitNow::as_recorded)
             }
         };
+        brief.add_failures_elsewhere(records, Some(&own))?;
         brief.drop_stale_failures();
         if let Some(worktree) = &choice.worktree {
             brief.worktree = Some(worktree.checkout.root.clone());
@@ -118,8 +124,62 @@ impl Brief {
         Ok(brief)
     }
 
+    /// For a folder in no project, as one above several repositories: only what agents did that ran there.
+    pub fn of_folder(records: &Records, folder: &Path, asker: &Asker) -> Result<Self> {
+        let unfiled = Filter::default().only(|labels| labels.project.is_empty()).within(scope::past(records));
+        let mut near = Neighbourhood::of(records.history(), &unfiled, None, unfiled.range.end)?;
+        let ran_here = |turn: &Event| {
+            turn.path.as_ref().is_some_and(|path| paths::same(&paths::resolve(path.as_ref()), folder))
+        };
+        near.seen.retain(|session| session.exchanges.iter().any(|exchange| ran_here(&exchange.event)));
+        let mut brief = Self {
+            project: paths::name(folder).into_owned(),
+            worktree: Some(folder.to_owned()),
+            agents: Agents::gather(records, &unfiled, near, asker, None)?,
+            ..Self::default()
+        };
+        brief.add_failures_elsewhere(records, None)?;
+        brief.drop_stale_failures();
+        Ok(brief)
+    }
+
+    /// Whether the story is one to be finished, and so needs its terms in full.
+    pub fn has_work_to_finish(&self) -> bool {
+        self.agents.stopped.as_ref().is_some_and(|stopped| {
+            self.agents.is_unfinished
+                || stopped.was_cut_off()
+                || !stopped.todos.is_empty()
+                || stopped.ended_on_question()
+        })
+    }
+
+    pub fn is_elsewhere(&self, failure: &Failure) -> bool {
+        self.failures_elsewhere.contains(&failure.run.id)
+    }
+
+    /// A path that a turn edited, as it is known from here. A checkout that is gone was this one, moved or elsewhere.
+    pub fn edited_path(&self, voice: &Voice, turn: &Event, path: &str) -> String {
+        match self.worktree.as_ref().and_then(|root| paths::below(path.as_ref(), root)) {
+            Some(below) => below.display().to_string(),
+            None if turn.worktree.as_ref().is_some_and(|root| Path::new(root).exists()) => {
+                paths::display(path.as_ref())
+            }
+            None => short_path(voice, turn, path),
+        }
+    }
+
+    fn add_failures_elsewhere(&mut self, records: &Records, own: Option<&Filter>) -> Result<()> {
+        let failures = self.agents.failures_elsewhere(records, own, MOST_FAILURES)?;
+        self.failures_elsewhere = failures.iter().map(|failure| failure.run.id.clone()).collect();
+        self.failures.extend(failures);
+        self.failures.sort_by_key(|failure| std::cmp::Reverse(failure.run.millis()));
+        Ok(())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.last_activity.is_none()
+            && self.agents.stopped.is_none()
+            && self.agents.others.is_empty()
             && self.checkpoint.is_none()
             && self.decisions.is_empty()
             && self.misdated.is_empty()
@@ -127,7 +187,7 @@ impl Brief {
 
     /// A path from the worktree's root, or whole if it is elsewhere.
     pub fn path_inside(&self, path: &str) -> String {
-        let below = self.worktree.as_ref().and_then(|root| crate::paths::below(path.as_ref(), root));
+        let below = self.worktree.as_ref().and_then(|root| paths::below(path.as_ref(), root));
         below.map_or(path.to_owned(), |below| below.display().to_string())
     }
 
@@ -136,6 +196,7 @@ impl Brief {
         query: &BriefQuery,
         project: &Filter,
         own: &Filter,
+        root: Option<&Path>,
         latest: Latest,
     ) -> Result<Self> {
         let asked = query.common.filter.range;
@@ -167,12 +228,9 @@ impl Brief {
         // Git dates a commit to the second, so one made just after the checkpoint may seem to be before it.
         let commits =
             own.within(Range::since(since.range.start.div_euclid(1000) * 1000)).of_kind(Kind::GitCommit);
-        let agents = match latest.turn {
-            Some(_) => {
-                agents::gather(records, &own.within(asked), query.caller.as_deref(), checkpoint.as_ref())?
-            }
-            None => Agents::default(),
-        };
+        let near = Neighbourhood::of(records.history(), &own.within(asked), root, last)?;
+        let agents =
+            Agents::gather(records, &own, near, &query.asker, checkpoint.as_ref().map(Event::millis))?;
         let decisions = match latest.decision {
             Some(time) => list(project.of_kind(DECISION).within(Range::until(time)), MOST_LISTED)?,
             None => Vec::new(),
@@ -184,8 +242,12 @@ impl Brief {
         };
         let changes = back(RECENT_MS).of_kind(Kind::FileChange);
         // An older checkpoint would offer an outdated next step.
-        let recent =
+        let mut recent =
             own.only(|labels| is_work(labels) && ![CHECKPOINT, DECISION, Kind::Back].contains(&labels.kind));
+        // Only JSON lists turns among these, and reading them would be most of the start hook's work.
+        if matches!(query.asker, Asker::Starting { .. }) {
+            recent = recent.only(|labels| labels.kind != Kind::AgentTurn);
+        }
         Ok(Self {
             project: shown_name(project, last_activity.as_ref()),
             worktree: None,
@@ -201,8 +263,8 @@ impl Brief {
             elsewhere: Vec::new(),
             files: files::touched(records.history(), &changes, Order::Most, MOST_LISTED)?.files,
             recent: news(recent, query.common.limit.unwrap_or(DEFAULT_RECENT))?,
-            stopped: agents.stopped,
-            earlier_sessions: agents.earlier_sessions,
+            failures_elsewhere: Vec::new(),
+            agents,
             misdated,
             last_activity,
             checkpoint,
@@ -214,9 +276,9 @@ impl Brief {
         let live = self.git.as_ref().filter(|git| git.as_of.is_none());
         let is_open = live.map(|git| git.status.operation.is_some());
         // Of an agent's other commands only the failures are recorded, so they count only during its last task.
-        let task_start = match (&self.stopped, self.earlier_sessions.first()) {
+        let task_start = match (&self.agents.stopped, self.agents.others.first()) {
             (Some(stopped), _) => stopped.task.as_ref().map_or(stopped.turn.millis(), |task| task.time),
-            (None, Some((session, _))) => session.latest().end(),
+            (None, Some(other)) => other.session.end(),
             (None, None) => i64::MIN,
         };
         self.failures.retain(|failure| match is_open {

@@ -121,6 +121,7 @@ fn folded(voice: &Voice, events: &[Event], rank: Rank) -> Vec<Line> {
             folded.latest.kind() == Kind::AgentCommand && folded.latest.exit() == Some(Exit::Passed);
         let what = if has_passed { "passed for an agent" } else { &folded.description.label };
         let label = format!("{}, {what}", when::moment(voice.clock, folded.latest.millis()));
+        let rank = if has_passed { Rank::Useful } else { rank };
         lines.push(Line::new(rank, label, folded.text()).of(folded.latest));
     }
     lines

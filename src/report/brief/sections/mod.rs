@@ -4,6 +4,7 @@ mod background;
 mod git;
 mod notes;
 mod stopped;
+mod story;
 
 pub use self::stopped::{agent_name, ending_words};
 use super::Brief;
@@ -19,6 +20,7 @@ const MOST_BYTES: usize = 300;
 pub enum Topic {
     Matches,
     Stopped,
+    Earlier,
     Checkpoint,
     Git,
     Progress,
@@ -42,6 +44,8 @@ pub struct Section {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rank {
     Essential,
+    /// What was said earlier in the story, which may still bind its successor.
+    Terms,
     Useful,
     Filler,
 }
@@ -66,6 +70,8 @@ pub struct Line {
     pub(super) most_bytes: usize,
     /// How much of its room goes to the start of a long text. The rest goes to its end.
     pub(super) start_percent: usize,
+    /// Whether the text is only a part of what its event holds.
+    pub(super) is_excerpt: bool,
 }
 
 impl Line {
@@ -79,6 +85,7 @@ impl Line {
             least_bytes: LEAST_BYTES,
             most_bytes: MOST_BYTES,
             start_percent: 100,
+            is_excerpt: false,
         }
     }
 
@@ -93,16 +100,6 @@ impl Line {
     fn sized(self, bytes: std::ops::RangeInclusive<usize>) -> Self {
         Self { least_bytes: *bytes.start(), most_bytes: *bytes.end(), ..self }
     }
-
-    /// A reply often opens with its summary, but its conclusion or question is at its end.
-    fn cut_as_reply(self) -> Self {
-        Self { start_percent: 20, ..self }
-    }
-
-    /// After a pasted log, what is asked comes last.
-    fn cut_as_request(self) -> Self {
-        Self { start_percent: 75, ..self }
-    }
 }
 
 impl Section {
@@ -114,22 +111,22 @@ impl Section {
 impl Brief {
     /// The sections that have something to say, in the order in which they are read.
     pub fn sections(&self, voice: &Voice) -> Vec<Section> {
-        let failures =
-            Section::new(Topic::Failures, "Commands whose latest run failed", stopped::failures(voice, self));
-        let (stopped, failures) = match &self.stopped {
-            Some(stopped) => (Some(stopped::section(voice, self, stopped, failures.lines)), None),
-            None => (None, Some(failures)),
-        };
+        let (its_failures, failures) = stopped::failures(voice, self);
+        let failures = Some(Section::new(Topic::Failures, "Commands whose latest run failed", failures));
+        let story =
+            self.agents.stopped.as_ref().map(|stopped| story::sections(voice, self, stopped, its_failures));
+        let [stopped, earlier] = story.map_or([None, None], |sections| sections.map(Some));
         let sections = [
             background::matches(voice, self),
             stopped,
+            earlier,
+            Some(stopped::other_sessions(voice, self)),
             notes::checkpoint(voice, self),
             self.git.as_ref().map(|git| git::section(voice, git)),
             failures,
             Some(notes::decisions(voice, self)),
             Some(notes::progress(voice, self)),
             Some(notes::elsewhere(voice, self)),
-            Some(stopped::earlier_sessions(voice, self)),
             Some(background::misdated(voice, self)),
             Some(background::worktrees(self)),
             Some(background::files(self)),

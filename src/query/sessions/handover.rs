@@ -1,0 +1,175 @@
+//! Which session's story is told in a place, which earlier ones it carries on, and who else has been at work there.
+
+use std::cmp::Reverse;
+use std::path::{MAIN_SEPARATOR, Path};
+
+use anyhow::Result;
+
+use super::roster::Roster;
+use super::state::Judge;
+use super::{LATELY_MS, Standing, State};
+use crate::event::Kind;
+use crate::git::Checkout;
+use crate::paths;
+use crate::query::scan::map_all;
+use crate::query::turns::{Exchange, Life, Session, is_marked_done};
+use crate::query::{Events, Filter, Range, Words};
+use crate::store::History;
+
+/// At least so many sessions are looked at, however old, and at most so many.
+const FEWEST_SESSIONS: usize = 4;
+const MOST_SESSIONS: usize = 300;
+const MOST_VISITS: usize = 60;
+const MOST_OPEN_OTHERS: usize = 6;
+const MOST_DONE_OTHERS: usize = 3;
+const LONGEST_CHAIN: usize = 8;
+/// How many steps are read for the story, and for another session's line. They bound the start hook's time.
+const STORY_STEPS: usize = 2500;
+const LINE_STEPS: usize = 80;
+
+/// Whose story is wanted.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Whose {
+    /// The latest unfinished session's, or else that of the latest which is not alive.
+    Latest,
+    /// That of the session with this whole id.
+    Session(String),
+    Nobodys,
+}
+
+#[derive(Default)]
+pub struct Handover {
+    /// The session whose story is told, and then those that it carries on. It is empty if there is none.
+    pub story: Vec<Session>,
+    pub state: Option<State>,
+    /// Those that are alive or unfinished, and then a few that are done.
+    pub others: Vec<Standing>,
+}
+
+/// The sessions that were lately at work in one place.
+pub struct Neighbourhood<'a> {
+    history: &'a History,
+    roster: Roster<'a>,
+    since: i64,
+    /// Glimpses of them, the latest first.
+    pub seen: Vec<Session>,
+}
+
+impl<'a> Neighbourhood<'a> {
+    /// The sessions with turns in `here`, and those of other places that edited files in the checkout at `root`.
+    /// `last_work` is when anything was last done here.
+    pub fn of(history: &'a History, here: &Filter<'a>, root: Option<&Path>, last_work: i64) -> Result<Self> {
+        let roster = Roster::new(history, here)?;
+        let since = last_work.min(roster.last_turn().unwrap_or(last_work)) - LATELY_MS;
+        let recent = roster.local.iter().take_while(|(_, last)| *last >= since).count();
+        let local = roster.local.iter().take(recent.clamp(FEWEST_SESSIONS, MOST_SESSIONS));
+        let mut ids = Vec::from_iter(local.map(|(id, _)| id.clone()));
+        if let Some(root) = root {
+            let is_unknown = |session: &str| !session.is_empty() && !ids.iter().any(|id| id == session);
+            let strangers = Filter::default().within(here.range).within(Range::since(since));
+            let visitors = visitors(history, &strangers.only(|labels| is_unknown(labels.session)), root)?;
+            ids.extend(visitors);
+        }
+        let mut seen = Vec::from_iter(map_all(&ids, |id| roster.glimpse(id))?.into_iter().flatten());
+        seen.sort_by_key(|session| Reverse(session.end()));
+        Ok(Self { history, roster, since, seen })
+    }
+
+    /// Goes on as if a session's last turn had not begun.
+    pub fn ignore(&mut self, turn: &Exchange) -> Result<()> {
+        self.roster.ignored = Some(turn.event.id.clone());
+        self.seen.retain(|session| !session.has(turn));
+        self.seen.extend(self.roster.glimpse(turn.event.session().unwrap_or_default())?);
+        self.seen.sort_by_key(|session| Reverse(session.end()));
+        Ok(())
+    }
+
+    /// The two ends of any session, here or elsewhere.
+    pub fn outline(&self, id: &str) -> Result<Option<Session>> {
+        self.roster.abridged(id, Range::ALL, &mut { LINE_STEPS })
+    }
+
+    pub fn hand_over(&self, whose: &Whose) -> Result<Handover> {
+        let judge = Judge::new(self.history, &self.seen)?;
+        let mut judged = Vec::new();
+        for session in self.seen.iter().filter(|session| !session.latest().is_rewound()) {
+            let (state, life) = judge.state(session)?;
+            judged.push((session, state, life));
+        }
+        judged.sort_by_cached_key(|(session, ..)| Reverse(session.precedence()));
+        let lead = match whose {
+            Whose::Latest => self.latest(&judged)?.map(Session::id),
+            Whose::Session(id) => Some(id.as_str()),
+            Whose::Nobodys => None,
+        };
+        let story = self.story(&judge, lead)?;
+        let state = story.first().map(|lead| judge.state(lead)).transpose()?.map(|(state, _)| state);
+
+        judged.retain(|(other, ..)| story.iter().all(|told| told.id() != other.id()));
+        let (done, mut open): (Vec<_>, Vec<_>) =
+            judged.into_iter().partition(|(_, state, _)| *state == State::Done);
+        open.sort_by_key(|(_, state, _)| *state != State::Working);
+        let done_count = if *whose == Whose::Nobodys { 0 } else { MOST_DONE_OTHERS };
+        let mut others = Vec::new();
+        for &(glimpse, state, life) in open.iter().take(MOST_OPEN_OTHERS).chain(done.iter().take(done_count))
+        {
+            let Some(session) = self.outline(glimpse.id())? else { continue };
+            let task = judge.task(&session, |earlier| self.outline(earlier.id()))?;
+            others.push(Standing { session, state, life, task });
+        }
+        Ok(Handover { story, state, others })
+    }
+
+    fn latest<'s>(&self, judged: &[(&'s Session, State, Life)]) -> Result<Option<&'s Session>> {
+        // A team's member never takes its lead's place, even while that is alive.
+        let leads = || judged.iter().filter(|(session, ..)| !session.is_teammates());
+        let is_due = |(session, state, _): &&(&Session, State, Life)| {
+            *state == State::Unfinished && session.end() >= self.since
+        };
+        if let Some((session, ..)) = leads().find(is_due) {
+            return Ok(Some(session));
+        }
+        match leads().find(|(_, state, _)| !matches!(state, State::Working | State::Waiting)) {
+            Some((session, ..)) if !is_marked_done(self.history, &session.exchanges[0])? => Ok(Some(session)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Of an earlier session only what came before the later one counts, since a fork's parent may have gone on.
+    fn story(&self, judge: &Judge, lead: Option<&str>) -> Result<Vec<Session>> {
+        let mut story: Vec<Session> = Vec::new();
+        let mut next = lead.map(String::from);
+        let mut steps = STORY_STEPS;
+        while let Some(id) = next.take().filter(|_| story.len() < LONGEST_CHAIN) {
+            let before = story.last().map_or(Range::ALL, |later| Range::until(later.start() - 1));
+            let Some(session) = self.roster.abridged(&id, before, &mut steps)? else { break };
+            let predecessor = judge.predecessor(&session)?.map(Session::id);
+            next = session.origin().or(predecessor).map(String::from);
+            story.push(session);
+        }
+        story.retain(|session| !session.latest().is_rewound());
+        Ok(story)
+    }
+}
+
+/// The ids of the filter's sessions that were filed elsewhere, but edited files in the checkout at `root`.
+pub fn visitors(history: &History, filter: &Filter, root: &Path) -> Result<Vec<String>> {
+    let mut naming_root = filter
+        .only(|labels| labels.kind == Kind::AgentTurn && !paths::is_within(Path::new(labels.worktree), root));
+    naming_root.words = Words::value(&format!("{}{MAIN_SEPARATOR}", root.display()));
+    // A checkout may hold others, and their files are not its own.
+    let is_in_checkout = |path: &&String| {
+        let path = Path::new(path);
+        paths::is_within(path, root)
+            && Checkout::containing(path).is_some_and(|checkout| paths::same(&checkout.root, root))
+    };
+    let mut ids: Vec<String> = Vec::new();
+    for event in Events::new(history, naming_root).take(MOST_VISITS) {
+        let turn = Exchange::new(event?).turn;
+        let new_id = turn.session.filter(|id| !ids.contains(id));
+        if turn.edited.iter().flatten().find(is_in_checkout).is_some() {
+            ids.extend(new_id);
+        }
+    }
+    Ok(ids)
+}
