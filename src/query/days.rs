@@ -77,7 +77,7 @@ impl MarkedTime {
 /// The calls and entries among `stints`, which are in time order, each in one piece.
 pub fn marks<'a>(stints: impl Iterator<Item = &'a Stint>) -> Vec<MarkedTime> {
     let mut marks: Vec<MarkedTime> = Vec::new();
-    for stint in stints.filter(|stint| stint.basis != Basis::Recorded) {
+    for stint in stints.filter(|stint| matches!(stint.basis, Basis::Call | Basis::Entered)) {
         let goes_on = |mark: &&mut MarkedTime| {
             (mark.basis, &mark.project, &mark.text) == (stint.basis, &stint.project, &stint.text)
                 && stint.start - mark.end <= MAX_CALL_BREAK_MS

@@ -46,9 +46,10 @@ pub struct TimeRow {
     /// One for each of `by`.
     pub keys: Vec<String>,
     pub amount: Amount,
-    /// Calls and entries are parts of the time, before any rounding to a step.
+    /// Calls, entries and estimates are parts of the time, before any rounding to a step.
     pub call_seconds: u64,
     pub entered_seconds: u64,
+    pub estimated_seconds: u64,
     /// Entries, then done items and commits, each once and oldest first. Empty unless it was asked for.
     pub description: Vec<String>,
 }
@@ -65,6 +66,7 @@ struct RowSum {
     all: u64,
     call: u64,
     entered: u64,
+    estimated: u64,
     entry_texts: Vec<String>,
 }
 
@@ -123,6 +125,7 @@ impl RowSum {
             Basis::Recorded => {}
             Basis::Call => self.call += millis,
             Basis::Entered => self.entered += millis,
+            Basis::Estimated => self.estimated += millis,
         }
         self.entry_texts.extend(text.filter(|text| !self.entry_texts.contains(text)));
     }
@@ -140,6 +143,7 @@ fn rows_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown) -> (Vec<TimeR
                 amount,
                 call_seconds: seconds(sum.call),
                 entered_seconds: seconds(sum.entered),
+                estimated_seconds: seconds(sum.estimated),
                 description: sum.entry_texts,
             });
         }

@@ -33,6 +33,8 @@ pub enum Basis {
     Recorded,
     Call,
     Entered,
+    /// Nothing told of presence, so it is inferred from a person's prompts and commands.
+    Estimated,
 }
 
 /// The spans of one machine's events, which are in time order.

@@ -25,6 +25,7 @@ impl Timesheet {
         let report = &self.report;
         let has_calls = report.rows.iter().any(|row| row.call_seconds > 0);
         let has_entries = report.rows.iter().any(|row| row.entered_seconds > 0);
+        let has_estimates = report.rows.iter().any(|row| row.estimated_seconds > 0);
         let mut writer = csv::WriterBuilder::new()
             .terminator(csv::Terminator::CRLF)
             .from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
@@ -33,6 +34,7 @@ impl Timesheet {
         header.extend(["hours", "seconds"]);
         header.extend(has_calls.then_some("call_seconds"));
         header.extend(has_entries.then_some("entered_seconds"));
+        header.extend(has_estimates.then_some("estimated_seconds"));
         header.extend(self.query.describe.then_some("description"));
         writer.write_record(header)?;
 
@@ -43,6 +45,7 @@ impl Timesheet {
             cells.push(row.amount.seconds.to_string());
             cells.extend(has_calls.then(|| row.call_seconds.to_string()));
             cells.extend(has_entries.then(|| row.entered_seconds.to_string()));
+            cells.extend(has_estimates.then(|| row.estimated_seconds.to_string()));
             cells.extend(self.query.describe.then(|| as_cell(&row.description.join(" | "))));
             writer.write_record(cells)?;
         }

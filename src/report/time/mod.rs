@@ -85,7 +85,11 @@ fn row_json(sheet: &Timesheet, row: &TimeRow) -> Value {
     for (by, key) in sheet.report.by.iter().zip(&row.keys) {
         object[by.name()] = key.as_str().into();
     }
-    for (name, seconds) in [("entered_seconds", row.entered_seconds), ("call_seconds", row.call_seconds)] {
+    for (name, seconds) in [
+        ("entered_seconds", row.entered_seconds),
+        ("call_seconds", row.call_seconds),
+        ("estimated_seconds", row.estimated_seconds),
+    ] {
         if seconds > 0 {
             object[name] = seconds.into();
         }

@@ -30,7 +30,9 @@ pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     if let Some(hint) = &coverage.hint {
         match report.customer {
             Some(_) => page.line("None of this customer's projects has time in this range."),
-            None => page.line(hint.text(voice) + " Only windows, typed commands and input count as time."),
+            None => page.line(
+                hint.text(voice) + " Only windows, input, and your own commands and prompts count as time.",
+            ),
         }
         return page.finish();
     }
@@ -101,7 +103,11 @@ fn write_rows(page: &mut Page, sheet: &Timesheet, voice: &Voice) -> usize {
 /// `(1h 00m entered, 25m in calls)`.
 fn marks(row: &TimeRow) -> String {
     let mut marks = Vec::new();
-    for (seconds, words) in [(row.entered_seconds, "entered"), (row.call_seconds, "in calls")] {
+    for (seconds, words) in [
+        (row.entered_seconds, "entered"),
+        (row.call_seconds, "in calls"),
+        (row.estimated_seconds, "estimated"),
+    ] {
         if seconds > 0 {
             marks.push(format!("{} {words}", when::length(seconds)));
         }
