@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::loose::{LooseWord, unaccented};
+pub use self::loose::{LooseWord, fold_unaccented, unaccented};
 
 /// How a brief begins. Agents quote it back, and it must not be recorded as somebody's words.
 pub const BRIEF_OPENING: &str = "# Office Recorder brief";

@@ -98,6 +98,7 @@ fn summary(voice: &Voice, filter: &Filter, erased: &Erasure, seconds: u64, is_do
     let amounts = [
         (erased.events, count(erased.events, "event")),
         (erased.trimmed_turns, format!("parts of {}", count(erased.trimmed_turns, "turn"))),
+        (erased.stash_names, format!("what we tell of {}", count(erased.stash_names, "stash"))),
         (erased.damaged_lines, count(erased.damaged_lines, "damaged line")),
     ];
     let amounts =

@@ -15,6 +15,7 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 pub use self::background::{drop_inherited, leave_caller, start, stop, stop_other_build};
 use self::journal::DaemonJournal;
 use crate::config::{Config, Places, SettingsFile};
+use crate::fs::Stamp;
 use crate::sources::git::Hints;
 use crate::sources::window::WindowOptions;
 use crate::sources::worker::{Control, Worker};
@@ -60,6 +61,7 @@ pub fn run(places: &Places, config: Config) -> Result<()> {
         git: spawn(git::NAME, git::run, &config, &hints, &sink),
         windows: window::watch(window_options(&config), sink.clone())?,
         tidied: None,
+        other_folders: Vec::new(),
         hints,
         config,
         sink,
@@ -117,6 +119,8 @@ struct Daemon {
     git: Worker,
     windows: window::Watcher,
     tidied: Option<Instant>,
+    /// Other machines' folders, as they were when our indexes of them were last checked.
+    other_folders: Vec<Option<Stamp>>,
 }
 
 impl Daemon {
@@ -165,6 +169,11 @@ impl Daemon {
     }
 
     fn tidy(&mut self) {
+        let store = &self.journal.recorder.store;
+        let stamps = Vec::from_iter(store.folders()[1..].iter().map(|folder| Stamp::of(folder)));
+        if stamps != self.other_folders && store.drop_outdated_caches_of_others().is_ok() {
+            self.other_folders = stamps;
+        }
         if self.tidied.is_some_and(|last| last.elapsed() < TIDY_EVERY) {
             return;
         }

@@ -174,6 +174,12 @@ impl Stamp {
         SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().abs_diff(self.modified)
     }
 
+    /// When the file last changed here. A sync tool gives it the modification time that it had elsewhere.
+    pub fn changed(&self) -> Duration {
+        let (_, seconds, nanoseconds) = self.identity;
+        self.modified.max(Duration::new(seconds.unsigned_abs(), nanoseconds as u32))
+    }
+
     /// Whether the file is old enough that any further edit is sure to change its stamp.
     pub fn is_reliable(&self) -> bool {
         self.age() > COARSEST_TIME

@@ -10,6 +10,7 @@ use crate::event::details::Window;
 use crate::event::{Act, Change, Event, Kind, Revision, Step};
 use crate::privacy::{Privacy, Verdict};
 use crate::project::stand_in;
+use crate::store::forgotten::WasForgotten;
 
 /// A hook tells of a command or turn this soon after it, so the branch that is checked out is still its branch.
 const JUST_NOW: SignedDuration = SignedDuration::from_mins(1);
@@ -138,6 +139,13 @@ impl Recorder {
         let is_just_now =
             event.kind().comes_by_hook() && Timestamp::now().duration_since(event.time()) < JUST_NOW;
         self.projects.classify(&mut event, is_now || is_just_now);
+        // An earlier version may have masked less of a command that it then forgot.
+        if mode == Mode::Seen
+            && event.kind() == Kind::Command
+            && self.gate.was_forgotten(&event, &[]) == WasForgotten::Yes
+        {
+            return Vec::new();
+        }
         let switch = self.foreground.classify(&mut self.projects, &mut event, is_now);
         [event].into_iter().chain(switch).collect()
     }

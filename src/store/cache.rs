@@ -18,7 +18,7 @@ use twox_hash::XxHash3_64;
 
 use super::Store;
 use super::lock::{Durability, Locked, remove};
-use crate::fs::{if_present, read_at};
+use crate::fs::{Stamp, if_present, read_at};
 
 const DIGEST: &str = "digest";
 const TERMS: &str = "terms";
@@ -189,6 +189,26 @@ impl Store {
     /// Removing needs no lock, since readers expect any cache to vanish.
     pub(super) fn keep_only_digests(&self, wanted: &HashSet<PathBuf>) -> Result<()> {
         keep_only(&self.index_dir(), DIGEST, wanted)
+    }
+
+    /// Removes the caches of other machines' days that have changed or gone, since text may have been forgotten there.
+    pub fn drop_outdated_caches_of_others(&self) -> Result<()> {
+        for (place, folder) in self.folders().iter().enumerate().skip(1) {
+            let suffix = format!(".other{place}.{DIGEST}");
+            let digests = fs::read_dir(self.index_dir()).into_iter().flatten().flatten();
+            let days =
+                digests.filter_map(|entry| entry.file_name().to_str()?.strip_suffix(&suffix)?.parse().ok());
+            for day in days {
+                let changed = Stamp::of(&super::day_file(folder, day)).map(|stamp| stamp.changed());
+                let digest = self.digest_file(place, day);
+                if Stamp::of(&digest).is_some_and(|built| changed.is_none_or(|time| built.changed() < time)) {
+                    // The digest goes last, since it is what shows that the others are out of date.
+                    let caches = [self.terms_file_of_day(day), self.terms_file_of_month(day), digest];
+                    caches.iter().try_for_each(|file| remove(file))?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn keep_only_terms(&self, wanted: &HashSet<PathBuf>) -> Result<()> {

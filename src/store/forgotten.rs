@@ -3,6 +3,7 @@
 //! Only the past can be forgotten. So a file that is damaged or unreadable puts in doubt what happened before it was last
 //! written, and nothing later.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -15,6 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
+use super::remasking::with_one_mask;
 use super::{Locked, StateError, Store, day_of};
 use crate::event::{COMPARED_BYTES, Event, Kind};
 use crate::paths;
@@ -85,7 +87,14 @@ pub struct ErasedEvents {
 }
 
 impl ErasedRange {
-    fn covers(&self, event: &Event, labels: &[u64], now: i64) -> bool {
+    /// `text_marks` are asked for only by a query of version 0.2.
+    fn covers<'a>(
+        &self,
+        event: &Event,
+        labels: &[u64],
+        now: i64,
+        text_marks: impl Fn() -> &'a [u64],
+    ) -> bool {
         if self.marks.contains(&hash(&event.id)) {
             return true;
         }
@@ -95,14 +104,20 @@ impl ErasedRange {
         if self.project.is_some_and(|project| !labels.contains(&project)) {
             return false;
         }
-        // A commit is known by its id: many repositories have an "Initial commit".
-        let text = if event.kind() == Kind::GitCommit {
-            None
-        } else {
-            event.text.as_deref().or(event.path.as_deref())
-        };
-        !self.by_query || text.is_some_and(|text| self.marks.contains(&hash(&one_line(text, COMPARED_BYTES))))
+        !self.by_query || text_marks().iter().any(|mark| self.marks.contains(mark))
     }
+}
+
+/// The marks that version 0.2 may have given to an event's text.
+fn text_marks(event: &Event) -> Vec<u64> {
+    let mut texts = Vec::from_iter(event.text.clone().or_else(|| event.path.clone()));
+    match (event.kind(), &event.text) {
+        // A commit is known by its id: many repositories have an "Initial commit".
+        (Kind::GitCommit, _) => texts.clear(),
+        (kind, Some(text)) if kind.comes_by_hook() => texts.extend(with_one_mask(text)),
+        _ => {}
+    }
+    texts.iter().map(|text| hash(&one_line(text, COMPARED_BYTES))).collect()
 }
 
 impl ErasedEvents {
@@ -149,8 +164,19 @@ impl ErasedEvents {
             let mut alike = self.lookalikes.range((key, i64::MIN, i64::MIN)..=(key, i64::MAX, i64::MAX));
             alike.any(|&(_, first, last)| (first..=last).contains(&event.millis()))
         };
-        self.ids.contains(&hash(&event.id))
-            || event.likeness().is_some_and(|likeness| is_lookalike(likeness.key))
+        let looks_erased =
+            |event: &Event| event.likeness().is_some_and(|likeness| is_lookalike(likeness.key));
+        if self.ids.contains(&hash(&event.id)) || looks_erased(event) {
+            return true;
+        }
+        let is_near =
+            self.lookalikes.iter().any(|&(_, first, last)| (first..=last).contains(&event.millis()));
+        let mut remasked = event.clone();
+        is_near
+            && with_one_mask(event.text.as_deref().unwrap_or_default()).any(|text| {
+                remasked.text = Some(text);
+                looks_erased(&remasked)
+            })
     }
 }
 
@@ -195,8 +221,10 @@ impl Forgotten {
         let mut labels = earlier_labels.to_vec();
         labels.extend(event.project.as_deref().map(project_hash));
         let now = Timestamp::now().as_millisecond();
-        let mut verdict =
-            self.ranges.judge(event, |ranges| ranges.iter().any(|range| range.covers(event, &labels, now)));
+        let texts = LazyCell::new(|| text_marks(event));
+        let mut verdict = self
+            .ranges
+            .judge(event, |ranges| ranges.iter().any(|range| range.covers(event, &labels, now, || &texts)));
         let mut marks = self.marks.lock().unwrap_or_else(PoisonError::into_inner);
         for day in days_near(event) {
             let of_day =
@@ -212,6 +240,11 @@ impl Forgotten {
 pub fn last_change_of(file: &Path) -> Option<Event> {
     let modified = Timestamp::try_from(file.symlink_metadata().ok()?.modified().ok()?).ok()?;
     Some(Event::identified(Kind::FileChange, modified, &[&paths::key(file), &modified.to_string()]))
+}
+
+/// A stash's name or branch, as an event that can be barred.
+pub fn stash_label(time: Timestamp, text: &str) -> Event {
+    Event::identified(Kind::GitAction, time, &["stash", &time.to_string(), text])
 }
 
 /// The days whose files may hold another record of `event`: its own, and near midnight the one beside it.

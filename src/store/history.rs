@@ -98,6 +98,7 @@ impl History {
         if let Some(day_list) = day_list.as_ref().filter(|day_list| day_list.stamps == stamps) {
             return Ok(day_list.days.clone());
         }
+        let _ = self.store.drop_outdated_caches_of_others();
         let are_reliable = stamps.iter().flatten().all(Stamp::is_reliable);
         let mut days = Vec::new();
         let mut digests = HashSet::new();

@@ -14,6 +14,7 @@ mod needles;
 pub mod pauses;
 mod private;
 mod reader;
+mod remasking;
 mod segment;
 mod state;
 mod waiting;

@@ -80,6 +80,24 @@ pub fn unaccented(folded: &str) -> String {
     bare
 }
 
+/// [`fold`] and [`unaccented`] in one pass, for a whole day file.
+pub fn fold_unaccented(text: &str) -> String {
+    let mut bare = String::with_capacity(text.len());
+    push_mapped(&mut bare, text, |bare, letters| {
+        // Dashes and curly quotes are most of what is not ASCII, and neither changes them.
+        if letters
+            .chars()
+            .all(|it| it.is_ascii() || matches!(it, '\u{2012}'..='\u{2015}' | '\u{2018}'..='\u{2022}'))
+        {
+            bare.push_str(letters);
+        } else {
+            bare.push_str(&unaccented(&fold(letters)));
+        }
+    });
+    bare.make_ascii_lowercase();
+    bare
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -102,7 +120,7 @@ mod tests {
             let word = LooseWord::new(word);
             assert_eq!(word.is_in(&fold(text)), is_found, "{text}");
             let part = LooseWord::sure_part(&[word]).unwrap();
-            assert!(!is_found || part.is_match(unaccented(&fold(text)).as_bytes()), "{text}");
+            assert!(!is_found || part.is_match(fold_unaccented(text).as_bytes()), "{text}");
         }
     }
 }

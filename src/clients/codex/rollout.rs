@@ -23,6 +23,8 @@ const APPROVALS: [&str; 2] = ["Implement the plan.", "PLEASE IMPLEMENT THIS PLAN
 const HANDED_PLAN: &str = "A previous agent produced the plan below";
 /// The first line of a summary is for the model.
 const SUMMARY_PREFACE: &str = "Another language model started to solve this problem";
+/// How the turns are named that `/import` copies from another client's session.
+const IMPORTED_TURN: &str = "external-import-turn-";
 
 /// A subagent's rollout is read through its parent's.
 pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
@@ -59,6 +61,9 @@ struct Rollout {
     goal: String,
     /// The goal was set between turns, and is the request of the next.
     is_goal_due: bool,
+    /// Whether the latest turn is an imported one, and whether none of its own has ended since such a one.
+    is_in_import: bool,
+    follows_import: bool,
 }
 
 #[derive(Default)]
@@ -85,9 +90,21 @@ impl Format for Rollout {
         json::update(&mut scene.continues, &self.meta["forked_from_id"]);
         self.replay =
             self.replay.take().and_then(|replay| replay.go_on(scene.time?, text(&payload["turn_id"])));
+        if payload["type"] == "task_started" {
+            self.is_in_import = text(&payload["turn_id"]).starts_with(IMPORTED_TURN);
+            self.follows_import |= self.is_in_import;
+        }
         Some(match text(&line["type"]) {
             "session_meta" if !self.has_begun => self.begin(payload, scene),
-            _ if self.replay.is_some() => Vec::new(),
+            _ if self.replay.is_some() || self.is_in_import => Vec::new(),
+            // A summary would retell the imported turns, which may have been forgotten. A gap keeps later ones out.
+            "compacted" if self.follows_import => Vec::new(),
+            "event_msg" if self.follows_import && self.turn.is_open => {
+                let mut facts = self.event(payload, scene);
+                self.follows_import = self.turn.is_open;
+                facts.extend((!self.follows_import).then_some(Fact::Step(Act::Gap)));
+                facts
+            }
             "turn_context" => {
                 json::update(&mut scene.folder, &payload["cwd"]);
                 json::update(&mut self.model, &payload["model"]);
@@ -102,7 +119,7 @@ impl Format for Rollout {
 
     /// A turn's first lines name its model, and the commands that its later lines poll.
     fn is_waiting(&self) -> bool {
-        self.turn.is_open || self.is_goal_due || self.replay.is_some()
+        self.turn.is_open || self.is_goal_due || self.replay.is_some() || self.follows_import
     }
 
     fn subagents(&self) -> Vec<Subagent> {

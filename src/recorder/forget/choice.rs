@@ -14,7 +14,7 @@ use super::turns::{self, ErasedTurn};
 use crate::event::details::Switch;
 use crate::event::{Event, Kind};
 use crate::store::{DAY_MS, lines_of, start_of};
-use crate::text::{LooseWord, fold, unaccented};
+use crate::text::{LooseWord, fold, fold_unaccented};
 
 #[derive(Clone)]
 pub struct Target<'a> {
@@ -100,7 +100,7 @@ impl<'a> Target<'a> {
         // Another writer may spell any letter as an escape.
         let escape = memmem::Finder::new(r"\u");
         let may_match = |bare: &[u8]| part.is_match(bare) || escape.find(bare).is_some();
-        let bare = unaccented(&fold(&encoding_rs::UTF_8.decode_without_bom_handling(content).0));
+        let bare = fold_unaccented(&encoding_rs::UTF_8.decode_without_bom_handling(content).0);
         if !may_match(bare.as_bytes()) {
             return Vec::new();
         }

@@ -6,6 +6,7 @@
 mod choice;
 mod day;
 mod gaps;
+mod stashes;
 mod survey;
 mod traces;
 mod turns;
@@ -26,7 +27,7 @@ use self::turns::ErasedTurn;
 use super::{Progress, Recorder, pause};
 use crate::event::{Event, Kind};
 use crate::store;
-use crate::store::forgotten::Forgotten;
+use crate::store::forgotten::{Forgotten, WasForgotten};
 
 const SAMPLE: usize = 20;
 
@@ -37,6 +38,8 @@ pub struct Erasure {
     pub damaged_lines: usize,
     /// The turns that stay, and lose steps, to-dos or summaries.
     pub trimmed_turns: usize,
+    /// The names of stashes, which stay in Git and are no longer told.
+    pub stash_names: usize,
     /// Whether a project or a period is forgotten, and not only words.
     pub takes_hours: bool,
     /// The newest of the events that lists show, newest first.
@@ -64,7 +67,7 @@ impl Erasure {
                 .filter(|event| event.kind().is_listed())
                 .take(SAMPLE)
                 .collect(),
-            out_of_reach: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -88,6 +91,7 @@ impl Recorder {
         let mut erasure =
             cut_days(folder, target, progress, |day, turns| read_cut(folder, day, target, turns))?;
         erasure.out_of_reach = self.matches_elsewhere(target, |_, _| Ok(()))?;
+        self.stashes_to_bar(target, &mut erasure);
         Ok(erasure)
     }
 
@@ -110,7 +114,8 @@ impl Recorder {
         })?;
         erasure.out_of_reach =
             self.matches_elsewhere(target, |cut, day| cut.marks().save(day, &store.lock(patience)?))?;
-        erasure.traces.remove(&store, target, patience)?;
+        let stashes = self.stashes_to_bar(target, &mut erasure);
+        erasure.traces.remove(&store, target, stashes, patience)?;
         self.write(&mut Vec::new())?;
         if reaches_now {
             // A commit made right after this must not be dated in the erased range.
@@ -124,6 +129,17 @@ impl Recorder {
         let matches = |event: &Event| event.id == id;
         let target = Target::event(id, millis, &matches);
         Ok(self.forget(&target, &|_, _| {})?.events > 0)
+    }
+
+    /// A range bars its stashes by their time, and those that are barred already are not counted again.
+    fn stashes_to_bar(&self, target: &Target, erasure: &mut Erasure) -> Vec<Event> {
+        let mut labels = Vec::new();
+        if !target.is_range() {
+            labels = stashes::chosen(&self.projects, target, &erasure.traces.stashes);
+            labels.retain(|label| self.gate.was_forgotten(label, &[]) != WasForgotten::Yes);
+        }
+        erasure.stash_names = labels.len().saturating_sub(erasure.traces.stashes.len());
+        labels
     }
 
     /// How many events match in each other machine's folder. `visit` is given what would be cut from each day.

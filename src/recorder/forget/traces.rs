@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::Target;
 use super::choice::without_keys;
 use super::day::Cut;
-use crate::event::details::Turn;
+use crate::event::details::{GitAction, Turn};
 use crate::event::{Event, Kind};
 use crate::fs::if_present;
 use crate::git::status::Status;
@@ -30,6 +30,8 @@ pub(super) struct Traces {
     files: BTreeSet<PathBuf>,
     /// Those of the sessions whose turns were erased.
     hosts: BTreeSet<HostFile>,
+    /// The hashes of the stashes whose events were erased.
+    pub stashes: foldhash::HashSet<String>,
 }
 
 impl Traces {
@@ -45,6 +47,7 @@ impl Traces {
         self.projects_left.extend(other.projects_left);
         self.files.extend(other.files);
         self.hosts.extend(other.hosts);
+        self.stashes.extend(other.stashes);
     }
 
     fn note(&mut self, event: &Event, target: &Target) {
@@ -52,6 +55,11 @@ impl Traces {
         self.projects.extend(event.project.as_deref().map(|project| (fold(project), folder)));
         if let Turn { agent: Some(agent), session: Some(session), .. } = event.details() {
             self.hosts.insert(HostFile::of(&agent, &session));
+        }
+        if let GitAction { action: Some(action), head: Some(head) } = event.details()
+            && action == "stash"
+        {
+            self.stashes.insert(head);
         }
         let path = Path::new(event.path.as_deref().unwrap_or_default());
         let files = match event.kind() {
@@ -62,7 +70,13 @@ impl Traces {
         self.files.extend(files.into_iter().filter(|file| target.is_named_in(&file.to_string_lossy())));
     }
 
-    pub fn remove(&self, store: &Store, target: &Target, patience: Duration) -> Result<()> {
+    pub fn remove(
+        &self,
+        store: &Store,
+        target: &Target,
+        stashes: Vec<Event>,
+        patience: Duration,
+    ) -> Result<()> {
         let gone = self.projects_without_events(store, target)?;
         let locked = store.lock(patience)?;
         locked.remove_leftovers(1)?;
@@ -82,7 +96,13 @@ impl Traces {
             }
         }
         cut_stray_copies(&locked, target)?;
-        self.bar_files(&locked)
+        let mut barred =
+            Vec::from_iter(self.files.iter().filter_map(|file| last_change_of(file)).chain(stashes));
+        barred.sort_by_key(Event::time);
+        for of_day in barred.chunk_by(|a, b| day_of(a.time()) == day_of(b.time())) {
+            ErasedEvents::of(of_day).save(day_of(of_day[0].time()), &locked)?;
+        }
+        Ok(())
     }
 
     /// The chosen project and those of the erased events, as far as nothing is left of them here.
@@ -108,15 +128,6 @@ impl Traces {
         let of_gone = self.projects.iter().filter(|(project, _)| gone.contains(project));
         let folders: Vec<_> = of_gone.filter_map(|(_, folder)| folder.as_deref()).collect();
         Ok(Bookmark::forget(store, |text| target.is_named_in(text) || folders.contains(&text))?)
-    }
-
-    fn bar_files(&self, locked: &Locked) -> Result<()> {
-        let mut changes: Vec<_> = self.files.iter().filter_map(|file| last_change_of(file)).collect();
-        changes.sort_by_key(Event::time);
-        for of_day in changes.chunk_by(|a, b| day_of(a.time()) == day_of(b.time())) {
-            ErasedEvents::of(of_day).save(day_of(of_day[0].time()), locked)?;
-        }
-        Ok(())
     }
 }
 

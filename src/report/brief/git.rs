@@ -14,6 +14,7 @@ use crate::privacy::Gate;
 use crate::report::describe::{NAME_BYTES, status_of};
 use crate::report::{Records, Voice};
 use crate::store::DAY_MS;
+use crate::store::forgotten::stash_label;
 use crate::text::count;
 
 const UNPUSHED: [&str; 3] = ["HEAD", "--not", "--remotes"];
@@ -151,7 +152,8 @@ impl LiveGit<'_> {
         let stashes = self.git.stashes().unwrap_or_default();
         let name = |(number, stash): (usize, &Stash)| {
             let shown = |text: &Option<String>| {
-                self.admitted(Event::new(Kind::GitAction).at(stash.time), text.as_ref()?)
+                let text = text.as_ref()?;
+                self.admitted(stash_label(stash.time, text), text)
             };
             StashName { number, name: shown(&stash.name), branch: shown(&stash.branch), time: stash.time }
         };

@@ -284,3 +284,82 @@ fn the_preview_says_what_hours_go_with_a_project_or_a_period() {
         assert_eq!(home.json(&["time", "2026-09-08"])["rows"], json!([]), "{choice:?}");
     }
 }
+
+#[test]
+fn a_stash_s_name_leaves_the_brief_though_it_was_never_recorded() {
+    let home = Sandbox::new();
+    let app = home.repository("code/app");
+    home.run(&["import", "git", "code"]);
+    for name in ["zebra trial", "gnu trial"] {
+        home.write("code/app/README.md", name);
+        home.git(&app, &["stash", "push", "-qm", name]);
+    }
+    assert!(home.run(&["resume", "app"]).contains("zebra trial"));
+    assert!(home.run(&["forget", "--query", "zebra"]).contains("1 stash"));
+    home.run(&["forget", "--query", "zebra", "--yes"]);
+    let brief = home.run(&["resume", "app"]);
+    assert!(brief.contains("gnu trial") && !brief.contains("zebra"), "{brief}");
+}
+
+#[test]
+fn what_another_machine_forgets_leaves_our_indexes() {
+    for has_daemon in [false, true] {
+        let home = Sandbox::new();
+        let note = |text: &str| event("2026-09-08T10:00:00Z", "cli", "note", json!({"text": text}));
+        Sandbox::store_in(&home.path("laptop"), [note("zebra"), note("gnu")]);
+        let settings = json!({"otherDataDirs": ["~/laptop"]});
+        home.settings(settings.clone());
+        let _daemon = has_daemon.then(|| home.watch(settings));
+        assert!(home.run(&["recall", "zebra"]).contains("zebra"));
+        let synced = home.write("laptop/events/.draft", format!("{}\n", note("gnu")));
+        std::fs::rename(&synced, synced.with_file_name("2026-09-08.jsonl")).unwrap();
+        if !has_daemon {
+            home.run(&["recent", "--since", "1m"]);
+        }
+        crate::support::eventually("the indexes to go", || {
+            home.files_holding("zebra").is_empty().then_some(())
+        });
+    }
+}
+
+#[test]
+fn what_version_0_2_forgot_stays_forgotten_wherever_it_put_its_mask() {
+    let raw = "curl -H 'Authorization: Bearer abc123def456ghi789' zebra.example/a1";
+    for stored in [
+        raw,
+        "curl -H 'Authorization: [masked]' zebra.example/a1",
+        "curl -H 'Authorization: [masked]",
+        "curl -H 'Authorization: Bearer abc123def456ghi789' zebra.example/[masked]",
+    ] {
+        let home = Sandbox::new();
+        let (mark, end) =
+            (twox_hash::XxHash3_64::oneshot(stored.as_bytes()), minutes_ago(1).as_millisecond());
+        let range = json!({"start": 0, "end": end, "project": null, "by_query": true, "marks": [mark]});
+        home.write(".office-recorder/state/forgotten.json", json!([range]).to_string());
+        let typed = |text| Event::new(Kind::Command).at(minutes_ago(9)).with_text(text);
+        assert_eq!(home.import(vec![typed(raw), typed("curl gnu.example")]), 1, "{stored}");
+        assert!(home.files_holding("zebra").is_empty(), "{stored}");
+    }
+}
+
+#[test]
+fn a_period_takes_a_reply_to_a_request_of_days_before() {
+    for words in [&[][..], &["--query", "zebra"]] {
+        let home = Sandbox::new();
+        let details =
+            json!({"session": "s", "outcome": "A zebra", "ended": "answered", "until": minutes_ago(2)});
+        home.store([event(
+            minutes_ago(5 * 1440),
+            "agent",
+            "agent_turn",
+            json!({"text": "Look", "metadata": details}),
+        )]);
+        let shown = home.run(&[&["forget", "--since", "10m"], words].concat());
+        assert!(
+            shown.contains(if words.is_empty() { "parts of 1 turn" } else { "delete 1 event" }),
+            "{shown}"
+        );
+        home.run(&[&["forget", "--since", "10m", "--yes"], words].concat());
+        assert!(home.files_holding("zebra").is_empty());
+    }
+}

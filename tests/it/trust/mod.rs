@@ -7,6 +7,7 @@ mod faults;
 mod fuzz;
 mod histories;
 mod hooks;
+mod player;
 mod privacy;
 mod rules;
 mod state;

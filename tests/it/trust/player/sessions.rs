@@ -1,0 +1,195 @@
+//! The turns of a random history, and the sessions that they go on in.
+
+use proptest::sample::Index;
+
+use super::earlier::Version;
+use super::transcripts::{Client, Part, Transcript};
+use super::{Place, Source, World};
+
+/// Where a turn takes place. Those that need an earlier session make a new one while there is none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    New(Client),
+    /// A new session of Claude Code that its hooks tell of.
+    Hooked,
+    /// A new session whose first turn an earlier version recorded, and perhaps forgot.
+    BeforeUpgrade(Version, bool),
+    GoOn,
+    Rewind,
+    Fork,
+    /// A new transcript that opens with a summary of an earlier one, and does not name it.
+    FromSummary,
+    /// Codex's `/import` of an earlier session.
+    CopyToCodex,
+}
+
+impl Start {
+    pub const ALL: &[Self] = &[
+        Self::New(Client::ClaudeCode),
+        Self::New(Client::Codex),
+        Self::Hooked,
+        Self::Hooked,
+        Self::BeforeUpgrade(Version::Two, false),
+        Self::BeforeUpgrade(Version::Two, true),
+        Self::BeforeUpgrade(Version::Three, false),
+        Self::BeforeUpgrade(Version::Three, true),
+        Self::GoOn,
+        Self::GoOn,
+        Self::GoOn,
+        Self::GoOn,
+        Self::GoOn,
+        Self::Rewind,
+        Self::Fork,
+        Self::Fork,
+        Self::FromSummary,
+        Self::CopyToCodex,
+    ];
+}
+
+#[derive(Clone)]
+pub(super) struct Session {
+    transcript: Transcript,
+    place: Place,
+    is_hooked: bool,
+    /// The markers of its requests, and of the replies that a summary retells.
+    requests: Vec<usize>,
+    replies: Vec<usize>,
+    todos: Vec<usize>,
+    /// Whether it goes on from a session that its transcript does not show.
+    has_unseen_past: bool,
+}
+
+impl World {
+    pub(super) fn import_sessions(&self) {
+        for client in [Client::ClaudeCode, Client::Codex] {
+            if self.sessions.iter().any(|session| session.transcript.client == client) {
+                self.home.run(&["import", client.name(), client.name()]);
+            }
+        }
+    }
+
+    pub(super) fn turn(&mut self, start: Start, index: Index, place: Place, parts: u16) {
+        let number = self.session_for(start, index, place);
+        let mut session = self.sessions[number].clone();
+        let place = match (session.place, place) {
+            (Place::App | Place::Mention, Place::Mention) => Place::Mention,
+            (Place::Mention, _) => Place::App,
+            (own, _) => own,
+        };
+        let request = self.mark(Source::Agent, place);
+        let asked = format!("Look at {}", self.said(request));
+        if session.is_hooked {
+            session.transcript.hook(&self.home, "UserPromptSubmit", &asked);
+        }
+        let time = session.transcript.ask(&asked);
+        for (bit, &part) in Part::ALL.iter().enumerate() {
+            if parts >> bit & 1 == 1 && session.transcript.can_hold(part) {
+                self.add_part(&mut session, request, part);
+            }
+        }
+        let reply = self.mark_in(request);
+        self.markers[reply].is_repeated = true;
+        let replied = format!("I saw {}", self.said(reply));
+        session.transcript.reply(&replied);
+        session.requests.push(request);
+        session.replies.push(reply);
+        if session.is_hooked {
+            session.transcript.hook(&self.home, "Stop", &asked);
+            for marker in &mut self.markers[request..] {
+                marker.is_stored = !marker.is_barred && !marker.is_hidden;
+            }
+        }
+        let is_recorded = !self.markers[request].is_barred && !self.markers[request].is_hidden;
+        if let (Start::BeforeUpgrade(version, is_forgotten), true) = (start, is_recorded) {
+            let turn = version.turn(&session.transcript, place.project(), time, &asked, &replied);
+            if is_forgotten {
+                version.forget(&self.home, &turn);
+                self.has_left_out = true;
+                self.markers[request..].iter_mut().for_each(|marker| marker.is_barred = true);
+            } else {
+                // Version 0.2 did not date a reply, so no range can be said to begin before it.
+                self.lulls.retain(|&lull| version == Version::Three || lull < time);
+                self.home.store([serde_json::to_value(turn).unwrap()]);
+                (self.markers[request].is_stored, self.markers[reply].is_stored) = (true, true);
+            }
+        }
+        self.sessions[number] = session;
+    }
+
+    fn mark_in(&mut self, request: usize) -> usize {
+        let number = self.mark(Source::Agent, self.markers[request].place);
+        self.markers[number].owner = request;
+        number
+    }
+
+    fn add_part(&mut self, session: &mut Session, request: usize, part: Part) {
+        self.lull();
+        let number = self.mark_in(request);
+        let mut texts = vec![self.said(number)];
+        if part == Part::Todos {
+            self.markers[number].is_repeated = true;
+            texts.extend(session.todos.iter().map(|&todo| self.said(todo)));
+            session.todos.push(number);
+        } else if part == Part::Summary {
+            texts.extend(self.retelling(session, number));
+        }
+        session.transcript.add(part, &texts);
+    }
+
+    fn retelling(&mut self, session: &Session, summary: usize) -> Vec<String> {
+        let owner = self.markers[summary].owner;
+        let own_turn = owner..summary;
+        let earlier_turns = (0..owner).filter(|&it| session.requests.contains(&self.markers[it].owner));
+        self.markers[summary].retells = earlier_turns.chain(own_turn).collect();
+        self.markers[summary].may_retell_anything = session.has_unseen_past;
+        session.replies.iter().map(|&reply| self.said(reply)).collect()
+    }
+
+    /// The number of the session that the next turn is in.
+    fn session_for(&mut self, start: Start, index: Index, place: Place) -> usize {
+        let number = self.sessions.len();
+        let new = |client, place: Place| Session {
+            transcript: Transcript::new(&self.home, client, number, place),
+            place,
+            is_hooked: start == Start::Hooked,
+            requests: Vec::new(),
+            replies: Vec::new(),
+            todos: Vec::new(),
+            has_unseen_past: false,
+        };
+        // The latest few, so that sessions grow long.
+        let earlier = (number > 0).then(|| number - 1 - index.index(number.min(3)));
+        let session = match (start, earlier.map(|earlier| (earlier, &self.sessions[earlier]))) {
+            (Start::New(client), _) => new(client, place),
+            (Start::Hooked | Start::BeforeUpgrade(..), _) | (_, None) => new(Client::ClaudeCode, place),
+            (Start::Rewind, Some((earlier, _))) => {
+                self.sessions[earlier].transcript.rewind();
+                return earlier;
+            }
+            (_, Some((earlier, old))) if start == Start::GoOn || old.transcript.client == Client::Codex => {
+                return earlier;
+            }
+            (Start::Fork, Some((_, old))) => {
+                Session { transcript: old.transcript.fork(number), ..old.clone() }
+            }
+            (_, Some((_, old))) => {
+                let client = if start == Start::CopyToCodex { Client::Codex } else { Client::ClaudeCode };
+                let (requests, replies) = (old.requests.clone(), old.replies.clone());
+                let mut session =
+                    Session { requests, replies, has_unseen_past: true, ..new(client, old.place) };
+                let retold = Vec::from_iter(old.replies.iter().map(|&reply| self.said(reply)));
+                if client == Client::Codex {
+                    let asked = old.requests.iter().map(|&request| format!("Look at {}", self.said(request)));
+                    session.transcript.copy_in(asked.zip(retold));
+                    // What it summarises may be forgotten in the original, so it keeps no summaries.
+                    self.has_left_out = true;
+                } else {
+                    session.transcript.add(Part::Summary, &retold);
+                }
+                session
+            }
+        };
+        self.sessions.push(session);
+        number
+    }
+}
