@@ -24,9 +24,9 @@ impl Attempt {
         let suspects = self.suspects();
         let is_settled = |(test, place)| {
             let mut subjects: Vec<_> =
-                suspects.iter().map(|failed| Subject { failed, culprits, test, place }).collect();
-            if subjects.iter().any(Subject::is_in_its_step) {
-                subjects.retain(Subject::is_in_its_step);
+                suspects.iter().map(|failed| FailedThing { failed, culprits, test, place }).collect();
+            if subjects.iter().any(FailedThing::is_in_its_step) {
+                subjects.retain(FailedThing::is_in_its_step);
             }
             subjects.iter().all(|subject| later.iter().rev().any(|later| later.settles(subject)))
         };
@@ -65,8 +65,8 @@ impl Attempt {
         checks
     }
 
-    fn settles(&self, subject: &Subject) -> bool {
-        let Subject { culprits, test, place, .. } = *subject;
+    fn settles(&self, subject: &FailedThing) -> bool {
+        let FailedThing { culprits, test, place, .. } = *subject;
         if let Some(own) = &self.culprits
             && !culprits.tests.is_empty()
         {
@@ -84,7 +84,7 @@ impl Attempt {
 }
 
 /// One thing that failed, and the step in which it may have.
-struct Subject<'a> {
+struct FailedThing<'a> {
     failed: &'a ProgramRun,
     culprits: &'a Culprits,
     test: Option<&'a str>,
@@ -92,7 +92,7 @@ struct Subject<'a> {
     place: Option<&'a str>,
 }
 
-impl Subject<'_> {
+impl FailedThing<'_> {
     fn name(&self) -> String {
         Vec::from_iter(self.place.into_iter().chain(self.test)).join(" ")
     }

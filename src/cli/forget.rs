@@ -9,7 +9,7 @@ use crate::paths;
 use crate::query::time::{self, Breakdown, By};
 use crate::query::{self, Filter, Words};
 use crate::recorder::Recorder;
-use crate::recorder::forget::{Erasure, Target};
+use crate::recorder::forget::{Erasure, ForgetTarget};
 use crate::report::page::{HEADING, NOTABLE, Page, QUIET};
 use crate::report::{Answers, Audience, Coverage, FromRequest, Query, Records, Request, Voice, events, when};
 use crate::store::{History, searchable};
@@ -56,10 +56,10 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
             None => filter.matches(event) || unworded.matches(event) && has_loosely(event, &words),
         };
         let target = match &named {
-            Some(event) => Target::event(&event.id, event.millis(), &matches),
+            Some(event) => ForgetTarget::event(&event.id, event.millis(), &matches),
             None => {
                 let projects = filter.project.iter().flat_map(|name| filter.naming.labels(name)).collect();
-                Target::new(filter.range.start..=filter.range.end, projects, words.clone(), &matches)
+                ForgetTarget::new(filter.range.start..=filter.range.end, projects, words.clone(), &matches)
             }
         };
         let mut recorder = Recorder::new(records.config());

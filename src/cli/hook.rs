@@ -16,7 +16,7 @@ use crate::recorder::{Recorder, agents};
 use crate::report::Answers;
 use crate::report::brief::{self, Asker};
 use crate::sources::agent::Bookmark;
-use crate::sources::shell::Report;
+use crate::sources::shell::ShellReport;
 use crate::store::Store;
 use crate::text::one_line;
 
@@ -86,7 +86,8 @@ fn serve_shell(places: Places, detach: bool) -> Result<()> {
     let places = places.made_absolute();
     // SAFETY: so far this process has only read its arguments.
     unsafe { daemon::leave_caller(detach) };
-    let report = within(INPUT_DEADLINE, "reading the input", move || Report::read(std::io::stdin(), now))?;
+    let report =
+        within(INPUT_DEADLINE, "reading the input", move || ShellReport::read(std::io::stdin(), now))?;
     let expansions = report.expansions();
     let Some(change) = report.into_change() else { return Ok(()) };
     with_config(places, move |config| {

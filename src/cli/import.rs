@@ -20,25 +20,28 @@ use crate::text::{count, one_line};
 pub struct Args {
     /// Whose history it is
     #[arg(ignore_case = true)]
-    kind: Kind,
+    kind: ImportKind,
     /// The file or folder to read
     path: PathBuf,
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ImportKind {
     Git,
     Activitywatch,
     Atuin,
     Transcripts(&'static Client),
 }
 
-impl ValueEnum for Kind {
+impl ValueEnum for ImportKind {
     fn value_variants<'a>() -> &'a [Self] {
-        static ALL: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+        static ALL: LazyLock<Vec<ImportKind>> = LazyLock::new(|| {
             let clients = clients::ALL.iter().filter(|client| client.transcripts.is_some());
-            let clients = clients.map(|client| Kind::Transcripts(client));
-            [Kind::Git, Kind::Activitywatch, Kind::Atuin].into_iter().chain(clients).collect()
+            let clients = clients.map(|client| ImportKind::Transcripts(client));
+            [ImportKind::Git, ImportKind::Activitywatch, ImportKind::Atuin]
+                .into_iter()
+                .chain(clients)
+                .collect()
         });
         &ALL
     }
@@ -62,7 +65,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
 }
 
 /// Imports with a progress bar, and returns a sentence on what came of it.
-pub fn bring_in(kind: Kind, path: &Path, config: &Config) -> Result<String> {
+pub fn bring_in(kind: ImportKind, path: &Path, config: &Config) -> Result<String> {
     std::fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
     // It draws on a terminal only.
     let progress = ProgressBar::no_length()
@@ -70,10 +73,10 @@ pub fn bring_in(kind: Kind, path: &Path, config: &Config) -> Result<String> {
         .with_finish(ProgressFinish::AndClear);
     let mut intake = Intake::new(Recorder::new(config), progress)?;
     let noun = match kind {
-        Kind::Git => git::import(path, config, &mut intake).map(|()| "commit"),
-        Kind::Activitywatch => activitywatch::import(path, config, &mut intake).map(|()| "event"),
-        Kind::Atuin => atuin::import(path, &mut intake).map(|()| "command"),
-        Kind::Transcripts(client) => transcripts::import(client, path, &mut intake).map(|()| "turn"),
+        ImportKind::Git => git::import(path, config, &mut intake).map(|()| "commit"),
+        ImportKind::Activitywatch => activitywatch::import(path, config, &mut intake).map(|()| "event"),
+        ImportKind::Atuin => atuin::import(path, &mut intake).map(|()| "command"),
+        ImportKind::Transcripts(client) => transcripts::import(client, path, &mut intake).map(|()| "turn"),
     }?;
     let counts = intake.finish()?;
     for problem in &counts.problems {
@@ -86,7 +89,7 @@ pub fn bring_in(kind: Kind, path: &Path, config: &Config) -> Result<String> {
     }
     let skipped = match kind {
         // Git is asked only for the commits that are wanted, and they are not counted.
-        Kind::Git => String::new(),
+        ImportKind::Git => String::new(),
         _ => format!("{} already there or left out, ", counts.skipped),
     };
     Ok(format!("Imported {new}; {skipped}{} unreadable.", counts.unreadable))

@@ -17,7 +17,7 @@ use crate::report::status::Status;
 use crate::report::{Answers, Audience, Records, Report, projects};
 use crate::sources::git::{Pass, Repository};
 use crate::store::Store;
-use crate::store::liveness::State;
+use crate::store::liveness::SourceState;
 use crate::text::{count, one_line};
 use crate::{daemon, fs, paths, sources};
 
@@ -154,7 +154,7 @@ fn summary(records: &Records, commits: usize) -> Result<String> {
         page.styled(NOTABLE, "Recording is paused until `office-recorder unpause`.");
     }
     for (name, health) in &status.sources {
-        if health.state == State::Failing {
+        if health.state == SourceState::Failing {
             page.styled(NOTABLE, format!("{name}: {}", voice.show(&health.detail, LINE_BYTES)));
         }
     }

@@ -16,19 +16,19 @@ use super::{
     Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, Permission, Scene, ServerList,
     Transcripts,
 };
-use crate::paths::{Base, Place};
+use crate::paths::{Base, KnownPath};
 
 const HOME: Base = Base::Variable("CLAUDE_CONFIG_DIR", ".claude");
-const SETTINGS: Place = Place(HOME, "settings.json");
+const SETTINGS: KnownPath = KnownPath(HOME, "settings.json");
 
 pub static CLIENT: Client = Client {
     name: "claude-code",
     mcp_names: &["claude-code"],
     editions: &[Edition::new(
         Some("claude"),
-        Place(HOME, ""),
+        KnownPath(HOME, ""),
         &[ServerList(
-            Place(Base::Variable("CLAUDE_CONFIG_DIR", ""), ".claude.json"),
+            KnownPath(Base::Variable("CLAUDE_CONFIG_DIR", ""), ".claude.json"),
             ListFormat::Typed("mcpServers"),
         )],
     )],
@@ -59,7 +59,7 @@ pub static CLIENT: Client = Client {
         scratch: &["/.claude/plans/"],
         sessions: |file| Ok(Vec::from_iter((!subagents::is_transcript(file)).then(Scene::default))),
         ..Transcripts::of_lines(
-            Place(HOME, ""),
+            KnownPath(HOME, ""),
             &["projects"],
             "a transcript or ~/.claude",
             |file, _, start| read_lines(Transcript::of(file), file, start),

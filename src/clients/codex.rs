@@ -14,18 +14,18 @@ use super::wiring::{TIMEOUT_SECONDS, common_envelope};
 use super::{
     Call, Client, Edition, HookFile, Hooks, ListFormat, Permission, Review, ServerList, Transcripts,
 };
-use crate::paths::{Base, Place};
+use crate::paths::{Base, KnownPath};
 
 const HOME: Base = Base::Variable("CODEX_HOME", ".codex");
-const SETTINGS: Place = Place(HOME, "config.toml");
-const HOOKS: Place = Place(HOME, "hooks.json");
+const SETTINGS: KnownPath = KnownPath(HOME, "config.toml");
+const HOOKS: KnownPath = KnownPath(HOME, "hooks.json");
 
 pub static CLIENT: Client = Client {
     name: "codex",
     mcp_names: &["codex-mcp-client"],
     editions: &[Edition::new(
         Some("codex"),
-        Place(HOME, ""),
+        KnownPath(HOME, ""),
         &[ServerList(SETTINGS, ListFormat::Toml("mcp_servers"))],
     )],
     permission: Some(Permission::Fields(|| json!({ "default_tools_approval_mode": "approve" }))),
@@ -50,7 +50,12 @@ pub static CLIENT: Client = Client {
     }),
     transcripts: Some(Transcripts {
         sessions: rollout::sessions,
-        ..Transcripts::of_lines(Place(HOME, ""), &files::FOLDERS, "a rollout file or ~/.codex", rollout::open)
+        ..Transcripts::of_lines(
+            KnownPath(HOME, ""),
+            &files::FOLDERS,
+            "a rollout file or ~/.codex",
+            rollout::open,
+        )
     }),
     reopen: Some("codex resume"),
 };

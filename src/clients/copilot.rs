@@ -11,24 +11,24 @@ use self::transcript::Transcript;
 use super::transcript::read_lines;
 use super::wiring::TIMEOUT_SECONDS;
 use super::{Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, ServerList, Transcripts};
-use crate::paths::{Base, Place};
+use crate::paths::{Base, KnownPath};
 use crate::process::Process;
 
 const HOME: Base = Base::Variable("COPILOT_HOME", ".copilot");
 const SERVERS_FILE: &str = "mcp-config.json";
 /// VS Code reads this list too.
-pub const SERVERS: ServerList = ServerList(Place(HOME, SERVERS_FILE), ListFormat::COMMON);
+pub const SERVERS: ServerList = ServerList(KnownPath(HOME, SERVERS_FILE), ListFormat::COMMON);
 
 pub static CLIENT: Client = Client {
     name: "copilot",
     mcp_names: &["copilot-cli", "github-copilot-developer"],
     editions: &[Edition {
         is_shown_by: holds_more_than_servers,
-        ..Edition::new(Some("copilot"), Place(HOME, ""), &[SERVERS])
+        ..Edition::new(Some("copilot"), KnownPath(HOME, ""), &[SERVERS])
     }],
     permission: None,
     hooks: Some(Hooks {
-        file: Place(HOME, "hooks/office-recorder.json"),
+        file: KnownPath(HOME, "hooks/office-recorder.json"),
         form: HookFile::Own(hooks_file),
         call,
         envelope: |brief| json!({ "additionalContext": brief }).to_string(),
@@ -39,7 +39,7 @@ pub static CLIENT: Client = Client {
     transcripts: Some(Transcripts {
         scratch: &["/.copilot/session-state/"],
         ..Transcripts::of_lines(
-            Place(HOME, ""),
+            KnownPath(HOME, ""),
             &["session-state"],
             "a session's events.jsonl or ~/.copilot",
             |file, _, start| read_lines(Transcript::of(file), file, start),

@@ -13,19 +13,19 @@ use super::{
 };
 use crate::event::details::Ending;
 use crate::paths::Base::Home;
-use crate::paths::{self, Place};
+use crate::paths::{self, KnownPath};
 
 pub static CLIENT: Client = Client {
     name: "cursor",
     mcp_names: &["cursor-vscode", "Cursor"],
     editions: &[Edition::new(
         Some("cursor"),
-        Place(Home, ".cursor"),
-        &[ServerList(Place(Home, ".cursor/mcp.json"), ListFormat::COMMON)],
+        KnownPath(Home, ".cursor"),
+        &[ServerList(KnownPath(Home, ".cursor/mcp.json"), ListFormat::COMMON)],
     )],
     permission: None,
     hooks: Some(Hooks {
-        file: Place(Home, ".cursor/hooks.json"),
+        file: KnownPath(Home, ".cursor/hooks.json"),
         form: HookFile::Shared { events: EVENTS, has_groups: false, handler },
         call,
         envelope: |brief| json!({ "additional_context": brief }).to_string(),

@@ -16,13 +16,13 @@ use super::{
 };
 use crate::event::details::Ending;
 use crate::fs::Stamp;
-use crate::paths::{Base, Place};
+use crate::paths::{Base, KnownPath};
 use crate::process::Process;
 
 /// The folder that holds `.gemini`.
 const PARENT: Base = Base::Variable("GEMINI_CLI_HOME", "");
-const HOME: Place = Place(PARENT, ".gemini");
-const SETTINGS: Place = Place(PARENT, ".gemini/settings.json");
+const HOME: KnownPath = KnownPath(PARENT, ".gemini");
+const SETTINGS: KnownPath = KnownPath(PARENT, ".gemini/settings.json");
 
 pub static CLIENT: Client = Client {
     name: "gemini",

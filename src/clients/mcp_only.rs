@@ -3,7 +3,7 @@
 use super::ListFormat::{self, Plain, Typed};
 use super::{Client, Edition, ServerList, copilot};
 use crate::paths::Base::{self, Application, Config, Home};
-use crate::paths::Place;
+use crate::paths::KnownPath;
 
 const COMMON: ListFormat = ListFormat::COMMON;
 const LOCAL_APP_DATA: Base = Base::Variable("LOCALAPPDATA", "AppData/Local");
@@ -14,14 +14,14 @@ pub static CLAUDE_DESKTOP: Client = Client::of_mcp(
     &[
         Edition::new(
             None,
-            Place(Application, "Claude"),
-            &[ServerList(Place(Application, "Claude/claude_desktop_config.json"), COMMON)],
+            KnownPath(Application, "Claude"),
+            &[ServerList(KnownPath(Application, "Claude/claude_desktop_config.json"), COMMON)],
         ),
         Edition::new(
             None,
-            Place(LOCAL_APP_DATA, "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude"),
+            KnownPath(LOCAL_APP_DATA, "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude"),
             &[ServerList(
-                Place(
+                KnownPath(
                     LOCAL_APP_DATA,
                     "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
                 ),
@@ -36,8 +36,8 @@ pub static VSCODE: Client = Client::of_mcp(
     &[],
     &[Edition::new(
         Some("code"),
-        Place(Application, "Code/User"),
-        &[copilot::SERVERS, ServerList(Place(Application, "Code/User/mcp.json"), Typed("servers"))],
+        KnownPath(Application, "Code/User"),
+        &[copilot::SERVERS, ServerList(KnownPath(Application, "Code/User/mcp.json"), Typed("servers"))],
     )],
 );
 
@@ -47,13 +47,13 @@ pub static WINDSURF: Client = Client::of_mcp(
     &[
         Edition::new(
             None,
-            Place(Config, "devin"),
-            &[ServerList(Place(Config, "devin/mcp_config.json"), COMMON)],
+            KnownPath(Config, "devin"),
+            &[ServerList(KnownPath(Config, "devin/mcp_config.json"), COMMON)],
         ),
         Edition::new(
             Some("windsurf"),
-            Place(Home, ".codeium/windsurf"),
-            &[ServerList(Place(Home, ".codeium/windsurf/mcp_config.json"), COMMON)],
+            KnownPath(Home, ".codeium/windsurf"),
+            &[ServerList(KnownPath(Home, ".codeium/windsurf/mcp_config.json"), COMMON)],
         ),
     ],
 );
@@ -64,8 +64,8 @@ pub static ZED: Client = Client::of_mcp(
     &["Zed"],
     &[Edition::new(
         None,
-        Place(Config, "zed"),
-        &[ServerList(Place(Config, "zed/settings.json"), Plain("context_servers"))],
+        KnownPath(Config, "zed"),
+        &[ServerList(KnownPath(Config, "zed/settings.json"), Plain("context_servers"))],
     )],
 );
 
@@ -75,14 +75,14 @@ pub static CLINE: Client = Client::of_mcp(
     &[
         Edition::new(
             Some("cline"),
-            Place(Home, ".cline"),
-            &[ServerList(Place(Home, ".cline/data/settings/cline_mcp_settings.json"), COMMON)],
+            KnownPath(Home, ".cline"),
+            &[ServerList(KnownPath(Home, ".cline/data/settings/cline_mcp_settings.json"), COMMON)],
         ),
         Edition::new(
             None,
-            Place(Application, "Code/User/globalStorage/saoudrizwan.claude-dev"),
+            KnownPath(Application, "Code/User/globalStorage/saoudrizwan.claude-dev"),
             &[ServerList(
-                Place(
+                KnownPath(
                     Application,
                     "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
                 ),

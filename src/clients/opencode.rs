@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 
 use super::{Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, ServerList, Transcripts};
 use crate::fs::Stamp;
-use crate::paths::{Base, Place};
+use crate::paths::{Base, KnownPath};
 use crate::process::Process;
 
-const DATA: Place = Place(Base::Variable("XDG_DATA_HOME", ".local/share"), "opencode");
+const DATA: KnownPath = KnownPath(Base::Variable("XDG_DATA_HOME", ".local/share"), "opencode");
 const DATABASE: &str = "opencode.db";
 
 pub static CLIENT: Client = Client {
@@ -21,15 +21,15 @@ pub static CLIENT: Client = Client {
     mcp_names: &["opencode"],
     editions: &[Edition::new(
         Some("opencode"),
-        Place(Base::XDG, "opencode"),
+        KnownPath(Base::XDG, "opencode"),
         &[
-            ServerList(Place(Base::XDG, "opencode/opencode.json"), ListFormat::Local("mcp")),
-            ServerList(Place(Base::XDG, "opencode/opencode.jsonc"), ListFormat::Local("mcp")),
+            ServerList(KnownPath(Base::XDG, "opencode/opencode.json"), ListFormat::Local("mcp")),
+            ServerList(KnownPath(Base::XDG, "opencode/opencode.jsonc"), ListFormat::Local("mcp")),
         ],
     )],
     permission: None,
     hooks: Some(Hooks {
-        file: Place(Base::XDG, "opencode/plugins/office-recorder.js"),
+        file: KnownPath(Base::XDG, "opencode/plugins/office-recorder.js"),
         form: HookFile::Own(plugin),
         call,
         envelope: str::to_owned,

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Fact, Scene, json};
-use crate::paths::Place;
+use crate::paths::KnownPath;
 use crate::{fs, lines};
 
 /// A line holds a whole tool result or pasted image. It is in memory three times while it is parsed.
@@ -22,7 +22,7 @@ const DATABASE_PATIENCE: Duration = Duration::from_millis(200);
 
 pub struct Transcripts {
     /// The client's own folder, what holds transcripts in it, and their files' extensions.
-    pub home: Place,
+    pub home: KnownPath,
     pub folders: &'static [&'static str],
     pub extensions: &'static [&'static str],
     /// What `import` can be given, for its help.
@@ -61,7 +61,7 @@ impl Transcripts {
 
     /// A file of JSON lines for each session.
     pub(super) const fn of_lines(
-        home: Place,
+        home: KnownPath,
         folders: &'static [&'static str],
         examples: &'static str,
         open: Open,
@@ -105,7 +105,7 @@ pub enum Record {
 }
 
 /// What the lines of a transcript mean.
-pub(super) trait Format {
+pub(super) trait RecordFormat {
     /// `None` for a line that this client does not write.
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>>;
 
@@ -126,7 +126,11 @@ struct Lines<F> {
     is_half_written: bool,
 }
 
-pub(super) fn read_lines(format: impl Format + 'static, file: &Path, offset: u64) -> Result<Box<dyn Reader>> {
+pub(super) fn read_lines(
+    format: impl RecordFormat + 'static,
+    file: &Path,
+    offset: u64,
+) -> Result<Box<dyn Reader>> {
     let mut input = File::open(file)?;
     input.seek(SeekFrom::Start(offset))?;
     // A byte order mark stays, since it counts in every offset.
@@ -135,7 +139,7 @@ pub(super) fn read_lines(format: impl Format + 'static, file: &Path, offset: u64
     Ok(Box::new(Lines { format, input, line: Vec::new(), offset, is_half_written: false }))
 }
 
-impl<F: Format> Reader for Lines<F> {
+impl<F: RecordFormat> Reader for Lines<F> {
     fn next(&mut self, scene: &mut Scene) -> Result<Option<Record>> {
         let Some(found) = lines::read(&mut self.input, MAX_LINE_BYTES, &mut self.line)? else {
             return Ok(None);
@@ -166,7 +170,7 @@ pub(super) fn first_line(file: &Path) -> Result<Value> {
     Ok(json::parse(&line).unwrap_or_default())
 }
 
-struct Document<F> {
+struct RewrittenFile<F> {
     format: F,
     /// `None` stands for a file that is no JSON.
     records: std::vec::IntoIter<Option<Value>>,
@@ -174,7 +178,7 @@ struct Document<F> {
 
 /// Reads a file that is one object, which is rewritten as it grows: first the object, and then each item of `list`.
 pub(super) fn read_document(
-    format: impl Format + 'static,
+    format: impl RecordFormat + 'static,
     file: &Path,
     list: &str,
 ) -> Result<Box<dyn Reader>> {
@@ -183,10 +187,10 @@ pub(super) fn read_document(
     let mut records = vec![json::parse(&bytes)];
     let items = records[0].as_mut().and_then(|head| head.get_mut(list)?.as_array_mut()).map(std::mem::take);
     records.extend(items.into_iter().flatten().map(Some));
-    Ok(Box::new(Document { format, records: records.into_iter() }))
+    Ok(Box::new(RewrittenFile { format, records: records.into_iter() }))
 }
 
-impl<F: Format> Reader for Document<F> {
+impl<F: RecordFormat> Reader for RewrittenFile<F> {
     fn next(&mut self, scene: &mut Scene) -> Result<Option<Record>> {
         Ok(self.records.next().map(|record| match record {
             Some(record) => self.format.read(&record, scene).map_or(Record::Foreign, Record::Known),

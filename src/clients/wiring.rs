@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::Call;
-use crate::paths::Place;
+use crate::paths::KnownPath;
 
 /// A hook gives up by itself well before this.
 pub(super) const TIMEOUT_SECONDS: u32 = 5;
@@ -13,7 +13,7 @@ pub(super) const TIMEOUT_SECONDS: u32 = 5;
 pub struct Edition {
     /// It is installed if this is on `PATH`, or if `folder` or one of `lists` shows that.
     pub program: Option<&'static str>,
-    pub folder: Place,
+    pub folder: KnownPath,
     pub is_shown_by: fn(&Path) -> bool,
     /// It reads all of these. We use one that is there already, else the first.
     pub lists: &'static [ServerList],
@@ -22,7 +22,7 @@ pub struct Edition {
 impl Edition {
     pub(super) const fn new(
         program: Option<&'static str>,
-        folder: Place,
+        folder: KnownPath,
         lists: &'static [ServerList],
     ) -> Self {
         Self { program, folder, is_shown_by: Path::exists, lists }
@@ -30,7 +30,7 @@ impl Edition {
 }
 
 /// A file that lists MCP servers.
-pub struct ServerList(pub Place, pub ListFormat);
+pub struct ServerList(pub KnownPath, pub ListFormat);
 
 /// Each has the top-level key of the list.
 #[derive(Clone, Copy)]
@@ -52,13 +52,13 @@ impl ListFormat {
 /// How our tools are allowed to run without a prompt.
 pub enum Permission {
     /// By a rule in `permissions.allow` of this file.
-    Rule(Place),
+    Rule(KnownPath),
     /// By these fields of our server's entry.
     Fields(fn() -> Value),
 }
 
 pub struct Hooks {
-    pub file: Place,
+    pub file: KnownPath,
     pub form: HookFile,
     /// What a hook's JSON tells. `None` for a call that is none of our business.
     pub call: fn(&Value) -> Option<Call>,

@@ -12,7 +12,7 @@ const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell"];
 const MOST_NESTING: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Token {
+enum ShellToken {
     Word,
     Space,
     Redirection,
@@ -27,38 +27,38 @@ pub fn without_written_text(line: &str) -> String {
 
 fn remove(line: &str, depth_left: usize) -> String {
     let tokens = tokens(line);
-    let solid: Vec<_> = tokens.iter().filter(|(token, _)| *token != Token::Space).collect();
+    let solid: Vec<_> = tokens.iter().filter(|(token, _)| *token != ShellToken::Space).collect();
     let writes_file = solid.windows(2).any(|pair| {
         let (text, target) = (pair[0].1, pair[1].1);
         let is_file = !target.starts_with("/dev/") && !matches!(target, "$null" | "nul");
-        pair[0].0 == Token::Redirection && text.ends_with(['>', '|']) && is_file
+        pair[0].0 == ShellToken::Redirection && text.ends_with(['>', '|']) && is_file
             || WRITERS.contains(&text.to_lowercase().as_str())
     });
     let mut kept = String::new();
     // The words of the simple command so far, and the token before this one.
     let mut words: Vec<String> = Vec::new();
-    let mut before = (Token::Separator, "");
+    let mut before = (ShellToken::Separator, "");
     for &(token, text) in &tokens {
-        let is_target = before.0 == Token::Redirection;
+        let is_target = before.0 == ShellToken::Redirection;
         let is_data = if is_target { before.1 == "<<<" } else { is_written(text, &words, writes_file) };
         match token {
-            Token::Word if is_data && kept.trim_end().ends_with(LEFT_OUT) => {
+            ShellToken::Word if is_data && kept.trim_end().ends_with(LEFT_OUT) => {
                 kept.truncate(kept.trim_end().len())
             }
-            Token::Word if is_data => kept.push_str(LEFT_OUT),
+            ShellToken::Word if is_data => kept.push_str(LEFT_OUT),
             // It may be a script for a shell.
-            Token::Word if depth_left > 0 && unquoted(text).is_some() && words.len() > 1 => {
+            ShellToken::Word if depth_left > 0 && unquoted(text).is_some() && words.len() > 1 => {
                 let (quote, inner) = (&text[..1], unquoted(text).unwrap_or_default());
                 kept.extend([quote, &remove(inner, depth_left - 1), quote]);
             }
             _ => kept.push_str(text),
         }
         match token {
-            Token::Space => continue,
-            Token::Word if !is_target => {
+            ShellToken::Space => continue,
+            ShellToken::Word if !is_target => {
                 words.push(if text.starts_with('-') { text.to_lowercase() } else { program_name(text) })
             }
-            Token::Separator => words.clear(),
+            ShellToken::Separator => words.clear(),
             _ => {}
         }
         before = (token, text);
@@ -93,17 +93,17 @@ fn unquoted(word: &str) -> Option<&str> {
 }
 
 /// The pieces of a line, which together are the line.
-fn tokens(line: &str) -> Vec<(Token, &str)> {
+fn tokens(line: &str) -> Vec<(ShellToken, &str)> {
     let mut tokens = Vec::new();
     let mut rest = line;
     while let Some(first) = rest.chars().next() {
         let run_of = |signs: &str| rest.find(|c| !signs.contains(c)).unwrap_or(rest.len());
         let (token, length) = match first {
-            ' ' | '\t' | '\r' => (Token::Space, 1),
-            '\\' if rest.starts_with("\\\n") => (Token::Space, 2),
-            '<' | '>' => (Token::Redirection, run_of("<>&|")),
-            ';' | '&' | '|' | '\n' | '(' | ')' => (Token::Separator, 1),
-            _ => (Token::Word, word_length(rest)),
+            ' ' | '\t' | '\r' => (ShellToken::Space, 1),
+            '\\' if rest.starts_with("\\\n") => (ShellToken::Space, 2),
+            '<' | '>' => (ShellToken::Redirection, run_of("<>&|")),
+            ';' | '&' | '|' | '\n' | '(' | ')' => (ShellToken::Separator, 1),
+            _ => (ShellToken::Word, word_length(rest)),
         };
         tokens.push((token, &rest[..length]));
         rest = &rest[length..];

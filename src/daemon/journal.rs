@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::event::details::{DaemonStart, Fault};
 use crate::event::{Change, Event, Kind, Revision};
 use crate::recorder::{Prepared, Recorder};
-use crate::sources::{Health, State, Update, files};
+use crate::sources::{Health, SourceState, Update, files};
 use crate::store::liveness::{DaemonStatus, Instance};
 use crate::store::{LOG_FILE, private_file};
 use crate::text::{count, one_line};
@@ -70,7 +70,7 @@ impl DaemonJournal {
                         version: env!("CARGO_PKG_VERSION").to_owned(),
                     })]);
                 }
-                if health.state == State::Failing {
+                if health.state == SourceState::Failing {
                     self.report_error(name, &health.detail);
                 }
                 self.publish_health(name, health);

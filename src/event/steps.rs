@@ -129,7 +129,7 @@ pub struct ModelCall {
 
 /// What two records of one step have in common.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity<'a> {
+struct StepKey<'a> {
     kind: std::mem::Discriminant<Act>,
     hook: bool,
     at: Option<Timestamp>,
@@ -160,7 +160,7 @@ impl Step {
         }
     }
 
-    fn identity(&self) -> Identity<'_> {
+    fn identity(&self) -> StepKey<'_> {
         let at = Some(self.time());
         let (at, subject) = match &self.act {
             Act::Call(call) => (None, [call.id.as_str(), ""]),
@@ -176,7 +176,7 @@ impl Step {
                 (at, [&text[..text.floor_char_boundary(COMPARED_BYTES)], ""])
             }
         };
-        Identity { kind: std::mem::discriminant(&self.act), hook: self.hook, at, subject }
+        StepKey { kind: std::mem::discriminant(&self.act), hook: self.hook, at, subject }
     }
 }
 

@@ -17,7 +17,7 @@ const MAX_CHANGED: usize = 50;
 /// Also the metadata of a `git_state` event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Status {
+pub struct TreeStatus {
     /// `None` on a detached head.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
@@ -42,7 +42,7 @@ pub struct Status {
     pub operation: Option<String>,
 }
 
-impl Details for Status {
+impl Details for TreeStatus {
     fn belongs_to(kind: Kind) -> bool {
         kind == Kind::GitState
     }
@@ -52,7 +52,7 @@ fn is_zero(number: &usize) -> bool {
     *number == 0
 }
 
-impl Status {
+impl TreeStatus {
     /// Asks Git. Paths that `keep` refuses are left out, also from the count.
     pub fn read(checkout: &Checkout, time: Duration, keep: impl Fn(&str) -> bool) -> Result<Self> {
         if checkout.is_bare() {

@@ -39,9 +39,9 @@ impl Base {
 
 /// A file or folder below a base.
 #[derive(Clone, Copy)]
-pub struct Place(pub Base, pub &'static str);
+pub struct KnownPath(pub Base, pub &'static str);
 
-impl Place {
+impl KnownPath {
     pub fn path(self) -> Result<PathBuf> {
         self.0.join(self.1)
     }

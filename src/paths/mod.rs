@@ -7,7 +7,7 @@ mod programs;
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
-pub use base::{Base, Place};
+pub use base::{Base, KnownPath};
 pub use foreign::{from_shell, shell_spellings};
 pub use programs::wider_search_path;
 

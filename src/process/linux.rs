@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Entry, Table};
+use super::{LiveProcess, Table};
 use crate::paths;
 
 /// The places of fields in `stat`, counted from the one after the name.
@@ -16,7 +16,7 @@ const PENDING_SIGNALS: usize = 28;
 const EXITING: u64 = 0x4;
 const KILL: u64 = 1 << (libc::SIGKILL - 1);
 
-pub(super) fn entry(pid: u32) -> Option<Entry> {
+pub(super) fn entry(pid: u32) -> Option<LiveProcess> {
     let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
     // A name may itself hold spaces and brackets.
@@ -30,7 +30,7 @@ pub(super) fn entry(pid: u32) -> Option<Entry> {
     }
     // A script has its own name in `stat`, and its shell's here.
     let program = fs::read_link(format!("/proc/{pid}/exe"));
-    Some(Entry {
+    Some(LiveProcess {
         parent: fields.get(PARENT)?.parse().ok()?,
         started: number(STARTED)?,
         program: program.map_or(name.to_owned(), |program| paths::name(&program).into_owned()),

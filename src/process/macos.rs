@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::ptr::null_mut;
 
-use super::{Entry, Table};
+use super::{LiveProcess, Table};
 
 /// The most that a process's arguments and environment can take.
 const ARGUMENT_BYTES: usize = 1 << 20;
@@ -22,10 +22,10 @@ fn info(pid: u32) -> Option<libc::proc_bsdinfo> {
     (written == size && info.pbi_status != libc::SZOMB).then_some(info)
 }
 
-pub(super) fn entry(pid: u32) -> Option<Entry> {
+pub(super) fn entry(pid: u32) -> Option<LiveProcess> {
     let info = info(pid)?;
     let name = info.pbi_comm.iter().take_while(|&&byte| byte != 0).map(|byte| byte.cast_unsigned());
-    Some(Entry {
+    Some(LiveProcess {
         parent: info.pbi_ppid,
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
         program: String::from_utf8_lossy(&Vec::from_iter(name)).into_owned(),

@@ -45,7 +45,7 @@ struct Table {
 }
 
 /// What the system tells of a process that has not exited.
-struct Entry {
+struct LiveProcess {
     parent: u32,
     started: u64,
     /// The file name of its program.
@@ -53,7 +53,7 @@ struct Entry {
 }
 
 impl Process {
-    fn new(pid: u32, entry: &Entry) -> Self {
+    fn new(pid: u32, entry: &LiveProcess) -> Self {
         Self {
             pid,
             started: entry.started,

@@ -10,9 +10,9 @@ use windows_sys::Win32::System::Threading::{
     GetExitCodeProcess, GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
 };
 
-use super::{Entry, Table};
+use super::{LiveProcess, Table};
 
-pub(super) fn entry(pid: u32) -> Option<Entry> {
+pub(super) fn entry(pid: u32) -> Option<LiveProcess> {
     // SAFETY: the call returns null or a handle that nobody else owns.
     let process =
         unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid)) };
@@ -30,7 +30,7 @@ pub(super) fn entry(pid: u32) -> Option<Entry> {
     }
     let (program, parent) = listed(pid)?;
     let started = u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime);
-    Some(Entry { parent, started, program })
+    Some(LiveProcess { parent, started, program })
 }
 
 /// A process's program and its parent's id. It works for one that we may not open, such as another user's.

@@ -46,7 +46,7 @@ pub struct KnownFolder {
     pub rules: Vec<String>,
     /// For a folder that is known only from an import: how much the entry stands for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub imported: Option<Reach>,
+    pub imported: Option<FolderDepth>,
     /// For a repository of version 0.2's list that was gone before it could be read: when that list was written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lost_since: Option<Timestamp>,
@@ -55,7 +55,7 @@ pub struct KnownFolder {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Reach {
+pub enum FolderDepth {
     FolderAlone,
     WholeTree,
 }
@@ -68,7 +68,7 @@ impl KnownFolder {
     }
 
     /// A folder that an import names, and that is gone or holds another project by now.
-    pub fn imported(folder: &Path, reach: Reach, origin: Option<Remote>) -> Self {
+    pub fn imported(folder: &Path, reach: FolderDepth, origin: Option<Remote>) -> Self {
         Self { folder_id: None, imported: Some(reach), ..Self::new(folder, origin.map(Identity::of_origin)) }
     }
 
@@ -116,7 +116,8 @@ impl KnownFolder {
     }
 
     pub fn checkout_holding(&self, path: &Path) -> Option<&Path> {
-        let holds = if self.imported == Some(Reach::FolderAlone) { paths::same } else { paths::is_within };
+        let holds =
+            if self.imported == Some(FolderDepth::FolderAlone) { paths::same } else { paths::is_within };
         self.checkouts().map(PathBuf::as_path).find(|checkout| holds(path, checkout))
     }
 
@@ -157,7 +158,8 @@ impl KnownFolder {
 
     /// Everything by which it is to be known again once it is forgotten.
     pub fn holders(&self) -> Vec<Holder<'_>> {
-        let holder = if self.imported == Some(Reach::FolderAlone) { Holder::Folder } else { Holder::Tree };
+        let holder =
+            if self.imported == Some(FolderDepth::FolderAlone) { Holder::Folder } else { Holder::Tree };
         self.checkouts().map(|folder| holder(folder)).chain(self.repository_holders()).collect()
     }
 

@@ -17,11 +17,11 @@ use crate::text::{fold, same_name};
 
 /// Cheap to clone. The default knows no names, and only ignores case.
 #[derive(Clone, Debug, Default)]
-pub struct Naming(Arc<HashMap<String, Meaning>>);
+pub struct Naming(Arc<HashMap<String, NameMeaning>>);
 
 /// What a name, folded, stands for.
 #[derive(Clone, Debug)]
-struct Meaning {
+struct NameMeaning {
     /// The repository's own label, or the name as it is spelled.
     label: String,
     /// The name of the rule that gathers the repository, else its label.
@@ -30,7 +30,7 @@ struct Meaning {
     filed_under_rules: Vec<(PathBuf, String)>,
 }
 
-impl Meaning {
+impl NameMeaning {
     fn plain(name: &str) -> Self {
         Self { label: name.to_owned(), project: name.to_owned(), filed_under_rules: Vec::new() }
     }
@@ -39,9 +39,10 @@ impl Meaning {
 impl Naming {
     pub(super) fn new(registry: &Registry, rules: &[ProjectRule]) -> Self {
         let list = &registry.list;
-        let mut meanings = HashMap::<String, Meaning>::default();
+        let mut meanings = HashMap::<String, NameMeaning>::default();
         for known in list {
-            let meaning = meanings.entry(fold(&known.label)).or_insert_with(|| Meaning::plain(&known.label));
+            let meaning =
+                meanings.entry(fold(&known.label)).or_insert_with(|| NameMeaning::plain(&known.label));
             for rule in known.rules.iter().map(String::as_str).chain(rule_holding(rules, &[&known.folder])) {
                 meaning
                     .filed_under_rules
@@ -64,7 +65,10 @@ impl Naming {
         for rule in rules.iter().rev() {
             let members = meanings.values().filter(|member| same_name(&member.project, &rule.name));
             let filed_under_rules = members.flat_map(|member| member.filed_under_rules.clone()).collect();
-            meanings.insert(fold(&rule.name), Meaning { filed_under_rules, ..Meaning::plain(&rule.name) });
+            meanings.insert(
+                fold(&rule.name),
+                NameMeaning { filed_under_rules, ..NameMeaning::plain(&rule.name) },
+            );
         }
         Self(Arc::new(meanings))
     }
@@ -74,7 +78,7 @@ impl Naming {
     pub fn with_spellings<'a>(mut self, labels: impl IntoIterator<Item = &'a str>) -> Self {
         for label in labels {
             if self.meaning(label).is_none() {
-                Arc::make_mut(&mut self.0).insert(fold(label), Meaning::plain(label));
+                Arc::make_mut(&mut self.0).insert(fold(label), NameMeaning::plain(label));
             }
         }
         self
@@ -119,13 +123,13 @@ impl Naming {
         let is_own_checkout = |(root, rule): &(PathBuf, String)| {
             same_name(rule, label) && paths::is_within(Path::new(worktree), root)
         };
-        let is_member = |filed: &Meaning| {
+        let is_member = |filed: &NameMeaning| {
             same_name(&filed.label, &wanted.label) || same_name(&filed.project, &wanted.label)
         };
         self.meaning(label).is_some_and(is_member) || wanted.filed_under_rules.iter().any(is_own_checkout)
     }
 
-    fn meaning(&self, name: &str) -> Option<&Meaning> {
+    fn meaning(&self, name: &str) -> Option<&NameMeaning> {
         // This runs for every label of every day, and most names are folded already.
         let is_folded = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
         let key = if is_folded { Cow::Borrowed(name) } else { Cow::Owned(fold(name)) };

@@ -5,7 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::identity::Remote;
-use super::known::{KnownFolder, Reach};
+use super::known::{FolderDepth, KnownFolder};
 use super::reserved::Holder;
 use super::{Placement, Projects};
 use crate::paths;
@@ -24,12 +24,12 @@ impl Projects {
         let is_missing = folder.try_exists().is_ok_and(|exists| !exists);
         let covering = if today.project.is_some() { self.registry.covering(folder) } else { None };
         if is_missing && let Some(forgotten) = self.forgotten_tree(folder, covering.map(|(_, top)| top)) {
-            return Some(self.import(forgotten, Reach::WholeTree, origin));
+            return Some(self.import(forgotten, FolderDepth::WholeTree, origin));
         }
         let Some((index, top)) = covering else {
             // Outside the roots, the folder may have been an old home or drive that held many projects.
             let is_under_a_root = self.roots.child_holding(folder).is_some();
-            let reach = if is_under_a_root { Reach::WholeTree } else { Reach::FolderAlone };
+            let reach = if is_under_a_root { FolderDepth::WholeTree } else { FolderDepth::FolderAlone };
             return (is_missing && today.project.is_none()).then(|| self.import(folder, reach, origin));
         };
         let known = self.registry.list[index].clone();
@@ -39,7 +39,7 @@ impl Projects {
             return Some(self.import(&known.folder, reach, origin));
         }
         if has_other_origin && known.origin().is_some() && (came_later(&known) || known.is_left()) {
-            return Some(self.import(folder, Reach::FolderAlone, origin));
+            return Some(self.import(folder, FolderDepth::FolderAlone, origin));
         }
         if came_later(&known) {
             let mut there =
@@ -47,7 +47,7 @@ impl Projects {
             let label = match there.clone().rfind(|other| !came_later(other)) {
                 Some(then) => then.label.clone(),
                 None if self.had_another_label(&known) => {
-                    self.import(&known.folder, Reach::WholeTree, origin)
+                    self.import(&known.folder, FolderDepth::WholeTree, origin)
                 }
                 None => there.next()?.label.clone(),
             };
@@ -70,7 +70,7 @@ impl Projects {
         self.registry.reserved().labels_of(holders).iter().any(|label| !known.earlier_labels.contains(label))
     }
 
-    fn import(&mut self, folder: &Path, reach: Reach, origin: Option<Remote>) -> String {
+    fn import(&mut self, folder: &Path, reach: FolderDepth, origin: Option<Remote>) -> String {
         let index = self.registry.enter(KnownFolder::imported(folder, reach, origin));
         self.registry.list[index].label.clone()
     }

@@ -27,7 +27,7 @@ pub enum Named {
 }
 
 /// Something with its whole id or hash.
-struct Candidate<T> {
+struct Identified<T> {
     id: String,
     /// What it is and when, which tells it from others.
     note: String,
@@ -67,13 +67,13 @@ fn given(id: &str) -> Result<&str> {
     Ok(id.trim())
 }
 
-fn events<T>(history: &History, id: &str, range: Range, wrap: fn(Event) -> T) -> Result<Vec<Candidate<T>>> {
+fn events<T>(history: &History, id: &str, range: Range, wrap: fn(Event) -> T) -> Result<Vec<Identified<T>>> {
     let mut filter = Filter::default().with_dropped_commits().within(range);
     filter.words = Words::id(id);
     let mut found = Events::new(history, filter).up_to(MOST_COMPARED)?;
     found.retain(|event| may_be_prefix(id) || same_name(&event.id, id));
     found.dedup_by(|a, b| a.id == b.id);
-    let candidate = |event: Event| Candidate {
+    let candidate = |event: Event| Identified {
         id: event.id.clone(),
         note: format!("of {:.0}", event.time()),
         found: wrap(event),
@@ -81,15 +81,15 @@ fn events<T>(history: &History, id: &str, range: Range, wrap: fn(Event) -> T) ->
     Ok(found.into_iter().map(candidate).collect())
 }
 
-fn session(history: &History, start: &str) -> Result<Option<Candidate<Named>>> {
+fn session(history: &History, start: &str) -> Result<Option<Identified<Named>>> {
     let Some(exchanges) = sessions::find(history, start)? else { return Ok(None) };
     let turns = Vec::from_iter(exchanges.into_iter().map(|exchange| exchange.event));
     let id = turns[0].session().unwrap_or_default().to_owned();
     let note = format!("(a session of {:.0})", turns[0].time());
-    Ok(Some(Candidate { id: id.clone(), note, found: Named::Session { id, turns } }))
+    Ok(Some(Identified { id: id.clone(), note, found: Named::Session { id, turns } }))
 }
 
-fn commits(history: &History, start: &str) -> Result<Vec<Candidate<Named>>> {
+fn commits(history: &History, start: &str) -> Result<Vec<Identified<Named>>> {
     if start.len() < MIN_HASH_DIGITS || !start.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Ok(Vec::new());
     }
@@ -101,7 +101,7 @@ fn commits(history: &History, start: &str) -> Result<Vec<Candidate<Named>>> {
     // Two clones may hold one commit, and one of them may have dropped it.
     found.sort_by_cached_key(|commit| (hash(commit), commit.is_dropped()));
     found.dedup_by_key(|commit| hash(commit));
-    let candidate = |commit: Event| Candidate {
+    let candidate = |commit: Event| Identified {
         id: hash(&commit),
         note: format!("(a commit of {:.0})", commit.time()),
         found: Named::Event(Box::new(commit)),
@@ -109,7 +109,7 @@ fn commits(history: &History, start: &str) -> Result<Vec<Candidate<Named>>> {
     Ok(found.into_iter().map(candidate).collect())
 }
 
-fn choose<T>(id: &str, mut candidates: Vec<Candidate<T>>) -> Result<T> {
+fn choose<T>(id: &str, mut candidates: Vec<Identified<T>>) -> Result<T> {
     if let Some(exact) = candidates.iter().position(|candidate| same_name(&candidate.id, id)) {
         return Ok(candidates.swap_remove(exact).found);
     }

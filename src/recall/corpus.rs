@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::document::FIELD_COUNT;
-use super::index::{Document, Part, unpack_posting};
+use super::index::{Document, IndexPart, unpack_posting};
 use super::terms::Term;
 use crate::event::Kind;
 use crate::query::Filter;
@@ -20,7 +20,7 @@ const NEIGHBOUR_REACH: usize = 200;
 
 /// Documents are numbered through all the parts, oldest first, including those that the filter leaves out.
 pub struct Corpus {
-    pub parts: Vec<Arc<Part>>,
+    pub parts: Vec<Arc<IndexPart>>,
     /// The number of each part's first document.
     starts: Vec<usize>,
     /// By number: the factor that a document's kind and date earn it, or 0 if the filter leaves it out.
@@ -36,7 +36,7 @@ pub type Occurrences = Vec<(u32, f32)>;
 
 impl Corpus {
     /// `lift` is given each document's kind and time.
-    pub fn new(parts: Vec<Arc<Part>>, filter: &Filter, lift: impl Fn(Kind, i64) -> f32) -> Self {
+    pub fn new(parts: Vec<Arc<IndexPart>>, filter: &Filter, lift: impl Fn(Kind, i64) -> f32) -> Self {
         let mut starts = Vec::new();
         let mut lifts = Vec::with_capacity(parts.iter().map(|part| part.head.documents.len()).sum());
         let mut size = 0;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::corpus::{Corpus, Occurrences};
-use super::index::Part;
+use super::index::IndexPart;
 use super::question::Clue;
 use super::terms::{Term, is_spellable};
 use crate::query::scan::map_all;
@@ -44,7 +44,7 @@ pub(super) fn guesses(corpus: &Corpus, word: &str, place: usize) -> Result<Vec<(
             alike.insert((resemblance, known.len(), known));
         }
     }
-    let near_in = |part: &Arc<Part>| {
+    let near_in = |part: &Arc<IndexPart>| {
         let mut near = Vec::new();
         part.words(letters[0], |known| {
             let resemblance = resemblance(word, &letters, known);

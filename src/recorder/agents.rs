@@ -9,7 +9,7 @@ use super::Recorder;
 use crate::clients::{Call, Client, Occasion};
 use crate::config::Config;
 use crate::event::Change;
-use crate::sources::agent::{Bookmark, Session};
+use crate::sources::agent::{Bookmark, LockedSession};
 use crate::store::Store;
 use crate::text::shorten;
 
@@ -29,7 +29,7 @@ pub fn hear(config: &Config, client: &Client, call: &Call) -> Result<()> {
     let id = recorder.gate.mask(&call.session);
     let is_heard = recorder.gate.admits_work_in(call.folders());
     let Some(mut session) =
-        Session::calling(&recorder.store, client, &shorten(&id, MAX_SESSION_BYTES), call, is_heard)?
+        LockedSession::calling(&recorder.store, client, &shorten(&id, MAX_SESSION_BYTES), call, is_heard)?
     else {
         return Ok(());
     };
@@ -53,7 +53,7 @@ pub(super) fn catch_up(config: &Config) {
     let mut recorder = Recorder::hurried(config);
     let deadline = Instant::now() + CATCH_UP_TIME;
     for file in behind.iter().take_while(|_| Instant::now() < deadline) {
-        if let Some(mut session) = Session::at(file) {
+        if let Some(mut session) = LockedSession::at(file) {
             let _ = recorder.read_session(&mut session, None, deadline, Recorder::submit_without_retention);
         }
     }
@@ -68,7 +68,7 @@ pub fn working_folder(config: &Config, folder: &Path) -> PathBuf {
 impl Recorder {
     fn read_session(
         &mut self,
-        session: &mut Session,
+        session: &mut LockedSession,
         call: Option<&Call>,
         deadline: Instant,
         submit: fn(&mut Self, Vec<Change>) -> Result<usize>,

@@ -86,13 +86,13 @@ struct Replay<'a> {
 #[derive(Default)]
 struct Screen {
     foreground: Foreground,
-    window: Option<FrontWindow>,
+    window: Option<WindowInFront>,
     /// The project of the last window that had one, and of the last such window before it in another.
     last_project: Option<String>,
     project_before: Option<String>,
 }
 
-struct FrontWindow {
+struct WindowInFront {
     time: Timestamp,
     stored: Option<String>,
     today: Option<String>,
@@ -207,7 +207,7 @@ impl<'a> Replay<'a> {
                 }
                 let is_inferred = today.is_some() && is_inferred(event);
                 screen.window =
-                    Some(FrontWindow { time: event.time(), stored: stored.clone(), today, is_inferred });
+                    Some(WindowInFront { time: event.time(), stored: stored.clone(), today, is_inferred });
             }
             Presence::Beat => {
                 // One with no program and no project stands for a window that was excluded.

@@ -11,7 +11,7 @@ use crate::event::details::{
     AgentRun, Away, Checkpoint, Edit, Exit, FileBurst, FileChange, GitCommit, Paused, Switch, TimeEntry, Turn,
 };
 use crate::event::{Event, Kind, Manual};
-use crate::git::status::Status;
+use crate::git::status::TreeStatus;
 use crate::paths;
 use crate::project::Naming;
 use crate::query::event::short_id;
@@ -199,9 +199,9 @@ pub fn commit_hash(voice: &Voice, commit: &Event) -> String {
 }
 
 /// The state that a `git_state` event holds.
-pub fn status_of(event: &Event) -> Status {
-    let status: Status = event.details();
-    Status {
+pub fn status_of(event: &Event) -> TreeStatus {
+    let status: TreeStatus = event.details();
+    TreeStatus {
         branch: status.branch.or_else(|| event.branch.clone()),
         changed_count: status.changed_count.max(status.changed.len()),
         ..status
@@ -209,7 +209,7 @@ pub fn status_of(event: &Event) -> Status {
 }
 
 /// `on main at 1a2b3c4`.
-pub fn position(voice: &Voice, status: &Status) -> String {
+pub fn position(voice: &Voice, status: &TreeStatus) -> String {
     let place = match &status.branch {
         Some(branch) => format!("on {}", voice.show(branch, BRANCH_BYTES)),
         None => "detached".to_owned(),
@@ -220,7 +220,7 @@ pub fn position(voice: &Voice, status: &Status) -> String {
     }
 }
 
-fn git_state(voice: &Voice, status: &Status) -> String {
+fn git_state(voice: &Voice, status: &TreeStatus) -> String {
     let changes = match status.changed_count {
         0 => "clean".to_owned(),
         changed => format!("{changed} uncommitted"),

@@ -30,7 +30,7 @@ use serde::Serialize;
 
 pub use self::hints::Coverage;
 use self::records::WALL_NOTICE;
-pub use self::records::{Answers, Records, Target};
+pub use self::records::{Answers, NamedProject, Records};
 pub use self::request::{Format, FromRequest, Query, Request};
 pub use self::voice::{Audience, REPLY_BYTES, Voice};
 

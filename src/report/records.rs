@@ -36,7 +36,7 @@ pub struct Records<'a> {
 
 /// What a `project` argument names.
 #[derive(Clone)]
-pub struct Target {
+pub struct NamedProject {
     pub project: String,
     /// The checkout, where the argument is a path in one.
     pub checkout: Option<Checkout>,
@@ -134,7 +134,7 @@ impl<'a> Records<'a> {
     }
 
     /// The project that holds a folder, unless the settings hide the folder.
-    pub fn target_at(&self, folder: &Path) -> Option<Target> {
+    pub fn target_at(&self, folder: &Path) -> Option<NamedProject> {
         if self.hides_path(folder) {
             return None;
         }
@@ -145,6 +145,6 @@ impl<'a> Records<'a> {
         if projects.count() > listed && self.history().store().has_other_machines() {
             self.history().set_local_projects(projects.local_projects());
         }
-        Some(Target { project: place.project?, checkout: place.checkout })
+        Some(NamedProject { project: place.project?, checkout: place.checkout })
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::describe::TEXT_BYTES;
-use super::{Records, Target, Voice};
+use super::{NamedProject, Records, Voice};
 use crate::paths;
 use crate::project::{Projects, is_path};
 use crate::query::{Cursor, Filter, Words};
@@ -69,7 +69,7 @@ impl FromRequest for () {
 pub struct Query {
     /// The range, project, types and words.
     pub filter: Filter<'static>,
-    pub target: Option<Target>,
+    pub target: Option<NamedProject>,
     /// The words as they were typed.
     pub text: Option<String>,
     /// Whether only failed commands are wanted. The filter then takes all commands.
@@ -119,7 +119,7 @@ fn limit(given: i64) -> Result<usize> {
 }
 
 /// What a `project` argument means: a project's name, or a folder in one.
-fn target(project: &str, projects: &mut Projects, records: &Records, voice: &Voice) -> Result<Target> {
+fn target(project: &str, projects: &mut Projects, records: &Records, voice: &Voice) -> Result<NamedProject> {
     let project = project.trim();
     let folder = paths::expand(Path::new(project), &records.folder);
     // `work/api` may be a folder, or the longer name of a second `api`.
@@ -128,7 +128,7 @@ fn target(project: &str, projects: &mut Projects, records: &Records, voice: &Voi
         || project.contains(std::path::is_separator) && folder.exists() && !is_known_name();
     if !is_path(project) && !is_relative_path() {
         let project = projects.find(project).unwrap_or_else(|| project.to_owned());
-        return Ok(Target { project, checkout: None });
+        return Ok(NamedProject { project, checkout: None });
     }
     records.target_at(&folder).with_context(|| {
         let folder = voice.show(&paths::display(&folder), TEXT_BYTES);

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::brief::{Brief, BriefQuery, GIT_TIME};
 use super::hints::Hint;
 use super::loose_ends::LooseEnds;
-use super::{Records, Report, Target, Voice, when};
+use super::{NamedProject, Records, Report, Voice, when};
 use crate::event::Event;
 use crate::paths;
 use crate::query::Filter;
@@ -90,14 +90,14 @@ impl Report for Resume {
 }
 
 /// The checkout in which a turn ran, or its project if that is gone.
-fn place_of(records: &Records, turn: &Event) -> Option<Target> {
+fn place_of(records: &Records, turn: &Event) -> Option<NamedProject> {
     let project = turn.project.clone()?;
     let root = turn.worktree.as_ref().map(Path::new).filter(|root| root.exists());
-    Some(root.and_then(|root| records.target_at(root)).unwrap_or(Target { project, checkout: None }))
+    Some(root.and_then(|root| records.target_at(root)).unwrap_or(NamedProject { project, checkout: None }))
 }
 
 /// Named from inside one of its checkouts, a project still means that checkout.
-fn meant_target(records: &Records, named: Option<&Target>) -> Option<Target> {
+fn meant_target(records: &Records, named: Option<&NamedProject>) -> Option<NamedProject> {
     let here = records.target_at(&records.folder);
     let (Some(named), Some(here)) = (named, &here) else { return named.cloned().or(here) };
     let mut projects = records.projects();

@@ -14,7 +14,7 @@ use crate::command_line::Syntax;
 use crate::event::details::Ending;
 use crate::paths;
 use crate::project::Naming;
-use crate::query::sessions::{self, Standing, State};
+use crate::query::sessions::{self, SessionState, Standing};
 use crate::query::turns::Life;
 use crate::text::is_invisible;
 
@@ -31,7 +31,7 @@ pub struct Sessions {
 pub struct Listed {
     pub id: String,
     pub agent: Option<String>,
-    pub state: State,
+    pub state: SessionState,
     pub project: Option<String>,
     pub worktree: Option<String>,
     pub branch: Option<String>,
@@ -75,7 +75,7 @@ impl Listed {
     /// Its agent, and why it is not done.
     pub fn news(&self, voice: &Voice) -> String {
         let words = match (self.state, self.ended) {
-            (State::Waiting, _) => "waits for the user",
+            (SessionState::Waiting, _) => "waits for the user",
             (_, Some(Ending::Answered)) => "left to-dos or a failing check",
             (_, ended) => super::brief::ending_words(ended, self.life),
         };
@@ -89,10 +89,10 @@ impl Listed {
 
     fn text(&self, voice: &Voice, page: &Page) -> String {
         let style = match self.state {
-            State::Working => GOOD,
-            State::Waiting => NOTABLE,
-            State::Unfinished => BAD,
-            State::Done => QUIET,
+            SessionState::Working => GOOD,
+            SessionState::Waiting => NOTABLE,
+            SessionState::Unfinished => BAD,
+            SessionState::Done => QUIET,
         };
         let mut text =
             format!("{} {}", page.paint(style, self.state.name()), agent_name(voice, self.agent.as_deref()));

@@ -13,7 +13,7 @@ use super::page::{BAD, Cell, GOOD, NOTABLE, PLAIN, Page, QUIET};
 use super::{Records, Report, Voice, when};
 use crate::event::Event;
 use crate::query::{Filter, overview};
-use crate::store::liveness::{Health, State, daemon_status};
+use crate::store::liveness::{Health, SourceState, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
 use crate::text::count;
 use crate::{paths, recorder};
@@ -67,7 +67,7 @@ impl Report for Status {
         let mut sources = daemon.map(|daemon| daemon.sources).unwrap_or_default();
         if records.history().wall.is_up() {
             // What has gone wrong is told with the folder or the setting, which may be another customer's.
-            let failing = sources.values_mut().filter(|health| health.state == State::Failing);
+            let failing = sources.values_mut().filter(|health| health.state == SourceState::Failing);
             for detail in failing.map(|health| &mut health.detail).chain(&mut warnings) {
                 *detail = "`office-recorder status` in a terminal has the details".to_owned();
             }
@@ -139,9 +139,9 @@ impl Status {
 
 fn source_row(voice: &Voice, name: &str, health: &Health) -> [Cell; 2] {
     let (style, prefix) = match health.state {
-        State::Ok => (PLAIN, ""),
-        State::Off => (QUIET, "off: "),
-        State::Failing => (BAD, "failing: "),
+        SourceState::Ok => (PLAIN, ""),
+        SourceState::Off => (QUIET, "off: "),
+        SourceState::Failing => (BAD, "failing: "),
     };
     row(
         &voice.show(name, LABEL_BYTES),

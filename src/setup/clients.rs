@@ -7,8 +7,8 @@ use super::draft::Draft;
 use super::hooks;
 use super::invocation::Invocation;
 use super::json::Json;
-use super::server::{AllowRule, Server, TrustedServer};
-use super::step::{Addition, Part, State, Step, Target};
+use super::server::{AllowRule, ServerEntry, TrustedServer};
+use super::step::{Addition, SetupPart, SetupStep, StepState, StepTarget};
 use super::toml::Toml;
 use crate::clients::{self, Client, Edition, ListFormat, Permission, ServerList};
 
@@ -25,13 +25,13 @@ pub fn common_snippet(run: &Invocation) -> Result<String> {
 }
 
 /// The servers and hooks of the installed clients.
-pub(super) fn installed_steps(run: &Invocation, named: &[String]) -> Result<Vec<Step>> {
+pub(super) fn installed_steps(run: &Invocation, named: &[String]) -> Result<Vec<SetupStep>> {
     let mut steps = Vec::new();
     for (client, edition) in installed(named) {
         let mut servers = Vec::new();
         for list in edition.lists {
             let step = server_step(client, list, run)?;
-            let lacks_entry = !step.state().is_ok_and(|state| state != State::Absent);
+            let lacks_entry = !step.state().is_ok_and(|state| state != StepState::Absent);
             let lacks_file = !list.0.path()?.exists();
             servers.push(((lacks_entry, lacks_file), step));
         }
@@ -44,12 +44,12 @@ pub(super) fn installed_steps(run: &Invocation, named: &[String]) -> Result<Vec<
 }
 
 /// The steps that let the installed clients call our tools without asking.
-pub fn permission_steps(run: &Invocation, named: &[String]) -> Result<Vec<Step>> {
+pub fn permission_steps(run: &Invocation, named: &[String]) -> Result<Vec<SetupStep>> {
     installed(named).into_iter().filter_map(|(client, _)| permission_step(client, run).transpose()).collect()
 }
 
 /// A step for every file that could hold something of ours.
-pub(super) fn all_steps(run: &Invocation, named: &[String]) -> Result<Vec<Step>> {
+pub(super) fn all_steps(run: &Invocation, named: &[String]) -> Result<Vec<SetupStep>> {
     let mut steps = Vec::new();
     for client in Client::among(named) {
         for list in client.editions.iter().flat_map(|edition| edition.lists) {
@@ -83,33 +83,41 @@ fn is_installed(edition: &Edition) -> bool {
 }
 
 /// Two clients may read one list.
-fn add_once(steps: &mut Vec<Step>, server: Step) {
-    if !steps.iter().any(|step| step.part == Part::Server && step.place() == server.place()) {
+fn add_once(steps: &mut Vec<SetupStep>, server: SetupStep) {
+    if !steps.iter().any(|step| step.part == SetupPart::Server && step.place() == server.place()) {
         steps.push(server);
     }
 }
 
-fn server_step(client: &Client, ServerList(file, format): &ServerList, run: &Invocation) -> Result<Step> {
-    Ok(Step::new(Part::Server, client.name, Target::File(file.path()?, Box::new(server(*format, run)))))
+fn server_step(
+    client: &Client,
+    ServerList(file, format): &ServerList,
+    run: &Invocation,
+) -> Result<SetupStep> {
+    Ok(SetupStep::new(
+        SetupPart::Server,
+        client.name,
+        StepTarget::File(file.path()?, Box::new(server(*format, run))),
+    ))
 }
 
-fn permission_step(client: &Client, run: &Invocation) -> Result<Option<Step>> {
+fn permission_step(client: &Client, run: &Invocation) -> Result<Option<SetupStep>> {
     let ServerList(servers, format) = client.editions[0].lists[0];
     let target = match client.permission {
         None => return Ok(None),
-        Some(Permission::Rule(file)) => Target::File(file.path()?, Box::new(AllowRule)),
-        Some(Permission::Fields(fields)) => Target::File(
+        Some(Permission::Rule(file)) => StepTarget::File(file.path()?, Box::new(AllowRule)),
+        Some(Permission::Fields(fields)) => StepTarget::File(
             servers.path()?,
             Box::new(TrustedServer { server: server(format, run), fields: fields() }),
         ),
     };
-    Ok(Some(Step::new(Part::Tools, client.name, target)))
+    Ok(Some(SetupStep::new(SetupPart::Tools, client.name, target)))
 }
 
-fn server(format: ListFormat, run: &Invocation) -> Server {
+fn server(format: ListFormat, run: &Invocation) -> ServerEntry {
     let program = run.program.clone();
     let arguments = run.arguments(&["mcp"]);
-    let in_json = |list, fields| Server { language: &Json, list, fields };
+    let in_json = |list, fields| ServerEntry { language: &Json, list, fields };
     let plain = json!({ "command": program, "args": arguments });
     match format {
         ListFormat::Plain(list) => in_json(list, plain),
@@ -119,6 +127,6 @@ fn server(format: ListFormat, run: &Invocation) -> Server {
         ListFormat::Local(list) => {
             in_json(list, json!({ "type": "local", "command": ([vec![program], arguments].concat()) }))
         }
-        ListFormat::Toml(list) => Server { language: &Toml, list, fields: plain },
+        ListFormat::Toml(list) => ServerEntry { language: &Toml, list, fields: plain },
     }
 }

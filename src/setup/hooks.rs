@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Language};
 use super::invocation::{DATA_FLAG, Invocation, Syntax};
 use super::json::{END, Json};
-use super::step::{Addition, Part, Step, Target};
+use super::step::{Addition, SetupPart, SetupStep, StepTarget};
 use crate::clients::{Client, HookCommand, HookFile, Review};
 
 /// `None` for a client whose turns are not recorded.
-pub fn step(client: &Client, run: &Invocation) -> Result<Option<Step>> {
+pub fn step(client: &Client, run: &Invocation) -> Result<Option<SetupStep>> {
     let Some(hooks) = &client.hooks else { return Ok(None) };
     let verb = ["hook", client.name];
     let command = HookCommand {
@@ -20,19 +20,19 @@ pub fn step(client: &Client, run: &Invocation) -> Result<Option<Step>> {
         guarded: run.guarded_command_line(&verb),
     };
     let target = match hooks.form {
-        HookFile::Own(text) => Target::whole_file(hooks.file.path()?, text(&command), DATA_FLAG),
+        HookFile::Own(text) => StepTarget::whole_file(hooks.file.path()?, text(&command), DATA_FLAG),
         HookFile::Shared { events, has_groups, handler } => {
             let handlers = events.iter().map(|&event| (event, handler(&command, event))).collect();
             let ours = Handlers { client: client.name, has_groups, handlers };
-            Target::File(hooks.file.path()?, Box::new(ours))
+            StepTarget::File(hooks.file.path()?, Box::new(ours))
         }
     };
-    Ok(Some(Step::new(Part::Hooks, client.name, target)))
+    Ok(Some(SetupStep::new(SetupPart::Hooks, client.name, target)))
 }
 
 /// What the user must do before the hooks of this step run.
-pub fn review(step: &Step) -> Option<&'static Review> {
-    if step.part != Part::Hooks {
+pub fn review(step: &SetupStep) -> Option<&'static Review> {
+    if step.part != SetupPart::Hooks {
         return None;
     }
     Client::named(step.owner)?.hooks.as_ref()?.review.as_ref()
@@ -46,14 +46,14 @@ struct Handlers {
 }
 
 /// One of our handlers in a file.
-struct Found {
+struct InstalledHandler {
     place: Vec<String>,
     handler: Value,
     /// Whether its group has no other handler.
     is_alone: bool,
 }
 
-impl Found {
+impl InstalledHandler {
     fn place(&self) -> Vec<&str> {
         self.place.iter().map(String::as_str).collect()
     }
@@ -69,15 +69,15 @@ impl Found {
 
 impl Handlers {
     /// Our handlers of one event.
-    fn find(&self, text: &str, event: &str) -> Result<Vec<Found>> {
+    fn find(&self, text: &str, event: &str) -> Result<Vec<InstalledHandler>> {
         let items = Json.get(text, &["hooks", event])?.unwrap_or_default();
         let mut found = Vec::new();
         for (number, item) in items.as_array().into_iter().flatten().enumerate() {
             let place = vec!["hooks".to_owned(), event.to_owned(), number.to_string()];
             if !self.has_groups {
-                found.push(Found { place, handler: item.clone(), is_alone: false });
+                found.push(InstalledHandler { place, handler: item.clone(), is_alone: false });
             } else if let Some(handlers) = item["hooks"].as_array() {
-                found.extend(handlers.iter().enumerate().map(|(index, handler)| Found {
+                found.extend(handlers.iter().enumerate().map(|(index, handler)| InstalledHandler {
                     place: [place.clone(), vec!["hooks".to_owned(), index.to_string()]].concat(),
                     handler: handler.clone(),
                     is_alone: handlers.len() == 1,
@@ -88,7 +88,7 @@ impl Handlers {
         Ok(found)
     }
 
-    fn find_all(&self, text: &str) -> Result<Vec<Found>> {
+    fn find_all(&self, text: &str) -> Result<Vec<InstalledHandler>> {
         let found: Result<Vec<_>> = self.handlers.iter().map(|(event, _)| self.find(text, event)).collect();
         Ok(found?.into_iter().flatten().collect())
     }
@@ -151,7 +151,7 @@ impl Addition for Handlers {
 
     fn is_outdated(&self, text: &str, run: &Invocation) -> bool {
         let plain = run.command_line(&["hook", self.client], Syntax::NATIVE);
-        let leads_here = |Found { handler, .. }: &Found| {
+        let leads_here = |InstalledHandler { handler, .. }: &InstalledHandler| {
             handler["command"] == plain
                 || ["command", "args"].iter().all(|key| handler[key] == self.command()[key])
         };

@@ -8,7 +8,7 @@ use anyhow::Result;
 #[cfg(unix)]
 use super::invocation::DATA_FLAG;
 use super::invocation::{Invocation, Syntax};
-use super::step::{Part, Step, Target};
+use super::step::{SetupPart, SetupStep, StepTarget};
 #[cfg(unix)]
 use crate::paths::Base;
 
@@ -24,8 +24,12 @@ const UNIT: &str = "systemd/user/office-recorder.service";
 const LAUNCHD_FOLDERS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 
 #[cfg(windows)]
-pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
-    Ok(vec![Step::new(Part::Login, "Run key", Target::RunKey(run_key_command(run, launcher(run))))])
+pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
+    Ok(vec![SetupStep::new(
+        SetupPart::Login,
+        "Run key",
+        StepTarget::RunKey(run_key_command(run, launcher(run))),
+    )])
 }
 
 /// Version 0.3 had a whole daemon under this name, and Cargo leaves it there if it builds no launcher.
@@ -44,12 +48,12 @@ fn run_key_command(run: &Invocation, launcher: Option<Invocation>) -> String {
 }
 
 #[cfg(unix)]
-pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
+pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
     if cfg!(target_os = "macos") {
         let file = Base::Home.join("Library/LaunchAgents/office-recorder.plist")?;
         let tools: Vec<_> = which::which("git").into_iter().collect();
-        let target = Target::whole_file(file, launch_agent(run, &tools), DATA_FLAG);
-        return Ok(vec![Step::new(Part::Login, "launchd", target)]);
+        let target = StepTarget::whole_file(file, launch_agent(run, &tools), DATA_FLAG);
+        return Ok(vec![SetupStep::new(SetupPart::Login, "launchd", target)]);
     }
     let (entry, unit) = (Base::XDG.join(ENTRY)?, Base::XDG.join(UNIT)?);
     // The link that `systemctl --user enable` would make.
@@ -63,13 +67,16 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
     };
     let use_unit = !use_entry && (has_systemd() || unit.exists());
     let entry_file =
-        Target::whole_file(entry, desktop_entry(run), "Comment=Keeps a local record of your work");
-    let unit_file =
-        Target::whole_file(unit.clone(), systemd_unit(run), "StartLimitIntervalSec=120\nStartLimitBurst=3");
+        StepTarget::whole_file(entry, desktop_entry(run), "Comment=Keeps a local record of your work");
+    let unit_file = StepTarget::whole_file(
+        unit.clone(),
+        systemd_unit(run),
+        "StartLimitIntervalSec=120\nStartLimitBurst=3",
+    );
     Ok(vec![
-        Step::new(Part::Login, "autostart", entry_file).only_if(use_entry),
-        Step::new(Part::Login, "systemd", unit_file).only_if(use_unit),
-        Step::new(Part::Login, "systemd", Target::Link(link, unit)).only_if(use_unit),
+        SetupStep::new(SetupPart::Login, "autostart", entry_file).only_if(use_entry),
+        SetupStep::new(SetupPart::Login, "systemd", unit_file).only_if(use_unit),
+        SetupStep::new(SetupPart::Login, "systemd", StepTarget::Link(link, unit)).only_if(use_unit),
     ])
 }
 

@@ -1,6 +1,6 @@
 //! Wiring the recorder into clients, shells and the login, and checking that it works.
 //!
-//! Each piece of wiring is a [`Step`]: one place, and an edit that puts our entry there or takes it out.
+//! Each piece of wiring is a [`SetupStep`]: one place, and an edit that puts our entry there or takes it out.
 //! `setup`, `setup --remove` and `doctor` all work from the same steps, so they cannot disagree.
 
 pub mod clients;
@@ -25,8 +25,8 @@ use anyhow::{Result, ensure};
 
 pub use self::invocation::{Invocation, Syntax};
 pub use self::journal::Journal;
-use self::step::Target;
-pub use self::step::{Part, State, Step};
+use self::step::StepTarget;
+pub use self::step::{SetupPart, SetupStep, StepState};
 use crate::config::Config;
 use crate::paths;
 
@@ -34,7 +34,7 @@ use crate::paths;
 pub const SERVER: &str = "office-history";
 
 /// The steps that set up what is installed, or only the named clients.
-pub fn installation(run: &Invocation, named: &[String]) -> Result<Vec<Step>> {
+pub fn installation(run: &Invocation, named: &[String]) -> Result<Vec<SetupStep>> {
     let mut steps = clients::installed_steps(run, named)?;
     if named.is_empty() {
         steps.extend(shells::steps(run)?);
@@ -44,22 +44,26 @@ pub fn installation(run: &Invocation, named: &[String]) -> Result<Vec<Step>> {
 }
 
 /// The steps that take our entries out of every place they can be, or only out of the named clients.
-pub fn removal(run: &Invocation, named: &[String]) -> Result<Vec<Step>> {
+pub fn removal(run: &Invocation, named: &[String]) -> Result<Vec<SetupStep>> {
     let mut steps = clients::all_steps(run, named)?;
     if named.is_empty() {
         steps.extend(shells::steps(run)?);
         steps.extend(login::steps(run)?);
         let extension = crate::sources::window::gnome_extension::folder()?;
-        steps.push(Step::new(Part::Extension, "GNOME Shell", Target::GnomeExtension(extension)));
+        steps.push(SetupStep::new(
+            SetupPart::Extension,
+            "GNOME Shell",
+            StepTarget::GnomeExtension(extension),
+        ));
     }
     Ok(steps.into_iter().map(|step| step.only_if(false)).collect())
 }
 
 /// The step that makes `folder` the one with the daily notes.
-pub fn daily_note(config: &Config, folder: &Path) -> Result<Step> {
+pub fn daily_note(config: &Config, folder: &Path) -> Result<SetupStep> {
     let folder = paths::absolute(folder);
     ensure!(folder.is_dir(), "{} is not a folder", paths::display(&folder));
-    Ok(Step::new(Part::Notes, "folder", Target::NotesFolder(Box::new(config.clone()), folder)))
+    Ok(SetupStep::new(SetupPart::Notes, "folder", StepTarget::NotesFolder(Box::new(config.clone()), folder)))
 }
 
 /// Says so if nothing will start the daemon at the next login.
@@ -71,10 +75,10 @@ pub fn login_warning(run: &Invocation) -> Option<String> {
 }
 
 /// What the user still has to do after these steps.
-pub fn advice(run: &Invocation, done: &[&Step]) -> Vec<String> {
+pub fn advice(run: &Invocation, done: &[&SetupStep]) -> Vec<String> {
     let has = |part| done.iter().any(|step| step.part == part && step.is_wanted());
     let mut advice = Vec::new();
-    if has(Part::Server) || has(Part::Hooks) {
+    if has(SetupPart::Server) || has(SetupPart::Hooks) {
         advice.push("Restart your assistant and ask it: where did I leave off?".to_owned());
     }
     for review in done.iter().filter(|step| step.is_wanted()).filter_map(|step| hooks::review(step)) {
@@ -83,10 +87,10 @@ pub fn advice(run: &Invocation, done: &[&Step]) -> Vec<String> {
             review.title
         ));
     }
-    if has(Part::Shell) {
+    if has(SetupPart::Shell) {
         advice.push("Commands are recorded from the next terminal that you open.".to_owned());
     }
-    if has(Part::Login) {
+    if has(SetupPart::Login) {
         advice.extend(login::advice(run));
     }
     advice

@@ -11,14 +11,14 @@ use super::invocation::DATA_FLAG;
 use super::json::{END, Json};
 use super::step::Addition;
 
-pub struct Server {
+pub struct ServerEntry {
     pub language: &'static dyn Language,
     /// The top-level key that lists servers.
     pub list: &'static str,
     pub fields: Value,
 }
 
-impl Server {
+impl ServerEntry {
     fn place(&self) -> [&'static str; 2] {
         [self.list, SERVER]
     }
@@ -40,7 +40,7 @@ fn is_from_setup(entry: &Value) -> bool {
     matches!(words(entry)[..], [program, "mcp", DATA_FLAG, ..] if Path::new(program).is_absolute())
 }
 
-impl Addition for Server {
+impl Addition for ServerEntry {
     fn put(&self, draft: &mut Draft) -> Result<()> {
         match self.entry(&draft.text)? {
             Some(entry) => {
@@ -70,7 +70,7 @@ impl Addition for Server {
 
 /// Leave that is given by fields of the server's entry, as in Gemini CLI and Codex.
 pub struct TrustedServer {
-    pub server: Server,
+    pub server: ServerEntry,
     pub fields: Value,
 }
 

@@ -7,14 +7,14 @@ use anyhow::Result;
 
 use super::draft::Draft;
 use super::invocation::{Invocation, Syntax};
-use super::step::{Addition, Part, Step, Target};
+use super::step::{Addition, SetupPart, SetupStep, StepTarget};
 use crate::paths::Base;
 
 /// Ends the line that we wrote. It is a comment in all four shells.
 const MARK: &str = "# added by office-recorder setup";
 
 /// A step for the login shell, and for each other shell that has a start-up file.
-pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
+pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
     let login_shell = crate::command_line::program_name(&std::env::var("SHELL").unwrap_or_default());
     let is_login_shell = |program: &str| login_shell == program;
     let fish = Base::XDG.join("fish/config.fish")?;
@@ -29,8 +29,13 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<Step>> {
         files.push(("powershell", folder.join("Microsoft.PowerShell_profile.ps1"), uses_pwsh && index == 0));
     }
     let used = files.into_iter().filter(|(_, file, is_used)| *is_used || file.exists());
-    let step =
-        |(shell, file, _)| Step::new(Part::Shell, shell, Target::File(file, Box::new(Line::new(shell, run))));
+    let step = |(shell, file, _)| {
+        SetupStep::new(
+            SetupPart::Shell,
+            shell,
+            StepTarget::File(file, Box::new(StartupLine::new(shell, run))),
+        )
+    };
     Ok(used.map(step).collect())
 }
 
@@ -53,9 +58,9 @@ fn powershell_folders() -> Result<Vec<PathBuf>> {
     Ok(vec![documents.join("PowerShell"), documents.join("WindowsPowerShell")])
 }
 
-struct Line(String);
+struct StartupLine(String);
 
-impl Line {
+impl StartupLine {
     /// The test keeps a shell quiet after the program has been uninstalled.
     fn new(shell: &str, run: &Invocation) -> Self {
         let syntax = match shell {
@@ -88,7 +93,7 @@ fn our_line(text: &str) -> Option<Range<usize>> {
     None
 }
 
-impl Addition for Line {
+impl Addition for StartupLine {
     fn put(&self, draft: &mut Draft) -> Result<()> {
         let is_users_own =
             |line: &str| line.split('#').next().is_some_and(|code| code.contains("office-recorder init"));

@@ -15,7 +15,7 @@ use crate::sources::window::gnome_extension;
 
 /// What the user can take or decline as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Part {
+pub enum SetupPart {
     /// The MCP server's entry in each client
     Server,
     /// The hooks that record agents' turns and brief a new session
@@ -36,7 +36,7 @@ pub enum Part {
     Extension,
 }
 
-impl Part {
+impl SetupPart {
     pub fn title(self) -> &'static str {
         match self {
             Self::Server => "MCP server",
@@ -106,7 +106,7 @@ impl Addition for WholeFile {
     }
 }
 
-pub enum Target {
+pub enum StepTarget {
     File(PathBuf, Box<dyn Addition>),
     /// `worklog.dir` in our own settings.
     NotesFolder(Box<Config>, PathBuf),
@@ -120,32 +120,32 @@ pub enum Target {
     RunKey(String),
 }
 
-impl Target {
+impl StepTarget {
     pub(super) fn whole_file(path: PathBuf, text: String, sign: &'static str) -> Self {
         Self::File(path, Box::new(WholeFile { text, sign }))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum State {
+pub enum StepState {
     Absent,
     Current,
     /// Ours is there, but not as this installation would write it.
     Different,
 }
 
-pub struct Step {
-    pub part: Part,
+pub struct SetupStep {
+    pub part: SetupPart,
     /// The client, shell or start-up mechanism.
     pub owner: &'static str,
-    target: Target,
+    target: StepTarget,
     wanted: bool,
     /// The folders that show its client to be installed. They stay unless `setup` is known to have made them.
     client_folders: Vec<PathBuf>,
 }
 
-impl Step {
-    pub(super) fn new(part: Part, owner: &'static str, target: Target) -> Self {
+impl SetupStep {
+    pub(super) fn new(part: SetupPart, owner: &'static str, target: StepTarget) -> Self {
         Self { part, owner, target, wanted: true, client_folders: Vec::new() }
     }
 
@@ -164,43 +164,44 @@ impl Step {
 
     pub fn place(&self) -> String {
         match &self.target {
-            Target::File(path, _) | Target::NotesFolder(_, path) | Target::GnomeExtension(path) => {
-                paths::display(path)
-            }
+            StepTarget::File(path, _)
+            | StepTarget::NotesFolder(_, path)
+            | StepTarget::GnomeExtension(path) => paths::display(path),
             #[cfg(unix)]
-            Target::Link(path, _) => paths::display(path),
+            StepTarget::Link(path, _) => paths::display(path),
             #[cfg(windows)]
-            Target::RunKey(_) => format!(r"HKCU\{}", super::registry::RUN),
+            StepTarget::RunKey(_) => format!(r"HKCU\{}", super::registry::RUN),
         }
     }
 
-    pub fn state(&self) -> Result<State> {
-        fn compare<T: PartialEq>(found: Option<T>, ours: &T) -> State {
-            found
-                .map_or(State::Absent, |found| if found == *ours { State::Current } else { State::Different })
+    pub fn state(&self) -> Result<StepState> {
+        fn compare<T: PartialEq>(found: Option<T>, ours: &T) -> StepState {
+            found.map_or(StepState::Absent, |found| {
+                if found == *ours { StepState::Current } else { StepState::Different }
+            })
         }
         Ok(match &self.target {
-            Target::File(path, addition) => {
+            StepTarget::File(path, addition) => {
                 let text = UserFile::read(path)?.text;
                 let mut draft = Draft::of(&text);
                 addition.put(&mut draft)?;
                 if draft.text == text {
-                    State::Current
+                    StepState::Current
                 } else if addition.is_in(&text)? {
-                    State::Different
+                    StepState::Different
                 } else {
-                    State::Absent
+                    StepState::Absent
                 }
             }
-            Target::NotesFolder(config, folder) => compare(config.settings.worklog.dir.clone(), folder),
-            Target::GnomeExtension(folder) if folder.exists() => State::Current,
-            Target::GnomeExtension(_) => State::Absent,
+            StepTarget::NotesFolder(config, folder) => compare(config.settings.worklog.dir.clone(), folder),
+            StepTarget::GnomeExtension(folder) if folder.exists() => StepState::Current,
+            StepTarget::GnomeExtension(_) => StepState::Absent,
             #[cfg(unix)]
-            Target::Link(path, _) if path.is_symlink() => State::Current,
+            StepTarget::Link(path, _) if path.is_symlink() => StepState::Current,
             #[cfg(unix)]
-            Target::Link(..) => State::Absent,
+            StepTarget::Link(..) => StepState::Absent,
             #[cfg(windows)]
-            Target::RunKey(command) => compare(super::registry::run_command()?, command),
+            StepTarget::RunKey(command) => compare(super::registry::run_command()?, command),
         })
     }
 
@@ -208,9 +209,9 @@ impl Step {
     pub fn change(&self, journal: &Journal) -> Result<Option<&'static str>> {
         let verb = if self.wanted {
             match self.state()? {
-                State::Absent => "add",
-                State::Different => "update",
-                State::Current => return Ok(None),
+                StepState::Absent => "add",
+                StepState::Different => "update",
+                StepState::Current => return Ok(None),
             }
         } else {
             match self.has_ours(journal) {
@@ -220,7 +221,7 @@ impl Step {
                 _ => return Ok(None),
             }
         };
-        if let Target::File(path, _) = &self.target {
+        if let StepTarget::File(path, _) = &self.target {
             UserFile::read(path)?.check_writable()?;
         }
         Ok(Some(verb))
@@ -228,22 +229,22 @@ impl Step {
 
     fn has_ours(&self, journal: &Journal) -> Result<bool> {
         Ok(match &self.target {
-            Target::File(path, addition) => {
+            StepTarget::File(path, addition) => {
                 let text = UserFile::read(path)?.text;
                 let mut draft = journal.draft(path, &text);
                 addition.take_out(&mut draft)?;
                 draft.text != text
             }
             #[cfg(unix)]
-            Target::Link(path, to) if path.is_symlink() && !journal.has_made(path) => {
+            StepTarget::Link(path, to) if path.is_symlink() && !journal.has_made(path) => {
                 journal.draft(to, &UserFile::read(to)?.text).original.is_guessed
             }
-            _ => self.state()? != State::Absent,
+            _ => self.state()? != StepState::Absent,
         })
     }
 
     fn mentions_us(&self) -> bool {
-        let Target::File(path, _) = &self.target else { return true };
+        let StepTarget::File(path, _) = &self.target else { return true };
         let mentions = |bytes: Vec<u8>| memchr::memmem::find(&bytes, b"office-").is_some();
         path.is_file() && std::fs::read(path).map_or(true, mentions)
     }
@@ -251,7 +252,7 @@ impl Step {
     /// Reads the file afresh: its client may have saved it while the user was being asked.
     pub fn apply(&self, journal: &mut Journal) -> Result<()> {
         match &self.target {
-            Target::File(path, addition) if self.wanted => {
+            StepTarget::File(path, addition) if self.wanted => {
                 let file = UserFile::read(path)?;
                 let mut draft = journal.draft(path, &file.text);
                 addition.put(&mut draft)?;
@@ -261,7 +262,7 @@ impl Step {
                 journal.save()?;
                 file.write(&draft.text)
             }
-            Target::File(path, addition) => {
+            StepTarget::File(path, addition) => {
                 let file = UserFile::read(path)?;
                 let mut draft = journal.draft(path, &file.text);
                 addition.take_out(&mut draft)?;
@@ -277,19 +278,21 @@ impl Step {
                     journal.save_if_kept()
                 }
             }
-            Target::NotesFolder(config, folder) => config.save(&["worklog", "dir"], folder.to_string_lossy()),
-            Target::GnomeExtension(_) => gnome_extension::remove(),
+            StepTarget::NotesFolder(config, folder) => {
+                config.save(&["worklog", "dir"], folder.to_string_lossy())
+            }
+            StepTarget::GnomeExtension(_) => gnome_extension::remove(),
             #[cfg(unix)]
-            Target::Link(path, to) if self.wanted => {
+            StepTarget::Link(path, to) if self.wanted => {
                 journal.will_make(path);
                 journal.save()?;
                 path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
                 Ok(std::os::unix::fs::symlink(to, path)?)
             }
             #[cfg(unix)]
-            Target::Link(path, _) => self.delete(path, !journal.has_made(path), journal),
+            StepTarget::Link(path, _) => self.delete(path, !journal.has_made(path), journal),
             #[cfg(windows)]
-            Target::RunKey(command) => super::registry::set_run_command(self.wanted.then_some(command)),
+            StepTarget::RunKey(command) => super::registry::set_run_command(self.wanted.then_some(command)),
         }
     }
 
@@ -309,27 +312,27 @@ impl Step {
     /// What to paste there by hand.
     pub fn snippet(&self) -> Result<String> {
         Ok(match &self.target {
-            Target::File(_, addition) => {
+            StepTarget::File(_, addition) => {
                 let mut draft = Draft::default();
                 addition.put(&mut draft)?;
                 draft.text
             }
-            Target::NotesFolder(..) | Target::GnomeExtension(_) => String::new(),
+            StepTarget::NotesFolder(..) | StepTarget::GnomeExtension(_) => String::new(),
             #[cfg(unix)]
-            Target::Link(_, to) => format!("# a symbolic link to {}\n", to.display()),
+            StepTarget::Link(_, to) => format!("# a symbolic link to {}\n", to.display()),
             #[cfg(windows)]
-            Target::RunKey(command) => format!("{command}\n"),
+            StepTarget::RunKey(command) => format!("{command}\n"),
         })
     }
 
     pub fn is_outdated(&self, run: &Invocation) -> bool {
-        let Target::File(path, addition) = &self.target else { return false };
+        let StepTarget::File(path, addition) = &self.target else { return false };
         UserFile::read(path).is_ok_and(|file| addition.is_outdated(&file.text, run))
     }
 
     /// The program that is registered there now, if that can be told.
     pub fn registered_program(&self) -> Option<String> {
-        let Target::File(path, addition) = &self.target else { return None };
+        let StepTarget::File(path, addition) = &self.target else { return None };
         addition.program(&UserFile::read(path).ok()?.text)
     }
 }

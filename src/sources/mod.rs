@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use crate::event::{Change, Event};
-pub use crate::store::liveness::{Health, State};
+pub use crate::store::liveness::{Health, SourceState};
 
 /// What a watching source tells the daemon.
 #[derive(Debug)]

@@ -45,14 +45,14 @@ impl DaemonStatus {
 /// How a watching source is doing, as `status` shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Health {
-    pub state: State,
+    pub state: SourceState,
     /// What it watches and how, or what is wrong and how to fix it.
     pub detail: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum SourceState {
     Ok,
     /// Nothing to watch here, such as windows on a machine with no display. Not a fault.
     Off,
@@ -62,15 +62,15 @@ pub enum State {
 
 impl Health {
     pub fn ok(detail: impl Into<String>) -> Self {
-        Self { state: State::Ok, detail: detail.into() }
+        Self { state: SourceState::Ok, detail: detail.into() }
     }
 
     pub fn off(detail: impl Into<String>) -> Self {
-        Self { state: State::Off, detail: detail.into() }
+        Self { state: SourceState::Off, detail: detail.into() }
     }
 
     pub fn failing(detail: impl Into<String>) -> Self {
-        Self { state: State::Failing, detail: detail.into() }
+        Self { state: SourceState::Failing, detail: detail.into() }
     }
 }
 

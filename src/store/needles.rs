@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 
 use super::day::day_of;
 use super::digest::searchable::{self, may_be_prefix};
-use super::digest::{Among, Section};
+use super::digest::{Among, DigestSection};
 use super::labels::Labels;
 use super::reader::SegmentReader;
 use super::segment::Segment;
@@ -20,13 +20,13 @@ const LARGEST_OFFSET: SignedDuration = SignedDuration::from_hours(26);
 #[derive(Clone)]
 pub struct Needle {
     text: String,
-    scope: Scope,
+    scope: NeedleField,
     finder: Finder<'static>,
 }
 
 /// Where in an event a needle may be.
 #[derive(Clone, Copy, PartialEq)]
-enum Scope {
+enum NeedleField {
     /// In a value or, if it is long enough, at the start of the id or the timestamp.
     Anywhere,
     Value,
@@ -46,31 +46,32 @@ struct FoldedStrings {
 }
 
 impl Needle {
-    fn new(folded: &str, scope: Scope) -> Self {
+    fn new(folded: &str, scope: NeedleField) -> Self {
         Self { text: folded.to_owned(), scope, finder: Finder::new(folded).into_owned() }
     }
 
     pub fn word(folded: &str) -> Self {
-        Self::new(folded, if may_be_prefix(folded) { Scope::Anywhere } else { Scope::Value })
+        Self::new(folded, if may_be_prefix(folded) { NeedleField::Anywhere } else { NeedleField::Value })
     }
 
     /// Its words are set apart by one space.
     pub fn phrase(folded: &str) -> Self {
-        Self::new(folded, Scope::Value)
+        Self::new(folded, NeedleField::Value)
     }
 
     /// A metadata key, or the same letters in a value that quotes some JSON.
     pub fn key(folded: &str) -> Self {
-        Self::new(folded, Scope::KeyOrValue)
+        Self::new(folded, NeedleField::KeyOrValue)
     }
 
     pub fn id(folded: &str) -> Self {
-        Self::new(folded, Scope::Id)
+        Self::new(folded, NeedleField::Id)
     }
 
     /// Whether it begins like a date of the segment. A digest has no timestamps as text, and so cannot narrow by it.
     fn may_start_timestamp(&self, segment: &Segment) -> bool {
-        if self.scope != Scope::Anywhere || !self.text.starts_with(|first: char| first.is_ascii_digit()) {
+        if self.scope != NeedleField::Anywhere || !self.text.starts_with(|first: char| first.is_ascii_digit())
+        {
             return false;
         }
         let date_of = |millis, offset| {
@@ -89,10 +90,10 @@ impl Needle {
     /// False only if the strings of those events do not hold it.
     fn may_be_in_strings(&self, reader: &mut SegmentReader, among: Among) -> Result<bool> {
         let among = match self.scope {
-            Scope::Id => return Ok(false),
+            NeedleField::Id => return Ok(false),
             // The text of notes and commits is without the names of their fields.
-            Scope::KeyOrValue => Among::All,
-            Scope::Anywhere | Scope::Value => among,
+            NeedleField::KeyOrValue => Among::All,
+            NeedleField::Anywhere | NeedleField::Value => among,
         };
         let grams = reader.grams()?;
         Ok(self.text.split(' ').all(|word| grams.may_contain(word.as_bytes(), among)))
@@ -101,18 +102,21 @@ impl Needle {
     /// The rows whose id may start with it.
     fn rows_by_id(&self, reader: &mut SegmentReader) -> Result<Vec<u32>> {
         let wanted = searchable::id_key(&self.text);
-        if !matches!(self.scope, Scope::Anywhere | Scope::Id) || !reader.grams()?.may_have_id(wanted) {
+        if !matches!(self.scope, NeedleField::Anywhere | NeedleField::Id)
+            || !reader.grams()?.may_have_id(wanted)
+        {
             return Ok(Vec::new());
         }
-        let keys = reader.column(Section::IdKeys)?;
+        let keys = reader.column(DigestSection::IdKeys)?;
         Ok((0..).zip(keys.iter()).filter(|&(_, &key)| key == wanted).map(|(row, _)| row).collect())
     }
 
     /// The columns that name the strings in which it may be. The labels' string is named by the head.
     fn columns(&self, reader: &mut SegmentReader) -> Result<Vec<Arc<Vec<u32>>>> {
-        let mut sections = vec![Section::Paths, Section::Texts, Section::Details, Section::Steps];
-        if self.scope == Scope::KeyOrValue {
-            sections.push(Section::Keys);
+        let mut sections =
+            vec![DigestSection::Paths, DigestSection::Texts, DigestSection::Details, DigestSection::Steps];
+        if self.scope == NeedleField::KeyOrValue {
+            sections.push(DigestSection::Keys);
         }
         sections.into_iter().map(|section| reader.column(section)).collect()
     }
@@ -164,7 +168,7 @@ impl Needles {
                 holding = strings.holding(needle);
             }
             if holding.contains(&true) {
-                let labels = reader.column(Section::Labels)?;
+                let labels = reader.column(DigestSection::Labels)?;
                 let columns = needle.columns(reader)?;
                 rows.retain(|&row| {
                     let of_labels = segment.head.label_sets[labels[row as usize] as usize].string;
@@ -189,7 +193,7 @@ impl Needles {
 
 impl FoldedStrings {
     fn read(reader: &mut SegmentReader) -> Result<Self> {
-        Ok(Self { bytes: reader.bytes(Section::Folded)?, ends: reader.column(Section::Ends)? })
+        Ok(Self { bytes: reader.bytes(DigestSection::Folded)?, ends: reader.column(DigestSection::Ends)? })
     }
 
     /// For each string, whether it holds the needle.

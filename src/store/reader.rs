@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::cache::{Sections, Stale};
-use super::digest::{self, Grams, SECTIONS, Section};
+use super::digest::{self, DigestSection, Grams, SECTIONS};
 use super::segment::{Row, Segment};
 use crate::event::{Event, Kind, MAX_LINE_BYTES, StepsLine};
 use crate::fs::{Stamp, read_at};
@@ -116,20 +116,20 @@ impl Segment {
 
 impl SegmentReader {
     pub fn rows(&mut self) -> Result<Rows> {
-        let times = self.column(Section::Times)?;
-        let labels = self.column(Section::Labels)?;
+        let times = self.column(DigestSection::Times)?;
+        let labels = self.column(DigestSection::Labels)?;
         Ok(Rows { segment: self.segment.clone(), times, labels })
     }
 
     pub fn keys_of(&mut self, field: Field) -> Result<FieldKeys> {
         let places = self.column(match field {
-            Field::Path => Section::Paths,
-            Field::Text => Section::Texts,
+            Field::Path => DigestSection::Paths,
+            Field::Text => DigestSection::Texts,
         })?;
         let keys = match self.string_keys.take() {
             Some(keys) => keys,
             None => {
-                let bytes = self.bytes(Section::StringKeys)?;
+                let bytes = self.bytes(DigestSection::StringKeys)?;
                 Arc::new(bytes.as_chunks().0.iter().map(|&key| u64::from_le_bytes(key)).collect())
             }
         };
@@ -139,13 +139,13 @@ impl SegmentReader {
 
     /// The event of the row with this number.
     pub fn event(&mut self, number: u32) -> Result<Event> {
-        let offset = self.column(Section::Offsets)?[number as usize];
+        let offset = self.column(DigestSection::Offsets)?[number as usize];
         let mut event = self.event_at(offset)?;
         if event.kind() == Kind::AgentTurn {
-            let rows = self.column(Section::StepRows)?;
+            let rows = self.column(DigestSection::StepRows)?;
             let lines = rows.partition_point(|&row| row < number)..rows.partition_point(|&row| row <= number);
             let mut steps = Vec::new();
-            for &offset in &self.column(Section::StepOffsets)?[lines] {
+            for &offset in &self.column(DigestSection::StepOffsets)?[lines] {
                 steps.extend(StepsLine::of(&self.event_at(offset)?).unwrap_or_default().steps);
             }
             event.add_steps(steps);
@@ -174,10 +174,10 @@ impl SegmentReader {
     }
 
     fn id_key(&mut self, row: &Row) -> Result<u32> {
-        Ok(self.column(Section::IdKeys)?[row.number as usize])
+        Ok(self.column(DigestSection::IdKeys)?[row.number as usize])
     }
 
-    pub(super) fn column(&mut self, section: Section) -> Result<Arc<Vec<u32>>> {
+    pub(super) fn column(&mut self, section: DigestSection) -> Result<Arc<Vec<u32>>> {
         if let Some(column) = &self.columns[section as usize] {
             return Ok(column.clone());
         }
@@ -191,11 +191,11 @@ impl SegmentReader {
         if let Some(kept) = self.segment.grams.get() {
             return Ok(kept.clone());
         }
-        let grams = Arc::new(Grams(self.bytes(Section::Grams)?));
+        let grams = Arc::new(Grams(self.bytes(DigestSection::Grams)?));
         Ok(self.segment.grams.get_or_init(|| grams).clone())
     }
 
-    pub(super) fn bytes(&mut self, section: Section) -> Result<Vec<u8>> {
+    pub(super) fn bytes(&mut self, section: DigestSection) -> Result<Vec<u8>> {
         let sections = self.rebuilt.as_ref().unwrap_or(&self.segment.sections);
         if let Ok(bytes) = sections.read(section as usize, &mut self.digest) {
             return Ok(bytes);

@@ -6,7 +6,7 @@ use super::visit::Visit;
 use crate::config::Config;
 use crate::report::when;
 
-use crate::store::liveness::{DaemonStatus, State, daemon_status};
+use crate::store::liveness::{DaemonStatus, SourceState, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,7 +118,7 @@ fn no_roots(visit: &Visit) -> Option<Concern> {
 }
 
 fn failing(daemon: Option<&DaemonStatus>) -> Option<Concern> {
-    let is_failing = daemon?.sources.values().any(|source| source.state == State::Failing);
+    let is_failing = daemon?.sources.values().any(|source| source.state == SourceState::Failing);
     let advice = html! { "A source is failing. " code { "office-recorder doctor" } " says how to mend it." };
     is_failing.then_some(Concern { tone: Severity::Bad, label: "Needs attention", advice })
 }

@@ -9,7 +9,7 @@ use super::link::Link;
 use super::visit::Visit;
 use crate::report::when;
 
-pub struct Page {
+pub struct HtmlPage {
     title: String,
     body: Markup,
     /// The day that stays in sight when the reader changes between day, week, month and year.
@@ -17,7 +17,7 @@ pub struct Page {
     pub status: StatusCode,
 }
 
-impl Page {
+impl HtmlPage {
     pub fn new(title: impl Into<String>, body: Markup) -> Self {
         Self { title: title.into(), body, date: None, status: StatusCode::OK }
     }
@@ -33,7 +33,7 @@ impl Page {
     }
 }
 
-pub fn document(visit: &Visit, name: &str, page: &Page) -> String {
+pub fn document(visit: &Visit, name: &str, page: &HtmlPage) -> String {
     let health = RecorderHealth::of(visit);
     let html = html! {
         (DOCTYPE)

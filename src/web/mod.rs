@@ -28,7 +28,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use self::corrections::{Correction, Corrections};
 use self::guard::{Admitted, Guard};
 use self::health::RecorderHealth;
-use self::layout::Page;
+use self::layout::HtmlPage;
 use self::views::timesheet;
 use self::visit::{Fields, Visit};
 use crate::config::{Config, Places, SettingsFile};
@@ -46,7 +46,7 @@ const STYLES: &str = concat!(
     include_str!("assets/styles/media.css"),
 );
 
-pub struct Server {
+pub struct WebServer {
     listener: TcpListener,
     site: Arc<Site>,
 }
@@ -63,7 +63,7 @@ struct CurrentSettings {
     answers: Arc<Answers>,
 }
 
-impl Server {
+impl WebServer {
     /// Listens on `port`, or on any free one if that is 0.
     pub fn bind(places: &Places, config: Config, port: u16) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
@@ -174,9 +174,9 @@ fn asset(name: &str) -> Option<Response> {
     Some(([(CONTENT_TYPE, media_type)], content).into_response())
 }
 
-fn page(visit: &Visit, name: &str, view: impl Fn() -> Result<Page>) -> Response {
+fn page(visit: &Visit, name: &str, view: impl Fn() -> Result<HtmlPage>) -> Response {
     let mut status = StatusCode::OK;
-    let mut render = |page: Page| {
+    let mut render = |page: HtmlPage| {
         status = page.status;
         layout::document(visit, name, &page)
     };

@@ -1,7 +1,37 @@
 //! The errors of compilers and linters.
 
-use super::errors::{ErrorLine, ErrorRule};
-use super::location;
+use std::fmt;
+
+use super::location::{self, Location};
+
+pub struct ErrorLine<'a> {
+    /// Where the message does not hold it.
+    pub place: Option<String>,
+    pub message: &'a str,
+    pub line: usize,
+}
+
+impl fmt::Display for ErrorLine<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.place {
+            Some(place) => write!(f, "{place}: {}", self.message),
+            None => f.write_str(self.message),
+        }
+    }
+}
+
+impl<'a> ErrorLine<'a> {
+    pub fn of_line(lines: &'a [String], line: usize) -> Self {
+        Self { place: None, message: &lines[line], line }
+    }
+
+    pub fn placed(self, location: Option<Location>) -> Self {
+        Self { place: location.map(|location| location.place.into_owned()), ..self }
+    }
+}
+
+/// Reads the error that starts at a line, if one does.
+pub type ErrorRule = for<'a> fn(&'a [String], usize) -> Option<ErrorLine<'a>>;
 
 /// What compilers and linters report, without their warnings.
 pub fn all(lines: &[String]) -> impl Iterator<Item = ErrorLine<'_>> {

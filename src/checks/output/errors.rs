@@ -1,10 +1,9 @@
 //! The first error of a failure, with its file and line.
 
-use std::fmt;
-
+use super::diagnostics::{self, ErrorLine, ErrorRule};
 use super::failing_tests::of_maven_summary;
 use super::location::{self, Location};
-use super::{diagnostics, verdict};
+use super::verdict;
 
 /// How far from its message an error's location is looked for.
 const NEARBY_LINES: usize = 60;
@@ -48,31 +47,7 @@ const AFTERMATH: &[&str] = &[
     "elifecycle", "err_pnpm_recursive", "while running checks",
 ];
 
-pub struct ErrorLine<'a> {
-    /// Where the message does not hold it.
-    pub place: Option<String>,
-    pub message: &'a str,
-    pub line: usize,
-}
-
-impl fmt::Display for ErrorLine<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.place {
-            Some(place) => write!(f, "{place}: {}", self.message),
-            None => f.write_str(self.message),
-        }
-    }
-}
-
 impl<'a> ErrorLine<'a> {
-    pub fn of_line(lines: &'a [String], line: usize) -> Self {
-        Self { place: None, message: &lines[line], line }
-    }
-
-    pub fn placed(self, location: Option<Location>) -> Self {
-        Self { place: location.map(|location| location.place.into_owned()), ..self }
-    }
-
     /// With the first location in the user's code that follows it, as in a stack trace.
     fn with_trace(self, lines: &[String]) -> Self {
         if location::find_own(self.message).is_some() {
@@ -94,9 +69,6 @@ impl<'a> ErrorLine<'a> {
         (!values.is_empty()).then(|| values.join(", "))
     }
 }
-
-/// Reads the error that starts at a line, if one does.
-pub type ErrorRule = for<'a> fn(&'a [String], usize) -> Option<ErrorLine<'a>>;
 
 fn first_of<'a>(readers: &[ErrorRule], lines: &'a [String], from: usize) -> Option<ErrorLine<'a>> {
     readers.iter().find_map(|read| (from..lines.len()).find_map(|line| read(lines, line)))

@@ -12,7 +12,7 @@ use clap::builder::PossibleValuesParser;
 use super::{confirm, load, say};
 use crate::config::{Config, Places};
 use crate::report::page::{BAD, GOOD, HEADING, QUIET};
-use crate::setup::{self, Invocation, Journal, Part, State, Step, clients};
+use crate::setup::{self, Invocation, Journal, SetupPart, SetupStep, StepState, clients};
 use crate::store::Store;
 use crate::store::liveness::daemon_status;
 use crate::text::{count, one_line};
@@ -24,7 +24,7 @@ pub struct Args {
     client: Vec<String>,
     /// Leave this part alone; may be repeated
     #[arg(long, value_name = "PART", value_delimiter = ',')]
-    skip: Vec<Part>,
+    skip: Vec<SetupPart>,
     /// The folder of your daily notes
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["remove", "print"])]
     notes: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     } else {
         setup::installation(&run, &args.client)?
     };
-    let has_client = steps.iter().any(|step| step.part == Part::Server);
+    let has_client = steps.iter().any(|step| step.part == SetupPart::Server);
     steps.extend(args.notes.as_deref().map(|folder| setup::daily_note(&config, folder)).transpose()?);
     if args.allow_tools {
         steps.extend(clients::permission_steps(&run, &args.client)?);
@@ -86,8 +86,11 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     }
 
     // A hook does nothing without the data folder, which may have been deleted since the hook was installed.
-    let is_hook = |step: &&Step| step.is_wanted() && matches!(step.part, Part::Hooks | Part::Shell);
-    if !args.dry_run && steps.iter().filter(is_hook).any(|hook| matches!(hook.state(), Ok(State::Current))) {
+    let is_hook =
+        |step: &&SetupStep| step.is_wanted() && matches!(step.part, SetupPart::Hooks | SetupPart::Shell);
+    if !args.dry_run
+        && steps.iter().filter(is_hook).any(|hook| matches!(hook.state(), Ok(StepState::Current)))
+    {
         store.create()?;
     }
 
@@ -96,7 +99,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         offer_more(&args, &config, places, &mut journal, can_ask)?;
     }
     setup::advice(&run, &done).iter().try_for_each(say)?;
-    if !args.remove && args.client.is_empty() && !args.skip.contains(&Part::Login) {
+    if !args.remove && args.client.is_empty() && !args.skip.contains(&SetupPart::Login) {
         setup::login_warning(&run).map_or(Ok(()), say)?;
     }
     match (daemon_status(&store), args.remove) {
@@ -124,26 +127,26 @@ fn offer_more(
 ) -> Result<()> {
     let is_offered = |part| !args.skip.contains(&part);
     let is_whole = args.client.is_empty();
-    if is_offered(Part::Notes) && !args.dry_run && (is_whole || args.notes.is_some()) {
+    if is_offered(SetupPart::Notes) && !args.dry_run && (is_whole || args.notes.is_some()) {
         if can_ask && args.notes.is_none() && config.settings.worklog.dir.is_none() {
             questions::notes_folder(config, journal)?;
         }
         questions::notes_heading(Config::load(places)?, can_ask)?;
     }
-    if is_offered(Part::Tools) && can_ask && !args.allow_tools {
+    if is_offered(SetupPart::Tools) && can_ask && !args.allow_tools {
         questions::tools(&clients::permission_steps(&Invocation::of(config)?, &args.client)?, journal)?;
     }
-    if is_offered(Part::Browser) && can_ask && is_whole && !config.settings.browser_history {
+    if is_offered(SetupPart::Browser) && can_ask && is_whole && !config.settings.browser_history {
         questions::browser_history(config)?;
     }
-    if is_offered(Part::Import) {
+    if is_offered(SetupPart::Import) {
         questions::earlier_work(args, &Config::load(places)?, can_ask)?;
     }
     Ok(())
 }
 
 /// Headings go to standard error, so that one client's entry can be piped.
-fn print(run: &Invocation, steps: &[Step], has_client: bool) -> Result<()> {
+fn print(run: &Invocation, steps: &[SetupStep], has_client: bool) -> Result<()> {
     if !has_client {
         eprintln!("# MCP server, as most clients take it");
         say(clients::common_snippet(run)?.trim_end())?;
@@ -158,14 +161,14 @@ fn print(run: &Invocation, steps: &[Step], has_client: bool) -> Result<()> {
 /// The changes that `setup` would make: showing them, and making those that the user takes.
 struct SetupPlan<'a> {
     /// Grouped by part.
-    pub changes: Vec<&'a Step>,
+    pub changes: Vec<&'a SetupStep>,
     pub left_alone: usize,
 }
 
 impl<'a> SetupPlan<'a> {
-    pub fn show(steps: &'a [Step], journal: &Journal) -> Result<Self> {
+    pub fn show(steps: &'a [SetupStep], journal: &Journal) -> Result<Self> {
         let mut plan = Self { changes: Vec::new(), left_alone: 0 };
-        for &part in Part::value_variants() {
+        for &part in SetupPart::value_variants() {
             let mut rows = String::new();
             for step in steps.iter().filter(|step| step.part == part) {
                 let (style, verb) = match step.change(journal) {
@@ -194,7 +197,7 @@ impl<'a> SetupPlan<'a> {
     }
 
     /// Returns the steps that were applied. One that fails does not stop the others.
-    fn carry_out(&mut self, journal: &mut Journal, ask_first: bool) -> Result<Vec<&'a Step>> {
+    fn carry_out(&mut self, journal: &mut Journal, ask_first: bool) -> Result<Vec<&'a SetupStep>> {
         let mut done = Vec::new();
         for part in std::mem::take(&mut self.changes).chunk_by(|a, b| a.part == b.part) {
             if ask_first
@@ -215,7 +218,7 @@ impl<'a> SetupPlan<'a> {
         Ok(done)
     }
 
-    fn leave_alone(&mut self, step: &Step, error: &anyhow::Error) {
+    fn leave_alone(&mut self, step: &SetupStep, error: &anyhow::Error) {
         let message = one_line(&format!("{} is left alone: {error:#}", step.place()), 1000);
         anstream::eprintln!("{BAD}{}:{BAD:#} {message}", step.owner);
         self.left_alone += 1;

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Args;
-use crate::cli::import::{self, Kind};
+use crate::cli::import::{self, ImportKind};
 use crate::cli::{confirm, prompt, say};
 use crate::clients::Client;
 use crate::config::Config;
 use crate::paths;
 use crate::report::page::{HEADING, NOTABLE};
-use crate::setup::{self, Journal, Part, Step};
+use crate::setup::{self, Journal, SetupPart, SetupStep};
 use crate::sources::import::{atuin, transcripts};
 use crate::text::one_line;
 use crate::worklog::Options;
@@ -57,7 +57,7 @@ pub fn notes_heading(mut config: Config, can_ask: bool) -> Result<()> {
     }
 }
 
-pub fn tools(steps: &[Step], journal: &mut Journal) -> Result<()> {
+pub fn tools(steps: &[SetupStep], journal: &mut Journal) -> Result<()> {
     let needed: Vec<_> = steps.iter().filter(|step| matches!(step.change(journal), Ok(Some(_)))).collect();
     if needed.is_empty() {
         return Ok(());
@@ -82,7 +82,7 @@ pub fn earlier_work(args: &Args, config: &Config, can_ask: bool) -> Result<()> {
     if found.is_empty() {
         return Ok(());
     }
-    say(format!("\n{HEADING}{}{HEADING:#}", Part::Import.title()))?;
+    say(format!("\n{HEADING}{}{HEADING:#}", SetupPart::Import.title()))?;
     for (name, _, place) in &found {
         say(format!("  import {name:<16}{}", one_line(&paths::display(place), 1000)))?;
     }
@@ -104,12 +104,13 @@ pub fn earlier_work(args: &Args, config: &Config, can_ask: bool) -> Result<()> {
 }
 
 /// Of the named clients, or else of all clients and of Atuin.
-fn histories(named: &[String]) -> Vec<(&'static str, Kind, PathBuf)> {
-    let history =
-        |client: &'static Client| Some((client.name, Kind::Transcripts(client), transcripts::find(client)?));
+fn histories(named: &[String]) -> Vec<(&'static str, ImportKind, PathBuf)> {
+    let history = |client: &'static Client| {
+        Some((client.name, ImportKind::Transcripts(client), transcripts::find(client)?))
+    };
     let mut found: Vec<_> = Client::among(named).filter_map(history).collect();
     if named.is_empty() {
-        found.extend(atuin::find().map(|file| ("atuin", Kind::Atuin, file)));
+        found.extend(atuin::find().map(|file| ("atuin", ImportKind::Atuin, file)));
     }
     found
 }

@@ -9,7 +9,7 @@ use super::subagents;
 use super::tools::Tools;
 use crate::clients::fact::ending_of_error;
 use crate::clients::json::{self, first_text, items, text, words};
-use crate::clients::transcript::Format;
+use crate::clients::transcript::RecordFormat;
 use crate::clients::{Fact, Prompt, Scene, Subagent};
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
@@ -27,7 +27,7 @@ pub struct Transcript {
     has_spoken: bool,
 }
 
-impl Format for Transcript {
+impl RecordFormat for Transcript {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         // While a subagent works, some versions repeat its records inside the session's own.
         let is_repeated = line["data"]["type"] == "agent_progress";

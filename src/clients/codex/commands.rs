@@ -29,12 +29,12 @@ pub struct Commands {
 
 struct Call {
     is_script: bool,
-    targets: Vec<Target>,
+    targets: Vec<CommandSubject>,
     /// What a script has printed so far.
     printed: Vec<String>,
 }
 
-enum Target {
+enum CommandSubject {
     New(Run),
     Polled(Option<i64>),
 }
@@ -83,10 +83,10 @@ impl Commands {
     }
 
     /// A script need not print a status. Its command may then have ended or not, and is given with what is known.
-    fn advance(&mut self, target: Target, told: Told, is_script: bool) -> Option<Run> {
+    fn advance(&mut self, target: CommandSubject, told: Told, is_script: bool) -> Option<Run> {
         let (mut run, polled) = match target {
-            Target::New(run) => (run, None),
-            Target::Polled(process) => {
+            CommandSubject::New(run) => (run, None),
+            CommandSubject::Polled(process) => {
                 // A script may keep the number in a variable. It then means the command that was started last.
                 let latest =
                     || self.running.iter().max_by_key(|(_, run)| run.started).map(|(process, _)| *process);
@@ -136,15 +136,15 @@ fn take(commands: &mut Vec<String>, command: &str) -> bool {
     commands.iter().position(|known| known == command).map(|at| commands.swap_remove(at)).is_some()
 }
 
-fn target(tool: &str, arguments: &Value, started: Option<Timestamp>) -> Option<Target> {
+fn target(tool: &str, arguments: &Value, started: Option<Timestamp>) -> Option<CommandSubject> {
     match tool {
-        "shell" | "shell_command" | "exec_command" => Some(Target::New(Run {
+        "shell" | "shell_command" | "exec_command" => Some(CommandSubject::New(Run {
             command: command_line(arguments.get("cmd").unwrap_or(&arguments["command"])),
             folder: text(&arguments["workdir"]).to_owned(),
             started,
             ..Run::default()
         })),
-        "write_stdin" => Some(Target::Polled(arguments["session_id"].as_i64())),
+        "write_stdin" => Some(CommandSubject::Polled(arguments["session_id"].as_i64())),
         _ => None,
     }
 }
@@ -178,12 +178,12 @@ impl Call {
             return vec![Told::in_words(&whole)];
         }
         let started = self.targets.drain(..).filter_map(|target| match target {
-            Target::New(run) => Some(run),
-            Target::Polled(_) => None,
+            CommandSubject::New(run) => Some(run),
+            CommandSubject::Polled(_) => None,
         });
         let joined =
             started.reduce(|all, run| Run { command: format!("{}\n{}", all.command, run.command), ..all });
-        self.targets.extend(joined.map(Target::New));
+        self.targets.extend(joined.map(CommandSubject::New));
         vec![Told { output: whole, ..Told::default() }]
     }
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::files;
 use super::tools::Tools;
 use crate::clients::json::{self, text, words};
-use crate::clients::transcript::{Format, first_line, read_lines};
+use crate::clients::transcript::{RecordFormat, first_line, read_lines};
 use crate::clients::{Back, Fact, Prompt, Reader, Scene, Subagent};
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
@@ -52,8 +52,8 @@ struct Rollout {
     /// What the file's first line says of the session.
     meta: Value,
     has_begun: bool,
-    replay: Option<Replay>,
-    turn: Turn,
+    replay: Option<CopiedHistory>,
+    turn: RolloutTurn,
     tools: Tools,
     model: String,
     /// The session's tokens so far, once they are known.
@@ -67,7 +67,7 @@ struct Rollout {
 }
 
 #[derive(Default)]
-struct Turn {
+struct RolloutTurn {
     id: String,
     is_open: bool,
     /// What began it, in the versions that say so.
@@ -78,12 +78,12 @@ struct Turn {
 }
 
 /// A fork may begin with a copy of its parent's lines, all dated anew in one burst.
-struct Replay {
+struct CopiedHistory {
     fork: String,
     latest: Timestamp,
 }
 
-impl Format for Rollout {
+impl RecordFormat for Rollout {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let payload = line.get("payload")?;
         scene.time = json::time(&line["timestamp"]);
@@ -142,7 +142,7 @@ impl Rollout {
         json::update(&mut scene.origin, &meta["git"]["repository_url"]);
         let (is_fork, has_base) = (meta["forked_from_id"].is_string(), meta["history_base"].is_object());
         let copied_at = if is_fork && !has_base { scene.time } else { None };
-        self.replay = copied_at.map(|latest| Replay { fork: text(&meta["id"]).to_owned(), latest });
+        self.replay = copied_at.map(|latest| CopiedHistory { fork: text(&meta["id"]).to_owned(), latest });
         self.tokens = (!is_fork && !has_base).then_some(Value::Null);
         self.has_begun = true;
         Vec::from_iter(files::rewound_to(meta, &self.file).map(|time| Fact::Rewound(Back::To(time))))
@@ -168,7 +168,7 @@ impl Rollout {
             "Plan" => vec![Fact::Step(Act::Plan { text: text(&item["text"]).to_owned() })],
             "token_count" => Vec::from_iter(self.model_call(&item["info"], scene)),
             "thread_rolled_back" => {
-                self.turn = Turn::default();
+                self.turn = RolloutTurn::default();
                 let turns = item["num_turns"].as_u64().and_then(|turns| turns.try_into().ok());
                 Vec::from_iter(turns.map(|turns| Fact::Rewound(Back::Turns(turns))))
             }
@@ -182,7 +182,7 @@ impl Rollout {
             }
             "error" => vec![Fact::failure(&item.to_string())],
             "turn_aborted" => {
-                self.turn = Turn::default();
+                self.turn = RolloutTurn::default();
                 vec![Fact::ended(Ending::Interrupted)]
             }
             _ => self.tools.event(item),
@@ -205,12 +205,12 @@ impl Rollout {
     /// A turn may begin with no message, as when Codex works toward a goal by itself.
     fn begin_turn(&mut self, event: &Value) -> Fact {
         self.tools.begin_turn();
-        self.turn = Turn {
+        self.turn = RolloutTurn {
             id: text(&event["turn_id"]).to_owned(),
             is_open: true,
             trigger: text(&event["turn_attribution"]["turn_trigger"]).to_owned(),
             is_for_goal: std::mem::take(&mut self.is_goal_due),
-            ..Turn::default()
+            ..RolloutTurn::default()
         };
         Fact::prompt(if self.turn.is_for_goal { &self.goal } else { "" }, &self.turn.id)
     }
@@ -290,7 +290,7 @@ fn summary(message: &str) -> Fact {
     Fact::Step(Act::Summary { text: summary.map_or(message, |(_, summary)| summary).to_owned() })
 }
 
-impl Replay {
+impl CopiedHistory {
     /// The copy ends with a pause, or with a turn younger than the fork. Ids are UUIDv7, which sort by time.
     fn go_on(self, time: Timestamp, turn: &str) -> Option<Self> {
         const VERSION_DIGIT: usize = 14;

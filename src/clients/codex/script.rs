@@ -8,7 +8,7 @@ use jsonc_parser::ParseOptions;
 use serde_json::{Map, Value};
 
 #[derive(PartialEq)]
-enum Token {
+enum ScriptToken {
     Word(String),
     Text(String),
     Mark(char),
@@ -18,57 +18,59 @@ enum Token {
 pub fn calls(script: &str) -> Vec<(String, Value)> {
     let tokens = tokens(script);
     let call = |at: usize| match &tokens[at..] {
-        [Token::Word(tools), Token::Mark('.'), Token::Word(name), Token::Mark('('), rest @ ..]
-            if tools == "tools" =>
-        {
-            Some((name.clone(), arguments(rest, &tokens[..at])))
-        }
+        [
+            ScriptToken::Word(tools),
+            ScriptToken::Mark('.'),
+            ScriptToken::Word(name),
+            ScriptToken::Mark('('),
+            rest @ ..,
+        ] if tools == "tools" => Some((name.clone(), arguments(rest, &tokens[..at]))),
         _ => None,
     };
     (0..tokens.len()).filter_map(call).collect()
 }
 
-fn arguments(tokens: &[Token], earlier: &[Token]) -> Value {
-    let end = tokens.iter().position(|token| *token == Token::Mark('}')).unwrap_or_default();
-    let field = |tokens: &[Token]| match tokens {
-        [Token::Word(key)] => Some((key.clone(), constant(key, earlier)?)),
-        [Token::Word(key) | Token::Text(key), Token::Mark(':'), value, ..] => match value {
-            Token::Text(text) => Some((key.clone(), text.as_str().into())),
-            Token::Word(word) => Some((
+fn arguments(tokens: &[ScriptToken], earlier: &[ScriptToken]) -> Value {
+    let end = tokens.iter().position(|token| *token == ScriptToken::Mark('}')).unwrap_or_default();
+    let field = |tokens: &[ScriptToken]| match tokens {
+        [ScriptToken::Word(key)] => Some((key.clone(), constant(key, earlier)?)),
+        [ScriptToken::Word(key) | ScriptToken::Text(key), ScriptToken::Mark(':'), value, ..] => match value {
+            ScriptToken::Text(text) => Some((key.clone(), text.as_str().into())),
+            ScriptToken::Word(word) => Some((
                 key.clone(),
                 word.parse::<u64>().ok().map(Value::from).or_else(|| constant(word, earlier))?,
             )),
-            Token::Mark(_) => None,
+            ScriptToken::Mark(_) => None,
         },
         _ => None,
     };
-    let fields = tokens[..end].split(|token| matches!(token, Token::Mark('{' | ',')));
+    let fields = tokens[..end].split(|token| matches!(token, ScriptToken::Mark('{' | ',')));
     fields.filter_map(field).collect::<Map<_, _>>().into()
 }
 
-fn constant(name: &str, earlier: &[Token]) -> Option<Value> {
+fn constant(name: &str, earlier: &[ScriptToken]) -> Option<Value> {
     earlier.windows(3).rev().find_map(|tokens| match tokens {
-        [Token::Word(word), Token::Mark('='), Token::Text(text)] if word == name => {
+        [ScriptToken::Word(word), ScriptToken::Mark('='), ScriptToken::Text(text)] if word == name => {
             Some(text.as_str().into())
         }
         _ => None,
     })
 }
 
-fn tokens(script: &str) -> Vec<Token> {
+fn tokens(script: &str) -> Vec<ScriptToken> {
     let is_in_word = |c: &char| c.is_alphanumeric() || "_$".contains(*c);
     let mut chars = script.chars().peekable();
     let mut tokens = Vec::new();
     while let Some(c) = chars.next() {
         match c {
-            '"' | '\'' | '`' => tokens.push(Token::Text(string(&mut chars, c))),
+            '"' | '\'' | '`' => tokens.push(ScriptToken::Text(string(&mut chars, c))),
             '/' if chars.peek() == Some(&'/') => while chars.next_if(|c| *c != '\n').is_some() {},
             _ if is_in_word(&c) => {
                 let rest = std::iter::from_fn(|| chars.next_if(is_in_word));
-                tokens.push(Token::Word([c].into_iter().chain(rest).collect()));
+                tokens.push(ScriptToken::Word([c].into_iter().chain(rest).collect()));
             }
             _ if c.is_whitespace() => {}
-            _ => tokens.push(Token::Mark(c)),
+            _ => tokens.push(ScriptToken::Mark(c)),
         }
     }
     tokens

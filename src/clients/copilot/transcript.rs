@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::tools::Tools;
 use crate::clients::json::{self, items, text};
-use crate::clients::transcript::Format;
+use crate::clients::transcript::RecordFormat;
 use crate::clients::{Fact, Prompt, Scene};
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
@@ -18,7 +18,7 @@ pub struct Transcript {
     subagents: HashMap<String, String>,
 }
 
-impl Format for Transcript {
+impl RecordFormat for Transcript {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         if !line["id"].is_string() {
             return None;

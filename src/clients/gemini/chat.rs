@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::clients::json::{self, first_text, items, number_after, text, words};
-use crate::clients::transcript::{Format, Subagent, first_line, read_document, read_lines};
+use crate::clients::transcript::{RecordFormat, Subagent, first_line, read_document, read_lines};
 use crate::clients::{Back, Fact, Prompt, Reader, Run, Scene};
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
@@ -59,7 +59,7 @@ struct Restart {
     prompt: Option<Prompt>,
 }
 
-impl Format for Chat {
+impl RecordFormat for Chat {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         if line["projectHash"].is_string() {
             json::update(&mut scene.session, &line["sessionId"]);

@@ -54,7 +54,7 @@ impl EditedFile {
         if !system::is_current(&self.file, &self.path)? {
             return Ok(Saved::ChangedMeanwhile);
         }
-        let Some(mut draft) = Draft::standing_in_for(&self)? else {
+        let Some(mut draft) = NextVersion::standing_in_for(&self)? else {
             return Ok(self.overwrite(range, replacement)?);
         };
         for part in [&self.bytes[..range.start], replacement, &self.bytes[range.end..]] {
@@ -108,13 +108,13 @@ fn is_refusal(error: &io::Error) -> bool {
 }
 
 /// The file's next version. Where the system allows, it has no name until it is whole, so a kill leaves nothing.
-struct Draft {
+struct NextVersion {
     file: File,
     path: PathBuf,
     named: bool,
 }
 
-impl Draft {
+impl NextVersion {
     /// `None` if a new file would lose something: hard links, the owner or access rules.
     fn standing_in_for(edited: &EditedFile) -> io::Result<Option<Self>> {
         if system::link_count(&edited.file)? > 1 {
@@ -151,7 +151,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for NextVersion {
     fn drop(&mut self) {
         if self.named {
             fs::remove_file(&self.path).ok();

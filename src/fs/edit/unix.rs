@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::{BUSY, Draft, EditedFile, PATIENCE};
+use super::{BUSY, EditedFile, NextVersion, PATIENCE};
 
 /// Held from choosing a note to saving it: a listing made during another writer's rename can miss the note.
 pub struct FolderLock {
@@ -64,7 +64,7 @@ pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
 }
 
 /// Gives the draft the file's owner, group, extended attributes, access list and mode.
-pub(super) fn copy_identity(edited: &EditedFile, draft: &Draft) -> io::Result<()> {
+pub(super) fn copy_identity(edited: &EditedFile, draft: &NextVersion) -> io::Result<()> {
     let old = edited.file.metadata()?;
     let new = draft.file.metadata()?;
     if (old.uid(), old.gid()) != (new.uid(), new.gid()) {

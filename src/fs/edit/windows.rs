@@ -17,7 +17,7 @@ use windows_sys::Win32::Security::{
 use windows_sys::Win32::Storage::FileSystem::{BY_HANDLE_FILE_INFORMATION, GetFileInformationByHandle};
 use windows_sys::Win32::System::Threading::{CreateMutexW, ReleaseMutex, WaitForSingleObject};
 
-use super::{BUSY, Draft, EditedFile, PATIENCE};
+use super::{BUSY, EditedFile, NextVersion, PATIENCE};
 
 const SECURITY_PARTS: u32 =
     OWNER_SECURITY_INFORMATION | GROUP_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION;
@@ -79,7 +79,7 @@ pub fn create(path: &Path) -> io::Result<(File, bool)> {
 /// Gives the draft the file's owner, access list and creation time.
 ///
 /// `ReplaceFileW` would do part of this, but it is two renames, and a kill between them leaves no note.
-pub(super) fn copy_identity(edited: &EditedFile, draft: &Draft) -> io::Result<()> {
+pub(super) fn copy_identity(edited: &EditedFile, draft: &NextVersion) -> io::Result<()> {
     let mut wanted = security_descriptor(&edited.path)?;
     // Usually both have just what the folder gives them, and setting it takes rights that writing does not.
     if wanted != security_descriptor(&draft.path)? {

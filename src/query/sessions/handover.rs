@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::roster::Roster;
 use super::state::Judge;
-use super::{LATELY_MS, Standing, State};
+use super::{LATELY_MS, SessionState, Standing};
 use crate::event::Kind;
 use crate::git::Checkout;
 use crate::paths;
@@ -41,7 +41,7 @@ pub enum Whose {
 pub struct Handover {
     /// The session whose story is told, and then those that it carries on. It is empty if there is none.
     pub story: Vec<Session>,
-    pub state: Option<State>,
+    pub state: Option<SessionState>,
     /// Those that are alive or unfinished, and then a few that are done.
     pub others: Vec<Standing>,
 }
@@ -107,8 +107,8 @@ impl<'a> Neighbourhood<'a> {
 
         judged.retain(|(other, ..)| story.iter().all(|told| told.id() != other.id()));
         let (done, mut open): (Vec<_>, Vec<_>) =
-            judged.into_iter().partition(|(_, state, _)| *state == State::Done);
-        open.sort_by_key(|(_, state, _)| *state != State::Working);
+            judged.into_iter().partition(|(_, state, _)| *state == SessionState::Done);
+        open.sort_by_key(|(_, state, _)| *state != SessionState::Working);
         let done_count = if *whose == Whose::Nobodys { 0 } else { MOST_DONE_OTHERS };
         let mut others = Vec::new();
         for &(glimpse, state, life) in open.iter().take(MOST_OPEN_OTHERS).chain(done.iter().take(done_count))
@@ -120,16 +120,16 @@ impl<'a> Neighbourhood<'a> {
         Ok(Handover { story, state, others })
     }
 
-    fn latest<'s>(&self, judged: &[(&'s Session, State, Life)]) -> Result<Option<&'s Session>> {
+    fn latest<'s>(&self, judged: &[(&'s Session, SessionState, Life)]) -> Result<Option<&'s Session>> {
         // A team's member never takes its lead's place, even while that is alive.
         let leads = || judged.iter().filter(|(session, ..)| !session.is_teammates());
-        let is_due = |(session, state, _): &&(&Session, State, Life)| {
-            *state == State::Unfinished && session.end() >= self.since
+        let is_due = |(session, state, _): &&(&Session, SessionState, Life)| {
+            *state == SessionState::Unfinished && session.end() >= self.since
         };
         if let Some((session, ..)) = leads().find(is_due) {
             return Ok(Some(session));
         }
-        match leads().find(|(_, state, _)| !matches!(state, State::Working | State::Waiting)) {
+        match leads().find(|(_, state, _)| !matches!(state, SessionState::Working | SessionState::Waiting)) {
             Some((session, ..)) if !is_marked_done(self.history, &session.exchanges[0])? => Ok(Some(session)),
             _ => Ok(None),
         }

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 pub use self::handover::{Neighbourhood, Whose, visitors};
 use self::state::Judge;
-pub use self::state::State;
+pub use self::state::SessionState;
 use super::scan::map_all;
 use super::turns::{self, Exchange, Life, Session};
 use super::{Events, Filter, Range, Words};
@@ -27,7 +27,7 @@ const ID_BYTES: usize = 80;
 /// A whole session, and how it stands.
 pub struct Standing {
     pub session: Session,
-    pub state: State,
+    pub state: SessionState,
     pub life: Life,
     /// Its own, or that of the session that it was told to continue.
     pub task: Option<String>,
@@ -69,7 +69,7 @@ pub fn loose(history: &History, filter: &Filter) -> Result<Vec<Standing>> {
     // A session's last turns tell its state, so only the few loose ones are read whole.
     let standings = map_all(&seen, |glimpse| {
         let is_loose = was_active(glimpse, filter.range)
-            && matches!(judge.state(glimpse)?.0, State::Unfinished | State::Waiting);
+            && matches!(judge.state(glimpse)?.0, SessionState::Unfinished | SessionState::Waiting);
         is_loose.then(|| judge.standing(whole(history, glimpse)?)).transpose()
     })?;
     Ok(standings.into_iter().flatten().collect())

@@ -18,14 +18,14 @@ use crate::store::{DAY_MS, History};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum SessionState {
     Working,
     Waiting,
     Unfinished,
     Done,
 }
 
-impl State {
+impl SessionState {
     pub fn name(self) -> &'static str {
         match self {
             Self::Working => "working",
@@ -104,24 +104,24 @@ impl<'a> Judge<'a> {
         Ok(Standing { task, session, state, life })
     }
 
-    pub fn state(&self, session: &Session) -> Result<(State, Life)> {
+    pub fn state(&self, session: &Session) -> Result<(SessionState, Life)> {
         let last = session.latest();
         let life = Life::of(self.history, &session.exchanges[0]);
         let was_stopped = matches!(last.ending(), Some(Ending::Limit | Ending::Error));
         let state = match life {
-            Life::Working => return Ok((State::Working, life)),
-            Life::Asking => State::Waiting,
-            Life::Idle if !was_stopped => State::Waiting,
+            Life::Working => return Ok((SessionState::Working, life)),
+            Life::Asking => SessionState::Waiting,
+            Life::Idle if !was_stopped => SessionState::Waiting,
             _ if self.left_work(session)?
                 && !self.is_covered(session, Range::ALL)?
                 && !self.was_carried_on(session)? =>
             {
-                State::Unfinished
+                SessionState::Unfinished
             }
-            _ => State::Done,
+            _ => SessionState::Done,
         };
-        let is_done = state == State::Done || is_marked_done(self.history, &session.exchanges[0])?;
-        Ok((if is_done { State::Done } else { state }, life))
+        let is_done = state == SessionState::Done || is_marked_done(self.history, &session.exchanges[0])?;
+        Ok((if is_done { SessionState::Done } else { state }, life))
     }
 
     fn left_work(&self, session: &Session) -> Result<bool> {

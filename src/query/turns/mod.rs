@@ -10,7 +10,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 pub use self::life::{Life, is_marked_done};
-pub use self::stopped::{Job, Plan, Quote, RemarkKind, Request, Stopped, edited_last};
+pub use self::stopped::{Job, Plan, Quote, RemarkKind, Stopped, UserRequest, edited_last};
 pub use self::substance::{has_substance, is_self_contained};
 use super::{Events, Filter};
 use crate::event::details::{Ending, Todo, Turn};

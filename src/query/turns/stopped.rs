@@ -35,11 +35,11 @@ pub struct Stopped {
     #[serde(skip)]
     pub is_abridged: bool,
     /// The latest request with substance.
-    pub task: Option<Request>,
+    pub task: Option<UserRequest>,
     /// The last message, if it is a nudge.
-    pub nudge: Option<Request>,
+    pub nudge: Option<UserRequest>,
     /// The requests before the task, each once, the latest first.
-    pub earlier: Vec<Request>,
+    pub earlier: Vec<UserRequest>,
     /// All else that the user said, the latest first.
     pub remarks: Vec<Remark>,
     /// The latest plan, and the approved one before it unless the latest was approved too.
@@ -67,7 +67,7 @@ pub struct Quote {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Request {
+pub struct UserRequest {
     pub text: String,
     #[serde(skip)]
     pub time: i64,
@@ -84,7 +84,7 @@ pub struct Request {
 pub struct Remark {
     pub kind: RemarkKind,
     #[serde(flatten)]
-    pub request: Request,
+    pub request: UserRequest,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -217,10 +217,10 @@ impl Stopped {
 
 // Each of the rest is given turns with the latest first.
 
-fn request_at(work: &[&Exchange]) -> Request {
+fn request_at(work: &[&Exchange]) -> UserRequest {
     let Quote { text, turn } = Quote::new(work[0], work[0].request());
     let before = work.get(1);
-    Request {
+    UserRequest {
         text,
         time: turn.1,
         turn,
@@ -266,7 +266,8 @@ fn dialogs(work: &[&Exchange]) -> (Vec<Remark>, Option<Quote>) {
             };
             let Quote { text, turn } = Quote::new(exchange, text);
             let time = step.time().as_millisecond();
-            remarks.push(Remark { kind, request: Request { text, time, turn, after, follows_reply: true } });
+            remarks
+                .push(Remark { kind, request: UserRequest { text, time, turn, after, follows_reply: true } });
         }
     }
     remarks.reverse();

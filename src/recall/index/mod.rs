@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
-pub use self::part::{Document, Part, unpack_posting};
+pub use self::part::{Document, IndexPart, unpack_posting};
 use super::terms::{IRREGULAR_FORMS, STOP_WORDS};
 use crate::fs::Stamp;
 use crate::query::Range;
@@ -34,7 +34,7 @@ const LOCK_PATIENCE: Duration = Duration::from_millis(50);
 /// The parts that this process has loaded, by their files.
 #[derive(Default)]
 pub struct Index {
-    loaded: Mutex<HashMap<PathBuf, Arc<Part>>>,
+    loaded: Mutex<HashMap<PathBuf, Arc<IndexPart>>>,
 }
 
 /// The days of one part.
@@ -53,7 +53,7 @@ struct Sources {
 
 impl Index {
     /// The parts that may hold events of `range`, oldest first, each true to its day files.
-    pub fn parts(&self, history: &History, range: Range) -> Result<Vec<Arc<Part>>> {
+    pub fn parts(&self, history: &History, range: Range) -> Result<Vec<Arc<IndexPart>>> {
         let days = history.days()?;
         let mut spans = spans(history.store(), &days);
         // Days that were deleted by hand must not live on here, nor the parts of days that now share a month's.
@@ -64,15 +64,15 @@ impl Index {
         map_all(&spans, |span| self.part(history, span))
     }
 
-    fn part(&self, history: &History, span: &PartDays) -> Result<Arc<Part>> {
+    fn part(&self, history: &History, span: &PartDays) -> Result<Arc<IndexPart>> {
         let sources = Sources::of(history, span.days);
-        let is_current = |part: &Part| part.head.sources == sources.hash;
+        let is_current = |part: &IndexPart| part.head.sources == sources.hash;
         let loaded = self.loaded().get(&span.file).cloned();
         let saved = match loaded {
             // Its file would open again, since only a bucket is damaged.
             Some(part) if part.buckets.are_spoiled() => None,
             Some(part) if is_current(&part) => return Ok(part),
-            _ => Sections::open(&span.file, LAYOUT).map(|(head, buckets)| Part { head, buckets }),
+            _ => Sections::open(&span.file, LAYOUT).map(|(head, buckets)| IndexPart { head, buckets }),
         };
         let part = match saved.filter(is_current) {
             Some(part) => Arc::new(part),
@@ -90,13 +90,13 @@ impl Index {
         Ok(part)
     }
 
-    fn loaded(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Part>>> {
+    fn loaded(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<IndexPart>>> {
         self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// Saves a part, unless a day file has changed since it was read: `forget` may have done that.
-fn save(history: &History, span: &PartDays, sources: &Sources, part: &mut Part) -> Result<()> {
+fn save(history: &History, span: &PartDays, sources: &Sources, part: &mut IndexPart) -> Result<()> {
     let locked = history.store().lock(LOCK_PATIENCE)?;
     if Sources::of(history, span.days) == *sources {
         part.buckets = part.buckets.save(&locked, &span.file, LAYOUT, &part.head)?;

@@ -26,7 +26,7 @@ const MAX_DOCUMENTS: usize = 1 << 24;
 /// A question reads some hundred thousand of them, so they have a fixed size.
 pub type Posting = [u8; 3 + FIELD_COUNT];
 
-pub struct Part {
+pub struct IndexPart {
     pub head: PartHead,
     pub(super) buckets: Sections,
 }
@@ -99,7 +99,7 @@ impl SavedLabels {
     }
 }
 
-impl Part {
+impl IndexPart {
     pub fn new(head: PartHead, mut entries: Vec<(Term, Vec<u8>)>) -> Result<Self> {
         entries.sort_unstable();
         let total: usize = entries.iter().map(|(_, entry)| size_of::<Term>() + entry.len()).sum();
@@ -168,7 +168,7 @@ struct PartBuilder {
 }
 
 /// Builds a part from its days' events.
-pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<Part> {
+pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<IndexPart> {
     let mut builder = PartBuilder::default();
     builder.head.sources = sources;
     builder.head.days = days.to_vec();
@@ -178,7 +178,7 @@ pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<Pa
         }
     }
     builder.add_words();
-    Part::new(builder.head, builder.entries.into_iter().collect())
+    IndexPart::new(builder.head, builder.entries.into_iter().collect())
 }
 
 /// The events of a day's files, on every machine, that can be recalled.

@@ -17,7 +17,7 @@ use crate::store::{DAY_MS, lines_of, start_of};
 use crate::text::{LooseWord, fold, fold_unaccented};
 
 #[derive(Clone)]
-pub struct Target<'a> {
+pub struct ForgetTarget<'a> {
     /// In milliseconds.
     pub(super) times: RangeInclusive<i64>,
     /// Every name that the chosen project's events may carry; none if no project was chosen.
@@ -31,7 +31,7 @@ pub struct Target<'a> {
     pub(super) matches: &'a (dyn Fn(&Event) -> bool + Sync),
 }
 
-impl<'a> Target<'a> {
+impl<'a> ForgetTarget<'a> {
     pub fn new(
         times: RangeInclusive<i64>,
         projects: Vec<String>,
@@ -113,7 +113,7 @@ impl<'a> Target<'a> {
 
 /// What a target names in one day file.
 #[derive(Default)]
-pub(super) struct Choice<'a> {
+pub(super) struct DayChoice<'a> {
     /// Every version of an event goes, also one that no longer or not yet holds the words.
     pub ids: HashSet<String>,
     pub damaged_lines: HashSet<&'a [u8]>,
@@ -121,8 +121,8 @@ pub(super) struct Choice<'a> {
     pub turns: Vec<ErasedTurn>,
 }
 
-impl<'a> Choice<'a> {
-    pub fn of(content: &'a [u8], day: Date, target: &Target) -> Self {
+impl<'a> DayChoice<'a> {
+    pub fn of(content: &'a [u8], day: Date, target: &ForgetTarget) -> Self {
         let mut choice = Self::default();
         let mut has_turns = false;
         for line in target.lines_that_may_match(content) {
@@ -145,7 +145,7 @@ impl<'a> Choice<'a> {
         choice
     }
 
-    fn judge_turn(&mut self, turn: &Event, target: &Target) {
+    fn judge_turn(&mut self, turn: &Event, target: &ForgetTarget) {
         let part = turns::part_within(turn, &target.times).filter(|part| (target.matches)(part));
         if self.ids.contains(&turn.id) || target.chooses(turn) || part.is_some() && !target.is_range() {
             self.ids.insert(turn.id.clone());

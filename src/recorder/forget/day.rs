@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
-use super::choice::{Choice, Target};
+use super::choice::{DayChoice, ForgetTarget};
 use super::gaps::Gaps;
 use super::turns::{self, ErasedTurn};
 use crate::event::{Event, Kind, Outline, StepsLine};
@@ -25,8 +25,13 @@ pub(super) struct Cut {
 impl Cut {
     /// The file's new content, and what went. `None` if it stays as it is. `erased` are the turns that are erased
     /// on any day, and whose sessions may go on in this one.
-    pub fn of(content: &[u8], day: Date, target: &Target, erased: &[&ErasedTurn]) -> Option<(Vec<u8>, Self)> {
-        let Choice { ids, damaged_lines, turns: own } = Choice::of(content, day, target);
+    pub fn of(
+        content: &[u8],
+        day: Date,
+        target: &ForgetTarget,
+        erased: &[&ErasedTurn],
+    ) -> Option<(Vec<u8>, Self)> {
+        let DayChoice { ids, damaged_lines, turns: own } = DayChoice::of(content, day, target);
         let erased = Vec::from_iter(erased.iter().copied().chain(&own));
         let mut cut = Self::default();
         let mut gone = HashMap::<String, Event>::default();

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 use serde_json::json;
 
-use super::Target;
+use super::ForgetTarget;
 use crate::event::{Event, Kind, MAX_SILENCE_MS, Outline, Presence};
 use crate::project::{Program, is_terminal, without_words};
 use crate::store::searchable::{string_key, title_tag};
@@ -17,7 +17,7 @@ use crate::store::{DAY_MS, start_of};
 
 pub(super) struct Gaps<'a> {
     day: Date,
-    target: &'a Target<'a>,
+    target: &'a ForgetTarget<'a>,
     /// The times of the signs of presence that stay, by machine.
     kept_signs: HashMap<String, Vec<i64>>,
     /// Whether a command or a prompt stays, whose project may own the time of erased signs far from it.
@@ -28,7 +28,7 @@ pub(super) struct Gaps<'a> {
 }
 
 impl<'a> Gaps<'a> {
-    pub fn new(day: Date, target: &'a Target) -> Self {
+    pub fn new(day: Date, target: &'a ForgetTarget) -> Self {
         Self {
             day,
             target,

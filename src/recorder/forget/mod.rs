@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rayon::prelude::*;
 
-pub use self::choice::Target;
+pub use self::choice::ForgetTarget;
 use self::day::Cut;
 use self::survey::Survey;
 use self::traces::Traces;
@@ -50,7 +50,7 @@ pub struct Erasure {
 }
 
 impl Erasure {
-    fn of(cut: Cut, target: &Target) -> Self {
+    fn of(cut: Cut, target: &ForgetTarget) -> Self {
         Self {
             events: cut.events.iter().filter(|event| event.kind() != Kind::Gap).count(),
             damaged_lines: cut.damaged_lines,
@@ -86,7 +86,7 @@ impl Erasure {
 
 impl Recorder {
     /// What [`Self::forget`] would erase. It changes nothing.
-    pub fn preview_forgetting(&self, target: &Target, progress: Progress) -> Result<Erasure> {
+    pub fn preview_forgetting(&self, target: &ForgetTarget, progress: Progress) -> Result<Erasure> {
         let folder = self.store.events_dir();
         let mut erasure =
             cut_days(folder, target, progress, |day, turns| read_cut(folder, day, target, turns))?;
@@ -96,7 +96,7 @@ impl Recorder {
     }
 
     /// Erases one day at a time, so that writers can go on. Killed half-way, it can simply be run again.
-    pub fn forget(&mut self, target: &Target, progress: Progress) -> Result<Erasure> {
+    pub fn forget(&mut self, target: &ForgetTarget, progress: Progress) -> Result<Erasure> {
         let (store, patience) = (self.store.clone(), self.patience);
         let reaches_now = target.is_range() && target.times.contains(&Timestamp::now().as_millisecond());
         {
@@ -127,12 +127,12 @@ impl Recorder {
     /// Erases the event with this id and time. Returns whether there was one.
     pub fn forget_event(&mut self, id: &str, millis: i64) -> Result<bool> {
         let matches = |event: &Event| event.id == id;
-        let target = Target::event(id, millis, &matches);
+        let target = ForgetTarget::event(id, millis, &matches);
         Ok(self.forget(&target, &|_, _| {})?.events > 0)
     }
 
     /// A range bars its stashes by their time, and those that are barred already are not counted again.
-    fn stashes_to_bar(&self, target: &Target, erasure: &mut Erasure) -> Vec<Event> {
+    fn stashes_to_bar(&self, target: &ForgetTarget, erasure: &mut Erasure) -> Vec<Event> {
         let mut labels = Vec::new();
         if !target.is_range() {
             labels = stashes::chosen(&self.projects, target, &erasure.traces.stashes);
@@ -145,7 +145,7 @@ impl Recorder {
     /// How many events match in each other machine's folder. `visit` is given what would be cut from each day.
     fn matches_elsewhere(
         &self,
-        target: &Target,
+        target: &ForgetTarget,
         visit: impl Fn(&Cut, Date) -> Result<()> + Sync,
     ) -> Result<Vec<(PathBuf, usize)>> {
         let local = self.projects.local_projects();
@@ -170,14 +170,14 @@ impl Recorder {
     }
 }
 
-fn read_cut(folder: &Path, day: Date, target: &Target, turns: &[&ErasedTurn]) -> Result<Option<Cut>> {
+fn read_cut(folder: &Path, day: Date, target: &ForgetTarget, turns: &[&ErasedTurn]) -> Result<Option<Cut>> {
     Ok(Cut::of(&store::read_day(folder, day)?, day, target, turns).map(|(_, cut)| cut))
 }
 
 /// Passes each day that may change to `cut`, with the erased turns that bear on it, and sums up what that cuts.
 fn cut_days(
     folder: &Path,
-    target: &Target,
+    target: &ForgetTarget,
     progress: Progress,
     cut: impl Fn(Date, &[&ErasedTurn]) -> Result<Option<Cut>> + Sync,
 ) -> Result<Erasure> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use foldhash::HashSet;
 
-use super::Target;
+use super::ForgetTarget;
 use crate::event::{Event, Kind};
 use crate::git::reflog::STASH;
 use crate::git::{Checkout, Git, Stash};
@@ -14,7 +14,7 @@ use crate::store::forgotten::stash_label;
 const DEADLINE: Duration = Duration::from_secs(5);
 
 /// The names and branches to bar. `erased` has the hashes of the stashes whose events go.
-pub(super) fn chosen(projects: &Projects, target: &Target, erased: &HashSet<String>) -> Vec<Event> {
+pub(super) fn chosen(projects: &Projects, target: &ForgetTarget, erased: &HashSet<String>) -> Vec<Event> {
     let mut labels = Vec::new();
     for (folder, project) in projects.repositories() {
         let Some(checkout) = Checkout::containing(&folder) else { continue };

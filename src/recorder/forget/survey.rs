@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::choice::{Choice, Target};
+use super::choice::{DayChoice, ForgetTarget};
 use super::turns::{self, ErasedTurn};
 use crate::event::Event;
 use crate::store::{self, times_of};
@@ -29,7 +29,7 @@ struct SurveyedDay {
 }
 
 impl Survey {
-    pub fn of(folder: &Path, target: &Target) -> Result<Self> {
+    pub fn of(folder: &Path, target: &ForgetTarget) -> Result<Self> {
         let mut days = store::list_days(folder)?;
         // A turn's steps are in the file of the day on which it began, however long it went on.
         let is_written_since = |day| {
@@ -43,7 +43,7 @@ impl Survey {
         let look_at = |&day: &Date| {
             let content = store::read_day(folder, day)?;
             let is_later = *target.times.end() < times_of(day).start;
-            let choice = if is_later { Choice::default() } else { Choice::of(&content, day, target) };
+            let choice = if is_later { DayChoice::default() } else { DayChoice::of(&content, day, target) };
             let surveyed = SurveyedDay::of(&content, day, !choice.is_empty());
             Ok((surveyed, Vec::from_iter(choice.turns.into_iter().map(|turn| (day, turn)))))
         };

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::Target;
+use super::ForgetTarget;
 use super::choice::without_keys;
 use super::day::Cut;
 use crate::event::details::{GitAction, Turn};
 use crate::event::{Event, Kind};
 use crate::fs::if_present;
-use crate::git::status::Status;
+use crate::git::status::TreeStatus;
 use crate::recorder::state;
 use crate::sources::agent::Bookmark;
 use crate::store::forgotten::{ErasedEvents, last_change_of};
@@ -35,7 +35,7 @@ pub(super) struct Traces {
 }
 
 impl Traces {
-    pub fn of(cut: &Cut, target: &Target) -> Self {
+    pub fn of(cut: &Cut, target: &ForgetTarget) -> Self {
         let mut traces =
             Self { projects_left: cut.projects_left.iter().cloned().collect(), ..Self::default() };
         cut.events.iter().for_each(|event| traces.note(event, target));
@@ -50,7 +50,7 @@ impl Traces {
         self.stashes.extend(other.stashes);
     }
 
-    fn note(&mut self, event: &Event, target: &Target) {
+    fn note(&mut self, event: &Event, target: &ForgetTarget) {
         let folder = if event.kind().comes_by_hook() { event.path.clone() } else { None };
         self.projects.extend(event.project.as_deref().map(|project| (fold(project), folder)));
         if let Turn { agent: Some(agent), session: Some(session), .. } = event.details() {
@@ -64,7 +64,9 @@ impl Traces {
         let path = Path::new(event.path.as_deref().unwrap_or_default());
         let files = match event.kind() {
             Kind::FileChange if !target.is_range() => vec![path.to_owned()],
-            Kind::GitState => event.details::<Status>().changed.iter().map(|file| path.join(file)).collect(),
+            Kind::GitState => {
+                event.details::<TreeStatus>().changed.iter().map(|file| path.join(file)).collect()
+            }
             _ => return,
         };
         self.files.extend(files.into_iter().filter(|file| target.is_named_in(&file.to_string_lossy())));
@@ -73,7 +75,7 @@ impl Traces {
     pub fn remove(
         &self,
         store: &Store,
-        target: &Target,
+        target: &ForgetTarget,
         stashes: Vec<Event>,
         patience: Duration,
     ) -> Result<()> {
@@ -106,7 +108,7 @@ impl Traces {
     }
 
     /// The chosen project and those of the erased events, as far as nothing is left of them here.
-    fn projects_without_events(&self, store: &Store, target: &Target) -> Result<BTreeSet<String>> {
+    fn projects_without_events(&self, store: &Store, target: &ForgetTarget) -> Result<BTreeSet<String>> {
         let mut gone: BTreeSet<_> = self.projects.iter().map(|(project, _)| project.clone()).collect();
         gone.extend(target.projects.iter().map(|project| fold(project)));
         gone.retain(|project| !self.projects_left.contains(project));
@@ -124,14 +126,14 @@ impl Traces {
         Ok(gone)
     }
 
-    fn remove_sessions(&self, store: &Store, target: &Target, gone: &BTreeSet<String>) -> Result<()> {
+    fn remove_sessions(&self, store: &Store, target: &ForgetTarget, gone: &BTreeSet<String>) -> Result<()> {
         let of_gone = self.projects.iter().filter(|(project, _)| gone.contains(project));
         let folders: Vec<_> = of_gone.filter_map(|(_, folder)| folder.as_deref()).collect();
         Ok(Bookmark::forget(store, |text| target.is_named_in(text) || folders.contains(&text))?)
     }
 }
 
-fn cut_stray_copies(locked: &Locked, target: &Target) -> Result<()> {
+fn cut_stray_copies(locked: &Locked, target: &ForgetTarget) -> Result<()> {
     for (path, day) in locked.store.stray_copies() {
         let content = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         if let Some((kept, _)) = Cut::of(&content, day, target, &[]) {

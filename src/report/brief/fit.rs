@@ -17,7 +17,7 @@ const TERMS_PERCENT: usize = 60;
 /// cannot push out another fact. The other lines share what is left, by rank. Filler must also leave `spare` bytes.
 pub fn fit(voice: &Voice, sections: &[Section], room: usize, spare: usize) -> Vec<Vec<Option<String>>> {
     let slots = |section: &Section| Vec::from_iter(section.lines.iter().map(|_| Slot::default()));
-    let mut layout = Layout { voice, sections, slots: sections.iter().map(slots).collect(), room };
+    let mut layout = BriefLayout { voice, sections, slots: sections.iter().map(slots).collect(), room };
     layout.add(Rank::Essential, 0, 0);
     layout.add(Rank::Terms, 0, layout.room * (100 - TERMS_PERCENT) / 100);
     layout.grow(GROWTH_STEPS / 2, &[Rank::Essential]);
@@ -37,14 +37,14 @@ struct Slot {
     step: usize,
 }
 
-struct Layout<'a> {
+struct BriefLayout<'a> {
     voice: &'a Voice<'a>,
     sections: &'a [Section],
     slots: Vec<Vec<Slot>>,
     room: usize,
 }
 
-impl Layout<'_> {
+impl BriefLayout<'_> {
     /// Adds the lines of one rank, for as long as they leave `spare` bytes.
     fn add(&mut self, rank: Rank, step: usize, spare: usize) {
         for (number, section) in self.sections.iter().enumerate() {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::event::details::GitCommit;
 use crate::event::{Event, Kind};
 use crate::git::log::Commit;
-use crate::git::status::Status;
+use crate::git::status::TreeStatus;
 use crate::git::{Checkout, Git, Stash};
 use crate::privacy::Gate;
 use crate::report::describe::{NAME_BYTES, status_of};
@@ -26,7 +26,7 @@ const BRANCH_LIFE_MS: i64 = 30 * DAY_MS;
 #[derive(Default, Serialize)]
 pub struct GitNow {
     #[serde(flatten)]
-    pub status: Status,
+    pub status: TreeStatus,
     pub head_subject: Option<String>,
     /// How many commits are on no remote, and the latest of them.
     pub unpushed: usize,
@@ -104,7 +104,7 @@ impl GitNow {
         std::thread::scope(|threads| {
             let commits = threads.spawn(|| live.commits());
             let is_shown = |path: &str| !gate.privacy.exclusions.hides_path(&checkout.root.join(path));
-            let mut status = Status::read(checkout, deadline, is_shown).ok()?;
+            let mut status = TreeStatus::read(checkout, deadline, is_shown).ok()?;
             for text in status.changed.iter_mut().chain(&mut status.branch).chain(&mut status.upstream) {
                 *text = gate.mask(text).into_owned();
             }

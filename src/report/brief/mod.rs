@@ -15,7 +15,7 @@ use self::sections::Rank;
 pub use self::sections::{Line, Section, Topic, agent_name, ending_words};
 use super::describe::NAME_BYTES;
 use super::page::{HEADING, Page, QUIET};
-use super::{Audience, FromRequest, Query, Records, Request, Target, Voice, when};
+use super::{Audience, FromRequest, NamedProject, Query, Records, Request, Voice, when};
 use crate::event::Event;
 use crate::paths;
 use crate::query::{Filter, Range, sessions};
@@ -82,7 +82,7 @@ pub fn at_start(records: &Records, asker: Asker, limit: Option<usize>) -> Result
     })
 }
 
-fn is_known(records: &Records, target: &Target) -> Result<bool> {
+fn is_known(records: &Records, target: &NamedProject) -> Result<bool> {
     let project = Filter::in_project(&records.projects().naming(), &target.project);
     if is_configured(records, target) || records.events(project).first()?.is_some() {
         return Ok(true);
@@ -91,7 +91,7 @@ fn is_known(records: &Records, target: &Target) -> Result<bool> {
     Ok(!sessions::visitors(records.history(), &Filter::default(), &checkout.root)?.is_empty())
 }
 
-fn is_configured(records: &Records, target: &Target) -> bool {
+fn is_configured(records: &Records, target: &NamedProject) -> bool {
     let settings = &records.config().settings;
     let home = match &target.checkout {
         Some(checkout) => checkout.project_root(),

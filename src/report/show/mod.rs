@@ -8,8 +8,8 @@ mod turn;
 use anyhow::Result;
 use serde::Serialize;
 
-use self::paging::Bookmark;
-pub use self::turn::{Entry, WholeTurn, cut_off};
+use self::paging::PageStart;
+pub use self::turn::{TurnItem, WholeTurn, cut_off};
 use super::{FromRequest, Records, Report, Request, Voice};
 use crate::event::{Event, Kind};
 use crate::query::event::{Named, look_up};
@@ -26,13 +26,13 @@ const INDENT: &str = "  ";
 pub struct ShowQuery {
     /// An event's id, a session's or a commit's hash, or the start of one.
     id: String,
-    cursor: Option<Bookmark>,
+    cursor: Option<PageStart>,
 }
 
 /// What was opened, and where the reader is in it.
 pub struct Shown {
     opened: Opened,
-    cursor: Option<Bookmark>,
+    cursor: Option<PageStart>,
 }
 
 #[derive(Serialize)]

@@ -12,12 +12,12 @@ use crate::report::page::{HEADING, Page};
 
 /// How much of a text has been read, and a hash of that part, which tells whether it has changed since.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Bookmark {
+pub struct PageStart {
     bytes: usize,
     hash: u32,
 }
 
-impl Bookmark {
+impl PageStart {
     fn after(read: &str) -> Self {
         Self { bytes: read.len(), hash: twox_hash::XxHash3_64::oneshot(read.as_bytes()) as u32 }
     }
@@ -32,13 +32,13 @@ impl Bookmark {
     }
 }
 
-impl fmt::Display for Bookmark {
+impl fmt::Display for PageStart {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}-{:08x}", self.bytes, self.hash)
     }
 }
 
-impl FromStr for Bookmark {
+impl FromStr for PageStart {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -53,7 +53,7 @@ impl FromStr for Bookmark {
 }
 
 /// The title, and as much of the body from the cursor on as the voice's budget holds.
-pub fn page(voice: &Voice, title: &str, body: &str, cursor: Option<Bookmark>) -> String {
+pub fn page(voice: &Voice, title: &str, body: &str, cursor: Option<PageStart>) -> String {
     let mut page = Page::new(voice);
     page.styled(HEADING, title);
     let start = match cursor {
@@ -70,7 +70,7 @@ pub fn page(voice: &Voice, title: &str, body: &str, cursor: Option<Bookmark>) ->
     let indent = if read.is_empty() || read.ends_with('\n') { "" } else { INDENT };
     page.line(format!("{indent}{shown}"));
     if shown.len() < rest.len() {
-        let next = Bookmark::after(&body[..start + shown.len()]);
+        let next = PageStart::after(&body[..start + shown.len()]);
         let percent = next.bytes * 100 / body.len();
         page.line(format!("There is more ({percent}% read): continue with the same id and cursor={next}"));
     }
@@ -79,9 +79,9 @@ pub fn page(voice: &Voice, title: &str, body: &str, cursor: Option<Bookmark>) ->
 
 /// The JSON of a turn or a session, with the turns, steps and commands from the cursor on until the voice's budget is
 /// spent. No entry is cut, and a turn that goes on from the page before has its `event` again.
-pub fn json_page(voice: &Voice, mut opened: Value, cursor: Option<Bookmark>) -> Value {
+pub fn json_page(voice: &Voice, mut opened: Value, cursor: Option<PageStart>) -> Value {
     let start =
-        cursor.filter(|&cursor| cursor == Bookmark::after_entries(cursor.bytes)).map_or(0, |it| it.bytes);
+        cursor.filter(|&cursor| cursor == PageStart::after_entries(cursor.bytes)).map_or(0, |it| it.bytes);
     let (mut passed, mut spent, mut next) = (0, 0, None);
     let mut is_on_page = |entry: &Value| {
         if spent >= voice.budget {
@@ -109,7 +109,7 @@ pub fn json_page(voice: &Voice, mut opened: Value, cursor: Option<Bookmark>) -> 
         None => drop(trim(&mut opened)),
     }
     if let Some(next) = next {
-        opened["next_cursor"] = Bookmark::after_entries(next).to_string().into();
+        opened["next_cursor"] = PageStart::after_entries(next).to_string().into();
     }
     opened
 }

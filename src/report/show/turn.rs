@@ -17,7 +17,7 @@ pub struct WholeTurn {
 }
 
 /// A step or a command.
-pub struct Entry {
+pub struct TurnItem {
     pub millis: i64,
     /// Safe to show.
     pub label: String,
@@ -77,7 +77,7 @@ impl WholeTurn {
     }
 
     /// The steps and the commands, in time order.
-    pub fn entries(&self, voice: &Voice) -> Vec<Entry> {
+    pub fn entries(&self, voice: &Voice) -> Vec<TurnItem> {
         let steps = self.steps.iter().filter_map(|step| self.step_entry(voice, step));
         let mut entries = Vec::from_iter(steps.chain(self.commands.iter().map(command_entry)));
         entries.sort_by_key(|entry| entry.millis);
@@ -85,7 +85,7 @@ impl WholeTurn {
     }
 
     /// An entry's time, with its date if that is not the turn's.
-    pub fn time_of(&self, voice: &Voice, entry: &Entry) -> String {
+    pub fn time_of(&self, voice: &Voice, entry: &TurnItem) -> String {
         let is_same_day = voice.clock.date_of(entry.millis) == voice.clock.date_of(self.event.millis());
         if is_same_day {
             when::hour(voice.clock, entry.millis)
@@ -94,7 +94,7 @@ impl WholeTurn {
         }
     }
 
-    fn step_entry(&self, voice: &Voice, step: &Step) -> Option<Entry> {
+    fn step_entry(&self, voice: &Voice, step: &Step) -> Option<TurnItem> {
         let quoted = |name: &str| format!("\"{}\"", voice.show(name, NAME_BYTES));
         let (label, tone) = match &step.act {
             Act::Said { .. } => ("agent".to_owned(), Tone::Achievement),
@@ -130,11 +130,11 @@ impl WholeTurn {
             }
             _ => label,
         };
-        Some(Entry { millis: step.time().as_millisecond(), label, tone, text })
+        Some(TurnItem { millis: step.time().as_millisecond(), label, tone, text })
     }
 }
 
-fn command_entry(run: &Event) -> Entry {
+fn command_entry(run: &Event) -> TurnItem {
     let (label, tone) = match run.exit() {
         Some(Exit::Failed(status)) => (format!("failed (exit {status})"), Tone::Failure),
         Some(Exit::Interrupted) => ("ran (interrupted)".to_owned(), Tone::Routine),
@@ -142,7 +142,7 @@ fn command_entry(run: &Event) -> Entry {
     };
     let cause = run.details::<AgentRun>().cause.map(|cause| format!("→ {cause}"));
     let text = Vec::from_iter(run.text.clone().into_iter().chain(cause)).join("\n");
-    Entry { millis: run.millis(), label, tone, text }
+    TurnItem { millis: run.millis(), label, tone, text }
 }
 
 /// How a turn ended, unless that was with an answer.

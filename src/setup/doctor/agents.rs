@@ -1,7 +1,7 @@
 //! Hooks that are in place and still tell nothing: the client does not trust them, or its transcripts have changed.
 
 use super::Finding;
-use crate::setup::{Step, hooks};
+use crate::setup::{SetupStep, hooks};
 use crate::sources::agent::Bookmark;
 use crate::store::Store;
 use crate::{clients, paths};
@@ -28,7 +28,7 @@ pub fn examine_transcripts(store: &Store) -> Vec<Finding> {
     findings
 }
 
-pub fn untrusted_hooks(step: &Step) -> Option<Finding> {
+pub fn untrusted_hooks(step: &SetupStep) -> Option<Finding> {
     let review = hooks::review(step).filter(|review| (review.is_done)() == Some(false))?;
     let detail =
         format!("{} has not trusted the hooks in {}, so it runs none of them", review.title, step.place());

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Finding, Level};
 use crate::config::Config;
 use crate::store::Store;
-use crate::store::liveness::State;
+use crate::store::liveness::SourceState;
 use crate::store::liveness::daemon_status;
 use crate::store::pauses::{Pauses, Silence};
 use crate::text::count;
@@ -71,9 +71,9 @@ fn daemon(store: &Store) -> Vec<Finding> {
     }];
     for (name, health) in status.sources {
         findings.push(match health.state {
-            State::Ok => Finding::ok(&name, health.detail),
-            State::Off => Finding { level: Level::Note, ..Finding::ok(&name, health.detail) },
-            State::Failing => Finding::fail(&name, health.detail, fix_for_source(&name, store)),
+            SourceState::Ok => Finding::ok(&name, health.detail),
+            SourceState::Off => Finding { level: Level::Note, ..Finding::ok(&name, health.detail) },
+            SourceState::Failing => Finding::fail(&name, health.detail, fix_for_source(&name, store)),
         });
     }
     findings

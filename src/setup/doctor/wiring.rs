@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Finding;
 use crate::config::Config;
-use crate::setup::{Invocation, Part, State, Step, installation, login};
+use crate::setup::{Invocation, SetupPart, SetupStep, StepState, installation, login};
 
 pub fn examine(config: &Config) -> Vec<Finding> {
     let (steps, run) = match Invocation::of(config).and_then(|run| Ok((installation(&run, &[])?, run))) {
@@ -18,12 +18,13 @@ pub fn examine(config: &Config) -> Vec<Finding> {
         }
     };
     let obstacle = login::obstacle(&run);
-    let is_of_use = |step: &&Step| step.is_wanted() && (step.part != Part::Login || obstacle.is_none());
+    let is_of_use =
+        |step: &&SetupStep| step.is_wanted() && (step.part != SetupPart::Login || obstacle.is_none());
     let mut findings: Vec<_> = steps.iter().filter(is_of_use).map(|step| judge(step, &run)).collect();
     findings.extend(obstacle.map(|login::Obstacle { reason, remedy }| {
         Finding::note("login", format!("nothing will start the daemon at login: {reason}"), remedy)
     }));
-    if !steps.iter().any(|step| step.part == Part::Server) {
+    if !steps.iter().any(|step| step.part == SetupPart::Server) {
         findings.push(Finding::note(
             "clients",
             "none found",
@@ -33,30 +34,30 @@ pub fn examine(config: &Config) -> Vec<Finding> {
     findings
 }
 
-fn judge(step: &Step, run: &Invocation) -> Finding {
+fn judge(step: &SetupStep, run: &Invocation) -> Finding {
     let place = step.place();
     let what = step.part.title();
     let fix = match step.part {
-        Part::Server | Part::Hooks => format!("office-recorder setup --client {}", step.owner),
+        SetupPart::Server | SetupPart::Hooks => format!("office-recorder setup --client {}", step.owner),
         _ => "office-recorder setup".to_owned(),
     };
     let foreign = format!("{what} in {place}: not this program with this data folder");
     let exists = |program: &str| Path::new(program).is_file() || which::which(program).is_ok();
     match (step.state(), step.registered_program()) {
-        (Ok(State::Current), _) if let Some(finding) = super::agents::untrusted_hooks(step) => finding,
-        (Ok(State::Different), _) if step.is_outdated(run) => Finding::note(
+        (Ok(StepState::Current), _) if let Some(finding) = super::agents::untrusted_hooks(step) => finding,
+        (Ok(StepState::Different), _) if step.is_outdated(run) => Finding::note(
             step.owner,
             format!("{what} in {place}: an earlier version's, or edited since"),
             fix,
         ),
-        (Ok(State::Current), _) => Finding::ok(step.owner, format!("{what} in {place}")),
-        (Ok(State::Absent), _) => Finding::note(step.owner, format!("{what}: not set up"), fix),
-        (Ok(State::Different), Some(program)) if !exists(&program) => {
+        (Ok(StepState::Current), _) => Finding::ok(step.owner, format!("{what} in {place}")),
+        (Ok(StepState::Absent), _) => Finding::note(step.owner, format!("{what}: not set up"), fix),
+        (Ok(StepState::Different), Some(program)) if !exists(&program) => {
             Finding::fail(step.owner, format!("{what} in {place}: {program} does not exist"), fix)
         }
         // The user may have written an entry of their own that works.
-        (Ok(State::Different), Some(_)) => Finding::note(step.owner, foreign, fix),
-        (Ok(State::Different), None) => Finding::fail(step.owner, foreign, fix),
+        (Ok(StepState::Different), Some(_)) => Finding::note(step.owner, foreign, fix),
+        (Ok(StepState::Different), None) => Finding::fail(step.owner, foreign, fix),
         (Err(error), _) => Finding::fail(
             step.owner,
             format!("{place}: {error:#}"),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::conversation::{Conversation, ECHO};
 use super::sightings::Teller;
-use super::thread::{Mark, Phase, hash};
+use super::thread::{Phase, TurnRef, hash};
 use crate::clients::{Call, Fact, Occasion, Progress, Prompt, injected};
 use crate::event::details::Ending;
 use crate::event::{Act, Event, Kind, Time};
@@ -33,7 +33,7 @@ impl Conversation {
         let Some(request) = request_hash(text) else { return };
         let exchange = hash(&call.exchange);
         let latest = self.thread.announced.last();
-        let is_working = |mark: &Mark| mark.phase == Phase::Working;
+        let is_working = |mark: &TurnRef| mark.phase == Phase::Working;
         let is_repeated = latest.is_some_and(|latest| {
             let is_echo = is_working(latest) && now.duration_since(latest.time).abs() < ECHO;
             latest.request == Some(request) && latest.exchange == exchange && (exchange.is_some() || is_echo)
@@ -43,14 +43,14 @@ impl Conversation {
         }
         let identity =
             [self.sightings.agent.as_str(), &self.scene.session, &now.to_string(), &request.to_string()];
-        let mark = Mark {
+        let mark = TurnRef {
             id: Event::identified(Kind::AgentTurn, now, &identity).id,
             time: now,
             request: Some(request),
             exchange,
             interjects: latest
                 .is_some_and(|it| is_working(it) && exchange.is_some() && it.exchange == exchange),
-            ..Mark::default()
+            ..TurnRef::default()
         };
         let prompt = Prompt { text: text.to_owned(), is_scripted: call.is_scripted, ..Prompt::default() };
         self.sightings.begin(&mark, &self.scene, Teller::Hook, &prompt, self.thread.latest());
@@ -64,7 +64,7 @@ impl Conversation {
         };
         let reply = progress.facts.iter().find_map(said);
         // Some clients repeat the prompt with its reply, and may have told of it in no other way.
-        let is_its_turn = |latest: &Mark| {
+        let is_its_turn = |latest: &TurnRef| {
             let is_its_reply = latest.reply.zip(reply).is_none_or(|(known, told)| known == told);
             latest.request == request_hash(&progress.prompt) && (progress.is_continued || is_its_reply)
         };
@@ -110,11 +110,15 @@ impl Conversation {
 
 /// The turns of the transcript or of the hooks, ending with the one that a call is about; none if it is not known.
 /// Without an id to go by, only a turn that has not ended can be meant: after any other, the request was lost.
-fn turns_up_to_target(thread: &mut super::Thread, exchange: Option<u64>, is_continued: bool) -> &mut [Mark] {
+fn turns_up_to_target(
+    thread: &mut super::Thread,
+    exchange: Option<u64>,
+    is_continued: bool,
+) -> &mut [TurnRef] {
     let latest = thread.latest().map(|mark| mark.id.clone());
-    let by_id = |mark: &Mark| exchange.is_some() && mark.exchange == exchange;
+    let by_id = |mark: &TurnRef| exchange.is_some() && mark.exchange == exchange;
     let is_known_id = thread.read.iter().chain(&thread.announced).any(by_id);
-    let is_meant = |mark: &Mark| {
+    let is_meant = |mark: &TurnRef| {
         let may_be_meant =
             (exchange.is_none() || mark.exchange.is_none()) && (!mark.phase.has_ended() || is_continued);
         if is_known_id { by_id(mark) } else { may_be_meant && latest.as_ref() == Some(&mark.id) }

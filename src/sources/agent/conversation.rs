@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::sightings::{Sightings, Teller};
-use super::thread::{Mark, Phase, Thread, hash};
+use super::thread::{Phase, Thread, TurnRef, hash};
 use crate::clients::{Back, Fact, Prompt, Scene, injected};
 use crate::event::details::Ending;
 use crate::event::{Act, Change, Event, Kind, Time};
@@ -26,7 +26,7 @@ pub struct Conversation {
     /// The place in the thread of the turn that the transcript has come to.
     pub(super) current: Option<usize>,
     /// A turn that counts only if the agent responds. A notice may be ignored, and `/model` is for the client alone.
-    tentative: Option<(Mark, Prompt)>,
+    tentative: Option<(TurnRef, Prompt)>,
     /// The turn of a request that could not be dated is left out.
     is_lost: bool,
     /// By name, the subagents whose records stand among the session's own.
@@ -37,7 +37,7 @@ pub struct Conversation {
 #[derive(Default)]
 pub(super) struct Delegate {
     /// The turn that gave it its job.
-    pub turn: Option<Mark>,
+    pub turn: Option<TurnRef>,
     /// What it said last, which is its report unless it goes on.
     pub said: Option<(Timestamp, String)>,
 }
@@ -160,7 +160,7 @@ impl Conversation {
         }
     }
 
-    fn mark_of(&self, prompt: &Prompt, request: &str, time: Timestamp) -> Mark {
+    fn mark_of(&self, prompt: &Prompt, request: &str, time: Timestamp) -> TurnRef {
         let moment = time.to_string();
         let identity = [self.sightings.agent.as_str(), &moment, &prompt.id, &self.scene.folder];
         let id = if prompt.id.len() >= UNIQUE_ID_BYTES {
@@ -168,7 +168,7 @@ impl Conversation {
         } else {
             fingerprints::turn_id(time, &identity, request)
         };
-        Mark {
+        TurnRef {
             id,
             time,
             request: fingerprints::of_request(request),
@@ -176,11 +176,11 @@ impl Conversation {
             record: hash(&prompt.id),
             after: hash(&prompt.after),
             interjects: prompt.interjects,
-            ..Mark::default()
+            ..TurnRef::default()
         }
     }
 
-    fn begin(&mut self, mut mark: Mark, prompt: &Prompt) {
+    fn begin(&mut self, mut mark: TurnRef, prompt: &Prompt) {
         let sibling =
             self.thread.read.iter().position(|known| mark.after.is_some() && known.after == mark.after);
         if let Some(first) = sibling {
@@ -195,7 +195,9 @@ impl Conversation {
         match &current {
             // The hook at the end of the exchange is to find this turn, and not the one that it was typed into.
             Some(current) if mark.interjects => mark.exchange = mark.exchange.or(current.exchange),
-            Some(Mark { phase: Phase::Spoken, until: Some(until), .. }) => self.end(Ending::Answered, *until),
+            Some(TurnRef { phase: Phase::Spoken, until: Some(until), .. }) => {
+                self.end(Ending::Answered, *until)
+            }
             _ => {}
         }
         self.sightings.begin(&mark, &self.scene, Teller::Transcript, prompt, current.as_ref());
@@ -280,13 +282,13 @@ impl Conversation {
         self.current = first.checked_sub(1);
     }
 
-    fn current(&self) -> Option<&Mark> {
+    fn current(&self) -> Option<&TurnRef> {
         self.thread.read.get(self.current?)
     }
 }
 
 /// Whether a prompt begins nothing: it repeats the request at work, or is a notice in the middle of it.
-fn goes_on_with(current: &Mark, prompt: &Mark) -> bool {
+fn goes_on_with(current: &TurnRef, prompt: &TurnRef) -> bool {
     let is_other_exchange = current.exchange.zip(prompt.exchange).is_some_and(|(known, read)| known != read);
     let is_echo = current.request == prompt.request && prompt.time.duration_since(current.time).abs() < ECHO;
     current.phase == Phase::Working && !is_other_exchange && (prompt.request.is_none() || is_echo)

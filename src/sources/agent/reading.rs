@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Conversation;
 use super::conversation::Delegate;
-use super::thread::Mark;
+use super::thread::TurnRef;
 use crate::clients::{Reader, Record, Scene, Subagent, Transcripts};
 
 #[derive(Debug, Default)]
@@ -70,7 +70,7 @@ struct SubagentPlace {
     position: u64,
     /// The transcript's version when it was last read to its end.
     version: Option<u64>,
-    turn: Option<Mark>,
+    turn: Option<TurnRef>,
     folder: String,
 }
 

@@ -23,7 +23,7 @@ const SETTLED: Duration = Duration::from_secs(5);
 const PATIENCE: Duration = Duration::from_millis(400);
 
 /// A session's bookmark, locked. Save it only once its changes are recorded, so that a failure loses nothing.
-pub struct Session {
+pub struct LockedSession {
     file: File,
     bookmark: Bookmark,
 }
@@ -36,7 +36,7 @@ pub struct Portion {
     pub folder: Option<PathBuf>,
 }
 
-impl Session {
+impl LockedSession {
     /// `None` where a session that is not known yet makes a call that is not heard, as during a pause or from an
     /// excluded folder: even its bookmark would tell too much.
     pub fn calling(

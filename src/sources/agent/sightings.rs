@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::thread::{Mark, Phase, Thread, hash};
+use super::thread::{Phase, Thread, TurnRef, hash};
 use crate::checks::{self, Outcome};
 use crate::clients::{Fact, Prompt, Run, Scene, injected};
 use crate::event::details::{AgentRun, Ending, Todo, Turn};
@@ -49,11 +49,11 @@ impl Sightings {
 
     pub fn begin(
         &mut self,
-        mark: &Mark,
+        mark: &TurnRef,
         scene: &Scene,
         teller: Teller,
         prompt: &Prompt,
-        previous: Option<&Mark>,
+        previous: Option<&TurnRef>,
     ) {
         let mut sighting = self.blank(mark, scene);
         sighting.turn.text = Some(injected::strip(&prompt.text));
@@ -75,7 +75,7 @@ impl Sightings {
     /// Adds a fact of the session's own agent, which moves its turn on.
     pub fn add_own(
         &mut self,
-        mark: &mut Mark,
+        mark: &mut TurnRef,
         scene: &Scene,
         teller: Teller,
         fact: Fact,
@@ -95,7 +95,14 @@ impl Sightings {
     }
 
     /// Ends the last of `turns`, and those that it was typed into.
-    pub fn end(&mut self, turns: &mut [Mark], scene: &Scene, teller: Teller, how: Ending, time: Timestamp) {
+    pub fn end(
+        &mut self,
+        turns: &mut [TurnRef],
+        scene: &Scene,
+        teller: Teller,
+        how: Ending,
+        time: Timestamp,
+    ) {
         let mut is_joined = true;
         for (back, mark) in turns.iter_mut().rev().enumerate() {
             if !is_joined || back > 0 && mark.phase.has_ended() {
@@ -109,7 +116,7 @@ impl Sightings {
 
     pub fn add(
         &mut self,
-        mark: &Mark,
+        mark: &TurnRef,
         scene: &Scene,
         teller: Teller,
         fact: Fact,
@@ -157,7 +164,7 @@ impl Sightings {
     /// Notes which to-dos of a whole list were `listed` before it, and puts its own in their place.
     pub fn note_list(
         &mut self,
-        mark: &Mark,
+        mark: &TurnRef,
         scene: &Scene,
         list: &[Todo],
         time: Timestamp,
@@ -170,14 +177,14 @@ impl Sightings {
 
     pub fn add_stray_command(&mut self, scene: &Scene, run: &Run, time: Timestamp, failed: &mut Vec<u64>) {
         if let Some(command) = self.command(scene, run, time, failed) {
-            let mut sighting = self.blank(&Mark { time, ..Mark::default() }, scene);
+            let mut sighting = self.blank(&TurnRef { time, ..TurnRef::default() }, scene);
             sighting.commands.push(command);
             self.changes.push(Change::Turn(Box::new(sighting)));
         }
     }
 
     /// Each folder has a sighting of its own, since the recorder judges a sighting by its folder.
-    fn of_turn(&mut self, mark: &Mark, scene: &Scene) -> &mut Sighting {
+    fn of_turn(&mut self, mark: &TurnRef, scene: &Scene) -> &mut Sighting {
         let is_it = |it: &Sighting| {
             it.turn.id == mark.id
                 && it.turn.path == path_of(&scene.folder)
@@ -192,7 +199,7 @@ impl Sightings {
         }
     }
 
-    fn blank(&self, mark: &Mark, scene: &Scene) -> Sighting {
+    fn blank(&self, mark: &TurnRef, scene: &Scene) -> Sighting {
         let details =
             Turn { agent: Some(self.agent.clone()), session: Some(scene.session.clone()), ..Turn::default() };
         let turn = Event { id: mark.id.clone(), ..Event::identified(Kind::AgentTurn, mark.time, &[]) };

@@ -12,11 +12,11 @@ const KEPT_ANNOUNCED: usize = 4;
 #[serde(default)]
 pub struct Thread {
     /// The transcript's turns that stand, in order.
-    pub(super) read: Vec<Mark>,
+    pub(super) read: Vec<TurnRef>,
     /// Those that were rewound. Their subagents' transcripts may be read only afterwards.
-    pub(super) rewound: Vec<Mark>,
+    pub(super) rewound: Vec<TurnRef>,
     /// The turns that hooks began. The recorder finds out which of them are the transcript's too.
-    pub(super) announced: Vec<Mark>,
+    pub(super) announced: Vec<TurnRef>,
     /// The hashes of the latest commands that failed.
     pub(super) failed: Vec<u64>,
     /// The hashes of the to-dos in the latest whole list.
@@ -26,7 +26,7 @@ pub struct Thread {
 /// One turn, as a hook or the transcript calls it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Mark {
+pub struct TurnRef {
     pub id: String,
     pub time: Timestamp,
     /// The [`hash`]es of the masked request, and of the prompt's `exchange`, `id` and `after`.
@@ -66,12 +66,12 @@ pub fn hash(text: &str) -> Option<u64> {
 }
 
 impl Thread {
-    pub(super) fn latest(&self) -> Option<&Mark> {
+    pub(super) fn latest(&self) -> Option<&TurnRef> {
         self.read.last().into_iter().chain(self.announced.last()).max_by_key(|mark| mark.time)
     }
 
     /// The transcript's turn that was at work at this time.
-    pub(super) fn turn_at(&self, time: Timestamp) -> Option<&Mark> {
+    pub(super) fn turn_at(&self, time: Timestamp) -> Option<&TurnRef> {
         self.rewound.iter().chain(&self.read).filter(|mark| mark.time <= time).max_by_key(|mark| mark.time)
     }
 

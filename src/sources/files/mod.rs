@@ -27,7 +27,7 @@ use self::watcher::{Inbox, Loss, Watches};
 use super::git::Hints;
 use super::scope::Scope;
 use super::worker::{Backoff, Control};
-use super::{Health, Sink, State, Update};
+use super::{Health, Sink, SourceState, Update};
 use crate::config::Config;
 use crate::git::Checkout;
 use crate::paths;
@@ -77,11 +77,11 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
         }
         let mut health = roots.check(&mut changes, hints);
         rationing.review(&mut changes.tree, hints);
-        if let (State::Ok, Some(shortage)) = (health.state, &rationing.shortage) {
+        if let (SourceState::Ok, Some(shortage)) = (health.state, &rationing.shortage) {
             health = Health::failing(shortage);
         }
         hints.watching_began();
-        let next_check = if health.state == State::Failing { RETRY_EVERY } else { CHECK_ROOTS_EVERY };
+        let next_check = if health.state == SourceState::Failing { RETRY_EVERY } else { CHECK_ROOTS_EVERY };
         report(health);
 
         let changed = changes.take_events(stopping || changes.pending_count() >= MAX_PENDING);

@@ -21,7 +21,7 @@ pub use self::hints::Hints;
 pub use self::memory::state_errors;
 pub use self::repository::{Pass, Repository};
 use super::worker::Control;
-use super::{Health, Sink, State, Update};
+use super::{Health, Sink, SourceState, Update};
 use crate::config::Config;
 use crate::text::count;
 
@@ -59,7 +59,7 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
         }
         let health = repositories.health();
         // A failure is reported at each regular scan, so that its repeats are counted.
-        if reported.as_ref() != Some(&health) || is_regular && health.state == State::Failing {
+        if reported.as_ref() != Some(&health) || is_regular && health.state == SourceState::Failing {
             sink(Update::Health(NAME, reported.insert(health).clone()));
         }
         let rest = started.elapsed().clamp(SHORTEST_REST, LONGEST_REST);

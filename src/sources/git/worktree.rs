@@ -12,7 +12,7 @@ use super::memory::{CheckoutMemory, key_of, key_of_entry};
 use crate::event::{Event, Kind};
 use crate::git::reflog::{self, ReflogEntry};
 use crate::git::settings::{self, Setting};
-use crate::git::status::Status;
+use crate::git::status::TreeStatus;
 use crate::git::{Checkout, Git, Refs};
 use crate::privacy::Gate;
 
@@ -24,7 +24,7 @@ pub(super) struct FollowedWorktree {
     pub head: Option<String>,
     stamps: Stamps,
     /// `None` when it must be read afresh.
-    status: Option<Status>,
+    status: Option<TreeStatus>,
     /// A hash of its head and its upstream, which a command in another worktree can move.
     tips: u64,
     /// The paths that changed since the status was read, from the worktree's root.
@@ -146,7 +146,7 @@ impl FollowedWorktree {
         };
         let status = match known {
             Some(status) => self.status.insert(status),
-            None => self.status.insert(Status::read(&self.checkout, DEADLINE, keep)?),
+            None => self.status.insert(TreeStatus::read(&self.checkout, DEADLINE, keep)?),
         };
         // The head has moved since the history was read. The next scan gives the commit, and then the state after it.
         if status.head != self.head && self.stamps.have_changed() {

@@ -10,7 +10,7 @@ use super::{Intake, machine_of};
 use crate::command_line::may_run_alias_of_us;
 use crate::event::Event;
 use crate::sources::is_plausible;
-use crate::sources::shell::Run;
+use crate::sources::shell::TypedCommand;
 
 const IN_OWN_FOLDER: [&str; 2] = ["history.db", "data/history.db"];
 /// New installations use `~/.atuin`.
@@ -74,11 +74,11 @@ fn is_typed(row: &Row) -> bool {
 }
 
 /// Times are in nanoseconds, and -1 means unknown.
-fn read(row: &Row) -> Option<Run> {
+fn read(row: &Row) -> Option<TypedCommand> {
     let start = Timestamp::from_nanosecond(number(row, "timestamp")?.into())
         .ok()
         .filter(|&time| is_plausible(time))?;
-    Some(Run {
+    Some(TypedCommand {
         line: text(row, "command")?,
         folder: text(row, "cwd").unwrap_or_default(),
         start,
@@ -89,7 +89,7 @@ fn read(row: &Row) -> Option<Run> {
     })
 }
 
-fn event_of(row: &Row, run: Run) -> Option<Event> {
+fn event_of(row: &Row, run: TypedCommand) -> Option<Event> {
     let mut event = run.into_event(Some(&text(row, "id")?))?;
     // `host:user`
     event.machine =

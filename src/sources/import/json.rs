@@ -11,9 +11,9 @@ const MAX_VALUE_BYTES: usize = 16 << 20;
 
 /// A string that may hold half a surrogate pair, as titles on Windows and text cut by JavaScript do. Null is empty.
 #[derive(Debug, Default)]
-pub struct Text(String);
+pub struct LossyText(String);
 
-impl std::ops::Deref for Text {
+impl std::ops::Deref for LossyText {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -21,13 +21,13 @@ impl std::ops::Deref for Text {
     }
 }
 
-impl<'de> Deserialize<'de> for Text {
+impl<'de> Deserialize<'de> for LossyText {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_option(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Text {
+impl<'de> Visitor<'de> for LossyText {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -65,7 +65,7 @@ impl<R: Read> Walker<R> {
     /// Calls `entry` with each key of an object. It must read or skip the value.
     pub fn object(&mut self, mut entry: impl FnMut(&mut Self, &str) -> Result<()>) -> Result<()> {
         self.list([b'{', b'}'], |walker| {
-            let key: Option<Text> = walker.value()?;
+            let key: Option<LossyText> = walker.value()?;
             ensure!(walker.take(b':')?, "expected `:`");
             entry(walker, &key.unwrap_or_default())
         })

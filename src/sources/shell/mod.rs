@@ -4,7 +4,7 @@ mod report;
 
 use jiff::Timestamp;
 
-pub use self::report::Report;
+pub use self::report::ShellReport;
 use crate::event::details::CommandRun;
 use crate::event::{Event, Kind};
 
@@ -46,7 +46,7 @@ impl Shell {
 
 /// A command that has been typed.
 #[derive(Debug, PartialEq)]
-pub struct Run {
+pub struct TypedCommand {
     pub line: String,
     pub folder: String,
     pub start: Timestamp,
@@ -54,7 +54,7 @@ pub struct Run {
     pub duration_ms: Option<u64>,
 }
 
-impl Run {
+impl TypedCommand {
     /// `None` for a line that is empty, only a comment, or hidden by a leading space. `identity` is the
     /// same for each sighting of one command.
     pub fn into_event(self, identity: Option<&str>) -> Option<Event> {

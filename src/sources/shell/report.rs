@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Run, is_agents};
+use super::{TypedCommand, is_agents};
 use crate::event::Change;
 use crate::{command_line, paths};
 
@@ -27,8 +27,8 @@ const HALF_SECOND_MS: u32 = 500;
 const NANOS_PER_MS: i32 = 1_000_000;
 
 #[derive(Debug)]
-pub struct Report {
-    run: Run,
+pub struct ShellReport {
+    run: TypedCommand,
     is_running: bool,
     /// The same in both reports of a command. A report without a key stands alone.
     identity: Option<String>,
@@ -36,7 +36,7 @@ pub struct Report {
     expansions: Option<Vec<String>>,
 }
 
-impl Report {
+impl ShellReport {
     /// Reads status, start, duration, folder, command line and a key of the shell's own, separated by NUL.
     /// A shell leaves out the time that it cannot tell. The word `definitions` may follow, and then the name and the
     /// text of each alias and function that the line may run.
@@ -56,7 +56,7 @@ impl Report {
         let began = parse_start(start, key).filter(|told| plausible.contains(told)).unwrap_or(now - length);
         let since_start = u64::try_from(now.duration_since(began).as_millis()).ok();
         let has_duration = !is_running && duration != UNKNOWN;
-        let run = Run {
+        let run = TypedCommand {
             line: line.to_owned(),
             folder: paths::from_shell(folder).into_owned(),
             start: began,
@@ -108,8 +108,8 @@ fn parse_start(text: &str, key: Option<&str>) -> Option<Timestamp> {
 mod tests {
     use super::*;
 
-    fn read(report: &str) -> Report {
-        Report::read(report.replace('|', "\0").as_bytes(), Timestamp::from_second(100).unwrap()).unwrap()
+    fn read(report: &str) -> ShellReport {
+        ShellReport::read(report.replace('|', "\0").as_bytes(), Timestamp::from_second(100).unwrap()).unwrap()
     }
 
     #[test]
@@ -141,7 +141,7 @@ mod tests {
     #[test]
     fn both_reports_of_a_command_make_one_event() {
         let [first, second] = ["running|||/src|make|7", "2|100000|0|/src|make|7"].map(|text| {
-            let Report { run, identity, .. } = read(text);
+            let ShellReport { run, identity, .. } = read(text);
             run.into_event(identity.as_deref()).unwrap()
         });
         assert_eq!((&first.id, first.millis()), (&second.id, second.millis()));

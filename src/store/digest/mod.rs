@@ -1,6 +1,6 @@
 //! The digest: an index of one day file, laid out in columns so that a query reads only what it needs.
 //!
-//! It is a [cache](super::cache) with a [`Head`] and [`Section`]s. A row is an event, in time order; it names its
+//! It is a [cache](super::cache) with a [`Head`] and [`DigestSection`]s. A row is an event, in time order; it names its
 //! [`Labels`], and its path, text and details among the day's distinct strings.
 
 mod build;
@@ -24,7 +24,7 @@ use crate::fs::Stamp;
 pub const LAYOUT: u64 = 15;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Section {
+pub enum DigestSection {
     /// By row: milliseconds after [`Head::first`].
     Times,
     /// By row: an index into the label sets.
@@ -52,7 +52,7 @@ pub enum Section {
     Grams,
 }
 
-pub const SECTIONS: usize = Section::Grams as usize + 1;
+pub const SECTIONS: usize = DigestSection::Grams as usize + 1;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Head {

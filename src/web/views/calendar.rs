@@ -10,7 +10,7 @@ use crate::report::when;
 use crate::web::charts::columns::{Chart, Column};
 use crate::web::charts::{MarkShape, heat};
 use crate::web::hours::Hours;
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts::events::EventList;
@@ -58,14 +58,14 @@ struct CalendarPeriod {
     last: Date,
 }
 
-pub fn week(visit: &Visit) -> Result<Page> {
+pub fn week(visit: &Visit) -> Result<HtmlPage> {
     let date = visit.date_or_today()?;
     let first = monday_of(date);
     let title = date.strftime("Week %-V, %G").to_string();
     CalendarPeriod { unit: Unit::Week, title, date, first, last: first.saturating_add(6.days()) }.page(visit)
 }
 
-pub fn month(visit: &Visit) -> Result<Page> {
+pub fn month(visit: &Visit) -> Result<HtmlPage> {
     let date = visit.date_or_today()?;
     let title = month_name(date);
     CalendarPeriod {
@@ -79,7 +79,7 @@ pub fn month(visit: &Visit) -> Result<Page> {
 }
 
 /// A past year is its calendar year. The present one reaches back twelve months, or January would be bare.
-pub fn year(visit: &Visit) -> Result<Page> {
+pub fn year(visit: &Visit) -> Result<HtmlPage> {
     let today = visit.clock().today();
     let date = visit.date_or_today()?;
     let title = date.year().to_string();
@@ -107,7 +107,7 @@ fn month_name(date: Date) -> String {
 }
 
 impl CalendarPeriod {
-    fn page(self, visit: &Visit) -> Result<Page> {
+    fn page(self, visit: &Visit) -> Result<HtmlPage> {
         let today = visit.clock().today();
         let earlier = self.unit.link(self.date.saturating_sub(self.unit.step()));
         let later = (self.last < today)
@@ -118,7 +118,7 @@ impl CalendarPeriod {
         };
         let dates = [self.first, self.last].map(|date| date.strftime("%-d %B %Y").to_string()).join(" to ");
         let body = html! { (parts::heading(&self.title, &dates, controls)) (self.content(visit)?) };
-        Ok(Page::new(self.title, body).around(self.date))
+        Ok(HtmlPage::new(self.title, body).around(self.date))
     }
 
     fn text(&self) -> String {

@@ -11,14 +11,14 @@ use crate::report::describe::{TEXT_BYTES, Tone, describe, other_metadata, plain_
 use crate::report::excerpt::Excerpt;
 use crate::report::show::{Opened, WholeTurn, cut_off};
 use crate::report::when;
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts::events::{self, EventList};
 use crate::web::visit::Visit;
 use crate::web::{parts, wording};
 
-pub fn show(visit: &Visit) -> Result<Page> {
+pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let id = visit.field("id").context("name an event by its id, or find one with the search")?;
     let time = visit.field("at").and_then(|time| time.parse().ok()).filter(|time| Range::ALL.contains(*time));
     let named = match time {
@@ -70,7 +70,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
             }
         }
     };
-    Ok(Page::new(title, body).around(visit.clock().date_of(event.millis())))
+    Ok(HtmlPage::new(title, body).around(visit.clock().date_of(event.millis())))
 }
 
 fn title(visit: &Visit, event: &Event) -> String {

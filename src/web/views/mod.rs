@@ -15,11 +15,11 @@ use anyhow::Result;
 use axum::http::StatusCode;
 use maud::html;
 
-use super::layout::Page;
+use super::layout::HtmlPage;
 use super::parts;
 use super::visit::Visit;
 
-pub type View = fn(&Visit) -> Result<Page>;
+pub type View = fn(&Visit) -> Result<HtmlPage>;
 
 pub fn named(name: &str) -> Option<View> {
     Some(match name {
@@ -40,11 +40,11 @@ pub fn named(name: &str) -> Option<View> {
     })
 }
 
-pub fn problem(message: &str) -> Page {
+pub fn problem(message: &str) -> HtmlPage {
     let title = "That cannot be shown";
     let body = html! {
         (parts::heading(title, "", parts::back_button()))
         section.card.notice { p role="alert" { (message) } a.button href="./" { "Go to the timeline" } }
     };
-    Page::new(title, body).with_status(StatusCode::BAD_REQUEST)
+    HtmlPage::new(title, body).with_status(StatusCode::BAD_REQUEST)
 }

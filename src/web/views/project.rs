@@ -13,10 +13,10 @@ use crate::event::Event;
 use crate::paths;
 use crate::report::brief::{Brief, BriefQuery, GIT_TIME};
 use crate::report::describe::TEXT_BYTES;
-use crate::report::{FromRequest, Query, Target, hints};
+use crate::report::{FromRequest, NamedProject, Query, hints};
 use crate::web::charts::heat;
 use crate::web::hours::Hours;
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts;
@@ -26,7 +26,7 @@ use crate::web::visit::Visit;
 const MOST_BRIEFS: usize = 6;
 const YEAR_DAYS: i32 = 365;
 
-pub fn show(visit: &Visit) -> Result<Page> {
+pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let query = Query::from_request(&visit.request(), &visit.records, &visit.voice())?;
     let target = query.target.context("name a project, or choose one under Projects")?;
     let briefs = briefs(visit, target)?;
@@ -60,11 +60,11 @@ pub fn show(visit: &Visit) -> Result<Page> {
             (parts::card("Active time by day", html! {}, map))
         }
     };
-    Ok(Page::new(title, body))
+    Ok(HtmlPage::new(title, body))
 }
 
 /// The brief of the target's worktree, and those of the repository's next few, the latest work first.
-fn briefs(visit: &Visit, target: Target) -> Result<Vec<Brief>> {
+fn briefs(visit: &Visit, target: NamedProject) -> Result<Vec<Brief>> {
     let gather = |target| Brief::gather(&visit.records, &BriefQuery::default(), target, GIT_TIME);
     let first = gather(target)?;
     let siblings = first.siblings.iter().take(MOST_BRIEFS - 1);

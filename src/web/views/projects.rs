@@ -8,7 +8,7 @@ use jiff::ToSpan;
 use maud::{Markup, html};
 
 use crate::paths;
-use crate::query::sessions::State;
+use crate::query::sessions::SessionState;
 use crate::query::time;
 use crate::report::brief::{agent_name, ending_words};
 use crate::report::describe::TEXT_BYTES;
@@ -18,7 +18,7 @@ use crate::report::when;
 use crate::text::count;
 use crate::web::charts::spark;
 use crate::web::hours::{Hours, Shares};
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts;
@@ -29,7 +29,7 @@ const RECENT_DAYS: usize = 30;
 /// The others are behind a fold.
 const ENDS_OPEN: usize = 8;
 
-pub fn show(visit: &Visit) -> Result<Page> {
+pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let projects = visit.projects();
     let today = visit.clock().today();
     let first = today.saturating_sub((RECENT_DAYS as i32 - 1).days());
@@ -51,7 +51,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
             ul.tiles { @for project in projects { (tile(visit, &palette, project, &days)) } }
         }
     };
-    Ok(Page::new("Projects", body))
+    Ok(HtmlPage::new("Projects", body))
 }
 
 fn tile(visit: &Visit, palette: &Palette, project: &Project, days: &[Shares]) -> Markup {
@@ -121,7 +121,7 @@ fn loose_end(visit: &Visit, palette: &Palette, end: &LooseEnd) -> Markup {
             }
             @for session in &end.sessions {
                 p {
-                    span.label.failed[session.state == State::Unfinished] { (session.news(voice)) }
+                    span.label.failed[session.state == SessionState::Unfinished] { (session.news(voice)) }
                     @if let Some(task) = &session.task { ": " (visit.show(task, TEXT_BYTES)) }
                     " " code.quiet { (session.handle(voice)) }
                 }

@@ -11,7 +11,7 @@ use crate::report::describe::QUERY_BYTES;
 use crate::report::hints::{self, Hint};
 use crate::report::{self, FromRequest, Query, Request, when};
 use crate::text::count;
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts::events::{EventList, marked};
@@ -59,7 +59,7 @@ struct Results {
     body: Markup,
 }
 
-pub fn show(visit: &Visit) -> Result<Page> {
+pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let title = match visit.field("q") {
         Some(words) => format!("“{}”", visit.show(words, QUERY_BYTES)),
         None => "Latest events".to_owned(),
@@ -69,13 +69,13 @@ pub fn show(visit: &Visit) -> Result<Page> {
             let body = html! {
                 (parts::heading(&title, &summary, html! {})) (filters(visit, Some(order), None)) (body)
             };
-            Page::new(title, body)
+            HtmlPage::new(title, body)
         }
         Err(error) => {
             let body = html! {
                 (parts::heading(&title, "", html! {})) (filters(visit, None, Some(&visit.explain(&error))))
             };
-            Page::new(title, body).with_status(StatusCode::BAD_REQUEST)
+            HtmlPage::new(title, body).with_status(StatusCode::BAD_REQUEST)
         }
     })
 }

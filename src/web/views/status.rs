@@ -6,15 +6,15 @@ use maud::{Markup, html};
 use crate::paths;
 use crate::report::status::Status;
 use crate::report::{Report, when};
-use crate::store::liveness::State;
+use crate::store::liveness::SourceState;
 use crate::web::health::{RecorderHealth, Severity};
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::parts;
 use crate::web::visit::Visit;
 
 const DETAIL_BYTES: usize = 500;
 
-pub fn show(visit: &Visit) -> Result<Page> {
+pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let status = Status::gather(&visit.records, &())?;
     let health = RecorderHealth::of(visit);
     let (_, state) = health.summary();
@@ -31,7 +31,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
         (parts::card("Health", more, checks(visit, &status, &health)))
         (parts::card("Places", html! {}, places(visit, &status)))
     };
-    Ok(Page::new("Recorder", body))
+    Ok(HtmlPage::new("Recorder", body))
 }
 
 fn checks(visit: &Visit, status: &Status, health: &RecorderHealth) -> Markup {
@@ -49,9 +49,9 @@ fn checks(visit: &Visit, status: &Status, health: &RecorderHealth) -> Markup {
             }
             @for (name, source) in &status.sources {
                 @let (tone, prefix) = match source.state {
-                    State::Ok => (Severity::Good, ""),
-                    State::Off => (Severity::Off, "Off: "),
-                    State::Failing => (Severity::Bad, "Failing: "),
+                    SourceState::Ok => (Severity::Good, ""),
+                    SourceState::Off => (Severity::Off, "Off: "),
+                    SourceState::Failing => (Severity::Bad, "Failing: "),
                 };
                 @let detail = visit.show(&source.detail, DETAIL_BYTES);
                 (row(tone, &visit.show(name, DETAIL_BYTES), html! { (prefix) (detail) }))

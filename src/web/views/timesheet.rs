@@ -12,7 +12,7 @@ use crate::report::time::{TimeQuery, Timesheet, decimal_mark, length};
 use crate::report::{FromRequest, Report, Request, when};
 use crate::text::{same_name, shorten};
 use crate::web::charts::meter;
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::parts::form::{self, Choice};
@@ -71,14 +71,14 @@ pub fn file(visit: &Visit) -> Result<CsvFile> {
     Ok(CsvFile { name, csv: sheet.csv(&visit.voice(), decimal_mark())? })
 }
 
-pub fn show(visit: &Visit) -> Result<Page> {
+pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let sheet = match query(visit).and_then(|query| gather(visit, &query)) {
         Ok(sheet) => sheet,
         Err(error) => {
             let body = html! {
                 (parts::heading("Timesheet", "", html! {})) (filters(visit, Some(&visit.explain(&error))))
             };
-            return Ok(Page::new("Timesheet", body).with_status(StatusCode::BAD_REQUEST));
+            return Ok(HtmlPage::new("Timesheet", body).with_status(StatusCode::BAD_REQUEST));
         }
     };
     let title = match &subjects(visit, &sheet)[..] {
@@ -100,7 +100,7 @@ pub fn show(visit: &Visit) -> Result<Page> {
             section.card { (table(visit, &sheet)) }
         }
     };
-    Ok(Page::new(title, body))
+    Ok(HtmlPage::new(title, body))
 }
 
 fn query(visit: &Visit) -> Result<TimeQuery> {

@@ -117,7 +117,7 @@ fn states_follow_the_working_tree_an_empty_repository_and_a_detached_head() {
 
 #[test]
 fn a_status_updated_from_the_touched_paths_equals_a_whole_one() {
-    use office_recorder::git::{Checkout, status::Status};
+    use office_recorder::git::{Checkout, status::TreeStatus};
     let home = Sandbox::new();
     let app = home.repository("app");
     let paths =
@@ -126,7 +126,7 @@ fn a_status_updated_from_the_touched_paths_equals_a_whole_one() {
     home.git(&app, &["add", "."]);
     home.git(&app, &["commit", "-qm", "Sources"]);
     let (checkout, time) = (Checkout::at(&app).unwrap(), std::time::Duration::from_secs(60));
-    let (mut status, mut shortcuts) = (Status::read(&checkout, time, |_| true).unwrap(), 0);
+    let (mut status, mut shortcuts) = (TreeStatus::read(&checkout, time, |_| true).unwrap(), 0);
     for step in (0..120_u64).map(|step| twox_hash::XxHash3_64::oneshot(&step.to_le_bytes()) as usize) {
         let path = paths[step % paths.len()];
         match (path.contains('.'), step / 8 % 3) {
@@ -135,7 +135,7 @@ fn a_status_updated_from_the_touched_paths_equals_a_whole_one() {
             (true, content) => drop(home.write(&format!("app/{path}"), content.to_string())),
         }
         let updated = status.after(&checkout, time, &[path.to_owned()], |_| true).unwrap();
-        status = Status::read(&checkout, time, |_| true).unwrap();
+        status = TreeStatus::read(&checkout, time, |_| true).unwrap();
         shortcuts += updated.inspect(|updated| assert_eq!(*updated, status, "after {path}")).iter().count();
     }
     assert!(shortcuts > 60, "{shortcuts}");

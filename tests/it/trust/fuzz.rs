@@ -2,7 +2,7 @@
 
 use office_recorder::git::log::parse_commits;
 use office_recorder::git::reflog;
-use office_recorder::git::status::Status;
+use office_recorder::git::status::TreeStatus;
 use office_recorder::query::{Clock, Cursor};
 use office_recorder::report::diary::Diary;
 use office_recorder::report::events::Listing;
@@ -97,7 +97,7 @@ proptest! {
 
     #[test]
     fn git_output_is_parsed_or_passed_over(output in spliced(GIT, 30)) {
-        let status = Status::parse(&output, |_| true);
+        let status = TreeStatus::parse(&output, |_| true);
         prop_assert!(status.conflicts <= status.changed_count && status.changed.len() <= status.changed_count);
         prop_assert!(parse_commits(&output).iter().all(|commit| output.contains(&commit.hash)));
         prop_assert!(reflog::parse_line("HEAD", &output).is_none_or(|entry| output.contains(&entry.message)));

@@ -9,7 +9,7 @@ use crate::clients::{Beginning, Client};
 use crate::event::{Act, Kind};
 use crate::git::Checkout;
 use crate::query::failures::{self, Failure};
-use crate::query::sessions::{Neighbourhood, Standing, State, Whose};
+use crate::query::sessions::{Neighbourhood, SessionState, Standing, Whose};
 use crate::query::turns::{Exchange, Life, Stopped};
 use crate::query::{Filter, Range};
 use crate::report::Records;
@@ -92,7 +92,7 @@ impl Agents {
         };
         let mut handover = near.hand_over(&whose)?;
         handover.others.retain(|other| Some(other.session.id()) != own_id);
-        let is_unfinished = handover.state == Some(State::Unfinished);
+        let is_unfinished = handover.state == Some(SessionState::Unfinished);
         let is_news =
             |stopped: &Stopped| whose != Whose::Latest || is_unfinished || written <= Some(stopped.end);
         let stopped = Stopped::of_story(records.history(), &handover.story).filter(is_news);
@@ -100,8 +100,10 @@ impl Agents {
             && let Some(session) = handover.story.into_iter().next()
         {
             let task = session.task().map(|task| task.request().to_owned());
-            let place = handover.others.partition_point(|other| other.state != State::Done);
-            handover.others.insert(place, Standing { session, state: State::Done, life: Life::Gone, task });
+            let place = handover.others.partition_point(|other| other.state != SessionState::Done);
+            handover
+                .others
+                .insert(place, Standing { session, state: SessionState::Done, life: Life::Gone, task });
         }
         Ok(Self {
             is_own: own_session.is_some(),

@@ -26,7 +26,7 @@ use crate::query::files::{self, File, Order};
 use crate::query::sessions::Neighbourhood;
 use crate::query::{Filter, Range, is_highlight, is_work};
 use crate::report::describe::short_path;
-use crate::report::{Records, Target, Voice};
+use crate::report::{NamedProject, Records, Voice};
 use crate::store::{DAY_MS, Labels};
 use crate::text::same_name;
 
@@ -76,7 +76,12 @@ pub struct Brief {
 
 impl Brief {
     /// For the target's checkout; without one, for the checkout of the project's last work.
-    pub fn gather(records: &Records, query: &BriefQuery, target: Target, git_time: Duration) -> Result<Self> {
+    pub fn gather(
+        records: &Records,
+        query: &BriefQuery,
+        target: NamedProject,
+        git_time: Duration,
+    ) -> Result<Self> {
         let mut projects = records.projects();
         // A folder that has just been moved is known only once it has been looked at.
         projects.place(target.checkout.as_ref().map_or(&records.folder, |checkout| &checkout.root));

@@ -12,7 +12,7 @@ use crate::project::Projects;
 use crate::query::checkouts::{self, Latest, Place};
 use crate::query::{Filter, is_work};
 use crate::report::brief::scope::{self, Worktree};
-use crate::report::{Records, Target};
+use crate::report::{NamedProject, Records};
 
 const MOST_ELSEWHERE: usize = 8;
 
@@ -39,7 +39,7 @@ pub fn choose(
     records: &Records,
     projects: &mut Projects,
     project: &Filter,
-    target: &Target,
+    target: &NamedProject,
     places: &[(Place, Latest)],
 ) -> Result<ChosenWorktree> {
     if let Some(checkout) = &target.checkout {

@@ -6,7 +6,7 @@ use super::{Line, Rank, Section, Topic, name_list};
 use crate::event::Kind;
 use crate::event::details::Ending;
 use crate::query::failures::Failure;
-use crate::query::sessions::{Standing, State};
+use crate::query::sessions::{SessionState, Standing};
 use crate::query::turns::{Life, edited_last};
 use crate::report::brief::Brief;
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, short_path};
@@ -104,8 +104,8 @@ fn session_line(voice: &Voice, brief: &Brief, other: &Standing) -> Line {
     let Standing { session, state, life, task } = other;
     let latest = session.latest();
     let news = match (state, latest.ending()) {
-        (State::Waiting, _) => "waits for the user",
-        (State::Done, _) => "is done",
+        (SessionState::Waiting, _) => "waits for the user",
+        (SessionState::Done, _) => "is done",
         (_, Some(Ending::Answered)) => "left to-dos or a failing check",
         (_, ending) => ending_words(ending, *life),
     };
@@ -117,11 +117,11 @@ fn session_line(voice: &Voice, brief: &Brief, other: &Standing) -> Line {
     );
     let mut text = voice.show(task.as_deref().unwrap_or_default(), TASK_BYTES);
     let edited = edited_last(&Vec::from_iter(session.standing()));
-    if matches!(state, State::Working | State::Waiting) && !edited.is_empty() {
+    if matches!(state, SessionState::Working | SessionState::Waiting) && !edited.is_empty() {
         let names = Vec::from_iter(edited.iter().map(|path| brief.edited_path(voice, &latest.event, path)));
         text += &format!(" | editing {}", name_list(&names, names.len(), EDITED_BYTES));
     }
-    let rank = if *state == State::Done { Rank::Useful } else { Rank::Essential };
+    let rank = if *state == SessionState::Done { Rank::Useful } else { Rank::Essential };
     let room = TASK_BYTES + 2 * EDITED_BYTES;
     Line::new(rank, label, text).of(&latest.event).sized(room..=room)
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::stopped::{agent_name, ending_words};
 use super::{Line, Rank, Section, Topic, name_list};
-use crate::query::turns::{Job, Life, Plan, Quote, RemarkKind, Request, Stopped, is_self_contained};
+use crate::query::turns::{Job, Life, Plan, Quote, RemarkKind, Stopped, UserRequest, is_self_contained};
 use crate::report::brief::Brief;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, Tone};
 use crate::report::{Voice, when};
@@ -112,15 +112,15 @@ fn ending(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Line {
 /// All that the user said from the task on, and all before it. Each list is oldest first.
 fn conversation(stopped: &Stopped, is_open: bool) -> [Vec<Line>; 2] {
     let task_time = stopped.task.as_ref().map_or(i64::MIN, |task| task.time);
-    let is_plan = |request: &Request| {
+    let is_plan = |request: &UserRequest| {
         stopped.plans.iter().any(|plan| plan.is_request && plan.text.turn == request.turn)
     };
     let mut said: Vec<(i64, Line)> = Vec::new();
-    let mut add = |request: &Request, before: Option<Line>, line: Line| {
+    let mut add = |request: &UserRequest, before: Option<Line>, line: Line| {
         said.extend(before.into_iter().chain([line]).map(|line| (request.time, line)));
     };
     let reply_before =
-        |request: &Request, rank, label, room| Some(reply(rank, label, request.after.as_ref()?, room));
+        |request: &UserRequest, rank, label, room| Some(reply(rank, label, request.after.as_ref()?, room));
     let referent_room = if is_open { REFERENT_BYTES } else { CONTEXT_BYTES };
 
     if let Some(task) = &stopped.task {
@@ -200,7 +200,7 @@ fn conversation(stopped: &Stopped, is_open: bool) -> [Vec<Line>; 2] {
 }
 
 /// A question and its answer. Where a dialog had several questions, each line of the answer repeats one.
-fn dialog(rank: Rank, answer: &Request) -> (Option<Line>, Line) {
+fn dialog(rank: Rank, answer: &UserRequest) -> (Option<Line>, Line) {
     let answered = message(rank, "the user answered", answer, MESSAGE_BYTES);
     let first_question = answer.after.as_ref().and_then(|asked| asked.text.lines().next());
     if !first_question.is_some_and(|question| answer.text.starts_with(question)) {
@@ -329,7 +329,7 @@ fn closing_question(words: &Quote) -> Line {
 }
 
 /// Constraints and corrections stand at the end of a message, and so does what is asked after a pasted log.
-fn message(rank: Rank, label: &str, request: &Request, room: RangeInclusive<usize>) -> Line {
+fn message(rank: Rank, label: &str, request: &UserRequest, room: RangeInclusive<usize>) -> Line {
     Line {
         event: Some(request.turn.clone()),
         start_percent: 60,

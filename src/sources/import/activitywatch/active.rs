@@ -7,10 +7,10 @@
 //! active    aaaabbbaaa   aaa   cc
 //! ```
 
-use super::export::Span;
+use super::export::ExportedSpan;
 
 /// The active spans, in time order and without overlap.
-pub fn spans(windows: Vec<Span>, present: Vec<Span>) -> impl Iterator<Item = Span> {
+pub fn spans(windows: Vec<ExportedSpan>, present: Vec<ExportedSpan>) -> impl Iterator<Item = ExportedSpan> {
     let mut windows = in_front(windows);
     let mut present = in_front(present);
     let mut window = windows.next();
@@ -24,7 +24,8 @@ pub fn spans(windows: Vec<Span>, present: Vec<Span>) -> impl Iterator<Item = Spa
             } else {
                 stretch = present.next();
             }
-            let both = Span { start: shown.start.max(there.start), end: shown.end.min(there.end), ..shown };
+            let both =
+                ExportedSpan { start: shown.start.max(there.start), end: shown.end.min(there.end), ..shown };
             if both.start < both.end {
                 return Some(both);
             }
@@ -33,10 +34,10 @@ pub fn spans(windows: Vec<Span>, present: Vec<Span>) -> impl Iterator<Item = Spa
 }
 
 /// At each moment, the span that began last among those that have not ended.
-pub fn in_front(mut spans: Vec<Span>) -> impl Iterator<Item = Span> {
+pub fn in_front(mut spans: Vec<ExportedSpan>) -> impl Iterator<Item = ExportedSpan> {
     // The earliest is taken from the end. Of two that begin together, the shorter is in front.
     spans.sort_unstable_by_key(|span| (std::cmp::Reverse(span.start), span.end));
-    let mut begun = Vec::<Span>::new();
+    let mut begun = Vec::<ExportedSpan>::new();
     let mut now = i64::MIN;
     std::iter::from_fn(move || {
         loop {
@@ -45,7 +46,7 @@ pub fn in_front(mut spans: Vec<Span>) -> impl Iterator<Item = Span> {
                 Some(front) if front.end <= now => drop(begun.pop()),
                 Some(front) if now < next_start => {
                     let start = std::mem::replace(&mut now, front.end.min(next_start));
-                    return Some(Span { start, end: now, ..*front });
+                    return Some(ExportedSpan { start, end: now, ..*front });
                 }
                 _ => {
                     begun.push(spans.pop()?);
@@ -62,7 +63,7 @@ mod tests {
 
     #[test]
     fn the_picture_above_holds() {
-        let span = |(start, end, name): (i64, i64, char)| Span { start, end, window: name as usize };
+        let span = |(start, end, name): (i64, i64, char)| ExportedSpan { start, end, window: name as usize };
         let windows = [(19, 24, 'c'), (0, 16, 'a'), (4, 7, 'b')].map(span).into();
         let present = [(13, 21, 'x'), (0, 10, 'x')].map(span).into();
         let active = [(0, 4, 'a'), (4, 7, 'b'), (7, 10, 'a'), (13, 16, 'a'), (19, 21, 'c')].map(span);

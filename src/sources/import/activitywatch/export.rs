@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::sources::import::json::{Text, Walker};
+use crate::sources::import::json::{LossyText, Walker};
 use crate::sources::import::{Counts, machine_of};
 use crate::sources::is_plausible;
 
@@ -20,16 +20,16 @@ const MAX_SECONDS: f64 = 31.0 * 86_400.0;
 
 #[derive(Default)]
 pub struct Export {
-    pub hosts: BTreeMap<String, Host>,
+    pub hosts: BTreeMap<String, ExportedHost>,
     pub browsers: Vec<BrowserBucket>,
     pub windows: DistinctWindows,
 }
 
 #[derive(Default)]
-pub struct Host {
-    pub windows: Vec<Span>,
+pub struct ExportedHost {
+    pub windows: Vec<ExportedSpan>,
     /// The `not-afk` spans.
-    pub present: Vec<Span>,
+    pub present: Vec<ExportedSpan>,
     /// Whether anything says when somebody was there.
     pub has_presence: bool,
 }
@@ -40,12 +40,12 @@ pub struct BrowserBucket {
     pub host: String,
     pub is_firefox: bool,
     /// When the tab in front was playing sound.
-    pub audible: Vec<Span>,
+    pub audible: Vec<ExportedSpan>,
 }
 
 /// In milliseconds, with the end left out.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
+pub struct ExportedSpan {
     pub start: i64,
     pub end: i64,
     /// Its number in [`DistinctWindows`], if it is a window's.
@@ -53,7 +53,7 @@ pub struct Span {
 }
 
 #[derive(Clone, Copy)]
-pub struct Window<'a> {
+pub struct ExportedWindow<'a> {
     pub app: &'a str,
     pub title: &'a str,
 }
@@ -80,18 +80,18 @@ impl DistinctWindows {
         })
     }
 
-    pub fn get(&self, number: usize) -> Window<'_> {
+    pub fn get(&self, number: usize) -> ExportedWindow<'_> {
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before].1);
         let (app_end, title_end) = self.ends[number];
-        Window { app: &self.text[start..app_end], title: &self.text[app_end..title_end] }
+        ExportedWindow { app: &self.text[start..app_end], title: &self.text[app_end..title_end] }
     }
 }
 
 /// What a bucket's events gave, before its type is known.
 #[derive(Default)]
 struct BucketSpans {
-    host: Host,
-    audible: Vec<Span>,
+    host: ExportedHost,
+    audible: Vec<ExportedSpan>,
 }
 
 #[derive(Deserialize)]
@@ -106,9 +106,9 @@ struct ExportedEvent {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Data {
-    app: Option<Text>,
-    title: Text,
-    status: Text,
+    app: Option<LossyText>,
+    title: LossyText,
+    status: LossyText,
     incognito: Value,
     audible: Value,
 }
@@ -130,9 +130,9 @@ impl Export {
 
     /// The bucket's type and host may come after its events.
     fn read_bucket(&mut self, walker: &mut Walker<impl Read>, key: &str, counts: &mut Counts) -> Result<()> {
-        let mut id = None::<Text>;
-        let mut bucket_type = None::<Text>;
-        let mut hostname = None::<Text>;
+        let mut id = None::<LossyText>;
+        let mut bucket_type = None::<LossyText>;
+        let mut hostname = None::<LossyText>;
         let mut found = BucketSpans::default();
         walker.object(|walker, field| match field {
             "id" => walker.value().map(|value| id = value),
@@ -168,7 +168,7 @@ impl Export {
     fn add(&mut self, record: &ExportedEvent, found: &mut BucketSpans) -> bool {
         let data = &record.data;
         let start = record.timestamp.as_millisecond();
-        let span = Span { start, end: start + (record.duration * 1000.0).round() as i64, window: 0 };
+        let span = ExportedSpan { start, end: start + (record.duration * 1000.0).round() as i64, window: 0 };
         if span.end <= start {
             return false;
         }
@@ -176,7 +176,7 @@ impl Export {
         match (&data.app, &*data.status) {
             (Some(app), _) => {
                 let title = if is_set(&data.incognito) { "" } else { &data.title };
-                found.host.windows.push(Span { window: self.windows.add(app, title), ..span });
+                found.host.windows.push(ExportedSpan { window: self.windows.add(app, title), ..span });
             }
             (None, status @ ("not-afk" | "afk")) => {
                 found.host.has_presence = true;

@@ -13,7 +13,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use self::export::{BrowserBucket, DistinctWindows, Export, Host, Span};
+use self::export::{BrowserBucket, DistinctWindows, Export, ExportedHost, ExportedSpan};
 use self::signs::Signs;
 use super::Intake;
 use crate::config::Config;
@@ -70,11 +70,15 @@ fn read(path: &Path, intake: &mut Intake) -> Result<Export> {
 }
 
 /// When a browser was in front and its tab played sound, which ActivityWatch's dashboard counts as active.
-fn listening(browser: &BrowserBucket, spans: &[Span], windows: &DistinctWindows) -> Vec<Span> {
+fn listening(
+    browser: &BrowserBucket,
+    spans: &[ExportedSpan],
+    windows: &DistinctWindows,
+) -> Vec<ExportedSpan> {
     if browser.audible.is_empty() {
         return Vec::new();
     }
-    let is_that_browser = |span: &Span| {
+    let is_that_browser = |span: &ExportedSpan| {
         let app = windows.get(span.window).app.to_lowercase();
         let other_family = if browser.is_firefox { "chrom" } else { "firefox" };
         is_browser(&app) && !app.contains(other_family)
@@ -83,7 +87,7 @@ fn listening(browser: &BrowserBucket, spans: &[Span], windows: &DistinctWindows)
 }
 
 /// The times of the `away` events that earlier imports wrote for this machine on the days of these spans.
-fn earlier_ends(store: &Store, machine: &str, spans: &[Span]) -> Result<BTreeSet<i64>> {
+fn earlier_ends(store: &Store, machine: &str, spans: &[ExportedSpan]) -> Result<BTreeSet<i64>> {
     let first = spans.iter().map(|span| span.start).min().unwrap_or_default();
     let last = spans.iter().map(|span| span.end).max().unwrap_or_default();
     let mut ends = BTreeSet::new();
@@ -109,7 +113,7 @@ impl EventWriter<'_> {
     fn tell_presence<'a>(
         &mut self,
         mut signs: Signs<'a>,
-        host: Host,
+        host: ExportedHost,
         windows: &'a DistinctWindows,
     ) -> Result<()> {
         for span in active::spans(host.windows, host.present) {
@@ -121,7 +125,12 @@ impl EventWriter<'_> {
         signs.leave("idle").map_or(Ok(()), |away| self.push(away))
     }
 
-    fn list_windows(&mut self, machine: &str, spans: Vec<Span>, windows: &DistinctWindows) -> Result<()> {
+    fn list_windows(
+        &mut self,
+        machine: &str,
+        spans: Vec<ExportedSpan>,
+        windows: &DistinctWindows,
+    ) -> Result<()> {
         self.intake
             .counts
             .problems

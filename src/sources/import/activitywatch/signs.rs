@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::export::{Span, Window};
+use super::export::{ExportedSpan, ExportedWindow};
 use crate::event::{Event, Kind, details};
 use crate::sources::window::{is_lock_screen, steady_title};
 
@@ -27,7 +27,7 @@ pub struct Signs<'a> {
 
 /// Unbroken presence.
 struct Sitting<'a> {
-    window: Window<'a>,
+    window: ExportedWindow<'a>,
     /// In the export's time.
     end: i64,
     /// How much earlier than in the export its latest window is dated.
@@ -40,7 +40,7 @@ impl<'a> Signs<'a> {
         Self { machine, earlier_ends, here: None, has_left: false }
     }
 
-    pub fn add(&mut self, span: Span, window: Window<'a>) -> Vec<Event> {
+    pub fn add(&mut self, span: ExportedSpan, window: ExportedWindow<'a>) -> Vec<Event> {
         if is_lock_screen(window.app) {
             return Vec::from_iter(self.leave("locked"));
         }
@@ -84,7 +84,7 @@ impl<'a> Signs<'a> {
 }
 
 /// A window that can be searched for, but makes no hours.
-pub fn uncounted(machine: &str, span: Span, window: Window) -> Event {
+pub fn uncounted(machine: &str, span: ExportedSpan, window: ExportedWindow) -> Event {
     let mut focus = sign(Kind::WindowFocus, machine, span.start, window);
     // It must not be taken for the same window of a later export that does give hours.
     focus.id = Event::identified(Kind::WindowFocus, focus.time(), &[&focus.id]).id;
@@ -96,11 +96,11 @@ pub fn is_imported(stored: &Event) -> bool {
     stored.id == event(stored.kind(), &stored.machine, stored.millis()).id
 }
 
-pub fn is_same(a: Window, b: Window) -> bool {
+pub fn is_same(a: ExportedWindow, b: ExportedWindow) -> bool {
     a.app == b.app && (a.title == b.title || steady_title(a.title) == steady_title(b.title))
 }
 
-fn sign(kind: Kind, machine: &str, time: i64, window: Window) -> Event {
+fn sign(kind: Kind, machine: &str, time: i64, window: ExportedWindow) -> Event {
     let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
     let details = details::Window { process: given(window.app), ..details::Window::default() };
     let mut sign = event(kind, machine, time).with_details(&details);

@@ -8,7 +8,7 @@ const SMALLEST_SIDE: f64 = 50.0;
 const MOST_ASKED: usize = 5;
 
 /// A window on the screen, as the window server lists it.
-pub struct Listed {
+pub struct ListedWindow {
     pub pid: i32,
     /// Ordinary windows are on layer 0. Menus and the Dock are on others.
     pub layer: i32,
@@ -17,7 +17,7 @@ pub struct Listed {
 }
 
 /// The apps that have an ordinary, visible window, front to back.
-pub fn candidates(windows: impl IntoIterator<Item = Listed>) -> Vec<i32> {
+pub fn candidates(windows: impl IntoIterator<Item = ListedWindow>) -> Vec<i32> {
     let mut apps = Vec::new();
     for window in windows {
         let is_ordinary = window.layer == 0 && window.alpha > 0.0 && window.shorter_side >= SMALLEST_SIDE;
@@ -57,11 +57,11 @@ mod tests {
 
     #[test]
     fn menus_and_invisible_or_tiny_windows_are_passed_over() {
-        let window = |pid| Listed { pid, layer: 0, alpha: 1.0, shorter_side: 600.0 };
+        let window = |pid| ListedWindow { pid, layer: 0, alpha: 1.0, shorter_side: 600.0 };
         let windows = [
-            Listed { layer: 25, ..window(1) },
-            Listed { alpha: 0.0, ..window(2) },
-            Listed { shorter_side: 20.0, ..window(3) },
+            ListedWindow { layer: 25, ..window(1) },
+            ListedWindow { alpha: 0.0, ..window(2) },
+            ListedWindow { shorter_side: 20.0, ..window(3) },
             window(4),
             window(5),
             window(4),

@@ -109,7 +109,7 @@ fn entry<T: ConcreteType>(dictionary: &Dictionary, key: &'static str) -> Option<
 }
 
 /// Front to back.
-fn windows_on_screen() -> Vec<focus::Listed> {
+fn windows_on_screen() -> Vec<focus::ListedWindow> {
     let shown = CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements;
     let Some(list) = CGWindowListCopyWindowInfo(shown, 0) else { return Vec::new() };
     // SAFETY: the list holds a dictionary with string keys for each window.
@@ -117,12 +117,12 @@ fn windows_on_screen() -> Vec<focus::Listed> {
     list.iter().filter_map(|window| listed(&window)).collect()
 }
 
-fn listed(window: &Dictionary) -> Option<focus::Listed> {
+fn listed(window: &Dictionary) -> Option<focus::ListedWindow> {
     let bounds = entry::<CFDictionary>(window, "kCGWindowBounds")?;
     // SAFETY: a rectangle's dictionary has strings for keys, and numbers for values.
     let bounds: CFRetained<Dictionary> = unsafe { CFRetained::cast_unchecked(bounds) };
     let side = |key| entry::<CFNumber>(&bounds, key)?.as_f64();
-    Some(focus::Listed {
+    Some(focus::ListedWindow {
         pid: entry::<CFNumber>(window, "kCGWindowOwnerPID")?.as_i32()?,
         layer: entry::<CFNumber>(window, "kCGWindowLayer")?.as_i32()?,
         alpha: entry::<CFNumber>(window, "kCGWindowAlpha")?.as_f64()?,

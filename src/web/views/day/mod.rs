@@ -23,7 +23,7 @@ use crate::web::charts::MarkShape;
 use crate::web::charts::timeline::{Lanes, Timeline, marks};
 use crate::web::hours::Hours;
 use crate::web::interval::Interval;
-use crate::web::layout::Page;
+use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::visit::Visit;
@@ -45,19 +45,19 @@ struct DayView<'a> {
 }
 
 /// The first page. An empty today would tell less than the last day of work.
-pub fn latest(visit: &Visit) -> Result<Page> {
+pub fn latest(visit: &Visit) -> Result<HtmlPage> {
     let so_far = visit.everything().only(is_work).within(Range::until(visit.clock().now.as_millisecond()));
     let last_worked = visit.events(so_far).first()?.map(|event| visit.clock().date_of(event.millis()));
     let date = visit.date()?.or(last_worked).unwrap_or(visit.clock().today());
     DayView::gather(visit, date)?.page(None)
 }
 
-pub fn show(visit: &Visit) -> Result<Page> {
+pub fn show(visit: &Visit) -> Result<HtmlPage> {
     DayView::gather(visit, visit.date_or_today()?)?.page(None)
 }
 
 /// The day again, with the form as it was posted and what is wrong with it.
-pub fn refused(visit: &Visit, error: &anyhow::Error) -> Result<Page> {
+pub fn refused(visit: &Visit, error: &anyhow::Error) -> Result<HtmlPage> {
     let page = DayView::gather(visit, visit.date_or_today()?)?.page(Some(&visit.explain(error)))?;
     Ok(page.with_status(StatusCode::BAD_REQUEST))
 }
@@ -92,7 +92,7 @@ impl<'a> DayView<'a> {
         Link::day(self.date).keeping(self.visit, &["lanes"])
     }
 
-    fn page(&self, complaint: Option<&str>) -> Result<Page> {
+    fn page(&self, complaint: Option<&str>) -> Result<HtmlPage> {
         let title = wording::long_date(self.date);
         let selected = selection::asked(self)?;
         let panel = match (selected, complaint) {
@@ -111,7 +111,7 @@ impl<'a> DayView<'a> {
                 }
             }
         };
-        Ok(Page::new(title, body).around(self.date))
+        Ok(HtmlPage::new(title, body).around(self.date))
     }
 
     fn age(&self) -> Result<String> {
