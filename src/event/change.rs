@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::details::{AgentRun, entries_of};
+use super::details::{AgentRun, GitCommit, entries_of, is_trunk};
 use super::{Event, Kind, Step};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,6 +84,7 @@ impl Event {
             Kind::AgentCommand => self.edit_details(|run: &mut AgentRun| {
                 run.turn = run.turn.take().or(seen.details::<AgentRun>().turn)
             }),
+            Kind::GitCommit => self.absorb_commit(seen),
             // Its title was private by the settings of that time.
             Kind::WindowFocus if self.text.is_none() && seen.text.is_some() => {
                 *self = Self { id: self.id.clone(), timestamp: self.timestamp.clone(), ..seen };
@@ -91,6 +92,18 @@ impl Event {
             // The window before it has got its title since, and with that a project.
             Kind::Heartbeat | Kind::Back if self.project.is_none() => self.move_to(seen),
             _ => {}
+        }
+    }
+
+    /// Earlier versions kept no bodies, and gave a merged branch's commits to the trunk.
+    fn absorb_commit(&mut self, seen: Self) {
+        let (stored, again) = (self.details::<GitCommit>(), seen.details::<GitCommit>());
+        if stored.body.is_none() && again.body.is_some() {
+            self.set_details(&GitCommit { body: again.body, ..stored.clone() });
+        }
+        let is_on_trunk = |commit: &Self| commit.branch.as_deref().is_none_or(is_trunk);
+        if stored.head == again.head && is_on_trunk(self) && !is_on_trunk(&seen) {
+            self.branch = seen.branch;
         }
     }
 

@@ -11,7 +11,7 @@ const MAX_FILES: usize = 1000;
 
 const LOG: [&str; 10] = [
     "log",
-    "--format=%x00%x00%H%x00%P%x00%ae%x00%at%x00%ct%x00%S%x00%s%x00",
+    "--format=%x00%x00%H%x00%P%x00%ae%x00%at%x00%ct%x00%S%x00%s%x00%b%x00",
     "-z",
     "--root",
     "--no-renames",
@@ -34,13 +34,15 @@ pub struct Commit {
     /// The revision through which the commit was reached.
     pub reached_by: String,
     pub subject: String,
+    /// The rest of the message.
+    pub body: Option<String>,
     /// The first thousand: one commit may bring in a whole tree.
     pub files: Vec<String>,
 }
 
 /// The commits that some hashes lead to and others do not.
 #[derive(Default)]
-pub struct CommitRange(String);
+pub struct CommitRange(pub(super) String);
 
 impl CommitRange {
     pub fn from<'a>(tips: impl IntoIterator<Item = &'a String>) -> Self {
@@ -143,9 +145,9 @@ pub fn parse_commits(output: &str) -> Vec<Commit> {
     let mut commits = Vec::new();
     let mut fields = output.split('\0').peekable();
     while let Some(hash) = fields.find(|field| !field.trim().is_empty()) {
-        let header: Vec<_> = fields.by_ref().take(7).collect();
+        let header: Vec<_> = fields.by_ref().take(8).collect();
         // The last is the format's own terminator.
-        let [parents, email, time, committed, reached_by, subject, ..] = header[..] else { break };
+        let [parents, email, time, committed, reached_by, subject, body, ..] = header[..] else { break };
         let mut files = Vec::new();
         while let Some(file) = fields.next_if(|file| !file.is_empty()) {
             // A line break comes before the first file.
@@ -163,6 +165,7 @@ pub fn parse_commits(output: &str) -> Vec<Commit> {
             committed: seconds(committed).unwrap_or(time),
             reached_by: reached_by.to_owned(),
             subject: subject.to_owned(),
+            body: Some(body.trim().replace("\r\n", "\n")).filter(|body| !body.is_empty()),
             files,
         });
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::event::details::{AgentRun, Turn};
+use crate::event::details::{AgentRun, GitCommit, Turn};
 use crate::event::{Act, Event, Kind, Manual, Step};
 
 /// An event's texts are weighed apart, so that a long reply does not drown a short request.
@@ -40,6 +40,7 @@ impl Texts {
                 follow_up.extend(reply.into_iter().chain(others));
                 follow_up.extend(todo_texts(event).into_iter().map(String::from));
             }
+            Kind::GitCommit => follow_up.push(event.details::<GitCommit>().explanation()),
             Kind::AgentCommand => follow_up.extend(event.details::<AgentRun>().cause),
             Kind::Manual(manual) if manual != Manual::TimeEntry => {
                 push_strings(&mut follow_up, &event.metadata);

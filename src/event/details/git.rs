@@ -8,10 +8,33 @@ use crate::event::Event;
 #[serde(default)]
 pub struct GitCommit {
     pub head: Option<String>,
+    /// The message after its subject.
+    pub body: Option<String>,
     pub files: Vec<String>,
     /// It was reworded, squashed by a rebase or reset away, and no longer stands.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dropped: bool,
+}
+
+impl GitCommit {
+    /// The body without the lines that tools add to it, such as `Signed-off-by: …` and `Change-Id: …`.
+    pub fn explanation(&self) -> String {
+        let lines = self.body.iter().flat_map(|body| body.lines()).filter(|line| !is_trailer(line));
+        Vec::from_iter(lines).join("\n").trim().to_owned()
+    }
+}
+
+/// A trailer's value is a person or a single token, which tells it from a sentence that begins with "Trade-off:".
+fn is_trailer(line: &str) -> bool {
+    let is_key = |key: &str| key.contains('-') && key.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
+    let is_value = |value: &str| value.ends_with('>') || !value.contains(' ');
+    line.trim().split_once(": ").is_some_and(|(key, value)| is_key(key) && is_value(value))
+        || line.trim_start_matches(|c: char| !c.is_alphabetic()).starts_with("Generated with [")
+}
+
+/// Whether a branch has one of the names that are usual for those into which others are merged.
+pub fn is_trunk(branch: &str) -> bool {
+    matches!(branch, "main" | "master" | "trunk" | "develop")
 }
 
 impl Event {
@@ -26,6 +49,9 @@ impl Event {
 pub struct CommitRevision {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub head: Option<String>,
+    /// `Some(None)` takes the body away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<Option<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<String>>,
     /// `None` takes the mark away.

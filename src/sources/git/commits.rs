@@ -40,6 +40,7 @@ pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, gate: &Gate) 
         let mut revision = CommitRevision { dropped: (!stands).then_some(true), ..CommitRevision::default() };
         if was_rewritten && best.stands {
             revision.head = Some(best.commit.hash.clone());
+            revision.body = Some(best.commit.body.clone());
             revision.files = best.is_new.then(|| files.clone());
         }
         let revision = Change::Revise(Revision::new(&event.id, event.time(), &revision));
@@ -47,7 +48,8 @@ pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, gate: &Gate) 
         // A dropped commit is recorded only if we saw the user make it. The others are a rebase's halfway commits,
         // or were dropped before first sight.
         if best.is_new && (stands || head_move.is_some_and(|head_move| !head_move.is_old)) {
-            let details = GitCommit { head: Some(best.commit.hash.clone()), files, dropped: !stands };
+            let (head, body) = (Some(best.commit.hash.clone()), best.commit.body.clone());
+            let details = GitCommit { head, body, files, dropped: !stands };
             let event = event.with_path(root).with_text(&best.commit.subject).with_details(&details);
             changes.push(Change::Seen(Event { branch: branch.map(String::from), ..event }));
         }
@@ -131,10 +133,12 @@ fn place<'a>(
     if let Some(head_move) = head_move {
         return (&head_move.root, head_move.branch.as_deref());
     }
-    let tip = Some(&commit.reached_by);
-    if let Some(worktree) = read.worktrees.iter().find(|worktree| worktree.head.as_ref() == tip) {
-        return (&worktree.checkout.root, worktree.branch.as_deref());
+    if let Some(branch) = found.branch_of.get(&commit.hash) {
+        return (FollowedWorktree::root_on(Some(branch), read.worktrees, read.git), Some(branch));
     }
-    let branch = found.branch_at.get(&commit.reached_by).map(String::as_str);
-    (FollowedWorktree::root_on(branch, read.worktrees, read.git), branch)
+    let tip = Some(&commit.reached_by);
+    match read.worktrees.iter().find(|worktree| worktree.head.as_ref() == tip) {
+        Some(worktree) => (&worktree.checkout.root, worktree.branch.as_deref()),
+        None => (FollowedWorktree::root_on(None, read.worktrees, read.git), None),
+    }
 }

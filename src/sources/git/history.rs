@@ -11,6 +11,7 @@ use jiff::Timestamp;
 
 use super::memory::{CommitMemory, key_of};
 use super::worktree::{FollowedWorktree, HeadMove};
+use crate::event::details::is_trunk;
 use crate::git::authors::Authors;
 use crate::git::log::{Commit, CommitRange};
 use crate::git::reflog::ReflogEntry;
@@ -36,8 +37,8 @@ pub(super) struct FoundCommits {
     pub left: HashSet<String>,
     /// Whether a commit that was dropped at an earlier scan may be among the new ones.
     pub may_have_returned: bool,
-    /// For each hash that the search began at, the branch that is or was there.
-    pub branch_at: HashMap<String, String>,
+    /// By hash, the branch on which each new commit was made.
+    pub branch_of: HashMap<String, String>,
 }
 
 impl FoundCommits {
@@ -89,8 +90,7 @@ impl FoundCommits {
             found.first_commit = memory.first_commit.clone().map_or_else(|| git.first_commit(tip), Ok)?;
             memory.first_commit = Some(found.first_commit.clone());
         }
-        found.branch_at.extend(moves.into_iter().filter_map(|moved| Some((moved.to, moved.branch?))));
-        found.branch_at.extend(refs.local.iter().map(|(branch, tip)| (tip.clone(), branch.clone())));
+        found.branch_of = branches_of(&found.new, read, &moves, &seen)?;
 
         let now = Timestamp::now();
         let times = found.new.iter().map(|commit| commit.time).chain(memory.newest);
@@ -101,6 +101,37 @@ impl FoundCommits {
     }
 }
 
+/// The branches of `commits`, which are newer than those `seen`. The reflogs know best, while they last.
+fn branches_of(
+    commits: &[Commit],
+    read: &RefsAndReflogs,
+    moves: &[RefMove],
+    seen: &BTreeSet<&String>,
+) -> Result<HashMap<String, String>> {
+    let made_on = moves.iter().filter(|moved| moved.is_commit);
+    let made_on: HashMap<_, _> =
+        made_on.filter_map(|moved| Some((moved.to.clone(), moved.branch.clone()?))).collect();
+    let unknown = commits.iter().filter(|commit| !made_on.contains_key(&commit.hash));
+    let Some(oldest) = unknown.map(|commit| commit.committed).min() else { return Ok(made_on) };
+
+    let logged = moves.iter().filter_map(|moved| Some((&moved.to, moved.branch.as_deref()?)));
+    let local = read.refs.local.iter().map(|(name, tip)| (tip, name.as_str()));
+    let remote = read.refs.remote.iter().filter_map(|(name, tip)| Some((tip, name.split_once('/')?.1)));
+    let mut trunks: Vec<_> = local.clone().chain(remote.clone()).filter(|(_, name)| is_trunk(name)).collect();
+    // What `main` and `develop` share is `main`'s.
+    trunks.sort_by_key(|&(_, name)| name == "develop");
+    if trunks.is_empty() {
+        trunks.extend(read.worktrees.first().and_then(|main| main.head.as_ref().zip(main.branch.as_deref())));
+    }
+    let own = logged.clone().chain(local.clone()).chain(trunks.iter().copied()).map(|(tip, _)| tip);
+    let graph = read.git.graph(&CommitRange::from(own).without(seen.iter().copied()), oldest)?;
+    let tips = remote.chain(logged).chain(local).map(|(tip, name)| (tip.as_str(), name)).collect();
+    let trunks = Vec::from_iter(trunks.into_iter().map(|(tip, name)| (tip.as_str(), name)));
+    let mut branches = graph.branches(&trunks, &tips);
+    branches.extend(made_on);
+    Ok(branches)
+}
+
 /// One move of a branch or of a worktree's head. A checkout is none, since it changes no history.
 struct RefMove {
     from: Option<String>,
@@ -108,6 +139,8 @@ struct RefMove {
     branch: Option<String>,
     /// Whether it is known to keep all that it held, as a plain commit does.
     only_adds: bool,
+    /// Whether it made the commit that it moved to.
+    is_commit: bool,
 }
 
 impl RefMove {
@@ -115,7 +148,13 @@ impl RefMove {
         let only_adds = entry.from.is_none()
             || entry.message.starts_with("commit:")
             || entry.message.ends_with("Fast-forward");
-        Self { from: entry.from.clone(), to: entry.to.clone(), branch: branch.cloned(), only_adds }
+        Self {
+            from: entry.from.clone(),
+            to: entry.to.clone(),
+            branch: branch.cloned(),
+            only_adds,
+            is_commit: entry.message.starts_with("commit"),
+        }
     }
 }
 
@@ -142,6 +181,7 @@ fn moves(git: &Git, refs: &Refs, head_moves: &[HeadMove], memory: &CommitMemory)
             let from = known_tip(branch).cloned();
             unlogged.push(RefMove {
                 only_adds: from.is_none(),
+                is_commit: false,
                 from,
                 to: tip.clone(),
                 branch: Some(branch.clone()),
