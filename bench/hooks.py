@@ -12,10 +12,13 @@ from functools import partial
 from pathlib import Path
 
 from harness import RECORDER, Home, median, once, row, section
-from inputs import repository, transcript_turns
+from inputs import past_sessions, repository, transcript_turns
 
 LARGE_TRANSCRIPT_BYTES = 50_000_000
+LONG_SESSION_TURNS = 3000
 RUNS = 21
+# In milliseconds. The start hook has its own beyond the time of `git status`.
+START_LIMIT, END_LIMIT = 20, 10
 
 
 def prompt_time(home: Home, shell: list[str], setup: str) -> float:
@@ -44,7 +47,8 @@ def prompt_time(home: Home, shell: list[str], setup: str) -> float:
     return taken
 
 
-def run(home: Home, history: Path, seed: int) -> None:
+def run(home: Home, history: Path, seed: int) -> list[str]:
+    """Prints the table, and returns the limits that were missed."""
     section("Hooks and small commands, on a million events")
     data = home.path / ".office-recorder"
     shutil.copytree(history / "events", data / "events")
@@ -54,8 +58,9 @@ def run(home: Home, history: Path, seed: int) -> None:
     (data / "events" / f"{today}.jsonl").write_text(re.sub(rf"{last.stem}T..:..", f"{today}T00:00", last.read_text()))
     name = json.loads(home.run([RECORDER, "projects", "--json"]))["projects"][0]["name"]
     project = repository(home, home.path / name, 2000)
+    home.run([RECORDER, "import", "claude-code", past_sessions(home.path / "past", project, seed)])
     os.sync()
-    agent_hooks(home, project, seed)
+    missed = agent_hooks(home, project, seed)
     report = "\0".join(["0", "", "5", str(project), "cargo test"]).encode()
     row("Recording a typed command", median(partial(home.run, [RECORDER, "hook", "shell"], report), RUNS))
     for shell in (["bash", "--norc", "-i"], ["zsh", "-f", "-i"]):
@@ -63,44 +68,61 @@ def run(home: Home, history: Path, seed: int) -> None:
         row(f"Added wait for a {shell[0]} prompt", hooked - prompt_time(home, shell, "true"))
     after_writes(home)
     small_commands(home, project)
+    return missed
 
 
-def agent_hooks(home: Home, project: Path, seed: int) -> None:
+def agent_hooks(home: Home, project: Path, seed: int) -> list[str]:
     transcript = home.path / "transcript.jsonl"
     with transcript.open("w") as file:
-        earlier = transcript_turns(project, seed, dt.datetime.now(dt.UTC) - dt.timedelta(days=1))
+        earlier = transcript_turns(project, seed, dt.datetime.now(dt.UTC) - dt.timedelta(days=1), reads=2)
+        file.writelines(next(earlier) for _ in range(LONG_SESSION_TURNS))
         while file.tell() < LARGE_TRANSCRIPT_BYTES:
             file.write(next(earlier))
 
-    def hook(event: str, session: str = f"session-{seed}", **fields: str) -> bytes:
+    def hook(event: str, session: str = f"session-{seed}", dies: bool = False, **fields: str) -> bytes:
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(project), **fields}
-        return home.run([RECORDER, "hook", "claude-code"], json.dumps(payload).encode())
+        # A hook takes its parent for the client, and `timeout` is one that ends with it.
+        client = ["timeout", "60"] if dies else []
+        return home.run([*client, RECORDER, "hook", "claude-code"], json.dumps(payload).encode())
 
-    def begin_turn(number: int) -> float:
-        """Sends the next request, and adds the whole turn to the transcript."""
-        lines = next(transcript_turns(project, seed + number, dt.datetime.now(dt.UTC) - dt.timedelta(seconds=1)))
-        lines = lines.replace(f"session-{seed + number}", f"session-{seed}")
-        request = json.loads(lines.splitlines()[0])["message"]["content"]
-        taken = once(partial(hook, "UserPromptSubmit", prompt=request, transcript_path=str(transcript)))
+    def begin_turn(number: int, dies: bool = False) -> tuple[str, float]:
+        """Sends the next request, and adds its turn to the transcript. Returns the request and its hook's time."""
+        turn = next(transcript_turns(project, seed + number, dt.datetime.now(dt.UTC) - dt.timedelta(seconds=1)))
+        lines = turn.replace(f"session-{seed + number}", f"session-{seed}").splitlines(keepends=True)
+        request = json.loads(lines[0])["message"]["content"]
+        taken = once(partial(hook, "UserPromptSubmit", dies=dies, prompt=request, transcript_path=str(transcript)))
         with transcript.open("a") as file:
-            file.write(lines)
-        return taken
+            file.writelines(lines[:-1] if dies else lines)
+        return request, taken
 
     end_turn = partial(hook, "Stop", last_assistant_message="Fixed", transcript_path=str(transcript))
-    row("The first hook of a session with a 50 MB transcript", once(end_turn))
+    start = partial(hook, "SessionStart", "next")
+    row("The first hook of a session with a 50 MB transcript of 3,000 turns", once(end_turn))
     requests, ends, starts = [], [], []
     for number in range(1, RUNS + 1):
-        requests.append(begin_turn(number))
+        requests.append(begin_turn(number)[1])
         ends.append(once(end_turn))
     row("Recording a request", statistics.median(requests))
-    row("The end of a turn, with that transcript", statistics.median(ends))
     status = median(partial(home.run, ["git", "status"], cwd=project))
-    assert b"pytest -q" in hook("SessionStart", "next")
-    row("The start hook", median(partial(hook, "SessionStart", "next")), ("`git status`", status))
+    assert b"pytest -q" in start()
+    beside_live = median(start)
     for number in range(RUNS + 1, 2 * RUNS + 1):
-        begin_turn(number)
-        starts.append(once(partial(hook, "SessionStart", "next")))
-    row("The start hook, with a killed agent's turn to read", statistics.median(starts), ("`git status`", status))
+        begin_turn(number, dies=True)
+        starts.append(once(start))
+    request, _ = begin_turn(2 * RUNS + 1, dies=True)
+    assert request.encode() in start(), "the killed agent's story is not told"
+
+    missed = []
+    git = ("`git status`", status)
+    for work, taken, peer, limit in (
+        ("The end of a turn, with that transcript", statistics.median(ends), None, END_LIMIT),
+        ("The start hook, beside that session and 60 others", beside_live, git, status + START_LIMIT),
+        ("The same, with that session killed in an unread turn", statistics.median(starts), git, status + START_LIMIT),
+    ):
+        row(work, taken, peer)
+        if taken > limit:
+            missed.append(f"{work}: {taken:.1f} ms, where {limit:.1f} are allowed")
+    return missed
 
 
 def after_writes(home: Home) -> None:

@@ -124,7 +124,7 @@ def activitywatch_export(events: int, seed: int) -> Path:
     return kept(f"activitywatch-{events}-{seed}.json", make)
 
 
-def transcript_turns(folder: Path, seed: int, start: dt.datetime) -> Iterator[str]:
+def transcript_turns(folder: Path, seed: int, start: dt.datetime, reads: int = 6) -> Iterator[str]:
     """Claude Code's lines for one turn after another, a second apart. As in life, most bytes are tools' output."""
     rng = random.Random(seed)
     words = vocabulary()[:5000]
@@ -150,12 +150,22 @@ def transcript_turns(folder: Path, seed: int, start: dt.datetime) -> Iterator[st
     while True:
         file = str(folder / f"{text(1)}.py")
         lines = [line("user", text(20))]
-        lines += [call("Read", {"file_path": file}, "\n".join(text(10) for _ in range(80))) for _ in range(6)]
+        lines += [call("Read", {"file_path": file}, "\n".join(text(10) for _ in range(80))) for _ in range(reads)]
         lines.append(call("Edit", {"file_path": file, "old_string": text(30), "new_string": text(40)}, "Updated"))
         failure = f"Exit code 1\nFAILED tests/test_a.py::test_{text(1)} - AssertionError: {text(5)}"
         lines.append(call("Bash", {"command": "pytest -q"}, failure, is_error=True))
         lines.append(line("assistant", [{"type": "text", "text": text(100)}], stop_reason="end_turn"))
         yield "".join(lines)
+
+
+def past_sessions(folder: Path, project: Path, seed: int) -> Path:
+    """Transcripts of two weeks in a project: 60 sessions of twenty turns, of which none saved a checkpoint."""
+    folder.mkdir()
+    for number in range(60):
+        start = dt.datetime.now(dt.UTC) - dt.timedelta(days=2, hours=4.5 * number)
+        turns = transcript_turns(project, seed * 100_000 + number, start, reads=2)
+        (folder / f"{number}.jsonl").write_text("".join(next(turns) for _ in range(20)))
+    return folder
 
 
 def transcripts(megabytes: int, seed: int) -> Path:

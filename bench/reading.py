@@ -126,14 +126,14 @@ class Reading:
 
     def new_processes(self, project: str, turn: str) -> None:
         times = [median(partial(self.cli, "search", query), 5) for query in self.searches]
-        self.times_faster("Search, new process: median", statistics.median(times))
-        self.times_faster("Search, new process: worst", max(times))
+        self.times_faster("Search, new process: median", statistics.median(times), QUESTION_FLOOR)
+        self.times_faster("Search, new process: worst", max(times), QUESTION_FLOOR)
         times = [median(partial(self.cli, "recall", question), 3) for question in self.questions]
-        self.times_faster("Recall, new process: median", statistics.median(times))
+        self.times_faster("Recall, new process: median", statistics.median(times), QUESTION_FLOOR)
         for name, _, _, words in self.reports(project, turn):
-            self.times_faster(f"{name}, new process", median(partial(self.cli, *words)))
-        self.times_faster("`standup`", median(partial(self.cli, "standup")))
-        self.times_faster("`standup` for a week", median(partial(self.cli, "standup", "last week")))
+            self.times_faster(f"{name}, new process", median(partial(self.cli, *words)), QUESTION_FLOOR)
+        self.times_faster("`standup`", median(partial(self.cli, "standup")), QUESTION_FLOOR)
+        self.times_faster("`standup` for a week", median(partial(self.cli, "standup", "last week")), QUESTION_FLOOR)
 
     def reports(self, project: str, turn: str) -> list[tuple[str, str, dict[str, object], list[str]]]:
         """Each one's name, its tool and arguments, and its command line."""

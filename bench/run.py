@@ -36,7 +36,7 @@ def main() -> None:
                 case "notes":
                     writing.notes(home, args.peer)
                 case "hooks":
-                    hooks.run(home, history(args.events, args.seed), args.seed)
+                    missed += hooks.run(home, history(args.events, args.seed), args.seed)
                 case "import":
                     importing.run(home, args.seed)
                 case "idle":

@@ -23,7 +23,7 @@ use crate::git::Checkout;
 use crate::paths;
 use crate::project::Projects;
 use crate::query::checkouts::{self, Latest, Place};
-use crate::query::turns::{self, Life, Stopped};
+use crate::query::turns::{Life, Stopped};
 use crate::query::{Filter, NO_PROJECT, Range, or_none, sessions};
 use crate::store::{DAY_MS, Labels};
 use crate::text::count;
@@ -322,11 +322,10 @@ fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) 
         ..LooseEnd::default()
     };
     if let Some(last) = latest.turn {
-        let sessions =
-            turns::latest(history, &own.within(Range { start: last - TASK_SEARCH_MS, end: last }), 2)?;
-        let stopped = Stopped::of(history, &sessions)?.filter(|stopped| stopped.life != Life::Working);
-        end.cut_off =
-            stopped.filter(|stopped| stopped.was_cut_off() && Some(stopped.end) >= written).map(CutOff::from);
+        let lately = own.within(Range { start: last - TASK_SEARCH_MS, end: last });
+        let stopped = sessions::stopped(history, &lately, |turn| turn.ending() != Some(Ending::Answered))?;
+        let is_loose = |stopped: &Stopped| stopped.life != Life::Working && Some(stopped.end) >= written;
+        end.cut_off = stopped.filter(is_loose).map(CutOff::from);
     }
     let Some(Worktree { checkout, .. }) = worktree else { return Ok(end) };
     let time_left = || deadline.and_then(|deadline| deadline.checked_duration_since(Instant::now()));

@@ -80,6 +80,11 @@ impl Segment {
         self.file.folder == 0
     }
 
+    /// The day that its file is named for.
+    pub fn day(&self) -> Date {
+        self.file.day
+    }
+
     pub fn row_count(&self) -> usize {
         self.head.rows
     }

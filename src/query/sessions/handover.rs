@@ -59,8 +59,8 @@ impl<'a> Neighbourhood<'a> {
     /// The sessions with turns in `here`, and those of other places that edited files in the checkout at `root`.
     /// `last_work` is when anything was last done here.
     pub fn of(history: &'a History, here: &Filter<'a>, root: Option<&Path>, last_work: i64) -> Result<Self> {
-        let roster = Roster::new(history, here)?;
-        let since = last_work.min(roster.last_turn().unwrap_or(last_work)) - LATELY_MS;
+        let roster = Roster::new(history, &Filter::default().within(Range::until(here.range.end)), here)?;
+        let since = last_work.min(roster.last_turn.unwrap_or(last_work)) - LATELY_MS;
         let recent = roster.local.iter().take_while(|(_, last)| *last >= since).count();
         let local = roster.local.iter().take(recent.clamp(FEWEST_SESSIONS, MOST_SESSIONS));
         let mut ids = Vec::from_iter(local.map(|(id, _)| id.clone()));

@@ -4,15 +4,17 @@ mod handover;
 mod roster;
 mod state;
 
+use std::cmp::Reverse;
+
 use anyhow::{Result, bail};
-use foldhash::HashSet;
 
 pub use self::handover::{Neighbourhood, Whose, visitors};
+use self::roster::Roster;
 use self::state::Judge;
 pub use self::state::SessionState;
 use super::scan::map_all;
-use super::turns::{self, Exchange, Life, Session};
-use super::{Events, Filter, Range, Words};
+use super::turns::{Exchange, Life, Session, Stopped, has_substance, is_marked_done};
+use super::{Events, Filter, Range};
 use crate::event::Kind;
 use crate::store::{DAY_MS, History};
 use crate::text::{fold, one_line};
@@ -21,10 +23,12 @@ use crate::text::{fold, one_line};
 const SEQUEL_MS: i64 = 14 * DAY_MS;
 /// A session is offered as unfinished for this long. It counts back from the last work, so a holiday loses none.
 const LATELY_MS: i64 = 14 * DAY_MS;
+/// How many of a place's latest turns are looked through for where the work stopped.
+const DEPTH: usize = 200;
 const MOST_NAMED: usize = 5;
 const ID_BYTES: usize = 80;
 
-/// A whole session, and how it stands.
+/// A session, with at least its first turn and its last ones, and how it stands.
 pub struct Standing {
     pub session: Session,
     pub state: SessionState,
@@ -40,84 +44,116 @@ pub fn find(history: &History, id: &str) -> Result<Option<Vec<Exchange>>> {
     if start.is_empty() {
         return Ok(None);
     }
-    let folded_id = |exchange: &Exchange| fold(exchange.turn.session.as_deref().unwrap_or_default());
-    let mut found = turns::sessions(turns_holding(history, id, |turn| folded_id(turn).starts_with(&start))?);
-    if found.iter().any(|session| folded_id(session.latest()) == start) {
-        found.retain(|session| folded_id(session.latest()) == start);
+    let all = Filter::default();
+    let roster = Roster::new(history, &all, &all)?;
+    let ids = roster.local.iter().map(|(id, _)| id);
+    let mut found = Vec::from_iter(ids.filter(|id| fold(id).starts_with(&start)));
+    if found.iter().any(|id| fold(id) == start) {
+        found.retain(|id| fold(id) == start);
     }
     if found.len() > 1 {
-        let named = found.iter().take(MOST_NAMED).map(|session| one_line(session.id(), ID_BYTES));
-        let named = Vec::from_iter(named).join(", ");
+        let named = Vec::from_iter(found.iter().take(MOST_NAMED).map(|id| one_line(id, ID_BYTES))).join(", ");
         bail!("several sessions begin with \"{}\"; give more of one: {named}", one_line(id, ID_BYTES));
     }
-    Ok(found.pop().map(|session| session.exchanges.into_iter().rev().collect()))
+    let Some(id) = found.pop() else { return Ok(None) };
+    let session = roster.ends(id, Range::ALL, 0, |_| true)?;
+    Ok(session.map(|session| session.exchanges.into_iter().rev().collect()))
 }
 
 /// The latest `limit` sessions that were active in the filter's range, the latest first.
 pub fn list(history: &History, filter: &Filter, limit: usize) -> Result<Vec<Standing>> {
-    let seen = glimpses(history, filter, limit)?;
-    let judge = Judge::new(history, &seen)?;
-    let wanted: Vec<_> =
-        seen.iter().filter(|session| was_active(session, filter.range)).take(limit).collect();
-    map_all(&wanted, |glimpse| judge.standing(whole(history, glimpse)?))
+    standings(history, filter, limit, |_| true)
 }
 
 /// Those of the filter's sessions that are unfinished or wait for the user, the latest first.
 pub fn loose(history: &History, filter: &Filter) -> Result<Vec<Standing>> {
-    let seen = glimpses(history, filter, usize::MAX)?;
-    let judge = Judge::new(history, &seen)?;
-    // A session's last turns tell its state, so only the few loose ones are read whole.
-    let standings = map_all(&seen, |glimpse| {
-        let is_loose = was_active(glimpse, filter.range)
-            && matches!(judge.state(glimpse)?.0, SessionState::Unfinished | SessionState::Waiting);
-        is_loose.then(|| judge.standing(whole(history, glimpse)?)).transpose()
-    })?;
-    Ok(standings.into_iter().flatten().collect())
+    standings(history, filter, usize::MAX, |state| {
+        matches!(state, SessionState::Unfinished | SessionState::Waiting)
+    })
 }
 
-/// The sessions in and after the filter's range, each with only its turns of that time, the latest first.
-fn glimpses(history: &History, filter: &Filter, limit: usize) -> Result<Vec<Session>> {
-    let mut around = filter.of_kind(Kind::AgentTurn);
+/// Those of the latest `limit` active sessions whose state is wanted.
+fn standings(
+    history: &History,
+    filter: &Filter,
+    limit: usize,
+    is_wanted: fn(SessionState) -> bool,
+) -> Result<Vec<Standing>> {
+    let mut around = filter.of_kind(Kind::AgentTurn).only(|labels| !labels.session.is_empty());
     // A turn is dated by its request, and may have gone on into the range.
     let Range { start, end } = filter.range;
     around.range =
         Range::ALL.within(Range { start: start.saturating_sub(DAY_MS), end: end.saturating_add(SEQUEL_MS) });
-    let mut active = HashSet::default();
-    let mut exchanges = Vec::new();
-    for event in Events::new(history, around) {
-        let exchange = Exchange::new(event?);
-        if exchange.turn.session.as_ref().is_none_or(String::is_empty) {
-            continue;
+    let roster = Roster::new(history, &Filter::default(), &around)?;
+    let was_active = |id: &str| {
+        let own = around.only(|labels| labels.session == id).within(Range::until(end));
+        anyhow::Ok(Events::new(history, own).first()?.is_some_and(|turn| Exchange::new(turn).end() >= start))
+    };
+    let mut ids = Vec::new();
+    let mut active = Vec::new();
+    for (id, last) in &roster.local {
+        ids.push(id.as_str());
+        if filter.range.contains(*last) || was_active(id)? {
+            active.push(id.as_str());
         }
-        if filter.range.overlaps(exchange.event.millis(), exchange.end()) {
-            active.insert((exchange.turn.agent.clone(), exchange.turn.session.clone()));
-        }
-        exchanges.push(exchange);
         if active.len() > limit {
             break;
         }
     }
-    Ok(turns::sessions(exchanges))
+
+    let mut seen = Vec::from_iter(map_all(&ids, |id| roster.glimpse(id))?.into_iter().flatten());
+    seen.sort_by_key(|session| Reverse(session.end()));
+    let judge = Judge::new(history, &seen)?;
+    let listed = Vec::from_iter(seen.iter().filter(|session| active.contains(&session.id())).take(limit));
+    let standings = map_all(&listed, |glimpse| {
+        let (state, life) = judge.state(glimpse)?;
+        if !is_wanted(state) {
+            return Ok(None);
+        }
+        let Some(session) = roster.back_to_task(glimpse.id())? else { return Ok(None) };
+        let task = judge.task(&session, |earlier| roster.back_to_task(earlier.id()))?;
+        Ok(Some(Standing { session, state, life, task }))
+    })?;
+    Ok(standings.into_iter().flatten().collect())
 }
 
-fn was_active(session: &Session, range: Range) -> bool {
-    session.exchanges.iter().any(|exchange| range.overlaps(exchange.event.millis(), exchange.end()))
-}
-
-/// With its turns of every day and project.
-fn whole(history: &History, glimpse: &Session) -> Result<Session> {
-    let exchanges = turns_holding(history, glimpse.id(), |exchange| glimpse.has(exchange))?;
-    Ok(Session::new(if exchanges.is_empty() { glimpse.exchanges.clone() } else { exchanges }))
-}
-
-/// The turns that hold `text` and are wanted, the latest first. The digests find them without reading the others.
-fn turns_holding(
+/// Where the work stopped, by the turns that `here` wants and no others. It is `None` if the last turn there is not
+/// wanted, or the user has said that its session is done.
+pub fn stopped(
     history: &History,
-    text: &str,
-    is_wanted: impl Fn(&Exchange) -> bool,
-) -> Result<Vec<Exchange>> {
-    let mut filter = Filter::default().of_kind(Kind::AgentTurn);
-    filter.words = Words::value(text);
-    let exchanges = Events::new(history, filter).map(|event| event.map(Exchange::new));
-    exchanges.filter(|exchange| exchange.as_ref().map_or(true, &is_wanted)).collect()
+    here: &Filter,
+    is_wanted: fn(&Exchange) -> bool,
+) -> Result<Option<Stopped>> {
+    let roster = Roster::new(history, here, here)?;
+    let mut seen = Vec::new();
+    let mut persons = 0;
+    let mut read = 0;
+    for (id, _) in &roster.local {
+        // One request of substance tells that a session is a person's.
+        let session = roster.ends(id, Range::ALL, 0, |turn| {
+            read += 1;
+            read < DEPTH && (turn.is_rewound() || turn.is_scripted() || !has_substance(turn.request()))
+        })?;
+        if let Some(session) = session.filter(|session| !session.latest().is_rewound()) {
+            // Programs and teams start many sessions, which must not crowd out the person's.
+            persons += usize::from(!session.is_teammates() && !session.standing().all(Exchange::is_scripted));
+            seen.push(session);
+        }
+        if persons == 2 || read >= DEPTH {
+            break;
+        }
+    }
+    seen.sort_by_cached_key(|session| Reverse(session.precedence()));
+    let Some(last) = seen.first().map(Session::latest) else { return Ok(None) };
+    if !is_wanted(last) || is_marked_done(history, last)? {
+        return Ok(None);
+    }
+    let mut story = Vec::from_iter(roster.back_to_task(seen[0].id())?);
+    // An agent that was only told to continue has the task of the session before it.
+    if let Some(earlier) = seen.get(1)
+        && story.iter().all(|session| session.opening().is_none())
+    {
+        story.extend(roster.back_to_task(earlier.id())?.filter(|session| session.opening().is_some()));
+    }
+    Ok(Stopped::of_story(history, &story))
 }

@@ -1,15 +1,16 @@
-//! Which sessions there are and when, from the digests' labels; and reading only the two ends of a long one.
+//! Which sessions there are and when, from the digests' labels; and reading only as much of one as is needed.
 
-use std::cmp::Reverse;
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use jiff::civil::Date;
 
 use crate::event::Kind;
-use crate::query::scan::{days_in, segments_in, select};
+use crate::query::scan::{segments_in, select};
 use crate::query::turns::{self, Exchange, Session};
-use crate::query::{Events, Filter, Range};
-use crate::store::History;
+use crate::query::{Filter, Range};
+use crate::store::{History, Row, Segment, SegmentReader};
 
 /// A glimpse looks through this many turns for one that was not rewound.
 const MOST_REWOUND: usize = 50;
@@ -20,9 +21,12 @@ const STEPS_PER_TURN: usize = 8;
 
 pub(super) struct Roster<'a> {
     history: &'a History,
+    scope: Filter<'a>,
     here: Filter<'a>,
-    /// Each session's turns lie within its range.
-    spans: HashMap<String, Range>,
+    /// The days on which each session has turns, oldest first.
+    days: HashMap<String, Vec<Date>>,
+    /// When the last turn of any session began.
+    pub last_turn: Option<i64>,
     /// The sessions that have turns in `here`, each with the time of the last, the latest first.
     pub local: Vec<(String, i64)>,
     /// The id of a turn that is passed over.
@@ -30,20 +34,24 @@ pub(super) struct Roster<'a> {
 }
 
 impl<'a> Roster<'a> {
-    /// Of all projects, until the end of the range of `here`.
-    pub fn new(history: &'a History, here: &Filter<'a>) -> Result<Self> {
-        let all = Filter::default().visible_in(history);
-        let segments = segments_in(history, Range::until(here.range.end))?;
-        let mut spans = HashMap::<&str, Range>::default();
+    /// Only the turns in `scope` count. A session may have them in several projects.
+    pub fn new(history: &'a History, scope: &Filter<'a>, here: &Filter<'a>) -> Result<Self> {
+        let scope = scope.visible_in(history);
+        let segments = segments_in(history, scope.range)?;
+        let mut days = HashMap::<&str, Vec<Date>>::default();
         let mut local = HashMap::<&str, i64>::default();
+        let mut last_turn = None;
         for segment in &segments {
             for (index, labels) in segment.labels().enumerate() {
-                if labels.kind != Kind::AgentTurn || !all.accepts(&labels) {
+                if labels.kind != Kind::AgentTurn || !scope.accepts(&labels) {
                     continue;
                 }
+                let own_days = days.entry(labels.session).or_default();
+                if own_days.last() != Some(&segment.day()) {
+                    own_days.push(segment.day());
+                }
                 let (start, end) = (*segment.times().start(), segment.last_with(index).min(here.range.end));
-                let span = spans.entry(labels.session).or_insert(Range { start, end });
-                *span = Range { start: span.start.min(start), end: span.end.max(end) };
+                last_turn = last_turn.max(Some(end));
                 if here.range.overlaps(start, end) && here.accepts(&labels) {
                     let last = local.entry(labels.session).or_insert(end);
                     *last = end.max(*last);
@@ -51,14 +59,9 @@ impl<'a> Roster<'a> {
             }
         }
         let mut local = Vec::from_iter(local.into_iter().map(|(id, last)| (id.to_owned(), last)));
-        local.sort_by_key(|(_, last)| Reverse(*last));
-        let spans = spans.into_iter().map(|(id, span)| (id.to_owned(), span)).collect();
-        Ok(Self { history, here: here.clone(), spans, local, ignored: None })
-    }
-
-    /// When the last turn of any session began.
-    pub fn last_turn(&self) -> Option<i64> {
-        self.spans.values().map(|span| span.end).max()
+        local.sort_by(|(id, last), (other_id, other_last)| (other_last, id).cmp(&(last, other_id)));
+        let days = days.into_iter().map(|(id, days)| (id.to_owned(), days)).collect();
+        Ok(Self { history, scope, here: here.clone(), days, last_turn, local, ignored: None })
     }
 
     /// Its first turn, and its last ones back to one that stands. They tell its state, and whom it carries on.
@@ -70,6 +73,11 @@ impl<'a> Roster<'a> {
         })
     }
 
+    /// Its first turn, and its last ones back to the request that is its task.
+    pub fn back_to_task(&self, id: &str) -> Result<Option<Session>> {
+        self.ends(id, Range::ALL, 1, |turn| !turn.is_whole_task())
+    }
+
     /// Its first turns in `range`, and as many of its last as `steps` allows. What is read is taken off `steps`.
     pub fn abridged(&self, id: &str, range: Range, steps: &mut usize) -> Result<Option<Session>> {
         self.ends(id, range, FIRST_TURNS, |turn| {
@@ -79,58 +87,49 @@ impl<'a> Roster<'a> {
     }
 
     /// Reads back from the last turn for as long as `goes_on` says so, and then the `first` ones.
-    fn ends(
+    pub fn ends(
         &self,
         id: &str,
         range: Range,
         first: usize,
         mut goes_on: impl FnMut(&Exchange) -> bool,
     ) -> Result<Option<Session>> {
-        let Some(&span) = self.spans.get(id) else { return Ok(None) };
-        // Turns that name no session have only their place in common.
-        let place = if id.is_empty() { self.here.clone() } else { Filter::default() };
-        let own = place.only(|labels| labels.kind == Kind::AgentTurn && labels.session == id);
-        let own = own.within(span).within(range);
-        let read = |filter| {
-            let events = Events::new(self.history, filter);
-            events.filter(|event| !event.as_ref().is_ok_and(|turn| Some(&turn.id) == self.ignored.as_ref()))
+        let mut reader = None::<SegmentReader>;
+        let mut read = |(segment, row): &(Arc<Segment>, Row)| {
+            reader.take_if(|open| !Arc::ptr_eq(&open.segment, segment));
+            let turn = reader.get_or_insert_with(|| segment.reader()).event(row.number)?;
+            anyhow::Ok((Some(&turn.id) != self.ignored.as_ref()).then(|| Exchange::new(turn)))
         };
+        let mut unread = self.rows(id, range)?;
         let mut exchanges = Vec::new();
-        let mut unread = Vec::new();
-        for event in read(own.clone()) {
-            let exchange = Exchange::new(event?);
-            let (time, is_last) = (exchange.event.millis(), !goes_on(&exchange));
+        while let Some(row) = unread.pop() {
+            let Some(exchange) = read(&row)? else { continue };
+            let is_last = !goes_on(&exchange);
             exchanges.push(exchange);
             if is_last {
-                unread = self.first_times(&own.within(Range::until(time - 1)), first + 1)?;
                 break;
             }
         }
-        if let Some(&time) = unread.iter().take(first).next_back() {
-            for event in read(own.within(Range::until(time))) {
-                exchanges.push(Exchange::new(event?));
-            }
+        for row in unread.iter().take(first) {
+            exchanges.extend(read(row)?);
         }
+        exchanges.sort_by(|a, b| (b.event.millis(), &b.event.id).cmp(&(a.event.millis(), &a.event.id)));
         let session = turns::sessions(exchanges).into_iter().next();
-        Ok(session.map(|session| Session {
-            has_its_start: true,
-            is_abridged: unread.len() > first,
-            ..session
-        }))
+        Ok(session.map(|session| Session { is_abridged: unread.len() > first, ..session }))
     }
 
-    /// The times of the filter's first events, oldest first: at least `count`, if it has as many.
-    fn first_times(&self, filter: &Filter, count: usize) -> Result<Vec<i64>> {
-        let mut times = Vec::new();
-        for &day in days_in(&self.history.days()?, filter.range) {
-            for selection in select(self.history, day, filter)? {
-                times.extend(selection.rows.iter().map(|row| row.time));
-            }
-            if times.len() >= count {
-                break;
+    /// Where a session's turns are, oldest first.
+    fn rows(&self, id: &str, range: Range) -> Result<Vec<(Arc<Segment>, Row)>> {
+        // Turns that name no session have only their place in common.
+        let place = if id.is_empty() { &self.here } else { &self.scope };
+        let own = place.only(|labels| labels.kind == Kind::AgentTurn && labels.session == id).within(range);
+        let mut rows = Vec::new();
+        for &day in self.days.get(id).into_iter().flatten() {
+            for selection in select(self.history, day, &own)? {
+                rows.extend(selection.rows.iter().map(|&row| (selection.reader.segment.clone(), row)));
             }
         }
-        times.sort_unstable();
-        Ok(times)
+        rows.sort_by_key(|(_, row)| row.time);
+        Ok(rows)
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{LATELY_MS, Standing, whole};
+use super::LATELY_MS;
 use crate::event::details::{AgentRun, Ending};
 use crate::event::{Event, Kind, Manual};
 use crate::paths;
@@ -77,9 +77,9 @@ fn stopped_short(session: &Session) -> bool {
 
 pub(super) struct Judge<'a> {
     history: &'a History,
-    /// The sessions to be judged and all later ones, the latest first. Each may lack its first turns.
+    /// The sessions to be judged and all later ones, the latest first. Each may lack turns in its middle.
     seen: &'a [Session],
-    /// By a session's place in `seen`: the one that it carries on, as far as its turns there tell.
+    /// By a session's place in `seen`: the one that it carries on.
     predecessors: Vec<Option<&'a Session>>,
     /// For each place that was asked about, the sessions whose checks still fail there.
     failing: Mutex<HashMap<Place, Vec<String>>>,
@@ -98,12 +98,6 @@ impl<'a> Judge<'a> {
         Ok(judge)
     }
 
-    pub fn standing(&self, session: Session) -> Result<Standing> {
-        let (state, life) = self.state(&session)?;
-        let task = self.task(&session, |glimpse| whole(self.history, glimpse).map(Some))?;
-        Ok(Standing { task, session, state, life })
-    }
-
     pub fn state(&self, session: &Session) -> Result<(SessionState, Life)> {
         let last = session.latest();
         let life = Life::of(self.history, &session.exchanges[0]);
@@ -112,20 +106,19 @@ impl<'a> Judge<'a> {
             Life::Working => return Ok((SessionState::Working, life)),
             Life::Asking => SessionState::Waiting,
             Life::Idle if !was_stopped => SessionState::Waiting,
-            _ if self.left_work(session)?
-                && !self.is_covered(session, Range::ALL)?
-                && !self.was_carried_on(session)? =>
-            {
-                SessionState::Unfinished
-            }
+            _ if self.left_work(session)? => SessionState::Unfinished,
             _ => SessionState::Done,
         };
         let is_done = state == SessionState::Done || is_marked_done(self.history, &session.exchanges[0])?;
         Ok((if is_done { SessionState::Done } else { state }, life))
     }
 
+    /// Failing checks are looked for last, since that takes reading commands.
     fn left_work(&self, session: &Session) -> Result<bool> {
-        Ok(!session.latest().is_rewound() && (stopped_short(session) || self.left_failing_check(session)?))
+        Ok(!session.latest().is_rewound()
+            && !self.was_carried_on(session)
+            && !self.is_covered(session, Range::ALL)?
+            && (stopped_short(session) || self.left_failing_check(session)?))
     }
 
     fn left_failing_check(&self, session: &Session) -> Result<bool> {
@@ -133,8 +126,8 @@ impl<'a> Judge<'a> {
         let failing = || self.failing.lock().unwrap_or_else(PoisonError::into_inner);
         // The lock is not held while reading, since a thread that waits for other cores takes on other sessions.
         if !failing().contains_key(&place) {
-            let since = self.seen.iter().map(Session::start).min().unwrap_or(i64::MIN);
-            let commands = events_at(&place).within(Range::since(since.saturating_sub(DAY_MS)));
+            let since = self.start_of_uncovered(&place, session.start())? - DAY_MS;
+            let commands = events_at(&place).within(Range::since(since));
             let open = failures::open(self.history, &commands, usize::MAX)?;
             let checks = open.iter().filter(|failure| failure.is_check());
             let sessions = checks.filter_map(|failure| failure.run.details::<AgentRun>().session).collect();
@@ -143,27 +136,34 @@ impl<'a> Judge<'a> {
         Ok(failing()[&place].iter().any(|id| id == session.id()))
     }
 
+    /// When the first session began of those that ended in a place after its last checkpoint, or `latest` if that is
+    /// earlier. Only their checks matter.
+    fn start_of_uncovered(&self, place: &Place, latest: i64) -> Result<i64> {
+        let there = || self.seen.iter().filter(|session| place_of(&session.latest().event) == *place);
+        let first_end = there().map(Session::end).fold(latest, i64::min);
+        let written = self.last_checkpoint(place, Range::since(first_end))?;
+        Ok(there()
+            .filter(|session| Some(session.end()) >= written)
+            .map(Session::start)
+            .fold(latest, i64::min))
+    }
+
     /// An agent that saves a checkpoint still replies after it, so one from within an answered turn counts too.
     fn is_covered(&self, session: &Session, range: Range) -> Result<bool> {
         let last = session.latest();
         let since = if last.ending() == Some(Ending::Answered) { last.event.millis() } else { last.end() };
-        let place = place_of(&last.event);
-        let checkpoints = events_at(&place).of_kind(Kind::Manual(Manual::Checkpoint)).within(range);
-        Ok(Events::new(self.history, checkpoints.within(Range::since(since))).first()?.is_some())
+        Ok(self.last_checkpoint(&place_of(&last.event), range.within(Range::since(since)))?.is_some())
     }
 
-    fn was_carried_on(&self, session: &Session) -> Result<bool> {
-        let is_it = |earlier: Option<&Session>| earlier.is_some_and(|earlier| earlier.has(session.latest()));
-        for (later, &earlier) in self.seen.iter().zip(&self.predecessors) {
-            if later.end() <= session.end() || !is_it(earlier) {
-                continue;
-            }
-            // What looks like its first request may not be.
-            if later.has_its_start || is_it(self.predecessor(&whole(self.history, later)?)?) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    fn last_checkpoint(&self, place: &Place, range: Range) -> Result<Option<i64>> {
+        let checkpoints = events_at(place).of_kind(Kind::Manual(Manual::Checkpoint)).within(range);
+        Ok(Events::new(self.history, checkpoints).first()?.map(|checkpoint| checkpoint.millis()))
+    }
+
+    fn was_carried_on(&self, session: &Session) -> bool {
+        self.seen.iter().zip(&self.predecessors).any(|(later, earlier)| {
+            later.end() > session.end() && earlier.is_some_and(|earlier| earlier.has(session.latest()))
+        })
     }
 
     /// The session that this one was forked or resumed from, the one whose plan it was handed, or the one that it

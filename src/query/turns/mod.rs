@@ -6,19 +6,15 @@ mod substance;
 
 use std::cmp::Reverse;
 
-use anyhow::Result;
 use foldhash::HashMap;
 
 pub use self::life::{Life, is_marked_done};
 pub use self::stopped::{Job, Plan, Quote, RemarkKind, Stopped, UserRequest, edited_last};
 pub use self::substance::{has_substance, is_self_contained};
-use super::{Events, Filter};
 use crate::event::details::{Ending, Todo, Turn};
-use crate::event::{Act, Event, Kind};
-use crate::store::{DAY_MS, History};
+use crate::event::{Act, Event};
+use crate::store::DAY_MS;
 
-/// How many of the latest turns are looked through.
-const DEPTH: usize = 200;
 /// A person's session comes before a program's that ended up to this much later.
 const PERSONS_LEAD_MS: i64 = 7 * DAY_MS;
 
@@ -46,6 +42,12 @@ impl Exchange {
     /// Whether a program made the request.
     pub fn is_scripted(&self) -> bool {
         self.turn.scripted == Some(true)
+    }
+
+    /// Whether it stands, and is a person's request that can be understood by itself. No earlier one is the task then.
+    pub fn is_whole_task(&self) -> bool {
+        let request = self.request();
+        !self.is_rewound() && !self.is_scripted() && has_substance(request) && is_self_contained(request)
     }
 
     fn is_teammates(&self) -> bool {
@@ -96,15 +98,13 @@ impl Exchange {
 pub struct Session {
     /// The latest first, and never empty.
     pub exchanges: Vec<Exchange>,
-    /// Whether its oldest turn here is known to be its first.
-    pub has_its_start: bool,
     /// Whether turns in its middle are known to be missing.
     pub is_abridged: bool,
 }
 
 impl Session {
     pub fn new(exchanges: Vec<Exchange>) -> Self {
-        Self { exchanges, has_its_start: false, is_abridged: false }
+        Self { exchanges, is_abridged: false }
     }
 
     /// The client's own id for it.
@@ -171,31 +171,6 @@ impl Session {
         let has_persons = substantial().any(|exchange| !exchange.is_scripted());
         substantial().filter(move |exchange| !(has_persons && exchange.is_scripted()))
     }
-}
-
-/// The latest sessions of the turns that `filter` wants, without what was rewound. The one at which the work
-/// stopped comes first.
-pub fn latest(history: &History, filter: &Filter, count: usize) -> Result<Vec<Session>> {
-    let mut counted = Vec::new();
-    let mut exchanges = Vec::new();
-    for event in Events::new(history, filter.of_kind(Kind::AgentTurn)).take(DEPTH) {
-        let exchange = Exchange::new(event?);
-        if exchange.is_rewound() {
-            continue;
-        }
-        // Programs and teams start many sessions, which must not crowd out the person's.
-        if !exchange.is_scripted() && !exchange.is_teammates() && !counted.contains(&exchange.turn.session) {
-            if counted.len() == count {
-                break;
-            }
-            counted.push(exchange.turn.session.clone());
-        }
-        exchanges.push(exchange);
-    }
-    let mut sessions = sessions(exchanges);
-    sessions.sort_by_cached_key(|session| Reverse(session.precedence()));
-    sessions.truncate(count);
-    Ok(sessions)
 }
 
 /// Groups turns, which are given latest first. The session that was active last comes first.

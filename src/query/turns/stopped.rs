@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use anyhow::Result;
 use foldhash::HashSet;
 use serde::{Serialize, Serializer};
 
-use super::{Exchange, Life, Session, has_substance, is_marked_done};
+use super::{Exchange, Life, Session, has_substance};
 use crate::event::details::{Ending, Todo};
 use crate::event::{Act, Event};
 use crate::store::History;
@@ -140,18 +139,6 @@ impl Serialize for Quote {
 }
 
 impl Stopped {
-    /// Of the first of `sessions`, unless the user has said that it is done. An agent that was only told to continue
-    /// has the task of the session before it.
-    pub fn of(history: &History, sessions: &[Session]) -> Result<Option<Self>> {
-        match sessions.first() {
-            Some(first) if !is_marked_done(history, first.latest())? => {
-                let with_task = sessions.iter().position(|session| session.opening().is_some());
-                Ok(Self::of_story(history, &sessions[..=with_task.unwrap_or(0)]))
-            }
-            _ => Ok(None),
-        }
-    }
-
     /// Of a session, followed by those that it carries on.
     pub fn of_story(history: &History, story: &[Session]) -> Option<Self> {
         let work: Vec<_> = story.iter().flat_map(Session::standing).collect();

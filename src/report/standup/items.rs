@@ -11,7 +11,9 @@ use crate::query::days::{MarkedTime, marks};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
 use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
-use crate::query::{Filter, NO_PROJECT, Range, checkouts, failures, is_highlight, is_work, or_none, time};
+use crate::query::{
+    Filter, NO_PROJECT, Range, checkouts, failures, is_highlight, is_work, or_none, sessions, time,
+};
 use crate::report::Records;
 use crate::report::brief::scope;
 use crate::store::{DAY_MS, Labels};
@@ -160,7 +162,7 @@ impl Gathering<'_> {
             }
             self.add(event, News::Next, &step)?;
         }
-        if let Some(stopped) = Stopped::of(records.history(), &turns::latest(records.history(), here, 2)?)?
+        if let Some(stopped) = sessions::stopped(records.history(), here, |_| true)?
             && checkpoint.is_none_or(|event| event.millis() < stopped.end)
         {
             let results = here.within(Range::since(stopped.end)).only(|labels| is_result(labels.kind));
