@@ -150,6 +150,12 @@ class Reading:
             ("One turn by its id", "read_event", {"id": turn}, ["show", turn]),
             ("A year's time report", "time_report", {"period": self.year}, ["time", self.year]),
             (
+                "A year's time report, with the agents' tokens",
+                "time_report",
+                {"period": self.year, "agents": True},
+                ["time", self.year, "--agents"],
+            ),
+            (
                 "A month's invoice, described",
                 "time_report",
                 {**invoice, "describe": True},

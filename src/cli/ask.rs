@@ -16,7 +16,7 @@ use crate::report::sessions::Sessions;
 use crate::report::show::Shown;
 use crate::report::standup::Standup;
 use crate::report::status::Status;
-use crate::report::time::Timesheet;
+use crate::report::time::{Timesheet, Tracker};
 use crate::report::{self, Answers, Audience, Format, Reply, Request, reply};
 
 #[derive(clap::Subcommand)]
@@ -49,6 +49,8 @@ pub enum AskingVerb {
         #[command(flatten)]
         select: Select,
         #[command(flatten)]
+        whose: CustomerFlag,
+        #[command(flatten)]
         output: JsonFlag,
     },
     /// Ask in your own words, and get the turns, notes, commits and failures that fit best
@@ -68,7 +70,7 @@ pub enum AskingVerb {
     /// Which agents are at work, wait for you or left something unfinished, and how to reopen each
     Sessions {
         /// Record that this session needs no more attention; any unambiguous start of its id will do
-        #[arg(long, value_name = "ID", conflicts_with_all = ["period_words", "project", "period", "since", "until", "limit"])]
+        #[arg(long, value_name = "ID", conflicts_with_all = ["period_words", "project", "customer", "period", "since", "until", "limit"])]
         done: Option<String>,
         #[command(flatten)]
         when: PlainPeriod,
@@ -96,28 +98,41 @@ pub enum AskingVerb {
     Time {
         #[command(flatten)]
         when: PlainPeriod,
-        /// project, day, branch, ticket, app or customer; or several, as in day,project
+        /// project, day, branch, ticket, app, customer, agent or model; or several, as in day,project
         #[arg(long, value_name = "KEYS", default_value = "project")]
         by: String,
-        /// Only this customer's projects
-        #[arg(long, value_name = "NAME")]
-        customer: Option<String>,
         /// Round each row to the nearest step, such as 15m
         #[arg(long, value_name = "STEP")]
         round: Option<String>,
+        /// Round each row up to a whole step, such as 15m
+        #[arg(long, value_name = "STEP", conflicts_with = "round")]
+        round_up: Option<String>,
+        /// Add the agents' time, tokens and cost beside your hours
+        #[arg(long)]
+        agents: bool,
         /// Add each row's done items, entries and commits
         #[arg(long)]
         describe: bool,
         /// Print CSV, for a spreadsheet
         #[arg(long, conflicts_with = "json")]
         csv: bool,
+        /// Print your stretches of work as the CSV that a time tracker imports
+        #[arg(long, value_name = "TRACKER", ignore_case = true, conflicts_with_all = ["json", "csv"])]
+        export: Option<Tracker>,
         #[command(flatten)]
         select: Select,
+        #[command(flatten)]
+        whose: CustomerFlag,
         #[command(flatten)]
         output: JsonFlag,
     },
     /// Every project, with its last activity
-    Projects(JsonFlag),
+    Projects {
+        #[command(flatten)]
+        whose: CustomerFlag,
+        #[command(flatten)]
+        output: JsonFlag,
+    },
     /// Whether recording works
     Status(JsonFlag),
 }
@@ -131,12 +146,11 @@ impl AskingVerb {
             Self::Standup { .. } => reply::<Standup>,
             Self::Search { .. } | Self::Recent(_) => reply::<Listing>,
             Self::Files { .. } => reply::<Touched>,
-            Self::Time { csv: true, .. } => report::time::csv_reply,
             Self::Time { .. } => reply::<Timesheet>,
             Self::Recall { .. } => reply::<Recollection>,
             Self::Show { .. } => reply::<Shown>,
             Self::Sessions { .. } => reply::<Sessions>,
-            Self::Projects(_) => reply::<Directory>,
+            Self::Projects { .. } => reply::<Directory>,
             Self::Status(_) => reply::<Status>,
         }
     }
@@ -148,7 +162,7 @@ impl AskingVerb {
                 Request { project: named.or(request.project), query, session, ..request }
             }
             Self::Diary { when, list } | Self::Sessions { when, list, .. } => when.of(list.request()),
-            Self::Standup { when, select, output } => when.of(output.of(select.request())),
+            Self::Standup { when, select, whose, output } => when.of(output.of(whose.of(select.request()))),
             Self::Search { words, events } => Request { query: Some(words.join(" ")), ..events.request() },
             Self::Recent(events) => events.request(),
             Self::Files { words, list } => {
@@ -156,10 +170,12 @@ impl AskingVerb {
             }
             Self::Recall { words, list } => Request { query: Some(words.join(" ")), ..list.request() },
             Self::Show { id, output } => output.of(Request { id: Some(id), ..Request::default() }),
-            Self::Time { when, by, customer, round, describe, csv: _, select, output } => {
-                Request { by: Some(by), customer, round, describe, ..when.of(output.of(select.request())) }
+            Self::Time { when, by, round, round_up, agents, describe, select, whose, output, .. } => {
+                let request = when.of(output.of(whose.of(select.request())));
+                Request { by: Some(by), round, round_up, agents, describe, ..request }
             }
-            Self::Projects(output) | Self::Status(output) => output.of(Request::default()),
+            Self::Projects { whose, output } => output.of(whose.of(Request::default())),
+            Self::Status(output) => output.of(Request::default()),
         }
     }
 }
@@ -168,11 +184,17 @@ pub fn run(verb: AskingVerb, places: &Places) -> Result<()> {
     if let AskingVerb::Sessions { done: Some(id), list, .. } = verb {
         return super::sessions::mark_done(&id, list.request().format, places);
     }
-    let is_csv = matches!(verb, AskingVerb::Time { csv: true, .. });
-    let reply = verb.reply();
     let answers = Answers::new(super::load(places)?);
-    let text = with_spinner(READING, || reply(&answers.records(), &verb.request(), Audience::Person))?;
-    if is_csv { Ok(std::io::stdout().write_all(text.as_bytes())?) } else { super::say(text) }
+    if let AskingVerb::Time { csv, export, .. } = verb
+        && (csv || export.is_some())
+    {
+        let (file, warnings) =
+            with_spinner(READING, || report::time::file(&answers.records(), &verb.request(), export))?;
+        warnings.iter().for_each(|warning| super::warn(warning));
+        return Ok(std::io::stdout().write_all(file.as_bytes())?);
+    }
+    let reply = verb.reply();
+    super::say(with_spinner(READING, || reply(&answers.records(), &verb.request(), Audience::Person))?)
 }
 
 #[derive(clap::Args)]
@@ -200,6 +222,13 @@ pub struct PlainPeriod {
 }
 
 #[derive(clap::Args)]
+pub struct CustomerFlag {
+    /// Only this customer's projects
+    #[arg(long, value_name = "NAME")]
+    customer: Option<String>,
+}
+
+#[derive(clap::Args)]
 pub struct JsonFlag {
     /// Print JSON, for scripts
     #[arg(long)]
@@ -210,6 +239,8 @@ pub struct JsonFlag {
 pub struct List {
     #[command(flatten)]
     select: Select,
+    #[command(flatten)]
+    whose: CustomerFlag,
     /// How many entries, from 1 to 1000
     #[arg(long, short = 'n', value_name = "N", allow_negative_numbers = true)]
     limit: Option<i64>,
@@ -253,6 +284,12 @@ impl PlainPeriod {
     }
 }
 
+impl CustomerFlag {
+    fn of(self, request: Request) -> Request {
+        Request { customer: self.customer, ..request }
+    }
+}
+
 impl JsonFlag {
     pub fn of(self, request: Request) -> Request {
         Request { format: self.json.then_some(Format::Json), ..request }
@@ -261,7 +298,7 @@ impl JsonFlag {
 
 impl List {
     pub fn request(self) -> Request {
-        Request { limit: self.limit, ..self.output.of(self.select.request()) }
+        Request { limit: self.limit, ..self.output.of(self.whose.of(self.select.request())) }
     }
 }
 

@@ -8,8 +8,8 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::{Map, Value as Json};
 
-use super::{Pattern, Settings};
-use crate::text::one_line;
+use super::{Currency, Pattern, Rate, Settings};
+use crate::text::{one_line, same_name};
 
 enum SettingType {
     Flag,
@@ -19,7 +19,11 @@ enum SettingType {
     Path,
     Pattern,
     Ticket,
+    Rate,
+    Currency,
     List(&'static SettingType),
+    /// An object whose keys are names of the user's choice.
+    ByName(&'static SettingType),
     Object(&'static [Key]),
 }
 
@@ -47,6 +51,15 @@ const WORKLOG: &[Key] = &[
 const CUSTOMER: &[Key] = &[
     Key("name", SettingType::Text, r#""Acme""#),
     Key("projects", SettingType::List(&SettingType::Text), r#"["parser", "site"]"#),
+    Key("rate", SettingType::Rate, "95.5"),
+    Key("currency", SettingType::Currency, r#""EUR""#),
+];
+const MODEL_PRICES: &[Key] = &[
+    Key("input", SettingType::Rate, "3"),
+    Key("output", SettingType::Rate, "15"),
+    Key("cacheRead", SettingType::Rate, "0.3"),
+    Key("cacheWrite", SettingType::Rate, "3.75"),
+    Key("cacheWrite1h", SettingType::Rate, "6"),
 ];
 const SETTINGS: &[Key] = &[
     Key("dataDir", SettingType::Path, r#""~/.office-recorder""#),
@@ -79,6 +92,11 @@ const SETTINGS: &[Key] = &[
         r#"[{"name": "Acme", "projects": ["parser"]}]"#,
     ),
     Key("agentsSeeAllCustomers", SettingType::Flag, "true"),
+    Key(
+        "prices",
+        SettingType::ByName(&SettingType::Object(MODEL_PRICES)),
+        r#"{"MODEL": {"input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 3.75}}"#,
+    ),
 ];
 
 /// JSON as people save it. Loose escapes are refused: they would turn `"C:\work"` into `C:work`.
@@ -157,6 +175,29 @@ impl Checker<'_> {
             (SettingType::List(shape), Value::Array(list)) => {
                 list.elements.iter().map(|item| self.value(item, shape, key)).collect()
             }
+            (SettingType::ByName(shape), Value::Object(object)) => {
+                let mut entries = Map::new();
+                for entry in &object.properties {
+                    let name = entry.name.as_str().trim();
+                    if entries.keys().any(|known| same_name(known, name)) {
+                        bail!(
+                            r#"{}: "{}" is given twice; keep one"#,
+                            self.place(entry.start()),
+                            one_line(name, 80)
+                        );
+                    }
+                    entries.insert(name.to_owned(), self.value(&entry.value, shape, key)?);
+                }
+                Ok(entries.into())
+            }
+            (SettingType::Rate, value) => {
+                let number = value.as_number_lit().and_then(|number| number.value.parse::<f64>().ok());
+                let number = number.ok_or_else(|| wrong("must be a number, without quotes"))?;
+                Rate::try_from(number).map(|_| number.into()).map_err(wrong)
+            }
+            (SettingType::Currency, Value::StringLit(text)) => {
+                Currency::try_from(text.value.to_string()).map(|known| known.code.into()).map_err(wrong)
+            }
             (SettingType::Flag, Value::BooleanLit(flag)) => Ok(flag.value.into()),
             (SettingType::Number(least), value) => {
                 let number = value.as_number_lit().and_then(|number| number.value.parse::<f64>().ok());
@@ -190,7 +231,7 @@ impl Checker<'_> {
                     None => Ok(text.into()),
                 }
             }
-            (SettingType::Object(_), _) => Err(wrong("needs an object here")),
+            (SettingType::Object(_) | SettingType::ByName(_), _) => Err(wrong("needs an object here")),
             (SettingType::List(_), _) => Err(wrong("must be a list")),
             (SettingType::Flag, _) => Err(wrong("must be true or false")),
             _ => Err(wrong("needs text in quotes here")),

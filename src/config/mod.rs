@@ -3,6 +3,7 @@
 mod check;
 pub mod data_folder;
 mod edits;
+mod money;
 mod pattern;
 mod settings;
 
@@ -12,6 +13,7 @@ use anyhow::{Context, Result, bail};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 
 pub use edits::SettingsFile;
+pub use money::{Currency, ModelPrices, Rate};
 pub use pattern::Pattern;
 pub use settings::{Customer, Exclude, ProjectRule, Settings, Worklog};
 

@@ -1,11 +1,12 @@
 //! The settings and their defaults.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Pattern;
+use super::{Currency, ModelPrices, Pattern, Rate};
 use crate::paths;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -39,6 +40,8 @@ pub struct Settings {
     pub browser_history: bool,
     pub customers: Vec<Customer>,
     pub agents_see_all_customers: bool,
+    /// By the name of a model.
+    pub prices: BTreeMap<String, ModelPrices>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -46,6 +49,9 @@ pub struct Settings {
 pub struct Customer {
     pub name: String,
     pub projects: Vec<String>,
+    /// For an hour.
+    pub rate: Option<Rate>,
+    pub currency: Currency,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -101,6 +107,7 @@ impl Default for Settings {
             browser_history: false,
             customers: Vec::new(),
             agents_see_all_customers: false,
+            prices: BTreeMap::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod change;
 pub mod details;
+mod effort;
 mod gap;
 mod kind;
 mod likeness;
@@ -18,6 +19,7 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 pub use self::change::{Change, Revision, SeenCommand, Sighting};
+pub use self::effort::Effort;
 pub use self::gap::MAX_SILENCE_MS;
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::COMPARED_BYTES;

@@ -4,6 +4,8 @@
 const MINOR_TYPES: [&str; 8] = ["build", "chore", "ci", "doc", "docs", "style", "test", "tests"];
 const MINOR_WORDS: [&str; 9] =
     ["comment", "comments", "feedback", "fmt", "formatting", "gofmt", "lint", "rebase", "typo"];
+/// A subject that has no other words says nothing.
+const FILLER_WORDS: [&str; 8] = ["again", "fixup", "more", "oops", "squash", "temp", "tmp", "wip"];
 
 #[derive(Debug, PartialEq)]
 pub enum Subject<'a> {
@@ -12,6 +14,8 @@ pub enum Subject<'a> {
     Minor,
     /// A merged pull request, by its number.
     PullRequest(&'a str),
+    /// It names a change, and says that it is unfinished, as in `WIP: lexer`.
+    Unfinished,
     /// Git wrote it, or it says only that the work is unfinished.
     Empty,
 }
@@ -22,18 +26,22 @@ impl<'a> Subject<'a> {
             return Self::PullRequest(rest.split(' ').next().unwrap_or(rest));
         }
         let subject = subject.to_lowercase();
+        let words = subject.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
         let is_merge = subject.strip_prefix("merge ").is_some_and(|rest| {
             let first = rest.split(' ').next().unwrap_or(rest);
             first.contains('/') || matches!(first, "branch" | "remote-tracking" | "main" | "master")
         });
         if is_merge
-            || subject == "wip"
+            || words.clone().all(|word| FILLER_WORDS.contains(&word))
             || ["fixup! ", "squash! ", "amend! "].iter().any(|start| subject.starts_with(start))
         {
             return Self::Empty;
         }
+        let has_word = |word: &str| words.clone().any(|own| own == word);
+        if words.clone().next() == Some("wip") || words.clone().next_back() == Some("wip") {
+            return Self::Unfinished;
+        }
         let conventional_type = subject.split_once(':').and_then(|(start, _)| start.split('(').next());
-        let has_word = |word: &str| subject.split(|c: char| !c.is_alphabetic()).any(|own| own == word);
         let is_minor = conventional_type.is_some_and(|name| MINOR_TYPES.contains(&name))
             || has_word("address") && has_word("review")
             || (has_word("fix") || has_word("address")) && MINOR_WORDS.into_iter().any(has_word);
@@ -53,6 +61,9 @@ mod tests {
             ("Merge origin/main into topic", Subject::Empty),
             ("fixup! Lex raw strings", Subject::Empty),
             ("Merge pull request #12 from acme/raw", Subject::PullRequest("#12")),
+            ("More WIP (2)", Subject::Empty),
+            ("[WIP] Lex raw strings", Subject::Unfinished),
+            ("Wipe the temp folder", Subject::Change),
             ("docs(lexer): explain hashes", Subject::Minor),
             ("Address review: name the constant", Subject::Minor),
         ] {

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Git, files, settings};
+use super::settings::{self, Setting};
+use super::{Git, command, files};
 use crate::paths;
 
 const MAX_MAILMAP_BYTES: u64 = 4 << 20;
@@ -14,19 +15,45 @@ const MAX_MAILMAP_BYTES: u64 = 4 << 20;
 #[derive(Debug, PartialEq)]
 pub struct Authors(pub BTreeSet<String>);
 
+/// The name and the address that Git is set to give the user's commits.
+pub struct Identity {
+    pub name: Option<String>,
+    pub email: Option<String>,
+}
+
+impl Identity {
+    pub fn in_folder(folder: &Path) -> Self {
+        Self::of(&command::settings_in(folder).unwrap_or_default())
+    }
+
+    fn of(settings: &[Setting]) -> Self {
+        let [name, email] = ["name", "email"].map(|key| {
+            let setting = |section| settings::value(settings, &format!("{section}.{key}")).map(String::from);
+            let variable = std::env::var(format!("GIT_AUTHOR_{}", key.to_uppercase())).ok();
+            variable
+                .or_else(|| setting("author"))
+                .or_else(|| setting("user"))
+                .filter(|value| !value.is_empty())
+        });
+        Self { name, email }
+    }
+}
+
 impl Git<'_> {
     /// The names under which the user writes here. `None` if the user has no address, and so has made no commits.
     pub fn authors(&self, extra_emails: &[String]) -> Result<Option<Authors>> {
         let settings = self.settings()?;
         let setting = |name: &str| settings::value(&settings, name);
-        let name = setting("author.name").or_else(|| setting("user.name")).unwrap_or_default();
-        let configured = || setting("author.email").or_else(|| setting("user.email")).map(String::from);
+        let Identity { name, email } = Identity::of(&settings);
         let guessed =
             || Some(self.line(&["var", "GIT_AUTHOR_IDENT"]).ok()?.split(['<', '>']).nth(1)?.to_owned());
-        let email = std::env::var("GIT_AUTHOR_EMAIL").ok().or_else(configured).or_else(guessed);
+        let email = email.or_else(guessed);
         let emails: Vec<_> = email.iter().chain(extra_emails).map(String::as_str).collect();
-        let authors =
-            Authors::joined(name, &emails, &self.mailmaps(setting("mailmap.file"), setting("mailmap.blob")));
+        let authors = Authors::joined(
+            &name.unwrap_or_default(),
+            &emails,
+            &self.mailmaps(setting("mailmap.file"), setting("mailmap.blob")),
+        );
         Ok((!authors.0.is_empty()).then_some(authors))
     }
 

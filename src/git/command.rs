@@ -2,6 +2,7 @@
 //! cannot run its own commands or hang us.
 
 use std::io::{Read, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -122,6 +123,13 @@ pub fn version() -> Result<String> {
     let mut command = git();
     command.arg("--version");
     Ok(output(command, "", Instant::now() + Duration::from_secs(10))?.trim().to_owned())
+}
+
+/// The settings that hold in a folder, which need not be in a repository.
+pub(super) fn settings_in(folder: &Path) -> Result<Vec<Setting>> {
+    let mut command = git();
+    command.current_dir(folder).args(["config", "--list", "-z"]);
+    Ok(settings::parse_listing(&output(command, "", Instant::now() + Duration::from_secs(10))?))
 }
 
 fn git() -> Command {

@@ -19,6 +19,11 @@ impl<'a> Customers<'a> {
         listing.map(|customer| customer.name.as_str())
     }
 
+    /// A project that two customers list is the first one's, so that no time is billed twice.
+    pub fn billed(self, project: &str) -> Option<&'a str> {
+        self.listing(project).next()
+    }
+
     /// The labels of the projects that an agent at work for all of `own` may not be told of.
     ///
     /// What an agent writes in a project that two customers share, the agents of both can read. So it is told only of

@@ -18,6 +18,8 @@ type Test<'a> = Arc<dyn Fn(&Labels) -> bool + Send + Sync + 'a>;
 pub struct Filter<'a> {
     pub range: Range,
     pub project: Option<String>,
+    /// The customer that it was [narrowed](super::customers::narrow) to, as the settings spell it.
+    pub customer: Option<String>,
     /// Which labels `project` selects, and how they are shown.
     pub naming: Naming,
     pub words: Words,
@@ -32,6 +34,7 @@ impl Default for Filter<'_> {
         Self {
             range: Range::ALL,
             project: None,
+            customer: None,
             naming: Naming::default(),
             words: Words::default(),
             with_heartbeats: false,

@@ -1,6 +1,7 @@
 //! Questions to the history, answered from the digests. Nothing here formats for a reader.
 
 pub mod checkouts;
+pub mod customers;
 pub mod days;
 pub mod event;
 mod events;

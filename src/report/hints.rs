@@ -139,6 +139,7 @@ fn latest_in(records: &Records, filter: &Filter, range: Range) -> Result<Option<
 }
 
 pub struct Coverage {
+    pub customer: Option<String>,
     pub project: Option<String>,
     /// How the projects of its events are shown.
     pub naming: Naming,
@@ -159,6 +160,7 @@ struct Json<T> {
 impl Coverage {
     pub fn of(filter: &Filter) -> Self {
         Self {
+            customer: filter.customer.clone(),
             project: filter.project.clone(),
             naming: filter.naming.clone(),
             range: filter.range,
@@ -175,6 +177,9 @@ impl Coverage {
     /// The first line of a reply: what it lists, and the project, range and zone that it used.
     pub fn title(&self, voice: &Voice, subject: &str) -> String {
         let mut title = subject.to_owned();
+        if let Some(customer) = &self.customer {
+            title += &format!(" for {}", voice.show(customer, NAME_BYTES));
+        }
         if let Some(project) = &self.project {
             title += &format!(" in {}", voice.show(project, NAME_BYTES));
         }

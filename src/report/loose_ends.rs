@@ -16,7 +16,7 @@ use super::describe::{LABEL_BYTES, NAME_BYTES, TEXT_BYTES};
 use super::page::{PROJECT, Page, QUIET};
 use super::projects::{self, Directory, Project};
 use super::sessions::Listed;
-use super::{Audience, Records, Report, Voice, when};
+use super::{Audience, Query, Records, Report, Voice, when};
 use crate::event::details::{Checkpoint, Ending, Turn};
 use crate::event::{Event, Kind, Manual};
 use crate::git::Checkout;
@@ -149,10 +149,10 @@ impl LooseEnd {
 }
 
 impl Report for LooseEnds {
-    type Query = ();
+    type Query = Query;
 
-    fn gather(records: &Records, _: &()) -> Result<Self> {
-        let directory = Directory::gather(records, &())?;
+    fn gather(records: &Records, query: &Query) -> Result<Self> {
+        let directory = Directory::gather(records, query)?;
         Ok(Self { ends: gather(records, &directory.projects, GitSource::Live)?, directory })
     }
 

@@ -76,8 +76,9 @@ pub fn reply<R: Report>(records: &Records, request: &Request, audience: Audience
     records.answer(|| {
         let query = R::Query::from_request(request, records, &voice)?;
         let mut report = R::gather(records, &query)?;
-        // Within one project that the agent may see, what was withheld served only to look something up.
-        let notice = || (request.project.is_none() && wall.has_withheld()).then_some(WALL_NOTICE);
+        // Within one project or customer that the agent may see, what was withheld served only to look something up.
+        let is_narrowed = request.project.is_some() || request.customer.is_some();
+        let notice = || (!is_narrowed && wall.has_withheld()).then_some(WALL_NOTICE);
         match request.format.unwrap_or_default() {
             Format::Json => to_json(&WithNotice { reply: report.json(&voice), notice: notice() }),
             Format::Text => {

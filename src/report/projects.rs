@@ -9,10 +9,11 @@ use serde_json::json;
 use super::describe::{NAME_BYTES, TEXT_BYTES};
 use super::hints::Hint;
 use super::page::{Cell, PLAIN, PROJECT, Page, QUIET};
-use super::{Records, Report, Voice, when};
+use super::{Query, Records, Report, Voice, when};
 use crate::config::ProjectRule;
 use crate::paths;
 use crate::query::{Filter, overview};
+use crate::store::Labels;
 use crate::text::same_name;
 
 const FOLDERS_BYTES: usize = 600;
@@ -54,11 +55,13 @@ pub fn known(records: &Records) -> Result<Vec<Project>> {
 }
 
 impl Report for Directory {
-    type Query = ();
+    type Query = Query;
 
-    fn gather(records: &Records, _: &()) -> Result<Self> {
+    fn gather(records: &Records, query: &Query) -> Result<Self> {
         let settings = &records.config().settings;
-        let projects = known(records)?;
+        let is_wanted = |project: &str| query.filter.accepts(&Labels { project, ..Labels::empty() });
+        let mut projects = known(records)?;
+        projects.retain(|project| is_wanted(&project.name));
         let wall = &records.history().wall;
         // A root may bear a customer's name, so behind a wall only those that hold a listed project are told.
         let holds_a_project = |root: &PathBuf| {
@@ -67,7 +70,12 @@ impl Report for Directory {
         let roots = settings.watch_roots.iter().filter(|root| !wall.is_up() || holds_a_project(root));
         Ok(Self {
             roots: roots.cloned().collect(),
-            rules: settings.project_rules.iter().filter(|rule| wall.shows(&rule.name)).cloned().collect(),
+            rules: settings
+                .project_rules
+                .iter()
+                .filter(|rule| is_wanted(&rule.name) && wall.shows(&rule.name))
+                .cloned()
+                .collect(),
             hint: projects.is_empty().then(|| Hint::gather(records, &Filter::default())).transpose()?,
             projects,
         })

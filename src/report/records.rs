@@ -74,7 +74,7 @@ impl Answers {
                 own.extend(theirs);
             }
         }
-        self.history.wall = Wall::hiding(customers.hidden_from(&own));
+        self.history.wall = Wall::hiding(customers.hidden_from(&own), &own);
     }
 
     /// For a question asked now, from the current folder.

@@ -9,7 +9,7 @@ use super::describe::TEXT_BYTES;
 use super::{NamedProject, Records, Voice};
 use crate::paths;
 use crate::project::{Projects, is_path};
-use crate::query::{Cursor, Filter, Words};
+use crate::query::{Cursor, Filter, Words, customers};
 use crate::text::same_name;
 
 const MAX_LIMIT: i64 = 1000;
@@ -36,7 +36,9 @@ pub struct Request {
     pub by: Option<String>,
     pub customer: Option<String>,
     pub round: Option<String>,
+    pub round_up: Option<String>,
     pub describe: bool,
+    pub agents: bool,
     pub format: Option<Format>,
     /// The name that an MCP client gave for itself.
     #[serde(skip)]
@@ -67,7 +69,7 @@ impl FromRequest for () {
 /// The arguments that most reports share, validated.
 #[derive(Clone, Default)]
 pub struct Query {
-    /// The range, project, types and words.
+    /// The range, project, customer, types and words.
     pub filter: Filter<'static>,
     pub target: Option<NamedProject>,
     /// The words as they were typed.
@@ -91,6 +93,10 @@ impl FromRequest for Query {
         }
         filter.naming = projects.naming();
         filter.project = target.as_ref().map(|target| target.project.clone());
+        if let Some(name) = &request.customer {
+            filter =
+                customers::narrow(records.history(), &filter, &records.config().settings.customers, name)?;
+        }
         if let Some(types) = &request.kind {
             let names: Vec<String> = types.split(',').map(|name| name.trim().to_owned()).collect();
             filter = filter

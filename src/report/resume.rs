@@ -1,4 +1,4 @@
-//! `reclaim_context` and `resume`: a project's brief, or outside any project the loose ends.
+//! `reclaim_context` and `resume`: a project's brief, or the loose ends outside any project and for a customer.
 
 use std::path::Path;
 
@@ -29,6 +29,9 @@ impl Report for Resume {
 
     fn gather(records: &Records, query: &BriefQuery) -> Result<Self> {
         let named = query.common.target.as_ref();
+        if query.common.filter.customer.is_some() && named.is_none() && query.chosen.is_none() {
+            return Ok(Self::LooseEnds(LooseEnds::gather(records, &query.common)?, None));
+        }
         let target = match &query.chosen {
             Some(turn) if named.is_none() => place_of(records, turn),
             _ => meant_target(records, named),
@@ -41,7 +44,7 @@ impl Report for Resume {
                 return Ok(Self::Brief(brief, None));
             }
             let is_due = brief.agents.is_unfinished && !records.hides_path(folder);
-            return Ok(Self::LooseEnds(LooseEnds::gather(records, &())?, is_due.then_some(brief)));
+            return Ok(Self::LooseEnds(LooseEnds::gather(records, &query.common)?, is_due.then_some(brief)));
         };
         let project = Filter::in_project(&query.common.filter.naming, &target.project);
         let brief = Brief::gather(records, query, target, GIT_TIME)?;

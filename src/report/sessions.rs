@@ -123,7 +123,7 @@ impl Report for Sessions {
 
     fn gather(records: &Records, query: &Query) -> Result<Self> {
         let mut filter = query.filter.clone();
-        if filter.project.is_none() {
+        if filter.project.is_none() && filter.customer.is_none() {
             filter.project = records.target_at(&records.folder).map(|here| here.project);
         }
         let limit = query.limit.unwrap_or(DEFAULT_LIMIT);

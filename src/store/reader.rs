@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::cache::{Sections, Stale};
-use super::digest::{self, DigestSection, Grams, SECTIONS};
+use super::digest::{self, DigestSection, Efforts, Grams, SECTIONS};
 use super::segment::{Row, Segment};
 use crate::event::{Event, Kind, MAX_LINE_BYTES, StepsLine};
 use crate::fs::{Stamp, read_at};
@@ -135,6 +135,10 @@ impl SegmentReader {
         };
         self.string_keys = Some(keys.clone());
         Ok(FieldKeys { places, keys })
+    }
+
+    pub fn efforts(&mut self) -> Result<Efforts> {
+        Ok(postcard::from_bytes(&self.bytes(DigestSection::Efforts)?)?)
     }
 
     /// The event of the row with this number.

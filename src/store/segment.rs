@@ -98,6 +98,11 @@ impl Segment {
         self.head.first..=self.head.last
     }
 
+    /// Whether an agent worked on one of its turns at this time or later.
+    pub fn has_efforts_since(&self, time: i64) -> bool {
+        self.head.last_effort >= Some(time)
+    }
+
     /// The distinct labels of its rows.
     pub fn labels(&self) -> impl ExactSizeIterator<Item = Labels<'_>> {
         (0..self.head.label_sets.len()).map(|place| self.labels_at(place))

@@ -13,12 +13,15 @@ use crate::text::fold;
 pub struct Wall {
     /// Folded labels.
     hidden: HashSet<String>,
+    /// The customers for whom the reader works.
+    own: Vec<String>,
     has_withheld: AtomicBool,
 }
 
 impl Wall {
-    pub fn hiding(labels: impl IntoIterator<Item = String>) -> Self {
-        Self { hidden: labels.into_iter().map(|label| fold(&label)).collect(), ..Self::default() }
+    pub fn hiding(labels: impl IntoIterator<Item = String>, own: &[&str]) -> Self {
+        let hidden = labels.into_iter().map(|label| fold(&label)).collect();
+        Self { hidden, own: own.iter().map(|name| fold(name)).collect(), ..Self::default() }
     }
 
     pub fn is_up(&self) -> bool {
@@ -32,6 +35,13 @@ impl Wall {
             self.has_withheld.store(true, Ordering::Relaxed);
         }
         !is_hidden
+    }
+
+    /// Whether a customer's name and rate may be told. In a project that two share, neither's may.
+    pub fn shows_customer(&self, name: &str) -> bool {
+        let is_shown = self.own.iter().all(|own| *own == fold(name));
+        self.has_withheld.fetch_or(!is_shown, Ordering::Relaxed);
+        is_shown
     }
 
     pub fn has_withheld(&self) -> bool {

@@ -96,7 +96,11 @@ impl RecordFormat for Rollout {
         }
         Some(match text(&line["type"]) {
             "session_meta" if !self.has_begun => self.begin(payload, scene),
-            _ if self.replay.is_some() || self.is_in_import => Vec::new(),
+            // The fork's counters go on from the replayed ones, which are its parent's.
+            _ if self.replay.is_some() || self.is_in_import => {
+                self.tokens = payload["info"].get("total_token_usage").cloned().or(self.tokens.take());
+                Vec::new()
+            }
             // A summary would retell the imported turns, which may have been forgotten. A gap keeps later ones out.
             "compacted" if self.follows_import => Vec::new(),
             "event_msg" if self.follows_import && self.turn.is_open => {

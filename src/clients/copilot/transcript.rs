@@ -1,6 +1,6 @@
 //! The events of a Copilot CLI session. Its subagents' stand among its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use serde_json::Value;
@@ -13,6 +13,7 @@ use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 
 pub struct Transcript {
+    file: PathBuf,
     tools: Tools,
     /// Each subagent's name, by its id and by that of the call that started it.
     subagents: HashMap<String, String>,
@@ -58,6 +59,7 @@ impl RecordFormat for Transcript {
                 model_call(id, data).into_iter().chain([Fact::said(text(&data["content"])), then]).collect()
             }
             "session.usage_record" => Vec::from_iter(model_call(id, &data["usage"])),
+            "session.shutdown" if subagent.is_none() => self.uncounted_input(id, &data["modelMetrics"]),
             "session.task_complete" if data["success"] != false => {
                 vec![Fact::said(text(&data["summary"])), Fact::ended(Ending::Answered)]
             }
@@ -91,7 +93,22 @@ impl RecordFormat for Transcript {
 
 impl Transcript {
     pub fn of(file: &Path) -> Self {
-        Self { tools: Tools::of(file), subagents: HashMap::default() }
+        Self { file: file.to_owned(), tools: Tools::of(file), subagents: HashMap::default() }
+    }
+
+    /// Versions that keep no record of each call's usage tell the input only as they shut down, for each model.
+    fn uncounted_input(&self, event: &str, metrics: &Value) -> Vec<Fact> {
+        let Some(models) = metrics.as_object() else { return Vec::new() };
+        let has_records = |all: Vec<u8>| memchr::memmem::find(&all, br#""session.usage_record""#).is_some();
+        if std::fs::read(&self.file).map_or(true, has_records) {
+            return Vec::new();
+        }
+        let input_of = |(model, metrics): (&String, &Value)| {
+            let mut usage = metrics["usage"].as_object()?.clone();
+            usage.extend([("model".into(), model.as_str().into()), ("outputTokens".into(), 0.into())]);
+            model_call(&format!("{event} {model}"), &usage.into())
+        };
+        models.iter().filter_map(input_of).collect()
     }
 }
 

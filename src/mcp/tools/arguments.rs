@@ -56,13 +56,17 @@ impl Argument {
     }
 
     fn schema(&self) -> Value {
-        match self.shape {
-            ArgumentType::Text => json!({"type": "string", "description": self.description}),
-            ArgumentType::Flag => json!({"type": "boolean", "description": self.description}),
-            ArgumentType::Limit => json!({"type": "integer", "minimum": 1, "maximum": 1000}),
+        let mut schema = match self.shape {
+            ArgumentType::Text => json!({"type": "string"}),
+            ArgumentType::Flag => json!({"type": "boolean"}),
+            ArgumentType::Limit => json!({"type": "integer", "maximum": 1000}),
             ArgumentType::Format => json!({"type": "string", "enum": FORMATS}),
             ArgumentType::Object => json!({"type": "object", "properties": {}, "additionalProperties": true}),
+        };
+        if !self.description.is_empty() {
+            schema["description"] = self.description.into();
         }
+        schema
     }
 
     /// The value in its proper type. Models send numbers and flags as text, and a year as a number.

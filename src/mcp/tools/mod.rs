@@ -38,17 +38,15 @@ pub enum Action {
     Write(fn(&mut Recorder, &History, Value) -> Result<String>),
 }
 
-const PROJECT: Argument = text("project", "Name, path, or . for the current one", "parser");
-const SINCE: Argument = text("since", "2026-09-08, 2026-09-08T14:30, 2h, 3d or 1w", "3d");
-const UNTIL: Argument = text("until", "Like since; a date means its start", "2026-09-08T18:00");
-const PERIOD: Argument = text(
-    "period",
-    "today, yesterday, friday, last workday, this/last week or month, 2026-09-08, 2026-09, A..B",
-    "yesterday",
-);
+// Most tools repeat these, and every conversation pays for the list. A wrong value gets an error with all the forms.
+const PROJECT: Argument = text("project", "Name, path or .", "parser");
+const CUSTOMER: Argument = text("customer", "", "Acme");
+const SINCE: Argument = text("since", "Date, time or 3d", "3d");
+const UNTIL: Argument = text("until", "", "2026-09-08T18:00");
+const PERIOD: Argument = text("period", "friday, last week, 2026-09, A..B", "yesterday");
 const TYPE: Argument = text("type", "Such as git_commit, command, decision", "git_commit");
-const FAILED: Argument = flag("failed", "Only commands that failed");
-const CURSOR: Argument = text("cursor", "From the previous reply", "1788876187120_0b5c2f6e");
+const FAILED: Argument = flag("failed", "Only failed commands");
+const CURSOR: Argument = text("cursor", "", "1788876187120_0b5c2f6e");
 
 pub const TOOLS: &[HistoryTool] = &[
     HistoryTool {
@@ -57,6 +55,7 @@ pub const TOOLS: &[HistoryTool] = &[
             one: an agent's unfinished job with its terms, the last checkpoint, Git state, failing commands and decisions. For one past topic, use recall.",
         arguments: &[
             PROJECT,
+            CUSTOMER,
             text("query", "A topic whose best matches come first", "lexer"),
             text("session", "An agent's session to tell in place of the latest unfinished one", "0199c2f4"),
             SINCE,
@@ -70,7 +69,7 @@ pub const TOOLS: &[HistoryTool] = &[
         name: "what_was_i_doing",
         description: "A diary of past work by day: project, time, commits, notes and main files. For \"what was I doing on this \
             project yesterday?\" pass project . and period yesterday.",
-        arguments: &[PROJECT, PERIOD, SINCE, UNTIL, LIMIT, FORMAT],
+        arguments: &[PROJECT, CUSTOMER, PERIOD, SINCE, UNTIL, LIMIT, FORMAT],
         action: Action::Read(reply::<Diary>),
     },
     HistoryTool {
@@ -85,6 +84,7 @@ pub const TOOLS: &[HistoryTool] = &[
             )
             .required(),
             PROJECT,
+            CUSTOMER,
             PERIOD,
             SINCE,
             UNTIL,
@@ -115,6 +115,7 @@ pub const TOOLS: &[HistoryTool] = &[
             )
             .required(),
             PROJECT,
+            CUSTOMER,
             PERIOD,
             SINCE,
             UNTIL,
@@ -143,7 +144,7 @@ pub const TOOLS: &[HistoryTool] = &[
     HistoryTool {
         name: "recent_activity",
         description: "The latest raw events, newest first. With failed, answers \"what did I try that failed?\". For a summary prefer what_was_i_doing.",
-        arguments: &[PROJECT, PERIOD, SINCE, UNTIL, TYPE, FAILED, LIMIT, CURSOR, FORMAT],
+        arguments: &[PROJECT, CUSTOMER, PERIOD, SINCE, UNTIL, TYPE, FAILED, LIMIT, CURSOR, FORMAT],
         action: Action::Read(reply::<Listing>),
     },
     HistoryTool {
@@ -153,6 +154,7 @@ pub const TOOLS: &[HistoryTool] = &[
             text("start", "Such as 2026-09-08T14:00", "2026-09-08T14:00").required(),
             text("end", "Inclusive; one date as both means that day", "2026-09-08T16:00").required(),
             PROJECT,
+            CUSTOMER,
             TYPE,
             FAILED,
             LIMIT,
@@ -167,6 +169,7 @@ pub const TOOLS: &[HistoryTool] = &[
         arguments: &[
             text("query", "Words that must all occur", "lexer"),
             PROJECT,
+            CUSTOMER,
             PERIOD,
             SINCE,
             UNTIL,
@@ -177,17 +180,19 @@ pub const TOOLS: &[HistoryTool] = &[
     },
     HistoryTool {
         name: "time_report",
-        description: "Where the time went: the user's active hours in a period, by default today.",
+        description: "Where the time went: the user's hours and bill in a period, by default today.",
         arguments: &[
             PERIOD,
             PROJECT,
+            CUSTOMER,
             text(
                 "by",
-                "project (default), day, branch, ticket, app, customer; or several: day,project",
+                "project, day, branch, ticket, app, customer, agent, model; or several: day,project",
                 "day,project",
             ),
-            text("customer", "Only this customer's projects", "Acme"),
-            text("round", "Round each row, as in 15m", "15m"),
+            text("round", "Step for each row: 15m", "15m"),
+            text("round_up", "", "15m"),
+            flag("agents", "Add their time, tokens, cost"),
             flag("describe", "Add what was done to each row"),
             FORMAT,
         ],
@@ -210,13 +215,13 @@ pub const TOOLS: &[HistoryTool] = &[
     HistoryTool {
         name: "list_sessions",
         description: "Coding agents' sessions, by default the current project's: working, waiting, unfinished or done, with each task.",
-        arguments: &[PROJECT, PERIOD, SINCE, UNTIL, LIMIT, FORMAT],
+        arguments: &[PROJECT, CUSTOMER, PERIOD, SINCE, UNTIL, LIMIT, FORMAT],
         action: Action::ReadHere(reply::<Sessions>),
     },
     HistoryTool {
         name: "list_projects",
         description: "Every project with its last activity, and the watched roots and rules.",
-        arguments: &[FORMAT],
+        arguments: &[CUSTOMER, FORMAT],
         action: Action::Read(reply::<Directory>),
     },
     HistoryTool {

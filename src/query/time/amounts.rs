@@ -41,11 +41,34 @@ impl std::iter::Sum for Amount {
     }
 }
 
-/// The step that rows are rounded to, such as `15m`.
-pub fn parse_step(text: &str) -> Result<SignedDuration> {
-    let allowed = i128::from(SECOND_MS)..=i128::from(DAY_MS);
-    let step = parse_duration(text).filter(|step| allowed.contains(&step.as_millis()));
-    step.context("round to a length of time from a second to a day, such as 15m, 6m or 1h")
+/// The step that rows are rounded to.
+#[derive(Clone, Copy, Debug)]
+pub struct Rounding {
+    pub step: SignedDuration,
+    /// Up to a whole step, and not to the nearest.
+    pub is_up: bool,
+}
+
+impl Rounding {
+    /// From a step such as `15m`.
+    pub fn parse(text: &str, is_up: bool) -> Result<Self> {
+        let allowed = i128::from(SECOND_MS)..=i128::from(DAY_MS);
+        let step = parse_duration(text).filter(|step| allowed.contains(&step.as_millis()));
+        let step = step.context("round to a length of time from a second to a day, such as 15m, 6m or 1h")?;
+        Ok(Self { step, is_up })
+    }
+
+    pub(super) fn apply(self, millis: u64) -> u64 {
+        let step = self.step.as_millis() as u64;
+        // A fraction of a second, which no report shows, must not cost a whole step.
+        step * if self.is_up { (seconds(millis) * SECOND_MS).div_ceil(step) } else { nearest(millis, step) }
+    }
+}
+
+impl std::fmt::Display for Rounding {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "each row rounded {}to {:#}", if self.is_up { "up " } else { "" }, self.step)
+    }
 }
 
 /// To the nearest second.
@@ -54,16 +77,16 @@ pub fn seconds(millis: u64) -> u64 {
 }
 
 /// The amount of each row, and their total. With a step, the total is that of the rounded rows.
-pub fn amounts(millis: &[u64], step: Option<SignedDuration>) -> (Vec<Amount>, Amount) {
-    let step = step.map_or(1, |step| step.as_millis().max(1) as u64);
-    let stepped: Vec<u64> = millis.iter().map(|&millis| nearest(millis, step) * step).collect();
+pub fn amounts(millis: &[u64], rounding: Option<Rounding>) -> (Vec<Amount>, Amount) {
+    let stepped =
+        millis.iter().map(|&millis| rounding.map_or(millis, |rounding| rounding.apply(millis)).into());
     let [seconds, minutes, hundredths] =
-        [SECOND_MS, MINUTE_MS, HUNDREDTH_MS].map(|unit| apportion(&stepped, unit));
+        [SECOND_MS, MINUTE_MS, HUNDREDTH_MS].map(|unit| apportion(stepped.clone(), unit.into()));
     let row = |index: usize| Amount {
         millis: millis[index],
-        seconds: seconds[index],
-        minutes: minutes[index],
-        hundredths: hundredths[index],
+        seconds: seconds[index] as u64,
+        minutes: minutes[index] as u64,
+        hundredths: hundredths[index] as u64,
     };
     let rows = Vec::from_iter((0..millis.len()).map(row));
     let total = rows.iter().copied().sum();
@@ -71,11 +94,12 @@ pub fn amounts(millis: &[u64], step: Option<SignedDuration>) -> (Vec<Amount>, Am
 }
 
 /// Whole units that add up to the rounded sum: the rows with the largest remainders are rounded up.
-fn apportion(millis: &[u64], unit: u64) -> Vec<u64> {
-    let mut units: Vec<u64> = millis.iter().map(|millis| millis / unit).collect();
-    let missing = nearest(millis.iter().sum(), unit) - units.iter().sum::<u64>();
-    let mut by_remainder: Vec<usize> = (0..millis.len()).collect();
-    by_remainder.sort_by_key(|&index| Reverse(millis[index] % unit));
+pub(super) fn apportion(exact: impl Iterator<Item = u128>, unit: u128) -> Vec<u128> {
+    let exact = Vec::from_iter(exact);
+    let mut units = Vec::from_iter(exact.iter().map(|exact| exact / unit));
+    let missing = (exact.iter().sum::<u128>() + unit / 2) / unit - units.iter().sum::<u128>();
+    let mut by_remainder = Vec::from_iter(0..exact.len());
+    by_remainder.sort_by_cached_key(|&index| Reverse(exact[index] % unit));
     for &index in &by_remainder[..missing as usize] {
         units[index] += 1;
     }

@@ -7,9 +7,9 @@ use crate::config::Settings;
 use crate::event::Kind;
 use crate::project::{Customers, Naming};
 use crate::query::tickets::Tickets;
-use crate::query::{Filter, NO_PROJECT, or_none};
-use crate::store::{History, Labels, Wall};
-use crate::text::{one_line, same_name};
+use crate::query::{Filter, NO_PROJECT, customers, or_none};
+use crate::store::{History, Labels};
+use crate::text::one_line;
 
 /// The `app` of time that was entered.
 const ENTERED: &str = "(entered)";
@@ -24,10 +24,21 @@ pub enum By {
     Branch,
     Ticket,
     App,
+    Agent,
+    Model,
 }
 
 impl By {
-    const ALL: [Self; 6] = [Self::Project, Self::Customer, Self::Day, Self::Branch, Self::Ticket, Self::App];
+    const ALL: [Self; 8] = [
+        Self::Project,
+        Self::Customer,
+        Self::Day,
+        Self::Branch,
+        Self::Ticket,
+        Self::App,
+        Self::Agent,
+        Self::Model,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -37,6 +48,8 @@ impl By {
             Self::Branch => "branch",
             Self::Ticket => "ticket",
             Self::App => "app",
+            Self::Agent => "agent",
+            Self::Model => "model",
         }
     }
 
@@ -47,8 +60,8 @@ impl By {
             let known = Self::ALL.into_iter().find(|by| by.name().eq_ignore_ascii_case(name.trim()));
             let by = known.with_context(|| {
                 format!(
-                    "cannot group by \"{}\"; use project, customer, day, branch, ticket or app, or several, such \
-                     as day,project",
+                    "cannot group by \"{}\"; use project, customer, day, branch, ticket, app, agent or model, or \
+                     several, such as day,project",
                     one_line(name, QUOTED_BYTES)
                 )
             })?;
@@ -61,6 +74,7 @@ impl By {
 }
 
 /// A piece of time, or an event that describes one.
+#[derive(Default)]
 pub struct PieceOfWork<'a> {
     pub date: Date,
     pub project: &'a str,
@@ -68,14 +82,19 @@ pub struct PieceOfWork<'a> {
     pub app: &'a str,
     /// What the user wrote about it. It may name the ticket.
     pub text: &'a str,
+    /// These are empty for the person's own time.
+    pub agent: &'a str,
+    pub model: &'a str,
 }
 
 /// Gives the pieces of one report their keys.
 pub struct Keys<'a> {
     pub by: &'a [By],
+    /// Whether each piece of time is also kept as a [`super::Booking`].
+    pub books: bool,
     filter: &'a Filter<'a>,
     customers: Customers<'a>,
-    wall: &'a Wall,
+    history: &'a History,
     tickets: Option<Tickets<'a>>,
 }
 
@@ -83,41 +102,24 @@ impl<'a> Keys<'a> {
     pub fn new(
         history: &'a History,
         by: &'a [By],
+        books: bool,
         filter: &'a Filter<'a>,
         settings: &'a Settings,
     ) -> Result<Self> {
-        let tickets = by.contains(&By::Ticket).then(|| Tickets::new(history, settings));
+        let tickets = (books || by.contains(&By::Ticket)).then(|| Tickets::new(history, settings));
         let customers = Customers { list: &settings.customers, naming: &filter.naming };
-        Ok(Self { by, filter, customers, wall: &history.wall, tickets: tickets.transpose()? })
+        Ok(Self { by, books, filter, customers, history, tickets: tickets.transpose()? })
     }
 
     pub fn of(&self, piece: &PieceOfWork) -> Result<Vec<String>> {
         self.by.iter().map(|&by| self.key(by, piece)).collect()
     }
 
-    /// A project that two customers list is the first one's, so that no time is billed twice.
     pub fn customer_of(&self, project: &str) -> &'a str {
-        self.customers.listing(project).next().unwrap_or(NO_PROJECT)
+        customers::billed_name(self.history, self.customers, project)
     }
 
-    /// The customer that an argument names, as the settings spell it.
-    pub fn customer_named(&self, name: &str) -> Result<&'a str> {
-        let customers = self.customers.list.iter();
-        let shown =
-            customers.filter(|customer| customer.projects.iter().all(|it| self.wall.shows(it.trim())));
-        let names = shown.map(|customer| customer.name.as_str());
-        names.clone().chain([NO_PROJECT]).find(|known| same_name(known, name.trim())).with_context(|| {
-            let advice = match self.customers.list {
-                [] => {
-                    r#"add "customers": [{"name": "Acme", "projects": ["api"]}] to the settings"#.to_owned()
-                }
-                _ => format!("the settings have {}", Vec::from_iter(names).join(", ")),
-            };
-            format!("there is no customer \"{}\"; {advice}", one_line(name, QUOTED_BYTES))
-        })
-    }
-
-    fn key(&self, by: By, piece: &PieceOfWork) -> Result<String> {
+    pub fn key(&self, by: By, piece: &PieceOfWork) -> Result<String> {
         Ok(match (by, &self.tickets) {
             (By::Day, _) => piece.date.to_string(),
             (By::Project, _) => project_key(piece.project, self.filter).to_owned(),
@@ -126,6 +128,8 @@ impl<'a> Keys<'a> {
             (By::Ticket, Some(tickets)) if let Some(ticket) = tickets.of(piece.text, piece.branch)? => ticket,
             (By::Ticket, _) => NO_PROJECT.to_owned(),
             (By::App, _) => or_none(piece.app).to_owned(),
+            (By::Agent, _) => or_none(piece.agent).to_owned(),
+            (By::Model, _) => or_none(piece.model).to_owned(),
         })
     }
 }

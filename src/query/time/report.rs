@@ -4,70 +4,36 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
-use jiff::SignedDuration;
 
+use super::agents::{self, AgentPart};
 use super::amounts::{Amount, amounts, seconds};
+use super::bookings::{self, Booking};
 use super::day::each_day;
-use super::keys::{By, Keys, PieceOfWork, Spellings};
+use super::descriptions::describe;
+use super::keys::{By, Keys, Spellings};
+use super::pricing::{self, AgentTotals};
+use super::rows::{Breakdown, TimeRow, TimeTable};
 use super::spans::Basis;
 use super::sums::{DaySums, RowPart};
 use crate::config::Settings;
-use crate::event::{Kind, Manual};
+use crate::event::Effort;
 use crate::query::tally::{self, Order, Tally};
-use crate::query::{Clock, Events, Filter};
+use crate::query::{Clock, Filter};
 use crate::store::History;
-use crate::text::fold;
 
 const TOP_TITLES: usize = 5;
 
-#[derive(Clone, Debug, Default)]
-pub struct Breakdown {
-    pub by: Vec<By>,
-    pub customer: Option<String>,
-    /// Each row is rounded to the nearest multiple of this.
-    pub round: Option<SignedDuration>,
-    pub describe: bool,
-}
-
-pub struct TimeTable {
-    pub by: Vec<By>,
-    /// The customer that was asked for, as the settings spell it.
-    pub customer: Option<String>,
-    pub total: Amount,
-    /// Days in order, and otherwise the largest first. They add up to the total.
-    pub rows: Vec<TimeRow>,
-    /// The recorded time that has no project, and its largest titles or programs with their seconds.
-    pub unassigned_seconds: u64,
-    pub unassigned_titles: Vec<(String, u64)>,
-}
-
-pub struct TimeRow {
-    /// One for each of `by`.
-    pub keys: Vec<String>,
-    pub amount: Amount,
-    /// Calls, entries and estimates are parts of the time, before any rounding to a step.
-    pub call_seconds: u64,
-    pub entered_seconds: u64,
-    pub estimated_seconds: u64,
-    /// Entries, then done items and commits, each once and oldest first. Empty unless it was asked for.
-    pub description: Vec<String>,
-}
-
-impl Breakdown {
-    pub fn by(by: &[By]) -> Self {
-        Self { by: by.to_vec(), ..Self::default() }
-    }
-}
-
 /// One row's milliseconds.
 #[derive(Default)]
-struct RowSum {
+struct RowSum<'a> {
     all: u64,
     call: u64,
     entered: u64,
     estimated: u64,
+    by_customer: BTreeMap<&'a str, u64>,
     entry_texts: Vec<String>,
+    pieces: Vec<Booking>,
+    by_model: BTreeMap<String, Effort>,
 }
 
 pub fn report(
@@ -77,9 +43,7 @@ pub fn report(
     clock: &Clock,
     settings: &Settings,
 ) -> Result<TimeTable> {
-    let keys = Keys::new(history, &query.by, filter, settings)?;
-    let customer = query.customer.as_deref().map(|name| keys.customer_named(name)).transpose()?;
-    let filter = filter.only(|labels| customer.is_none_or(|name| keys.customer_of(labels.project) == name));
+    let keys = Keys::new(history, &query.by, query.books, filter, settings)?;
     let filter = filter.visible_in(history);
 
     let mut sums = BTreeMap::<Vec<String>, RowSum>::new();
@@ -88,13 +52,16 @@ pub fn report(
     let mut programs = BTreeMap::<String, u64>::new();
     let mut spellings = Spellings::default();
     let project = query.by.iter().position(|&by| by == By::Project);
-    let add = |day: DaySums| {
-        for RowPart { mut keys, basis, millis, text } in day.shares {
+    let add = |day| {
+        let day: DaySums = day;
+        for mut part in day.shares {
             if let Some(project) = project {
-                spellings.unify(&mut keys[project]);
+                spellings.unify(&mut part.keys[project]);
             }
-            let description = if query.describe { text } else { None };
-            sums.entry(keys).or_default().add(basis, millis, description);
+            for piece in &mut part.pieces {
+                spellings.unify(&mut piece.project);
+            }
+            sums.entry(std::mem::take(&mut part.keys)).or_default().add(part, query.describe);
         }
         for (program, millis) in day.untitled_programs {
             *programs.entry(program).or_default() += millis;
@@ -103,56 +70,88 @@ pub fn report(
         unassigned += day.unassigned;
     };
     each_day(history, filter.range, |day| DaySums::of(day, &filter, &keys, clock), add)?;
+    if query.agents {
+        for AgentPart { mut keys, model, effort } in agents::parts(history, &filter, &keys, clock)? {
+            if let Some(project) = project {
+                spellings.unify(&mut keys[project]);
+            }
+            *sums.entry(keys).or_default().by_model.entry(model).or_default() += effort;
+        }
+    }
 
-    let (mut rows, total) = rows_of(sums, query);
+    let mut table = table_of(sums, query, settings);
     if query.describe {
-        describe(&mut rows, history, &filter, &keys, clock)?;
+        describe(&mut table.rows, history, &filter, &keys, clock)?;
     }
     Ok(TimeTable {
-        by: query.by.clone(),
-        customer: customer.map(String::from),
-        total,
-        rows,
         unassigned_seconds: seconds(unassigned),
         unassigned_titles: top_titles(&titles, programs)?,
+        ..table
     })
 }
 
-impl RowSum {
-    fn add(&mut self, basis: Basis, millis: u64, text: Option<String>) {
-        self.all += millis;
-        match basis {
+impl<'a> RowSum<'a> {
+    fn add(&mut self, mut part: RowPart<'a>, is_described: bool) {
+        self.all += part.millis;
+        match part.basis {
             Basis::Recorded => {}
-            Basis::Call => self.call += millis,
-            Basis::Entered => self.entered += millis,
-            Basis::Estimated => self.estimated += millis,
+            Basis::Call => self.call += part.millis,
+            Basis::Entered => self.entered += part.millis,
+            Basis::Estimated => self.estimated += part.millis,
         }
-        self.entry_texts.extend(text.filter(|text| !self.entry_texts.contains(text)));
+        *self.by_customer.entry(part.customer).or_default() += part.millis;
+        if is_described {
+            self.entry_texts.extend(part.text.filter(|text| !self.entry_texts.contains(text)));
+        } else {
+            part.pieces.iter_mut().for_each(|piece| piece.description.clear());
+        }
+        self.pieces.extend(part.pieces);
+    }
+
+    /// Each customer's share of the row's time as it is shown.
+    fn billed(&self, amount: &Amount) -> BTreeMap<&'a str, u64> {
+        let share = |millis: u64| {
+            u128::from(amount.seconds * 1000) * u128::from(millis) / u128::from(self.all.max(1))
+        };
+        self.by_customer.iter().map(|(&customer, &millis)| (customer, share(millis) as u64)).collect()
     }
 }
 
-fn rows_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown) -> (Vec<TimeRow>, Amount) {
-    let millis: Vec<u64> = sums.values().map(|sum| sum.all).collect();
-    let (amounts, total) = amounts(&millis, query.round);
-    let mut rows = Vec::new();
-    for ((keys, sum), amount) in sums.into_iter().zip(amounts) {
-        let is_rounded_away = query.round.is_some() && seconds(amount.millis) > 0;
-        if amount.seconds + amount.minutes + amount.hundredths > 0 || is_rounded_away {
-            rows.push(TimeRow {
-                keys,
-                amount,
-                call_seconds: seconds(sum.call),
-                entered_seconds: seconds(sum.entered),
-                estimated_seconds: seconds(sum.estimated),
-                description: sum.entry_texts,
-            });
+fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &Settings) -> TimeTable {
+    let (amounts, total) = amounts(&Vec::from_iter(sums.values().map(|sum| sum.all)), query.round);
+    let billed = Vec::from_iter(sums.values().zip(&amounts).map(|(sum, amount)| sum.billed(amount)));
+    let fees = pricing::fees(&billed, &settings.customers);
+    let (agents, all_agents) =
+        AgentTotals::of_rows(&Vec::from_iter(sums.values().map(|sum| &sum.by_model)), &settings.prices);
+    let mut table = TimeTable { by: query.by.clone(), total, agents: all_agents, ..TimeTable::default() };
+    for ((((keys, sum), amount), fees), agents) in sums.into_iter().zip(amounts).zip(fees).zip(agents) {
+        if query.round.is_some() && amount.seconds == 0 {
+            table.rounded_away_seconds += seconds(amount.millis);
         }
+        if amount.seconds + amount.minutes + amount.hundredths == 0 && sum.by_model.is_empty() {
+            continue;
+        }
+        for (currency, &money) in &fees {
+            *table.fees.entry(currency.clone()).or_default() += money;
+        }
+        table.rows.push(TimeRow {
+            keys,
+            amount,
+            call_seconds: seconds(sum.call),
+            entered_seconds: seconds(sum.entered),
+            estimated_seconds: seconds(sum.estimated),
+            fees,
+            agents,
+            description: sum.entry_texts,
+            bookings: bookings::of_row(sum.pieces, query.round.map_or(sum.all, |round| round.apply(sum.all))),
+        });
     }
-    rows.sort_by_key(|row| Reverse((row.amount.seconds, row.amount.millis)));
+    table.rows.sort_by_key(|row| Reverse((row.amount.seconds, row.amount.millis, row.agents.seconds)));
     if let Some(day) = query.by.iter().position(|&by| by == By::Day) {
-        rows.sort_by(|a, b| a.keys[day].cmp(&b.keys[day]));
+        table.rows.sort_by(|a, b| a.keys[day].cmp(&b.keys[day]));
     }
-    (rows, total)
+    bookings::round(table.rows.iter_mut().flat_map(|row| &mut row.bookings).collect());
+    table
 }
 
 fn top_titles(titles: &[Tally], programs: BTreeMap<String, u64>) -> Result<Vec<(String, u64)>> {
@@ -162,45 +161,4 @@ fn top_titles(titles: &[Tally], programs: BTreeMap<String, u64>) -> Result<Vec<(
     top.sort_by_key(|(_, millis)| Reverse(*millis));
     top.retain(|(_, millis)| seconds(*millis) > 0);
     Ok(top.into_iter().take(TOP_TITLES).map(|(title, millis)| (title, seconds(millis))).collect())
-}
-
-/// Says what each row's time was spent on, by its done items and commits.
-/// One that belongs to no row is left out.
-fn describe(
-    rows: &mut [TimeRow],
-    history: &History,
-    filter: &Filter,
-    keys: &Keys,
-    clock: &Clock,
-) -> Result<()> {
-    // An event was made in no particular program, so it goes to the largest of the rows that differ only in that.
-    let without_app = |row: &[String]| -> Vec<String> {
-        row.iter().zip(keys.by).filter(|(_, by)| **by != By::App).map(|(key, _)| fold(key)).collect()
-    };
-    let mut places = HashMap::default();
-    let mut told = HashSet::default();
-    for (place, row) in rows.iter().enumerate() {
-        places.entry(without_app(&row.keys)).or_insert(place);
-        told.extend(row.description.iter().map(|text| (place, text.clone())));
-    }
-
-    let telling = filter.only(|labels| matches!(labels.kind, Kind::GitCommit | Kind::Manual(Manual::Done)));
-    let newest_first = Events::new(history, telling).collect::<Result<Vec<_>>>()?;
-    for event in newest_first.iter().rev() {
-        let Some(text) = event.text.as_deref() else { continue };
-        let project = event.project.as_deref().unwrap_or_default();
-        let branch = event.branch.as_deref().unwrap_or_default();
-        let date = clock.date_of(event.millis());
-        // Work on a ticket that has no time of its own is in its branch's row, or in the row with no ticket.
-        for (branch, naming_text) in [(branch, text), (branch, ""), ("", "")] {
-            let piece = PieceOfWork { date, project, branch, app: "", text: naming_text };
-            if let Some(&place) = places.get(&without_app(&keys.of(&piece)?)) {
-                if told.insert((place, text.to_owned())) {
-                    rows[place].description.push(text.to_owned());
-                }
-                break;
-            }
-        }
-    }
-    Ok(())
 }

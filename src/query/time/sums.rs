@@ -5,16 +5,18 @@ use foldhash::HashMap;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::amounts::Amount;
+use super::bookings::Booking;
 use super::day::CountedDay;
-use super::keys::{Keys, PieceOfWork, app_of};
+use super::keys::{By, Keys, PieceOfWork, app_of};
 use super::spans::{Basis, Span};
 use crate::query::tally::Tally;
 use crate::query::{Clock, Filter, Range};
 use crate::store::Labels;
 
 #[derive(Default)]
-pub(super) struct DaySums {
-    pub shares: Vec<RowPart>,
+pub(super) struct DaySums<'a> {
+    pub shares: Vec<RowPart<'a>>,
     /// The time that has no project: in all, by title, and by program where it has no title.
     pub unassigned: u64,
     pub titles: Vec<Tally>,
@@ -22,16 +24,19 @@ pub(super) struct DaySums {
 }
 
 /// A part of one row's time.
-pub(super) struct RowPart {
+pub(super) struct RowPart<'a> {
     pub keys: Vec<String>,
+    pub customer: &'a str,
     pub basis: Basis,
     pub millis: u64,
     /// An entry's text.
     pub text: Option<String>,
+    /// Its spans, if the report [books](Keys::books) them.
+    pub pieces: Vec<Booking>,
 }
 
-impl DaySums {
-    pub fn of(mut day: CountedDay, filter: &Filter, keys: &Keys, clock: &Clock) -> Result<Self> {
+impl<'a> DaySums<'a> {
+    pub fn of(mut day: CountedDay, filter: &Filter, keys: &Keys<'a>, clock: &Clock) -> Result<Self> {
         let wanted = day.wanted(filter);
         day.spans.retain(|span| wanted[span.named_by as usize]);
         let mut sums = Self::default();
@@ -42,24 +47,50 @@ impl DaySums {
         Ok(sums)
     }
 
-    fn add_shares(&mut self, day: &CountedDay, date: Date, within: Range, keys: &Keys) -> Result<()> {
+    fn add_shares(&mut self, day: &CountedDay, date: Date, within: Range, keys: &Keys<'a>) -> Result<()> {
         // Spans that get the same keys are summed first.
-        let mut alike = HashMap::<_, u64>::default();
+        let mut alike = HashMap::<_, (u64, Vec<_>)>::default();
         for span in day.spans.iter().filter(|span| within.overlaps(span.start, span.end - 1)) {
             let text = day.entry_of(span).and_then(|entry| entry.text.as_deref());
-            let millis = span.end.min(within.end + 1).abs_diff(span.start.max(within.start));
+            let (start, end) = (span.start.max(within.start), span.end.min(within.end + 1));
             let entered_at = (span.basis == Basis::Entered).then_some(span.start);
-            *alike.entry((entered_at, span.named_by, span.program, span.basis, text)).or_default() += millis;
+            let (millis, times) =
+                alike.entry((entered_at, span.named_by, span.program, span.basis, text)).or_default();
+            *millis += end.abs_diff(start);
+            times.extend(keys.books.then_some((start, end)));
         }
         // The first spelling of a project's name is the one shown, and entries are described in time order.
         let mut alike = Vec::from_iter(alike);
         alike.sort_unstable();
-        for ((_, named_by, program, basis, text), millis) in alike {
+        for ((_, named_by, program, basis, text), (millis, times)) in alike {
             let Labels { project, branch, .. } = day.labels[named_by as usize];
             let app = app_of(&day.labels[program as usize]);
-            let keys =
-                keys.of(&PieceOfWork { date, project, branch, app, text: text.unwrap_or_default() })?;
-            self.shares.push(RowPart { keys, basis, millis, text: text.map(String::from) });
+            let work = PieceOfWork {
+                date,
+                project,
+                branch,
+                app,
+                text: text.unwrap_or_default(),
+                agent: "",
+                model: "",
+            };
+            let customer = keys.customer_of(project);
+            let booking = |(start, end): (i64, i64)| {
+                Ok(Booking {
+                    start,
+                    end,
+                    amount: Amount { millis: end.abs_diff(start), ..Amount::default() },
+                    date,
+                    project: keys.key(By::Project, &work)?,
+                    customer: customer.to_owned(),
+                    ticket: keys.key(By::Ticket, &work)?,
+                    is_estimated: basis == Basis::Estimated,
+                    description: Vec::from_iter(text.map(String::from)),
+                })
+            };
+            let pieces = times.into_iter().map(booking).collect::<Result<_>>()?;
+            let text = text.map(String::from);
+            self.shares.push(RowPart { keys: keys.of(&work)?, customer, basis, millis, text, pieces });
         }
         Ok(())
     }

@@ -126,7 +126,7 @@ impl Gathering<'_> {
             Kind::Manual(Manual::Done | Manual::Summary) => self.add(event, News::Done, text),
             Kind::Manual(Manual::Decision) => self.add(event, News::Decided, text),
             Kind::GitCommit => match Subject::of(text) {
-                Subject::Change | Subject::Minor => self.add(event, News::Commit, text),
+                Subject::Change | Subject::Minor | Subject::Unfinished => self.add(event, News::Commit, text),
                 Subject::PullRequest(number) => self.add(event, News::Merged, number),
                 Subject::Empty => Ok(()),
             },

@@ -3,51 +3,74 @@
 use anyhow::Result;
 use num_format::Locale;
 
-use super::{TimeQuery, Timesheet};
-use crate::report::{Audience, FromRequest, Records, Report, Request, Voice};
+use super::Timesheet;
+use crate::query::time::TimeRow;
+use crate::report::Voice;
 
 /// It makes Excel read the file as UTF-8.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Excel holds 32,767 characters in a cell.
 const CELL_BYTES: usize = 32_000;
 
-/// Answers a request with CSV, as [`crate::report::reply`] does with text or JSON.
-pub fn csv_reply(records: &Records, request: &Request, audience: Audience) -> Result<String> {
-    let voice = records.voice(audience);
-    records.answer(|| {
-        let query = TimeQuery::from_request(request, records, &voice)?;
-        Timesheet::gather(records, &query)?.csv(&voice, decimal_mark())
-    })
-}
-
 impl Timesheet {
     pub fn csv(&self, voice: &Voice, decimal_mark: char) -> Result<String> {
-        let report = &self.report;
-        let has_calls = report.rows.iter().any(|row| row.call_seconds > 0);
-        let has_entries = report.rows.iter().any(|row| row.entered_seconds > 0);
-        let has_estimates = report.rows.iter().any(|row| row.estimated_seconds > 0);
-        let mut writer = csv::WriterBuilder::new()
-            .terminator(csv::Terminator::CRLF)
-            .from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
+        let rows = &self.report.rows;
+        let text = |text: &str| text_cell(&voice.show(text, CELL_BYTES));
+        let mut columns: Vec<Vec<String>> = Vec::new();
+        let mut add = |name: &str, cell: &dyn Fn(&TimeRow) -> String| {
+            columns.push([name.to_owned()].into_iter().chain(rows.iter().map(cell)).collect());
+        };
+        for (place, by) in self.report.by.iter().enumerate() {
+            add(by.name(), &|row| text(&row.keys[place]));
+        }
+        add("hours", &|row| row.amount.decimal_hours(decimal_mark));
+        add("seconds", &|row| row.amount.seconds.to_string());
+        for (name, seconds) in [
+            ("call_seconds", (|row| row.call_seconds) as fn(&TimeRow) -> u64),
+            ("entered_seconds", |row| row.entered_seconds),
+            ("estimated_seconds", |row| row.estimated_seconds),
+        ] {
+            if rows.iter().any(|row| seconds(row) > 0) {
+                add(name, &|row| seconds(row).to_string());
+            }
+        }
+        // Each currency has a column of its own, so that a column's sum means something.
+        let currencies = self.report.fees.keys();
+        for currency in currencies.clone() {
+            let is_named = currencies.len() > 1 && !currency.code.is_empty();
+            let name = if is_named { format!("amount_{}", currency.code) } else { "amount".to_owned() };
+            add(&name, &|row| {
+                row.fees.get(currency).map(|money| money.text(decimal_mark)).unwrap_or_default()
+            });
+        }
+        if currencies.len() == 1 {
+            add("currency", &|row| row.fees.keys().map(|currency| currency.code.as_str()).collect());
+        }
+        if self.query.agents {
+            add("agent_seconds", &|row| row.agents.seconds.to_string());
+            add("input_tokens", &|row| row.agents.effort.input.to_string());
+            add("output_tokens", &|row| row.agents.effort.output.to_string());
+            add("cache_read_tokens", &|row| row.agents.effort.cache_read.to_string());
+            add("cache_write_tokens", &|row| row.agents.effort.cache_write.to_string());
+        }
+        if self.has_costs {
+            add("cost", &|row| {
+                if row.agents.has_cost() { row.agents.cost.text(decimal_mark) } else { String::new() }
+            });
+        }
+        if self.has_costs && !self.report.agents.unpriced.is_empty() {
+            add("unpriced_models", &|row| {
+                text(&Vec::from_iter(row.agents.unpriced.iter().cloned()).join(" | "))
+            });
+        }
+        if self.query.describe {
+            add("description", &|row| text(&row.description.join(" | ")));
+        }
 
-        let mut header: Vec<&str> = report.by.iter().map(|by| by.name()).collect();
-        header.extend(["hours", "seconds"]);
-        header.extend(has_calls.then_some("call_seconds"));
-        header.extend(has_entries.then_some("entered_seconds"));
-        header.extend(has_estimates.then_some("estimated_seconds"));
-        header.extend(self.query.describe.then_some("description"));
-        writer.write_record(header)?;
-
-        let as_cell = |text: &str| defuse(&voice.show(text, CELL_BYTES));
-        for row in &report.rows {
-            let mut cells: Vec<String> = row.keys.iter().map(|key| as_cell(key)).collect();
-            cells.push(row.amount.decimal_hours(decimal_mark));
-            cells.push(row.amount.seconds.to_string());
-            cells.extend(has_calls.then(|| row.call_seconds.to_string()));
-            cells.extend(has_entries.then(|| row.entered_seconds.to_string()));
-            cells.extend(has_estimates.then(|| row.estimated_seconds.to_string()));
-            cells.extend(self.query.describe.then(|| as_cell(&row.description.join(" | "))));
-            writer.write_record(cells)?;
+        // Where the comma marks decimals, spreadsheets split cells at semicolons.
+        let mut writer = writer(if decimal_mark == ',' { b';' } else { b',' }, BYTE_ORDER_MARK);
+        for line in 0..=rows.len() {
+            writer.write_record(columns.iter().map(|column| &column[line]))?;
         }
         Ok(String::from_utf8(writer.into_inner()?)?)
     }
@@ -68,13 +91,17 @@ fn decimal_mark_of(locale: &str) -> char {
     if known.is_some_and(|locale| locale.decimal() == ",") { ',' } else { '.' }
 }
 
-/// Keeps a cell from being run as a formula, also where the spreadsheet splits cells at semicolons.
-fn defuse(cell: &str) -> String {
-    let as_text = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-        if is_formula { format!("'{part}") } else { part.to_owned() }
-    };
-    cell.split(';').map(as_text).collect::<Vec<_>>().join(";")
+pub(super) fn writer(separator: u8, start: &str) -> csv::Writer<Vec<u8>> {
+    // Some spreadsheets split at semicolons too. Naming one as the comment mark makes the writer quote its cell.
+    let mut builder = csv::WriterBuilder::new();
+    builder.delimiter(separator).comment(Some(b';')).terminator(csv::Terminator::CRLF);
+    builder.from_writer(start.into())
+}
+
+/// Keeps a spreadsheet from running a user's text as a formula.
+pub(super) fn text_cell(text: &str) -> String {
+    let is_formula = text.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
 #[cfg(test)]

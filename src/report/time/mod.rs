@@ -1,20 +1,24 @@
-//! `time_report`: the timesheet, as text, JSON or CSV. Also `log`, which corrects it.
+//! `time_report`: the timesheet, as text, JSON, CSV or a tracker's file. Also `log`, which corrects it.
 
 mod csv;
+mod export;
+mod json;
 mod log;
 mod text;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
-use serde_json::{Value, json};
 
-pub use self::csv::{csv_reply, decimal_mark};
+pub use self::csv::decimal_mark;
+pub use self::export::Tracker;
 pub use self::log::{LogRequest, Logged, log};
 pub use self::text::length;
-use super::{Coverage, FromRequest, Query, Records, Report, Request, Voice};
+use super::describe::NAME_BYTES;
+use super::{Audience, Coverage, FromRequest, Query, Records, Report, Request, Voice};
 use crate::event::{Kind, Manual};
-use crate::query::time::{self, By, TimeRow, seconds};
-use crate::query::{Filter, Range};
+use crate::query::time::{self, By, Rounding};
+use crate::query::{Filter, Range, customers};
+use crate::text::one_line;
 
 pub struct TimeQuery {
     /// Today, unless the request gives a range.
@@ -26,6 +30,10 @@ pub struct Timesheet {
     pub coverage: Coverage,
     pub query: time::Breakdown,
     pub report: time::TimeTable,
+    /// Why the bill may be short.
+    pub warnings: Vec<String>,
+    /// Whether the agents' tokens were asked for, and the settings have prices.
+    has_costs: bool,
 }
 
 impl FromRequest for TimeQuery {
@@ -34,12 +42,15 @@ impl FromRequest for TimeQuery {
         if filter.range == Range::ALL {
             filter.range = records.clock.period("today")?;
         }
-        let time = time::Breakdown {
-            by: request.by.as_deref().map_or(Ok(vec![By::Project]), By::parse_list)?,
-            customer: request.customer.clone(),
-            round: request.round.as_deref().map(time::parse_step).transpose()?,
-            describe: request.describe,
+        let by = request.by.as_deref().map_or(Ok(vec![By::Project]), By::parse_list)?;
+        let round = match (&request.round, &request.round_up) {
+            (Some(_), Some(_)) => bail!("give round or round_up, and not both"),
+            (Some(step), None) => Some(Rounding::parse(step, false)?),
+            (None, Some(step)) => Some(Rounding::parse(step, true)?),
+            (None, None) => None,
         };
+        let agents = request.agents || by.contains(&By::Agent) || by.contains(&By::Model);
+        let time = time::Breakdown { by, round, describe: request.describe, agents, books: false };
         Ok(Self { filter, time })
     }
 }
@@ -55,7 +66,21 @@ impl Report for Timesheet {
             matches!(labels.kind, Kind::WindowFocus | Kind::Command | Kind::Manual(Manual::TimeEntry))
         });
         let coverage = Coverage::gather(records, &signs, report.rows.is_empty())?;
-        Ok(Self { coverage, query: query.time.clone(), report })
+        let Filter { customer, naming, .. } = &query.filter;
+        let mut warnings = Vec::new();
+        let has_rates = settings.customers.iter().any(|customer| customer.rate.is_some());
+        if has_rates || customer.is_some() || query.time.books || report.by.contains(&By::Customer) {
+            warnings =
+                customers::warnings(records.history(), &settings.customers, naming, customer.as_deref())?;
+        }
+        let has_costs = query.time.agents && !settings.prices.is_empty();
+        if has_costs && !report.agents.unpriced.is_empty() {
+            let models =
+                Vec::from_iter(report.agents.unpriced.iter().map(|model| one_line(model, NAME_BYTES)));
+            warnings
+                .push(format!("The cost leaves out tokens that have no price, of: {}.", models.join(", ")));
+        }
+        Ok(Self { coverage, query: query.time.clone(), report, warnings, has_costs })
     }
 
     fn text(&self, voice: &Voice) -> String {
@@ -63,42 +88,24 @@ impl Report for Timesheet {
     }
 
     fn json(&self, voice: &Voice) -> impl Serialize {
-        self.coverage.json(voice, json_fields(self))
+        self.coverage.json(voice, json::fields(self))
     }
 }
 
-fn json_fields(sheet: &Timesheet) -> Value {
-    let report = &sheet.report;
-    let title = |(title, seconds): &(String, u64)| json!({"title": title, "seconds": seconds});
-    json!({
-        "total_seconds": report.total.seconds,
-        "rows": Vec::from_iter(report.rows.iter().map(|row| row_json(sheet, row))),
-        "unassigned": {
-            "seconds": report.unassigned_seconds,
-            "titles": Vec::from_iter(report.unassigned_titles.iter().map(title)),
-        },
-    })
-}
-
-fn row_json(sheet: &Timesheet, row: &TimeRow) -> Value {
-    let mut object = json!({"key": row.keys.join(" / "), "seconds": row.amount.seconds});
-    for (by, key) in sheet.report.by.iter().zip(&row.keys) {
-        object[by.name()] = key.as_str().into();
-    }
-    for (name, seconds) in [
-        ("entered_seconds", row.entered_seconds),
-        ("call_seconds", row.call_seconds),
-        ("estimated_seconds", row.estimated_seconds),
-    ] {
-        if seconds > 0 {
-            object[name] = seconds.into();
+/// Answers a request with CSV, for a spreadsheet or for a tracker. The warnings come apart, since it has no place for them.
+pub fn file(records: &Records, request: &Request, tracker: Option<Tracker>) -> Result<(String, Vec<String>)> {
+    let voice = records.voice(Audience::Person);
+    let mut warnings = Vec::new();
+    let file = records.answer(|| {
+        let mut query = TimeQuery::from_request(request, records, &voice)?;
+        query.time.books = tracker.is_some();
+        query.time.agents &= tracker.is_none();
+        let sheet = Timesheet::gather(records, &query)?;
+        warnings.clone_from(&sheet.warnings);
+        match tracker {
+            Some(tracker) => sheet.export(tracker, records, &voice),
+            None => sheet.csv(&voice, decimal_mark()),
         }
-    }
-    if sheet.query.round.is_some() {
-        object["unrounded_seconds"] = seconds(row.amount.millis).into();
-    }
-    if sheet.query.describe {
-        object["description"] = row.description.clone().into();
-    }
-    object
+    })?;
+    Ok((file, warnings))
 }

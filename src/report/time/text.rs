@@ -2,17 +2,20 @@
 
 use super::Timesheet;
 use crate::query::NO_PROJECT;
-use crate::query::time::{Amount, TimeRow};
-use crate::report::page::{GOOD, HEADING, PLAIN, PROJECT, Page, QUIET};
+use crate::query::time::{AgentTotals, Amount, Fees, TimeRow};
+use crate::report::page::{Cell, GOOD, HEADING, NOTABLE, PLAIN, PROJECT, Page, QUIET};
 use crate::report::{Audience, Voice, when};
 
 const BAR_CELLS: u64 = 30;
 const KEY_BYTES: usize = 80;
+const WARNING_BYTES: usize = 400;
 const TITLE_BYTES: usize = 120;
 /// A model gets this much of a row's description. A person gets it all.
 const DESCRIPTION_BYTES: usize = 600;
 /// That of `100h 05m`.
 const LENGTH_WIDTH: usize = 8;
+/// The names of the columns that hold figures.
+const COLUMNS: [&str; 8] = ["", "you", "", "amount", "agents", "tokens", "cost", ""];
 
 /// A row's time, or the total's, in the one unit in which the rows add up to this total.
 pub fn length(amount: &Amount, total: &Amount) -> String {
@@ -26,9 +29,20 @@ pub fn length(amount: &Amount, total: &Amount) -> String {
 pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     let Timesheet { coverage, report, .. } = sheet;
     let mut page = Page::new(voice);
-    page.styled(QUIET, coverage.title(voice, &subject(sheet, voice)));
+    page.styled(QUIET, coverage.title(voice, &subject(sheet)));
+    for warning in &sheet.warnings {
+        page.styled(NOTABLE, format!("Warning: {}", voice.show(warning, WARNING_BYTES)));
+    }
+    if report.rounded_away_seconds > 0 {
+        let flag = voice.either("round_up", "--round-up");
+        page.line(format!(
+            "{} in short rows rounded to nothing; {flag} keeps them.",
+            when::length(report.rounded_away_seconds)
+        ));
+    }
     if let Some(hint) = &coverage.hint {
-        match report.customer {
+        match coverage.customer {
+            _ if report.rounded_away_seconds > 0 => {}
             Some(_) => page.line("None of this customer's projects has time in this range."),
             None => page.line(
                 hint.text(voice) + " Only windows, input, and your own commands and prompts count as time.",
@@ -38,7 +52,11 @@ pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     }
     let unassigned = unassigned(sheet, voice);
     page.reserve(unassigned.len());
-    page.styled(HEADING, format!("Total: {}", length(&report.total, &report.total)));
+    page.styled(HEADING, total(sheet));
+    if sheet.query.agents {
+        let figures = agent_figures(&report.agents, sheet);
+        page.styled(HEADING, format!("Agents: {}", in_words(figures)));
+    }
     let left_out = &report.rows[write_rows(&mut page, sheet, voice)..];
     if !left_out.is_empty() {
         let rest = length(&left_out.iter().map(|row| row.amount).sum(), &report.total);
@@ -51,34 +69,108 @@ pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     page.finish()
 }
 
-fn subject(sheet: &Timesheet, voice: &Voice) -> String {
-    let mut subject = "Active time".to_owned();
-    if let Some(customer) = &sheet.report.customer {
-        subject += &format!(" for {}", voice.show(customer, KEY_BYTES));
+/// A bill has columns of figures where a plain report has bars.
+fn is_bill(sheet: &Timesheet) -> bool {
+    sheet.query.agents || !sheet.report.fees.is_empty()
+}
+
+fn subject(sheet: &Timesheet) -> String {
+    let keys = Vec::from_iter(sheet.report.by.iter().map(|by| by.name()));
+    format!("Active time by {}", keys.join(" and "))
+}
+
+fn total(sheet: &Timesheet) -> String {
+    let report = &sheet.report;
+    let mut total = format!("Total: {}", length(&report.total, &report.total));
+    if !report.fees.is_empty() {
+        total += &format!(", {}", fees(&report.fees));
     }
-    subject += &format!(" by {}", Vec::from_iter(sheet.report.by.iter().map(|by| by.name())).join(" and "));
-    if let Some(step) = sheet.query.round {
-        subject += &format!(" (each row rounded to {step:#})");
+    total.extend(sheet.query.round.map(|round| format!(" ({round})")));
+    total
+}
+
+/// `95.50 EUR + 12000 JPY`.
+fn fees(fees: &Fees) -> String {
+    let amounts = fees.iter().map(|(currency, money)| format!("{} {}", money.text('.'), currency.code));
+    Vec::from_iter(amounts.map(|amount| amount.trim_end().to_owned())).join(" + ")
+}
+
+/// The time, the tokens and the cost, or nothing where no agent worked. A `?` stands for tokens without a price.
+fn agent_figures(agents: &AgentTotals, sheet: &Timesheet) -> [String; 3] {
+    let amount = |agents: &AgentTotals| Amount {
+        seconds: agents.seconds,
+        minutes: agents.minutes,
+        ..Amount::default()
+    };
+    let tokens = match agents.effort.tokens() {
+        0 if agents.effort.millis == 0 => return Default::default(),
+        tokens @ ..1000 => tokens.to_string(),
+        tokens @ ..1_000_000 => format!("{:.1}k", tokens as f64 / 1e3),
+        tokens => format!("{:.1}M", tokens as f64 / 1e6),
+    };
+    let cost = match agents.rounded_cost.text('.') {
+        _ if !sheet.has_costs => String::new(),
+        _ if !agents.has_cost() => "?".to_owned(),
+        cost if agents.unpriced.is_empty() => cost,
+        cost => cost + "+?",
+    };
+    [length(&amount(agents), &amount(&sheet.report.agents)), tokens, cost]
+}
+
+fn in_words([time, tokens, cost]: [String; 3]) -> String {
+    match (time.is_empty(), cost.is_empty()) {
+        (true, _) => "none".to_owned(),
+        (_, true) => format!("{time}, {tokens} tokens"),
+        _ => format!("{time}, {tokens} tokens, cost {cost}"),
     }
-    subject
+}
+
+/// The keys, the time, a bar, the fees, the agents' three figures and the marks.
+fn cells(row: &TimeRow, sheet: &Timesheet, longest: u64, voice: &Voice) -> [Cell; 8] {
+    let keys = Vec::from_iter(row.keys.iter().map(|key| voice.show(key, KEY_BYTES)));
+    let mut length = length(&row.amount, &sheet.report.total);
+    let mut bar = String::new();
+    let mut figures = agent_figures(&row.agents, sheet);
+    if voice.audience == Audience::Person {
+        length = format!("{length:>LENGTH_WIDTH$}");
+        if !is_bill(sheet) {
+            bar = "█".repeat((row.amount.seconds * BAR_CELLS).div_ceil(longest) as usize);
+        }
+    } else if !figures[0].is_empty() {
+        figures = [format!("(agents: {})", in_words(figures)), String::new(), String::new()];
+    }
+    let [time, tokens, cost] = figures.map(|figure| (PLAIN, figure));
+    [
+        (PROJECT, keys.join(" / ")),
+        (PLAIN, length),
+        (GOOD, bar),
+        (GOOD, fees(&row.fees)),
+        time,
+        tokens,
+        cost,
+        (QUIET, marks(row)),
+    ]
 }
 
 /// Writes rows for as long as they fit, and returns how many did.
 fn write_rows(page: &mut Page, sheet: &Timesheet, voice: &Voice) -> usize {
     let report = &sheet.report;
     let longest = report.rows.iter().map(|row| row.amount.seconds).fold(1, u64::max);
-    let cells = |row: &TimeRow| {
-        let keys: Vec<String> = row.keys.iter().map(|key| voice.show(key, KEY_BYTES)).collect();
-        let mut length = length(&row.amount, &report.total);
-        let mut bar = String::new();
-        if voice.audience == Audience::Person {
-            length = format!("{length:>LENGTH_WIDTH$}");
-            bar = "█".repeat((row.amount.seconds * BAR_CELLS).div_ceil(longest) as usize);
+    let mut table = Vec::from_iter(report.rows.iter().map(|row| cells(row, sheet, longest, voice)));
+    let mut widths = page.widths(table.iter());
+    if voice.audience == Audience::Person && is_bill(sheet) {
+        let mut header = COLUMNS.map(|_| (QUIET, String::new()));
+        for (place, name) in COLUMNS.into_iter().enumerate() {
+            if widths[place] > 0 && !name.is_empty() {
+                let width = widths[place].max(name.len());
+                (widths[place], header[place].1) = (width, name.to_owned());
+                for (_, figure) in table.iter_mut().chain([&mut header]).map(|cells| &mut cells[place]) {
+                    *figure = format!("{figure:>width$}");
+                }
+            }
         }
-        [(PROJECT, keys.join(" / ")), (PLAIN, length), (GOOD, bar), (QUIET, marks(row))]
-    };
-    let table: Vec<_> = report.rows.iter().map(cells).collect();
-    let widths = page.widths(table.iter());
+        page.line(page.row(&header, &widths));
+    }
     for (shown, (row, cells)) in report.rows.iter().zip(&table).enumerate() {
         let mut lines = vec![page.row(cells, &widths)];
         match voice.audience {

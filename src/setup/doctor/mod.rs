@@ -11,7 +11,9 @@ use serde::Serialize;
 use super::invocation::Syntax;
 use crate::config::{Config, Places};
 use crate::paths;
-use crate::store::Store;
+use crate::project::Projects;
+use crate::query::customers;
+use crate::store::{History, Store};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,6 +63,7 @@ pub fn examine(places: &Places) -> Vec<Finding> {
     let mut findings = vec![Finding::ok("settings", file)];
     findings
         .extend(config.warnings.iter().map(|warning| Finding::note("settings", warning, "remove the key")));
+    findings.extend(examine_customers(&config));
     findings.extend(privacy::examine(&config));
     findings.extend(recording::examine(&config, &store));
     findings.extend(storage::examine(&config, &store));
@@ -75,6 +78,16 @@ pub fn examine(places: &Places) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn examine_customers(config: &Config) -> Vec<Finding> {
+    let history = History::new(Store::new(config));
+    let naming = Projects::load(config, history.store()).naming();
+    let warnings =
+        history.consistent(|| customers::warnings(&history, &config.settings.customers, &naming, None));
+    let warnings = warnings.unwrap_or_else(|error| vec![format!("{error:#}")]);
+    let fix = "list each project under one customer, by a name from: office-recorder projects";
+    warnings.into_iter().map(|warning| Finding::note("customers", warning, fix)).collect()
 }
 
 fn ends_with_our_command(fix: &str) -> bool {

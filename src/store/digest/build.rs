@@ -5,13 +5,13 @@ use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hasher};
 use std::io::{self, Read};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
 use super::searchable;
-use super::{Among, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
-use crate::event::{Event, Kind, Step, StepsLine};
+use super::{Among, EffortSlot, Efforts, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
+use crate::event::{Effort, Event, Kind, Step, StepsLine};
 use crate::store::Labels;
 use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
@@ -59,6 +59,8 @@ struct NewRow {
     details: u32,
     keys: u32,
     steps: u32,
+    /// For a turn, a place among the names of the [`Efforts`].
+    agent: u32,
     lasts_until: Option<i64>,
 }
 
@@ -68,6 +70,7 @@ struct DigestBuilder {
     rows: Vec<NewRow>,
     /// By a turn's time and id: its lines of steps.
     steps: HashMap<(i64, u64), StepLines>,
+    efforts: Efforts,
     label_sets: HashMap<u64, u32>,
     labels: HashMap<String, u32>,
     strings: StringPool,
@@ -78,6 +81,7 @@ struct DigestBuilder {
 #[derive(Default)]
 struct StepLines {
     offsets: Vec<u32>,
+    steps: Vec<Step>,
     /// Each text of the steps, folded.
     texts: BTreeSet<String>,
 }
@@ -120,6 +124,7 @@ impl DigestBuilder {
             lines
                 .texts
                 .extend(line.steps.iter().flat_map(Step::words).map(|text| fold(&single_spaced(text))));
+            lines.steps.extend(line.steps);
             return;
         }
         let labels = self.intern_labels(event);
@@ -129,6 +134,12 @@ impl DigestBuilder {
         let [details, keys] = searchable::values_and_keys_of(event).map(|text| self.strings.intern(&text));
         let [path, text] = [&event.path, &event.text]
             .map(|value| value.as_deref().map_or(0, |value| self.strings.intern(value)));
+        let agent = match event.kind() {
+            Kind::AgentTurn => self
+                .efforts
+                .place_of(event.metadata.get("agent").and_then(|name| name.as_str()).unwrap_or_default()),
+            _ => 0,
+        };
         self.rows.push(NewRow {
             time: event.millis(),
             id: XxHash3_64::oneshot(event.id.as_bytes()),
@@ -140,6 +151,7 @@ impl DigestBuilder {
             details,
             keys,
             steps: 0,
+            agent,
             lasts_until: event.lasts_until().map(|end| end.as_millisecond()),
         });
     }
@@ -169,7 +181,7 @@ impl DigestBuilder {
     }
 
     fn finish(self) -> (Head, Sections) {
-        let Self { mut head, mut rows, mut strings, steps, notes_and_commits, .. } = self;
+        let Self { mut head, mut rows, mut strings, mut efforts, steps, notes_and_commits, .. } = self;
         // Lines with one time and id are one event, and the last of them is its present version.
         rows.sort_unstable_by_key(|row| (row.time, row.id, std::cmp::Reverse(row.offset)));
         rows.dedup_by_key(|row| (row.time, row.id));
@@ -189,7 +201,21 @@ impl DigestBuilder {
             }
         }
 
+        // A message that is typed while a model answers puts that call in two turns. The later has its whole output.
+        let mut counted = HashSet::default();
+        for (number, row) in rows.iter().enumerate().rev() {
+            let Some(lines) = steps.get(&(row.time, row.id)) else { continue };
+            let session = head.labels(row.labels as usize).session;
+            for (time, model, effort) in
+                Effort::of_turn(row.time, &lines.steps, |call| counted.insert((session, call)))
+            {
+                let model = efforts.place_of(model);
+                efforts.slots.push(EffortSlot { row: number as u32, time, agent: row.agent, model, effort });
+            }
+        }
+
         head.rows = rows.len();
+        head.last_effort = efforts.slots.iter().map(|slot| slot.time).max();
         (head.first, head.last) =
             rows.first().zip(rows.last()).map_or((0, 0), |(first, last)| (first.time, last.time));
         let first = head.first;
@@ -211,6 +237,7 @@ impl DigestBuilder {
             column(|row| row.steps),
             pack(step_lines.iter().map(|&(row, _)| row)),
             pack(step_lines.iter().map(|&(_, offset)| offset)),
+            postcard::to_stdvec(&efforts).expect("numbers and names can be written"),
             column(|row| row.offset),
             column(|row| row.id_key),
             pack(strings.ends.iter().copied()),

@@ -16,12 +16,12 @@ pub use grams::{Among, Grams};
 
 use super::cache::Sections;
 use super::labels::{FIELD_COUNT, Labels};
-use crate::event::Kind;
 use crate::event::details::Counting;
+use crate::event::{Effort, Kind};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 15;
+pub const LAYOUT: u64 = 21;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {
@@ -39,6 +39,8 @@ pub enum DigestSection {
     /// By line of steps, in the order of rows: its turn's row, and where it starts in the day file.
     StepRows,
     StepOffsets,
+    /// The turns' [`Efforts`].
+    Efforts,
     /// By row: where its line starts in the day file.
     Offsets,
     /// By row: [`searchable::id_key`].
@@ -71,6 +73,8 @@ pub struct Head {
     pub lasting: Vec<Lasting>,
     /// The time of the earliest turn of which any line is covered.
     pub first_turn: Option<i64>,
+    /// The time of the latest of the [`Efforts`], which may be on a later day.
+    pub last_effort: Option<i64>,
     /// The distinct texts of the label sets, end to end, and where each of them lies.
     pub labels: String,
     pub label_ranges: Vec<std::ops::Range<usize>>,
@@ -84,6 +88,35 @@ pub struct Lasting {
     pub labels: u32,
     pub from: i64,
     pub until: i64,
+}
+
+/// What agents spent on a day's turns.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Efforts {
+    /// Those of the agents and the models.
+    pub names: Vec<String>,
+    pub slots: Vec<EffortSlot>,
+}
+
+/// One part of [`Effort::of_turn`].
+#[derive(Serialize, Deserialize)]
+pub struct EffortSlot {
+    pub row: u32,
+    pub time: i64,
+    /// Places in [`Efforts::names`].
+    pub agent: u32,
+    pub model: u32,
+    pub effort: Effort,
+}
+
+impl Efforts {
+    fn place_of(&mut self, name: &str) -> u32 {
+        let place = self.names.iter().position(|known| known == name).unwrap_or(self.names.len());
+        if place == self.names.len() {
+            self.names.push(name.to_owned());
+        }
+        place as u32
+    }
 }
 
 /// [`Labels`] as they are stored.

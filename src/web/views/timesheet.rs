@@ -51,7 +51,7 @@ pub struct CsvFile {
 pub fn file(visit: &Visit) -> Result<CsvFile> {
     let mut query = query(visit)?;
     for (by, is_chosen) in
-        [(By::Project, query.filter.project.is_some()), (By::Customer, query.time.customer.is_some())]
+        [(By::Project, query.filter.project.is_some()), (By::Customer, query.filter.customer.is_some())]
     {
         if is_chosen && !query.time.by.contains(&by) {
             query.time.by.insert(0, by);
@@ -86,12 +86,15 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
         names => format!("Timesheet for {}", names.join(", ")),
     };
     let mut summary = when::range(visit.clock(), sheet.coverage.range);
-    if let Some(step) = sheet.query.round {
-        summary += &format!(", each row rounded to {step:#}");
+    if let Some(round) = sheet.query.round {
+        summary += &format!(", {round}");
     }
     let body = html! {
         (parts::heading(&title, &summary, periods(visit)))
         (filters(visit, None))
+        @for warning in &sheet.warnings {
+            (parts::notice("This sheet may be short", html! { p { (visit.show(warning, usize::MAX)) } }))
+        }
         @if sheet.report.rows.is_empty() {
             (parts::notice("No active time in this period", html! {
                 p { "Only windows, typed commands, input and calls count as time." }
@@ -127,7 +130,13 @@ fn gather(visit: &Visit, query: &TimeQuery) -> Result<Timesheet> {
 
 /// The customer and the project that the sheet is narrowed to.
 fn subjects(visit: &Visit, sheet: &Timesheet) -> Vec<String> {
-    sheet.report.customer.iter().chain(&sheet.coverage.project).map(|name| visit.project_name(name)).collect()
+    sheet
+        .coverage
+        .customer
+        .iter()
+        .chain(&sheet.coverage.project)
+        .map(|name| visit.project_name(name))
+        .collect()
 }
 
 fn periods(visit: &Visit) -> Markup {

@@ -6,7 +6,7 @@ use crate::support::{Client, Sandbox, event, minutes_ago};
 #[test]
 fn the_tool_list_is_small_flat_and_annotated() {
     let result = Sandbox::new().mcp().request("tools/list", json!({}))["result"].take();
-    assert!(result.to_string().len() < 14_000, "{} bytes", result.to_string().len());
+    assert!(result.to_string().len() < 12_000, "{} bytes", result.to_string().len());
     let tools = result["tools"].as_array().unwrap();
     assert_eq!(tools.len(), 16);
     for tool in tools {

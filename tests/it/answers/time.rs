@@ -240,7 +240,7 @@ fn csv_opens_as_text() {
     );
     assert_eq!(
         home.run(&["time", "--period", "2026", "--csv"]),
-        "\u{feff}project,hours,seconds\r\n'=cmd|' /C calc'!A0,0.07,240\r\n\"Größe, \"\"big\"\" line\",0.05,180\r\na;'@SUM(1),0.03,120\r\n"
+        "\u{feff}project,hours,seconds\r\n'=cmd|' /C calc'!A0,0.07,240\r\n\"Größe, \"\"big\"\" line\",0.05,180\r\n\"a;@SUM(1)\",0.03,120\r\n"
     );
 }
 

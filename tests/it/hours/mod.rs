@@ -1,5 +1,6 @@
 //! Hours that go on an invoice: whose they are, correcting them, and adding them up.
 
+mod agents;
 mod attribution;
 mod entries;
 mod invoices;

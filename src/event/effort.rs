@@ -1,0 +1,139 @@
+//! What an agent spent on a turn: its time at work, and its models' tokens.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::steps::Ending;
+use super::{Act, ModelCall, Step};
+
+const MINUTE_MS: i64 = 60_000;
+/// Midnight in every time zone falls on a quarter of an hour, so such a slot lies within one local day.
+const SLOT_MS: i64 = 15 * MINUTE_MS;
+/// No transcript says when a tool waited for permission. Clients end a command after about this long, so a longer
+/// silence is taken to be such a wait.
+const LONGEST_TOOL_MS: i64 = 10 * MINUTE_MS;
+/// Before its first step, or while a subagent works for it, an agent asks the user nothing. Only a machine that slept
+/// makes such a silence longer than this.
+const LONGEST_THOUGHT_MS: i64 = 60 * MINUTE_MS;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Effort {
+    pub millis: u64,
+    /// The counts are those of [`ModelCall`].
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    pub cache_write_1h: u64,
+}
+
+impl std::ops::AddAssign for Effort {
+    fn add_assign(&mut self, more: Self) {
+        self.millis += more.millis;
+        self.input += more.input;
+        self.output += more.output;
+        self.cache_read += more.cache_read;
+        self.cache_write += more.cache_write;
+        self.cache_write_1h += more.cache_write_1h;
+    }
+}
+
+impl Effort {
+    pub fn tokens(&self) -> u64 {
+        self.input + self.output + self.cache_read + self.cache_write
+    }
+
+    fn of_call(call: &ModelCall) -> Self {
+        // No call comes near this bound, which keeps a damaged count from overflowing a sum.
+        let bounded = |count: u64| count.min(u32::MAX.into());
+        Self {
+            millis: 0,
+            input: bounded(call.input),
+            output: bounded(call.output),
+            cache_read: bounded(call.cache_read),
+            cache_write: bounded(call.cache_write),
+            cache_write_1h: bounded(call.cache_write_1h.min(call.cache_write)),
+        }
+    }
+
+    /// The effort of a turn that began at `start`, for each model and quarter of an hour, with its first moment.
+    /// `steps` are in the order in which they were stored. The model is empty if the turn names none.
+    /// `is_new` is asked once about the id of each call, and says whether its tokens count here.
+    pub fn of_turn<'a>(
+        start: i64,
+        steps: &'a [Step],
+        mut is_new: impl FnMut(&'a str) -> bool,
+    ) -> Vec<(i64, &'a str, Self)> {
+        let mut slots = BTreeMap::<(i64, &str), (i64, Self)>::new();
+        let mut add = |time: i64, model, effort| {
+            let slot = slots.entry((time.div_euclid(SLOT_MS), model)).or_insert((time, Self::default()));
+            slot.0 = slot.0.min(time);
+            slot.1 += effort;
+        };
+        let calls = distinct_calls(steps);
+        for &(time, call) in calls.iter().filter(|(_, call)| is_new(&call.id)) {
+            add(time.max(start), call.model.as_str(), Self::of_call(call));
+        }
+        for (mut from, until) in times_at_work(start, steps) {
+            // The time is that of the model which answers next, or else of the one that answered last.
+            let next = calls.get(calls.partition_point(|(time, _)| *time < until)).or(calls.last());
+            let model = next.map_or("", |(_, call)| &call.model);
+            while from < until {
+                let end = until.min((from.div_euclid(SLOT_MS) + 1) * SLOT_MS);
+                add(from, model, Self { millis: end.abs_diff(from), ..Self::default() });
+                from = end;
+            }
+        }
+        slots.into_iter().map(|((_, model), (time, effort))| (time, model, effort)).collect()
+    }
+}
+
+/// Each call once, in time order. Of the records of one call, the last has its whole output.
+fn distinct_calls(steps: &[Step]) -> Vec<(i64, &ModelCall)> {
+    let mut calls = BTreeMap::new();
+    for step in steps {
+        if let Act::Call(call) = &step.act {
+            calls.entry(&call.id).or_insert((step.time().as_millisecond(), call)).1 = call;
+        }
+    }
+    let mut calls = Vec::from_iter(calls.into_values());
+    calls.sort_by_key(|(time, _)| *time);
+    calls
+}
+
+/// The times between a turn's steps in which the agent did not wait for the user. Subagents that work side by side
+/// share one such timeline.
+fn times_at_work(start: i64, steps: &[Step]) -> Vec<(i64, i64)> {
+    let mut steps = Vec::from_iter(steps.iter().map(|step| (step.time().as_millisecond(), step)));
+    steps.retain(|(time, step)| {
+        *time > start && !matches!(step.act, Act::Request { .. } | Act::Rewound | Act::Gap)
+    });
+    steps.sort_by_key(|(time, _)| *time);
+    let mut times = Vec::new();
+    let mut previous = start;
+    let mut has_ended = false;
+    for moment in steps.chunk_by(|a, b| a.0 == b.0) {
+        let time = moment[0].0;
+        let has = |test: fn(&Act) -> bool| moment.iter().any(|(_, step)| test(&step.act));
+        let is_unasking = previous == start || has(|act| matches!(act, Act::Report { .. }));
+        let longest = if is_unasking { LONGEST_THOUGHT_MS } else { LONGEST_TOOL_MS };
+        if !has_ended && !has(is_by_the_user) && time - previous <= longest {
+            times.push((previous, time));
+        }
+        has_ended = has(|act| matches!(act, Act::Ended { .. })) || has_ended && !has(Act::is_activity);
+        previous = time;
+    }
+    times
+}
+
+fn is_by_the_user(act: &Act) -> bool {
+    matches!(
+        act,
+        Act::Answer { .. }
+            | Act::Approved
+            | Act::Rejected
+            | Act::Objection { .. }
+            | Act::Ended { how: Ending::Interrupted }
+    )
+}
