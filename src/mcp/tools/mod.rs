@@ -44,7 +44,7 @@ const CUSTOMER: Argument = text("customer", "", "Acme");
 const SINCE: Argument = text("since", "Date, time or 3d", "3d");
 const UNTIL: Argument = text("until", "", "2026-09-08T18:00");
 const PERIOD: Argument = text("period", "friday, last week, 2026-09, A..B", "yesterday");
-const TYPE: Argument = text("type", "Such as git_commit, command, decision", "git_commit");
+const TYPE: Argument = text("type", "Such as git_commit, command", "git_commit");
 const FAILED: Argument = flag("failed", "Only failed commands");
 const CURSOR: Argument = text("cursor", "", "1788876187120_0b5c2f6e");
 
@@ -57,7 +57,7 @@ pub const TOOLS: &[HistoryTool] = &[
             PROJECT,
             CUSTOMER,
             text("query", "A topic whose best matches come first", "lexer"),
-            text("session", "An agent's session to tell in place of the latest unfinished one", "0199c2f4"),
+            text("session", "A session to tell instead", "0199c2f4"),
             SINCE,
             PERIOD,
             LIMIT,
@@ -108,12 +108,7 @@ pub const TOOLS: &[HistoryTool] = &[
         description: "Exact search, newest first, for a known string: a file name, command, ticket or error (\"when did I last touch \
             usb.rs?\"). Covers paths, window titles and all other events. For a question, use recall.",
         arguments: &[
-            text(
-                "query",
-                "Words that must all occur as substrings, in any case; \"a phrase\" in quotes",
-                "usb driver",
-            )
-            .required(),
+            text("query", "Substrings that must all occur; \"a phrase\" in quotes", "usb driver").required(),
             PROJECT,
             CUSTOMER,
             PERIOD,
@@ -149,7 +144,7 @@ pub const TOOLS: &[HistoryTool] = &[
     },
     HistoryTool {
         name: "activity_between",
-        description: "Raw events between two times, newest first. Times without an offset are local.",
+        description: "Raw events between two local times, newest first.",
         arguments: &[
             text("start", "Such as 2026-09-08T14:00", "2026-09-08T14:00").required(),
             text("end", "Inclusive; one date as both means that day", "2026-09-08T16:00").required(),
@@ -185,15 +180,11 @@ pub const TOOLS: &[HistoryTool] = &[
             PERIOD,
             PROJECT,
             CUSTOMER,
-            text(
-                "by",
-                "project, day, branch, ticket, app, customer, agent, model; or several: day,project",
-                "day,project",
-            ),
+            text("by", "One or more of project,day,branch,ticket,app,customer,agent,model", "day,project"),
             text("round", "Step for each row: 15m", "15m"),
             text("round_up", "", "15m"),
             flag("agents", "Add their time, tokens, cost"),
-            flag("describe", "Add what was done to each row"),
+            flag("describe", "Add what was done"),
             FORMAT,
         ],
         action: Action::Read(reply::<Timesheet>),
@@ -220,13 +211,13 @@ pub const TOOLS: &[HistoryTool] = &[
     },
     HistoryTool {
         name: "list_projects",
-        description: "Every project with its last activity, and the watched roots and rules.",
+        description: "Every project with its last activity; roots and rules.",
         arguments: &[CUSTOMER, FORMAT],
         action: Action::Read(reply::<Directory>),
     },
     HistoryTool {
         name: "recorder_status",
-        description: "Whether recording works: the daemon, each source, the data folder and the latest event.",
+        description: "Whether recording works, for the daemon and each source.",
         arguments: &[FORMAT],
         action: Action::Read(reply::<Status>),
     },

@@ -171,6 +171,7 @@ fn every_list_can_be_narrowed_to_a_customer() {
         "recall basket",
         "files",
         "sessions",
+        "resume",
         "projects",
     ] {
         let [ours, theirs] = ["Acme", "Globex"].map(|name| {
