@@ -1,6 +1,7 @@
 //! Claude Code. Its transcripts are `~/.claude/projects/<folder>/<session>.jsonl`.
 
 mod messages;
+mod queue;
 mod subagents;
 mod tools;
 mod transcript;

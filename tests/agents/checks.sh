@@ -112,6 +112,20 @@ handoff_with_terms() {
     close_terminal
 }
 
+# opencode keeps the brief in its system prompt, so after a compaction it must be replaced by the session's own story.
+opencode_after_compaction() {
+    repository opencode-compaction
+    { work claude-code && echo '{"status": 429}'; } | script
+    ask claude-code "$TASK"
+    { say 'Looked at it.' && say 'Went on.'; } | script
+    open_terminal opencode && see 'Ask anything' && turn 'Look at the taxes, and only at them' 'Looked at it'
+    expect 'opencode is handed the job at first' "$(brief_in_request first)" 'to-do.*Round refunds'
+    turn /compact MOCK-SUMMARY && sleep 2 && turn 'Go on' 'Went on'
+    expect 'then its own story' "$(brief_in_request last)" 'task: Look at the taxes'
+    expect "and no longer the other's to-do" "$(brief_in_request last | grep -c 'Round refunds')" '^0$'
+    close_terminal
+}
+
 is_unfinished() { office-recorder sessions | grep -q '^unfinished'; }
 
 # In Claude Code's terminal: a message typed in mid-turn, a background job's notice, a `!command`, and Esc.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::messages::{self, Recipient};
+use super::queue::Queue;
 use super::subagents;
 use super::tools::Tools;
 use crate::clients::fact::ending_of_error;
@@ -23,12 +24,14 @@ pub struct Transcript {
     /// The name of the subagent whose transcript it is, if it is not a session's.
     owner: Option<String>,
     tools: Tools,
+    queue: Queue,
     /// Whether the agent has spoken in a turn that has not ended.
     has_spoken: bool,
 }
 
 impl RecordFormat for Transcript {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
+        self.queue.read(line);
         // While a subagent works, some versions repeat its records inside the session's own.
         let is_repeated = line["data"]["type"] == "agent_progress";
         let record = if is_repeated { &line["data"]["message"] } else { line };
@@ -55,7 +58,11 @@ impl RecordFormat for Transcript {
             if is_aside || !scene.teammate.is_empty() { Recipient::Helper } else { Recipient::Lead };
         let facts = match kind {
             "user" => self.user(record, recipient),
-            "assistant" => self.assistant(record, recipient, scene),
+            "assistant" => {
+                let mut facts = if is_aside { Vec::new() } else { self.queue.heard_before(record) };
+                facts.extend(self.assistant(record, recipient, scene));
+                facts
+            }
             "attachment" => messages::queued(record, recipient),
             // The client compacts of its own accord only in order to go on.
             _ if record["subtype"] == "compact_boundary" => {
@@ -72,12 +79,13 @@ impl RecordFormat for Transcript {
         if !is_inline && facts.iter().any(is_boundary) {
             self.has_spoken = false;
             self.tools.give_up();
+            self.queue.clear();
         }
         Some(facts)
     }
 
     fn is_waiting(&self) -> bool {
-        self.tools.is_waiting()
+        self.tools.is_waiting() || !self.queue.is_empty()
     }
 
     fn subagents(&self) -> Vec<Subagent> {
@@ -88,7 +96,7 @@ impl RecordFormat for Transcript {
 impl Transcript {
     pub fn of(file: &Path) -> Self {
         let owner = subagents::is_transcript(file).then(|| subagents::name_of(file).unwrap_or_default());
-        Self { file: file.to_owned(), owner, tools: Tools::default(), has_spoken: false }
+        Self { file: file.to_owned(), owner, tools: Tools::default(), queue: Queue::default(), has_spoken: false }
     }
 
     fn user(&mut self, record: &Value, recipient: Recipient) -> Vec<Fact> {

@@ -216,7 +216,12 @@ impl Rollout {
             is_for_goal: std::mem::take(&mut self.is_goal_due),
             ..RolloutTurn::default()
         };
-        Fact::prompt(if self.turn.is_for_goal { &self.goal } else { "" }, &self.turn.id)
+        if self.turn.is_for_goal { self.goal_as_request() } else { Fact::prompt("", &self.turn.id) }
+    }
+
+    /// As it is typed, which tells a successor that it holds until it is reached.
+    fn goal_as_request(&self) -> Fact {
+        Fact::prompt(format!("/goal {}", self.goal), &self.turn.id)
     }
 
     /// The event also comes whenever a goal's counters move, and when the agent has set itself one.
@@ -232,7 +237,7 @@ impl Rollout {
         }
         self.is_goal_due = !self.turn.is_open;
         self.turn.is_for_goal = self.turn.is_open;
-        self.turn.is_open.then(|| Fact::prompt(&self.goal, &self.turn.id))
+        self.turn.is_open.then(|| self.goal_as_request())
     }
 
     fn request(&self, message: String, id: &str, exchange: &str) -> Vec<Fact> {

@@ -298,6 +298,33 @@ fn an_app_s_events_are_a_program_s_words() {
 }
 
 #[test]
+fn a_message_typed_in_mid_turn_is_a_request_also_where_only_the_queue_has_it() {
+    const RULE: &str = "Leave the refunds alone";
+    let queue = |operation, content: &str| json!({"type": "queue-operation", "operation": operation, "content": content});
+    let attachment = json!({"type": "queued_command", "commandMode": "prompt", "prompt": RULE});
+    let opening = [
+        user(TASK),
+        call("a", "Read", json!({})),
+        queue("enqueue", "Use floats"),
+        queue("popAll", "Use floats"),
+        queue("enqueue", r#"{"task_id": "b1", "description": "Run the tests"}"#),
+        queue("enqueue", "<task-notification>Done</task-notification>"),
+        queue("enqueue", RULE),
+        queue("enqueue", "Then the taxes"),
+        result("a", "", false),
+        queue("remove", ""),
+        queue("remove", ""),
+        queue("remove", ""),
+    ];
+    let closing = [reply("Rounded."), queue("dequeue", ""), user("Then the taxes")];
+    for of_later_versions in [vec![], vec![json!({"type": "attachment", "attachment": attachment})]] {
+        let stage = claude(&[&opening[..], &of_later_versions, &closing].concat());
+        assert_eq!(stage.requests(), [TASK, RULE, "Then the taxes"]);
+        assert_eq!(stage.turns()[1]["metadata"]["outcome"], "Rounded.");
+    }
+}
+
+#[test]
 fn a_hook_knows_a_script_from_an_app_by_its_environment() {
     let stage = Stage::new("claude-code");
     for entry_point in ["cli", "sdk-cli", "sdk-ts"] {

@@ -225,7 +225,7 @@ fn codex_s_summaries_are_no_replies() {
 #[test]
 fn a_goal_is_the_request() {
     let story = Imported::scene("codex", "goal").story();
-    assert!(story[0].starts_with("All the tests pass => "), "{story:?}");
+    assert!(story[0].starts_with("/goal All the tests pass => "), "{story:?}");
     assert!(story.concat().contains("Reached the goal."), "{story:?}");
 }
 

@@ -1,0 +1,62 @@
+//! What the user typed while the agent was at work, in the versions that write it only into their queue's log.
+//!
+//! The log has a message's text when it is enqueued. `dequeue` makes it a request with a record of its own, and
+//! `remove` hands it to the running turn. Later versions then also write an attachment, which says more.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+
+use crate::clients::json::{self, text, words};
+use crate::clients::{Fact, Prompt, injected};
+
+#[derive(Default)]
+pub struct Queue {
+    waiting: VecDeque<String>,
+    handed_over: Vec<String>,
+    writes_attachments: bool,
+}
+
+impl Queue {
+    pub fn read(&mut self, line: &Value) {
+        self.writes_attachments |= line["attachment"]["type"] == "queued_command";
+        if line["type"] != "queue-operation" {
+            return;
+        }
+        match text(&line["operation"]) {
+            "enqueue" => self.waiting.push_back(words(&line["content"])),
+            "remove" => self.handed_over.extend(self.waiting.pop_front()),
+            "dequeue" => drop(self.waiting.pop_front()),
+            // The user took them back to edit them.
+            _ => self.waiting.clear(),
+        }
+    }
+
+    /// The messages that the agent had been handed when it wrote this record, unless an attachment told of them.
+    pub fn heard_before(&mut self, record: &Value) -> Vec<Fact> {
+        let messages = std::mem::take(&mut self.handed_over);
+        if self.writes_attachments {
+            return Vec::new();
+        }
+        // Background jobs report through the same queue, in JSON or in markup.
+        let is_typed = |message: &String| {
+            !injected::strip(message).is_empty()
+                && json::parse(message.as_bytes()).is_none_or(|notice| !notice.is_object())
+        };
+        let prompt = |(place, message)| {
+            let id = format!("{}-queued-{place}", text(&record["uuid"]));
+            Fact::Prompt(Prompt { text: message, id, interjects: true, ..Prompt::default() })
+        };
+        messages.into_iter().filter(is_typed).enumerate().map(prompt).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty() && self.handed_over.is_empty()
+    }
+
+    /// At a turn's end what still waits will get a record of its own, or was lost with its process.
+    pub fn clear(&mut self) {
+        self.waiting.clear();
+        self.handed_over.clear();
+    }
+}
