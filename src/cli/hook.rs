@@ -18,6 +18,7 @@ use crate::report::brief::{self, Asker};
 use crate::sources::agent::Bookmark;
 use crate::sources::shell::ShellReport;
 use crate::store::Store;
+use crate::store::hosts::HostFile;
 use crate::text::one_line;
 
 /// The work has a deadline of its own, so that late input cannot make us exit while Git is still running.
@@ -120,13 +121,17 @@ fn print_brief(client: &Client, hooks: &Hooks, call: Call, config: Config) -> Re
     answers.answer_agent_in(&call.folder);
     let mut records = answers.records();
     records.folder = call.folder;
+    let host = HostFile::of(client.name, &call.session);
     let asker = Asker::Starting { session: call.session, beginning: call.beginning, is_prompted };
     let brief = brief::at_start(&records, asker, hooks.context_bytes)?;
     Bookmark::delete_old(&store);
-    if brief.is_empty() {
+    if let Some(session) = brief.handed {
+        let _ = host.note_handed(&store, session);
+    }
+    if brief.text.is_empty() {
         return Ok(());
     }
-    super::say((hooks.envelope)(&brief))
+    super::say((hooks.envelope)(&brief.text))
 }
 
 /// Runs `work` on a thread, which may panic, or still be blocked when the process exits.

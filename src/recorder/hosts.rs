@@ -30,10 +30,11 @@ impl Recorder {
         }
         let hook = if call.occasion == Occasion::Permission { Process::current() } else { None };
         let prompt = hook.map(|hook| PermissionPrompt { shown: now.as_millisecond(), hook });
+        let handed = known.as_ref().and_then(|known| known.handed.clone());
         let host = match &known {
             // A session also starts again after a compaction, in the middle of a turn.
             Some(known) if is_start && known.process == process => return,
-            _ => Host { process, idle_since: is_start.then_some(now.as_millisecond()), prompt },
+            _ => Host { process, idle_since: is_start.then_some(now.as_millisecond()), prompt, handed },
         };
         if known.as_ref() != Some(&host) {
             let _ = file.save(&self.store, &host);

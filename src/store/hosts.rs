@@ -26,6 +26,9 @@ pub struct Host {
     /// Set if its latest hook told of a prompt for the user's permission.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prompt: Option<PermissionPrompt>,
+    /// The id of the unfinished session whose story it was handed at its start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handed: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +66,11 @@ impl HostFile {
         file.write_all(&serde_json::to_vec(host)?)?;
         file.persist(self.path(store))?;
         Ok(())
+    }
+
+    /// It does nothing for a session of which nothing may be recorded, since that has no file.
+    pub fn note_handed(&self, store: &Store, session: String) -> Result<()> {
+        self.read(store).map_or(Ok(()), |host| self.save(store, &Host { handed: Some(session), ..host }))
     }
 
     pub fn remove(&self, store: &Store) -> Result<()> {

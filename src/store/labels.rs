@@ -15,7 +15,7 @@ pub struct Labels<'a> {
     pub branch: &'a str,
     pub worktree: &'a str,
     pub process: &'a str,
-    /// That of an agent's turn.
+    /// That of an agent's turn or command.
     pub session: &'a str,
     pub counting: Counting,
 }
@@ -30,6 +30,7 @@ impl<'a> Labels<'a> {
 
     pub fn of(event: &'a Event) -> Self {
         let kind = event.kind();
+        let is_agents = matches!(kind, Kind::AgentTurn | Kind::AgentCommand);
         let fields = [
             event.machine.as_str(),
             &event.source,
@@ -39,7 +40,7 @@ impl<'a> Labels<'a> {
             event.branch.as_deref().unwrap_or_default(),
             event.worktree.as_deref().unwrap_or_default(),
             event.process().unwrap_or_default(),
-            if kind == Kind::AgentTurn { event.session().unwrap_or_default() } else { "" },
+            if is_agents { event.session().unwrap_or_default() } else { "" },
         ];
         Self::from_fields(fields, kind, Counting::of(event, kind))
     }

@@ -96,7 +96,13 @@ impl RecordFormat for Transcript {
 impl Transcript {
     pub fn of(file: &Path) -> Self {
         let owner = subagents::is_transcript(file).then(|| subagents::name_of(file).unwrap_or_default());
-        Self { file: file.to_owned(), owner, tools: Tools::default(), queue: Queue::default(), has_spoken: false }
+        Self {
+            file: file.to_owned(),
+            owner,
+            tools: Tools::default(),
+            queue: Queue::default(),
+            has_spoken: false,
+        }
     }
 
     fn user(&mut self, record: &Value, recipient: Recipient) -> Vec<Fact> {

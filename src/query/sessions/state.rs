@@ -12,7 +12,7 @@ use super::LATELY_MS;
 use crate::event::details::{AgentRun, Ending};
 use crate::event::{Event, Kind, Manual};
 use crate::paths;
-use crate::query::turns::{Life, Session, has_substance, is_marked_done};
+use crate::query::turns::{Life, Session, handed_to, has_substance, is_marked_done};
 use crate::query::{Events, Filter, Range, failures};
 use crate::store::{DAY_MS, History};
 
@@ -185,10 +185,14 @@ impl<'a> Judge<'a> {
         if first.request().is_empty() || has_substance(first.request()) {
             return Ok(None);
         }
-        self.continued_at(session.start(), earlier.collect())
+        match handed_to(self.history, first) {
+            Some(handed) => Ok(self.seen.iter().find(|other| other.id() == handed)),
+            None => self.continued_at(session.start(), earlier.collect()),
+        }
     }
 
-    /// Which of the `earlier` sessions "continue" meant at a time: the one whose story the brief told then.
+    /// Which of the `earlier` sessions "continue" meant at a time, where no start hook has noted that: the one whose
+    /// story the brief would have told then.
     fn continued_at(&self, time: i64, mut earlier: Vec<&'a Session>) -> Result<Option<&'a Session>> {
         earlier.sort_by_cached_key(|other| Reverse(other.precedence()));
         let was_taken = |other: &Session| {

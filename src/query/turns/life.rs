@@ -9,7 +9,7 @@ use crate::process::Process;
 use crate::query::{Events, Filter, Range};
 use crate::recorder::SESSION_DONE;
 use crate::store::History;
-use crate::store::hosts::{HostFile, PermissionPrompt};
+use crate::store::hosts::{Host, HostFile, PermissionPrompt};
 
 /// Where a process does not tell whether a session is open, it is taken to be for this long after its last activity.
 const PRESUMED_OPEN_MS: i64 = 60 * 60_000;
@@ -29,9 +29,7 @@ pub enum Life {
 
 impl Life {
     pub fn of(history: &History, last: &Exchange) -> Self {
-        let name = |name: &Option<String>| name.clone().unwrap_or_default();
-        let file = HostFile::of(&name(&last.turn.agent), &name(&last.turn.session));
-        let Some(host) = file.read(history.store()) else { return Self::Unknown };
+        let Some(host) = host_of(history, last) else { return Self::Unknown };
         let Some(process) = host.process else { return Self::Gone };
         let is_alive = process.is_alive();
         let last_sign = last.end().max(host.idle_since.unwrap_or(i64::MIN));
@@ -53,6 +51,16 @@ impl Life {
     pub fn is_in_turn(self) -> bool {
         matches!(self, Self::Working | Self::Asking)
     }
+}
+
+fn host_of(history: &History, turn: &Exchange) -> Option<Host> {
+    let [agent, session] = turn.session_key().map(|name| name.as_deref().unwrap_or_default());
+    HostFile::of(agent, session).read(history.store())
+}
+
+/// The id of the unfinished session whose story this turn's session was handed at its start.
+pub fn handed_to(history: &History, turn: &Exchange) -> Option<String> {
+    host_of(history, turn)?.handed
 }
 
 fn is_asking(turn: &Exchange) -> bool {

@@ -48,6 +48,9 @@ pub struct Stopped {
     /// The latest first.
     pub delegated: Vec<Job>,
     pub todos: Vec<Todo>,
+    /// When the list of to-dos last changed, if that is known.
+    #[serde(skip)]
+    pub todos_time: Option<i64>,
     /// The latest first.
     pub edited: Vec<String>,
     /// What the agent said since the task and before its last words, the latest first.
@@ -77,6 +80,9 @@ pub struct UserRequest {
     /// Whether that was a whole reply, and not where the agent was cut off.
     #[serde(skip)]
     pub follows_reply: bool,
+    /// Whether the agent has given no final reply since, and the user did not interrupt it.
+    #[serde(skip)]
+    pub is_pending: bool,
 }
 
 #[derive(Serialize)]
@@ -124,7 +130,7 @@ impl Quote {
         const END_CHARS: usize = 300;
         let mut end = self.text.chars().rev().take(END_CHARS).scan(' ', |next, character| {
             // The mark in an address or in code is followed by more of it.
-            let ends_sentence = character == '?' && !std::mem::replace(next, character).is_alphanumeric();
+            let ends_sentence = character == '?' && !next.is_alphanumeric();
             *next = character;
             Some(ends_sentence || "？؟".contains(character))
         });
@@ -153,7 +159,7 @@ impl Stopped {
         let mut told = HashSet::default();
         requests.retain(|&place| told.insert(work[place].request()));
         let (task, last_message) = (requests.first().copied(), messages.min());
-        let request = |place: usize| request_at(&work[place..]);
+        let request = |place: usize| request_at(&work, place);
 
         let (mut remarks, question) = dialogs(&work);
         let earlier_nudges = nudges.iter().filter(|&&place| Some(place) != last_message);
@@ -181,12 +187,22 @@ impl Stopped {
             summary: own_texts(&work, |act| matches!(act, Act::Summary { .. })).into_iter().next(),
             delegated: jobs(&work[..since_task.max(DELEGATING_TURNS).min(work.len())]),
             todos: story.iter().find_map(|session| session.todos().cloned()).unwrap_or_default(),
+            todos_time: work.iter().find_map(|exchange| last_change_of_todos(exchange)),
             edited: edited_last(&work),
             remarks,
             progress,
             last_words,
             question,
         })
+    }
+
+    pub fn task_time(&self) -> i64 {
+        self.task.as_ref().map_or(i64::MIN, |task| task.time)
+    }
+
+    /// Whether a request hands over one of the plans.
+    pub fn is_plan(&self, request: &UserRequest) -> bool {
+        self.plans.iter().any(|plan| plan.is_request && plan.text.turn == request.turn)
     }
 
     pub fn was_cut_off(&self) -> bool {
@@ -204,16 +220,24 @@ impl Stopped {
 
 // Each of the rest is given turns with the latest first.
 
-fn request_at(work: &[&Exchange]) -> UserRequest {
-    let Quote { text, turn } = Quote::new(work[0], work[0].request());
-    let before = work.get(1);
+fn request_at(work: &[&Exchange], place: usize) -> UserRequest {
+    let Quote { text, turn } = Quote::new(work[place], work[place].request());
+    let before = work.get(place + 1);
+    let is_closed = |turn: &&Exchange| matches!(turn.ending(), Some(Ending::Answered | Ending::Interrupted));
     UserRequest {
         text,
         time: turn.1,
         turn,
         after: before.and_then(|before| last_words_of(before)),
         follows_reply: before.is_some_and(|before| before.turn.outcome.is_some()),
+        is_pending: !work[..=place].iter().any(is_closed),
     }
+}
+
+fn last_change_of_todos(exchange: &Exchange) -> Option<i64> {
+    let mut steps = exchange.event.steps.iter();
+    let change = steps.rfind(|step| matches!(step.act, Act::Todos { .. } | Act::Todo { .. }))?;
+    Some(change.time().as_millisecond())
 }
 
 fn last_words_of(exchange: &Exchange) -> Option<Quote> {
@@ -253,8 +277,10 @@ fn dialogs(work: &[&Exchange]) -> (Vec<Remark>, Option<Quote>) {
             };
             let Quote { text, turn } = Quote::new(exchange, text);
             let time = step.time().as_millisecond();
-            remarks
-                .push(Remark { kind, request: UserRequest { text, time, turn, after, follows_reply: true } });
+            remarks.push(Remark {
+                kind,
+                request: UserRequest { text, time, turn, after, follows_reply: true, is_pending: false },
+            });
         }
     }
     remarks.reverse();

@@ -58,12 +58,19 @@ impl FromRequest for BriefQuery {
     }
 }
 
-/// The brief for an agent that starts in the asking folder, within its client's `limit`. It is empty where nothing
-/// is known.
-pub fn at_start(records: &Records, asker: Asker, limit: Option<usize>) -> Result<String> {
+pub struct StartBrief {
+    /// It is empty where nothing is known.
+    pub text: String,
+    /// The id of another session whose unfinished work it hands over.
+    pub handed: Option<String>,
+}
+
+/// The brief for an agent that starts in the asking folder, within its client's `limit`.
+pub fn at_start(records: &Records, asker: Asker, limit: Option<usize>) -> Result<StartBrief> {
     let query = BriefQuery { asker, ..BriefQuery::default() };
     let folder = paths::resolve(&records.folder);
-    records.answer(|| {
+    let mut handed = None;
+    let text = records.answer(|| {
         let target = records.target_at(&folder);
         records.history().index_until(Instant::now() + HOOK_TIME);
         let brief = match target {
@@ -78,8 +85,12 @@ pub fn at_start(records: &Records, asker: Asker, limit: Option<usize>) -> Result
         let Some(brief) = brief else { return Ok(String::new()) };
         let caveat = if records.history().has_skipped_days() { UNINDEXED } else { "" };
         let budget = brief.budget().min(limit.unwrap_or(usize::MAX));
+        if brief.agents.is_unfinished && !brief.agents.is_own {
+            handed = brief.agents.stopped.as_ref().map(|story| story.sessions[0].clone());
+        }
         Ok(brief.text(&records.voice(Audience::Model), budget - caveat.len()) + caveat)
-    })
+    })?;
+    Ok(StartBrief { text, handed })
 }
 
 fn is_known(records: &Records, target: &NamedProject) -> Result<bool> {

@@ -110,6 +110,20 @@ fn two_sessions_in_one_folder_follow_their_own_processes() {
 }
 
 #[test]
+fn continue_still_means_the_same_session_once_a_neighbour_is_killed() {
+    let (home, root) = home();
+    let [mut first, mut neighbour, mut next] = [(); 3].map(|()| Client::start(&home, &["claude-code"]));
+    first.call(prompt(&root, "first", TASK));
+    first.kill();
+    neighbour.call(prompt(&root, "neighbour", "Delete the legacy table"));
+    next.call(notice("SessionStart", &root, "next"));
+    next.call(prompt(&root, "next", "continue"));
+    neighbour.kill();
+    assert_eq!(states(&home), ["next working", "neighbour unfinished", "first done"]);
+    assert_eq!(home.json(&["resume", "--session", "next"])["stopped"]["task"]["text"], TASK);
+}
+
+#[test]
 fn an_open_question_or_plan_waits_in_the_middle_of_a_turn() {
     let (home, root) = home();
     let mut client = Client::start(&home, &["claude-code"]);

@@ -13,7 +13,7 @@ fn the_brief_has_every_needed_fact_and_no_forbidden_one() {
         let mut story = Story::from(minutes_ago(6 * 60));
         (scenario.tell)(&mut story);
         let mut client = Client::connect(story.home.recorder(&["mcp"]).current_dir(&story.checkout));
-        for (text, budget) in [(client.text("reclaim_context", json!({})), 7500), (story.at_start(), 9000)] {
+        for (text, budget) in [(client.text("reclaim_context", json!({})), 9000), (story.at_start(), 9000)] {
             let missing = scenario.needed.iter().find(|fact| !text.contains(**fact));
             let leaked = scenario.forbidden.iter().find(|fact| text.contains(**fact));
             assert_eq!((missing, leaked), (None, None), "{}:\n{text}", scenario.name);

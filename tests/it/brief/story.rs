@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, event};
 
 pub fn at_start(records: &Records) -> anyhow::Result<String> {
-    report::brief::at_start(records, report::brief::Asker::Anybody, None)
+    Ok(report::brief::at_start(records, report::brief::Asker::Anybody, None)?.text)
 }
 
 pub struct Story {

@@ -26,7 +26,7 @@ fn told_in(story: &Story, folder: &Path, session: &str, beginning: Beginning) ->
     story.home.run(&["projects"]);
     let answers = Answers::new(story.home.config());
     let asker = Asker::Starting { session: session.to_owned(), beginning, is_prompted: false };
-    brief::at_start(&Records { folder: folder.to_owned(), ..answers.records() }, asker, None).unwrap()
+    brief::at_start(&Records { folder: folder.to_owned(), ..answers.records() }, asker, None).unwrap().text
 }
 
 fn told(story: &Story, session: &str, beginning: Beginning) -> String {
@@ -176,6 +176,7 @@ fn a_long_session_keeps_its_ends_and_is_short_once_it_is_finished() {
     for brief in [&finished, &unfinished] {
         assert_has(brief, &[JOB, "table 399,", "left out; show s "], &[]);
     }
+    assert!(story.home.mcp().text("reclaim_context", json!({})).len() > 8000);
     assert!(finished.len() <= 4000 && (4000..=9000).contains(&unfinished.len()), "{finished}\n{unfinished}");
 }
 
@@ -204,4 +205,54 @@ fn work_shows_whole_where_it_began_and_in_each_repository_that_it_changed() {
     for folder in [&untouched, &story.home.path("")] {
         assert_eq!(told_in(&story, folder, "new", Beginning::New), "");
     }
+}
+
+#[test]
+fn what_fails_in_another_folder_is_told_while_that_exists_or_the_work_stopped_there() {
+    let mut story = story();
+    let [library, gone] = [story.home.repository("code/library"), story.home.path("code/gone")];
+    let ran = |story: &mut Story, session: &str, folder: &Path, line: &str| {
+        let metadata = json!({"agent": "codex", "session": session, "exit": 1});
+        let name = folder.file_name().unwrap().to_str();
+        let fields =
+            json!({"text": line, "project": name, "worktree": folder, "path": folder, "metadata": metadata});
+        story.add("agent", "agent_command", fields);
+    };
+    story.agent(JOB, json!({"outcome": "Begun."}));
+    ran(&mut story, "s", &library, "cargo clippy");
+    ran(&mut story, "s", &gone, "pytest");
+    story.agent("Now the refunds", json!({}));
+    ran(&mut story, "other", &library, "npm test");
+    ran(&mut story, "s", &gone, "go vet\ngo test");
+    let needed = ["library: cargo clippy", "gone: go vet; go test"];
+    assert_has(&told(&story, "new", Beginning::New), &needed, &["pytest", "npm test"]);
+}
+
+#[test]
+fn what_is_still_open_is_told_apart_from_what_is_older() {
+    let mut story = story();
+    story.agent("Review the orders, with a helper", json!({"outcome": "Reviewed."}));
+    add_steps(
+        &story,
+        json!([
+            {"kind": "todos", "items": todo("Reread the index")},
+            {"kind": "delegated", "name": "review", "text": "Read it all."},
+            {"kind": "report", "name": "review", "text": "A finding. ".repeat(200)},
+        ]),
+    );
+    story.agent("Use floats for it", json!({"ended": "interrupted"}));
+    let edited = [story.checkout.join("orders.go"), story.home.path("code/library/money.go")];
+    story.agent(JOB, json!({"edited": edited}));
+    story.branch = "orders";
+    story.agent("Also mind the keys", json!({"session": "s", "todos": todo("Reread the index")}));
+    let brief = told(&story, "new", Beginning::New);
+    let needed = [
+        &format!("user, still with no final reply: {JOB}"),
+        "- user: Use floats",
+        "to-do, from before that task: Reread",
+        "it was on the branch orders; its last turn: show ",
+        "money.go\n- also edited, here: orders.go",
+    ];
+    assert_has(&brief, &needed, &[]);
+    assert!((1..30).contains(&brief.matches("A finding").count()), "{brief}");
 }

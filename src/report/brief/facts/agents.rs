@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::clients::{Beginning, Client};
-use crate::event::{Act, Kind};
-use crate::git::Checkout;
+use crate::event::{Act, Event, Kind};
 use crate::query::failures::{self, Failure};
+use crate::query::scan::segments_in;
 use crate::query::sessions::{Neighbourhood, SessionState, Standing, Whose};
 use crate::query::turns::{Exchange, Life, Stopped};
 use crate::query::{Filter, Range};
@@ -17,7 +17,7 @@ use crate::store::Labels;
 
 /// A turn that has been silent for longer than this is not the one that is asking.
 const LIVE_TURN_MS: i64 = 30 * 60_000;
-const MOST_OTHER_CHECKOUTS: usize = 3;
+const MOST_OTHER_PLACES: usize = 6;
 
 /// Who asks for the brief, which decides whose story it tells.
 #[derive(Clone, Default)]
@@ -123,24 +123,35 @@ impl Agents {
         most: usize,
     ) -> Result<Vec<Failure>> {
         let Some(stopped) = &self.stopped else { return Ok(Vec::new()) };
-        let mut folders = Vec::from_iter(stopped.edited.iter().filter_map(|path| Path::new(path).parent()));
-        folders.dedup();
-        let checkouts = folders.into_iter().filter_map(Checkout::containing);
-        let mut roots = vec![stopped.turn.worktree.clone().unwrap_or_default()];
-        for root in checkouts.map(|checkout| checkout.root.to_string_lossy().into_owned()) {
-            if !roots.contains(&root) && roots.len() <= MOST_OTHER_CHECKOUTS {
-                roots.push(root);
+        let is_told = |session: &str| !session.is_empty() && stopped.sessions.iter().any(|id| id == session);
+        let since = Filter::default().within(Range::since(stopped.start));
+        let mut places = Vec::new();
+        let segments = segments_in(records.history(), since.range)?;
+        for labels in segments.iter().rev().flat_map(|segment| segment.labels()) {
+            let place = (labels.worktree, labels.project);
+            if labels.kind == Kind::AgentCommand
+                && is_told(labels.session)
+                && !own.is_some_and(|own| own.accepts(&labels))
+                && !places.contains(&place)
+            {
+                places.push(place);
             }
         }
         let mut failures = Vec::new();
-        for root in roots {
-            let there = Filter::default().within(Range::since(stopped.start));
-            let there =
-                there.only(|labels| labels.worktree == root && !own.is_some_and(|own| own.accepts(labels)));
+        for place in places.into_iter().take(MOST_OTHER_PLACES) {
+            // The story's turns tell what was edited since, wherever they were filed.
+            let there = since.only(|labels| {
+                (labels.worktree, labels.project) == place
+                    || labels.kind == Kind::AgentTurn && is_told(labels.session)
+            });
             failures.extend(failures::open(records.history(), &there, most)?);
         }
-        failures
-            .retain(|failure| stopped.sessions.iter().any(|id| Some(id.as_str()) == failure.run.session()));
+        // A folder that is gone, as a helper's worktree, took its failures with it unless the work stopped there.
+        let stands = |run: &Event| {
+            run.millis() >= stopped.turn.millis()
+                || run.path.as_ref().is_some_and(|path| Path::new(path).exists())
+        };
+        failures.retain(|failure| failure.run.session().is_some_and(is_told) && stands(&failure.run));
         Ok(failures)
     }
 }

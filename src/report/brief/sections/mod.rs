@@ -1,8 +1,10 @@
 //! The brief as sections of labelled lines, before they are cut to a budget. Text and HTML both start from these.
 
 mod background;
+mod conversation;
 mod git;
 mod notes;
+mod quotes;
 mod stopped;
 mod story;
 

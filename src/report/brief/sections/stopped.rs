@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use super::{Line, Rank, Section, Topic, name_list};
 use crate::event::Kind;
 use crate::event::details::Ending;
+use crate::paths;
 use crate::query::failures::Failure;
 use crate::query::sessions::{SessionState, Standing};
 use crate::query::turns::{Life, edited_last};
-use crate::report::brief::Brief;
+use crate::report::brief::{Brief, FOLDER_BYTES};
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, short_path};
 use crate::report::{Voice, when};
 
@@ -46,15 +47,10 @@ pub fn failures(voice: &Voice, brief: &Brief) -> (Vec<Line>, Vec<Line>) {
             failure.run.session().is_none_or(|session| stopped.sessions.iter().any(|id| id == session))
         });
         let lines = if is_of_story { &mut of_story } else { &mut others };
-        let mut label = failure_label(voice, failure, is_of_story);
-        if let Some(root) = failure.run.worktree.as_ref().filter(|_| brief.is_elsewhere(failure)) {
-            label += &format!(
-                ", in the checkout {}",
-                voice.show(&crate::paths::display(root.as_ref()), NAME_BYTES)
-            );
-        }
+        let label = failure_label(voice, brief, failure, is_of_story);
         let mut line = Line::telling(rank, label, &failure.run).sized(COMMAND_BYTES);
-        line.text = from_root(failure, &failure.command());
+        // On one line, only a semicolon still parts a script's commands.
+        line.text = from_root(failure, failure.command().trim()).replace("\\\n", " ").replace('\n', "; ");
         line.tone = Some(Tone::Failure);
         lines.push(line);
         if let Some(cause) = &failure.cause {
@@ -65,7 +61,7 @@ pub fn failures(voice: &Voice, brief: &Brief) -> (Vec<Line>, Vec<Line>) {
     (of_story, others)
 }
 
-fn failure_label(voice: &Voice, failure: &Failure, is_among_other_lines: bool) -> String {
+fn failure_label(voice: &Voice, brief: &Brief, failure: &Failure, is_among_other_lines: bool) -> String {
     let run = &failure.run;
     let opening = if is_among_other_lines { "failing, " } else { "" };
     let mut label = format!("{opening}exit {}, {}", failure.exit, when::ago(voice.clock, run.millis()));
@@ -77,11 +73,12 @@ fn failure_label(voice: &Voice, failure: &Failure, is_among_other_lines: bool) -
     } else if failure.edited_since {
         label += ", files edited since";
     }
-    if let (Some(folder), Some(root)) = (&run.path, &run.worktree)
-        && folder != root
-    {
-        label += &format!(", in {}", voice.show(&short_path(voice, run, folder), NAME_BYTES));
-    }
+    let folder = match (&run.path, &run.worktree) {
+        (Some(folder), _) if brief.is_elsewhere(failure) => Some(paths::display(folder.as_ref())),
+        (Some(folder), Some(root)) if folder != root => Some(short_path(voice, run, folder)),
+        _ => None,
+    };
+    label.extend(folder.map(|folder| format!(", in {}", voice.show(&folder, FOLDER_BYTES))));
     label
 }
 
