@@ -74,6 +74,24 @@ impl StepsLine {
         Some(Self { turn, steps: steps.into_iter().filter_map(dated).collect() })
     }
 
+    /// The steps of a line that may bind later turns. Most lines have none, which shows without parsing them.
+    pub fn terms_in(line: &[u8]) -> Vec<Step> {
+        const KIND: &[u8] = br#""kind":""#;
+        const TERMS: [&str; 7] =
+            ["plan", "approved", "rejected", "question", "answer", "objection", "rewound"];
+        let is_named =
+            |at: usize| TERMS.iter().any(|kind| line[at + KIND.len()..].starts_with(kind.as_bytes()));
+        if !memchr::memmem::find_iter(line, KIND).any(is_named) {
+            return Vec::new();
+        }
+        let is_term = |step: &Step| {
+            matches!(step.act, Act::Plan { .. } | Act::Approved | Act::Rejected | Act::Rewound)
+                || matches!(step.act, Act::Question { .. } | Act::Answer { .. } | Act::Objection { .. })
+        };
+        let steps = Event::parse(line).and_then(|line| Self::of(&line)).unwrap_or_default().steps;
+        steps.into_iter().filter(is_term).collect()
+    }
+
     /// The id of the turn whose steps a line holds.
     pub fn turn_of(line: &Event) -> Option<&str> {
         if line.kind() != Kind::AgentSteps {

@@ -54,9 +54,9 @@ impl Report for Resume {
 
     fn text(&self, voice: &Voice) -> String {
         match self {
-            Self::Brief(brief, None) => brief.text(voice, brief.budget()),
+            Self::Brief(brief, None) => brief.text(voice, brief.budget_for(voice)),
             Self::Brief(brief, Some(hint)) => {
-                let text = brief.text(voice, brief.budget() - HINT_BYTES - 1);
+                let text = brief.text(voice, brief.budget_for(voice) - HINT_BYTES - 1);
                 format!("{text}\n{}", shorten(&hint.text(voice), HINT_BYTES))
             }
             Self::LooseEnds(loose_ends, None) => loose_ends.text(voice),

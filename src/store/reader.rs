@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::cache::{Sections, Stale};
 use super::digest::{self, DigestSection, Efforts, Grams, SECTIONS};
 use super::segment::{Row, Segment};
-use crate::event::{Event, Kind, MAX_LINE_BYTES, StepsLine};
+use crate::event::{Event, Kind, MAX_LINE_BYTES, Step, StepsLine};
 use crate::fs::{Stamp, read_at};
 
 /// Most lines are shorter, and the next event that is wanted is seldom the next line.
@@ -143,6 +143,23 @@ impl SegmentReader {
 
     /// The event of the row with this number.
     pub fn event(&mut self, number: u32) -> Result<Event> {
+        self.event_with(number, |reader, offset| {
+            Ok(StepsLine::of(&reader.event_at(offset)?).unwrap_or_default().steps)
+        })
+    }
+
+    /// A turn with only the steps that may bind later ones, which is much faster to read.
+    pub fn turn_with_terms(&mut self, number: u32) -> Result<Event> {
+        self.event_with(number, |reader, offset| {
+            Ok(StepsLine::terms_in(&reader.read_line(offset).map_err(|_| reader.segment.sections.spoil())?))
+        })
+    }
+
+    fn event_with(
+        &mut self,
+        number: u32,
+        steps_at: fn(&mut Self, u32) -> Result<Vec<Step>>,
+    ) -> Result<Event> {
         let offset = self.column(DigestSection::Offsets)?[number as usize];
         let mut event = self.event_at(offset)?;
         if event.kind() == Kind::AgentTurn {
@@ -150,7 +167,7 @@ impl SegmentReader {
             let lines = rows.partition_point(|&row| row < number)..rows.partition_point(|&row| row <= number);
             let mut steps = Vec::new();
             for &offset in &self.column(DigestSection::StepOffsets)?[lines] {
-                steps.extend(StepsLine::of(&self.event_at(offset)?).unwrap_or_default().steps);
+                steps.extend(steps_at(self, offset)?);
             }
             event.add_steps(steps);
         }

@@ -82,17 +82,22 @@ impl CommandOutput {
         let tests = failing_tests::find(&self.lines);
         let diagnostics: Vec<_> =
             diagnostics::all(&self.lines).map(|error| error.to_string()).take(MOST_DIAGNOSTICS).collect();
+        // Tests that pass log errors too, so another program's failure is looked for only after their summary.
+        let summary = self.lines.iter().rposition(|line| verdict::counts_no_failures(line));
+        let after = summary.map_or(&[][..], |summary| &self.lines[summary + 1..]);
+        let is_other_program = tests.names.is_empty() && diagnostics.is_empty() && verdict::is_failure(after);
+        let rest = if is_other_program { after } else { &self.lines };
         // Other text may look like a test's name, and a linter's own words are surer than that.
         let first = match tests.first_line.filter(|_| tests.is_certain || diagnostics.is_empty()) {
             Some(from) => errors::of_test(&self.lines, from),
-            None => diagnostics::all(&self.lines).next().or_else(|| errors::of_program(&self.lines)),
+            None => diagnostics::all(&self.lines).next().or_else(|| errors::of_program(rest)),
         };
         let names = if tests.is_certain || diagnostics.is_empty() { &tests.names[..] } else { &[] };
         let mut lines =
             Vec::from_iter(culprits::of_tests(names, &failing_tests::packages(&self.lines), mask));
         let first_text = first.as_ref().map(ToString::to_string);
         lines.extend(first_text.iter().map(|error| one_line(&mask(error), ERROR_BYTES)));
-        let particulars = first.as_ref().and_then(|error| error.particulars(&self.lines));
+        let particulars = first.as_ref().and_then(|error| error.particulars(rest));
         // One package may fail to build while another's tests fail.
         let other = diagnostics.iter().find(|other| Some(*other) != first_text.as_ref());
         lines.extend(particulars.iter().chain(other).take(1).map(|line| one_line(&mask(line), OTHER_BYTES)));

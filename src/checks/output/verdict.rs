@@ -93,6 +93,11 @@ pub fn is_failure(lines: &[String]) -> bool {
         || diagnostics::all(lines).next().is_some()
 }
 
+/// `0 fail`, or `test result: ok. 3 passed; 0 failed`.
+pub fn counts_no_failures(line: &str) -> bool {
+    line.starts_with("0 fail") || line.contains(" 0 fail")
+}
+
 pub fn counts_failures(line: &str) -> bool {
     let words: Vec<_> = line.split_whitespace().map(|word| word.trim_matches(['(', ',', ';', '.'])).collect();
     let is_count = |word: &str| word.parse::<u32>().is_ok_and(|count| count > 0);

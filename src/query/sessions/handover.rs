@@ -20,11 +20,12 @@ use crate::store::History;
 const FEWEST_SESSIONS: usize = 4;
 const MOST_SESSIONS: usize = 300;
 const MOST_VISITS: usize = 60;
-const MOST_OPEN_OTHERS: usize = 6;
-const MOST_DONE_OTHERS: usize = 3;
+/// How many sessions that are alive or unfinished get a line, and how many that are done.
+const OTHERS_BESIDE_STORY: (usize, usize) = (6, 3);
+const OTHERS_WITHOUT_STORY: (usize, usize) = (12, 0);
 const LONGEST_CHAIN: usize = 8;
 /// How many steps are read for the story, and for another session's line. They bound the start hook's time.
-const STORY_STEPS: usize = 2500;
+const STORY_STEPS: usize = 2000;
 const LINE_STEPS: usize = 80;
 
 /// Whose story is wanted.
@@ -44,6 +45,8 @@ pub struct Handover {
     pub state: Option<SessionState>,
     /// Those that are alive or unfinished, and then a few that are done.
     pub others: Vec<Standing>,
+    /// How many more are alive or unfinished.
+    pub more_open: usize,
 }
 
 /// The sessions that were lately at work in one place.
@@ -109,15 +112,15 @@ impl<'a> Neighbourhood<'a> {
         let (done, mut open): (Vec<_>, Vec<_>) =
             judged.into_iter().partition(|(_, state, _)| *state == SessionState::Done);
         open.sort_by_key(|(_, state, _)| *state != SessionState::Working);
-        let done_count = if *whose == Whose::Nobodys { 0 } else { MOST_DONE_OTHERS };
+        let (most_open, most_done) =
+            if *whose == Whose::Nobodys { OTHERS_WITHOUT_STORY } else { OTHERS_BESIDE_STORY };
         let mut others = Vec::new();
-        for &(glimpse, state, life) in open.iter().take(MOST_OPEN_OTHERS).chain(done.iter().take(done_count))
-        {
+        for &(glimpse, state, life) in open.iter().take(most_open).chain(done.iter().take(most_done)) {
             let Some(session) = self.outline(glimpse.id())? else { continue };
             let task = judge.task(&session, |earlier| self.outline(earlier.id()))?;
             others.push(Standing { session, state, life, task });
         }
-        Ok(Handover { story, state, others })
+        Ok(Handover { story, state, others, more_open: open.len().saturating_sub(most_open) })
     }
 
     fn latest<'s>(&self, judged: &[(&'s Session, SessionState, Life)]) -> Result<Option<&'s Session>> {
@@ -142,7 +145,8 @@ impl<'a> Neighbourhood<'a> {
         let mut steps = STORY_STEPS;
         while let Some(id) = next.take().filter(|_| story.len() < LONGEST_CHAIN) {
             let before = story.last().map_or(Range::ALL, |later| Range::until(later.start() - 1));
-            let Some(session) = self.roster.abridged(&id, before, &mut steps)? else { break };
+            let Some(mut session) = self.roster.abridged(&id, before, &mut steps)? else { break };
+            self.roster.add_middle(&mut session, before)?;
             let predecessor = judge.predecessor(&session)?.map(Session::id);
             next = session.origin().or(predecessor).map(String::from);
             story.push(session);

@@ -1,9 +1,10 @@
 //! Which sessions there are and when, from the digests' labels; and reading only as much of one as is needed.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use crate::event::Kind;
@@ -16,6 +17,8 @@ use crate::store::{History, Row, Segment, SegmentReader};
 const MOST_REWOUND: usize = 50;
 /// A session's first turns set its terms, so they are read however long it is.
 const FIRST_TURNS: usize = 4;
+/// Of so many turns before its last ones, the requests, plans and dialogs are read.
+const MIDDLE_TURNS: usize = 400;
 /// Reading a turn takes about as long as reading this many steps, besides its own.
 const STEPS_PER_TURN: usize = 8;
 
@@ -84,6 +87,27 @@ impl<'a> Roster<'a> {
             *steps = steps.saturating_sub(STEPS_PER_TURN + turn.event.steps.len());
             *steps > 0 || turn.is_rewound()
         })
+    }
+
+    /// Adds to an abridged session the terms that were agreed in the turns that it lacks.
+    pub fn add_middle(&self, session: &mut Session, range: Range) -> Result<()> {
+        if !session.is_abridged {
+            return Ok(());
+        }
+        let read = HashSet::from_iter(session.exchanges.iter().map(|exchange| exchange.event.millis()));
+        let last = session.exchanges[0].event.millis();
+        let mut unread = self.rows(session.id(), range)?;
+        unread.retain(|(_, row)| row.time < last && !read.contains(&row.time));
+        let middle = &unread[unread.len().saturating_sub(MIDDLE_TURNS)..];
+        for rows in middle.chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0)) {
+            let mut reader = rows[0].0.reader();
+            for (_, row) in rows {
+                session.exchanges.push(Exchange::new(reader.turn_with_terms(row.number)?));
+            }
+        }
+        session.exchanges.sort_by_key(|exchange| Reverse(exchange.event.millis()));
+        session.is_abridged = unread.len() > middle.len();
+        Ok(())
     }
 
     /// Reads back from the last turn for as long as `goes_on` says so, and then the `first` ones.

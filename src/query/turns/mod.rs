@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 pub use self::life::{Life, handed_to, is_marked_done};
 pub use self::stopped::{Job, Plan, Quote, RemarkKind, Stopped, UserRequest, edited_last};
-pub use self::substance::{has_substance, is_self_contained};
+pub use self::substance::{has_substance, is_self_contained, sets_rule};
 use crate::event::details::{Ending, Todo, Turn};
 use crate::event::{Act, Event};
 use crate::store::DAY_MS;

@@ -21,6 +21,14 @@ const EMPTY_WORDS: &str = "\
     спасибо так хорошо это 好的 继续 继续吧 请继续 可以 是的 谢谢 続けて お願いします \
     ja bitte mach weiter weitermachen danke oui merci vas y sí continúa continuar sigue adelante por favor sim";
 
+/// Words with which people lay down a rule. Those with a space at an end are whole words.
+#[rustfmt::skip]
+const RULE_WORDS: &[&str] = &[
+    " never ", " always ", " must ", " do not ", " don t ", " dont ", " no more ", " from now on ", " under no ",
+    " никогда ", " всегда ", " нельзя ", " не трога", " niemals ", " nie ", " immer ", " jamais ", " toujours ",
+    " nunca ", " siempre ", "不要", "不能", "必须", "禁止", "ないで",
+];
+
 pub fn has_substance(request: &str) -> bool {
     let request = request.trim();
     let words = || request.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -41,6 +49,15 @@ fn is_empty_word(word: &str) -> bool {
 /// `fix the lint errors` has substance, but says little about what the work is.
 pub fn is_self_contained(request: &str) -> bool {
     request.chars().nth(SELF_CONTAINED_CHARS - 1).is_some()
+}
+
+/// Whether a request may lay down a rule for all that follows, as far as its words tell.
+pub fn sets_rule(request: &str) -> bool {
+    const READ_BYTES: usize = 1000;
+    // A rule stands at the end of a long message, whose start is often pasted.
+    let end = &request[request.floor_char_boundary(request.len().saturating_sub(READ_BYTES))..];
+    let words = format!(" {} ", end.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    RULE_WORDS.iter().any(|rule| words.contains(rule))
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use self::sections::Rank;
 pub use self::sections::{Line, Section, Topic, agent_name, ending_words};
 use super::describe::NAME_BYTES;
 use super::page::{HEADING, Page, QUIET};
-use super::{Audience, FromRequest, NamedProject, Query, Records, Request, Voice, when};
+use super::{Audience, FromRequest, NamedProject, Query, REPLY_BYTES, Records, Request, Voice, when};
 use crate::event::Event;
 use crate::paths;
 use crate::query::{Filter, Range, sessions};
@@ -115,6 +115,11 @@ fn is_configured(records: &Records, target: &NamedProject) -> bool {
 impl Brief {
     pub(super) fn budget(&self) -> usize {
         if self.has_work_to_finish() || self.matches.query.is_some() { LONG_BYTES } else { SHORT_BYTES }
+    }
+
+    /// A brief may be longer than other replies, but leaves as much room as they do for a notice after it.
+    pub(super) fn budget_for(&self, voice: &Voice) -> usize {
+        self.budget() - REPLY_BYTES.saturating_sub(voice.budget)
     }
 
     pub(super) fn text(&self, voice: &Voice, budget: usize) -> String {

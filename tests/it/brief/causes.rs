@@ -66,3 +66,11 @@ fn line_endings_and_a_task_runners_prefix_change_nothing() {
         assert_eq!(cause(&prefixed), cause(&run.output), "{}", run.name);
     }
 }
+
+#[test]
+fn what_passing_tests_logged_is_not_why_a_later_program_failed() {
+    let output =
+        "error: Database is down\n  at <anonymous> (a.test.ts:3:5)\n 12 pass\n 0 fail\nFound 2 errors.";
+    let outcome = judge("bun test | tail && bun run lint | tail", Some(0), output).unwrap();
+    assert_eq!((outcome.exit, outcome.cause.as_deref()), (1, Some("Found 2 errors.")));
+}

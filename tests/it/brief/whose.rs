@@ -168,6 +168,12 @@ fn a_long_session_keeps_its_ends_and_is_short_once_it_is_finished() {
     let mut story = story();
     story.agent(JOB, json!({"outcome": "Begun."}));
     for number in 0..400 {
+        if number == 50 {
+            story.agent("By the way, don’t touch schema.sql", json!({"outcome": "Noted."}));
+            add_steps(&story, json!([{"kind": "plan", "text": "Copy, then switch."}, {"kind": "approved"}]));
+            story.agent("Never mind the tests", json!({"outcome": "Fine."}));
+            add_steps(&story, json!([{"kind": "rewound"}]));
+        }
         story.agent(&format!("Now move table {number}, and mind its keys"), json!({"outcome": "Moved."}));
     }
     let finished = told(&story, "new", Beginning::New);
@@ -176,7 +182,8 @@ fn a_long_session_keeps_its_ends_and_is_short_once_it_is_finished() {
     for brief in [&finished, &unfinished] {
         assert_has(brief, &[JOB, "table 399,", "left out; show s "], &[]);
     }
-    assert!(story.home.mcp().text("reclaim_context", json!({})).len() > 8000);
+    assert_has(&unfinished, &["touch schema.sql", "ago: Copy, then switch."], &["Never mind"]);
+    assert!(story.home.mcp().text("reclaim_context", json!({"session": "s"})).len() > 8000);
     assert!(finished.len() <= 4000 && (4000..=9000).contains(&unfinished.len()), "{finished}\n{unfinished}");
 }
 
@@ -231,6 +238,7 @@ fn what_fails_in_another_folder_is_told_while_that_exists_or_the_work_stopped_th
 #[test]
 fn what_is_still_open_is_told_apart_from_what_is_older() {
     let mut story = story();
+    story.agent("Use floats for it", json!({"ended": "interrupted"}));
     story.agent("Review the orders, with a helper", json!({"outcome": "Reviewed."}));
     add_steps(
         &story,
@@ -240,7 +248,6 @@ fn what_is_still_open_is_told_apart_from_what_is_older() {
             {"kind": "report", "name": "review", "text": "A finding. ".repeat(200)},
         ]),
     );
-    story.agent("Use floats for it", json!({"ended": "interrupted"}));
     let edited = [story.checkout.join("orders.go"), story.home.path("code/library/money.go")];
     story.agent(JOB, json!({"edited": edited}));
     story.branch = "orders";
@@ -255,4 +262,14 @@ fn what_is_still_open_is_told_apart_from_what_is_older() {
     ];
     assert_has(&brief, &needed, &[]);
     assert!((1..30).contains(&brief.matches("A finding").count()), "{brief}");
+}
+
+#[test]
+fn no_unfinished_session_is_left_out_in_silence() {
+    let mut story = story();
+    for number in 0..12 {
+        story.agent(JOB, json!({"session": format!("job{number}"), "ended": "limit"}));
+    }
+    assert_eq!(told(&story, "new", Beginning::Cleared).matches("session job").count(), 12);
+    assert_has(&told(&story, "new", Beginning::New), &["- 5 more are alive or unfinished"], &[]);
 }

@@ -45,6 +45,9 @@ pub struct Agents {
     pub is_visitor: bool,
     #[serde(skip)]
     pub others: Vec<Standing>,
+    /// How many more sessions are alive or unfinished.
+    #[serde(skip)]
+    pub more_open: usize,
     /// The id of the turn from which the brief is being asked for.
     #[serde(skip)]
     pub callers_turn: Option<String>,
@@ -109,6 +112,7 @@ impl Agents {
             is_own: own_session.is_some(),
             is_visitor: stopped.as_ref().is_some_and(|stopped| !own.accepts(&Labels::of(&stopped.turn))),
             others: handover.others,
+            more_open: handover.more_open,
             callers_turn: ignored.map(|turn| turn.event.id.clone()),
             is_unfinished,
             stopped,

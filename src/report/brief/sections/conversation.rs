@@ -2,7 +2,7 @@
 
 use super::quotes::{ASIDE_BYTES, CONTEXT_BYTES, MESSAGE_BYTES, Room, quote, reply};
 use super::{Line, Rank};
-use crate::query::turns::{Quote, RemarkKind, Stopped, UserRequest, is_self_contained};
+use crate::query::turns::{Quote, RemarkKind, Stopped, UserRequest, is_self_contained, sets_rule};
 use crate::text::cut_middle;
 
 const TASK_BYTES: Room = 500..=3000;
@@ -10,6 +10,7 @@ const HANDED_PLAN_BYTES: Room = 500..=4100;
 /// For the reply that a short request such as "fix them all" points at.
 const REFERENT_BYTES: Room = 400..=2400;
 const ESSENTIAL_REMARKS: usize = 4;
+const ESSENTIAL_RULES: usize = 5;
 
 /// A message's time, and its lines in the order in which they are read.
 type Told = (i64, [Option<Line>; 2]);
@@ -52,7 +53,7 @@ impl Conversation<'_> {
     }
 
     /// The first request says what the session is for, and a short task needs the last longer one. Where the task
-    /// was typed into running work, the request that began that work is still the job.
+    /// was typed into running work, the request that began that work is still the job. Rules outlast other messages.
     fn earlier_requests(&self) -> Vec<Told> {
         let Stopped { earlier, task, .. } = self.stopped;
         let is_long = |request: &UserRequest| is_self_contained(&request.text);
@@ -60,13 +61,16 @@ impl Conversation<'_> {
         let last_long =
             if task.as_ref().is_some_and(is_long) { None } else { earlier.iter().position(is_long) };
         let first_pending = earlier.iter().rposition(|request| request.is_pending);
+        let rules = (0..earlier.len()).filter(|&age| self.is_open && sets_rule(&earlier[age].text));
+        let essential = Vec::from_iter(
+            rules.take(ESSENTIAL_RULES).chain([opening, last_long, first_pending].into_iter().flatten()),
+        );
         let mut told = Vec::new();
         for (age, request) in earlier.iter().enumerate().rev() {
             if self.stopped.is_plan(request) {
                 continue;
             }
-            let is_essential = [opening, last_long, first_pending].contains(&Some(age));
-            let rank = if is_essential { Rank::Essential } else { Rank::Terms };
+            let rank = if essential.contains(&age) { Rank::Essential } else { Rank::Terms };
             let label = if request.is_pending { "user, still with no final reply" } else { "user" };
             let room = if self.is_open { MESSAGE_BYTES } else { ASIDE_BYTES };
             let question = if is_long(request) { None } else { self.question_before(request) };

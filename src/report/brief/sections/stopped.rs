@@ -93,7 +93,13 @@ fn from_root(failure: &Failure, text: &str) -> String {
 }
 
 pub fn other_sessions(voice: &Voice, brief: &Brief) -> Section {
-    let lines = brief.agents.others.iter().map(|other| session_line(voice, brief, other)).collect();
+    let mut lines = Vec::from_iter(brief.agents.others.iter().map(|other| session_line(voice, brief, other)));
+    if brief.agents.more_open > 0 {
+        let listing = voice.either("list_sessions", "`office-recorder sessions`");
+        let verb = if brief.agents.more_open == 1 { "is" } else { "are" };
+        let words = format!("{} more {verb} alive or unfinished; {listing} has them", brief.agents.more_open);
+        lines.push(Line::new(Rank::Essential, words, ""));
+    }
     Section::new(Topic::Sessions, "Other sessions, whose work is their own (show ID opens one)", lines)
 }
 
