@@ -44,10 +44,13 @@ impl Conversation<'_> {
             None
         } else if !is_self_contained(&task.text) {
             reply_before(task, Rank::Essential, label, self.referent_room())
-        } else if self.is_open && self.stopped.nudge.is_none() && task.follows_reply {
+        } else if !self.is_open || self.stopped.nudge.is_some() {
+            None
+        } else if task.follows_reply {
             reply_before(task, Rank::Terms, label, *CONTEXT_BYTES.start()..=*MESSAGE_BYTES.end())
         } else {
-            None
+            // It was typed into running work, and these words tell how far that had got.
+            reply_before(task, Rank::Essential, label, CONTEXT_BYTES)
         };
         Some((task.time, [Some(message(Rank::Essential, "task", task, room)), before]))
     }
