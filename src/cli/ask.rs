@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::waiting::{READING, with_spinner};
 use crate::config::Places;
-use crate::report::diary::Diary;
 use crate::report::events::Listing;
 use crate::report::files::Touched;
 use crate::report::projects::Directory;
@@ -14,7 +13,6 @@ use crate::report::recall::Recollection;
 use crate::report::resume::Resume;
 use crate::report::sessions::Sessions;
 use crate::report::show::Shown;
-use crate::report::standup::Standup;
 use crate::report::status::Status;
 use crate::report::time::{Timesheet, Tracker};
 use crate::report::{self, Answers, Audience, Format, Reply, Request, reply};
@@ -38,12 +36,16 @@ pub enum AskingVerb {
     /// Each day as stretches of work
     Diary {
         #[command(flatten)]
+        branch: BranchFlag,
+        #[command(flatten)]
         when: PlainPeriod,
         #[command(flatten)]
         list: List,
     },
     /// The last workday, ready to paste
     Standup {
+        #[command(flatten)]
+        branch: BranchFlag,
         #[command(flatten)]
         when: PlainPeriod,
         #[command(flatten)]
@@ -142,8 +144,8 @@ impl AskingVerb {
     fn reply(&self) -> Reply {
         match self {
             Self::Resume { .. } => reply::<Resume>,
-            Self::Diary { .. } => reply::<Diary>,
-            Self::Standup { .. } => reply::<Standup>,
+            Self::Diary { .. } => report::branch::diary_reply,
+            Self::Standup { .. } => report::branch::standup_reply,
             Self::Search { .. } | Self::Recent(_) => reply::<Listing>,
             Self::Files { .. } => reply::<Touched>,
             Self::Time { .. } => reply::<Timesheet>,
@@ -161,8 +163,13 @@ impl AskingVerb {
                 let request = list.request();
                 Request { project: named.or(request.project), query, session, ..request }
             }
-            Self::Diary { when, list } | Self::Sessions { when, list, .. } => when.of(list.request()),
-            Self::Standup { when, select, whose, output } => when.of(output.of(whose.of(select.request()))),
+            Self::Diary { branch, when, list } => {
+                Request { branch: branch.branch, ..when.of(list.request()) }
+            }
+            Self::Sessions { when, list, .. } => when.of(list.request()),
+            Self::Standup { branch, when, select, whose, output } => {
+                Request { branch: branch.branch, ..when.of(output.of(whose.of(select.request()))) }
+            }
             Self::Search { words, events } => Request { query: Some(words.join(" ")), ..events.request() },
             Self::Recent(events) => events.request(),
             Self::Files { words, list } => {
@@ -226,6 +233,13 @@ pub struct CustomerFlag {
     /// Only this customer's projects
     #[arg(long, value_name = "NAME")]
     customer: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct BranchFlag {
+    /// Tell one branch from its start: what was asked, decided, tried and committed [default: the current one]
+    #[arg(long, value_name = "NAME", num_args = 0..=1, default_missing_value = ".")]
+    branch: Option<String>,
 }
 
 #[derive(clap::Args)]

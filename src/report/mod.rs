@@ -3,6 +3,7 @@
 //! The command line and the MCP server go through [`reply`]. The web page gathers the same reports, and
 //! renders them as HTML.
 
+pub mod branch;
 pub mod brief;
 pub mod describe;
 pub mod diary;

@@ -33,6 +33,7 @@ pub struct Request {
     pub cursor: Option<String>,
     pub id: Option<String>,
     pub session: Option<String>,
+    pub branch: Option<String>,
     pub by: Option<String>,
     pub customer: Option<String>,
     pub round: Option<String>,

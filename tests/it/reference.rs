@@ -21,11 +21,16 @@ fn tools(page: &mut String) -> std::fmt::Result {
                 .get("required")
                 .and_then(|names| names.as_array())
                 .is_some_and(|names| names.contains(&name.as_str().into()));
-            let meaning = match (property["description"].as_str(), property["type"].as_str()) {
+            // The list of tools leaves out what a model can guess, to stay small.
+            let meaning = match (property["description"].as_str(), name.as_str()) {
                 (Some(description), _) => description,
-                (_, Some("integer")) => "From 1 to 1000",
-                (_, Some("object")) => "Any JSON object",
-                _ => "text (default) or json",
+                (_, "limit") => "From 1 to 1000",
+                (_, "metadata") => "Any JSON object",
+                (_, "format") => "text (default) or json",
+                (_, "customer") => "Only this customer's projects",
+                (_, "until") => "Like since; a date means its start",
+                (_, "cursor") => "From the previous reply",
+                _ => panic!("the reference has no words for the argument {name}"),
             };
             let bold = if is_required { "**" } else { "" };
             writeln!(page, "{}| {bold}`{name}`{bold} | {} |", std::mem::take(&mut header), cell(meaning))?;

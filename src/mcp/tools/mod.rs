@@ -10,7 +10,6 @@ use self::arguments::{Argument, FORMAT, LIMIT, METADATA, flag, text};
 use crate::event::Origin;
 use crate::query::overview;
 use crate::recorder::{Note, Recorder};
-use crate::report::diary::Diary;
 use crate::report::events::Listing;
 use crate::report::files::Touched;
 use crate::report::projects::Directory;
@@ -69,8 +68,17 @@ pub const TOOLS: &[HistoryTool] = &[
         name: "what_was_i_doing",
         description: "A diary of past work by day: project, time, commits, notes and main files. For \"what was I doing on this \
             project yesterday?\" pass project . and period yesterday.",
-        arguments: &[PROJECT, CUSTOMER, PERIOD, SINCE, UNTIL, LIMIT, FORMAT],
-        action: Action::Read(reply::<Diary>),
+        arguments: &[
+            PROJECT,
+            CUSTOMER,
+            text("branch", "Tell it from its start, for a pull request", "lexer"),
+            PERIOD,
+            SINCE,
+            UNTIL,
+            LIMIT,
+            FORMAT,
+        ],
+        action: Action::Read(report::branch::diary_reply),
     },
     HistoryTool {
         name: "recall",

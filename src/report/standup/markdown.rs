@@ -122,7 +122,7 @@ fn mark_lines(voice: &Voice, marks: &[MarkedTime]) -> Vec<String> {
 }
 
 /// Keeps recorded text from turning into markup. A line that already reads as itself stays, code spans included.
-fn as_text(line: &str) -> String {
+pub fn as_text(line: &str) -> String {
     let is_plain = |event: Event| {
         matches!(
             event,

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 pub use self::items::{News, NewsItem, ProjectNews};
 use self::markdown::{ITEM_BYTES, write_project};
+pub use self::markdown::{as_code, as_text};
 use super::diary::marks_json;
 use super::page::{Page, QUIET};
 use super::{Coverage, Query, Records, Report, Voice, when};
@@ -122,7 +123,7 @@ fn with_items(voice: &Voice, mut object: Value, items: &[NewsItem]) -> Value {
     for (key, topics) in KEYS {
         let text = |item: &NewsItem| {
             let text = voice.show(&item.text, ITEM_BYTES);
-            if item.topic == News::Failing { markdown::as_code(&text) } else { text }
+            if item.topic == News::Failing { as_code(&text) } else { text }
         };
         object[key] = items.iter().filter(|item| topics.contains(&item.topic)).map(text).collect();
     }

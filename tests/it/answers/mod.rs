@@ -1,5 +1,6 @@
 //! Queries and their answers, through MCP and the command line.
 
+mod branch;
 mod lists;
 mod meanings;
 pub mod naive;

@@ -1,0 +1,378 @@
+//! `diary --branch` and `standup --branch`: what was asked, decided, tried and committed on a branch, from its start.
+//!
+//! The diary tells it in the order in which it happened. The stand-up tells it by topic, for a pull request.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::describe::{NAME_BYTES, TEXT_BYTES, commit_hash};
+use super::diary::Diary;
+use super::page::{NOTABLE, Page, QUIET};
+use super::standup::{Standup, as_code, as_text};
+use super::{Audience, Coverage, FromRequest, Query, Records, Report, Request, Voice, reply, when};
+use crate::checks::{self, Purpose};
+use crate::event::details::{AgentRun, Checkpoint, GitCommit};
+use crate::event::{Event, Kind, Manual, Subject};
+use crate::query::branch::BranchWork;
+use crate::query::event::shortened_id;
+use crate::query::turns::{Plan, Quote, RemarkKind, Session, Stopped, UserRequest, is_self_contained};
+use crate::query::{Filter, checkouts, failures, overview};
+use crate::text::{count, one_line};
+
+const ITEM_BYTES: usize = 400;
+const COMMAND_BYTES: usize = 80;
+const MOST_FAILURES: usize = 3;
+/// A pull request tells this many of a topic, the weightiest. Further commits are told without their reasons.
+const MOST_BULLETS: usize = 6;
+
+pub fn diary_reply(records: &Records, request: &Request, audience: Audience) -> Result<String> {
+    let reply = if request.branch.is_some() { reply::<BranchStory> } else { reply::<Diary> };
+    reply(records, request, audience)
+}
+
+pub fn standup_reply(records: &Records, request: &Request, audience: Audience) -> Result<String> {
+    let reply = if request.branch.is_some() { reply::<PullRequest> } else { reply::<Standup> };
+    reply(records, request, audience)
+}
+
+/// Its filter takes one project's events.
+pub struct BranchQuery {
+    filter: Filter<'static>,
+    branch: String,
+}
+
+pub struct BranchStory {
+    coverage: Coverage,
+    branch: String,
+    /// Oldest first.
+    moments: Vec<Moment>,
+    lacks_its_start: bool,
+}
+
+pub struct PullRequest(BranchStory);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Topic {
+    Asked,
+    Decided,
+    Tried,
+    Committed,
+    Open,
+}
+
+const TOPICS: [(Topic, &str); 5] = [
+    (Topic::Asked, "Asked"),
+    (Topic::Decided, "Decided"),
+    (Topic::Tried, "Tried"),
+    (Topic::Committed, "Committed"),
+    (Topic::Open, "Open"),
+];
+
+struct Moment {
+    topic: Topic,
+    time: i64,
+    /// The id of the event that has it whole.
+    id: String,
+    text: String,
+    /// A command or a commit's hash, which is shown before the text.
+    code: Option<String>,
+    /// A commit's reasons.
+    more: String,
+    /// How much a reviewer would want to know of it, beside the others of its topic. At 0 it only tidied up or steered.
+    weight: usize,
+}
+
+impl FromRequest for BranchQuery {
+    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
+        let Query { mut filter, target, .. } = Query::from_request(request, records, voice)?;
+        let target = target.or_else(|| records.target_at(&records.folder));
+        let branch = match request.branch.as_deref().map(str::trim) {
+            Some("." | "") | None => {
+                let current = target.as_ref().and_then(|target| target.checkout.as_ref()?.branch());
+                current.context("no branch is checked out here; give the branch's name")?
+            }
+            Some(name) => name.to_owned(),
+        };
+        // Many projects have a branch of this name. The current one comes first, and then the latest.
+        let mut places = checkouts::all(records.history(), &filter)?;
+        let is_here =
+            |project: &str| target.as_ref().is_some_and(|it| filter.naming.selects(&it.project, project, ""));
+        places.sort_by_key(|(place, _)| !is_here(&place.project));
+        let Some((place, _)) = places.iter().find(|(place, _)| place.branch == branch) else {
+            let names = places.iter().map(|(place, _)| place.branch.as_str()).filter(|name| !name.is_empty());
+            let closest = overview::closest(names, &branch).join(", ");
+            let advice = if closest.is_empty() { closest } else { format!("; the closest: {closest}") };
+            let branch = voice.show(&branch, NAME_BYTES);
+            anyhow::bail!("nothing is recorded on a branch \"{branch}\"{}", voice.show(&advice, TEXT_BYTES));
+        };
+        filter.project.get_or_insert_with(|| place.project.clone());
+        Ok(Self { filter, branch })
+    }
+}
+
+impl Report for BranchStory {
+    type Query = BranchQuery;
+
+    fn gather(records: &Records, BranchQuery { filter, branch }: &BranchQuery) -> Result<Self> {
+        let history = records.history();
+        let voice = records.voice(Audience::Model);
+        let work = BranchWork::gather(history, filter, branch)?;
+        let mut moments = Vec::from_iter(work.results.iter().filter_map(|event| result(&voice, event)));
+        for session in &work.sessions {
+            moments.extend(rewound(session));
+            moments.extend(
+                Stopped::of_story(history, std::slice::from_ref(session))
+                    .iter()
+                    .flat_map(|story| terms(session, story)),
+            );
+        }
+        let on_branch = filter.only(|labels| labels.branch == branch);
+        for failure in failures::open(history, &on_branch, MOST_FAILURES)?.iter().filter(|it| it.is_check()) {
+            moments.push(failed_check(Topic::Open, &failure.run));
+        }
+        let is_failed_check = |run: &&Event| {
+            run.has_failed() && checks::purpose(run.text.as_deref().unwrap_or_default()) == Purpose::Check
+        };
+        moments.extend(
+            work.commands
+                .iter()
+                .filter(is_failed_check)
+                .map(|run| Moment { weight: 1, ..failed_check(Topic::Tried, run) }),
+        );
+        moments.extend(next_steps(&work));
+
+        let (mut texts, mut runs) = (HashSet::new(), HashSet::new());
+        // A check is told once, however often it was run, and not as tried while it is open.
+        moments.retain(|moment| match &moment.code {
+            Some(code) if moment.topic != Topic::Committed => runs.insert(code.clone()),
+            _ => texts.insert(moment.text.clone()),
+        });
+        moments.sort_by_key(|moment| moment.time);
+        let lacks_its_start = work.lacks_its_start;
+        Ok(Self { coverage: Coverage::of(filter), branch: branch.clone(), moments, lacks_its_start })
+    }
+
+    fn text(&self, voice: &Voice) -> String {
+        let mut page = Page::new(voice);
+        let subject = format!("The branch {}", voice.show(&self.branch, NAME_BYTES));
+        page.styled(QUIET, self.coverage.title(voice, &subject));
+        let mut day = None;
+        for moment in &self.moments {
+            let (_, label) = TOPICS[moment.topic as usize];
+            let code = moment.code.iter().map(|code| voice.show(code, COMMAND_BYTES));
+            let texts = [&moment.text, &moment.more].map(|text| voice.show(text, ITEM_BYTES));
+            let words = Vec::from_iter(code.chain(texts).filter(|part| !part.is_empty())).join(" · ");
+            if words.len() + NAME_BYTES > page.room() {
+                let since = when::stamp(voice.clock, moment.time);
+                page.line(format!("There is more: continue with since={since}"));
+                break;
+            }
+            let date = voice.clock.date_of(moment.time);
+            if day.replace(date) != Some(date) {
+                page.heading(when::day(date));
+            }
+            let hour = page.paint(QUIET, &when::hour(voice.clock, moment.time));
+            let label = page.paint(NOTABLE, &format!("{}:", label.to_lowercase()));
+            let id = page.paint(QUIET, &format!("(id {})", voice.show(shortened_id(&moment.id), NAME_BYTES)));
+            page.line(format!("{hour} {label} {words} {id}"));
+        }
+        self.finish(page)
+    }
+
+    fn json(&self, voice: &Voice) -> impl Serialize {
+        let entry = |moment: &Moment| {
+            let time = when::stamp(voice.clock, moment.time);
+            json!({"time": time, "id": moment.id, "code": moment.code, "text": moment.text, "body": moment.more})
+        };
+        let mut fields = Map::from_iter([("branch".to_owned(), Value::from(self.branch.as_str()))]);
+        for (topic, name) in TOPICS {
+            fields.insert(name.to_lowercase(), self.about(topic).map(entry).collect());
+        }
+        self.coverage.json(voice, fields)
+    }
+}
+
+impl Report for PullRequest {
+    type Query = BranchQuery;
+
+    fn gather(records: &Records, query: &BranchQuery) -> Result<Self> {
+        BranchStory::gather(records, query).map(Self)
+    }
+
+    fn text(&self, voice: &Voice) -> String {
+        let Self(story) = self;
+        let mut page = Page::new(voice);
+        page.heading(format!("# {}", as_text(&voice.show(&story.branch, NAME_BYTES))));
+        for (topic, name) in TOPICS {
+            let moments = Vec::from_iter(story.about(topic));
+            let mut weightiest = Vec::from_iter(0..moments.len());
+            weightiest.sort_by_key(|&place| Reverse(moments[place].weight));
+            let has_weight = moments.iter().any(|moment| moment.weight > 0);
+            weightiest.retain(|&place| moments[place].weight > 0 || !has_weight);
+            let (whole, rest) = weightiest.split_at(weightiest.len().min(MOST_BULLETS));
+            let briefly = if topic == Topic::Committed { rest } else { &[] };
+            if !moments.is_empty() {
+                page.heading(format!("## {name}"));
+            }
+            for (place, moment) in moments.iter().enumerate() {
+                if whole.contains(&place) || briefly.contains(&place) {
+                    page.line(bullet(voice, moment, whole.contains(&place)));
+                }
+            }
+            let left_out = moments.len() - whole.len() - briefly.len();
+            if left_out > 0 {
+                page.line(format!("- And {}", count(left_out, "smaller one")));
+            }
+        }
+        story.finish(page)
+    }
+
+    fn json(&self, voice: &Voice) -> impl Serialize {
+        self.0.json(voice)
+    }
+}
+
+impl BranchStory {
+    fn about(&self, topic: Topic) -> impl Iterator<Item = &Moment> {
+        self.moments.iter().filter(move |moment| moment.topic == topic)
+    }
+
+    fn finish(&self, mut page: Page) -> String {
+        if self.moments.is_empty() {
+            page.line("Nothing was asked, noted or committed on it.");
+        }
+        if self.lacks_its_start {
+            page.styled(QUIET, "The branch began before this; give an earlier period for that part.");
+        }
+        page.finish()
+    }
+}
+
+fn bullet(voice: &Voice, moment: &Moment, with_reasons: bool) -> String {
+    let code = moment.code.iter().map(|code| as_code(&voice.show(code, COMMAND_BYTES)));
+    let text = (!moment.text.is_empty()).then(|| as_text(&voice.show(&moment.text, ITEM_BYTES)));
+    let mut bullet = format!("- {}", Vec::from_iter(code.chain(text)).join(" "));
+    if with_reasons && !moment.more.is_empty() {
+        bullet += &format!("\n  {}", as_text(&voice.show(&moment.more, ITEM_BYTES)));
+    }
+    bullet
+}
+
+impl Moment {
+    fn new(topic: Topic, (id, time): (&str, i64), text: impl Into<String>) -> Self {
+        Self {
+            topic,
+            time,
+            id: id.to_owned(),
+            text: text.into(),
+            code: None,
+            more: String::new(),
+            weight: usize::MAX,
+        }
+    }
+
+    fn of(topic: Topic, event: &Event, text: impl Into<String>) -> Self {
+        Self::new(topic, (&event.id, event.millis()), text)
+    }
+}
+
+/// A commit or a note.
+fn result(voice: &Voice, event: &Event) -> Option<Moment> {
+    let text = event.text.as_deref()?;
+    match event.kind() {
+        Kind::GitCommit if text.starts_with("Revert \"") => Some(Moment::of(Topic::Tried, event, text)),
+        Kind::GitCommit if Subject::of(text) != Subject::Empty => {
+            let more = event.details::<GitCommit>().explanation();
+            let weight = if Subject::of(text) == Subject::Change { 1 + more.len() } else { 0 };
+            let code = Some(commit_hash(voice, event));
+            Some(Moment { code, more, weight, ..Moment::of(Topic::Committed, event, text) })
+        }
+        Kind::Manual(Manual::Decision) => Some(Moment::of(Topic::Decided, event, text)),
+        _ => None,
+    }
+}
+
+/// What the user asked for in a session, and what was agreed.
+fn terms(session: &Session, story: &Stopped) -> Vec<Moment> {
+    let said = |topic, said: &UserRequest, text: String| Moment::new(topic, (&said.turn.0, said.time), text);
+    let mut moments = Vec::from_iter(story.plans.iter().map(plan));
+    let is_plan = |request: &UserRequest| story.plans.iter().any(|plan| plan.text.text == request.text);
+    for request in story.task.iter().chain(&story.earlier).filter(|request| !is_plan(request)) {
+        // An answer to the agent's question says little without it.
+        let stands_alone =
+            is_self_contained(&request.text) && !request.after.as_ref().is_some_and(Quote::asks);
+        let weight = if stands_alone { edits_after(session, request) } else { 0 };
+        moments.push(Moment { weight, ..said(Topic::Asked, request, request.text.clone()) });
+    }
+    for remark in story.remarks.iter().filter(|remark| remark.kind != RemarkKind::Nudge) {
+        let answer = &remark.request.text;
+        let question = remark.request.after.as_ref().and_then(|question| question.text.lines().next());
+        let words = match question {
+            Some(question) if !answer.starts_with(question) => {
+                format!("{} → {answer}", one_line(question, TEXT_BYTES))
+            }
+            _ => answer.clone(),
+        };
+        let weight = if is_self_contained(&words) { words.len() } else { 0 };
+        moments.push(Moment { weight, ..said(Topic::Decided, &remark.request, words) });
+    }
+    moments
+}
+
+/// How many edits a request led to, before the next one that stands by itself.
+fn edits_after(session: &Session, request: &UserRequest) -> usize {
+    let from_it = session.standing().rev().skip_while(|exchange| exchange.event.id != request.turn.0);
+    let its_own = from_it.take_while(|it| it.event.id == request.turn.0 || !is_self_contained(it.request()));
+    its_own.map(|exchange| exchange.turn.edited.as_ref().map_or(0, Vec::len)).sum()
+}
+
+/// A plan is told by its title and its first paragraph.
+fn plan(plan: &Plan) -> Moment {
+    let text = &plan.text.text;
+    let from_title = text.find("# ").map_or(text.as_str(), |title| &text[title + 2..]);
+    let (title, rest) = from_title.split_once('\n').unwrap_or((from_title, ""));
+    let mut lines = rest.lines().skip_while(|line| line.is_empty() || line.starts_with('#'));
+    let opening = Vec::from_iter(lines.by_ref().take_while(|line| !line.is_empty())).join("\n");
+    let (topic, label) = match plan.approved {
+        Some(false) => (Topic::Tried, "A plan that was turned down"),
+        _ => (Topic::Decided, "Plan"),
+    };
+    let title = title.trim_start_matches("Plan:").trim();
+    Moment {
+        more: opening,
+        ..Moment::new(topic, (&plan.text.turn.0, plan.text.turn.1), format!("{label}: {title}"))
+    }
+}
+
+fn rewound(session: &Session) -> impl Iterator<Item = Moment> {
+    let rewound = session.exchanges.iter().filter(|it| it.is_rewound() && !it.request().is_empty());
+    rewound.map(|it| Moment::of(Topic::Tried, &it.event, format!("Taken back: {}", it.request())))
+}
+
+fn failed_check(topic: Topic, run: &Event) -> Moment {
+    let cause = run.details::<AgentRun>().cause.unwrap_or_default();
+    let cause = one_line(cause.trim_start_matches("failed: "), TEXT_BYTES);
+    let verb = if topic == Topic::Open { "fails" } else { "failed" };
+    let text = if cause.is_empty() { verb.to_owned() } else { format!("{verb}: {cause}") };
+    Moment { code: run.text.clone(), ..Moment::of(topic, run, text) }
+}
+
+/// What the last checkpoint or turn left to do, unless a commit has followed.
+fn next_steps(work: &BranchWork) -> Vec<Moment> {
+    let is_told = |event: &&Event| matches!(event.kind(), Kind::GitCommit | Kind::Manual(Manual::Checkpoint));
+    let last = work.results.iter().rfind(is_told);
+    match (work.sessions.first(), last) {
+        (Some(session), _) if last.is_none_or(|last| last.millis() < session.end()) => {
+            let todos = session.todos().into_iter().flatten();
+            todos.map(|todo| Moment::of(Topic::Open, &session.latest().event, &todo.text)).collect()
+        }
+        (_, Some(last)) => Vec::from_iter(
+            last.details::<Checkpoint>().next_step.map(|step| Moment::of(Topic::Open, last, step)),
+        ),
+        _ => Vec::new(),
+    }
+}
