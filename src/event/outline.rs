@@ -11,7 +11,7 @@ use super::Kind;
 pub struct Outline<'a> {
     #[serde(borrow)]
     pub id: Cow<'a, str>,
-    timestamp: Timestamp,
+    pub timestamp: Timestamp,
     #[serde(borrow, default)]
     pub machine: Cow<'a, str>,
     #[serde(borrow, rename = "type")]

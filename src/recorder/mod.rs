@@ -39,6 +39,11 @@ const BRIEF_PATIENCE: Duration = Duration::from_millis(20);
 /// Is told how many days are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
+/// Two for each core: one waits for the disk after each day that it rewrites, and meanwhile the other uses the core.
+fn rewriting_threads() -> Result<rayon::ThreadPool> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(2 * rayon::current_num_threads()).build()?)
+}
+
 pub struct Recorder {
     pub store: Store,
     pub projects: Projects,

@@ -5,6 +5,7 @@
 //! and each run first replays the day before it to learn what was in front.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -16,14 +17,11 @@ use jiff::civil::Date;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::{Progress, Recorder};
+use super::{Progress, Recorder, rewriting_threads};
 use crate::event::details::Switch;
-use crate::event::{Event, Kind, Presence};
+use crate::event::{Event, Kind, Outline, Presence};
 use crate::project::{Foreground, PathCache, Projects, folder_of, is_inferred, is_workbench, set_inferred};
 use crate::store::{self, Store, lines_of};
-
-/// A run waits for the disk after each day that it writes, and meanwhile another one uses its core.
-const RUNS_PER_CORE: usize = 2;
 
 /// How many events move, by their project before and after.
 pub type Moves = BTreeMap<(Option<String>, Option<String>), usize>;
@@ -35,25 +33,25 @@ impl Recorder {
         let days = store.own_days()?;
         let projects = Mutex::new(self.projects.clone());
         let days_done = AtomicUsize::new(0);
-        let runs = rayon::current_num_threads() * RUNS_PER_CORE;
-        let run_length = days.len().div_ceil(runs).max(1);
+        let threads = rewriting_threads()?;
+        let run_length = days.len().div_ceil(threads.current_num_threads()).max(1);
 
         let replay_run = |(run, run_days): (usize, &[Date])| -> Result<Moves> {
             let mut replay = Replay::new(&projects);
             if let Some(before) = (run * run_length).checked_sub(1) {
-                replay.day(store, days[before])?;
+                replay.day(&store::read_day(store.events_dir(), days[before])?);
                 replay.moves.clear();
             }
             for &day in run_days {
-                let moved = replay.day(store, day)?;
+                let content = store::read_day(store.events_dir(), day)?;
+                let moved = replay.day(&content);
                 if apply && !moved.is_empty() {
-                    replay.write(store, day, &moved, patience)?;
+                    replay.write(store, day, &content, &moved, patience)?;
                 }
                 progress(days_done.fetch_add(1, Ordering::Relaxed) + 1, days.len());
             }
             Ok(replay.moves)
         };
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(runs).build()?;
         let runs: Result<Vec<_>> =
             threads.install(|| days.par_chunks(run_length).enumerate().map(replay_run).collect());
 
@@ -75,11 +73,6 @@ struct Replay<'a> {
     paths: PathCache<'a>,
     /// By machine.
     screens: HashMap<String, Screen>,
-    /// The day that was read last, and its events by line. Those of the next day replace them one by one, since
-    /// freeing a whole day's at once would take a quarter of the time.
-    content: Vec<u8>,
-    events: Vec<Option<Event>>,
-    draft: Vec<u8>,
 }
 
 /// What is known of one machine's screen.
@@ -108,72 +101,65 @@ impl<'a> Replay<'a> {
             projects,
             paths: PathCache::new(shared),
             screens: HashMap::default(),
-            content: Vec::new(),
-            events: Vec::new(),
-            draft: Vec::new(),
         }
     }
 
-    /// Refiles a day's events and counts their moves. Returns the numbers of the lines that moved, in order.
-    fn day(&mut self, store: &Store, day: Date) -> Result<Vec<usize>> {
-        self.content = store::read_day(store.events_dir(), day)?;
-        let mut events = std::mem::take(&mut self.events);
+    /// Refiles a day's events and counts their moves. Returns the new JSON of those that moved, by their line's number.
+    fn day(&mut self, content: &[u8]) -> BTreeMap<usize, String> {
+        // Only outlines are read to find the order. Holding a whole day's events takes longer than reading lines twice.
         let mut order = Vec::new();
         // Lines of steps have no project, and are the slowest to parse.
         let steps = Finder::new(r#""type":"agent_steps""#);
-        for (at, line) in lines_of(&self.content).enumerate() {
-            events.resize(events.len().max(at + 1), None);
-            events[at] = if steps.find(line).is_some() { None } else { Event::parse(line) };
-            if let Some(event) = &events[at]
-                && let kind = event.kind()
-                && !kind.is_manual()
-            {
-                order.push((at, event.time(), kind));
-            }
+        for (at, line) in lines_of(content).enumerate().filter(|(_, line)| steps.find(line).is_none()) {
+            order.extend(Outline::parse(line).map(|outline| (outline.timestamp, outline.kind(), at, line)));
         }
+        order.retain(|(_, kind, ..)| !kind.is_manual());
         // The file's lines need not be in time order. A switch has its window's time, and comes after it.
-        order.sort_by_key(|&(_, time, kind)| (time, kind == Kind::ProjectSwitch));
+        order.sort_by_key(|&(time, kind, ..)| (time, kind == Kind::ProjectSwitch));
 
-        let mut moved = Vec::new();
+        let mut moved = BTreeMap::new();
         // A revised event has several lines.
         let mut counted = HashSet::default();
-        for (at, _, kind) in order {
-            let Some(event) = &mut events[at] else { continue };
+        for (_, kind, at, line) in order {
+            let Some(mut event) = Event::parse(line) else { continue };
             let stored = event.project.take();
-            self.refile(event, kind, &stored);
+            self.refile(&mut event, kind, &stored);
             if event.project != stored {
-                self.shared.lock().unwrap_or_else(PoisonError::into_inner).name_repository(event);
-                moved.push(at);
-                if counted.insert(event.id.clone()) {
-                    *self.moves.entry((stored, event.project.clone())).or_default() += 1;
+                self.shared.lock().unwrap_or_else(PoisonError::into_inner).name_repository(&mut event);
+                moved.insert(at, event.to_json());
+                if counted.insert(event.id) {
+                    *self.moves.entry((stored, event.project)).or_default() += 1;
                 }
             }
         }
-        self.events = events;
-        moved.sort_unstable();
-        Ok(moved)
+        moved
     }
 
-    /// Stores the day that was refiled last. Lines that did not move, or were appended meanwhile, keep their bytes.
-    fn write(&mut self, store: &Store, day: Date, moved: &[usize], patience: Duration) -> Result<()> {
-        self.draft.clear();
-        for (at, line) in lines_of(&self.content).enumerate() {
-            if moved.binary_search(&at).is_ok() {
-                serde_json::to_writer(&mut self.draft, &self.events[at])?;
-                self.draft.push(b'\n');
-            } else {
-                self.draft.extend(line);
+    /// Stores a day that was refiled. Lines that did not move, or were appended meanwhile, keep their bytes.
+    fn write(
+        &self,
+        store: &Store,
+        day: Date,
+        content: &[u8],
+        moved: &BTreeMap<usize, String>,
+        patience: Duration,
+    ) -> Result<()> {
+        let mut draft = Vec::with_capacity(content.len());
+        for (at, line) in lines_of(content).enumerate() {
+            match moved.get(&at) {
+                Some(json) => writeln!(draft, "{json}")?,
+                None => draft.extend(line),
             }
         }
         let locked = store.lock(patience)?;
         let current = store::read_day(store.events_dir(), day)?;
-        let Some(appended) = current.strip_prefix(&*self.content) else {
+        let Some(appended) = current.strip_prefix(content) else {
             bail!("another process rewrote the events of {day}; run `reclassify` again");
         };
-        self.draft.extend(appended);
+        draft.extend(appended);
         let stored: Vec<_> = self.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
         self.shared.lock().unwrap_or_else(PoisonError::into_inner).save(&locked, &stored)?;
-        locked.replace_day(day, &self.draft)
+        locked.replace_day(day, &draft)
     }
 
     /// Gives an event, whose `stored` project was taken from it, that of today. Where today's rules say nothing, as

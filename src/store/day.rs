@@ -82,10 +82,14 @@ pub fn read_day(folder: &Path, day: Date) -> Result<Vec<u8>> {
 
 /// The lines of a day file that are not blank, each with its ending.
 pub fn lines_of(content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    all_lines_of(content).filter(|line| !line.trim_ascii().is_empty())
+}
+
+/// The same with the blank ones.
+pub fn all_lines_of(content: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', content).map(|newline| newline + 1).chain([content.len()]);
     ends.map(move |end| &content[std::mem::replace(&mut start, end)..end])
-        .filter(|line| !line.trim_ascii().is_empty())
 }
 
 /// Calls `visit` with each event of a day whose line holds one of `needles`, in the order of the lines.

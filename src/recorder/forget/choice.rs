@@ -13,7 +13,7 @@ use regex::Regex;
 use super::turns::{self, ErasedTurn};
 use crate::event::details::Switch;
 use crate::event::{Event, Kind};
-use crate::store::{DAY_MS, lines_of, start_of};
+use crate::store::{DAY_MS, all_lines_of, lines_of, start_of};
 use crate::text::{LooseWord, fold, fold_unaccented};
 
 #[derive(Clone)]
@@ -105,8 +105,7 @@ impl<'a> ForgetTarget<'a> {
             return Vec::new();
         }
         // Folding neither adds a line break nor takes one away.
-        let is_break = |byte: &u8| *byte == b'\n';
-        let lines = content.split_inclusive(is_break).zip(bare.as_bytes().split(is_break));
+        let lines = all_lines_of(content).zip(all_lines_of(bare.as_bytes()));
         lines.filter(|(_, bare)| may_match(bare)).map(|(line, _)| line).collect()
     }
 }

@@ -24,7 +24,7 @@ use self::day::Cut;
 use self::survey::Survey;
 use self::traces::Traces;
 use self::turns::ErasedTurn;
-use super::{Progress, Recorder, pause};
+use super::{Progress, Recorder, pause, rewriting_threads};
 use crate::event::{Event, Kind};
 use crate::store;
 use crate::store::forgotten::{Forgotten, WasForgotten};
@@ -193,6 +193,7 @@ fn cut_days(
     let (alone, dependent): (Vec<_>, Vec<_>) = days.iter().partition(|(_, turns)| turns.is_empty());
     let first =
         dependent.into_iter().try_fold(Erasure::default(), |sum, day| anyhow::Ok(sum.and(erase(day)?)))?;
-    let rest = alone.into_par_iter().map(erase).try_reduce(Erasure::default, |a, b| Ok(a.and(b)))?;
+    let rest = rewriting_threads()?
+        .install(|| alone.into_par_iter().map(erase).try_reduce(Erasure::default, |a, b| Ok(a.and(b))))?;
     Ok(first.and(rest))
 }
