@@ -5,7 +5,7 @@ use crate::event::Kind;
 /// Memory decides this: a server holds one filter for each day of ten years.
 const MAX_BYTES: usize = 24 * 1024;
 const MIN_BYTES: usize = 64;
-const TEXT_BYTES_PER_BYTE: usize = 5;
+const TEXT_BYTES_PER_BYTE: usize = 10;
 /// A day of agents' replies has nearly every run of four letters, so only the longest rules out a long word.
 /// Each length comes with the number of bits that a run sets: short runs are few, and a short word has only one.
 const RUNS: [(usize, u64); 4] = [(6, 1), (4, 1), (3, 2), (2, 4)];
