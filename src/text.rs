@@ -61,7 +61,7 @@ pub fn same_name(a: &str, b: &str) -> bool {
 
 /// Whether `word` is one of a list's, in any case. Spaces part the list.
 pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+    list.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// Strangers' text as one line of at most `max_bytes`, with nothing that a terminal would obey or a reader miss.

@@ -51,7 +51,11 @@ pub fn program_name(word: &str) -> String {
 
 /// As [`program_name`], and `python3.12` and `gcc-14` are `python` and `gcc`.
 pub fn unversioned_name(word: &str) -> String {
-    program_name(word).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-').to_owned()
+    without_version(&program_name(word)).to_owned()
+}
+
+fn without_version(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
 }
 
 pub fn is_interpreter(word: &str) -> bool {
@@ -166,10 +170,12 @@ fn after_options<'a>(mut words: &'a [String], options_with_value: &str) -> &'a [
 }
 
 fn row_of<T: Copy>(program: &str, table: &[(&str, T)]) -> Option<T> {
-    table.iter().find(|(names, _)| is_among(program, names)).map(|&(_, value)| value)
+    let name = program_name(program);
+    let spellings = [&*name, without_version(&name)];
+    let is_its_row = |names: &str| names.split_ascii_whitespace().any(|listed| spellings.contains(&listed));
+    table.iter().find(|(names, _)| is_its_row(names)).map(|&(_, value)| value)
 }
 
 fn is_among(program: &str, names: &str) -> bool {
-    let spellings = [program_name(program), unversioned_name(program)];
-    names.split(' ').any(|name| spellings.iter().any(|spelling| spelling == name))
+    row_of(program, &[(names, ())]).is_some()
 }

@@ -158,7 +158,7 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
                 marks: marks(own_stints.iter().copied()),
                 ..Stretch::default()
             };
-            fill(&mut stretch, own_rows, &mut selections)?;
+            fill(&mut stretch, filter, own_rows, &mut selections)?;
             finish(&mut stretch);
             stretches.push(stretch);
         }
@@ -233,15 +233,15 @@ struct RowsByKind {
 }
 
 /// Adds what a stretch was for: its requests, notes and commits, and failing those its files, commands or windows.
-fn fill(stretch: &mut Stretch, rows: &[DayRow], selections: &mut [Selection]) -> Result<()> {
+fn fill(stretch: &mut Stretch, filter: &Filter, rows: &[DayRow], selections: &mut [Selection]) -> Result<()> {
     let mut highlights = Vec::new();
     let mut files = Vec::new();
     let mut titles = Vec::new();
     for (index, selection) in selections.iter_mut().enumerate() {
         let own = rows.iter().filter(|row| row.selection == index).map(|row| row.row);
         let sorted = sort(selection, own, &mut stretch.branches);
-        for row in &sorted.highlights {
-            highlights.push(selection.reader.event(row.number)?);
+        for &row in &sorted.highlights {
+            highlights.push(filter.read(&mut selection.reader, row)?);
         }
         if !sorted.changes.is_empty() {
             files.push(sum(selection, Field::Path, &sorted.changes)?);

@@ -74,9 +74,9 @@ impl Hits {
         Self { segment: reader.segment, reader: None, rows }
     }
 
-    fn take_newest(&mut self) -> Result<Option<Event>> {
+    fn take_newest(&mut self, filter: &Filter) -> Result<Option<Event>> {
         let Some(row) = self.rows.pop() else { return Ok(None) };
-        let event = self.reader.get_or_insert_with(|| self.segment.reader()).event(row.number)?;
+        let event = filter.read(self.reader.get_or_insert_with(|| self.segment.reader()), row)?;
         if self.rows.is_empty() {
             self.reader = None;
             self.rows = Vec::new();
@@ -139,7 +139,7 @@ impl<'a> Events<'a> {
             while let Some(&(_, index)) = self.newest.peek().filter(|next| next.0 == time) {
                 self.newest.pop();
                 let hits = &mut self.hits[index];
-                let Some(event) = hits.take_newest()? else { continue };
+                let Some(event) = hits.take_newest(&self.filter)? else { continue };
                 self.newest.extend(hits.rows.last().map(|next| (next.time, index)));
                 let is_past_cursor =
                     self.after.as_ref().is_none_or(|cursor| (time, &event.id) < (cursor.time, &cursor.id));

@@ -43,7 +43,7 @@ pub struct Failure {
     /// It never got to its checks. That is told only while it is the last thing that a turn without a reply tried.
     pub never_ran: bool,
     #[serde(skip)]
-    pub line: CommandLine,
+    pub is_git_operation: bool,
     #[serde(skip)]
     purpose: Purpose,
 }
@@ -65,6 +65,36 @@ impl Failure {
 /// The latest run of each failure, newest first, until `most_checks` of them are checks.
 /// `filter` should keep to one checkout.
 pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Vec<Failure>> {
+    let mut failures = unsettled(history, filter, |found| checks_in(found).count() == most_checks)?;
+    if !failures.is_empty() {
+        add_what_followed(history, filter, &mut failures)?;
+    }
+    Ok(failures)
+}
+
+/// The latest runs of only the checks that fail, newest first.
+pub fn failing_checks(history: &History, filter: &Filter, most: usize) -> Result<Vec<Event>> {
+    let failures = unsettled(history, filter, |found| checks_in(found).count() == most)?;
+    Ok(checks_in(&failures).cloned().collect())
+}
+
+/// Those of `sessions` that ran a check which still fails.
+pub fn failing_sessions(history: &History, filter: &Filter, sessions: &[String]) -> Result<Vec<String>> {
+    let has_one = |id: &str, found: &[Failure]| checks_in(found).any(|run| run.session() == Some(id));
+    let failures = unsettled(history, filter, |found| sessions.iter().rev().all(|id| has_one(id, found)))?;
+    Ok(sessions.iter().filter(|id| has_one(id, &failures)).cloned().collect())
+}
+
+fn checks_in(failures: &[Failure]) -> impl Iterator<Item = &Event> {
+    failures.iter().filter(|failure| failure.is_check()).map(|failure| &failure.run)
+}
+
+/// Reads back from the latest command, until the failures that it has found are enough.
+fn unsettled(
+    history: &History,
+    filter: &Filter,
+    are_enough: impl Fn(&[Failure]) -> bool,
+) -> Result<Vec<Failure>> {
     let mut failures: Vec<Failure> = Vec::new();
     let mut later = Vec::new();
     let mut seen = HashSet::new();
@@ -93,6 +123,7 @@ pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Ve
         if purpose == Purpose::Check {
             last_checked.get_or_insert(run.millis());
         }
+        let is_git_operation = line.is_git_operation();
         let attempt = Attempt::new(line, exit != 0, cause.as_deref(), passed.unwrap_or_default());
         let repeated = failures
             .iter_mut()
@@ -101,20 +132,25 @@ pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Ve
             _ if is_put_right => {}
             (Some(repeated), _) => repeated.cause = repeated.cause.take().or(cause),
             (None, Some(purpose)) => {
-                let (run, line) = (run.clone(), line_of(run));
-                failures.push(Failure { run, exit, cause, edited_since: false, never_ran, line, purpose });
+                let run = run.clone();
+                failures.push(Failure {
+                    run,
+                    exit,
+                    cause,
+                    edited_since: false,
+                    never_ran,
+                    is_git_operation,
+                    purpose,
+                });
+                if are_enough(&failures) {
+                    break;
+                }
             }
             (None, None) => {}
-        }
-        if failures.iter().filter(|failure| failure.is_check()).count() == most_checks {
-            break;
         }
         if !never_ran {
             later.push(attempt);
         }
-    }
-    if !failures.is_empty() {
-        add_what_followed(history, filter, &mut failures)?;
     }
     Ok(failures)
 }

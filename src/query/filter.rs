@@ -4,10 +4,12 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+
 use super::{Range, Words};
 use crate::event::{Event, Kind};
 use crate::project::Naming;
-use crate::store::{History, Labels};
+use crate::store::{History, Labels, Row, SegmentReader};
 
 /// The key, and the `project` argument, for what belongs to no project.
 pub const NO_PROJECT: &str = "(none)";
@@ -26,6 +28,7 @@ pub struct Filter<'a> {
     /// Heartbeats are never listed or searched, but they are work, and can be forgotten.
     pub with_heartbeats: bool,
     with_dropped_commits: bool,
+    with_steps: bool,
     tests: Vec<Test<'a>>,
 }
 
@@ -39,6 +42,7 @@ impl Default for Filter<'_> {
             words: Words::default(),
             with_heartbeats: false,
             with_dropped_commits: false,
+            with_steps: true,
             tests: Vec::new(),
         }
     }
@@ -84,6 +88,21 @@ impl<'a> Filter<'a> {
     #[must_use]
     pub fn with_everything(&self) -> Self {
         Self { with_heartbeats: true, ..self.with_dropped_commits() }
+    }
+
+    /// This filter, for a reader who wants only the requests and replies of turns. Steps take most of the reading.
+    #[must_use]
+    pub fn without_steps(&self) -> Self {
+        Self { with_steps: false, ..self.clone() }
+    }
+
+    /// A search word may be in a step, so a search reads them in any case.
+    pub(super) fn read(&self, reader: &mut SegmentReader, row: Row) -> Result<Event> {
+        if self.with_steps || !self.words.is_empty() {
+            reader.event(row.number)
+        } else {
+            reader.event_in_brief(row.number)
+        }
     }
 
     pub fn accepts(&self, labels: &Labels) -> bool {

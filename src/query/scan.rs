@@ -75,22 +75,23 @@ pub fn select_past_wall(history: &History, day: Date, filter: &Filter) -> Result
     }
     // Dropped commits go only after that, or another machine's older copy would stand in for one.
     for Selection { reader, rows } in &mut selections {
-        let is_refused =
-            Vec::from_iter(reader.segment.labels().map(|labels| filter.refuses_as_dropped(&labels)));
-        rows.retain(|row| !is_refused[row.labels as usize]);
+        if reader.segment.has_dropped_commits() {
+            rows.retain(|&row| !filter.refuses_as_dropped(&reader.segment.labels_of(row)));
+        }
     }
     Ok(selections)
 }
 
 fn select_in(segment: &Arc<Segment>, filter: &Filter) -> Result<Option<Selection>> {
     let (first, last) = segment.times().into_inner();
-    if !filter.range.overlaps(first, last)
-        || !segment.labels().any(|labels| filter.accepts_dropped_or_not(&labels))
-    {
+    if !filter.range.overlaps(first, last) {
+        return Ok(None);
+    }
+    let wanted = Vec::from_iter(segment.labels().map(|labels| filter.accepts_dropped_or_not(&labels)));
+    if !wanted.contains(&true) {
         return Ok(None);
     }
     let mut reader = segment.reader();
-    let wanted = segment.labels().map(|labels| filter.accepts_dropped_or_not(&labels)).collect::<Vec<_>>();
     let times = filter.range.start..=filter.range.end;
     let rows = if filter.words.is_empty() {
         reader.rows()?.select(times, &wanted)

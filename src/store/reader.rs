@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::cache::{Sections, Stale};
 use super::digest::{self, DigestSection, Efforts, Grams, SECTIONS};
 use super::segment::{Row, Segment};
+use crate::event::details::Turn;
 use crate::event::{Event, Kind, MAX_LINE_BYTES, Step, StepsLine};
 use crate::fs::{Stamp, read_at};
 
@@ -72,9 +73,11 @@ impl Rows {
     ) -> Vec<Row> {
         let mut rows = Vec::with_capacity(numbers.len());
         for number in numbers {
-            let row = self.get(number);
-            let is_current = self.segment.revised.binary_search(&number).is_err();
-            if is_current && times.contains(&row.time) && wanted[row.labels as usize] {
+            if wanted[self.labels[number as usize] as usize]
+                && let row = self.get(number)
+                && times.contains(&row.time)
+                && self.segment.revised.binary_search(&number).is_err()
+            {
                 rows.push(row);
             }
         }
@@ -143,26 +146,29 @@ impl SegmentReader {
 
     /// The event of the row with this number.
     pub fn event(&mut self, number: u32) -> Result<Event> {
-        self.event_with(number, |reader, offset| {
-            Ok(StepsLine::of(&reader.event_at(offset)?).unwrap_or_default().steps)
-        })
+        self.event_with(number, |_| true, Self::steps_at)
+    }
+
+    /// The same, but a turn that has ended comes without its steps. Its own line sums them up, except for work that
+    /// went on in the background after its end.
+    pub fn event_in_brief(&mut self, number: u32) -> Result<Event> {
+        self.event_with(number, |turn| turn.details::<Turn>().is_open(), Self::steps_at)
     }
 
     /// A turn with only the steps that may bind later ones, which is much faster to read.
     pub fn turn_with_terms(&mut self, number: u32) -> Result<Event> {
-        self.event_with(number, |reader, offset| {
-            Ok(StepsLine::terms_in(&reader.read_line(offset).map_err(|_| reader.segment.sections.spoil())?))
-        })
+        self.event_with(number, |_| true, Self::terms_at)
     }
 
     fn event_with(
         &mut self,
         number: u32,
+        needs_steps: fn(&Event) -> bool,
         steps_at: fn(&mut Self, u32) -> Result<Vec<Step>>,
     ) -> Result<Event> {
         let offset = self.column(DigestSection::Offsets)?[number as usize];
         let mut event = self.event_at(offset)?;
-        if event.kind() == Kind::AgentTurn {
+        if event.kind() == Kind::AgentTurn && needs_steps(&event) {
             let rows = self.column(DigestSection::StepRows)?;
             let lines = rows.partition_point(|&row| row < number)..rows.partition_point(|&row| row <= number);
             let mut steps = Vec::new();
@@ -222,6 +228,14 @@ impl SegmentReader {
             return Ok(bytes);
         }
         Ok(self.rebuilt.insert(self.segment.rebuild()?).read(section as usize, &mut None)?)
+    }
+
+    fn steps_at(&mut self, offset: u32) -> Result<Vec<Step>> {
+        Ok(StepsLine::of(&self.event_at(offset)?).unwrap_or_default().steps)
+    }
+
+    fn terms_at(&mut self, offset: u32) -> Result<Vec<Step>> {
+        Ok(StepsLine::terms_in(&self.read_line(offset).map_err(|_| self.segment.sections.spoil())?))
     }
 
     fn event_at(&mut self, offset: u32) -> Result<Event> {

@@ -89,6 +89,10 @@ impl Segment {
         self.head.rows
     }
 
+    pub fn has_dropped_commits(&self) -> bool {
+        self.head.label_sets.iter().any(|set| set.counting.is_dropped)
+    }
+
     pub fn damaged_lines(&self) -> usize {
         self.head.damaged_lines
     }

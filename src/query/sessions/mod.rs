@@ -110,7 +110,9 @@ fn standings(
         if !is_wanted(state) {
             return Ok(None);
         }
-        let Some(session) = roster.back_to_task(glimpse.id())? else { return Ok(None) };
+        let longer =
+            if glimpse.latest().is_whole_task() { None } else { roster.back_to_task(glimpse.id())? };
+        let session = longer.unwrap_or_else(|| (*glimpse).clone());
         let task = judge.task(&session, |earlier| roster.back_to_task(earlier.id()))?;
         Ok(Some(Standing { session, state, life, task }))
     })?;

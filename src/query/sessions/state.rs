@@ -1,6 +1,7 @@
 //! A session's state: from its client's process, from what it left behind, and from what happened after it.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -9,12 +10,12 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::LATELY_MS;
-use crate::event::details::{AgentRun, Ending};
+use crate::event::details::Ending;
 use crate::event::{Event, Kind, Manual};
 use crate::paths;
 use crate::query::turns::{Life, Session, handed_to, has_substance, is_marked_done};
 use crate::query::{Events, Filter, Range, failures};
-use crate::store::{DAY_MS, History};
+use crate::store::History;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,16 +38,16 @@ impl SessionState {
 }
 
 /// A worktree, or for work outside any checkout its project.
-type Place = (String, String);
+type Place<'a> = (&'a str, &'a str);
 
-fn place_of(event: &Event) -> Place {
-    match event.worktree.clone() {
-        Some(worktree) => (worktree, String::new()),
-        None => (String::new(), event.project.clone().unwrap_or_default()),
+fn place_of(event: &Event) -> Place<'_> {
+    match &event.worktree {
+        Some(worktree) => (worktree, ""),
+        None => ("", event.project.as_deref().unwrap_or_default()),
     }
 }
 
-fn events_at((worktree, project): &Place) -> Filter<'_> {
+fn events_at((worktree, project): Place<'_>) -> Filter<'_> {
     Filter::default().only(move |labels| {
         labels.worktree == worktree && (!worktree.is_empty() || labels.project == project)
     })
@@ -75,20 +76,54 @@ fn stopped_short(session: &Session) -> bool {
         || session.todos().is_some_and(|todos| !todos.is_empty())
 }
 
+/// A checkpoint from this time on covers a session. An agent that saves one still replies after it, so one from
+/// within an answered turn counts too.
+fn covered_from(session: &Session) -> i64 {
+    let last = session.latest();
+    if last.ending() == Some(Ending::Answered) { last.event.millis() } else { last.end() }
+}
+
+/// What was looked up, by a place's two parts and what was asked there.
+type Findings<Asked, Found> = Mutex<HashMap<(String, String, Asked), Found>>;
+
+fn remembered<Asked: Hash + Eq, Found: Clone>(
+    findings: &Findings<Asked, Found>,
+    place: Place,
+    asked: Asked,
+    find: impl FnOnce() -> Result<Found>,
+) -> Result<Found> {
+    let key = (place.0.to_owned(), place.1.to_owned(), asked);
+    let known = || findings.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(found) = known().get(&key) {
+        return Ok(found.clone());
+    }
+    // The lock is not held while reading, since a thread that waits for other cores takes on other sessions.
+    let found = find()?;
+    known().insert(key, found.clone());
+    Ok(found)
+}
+
 pub(super) struct Judge<'a> {
     history: &'a History,
     /// The sessions to be judged and all later ones, the latest first. Each may lack turns in its middle.
     seen: &'a [Session],
     /// By a session's place in `seen`: the one that it carries on.
     predecessors: Vec<Option<&'a Session>>,
-    /// For each place that was asked about, the sessions whose checks still fail there.
-    failing: Mutex<HashMap<Place, Vec<String>>>,
+    /// The time of the last checkpoint since a time.
+    checkpoints: Findings<i64, Option<i64>>,
+    /// Which of some sessions have checks that still fail.
+    failing: Findings<Vec<String>, Vec<String>>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(history: &'a History, seen: &'a [Session]) -> Result<Self> {
-        let mut judge =
-            Self { history, seen, predecessors: vec![None; seen.len()], failing: Mutex::default() };
+        let mut judge = Self {
+            history,
+            seen,
+            predecessors: vec![None; seen.len()],
+            checkpoints: Mutex::default(),
+            failing: Mutex::default(),
+        };
         // Whom a session carries on depends on whom the earlier ones did.
         let mut by_start = Vec::from_iter(0..seen.len());
         by_start.sort_by_key(|&place| seen[place].start());
@@ -115,47 +150,33 @@ impl<'a> Judge<'a> {
 
     /// Failing checks are looked for last, since that takes reading commands.
     fn left_work(&self, session: &Session) -> Result<bool> {
-        Ok(!session.latest().is_rewound()
-            && !self.was_carried_on(session)
-            && !self.is_covered(session, Range::ALL)?
-            && (stopped_short(session) || self.left_failing_check(session)?))
-    }
-
-    fn left_failing_check(&self, session: &Session) -> Result<bool> {
-        let place = place_of(&session.latest().event);
-        let failing = || self.failing.lock().unwrap_or_else(PoisonError::into_inner);
-        // The lock is not held while reading, since a thread that waits for other cores takes on other sessions.
-        if !failing().contains_key(&place) {
-            let since = self.start_of_uncovered(&place, session.start())? - DAY_MS;
-            let commands = events_at(&place).within(Range::since(since));
-            let open = failures::open(self.history, &commands, usize::MAX)?;
-            let checks = open.iter().filter(|failure| failure.is_check());
-            let sessions = checks.filter_map(|failure| failure.run.details::<AgentRun>().session).collect();
-            failing().insert(place.clone(), sessions);
+        if session.latest().is_rewound() || self.was_carried_on(session) {
+            return Ok(false);
         }
-        Ok(failing()[&place].iter().any(|id| id == session.id()))
+        // The sessions of a place share what is looked up there, so it is looked up for them all.
+        let place = place_of(&session.latest().event);
+        let there = self.seen.iter().filter(|other| place_of(&other.latest().event) == place);
+        let mut there = Vec::from_iter(there);
+        if there.iter().all(|other| other.id() != session.id()) {
+            there.push(session);
+        }
+        let since = there.iter().copied().map(covered_from).min().unwrap_or_default();
+        let written =
+            remembered(&self.checkpoints, place, since, || self.last_checkpoint(place, Range::since(since)))?;
+        let is_uncovered = |session: &Session| written < Some(covered_from(session));
+        if !is_uncovered(session) || stopped_short(session) {
+            return Ok(is_uncovered(session));
+        }
+        there.retain(|other| is_uncovered(other) && !stopped_short(other));
+        let ids = Vec::from_iter(there.iter().map(|other| other.id().to_owned()));
+        let failing = remembered(&self.failing, place, ids.clone(), || {
+            let since = there.iter().map(|other| other.start()).fold(session.start(), i64::min);
+            failures::failing_sessions(self.history, &events_at(place).within(Range::since(since)), &ids)
+        })?;
+        Ok(failing.iter().any(|id| id == session.id()))
     }
 
-    /// When the first session began of those that ended in a place after its last checkpoint, or `latest` if that is
-    /// earlier. Only their checks matter.
-    fn start_of_uncovered(&self, place: &Place, latest: i64) -> Result<i64> {
-        let there = || self.seen.iter().filter(|session| place_of(&session.latest().event) == *place);
-        let first_end = there().map(Session::end).fold(latest, i64::min);
-        let written = self.last_checkpoint(place, Range::since(first_end))?;
-        Ok(there()
-            .filter(|session| Some(session.end()) >= written)
-            .map(Session::start)
-            .fold(latest, i64::min))
-    }
-
-    /// An agent that saves a checkpoint still replies after it, so one from within an answered turn counts too.
-    fn is_covered(&self, session: &Session, range: Range) -> Result<bool> {
-        let last = session.latest();
-        let since = if last.ending() == Some(Ending::Answered) { last.event.millis() } else { last.end() };
-        Ok(self.last_checkpoint(&place_of(&last.event), range.within(Range::since(since)))?.is_some())
-    }
-
-    fn last_checkpoint(&self, place: &Place, range: Range) -> Result<Option<i64>> {
+    fn last_checkpoint(&self, place: Place, range: Range) -> Result<Option<i64>> {
         let checkpoints = events_at(place).of_kind(Kind::Manual(Manual::Checkpoint)).within(range);
         Ok(Events::new(self.history, checkpoints).first()?.map(|checkpoint| checkpoint.millis()))
     }
@@ -209,7 +230,12 @@ impl<'a> Judge<'a> {
             if stopped_short(other)
                 && !was_taken(other)
                 && is_free(other)
-                && !self.is_covered(other, Range::until(time))?
+                && self
+                    .last_checkpoint(
+                        place_of(&other.latest().event),
+                        Range { start: covered_from(other), end: time },
+                    )?
+                    .is_none()
                 && !is_marked_done(self.history, &other.exchanges[0])?
             {
                 return Ok(Some(other));

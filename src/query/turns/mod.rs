@@ -95,6 +95,7 @@ impl Exchange {
 }
 
 /// One agent's conversation.
+#[derive(Clone)]
 pub struct Session {
     /// The latest first, and never empty.
     pub exchanges: Vec<Exchange>,

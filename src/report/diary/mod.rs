@@ -55,7 +55,8 @@ impl Report for Diary {
         let mut told = Vec::new();
         let mut more_until = None;
         let finish = if query.is_whole { |_: &mut Stretch| {} } else { abridge };
-        for day in days(records.history(), filter, &records.clock, finish) {
+        let told_of = if query.is_whole { filter } else { &filter.without_steps() };
+        for day in days(records.history(), told_of, &records.clock, finish) {
             let mut day = day?;
             let shown = day.stretches.len().min(stretches_left);
             more_until = day.stretches.drain(shown..).next().map(|stretch| stretch.end);

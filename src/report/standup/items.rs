@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual, Subject};
@@ -66,8 +67,34 @@ struct Gathering<'a> {
     projects: BTreeMap<String, ProjectNews>,
 }
 
+/// What is open in one worktree.
+struct OpenWork {
+    checkpoint: Option<Event>,
+    /// Unless a checkpoint, a commit or a note has come since.
+    stopped: Option<Stopped>,
+    failing: Vec<Event>,
+}
+
+impl OpenWork {
+    fn gather(records: &Records, here: &Filter) -> Result<Self> {
+        let checkpoint = records.events(here.of_kind(Kind::Manual(Manual::Checkpoint))).first()?;
+        let mut stopped = sessions::stopped(records.history(), here, |_| true)?;
+        if let Some(Stopped { end, .. }) = stopped {
+            let results = here.within(Range::since(end)).only(|labels| is_result(labels.kind));
+            if records.events(results).first()?.is_some() {
+                stopped = None;
+            }
+        }
+        Ok(Self {
+            checkpoint,
+            stopped,
+            failing: failures::failing_checks(records.history(), here, MOST_FAILURES)?,
+        })
+    }
+}
+
 pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<ProjectNews>> {
-    let highlights = records.events(filter.only(is_highlight)).up_to(MOST_EVENTS)?;
+    let highlights = records.events(filter.only(is_highlight).without_steps()).up_to(MOST_EVENTS)?;
     let tickets = Tickets::new(records.history(), &records.config().settings)?;
     let mut gathering = Gathering { filter, tickets, projects: BTreeMap::new() };
     gathering.add_time(time::stints(records.history(), filter)?);
@@ -143,17 +170,16 @@ impl Gathering<'_> {
         let work = self.filter.only(is_work);
         let worked = checkouts::all(records.history(), &work)?;
         let places: BTreeSet<_> = worked.iter().map(|(place, _)| (&place.project, &place.worktree)).collect();
-        for (project, worktree) in places {
+        let open_at = |(project, worktree): (&String, &String)| {
             let is_here = |labels: &Labels| labels.project == project && labels.worktree == worktree;
-            if records.events(work.only(is_here)).first()?.is_some() {
-                self.add_open_in_worktree(records, &lately.only(is_here))?;
-            }
-        }
-        Ok(())
+            let was_worked_in = records.events(work.only(is_here)).first()?.is_some();
+            was_worked_in.then(|| OpenWork::gather(records, &lately.only(is_here))).transpose()
+        };
+        let open: Vec<_> = places.into_par_iter().map(open_at).collect::<Result<_>>()?;
+        open.into_iter().flatten().try_for_each(|open| self.add_open(open))
     }
 
-    fn add_open_in_worktree(&mut self, records: &Records, here: &Filter) -> Result<()> {
-        let checkpoint = records.events(here.of_kind(Kind::Manual(Manual::Checkpoint))).first()?;
+    fn add_open(&mut self, OpenWork { checkpoint, stopped, failing }: OpenWork) -> Result<()> {
         if let Some(event) = &checkpoint
             && let Some(step) = event.details::<Checkpoint>().next_step
         {
@@ -162,18 +188,11 @@ impl Gathering<'_> {
             }
             self.add(event, News::Next, &step)?;
         }
-        if let Some(stopped) = sessions::stopped(records.history(), here, |_| true)?
-            && checkpoint.is_none_or(|event| event.millis() < stopped.end)
-        {
-            let results = here.within(Range::since(stopped.end)).only(|labels| is_result(labels.kind));
-            if records.events(results).first()?.is_none() {
-                self.add_unfinished(&stopped)?;
-            }
+        if let Some(stopped) = &stopped {
+            self.add_unfinished(stopped)?;
         }
-        for failure in failures::open(records.history(), here, MOST_FAILURES)? {
-            if failure.is_check() && failure.run.project.is_some() {
-                self.add(&failure.run, News::Failing, failure.run.text.as_deref().unwrap_or_default())?;
-            }
+        for run in failing.iter().filter(|run| run.project.is_some()) {
+            self.add(run, News::Failing, run.text.as_deref().unwrap_or_default())?;
         }
         Ok(())
     }

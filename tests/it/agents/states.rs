@@ -300,6 +300,27 @@ fn a_session_is_unfinished_until_something_settles_it() {
 }
 
 #[test]
+fn each_session_of_a_checkout_answers_for_its_own_checks_however_early_they_ran() {
+    let (home, _) = home();
+    let check = |minutes, session: &str, command, exit: i64| {
+        let run = json!({"agent": "codex", "session": session, "exit": exit});
+        stored(&home, minutes, "agent", "agent_command", command, run);
+    };
+    let answered = || json!({"outcome": "Done."});
+    turn(&home, 6000, "long", TASK, answered());
+    check(5999, "long", "cargo test", 101);
+    stored(&home, 200, "cli", "checkpoint", "Raw strings lexed", json!({}));
+    turn(&home, 100, "long", "go on", answered());
+    turn(&home, 80, "mended", "Document the grammar", answered());
+    check(79, "mended", "npm test", 1);
+    turn(&home, 60, "last", "Speed up the parser", answered());
+    check(59, "last", "npm test", 0);
+    check(58, "last", "pytest", 1);
+    assert_eq!(states(&home), ["last unfinished", "mended done", "long unfinished"]);
+    assert_eq!(home.json(&["sessions"])["sessions"][2]["task"], TASK);
+}
+
+#[test]
 fn the_task_is_a_persons_request_that_still_stands() {
     let (home, _) = home();
     turn(&home, 3000, "lead", TASK, json!({"outcome": "Begun."}));

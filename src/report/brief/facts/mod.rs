@@ -287,7 +287,7 @@ impl Brief {
             (None, None) => i64::MIN,
         };
         self.failures.retain(|failure| match is_open {
-            Some(is_open) if failure.line.is_git_operation() => is_open,
+            Some(is_open) if failure.is_git_operation => is_open,
             _ => {
                 failure.is_check()
                     || failure.run.kind() == Kind::Command
