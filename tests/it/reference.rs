@@ -30,6 +30,7 @@ fn tools(page: &mut String) -> std::fmt::Result {
                 (_, "customer") => "Only this customer's projects",
                 (_, "until") => "Like since; a date means its start",
                 (_, "cursor") => "From the previous reply",
+                (_, "round_up") => "Round each row up, as in 15m",
                 _ => panic!("the reference has no words for the argument {name}"),
             };
             let bold = if is_required { "**" } else { "" };
