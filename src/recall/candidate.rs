@@ -1,23 +1,27 @@
-//! A well-scored event, read whole, and what only its text can tell: nearness of words, and likeness to another.
+//! A well-scored event, and what only the text of its best passage can tell: nearness of words, and likeness to another.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::HashSet;
 
 use super::document::{self, Texts};
 use super::evidence::{Evidence, Overlap};
+use super::scores::Scored;
 use super::terms::{Lexicon, Term};
 use crate::event::Event;
 
 /// Two words of the question count as near up to this many words apart, stop words aside.
 const NEAR_WORDS: usize = 6;
 /// What two adjacent words add, as a share of the weight of the more common one.
-const NEARNESS_WEIGHT: f32 = 0.4;
+const NEARNESS_WEIGHT: f32 = 0.6;
 /// Turns of one conversation are near copies when they share this much of their terms.
 const NEAR_COPY_SHARE: f32 = 0.7;
 
 pub struct Candidate {
     pub event: Event,
+    /// Its opening, and what matched best of the rest.
+    pub matched: [String; 2],
     pub score: f32,
     pub overlap: Overlap,
     /// How many others it stands for.
@@ -27,12 +31,24 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// `lift` is the factor that its kind and date have earned, which `score` includes.
-    pub fn new(event: Event, score: f32, lift: f32, evidence: &Evidence) -> Self {
+    pub fn new(event: Event, commands: &[&Event], scored: &Scored, evidence: &Evidence) -> Self {
+        let texts = Texts::of(&event, commands);
+        let passages = Vec::from_iter(texts.fields().into_iter().flat_map(document::passages));
+        let opening = document::passages(&texts.opening).count();
+        let best = scored.passage..scored.passage + 2;
+        // Where the opening or the rest has no part of the match, its start tells what the match is about.
+        let part = |field: Range<usize>| {
+            let matched = best.start.max(field.start)..best.end.min(field.end);
+            let shown =
+                if matched.is_empty() { field.start..field.end.min(field.start + 1) } else { matched };
+            passages[shown].join(" ")
+        };
+        let matched = [part(0..opening), part(opening..passages.len())];
+
         let mut lexicon = Lexicon::default();
         let mut terms = HashSet::default();
         let mut nearest_pairs = BTreeMap::new();
-        for text in Texts::of(&event).fields() {
+        for text in &matched {
             let tokens = lexicon.terms_of(text);
             terms.extend(tokens.iter().map(|(_, term)| *term));
             let words = tokens.iter().filter(|(token, _)| !token.form.is_compound());
@@ -40,11 +56,12 @@ impl Candidate {
         }
         let tags = lexicon.terms_of(&document::tags(&event)).into_iter().map(|(_, term)| term).collect();
         Self {
-            score: score + lift * NEARNESS_WEIGHT * nearest_pairs.values().sum::<f32>(),
+            score: scored.score + scored.lift * NEARNESS_WEIGHT * nearest_pairs.values().sum::<f32>(),
             overlap: evidence.overlap(&terms, &tags),
             copies: 0,
             session: document::session(&event),
             terms,
+            matched,
             event,
         }
     }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::civil::Date;
 
-use super::document::FIELD_COUNT;
-use super::index::{Document, IndexPart, unpack_posting};
+use super::document::{FIELD_COUNT, FIELD_WEIGHTS};
+use super::index::{Document, IndexPart, Posting};
 use super::terms::Term;
 use crate::event::Kind;
 use crate::query::Filter;
 
-/// BM25's `b`: how much a text's length counts against it. A long reply is seldom padding, so this is low.
-const LENGTH_PENALTY: f32 = 0.45;
+/// BM25's `b`: how much a text's length counts against it.
+const LENGTH_PENALTY: f32 = 0.6;
 /// People ask in everyday words, which are rare in a technical history by accident. So rarity is damped.
-const RARITY_POWER: f32 = 0.7;
+const RARITY_POWER: f32 = 0.55;
 /// A turn's neighbour is looked for among this many documents. One that is further off was another sitting.
 const NEIGHBOUR_REACH: usize = 200;
 
@@ -31,8 +31,34 @@ pub struct Corpus {
     word_penalties: [f32; FIELD_COUNT],
 }
 
-/// The documents that have a term, by ascending number, each with how often, allowing for its length.
-pub type Occurrences = Vec<(u32, f32)>;
+/// Where a term occurs, by ascending numbers.
+#[derive(Clone, Default)]
+pub struct Occurrences {
+    /// Each document with how often it has the term, allowing for its length.
+    pub documents: Vec<(u32, f32)>,
+    pub passages: Vec<Posting>,
+}
+
+impl Occurrences {
+    /// How many documents have the term.
+    pub fn len(&self) -> usize {
+        self.documents.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.documents.is_empty()
+    }
+
+    pub fn frequency_in(&self, number: usize) -> f32 {
+        let place = self.documents.binary_search_by_key(&(number as u32), |&(number, _)| number);
+        place.map_or(0.0, |place| self.documents[place].1)
+    }
+
+    pub fn passages_of(&self, number: usize) -> impl Iterator<Item = &Posting> {
+        let first = self.passages.partition_point(|posting| (posting.document as usize) < number);
+        self.passages[first..].iter().take_while(move |posting| posting.document as usize == number)
+    }
+}
 
 impl Corpus {
     /// `lift` is given each document's kind and time.
@@ -40,8 +66,7 @@ impl Corpus {
         let mut starts = Vec::new();
         let mut lifts = Vec::with_capacity(parts.iter().map(|part| part.head.documents.len()).sum());
         let mut size = 0;
-        let mut opening = Mean::default();
-        let mut follow_up = Mean::default();
+        let mut means = [Mean::default(); FIELD_COUNT];
         for part in &parts {
             starts.push(lifts.len());
             let labels = part.head.labels.iter().map(|saved| saved.labels());
@@ -51,14 +76,13 @@ impl Corpus {
                     Some(kind) if filter.range.contains(document.time) => {
                         lifts.push(lift(kind, document.time));
                         size += 1;
-                        opening.add(document.lengths[0]);
-                        follow_up.add(document.lengths[1]);
+                        means.iter_mut().zip(document.lengths).for_each(|(mean, length)| mean.add(length));
                     }
                     _ => lifts.push(0.0),
                 }
             }
         }
-        let word_penalties = [opening, follow_up].map(|mean| LENGTH_PENALTY / mean.value());
+        let word_penalties = means.map(|mean| LENGTH_PENALTY / mean.value());
         Self { parts, starts, lifts, size, word_penalties }
     }
 
@@ -85,29 +109,29 @@ impl Corpus {
     }
 
     pub fn occurrences(&self, terms: &[Term]) -> Result<Vec<Occurrences>> {
-        let mut occurrences = vec![Vec::new(); terms.len()];
+        let mut occurrences = vec![Occurrences::default(); terms.len()];
         for (part, &start) in self.parts.iter().zip(&self.starts) {
-            part.postings(terms, |place, postings| {
-                occurrences[place].reserve(postings.len());
-                for posting in postings {
-                    let (document, counts) = unpack_posting(posting);
-                    if self.lifts[start + document] > 0.0 {
-                        let frequency = self.frequency(counts, part.head.documents[document].lengths);
-                        occurrences[place].push(((start + document) as u32, frequency));
+            part.postings(terms, |place, posting| {
+                let number = start as u32 + posting.document;
+                if self.lifts[number as usize] > 0.0 {
+                    let Occurrences { documents, passages } = &mut occurrences[place];
+                    let frequency = self.frequency(posting, &part.head.documents[posting.document as usize]);
+                    match documents.last_mut() {
+                        Some((last, sum)) if *last == number => *sum += frequency,
+                        _ => documents.push((number, frequency)),
                     }
+                    passages.push(Posting { document: number, ..posting });
                 }
             })?;
         }
         Ok(occurrences)
     }
 
-    /// An occurrence counts less in a long field.
-    fn frequency(&self, counts: [u8; FIELD_COUNT], lengths: [u16; FIELD_COUNT]) -> f32 {
-        let in_field = |field: usize| {
-            f32::from(counts[field])
-                / (1.0 - LENGTH_PENALTY + self.word_penalties[field] * f32::from(lengths[field]))
-        };
-        in_field(0) + in_field(1)
+    /// An occurrence counts less in a long field. A tag counts as one.
+    fn frequency(&self, posting: Posting, document: &Document) -> f32 {
+        let field = document.field_of(usize::from(posting.passage));
+        FIELD_WEIGHTS[field] * f32::from(posting.count.max(1))
+            / (1.0 - LENGTH_PENALTY + self.word_penalties[field] * f32::from(document.lengths[field]))
     }
 
     /// BM25's inverse document frequency: how much it says that a text has a term which `documents` have.

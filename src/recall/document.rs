@@ -1,20 +1,31 @@
-//! Which events can be recalled, and by which of their texts.
+//! Which events can be recalled, by which of their texts, and how those are cut into passages.
 
-use std::collections::BTreeSet;
-
+use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::event::details::{AgentRun, GitCommit, Turn};
-use crate::event::{Act, Event, Kind, Manual, Step};
+use crate::event::{Act, Event, Kind, Manual};
 
-/// An event's texts are weighed apart, so that a long reply does not drown a short request.
-pub const FIELD_COUNT: usize = 2;
+/// An event's texts are weighed apart, so that a long report does not drown a short reply, nor that the request.
+pub const FIELD_COUNT: usize = 5;
+/// How much each field says of what the event as a whole is about. People remember best what they asked.
+pub const FIELD_WEIGHTS: [f32; FIELD_COUNT] = [1.5, 1.0, 0.5, 0.25, 0.5];
+/// How much a passage of each field counts. Asides mostly retell what other turns said first.
+pub const PASSAGE_WEIGHTS: [f32; FIELD_COUNT] = [1.0, 1.0, 1.0, 0.75, 1.0];
+/// A match is looked for in two passages at a time, so that no cut can part its words.
+const PASSAGE_BYTES: usize = 400;
 
 pub struct Texts {
     /// The request, note, commit subject or command.
     pub opening: String,
-    /// What came of it: the reply, the next step and other details of a note, or the cause of a failure.
+    /// What came of it: a turn's reply, the details of a note, a commit's body, or the cause of a failure.
     pub follow_up: String,
+    /// What else was said in a turn, such as plans and words between tools, and the files that it edited.
+    pub steps: String,
+    /// What agents wrote for each other: subagents' jobs and reports, and summaries at a compaction.
+    pub asides: String,
+    /// A turn's commands, with the causes of their failures.
+    pub commands: String,
 }
 
 /// Whether some events of this kind can be recalled. The rest is for `search`.
@@ -22,23 +33,36 @@ pub fn may_be_recalled(kind: Kind) -> bool {
     kind.is_highlight() || kind.is_command()
 }
 
-/// Of the commands, only those that failed are worth recalling.
+/// Of the commands that are no part of a turn, only those that failed are worth recalling.
 pub fn is_recalled(event: &Event) -> bool {
     event.kind().is_highlight() || event.has_failed()
 }
 
+/// The id of the turn that a command ran in, with its project. In another project it is no part of that turn, since
+/// whoever may see the one may not be allowed the other.
+pub fn turn_of(command: &Event) -> Option<(&str, &Option<String>)> {
+    let turn = command.metadata.get("turn")?.as_str()?;
+    (command.kind() == Kind::AgentCommand).then_some((turn, &command.project))
+}
+
 impl Texts {
-    pub fn of(event: &Event) -> Self {
-        let mut follow_up = Vec::new();
+    pub fn of(event: &Event, commands: &[&Event]) -> Self {
+        let (mut follow_up, mut steps, mut asides) = (Vec::new(), Vec::new(), Vec::new());
         match event.kind() {
             Kind::AgentTurn => {
                 let Turn { outcome, last_words, .. } = event.details();
-                let reply = outcome.or(last_words);
-                let said = event.conversation().into_iter().filter_map(|step| step.act.message());
-                let others: Vec<_> =
-                    said.filter(|&text| Some(text) != reply.as_deref()).map(String::from).collect();
-                follow_up.extend(reply.into_iter().chain(others));
-                follow_up.extend(todo_texts(event).into_iter().map(String::from));
+                follow_up.extend(outcome.or(last_words));
+                for step in event.conversation() {
+                    let is_aside =
+                        matches!(step.act, Act::Summary { .. } | Act::Delegated { .. } | Act::Report { .. });
+                    let texts = if is_aside { &mut asides } else { &mut steps };
+                    texts.extend(
+                        step.words()
+                            .into_iter()
+                            .filter(|&text| !follow_up.iter().any(|reply| reply == text))
+                            .map(String::from),
+                    );
+                }
             }
             Kind::GitCommit => follow_up.push(event.details::<GitCommit>().explanation()),
             Kind::AgentCommand => follow_up.extend(event.details::<AgentRun>().cause),
@@ -48,18 +72,41 @@ impl Texts {
             }
             _ => {}
         }
-        Self { opening: event.text.clone().unwrap_or_default(), follow_up: follow_up.join("\n") }
+        let commands = commands.iter().map(|command| Self::of(command, &[]).fields().join(" "));
+        Self {
+            opening: event.text.clone().unwrap_or_default(),
+            follow_up: each_once(&follow_up),
+            steps: each_once(&steps),
+            asides: each_once(&asides),
+            commands: each_once(&Vec::from_iter(commands)),
+        }
     }
 
     pub fn fields(&self) -> [&str; FIELD_COUNT] {
-        [&self.opening, &self.follow_up]
+        [&self.opening, &self.follow_up, &self.steps, &self.asides, &self.commands]
     }
 }
 
-/// Each to-do once, though every version of the list repeats it.
-fn todo_texts(turn: &Event) -> BTreeSet<&str> {
-    let lists = turn.steps.iter().filter(|step| matches!(step.act, Act::Todos { .. } | Act::Todo { .. }));
-    lists.flat_map(Step::words).collect()
+/// A turn repeats its to-dos, its files and its commands, and is no more about them for that.
+fn each_once(texts: &[String]) -> String {
+    let mut seen = HashSet::default();
+    Vec::from_iter(texts.iter().map(|text| text.trim()).filter(|&text| seen.insert(text))).join("\n")
+}
+
+/// Cuts a text at the ends of lines, or else of sentences or words.
+pub fn passages(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let most = &text[..text.floor_char_boundary(PASSAGE_BYTES)];
+        let after_last = |mark: &str| Some(most.rfind(mark)? + mark.len()).filter(|&at| at > most.len() / 2);
+        let end = if most.len() == text.len() {
+            None
+        } else {
+            ["\n", ". ", "。", " ", "/"].into_iter().find_map(after_last)
+        };
+        let passage;
+        (passage, text) = text.split_at(end.unwrap_or(most.len()));
+        (!passage.is_empty()).then_some(passage)
+    })
 }
 
 /// A note's metadata is whatever its writer chose.

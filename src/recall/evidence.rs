@@ -28,6 +28,8 @@ const GOOD_SHARE: f32 = 0.4;
 /// With less than these it is no match at all.
 const LEAST_SHARE: f32 = 0.25;
 const LEAST_SHARE_IN_ONE_WORD: f32 = 0.33;
+/// Words that say this share of a question are its subject.
+const SHARE_OF_SUBJECT: f32 = 0.3;
 
 #[derive(Default)]
 pub struct Evidence {
@@ -37,6 +39,8 @@ pub struct Evidence {
     word_weights: Vec<f32>,
     /// The words that no document has, in any form or by a synonym.
     pub unknown_words: Vec<String>,
+    /// How much those of them say for which no other spelling was found either.
+    missing_weight: f32,
 }
 
 /// How much of a question a text has.
@@ -60,12 +64,13 @@ impl Evidence {
         let asked: Vec<_> = question.clues.iter().cloned().zip(corpus.occurrences(&terms)?).collect();
         let weighed = |(clue, occurrences): (Clue, Occurrences)| {
             let weight = clue.weight * corpus.weight(occurrences.len());
-            (clue, Weighed { occurrences, weight })
+            let meaning = clue.term;
+            (clue, Weighed { occurrences, weight, meaning })
         };
 
         let mut evidence = Self::default();
         let mut stand_ins = Vec::new();
-        let nowhere = Occurrences::new();
+        let nowhere = Occurrences::default();
         for (place, word) in question.words.iter().enumerate() {
             let own = asked.iter().find(|(clue, _)| clue.term == word.term).map_or(&nowhere, |(_, own)| own);
             evidence.word_weights.push(weight_of_word(corpus, own.len()));
@@ -76,7 +81,11 @@ impl Evidence {
             stand_ins.extend(synonyms);
             if !is_known && evidence.unknown_words.len() < MOST_GUESSED_WORDS {
                 evidence.unknown_words.push(word.plain.clone());
-                stand_ins.extend(spelling::guesses(corpus, &word.plain, place)?.into_iter().map(weighed));
+                let guesses = spelling::guesses(corpus, &word.plain, place)?;
+                if guesses.is_empty() {
+                    evidence.missing_weight += evidence.word_weights[place];
+                }
+                stand_ins.extend(guesses.into_iter().map(weighed));
             }
         }
 
@@ -88,7 +97,13 @@ impl Evidence {
                 terms.push(term);
             }
         }
+        terms.sort_by_key(|term| term.meaning);
         Ok((evidence, terms))
+    }
+
+    /// Whether so much of the question occurs nowhere that no event is likely to answer it.
+    pub fn lacks_subject(&self) -> bool {
+        self.missing_weight >= SHARE_OF_SUBJECT * self.word_weights.iter().sum::<f32>()
     }
 
     /// `None` for a term that is no clue.
@@ -150,15 +165,20 @@ fn synonym_clues(
     found.sort_by_key(|(_, occurrences)| occurrences.len());
 
     let mut is_counted = vec![false; corpus.lifts.len()];
-    for &(number, _) in own {
+    for &(number, _) in &own.documents {
         is_counted[number as usize] = true;
     }
     let mut clues = Vec::new();
     for (term, mut occurrences) in found {
         // A rare synonym of a common word says no more than that word does.
         let weight = SYNONYM_WEIGHT * corpus.weight(occurrences.len().max(own.len()));
-        occurrences.retain(|&(number, _)| !std::mem::replace(&mut is_counted[number as usize], true));
-        clues.push((Clue::in_place_of(place, term, SYNONYM_WEIGHT), Weighed { occurrences, weight }));
+        occurrences
+            .documents
+            .retain(|&(number, _)| !std::mem::replace(&mut is_counted[number as usize], true));
+        clues.push((
+            Clue::in_place_of(place, term, SYNONYM_WEIGHT),
+            Weighed { occurrences, weight, meaning: question.words[place].term },
+        ));
     }
     Ok(clues)
 }

@@ -1,7 +1,7 @@
 //! Recall: the turns, notes, commits and failures that best answer a question in the asker's own words.
 //!
-//! There is no model. The index gives every document a BM25 score for the question's terms. The best are then
-//! read from the day files, scored again for the nearness of those terms, and rid of near copies.
+//! There is no model. The index knows which passages of each document have a term, and gives the scores. The best documents
+//! are then read from the day files, scored again for the nearness of the terms in their best passages, and rid of near copies.
 
 mod candidate;
 mod corpus;
@@ -15,17 +15,19 @@ mod spelling;
 mod terms;
 
 use anyhow::Result;
+use jiff::civil::Date;
 
 use self::candidate::Candidate;
 use self::corpus::Corpus;
+use self::document::FIELD_COUNT;
 pub use self::evidence::Evidence;
 use self::index::Document;
 pub use self::index::Index;
 pub use self::question::Question;
 use self::scores::Scored;
-use crate::event::Event;
+use crate::event::{Event, Kind};
 use crate::query::scan::{map_all, select};
-use crate::query::{Filter, Range};
+use crate::query::{Filter, Range, Words};
 use crate::store::History;
 use crate::store::cache::retry_if_stale;
 
@@ -41,7 +43,7 @@ const LEAST_SHARE_OF_BEST: f32 = 0.33;
 pub struct Found {
     /// The best first. Empty if nothing matches well.
     pub hits: Vec<Hit>,
-    /// Whether even the best hits lack most of the question.
+    /// Whether even the best hits lack the subject, or most of the question.
     pub is_weak: bool,
     /// Marks the words that matched in any text.
     pub marker: Evidence,
@@ -49,6 +51,8 @@ pub struct Found {
 
 pub struct Hit {
     pub event: Event,
+    /// What matched best of its opening and of the rest.
+    pub matched: [String; 2],
     /// How many near copies were left out in its favour.
     pub copies: usize,
 }
@@ -86,8 +90,11 @@ fn find(history: &History, corpus: &Corpus, question: &Question, limit: usize) -
     candidates.retain(|candidate| candidate.score >= least_score);
     candidates.truncate(limit);
     Ok(Found {
-        is_weak: candidates.iter().all(|candidate| !candidate.overlap.is_good()),
-        hits: candidates.into_iter().map(|Candidate { event, copies, .. }| Hit { event, copies }).collect(),
+        is_weak: evidence.lacks_subject() || candidates.iter().all(|candidate| !candidate.overlap.is_good()),
+        hits: candidates
+            .into_iter()
+            .map(|Candidate { event, matched, copies, .. }| Hit { event, matched, copies })
+            .collect(),
         marker: evidence,
     })
 }
@@ -105,8 +112,12 @@ fn read_candidates(
         let batch;
         (batch, best) = best.split_at(best.len().min(wanted - candidates.len()));
         let read = map_all(batch, |scored| {
-            let event = read_event(history, corpus, scored.number)?;
-            Ok(event.map(|event| Candidate::new(event, scored.score, scored.lift, evidence)))
+            let (document, day) = corpus.document(scored.number);
+            let Some(event) = read_event(history, day, document)? else { return Ok(None) };
+            let last = FIELD_COUNT - 1;
+            let is_in_commands = document.lengths[last] > 0 && document.field_of(scored.passage + 1) == last;
+            let commands = if is_in_commands { read_commands(history, day, &event)? } else { Vec::new() };
+            Ok(Some(Candidate::new(event, &Vec::from_iter(&commands), scored, evidence)))
         })?;
         for candidate in read.into_iter().flatten() {
             match candidates.iter_mut().find(|better| better.stands_for(&candidate)) {
@@ -119,8 +130,7 @@ fn read_candidates(
 }
 
 /// `None` if the event has been forgotten in the last moment.
-fn read_event(history: &History, corpus: &Corpus, number: usize) -> Result<Option<Event>> {
-    let (document, day) = corpus.document(number);
+fn read_event(history: &History, day: Date, document: &Document) -> Result<Option<Event>> {
     let moment = Filter::default().within(Range { start: document.time, end: document.time });
     for mut selection in select(history, day, &moment)? {
         for row in &selection.rows {
@@ -131,4 +141,19 @@ fn read_event(history: &History, corpus: &Corpus, number: usize) -> Result<Optio
         }
     }
     Ok(None)
+}
+
+/// The commands that the index has as a part of this event.
+fn read_commands(history: &History, day: Date, event: &Event) -> Result<Vec<Event>> {
+    let mut filter = Filter::default().of_kind(Kind::AgentCommand);
+    filter.words = Words::value(&event.id);
+    let mut commands = Vec::new();
+    for mut selection in select(history, day, &filter)? {
+        for row in &selection.rows {
+            commands.push(selection.reader.event(row.number)?);
+        }
+    }
+    commands.retain(|command| document::turn_of(command) == Some((&event.id, &event.project)));
+    commands.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
+    Ok(commands)
 }

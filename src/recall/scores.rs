@@ -1,12 +1,21 @@
-//! Scores documents by BM25, from the index alone.
+//! Scores documents from the index alone: by their best passages, with the whole and its neighbours as support.
 
 use super::corpus::{Corpus, Occurrences};
+use super::document::{FIELD_COUNT, PASSAGE_WEIGHTS};
+use super::terms::Term;
 use crate::event::{Kind, Manual};
 use crate::query::Range;
 use crate::store::DAY_MS;
 
 /// BM25's `k1`: how soon further occurrences of a term stop adding to a score.
 const SATURATION: f32 = 2.0;
+const SATURATION_IN_PASSAGE: f32 = 0.6;
+
+/// How much the whole document's score counts, where its best passage's counts 1.
+const SHARE_OF_WHOLE: f32 = 0.5;
+/// The longer a text, the likelier it is that some passage has the words by chance.
+const PENALTY_OF_CHANCES: f32 = 0.07;
+const WORDS_OF_TWO_PASSAGES: f32 = 80.0;
 
 /// A turn is also about what its neighbours say. These are the shares that it takes of their terms.
 const SHARE_OF_PREVIOUS: f32 = 0.15;
@@ -29,6 +38,8 @@ const NEARBY_MS: i64 = 7 * DAY_MS;
 pub struct Weighed {
     pub occurrences: Occurrences,
     pub weight: f32,
+    /// The term itself, or for a synonym the one that was asked.
+    pub meaning: Term,
 }
 
 /// A document before its event is read.
@@ -38,6 +49,8 @@ pub struct Scored {
     /// It includes the lift.
     pub score: f32,
     pub lift: f32,
+    /// The first of the two passages that match best.
+    pub passage: usize,
 }
 
 pub fn lift(kind: Kind, time: i64, named_days: &[Range]) -> f32 {
@@ -56,65 +69,97 @@ pub fn lift(kind: Kind, time: i64, named_days: &[Range]) -> f32 {
     for_kind * for_date
 }
 
-/// The `count` best of the documents that have one of the terms, the best first.
-///
-/// Neighbours are costly to find, so they count only for the documents that are best without them, and for the
-/// turns that follow those.
+/// The `count` best of the documents that have one of the terms, the best first. Terms of one meaning are adjacent.
 pub fn best(corpus: &Corpus, terms: &[Weighed], count: usize) -> Vec<Scored> {
-    let mut own_scores = vec![0.0; corpus.lifts.len()];
+    let mut shortlist = shortlist(corpus, terms, count);
+    for scored in &mut shortlist {
+        let (passage, score) = best_passage(corpus, terms, scored.number);
+        let support = SHARE_OF_WHOLE * score_with_neighbours(corpus, terms, scored.number);
+        (scored.passage, scored.score) = (passage, scored.lift * (score + support));
+    }
+    top(shortlist, count)
+}
+
+/// The documents that are worth a closer look, and the turns that follow those.
+///
+/// A term counts for being there at all, as well as for how often, since one passage of a long turn may have them all.
+fn shortlist(corpus: &Corpus, terms: &[Weighed], count: usize) -> Vec<Scored> {
+    let mut scores = vec![0.0; corpus.lifts.len()];
     for term in terms {
-        for &(number, frequency) in &term.occurrences {
-            own_scores[number as usize] += term.weight * saturated(frequency);
+        for &(number, frequency) in &term.occurrences.documents {
+            scores[number as usize] += term.weight * (1.0 + saturated(frequency, SATURATION));
         }
     }
     let scored = |number: usize| {
         let lift = corpus.lifts[number];
-        Scored { number, score: own_scores[number] * lift, lift }
+        Scored { number, score: scores[number] * lift, lift, passage: 0 }
     };
-    let matching = (0..own_scores.len()).map(scored).filter(|document| document.score > 0.0);
+    let matching = (0..scores.len()).map(scored).filter(|document| document.score > 0.0);
     let mut shortlist = top(matching.collect(), count);
     let following = shortlist.iter().filter_map(|turn| corpus.next(turn.number)).map(scored);
     let following: Vec<_> = following.filter(|turn| turn.score > 0.0).collect();
     shortlist.extend(following);
     shortlist.sort_unstable_by_key(|scored| scored.number);
     shortlist.dedup_by_key(|scored| scored.number);
-    for scored in &mut shortlist {
-        scored.score = scored.lift * score_with_neighbours(corpus, terms, scored.number);
+    shortlist
+}
+
+/// The first of the two adjacent passages that have most of the question, and their score.
+fn best_passage(corpus: &Corpus, terms: &[Weighed], number: usize) -> (usize, f32) {
+    let postings = terms.iter().flat_map(|term| term.occurrences.passages_of(number));
+    let passages = postings.map(|posting| usize::from(posting.passage) + 1).max().unwrap_or(0);
+    let mut scores = vec![0.0; passages];
+    for synonyms in terms.chunk_by(|a, b| a.meaning == b.meaning) {
+        let mut worth = vec![0.0_f32; passages];
+        for term in synonyms {
+            let mut counts = vec![0; passages + 1];
+            term.occurrences
+                .passages_of(number)
+                .for_each(|posting| counts[usize::from(posting.passage)] = posting.count);
+            for (worth, pair) in worth.iter_mut().zip(counts.windows(2)) {
+                let count = f32::from(pair[0] + pair[1]);
+                *worth = worth.max(term.weight * saturated(count, SATURATION_IN_PASSAGE));
+            }
+        }
+        scores.iter_mut().zip(worth).for_each(|(score, worth)| *score += worth);
     }
-    top(shortlist, count)
+    let document = corpus.document(number).0;
+    let weights: [f32; FIELD_COUNT] = std::array::from_fn(|field| {
+        let chances = 1.0 + f32::from(document.lengths[field]) / WORDS_OF_TWO_PASSAGES;
+        PASSAGE_WEIGHTS[field] / (1.0 + PENALTY_OF_CHANCES * chances.ln())
+    });
+    let weighed = |(passage, score): (usize, f32)| (passage, score * weights[document.field_of(passage)]);
+    scores.into_iter().enumerate().map(weighed).rev().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }
 
 fn score_with_neighbours(corpus: &Corpus, terms: &[Weighed], number: usize) -> f32 {
-    let [request_words, _] = corpus.document(number).0.lengths;
+    let [request_words, ..] = corpus.document(number).0.lengths;
     let share_of_previous =
         if request_words <= BRIEF_REQUEST_WORDS { SHARE_OF_PREVIOUS_IF_BRIEF } else { SHARE_OF_PREVIOUS };
     let previous = corpus.previous(number);
     let next = corpus.next(number);
     let mut score = 0.0;
-    for term in terms {
-        let lent_by =
-            |turn: Option<usize>| turn.map_or(0.0, |turn| term.frequency_in(turn).min(MOST_FROM_NEIGHBOUR));
+    for Weighed { occurrences, weight, .. } in terms {
+        let lent_by = |turn: Option<usize>| {
+            turn.map_or(0.0, |turn| occurrences.frequency_in(turn).min(MOST_FROM_NEIGHBOUR))
+        };
         let lent = share_of_previous * lent_by(previous) + SHARE_OF_NEXT * lent_by(next);
-        score += term.weight * saturated(term.frequency_in(number) + lent);
+        score += weight * saturated(occurrences.frequency_in(number) + lent, SATURATION);
     }
     score
 }
 
-impl Weighed {
-    fn frequency_in(&self, number: usize) -> f32 {
-        let place = self.occurrences.binary_search_by_key(&(number as u32), |&(number, _)| number);
-        place.map_or(0.0, |place| self.occurrences[place].1)
-    }
-}
-
-fn saturated(frequency: f32) -> f32 {
-    frequency * (SATURATION + 1.0) / (frequency + SATURATION)
+fn saturated(frequency: f32, saturation: f32) -> f32 {
+    frequency * (saturation + 1.0) / (frequency + saturation)
 }
 
 /// The best first, and of equal ones the latest.
 fn top(mut scored: Vec<Scored>, count: usize) -> Vec<Scored> {
     let order = |a: &Scored, b: &Scored| b.score.total_cmp(&a.score).then(b.number.cmp(&a.number));
+    if scored.len() > count {
+        scored.select_nth_unstable_by(count, order);
+        scored.truncate(count);
+    }
     scored.sort_by(order);
-    scored.truncate(count);
     scored
 }

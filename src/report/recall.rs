@@ -11,7 +11,6 @@ use super::{Coverage, FromRequest, Query, Records, Report, Request, Voice, when}
 use crate::event::{Event, Kind};
 use crate::project::Naming;
 use crate::query::words::Marker;
-use crate::recall::document::Texts;
 use crate::recall::{Found, Hit, Question};
 use crate::text::shorten;
 
@@ -83,36 +82,35 @@ impl Report for Recollection {
 
     fn json(&self, voice: &Voice) -> impl Serialize {
         let events: Vec<_> = self.found.hits.iter().map(|hit| &hit.event).collect();
-        let passages = events.iter().map(|event| passage_text(voice, event, &self.found.marker, HIT_BYTES));
+        let passages =
+            self.found.hits.iter().map(|hit| passage_text(voice, hit, &self.found.marker, HIT_BYTES));
         self.coverage.json(voice, Json { passages: passages.collect(), events, hint: self.caveat(voice) })
     }
 }
 
 impl Recollection {
-    /// Says so if there is no match, or only weak ones. Backticks hold commands.
+    /// Names the words that occur nowhere, and says so if there is no match or only weak ones. Backticks hold commands.
     pub fn caveat(&self, voice: &Voice) -> Option<String> {
         if let Some(cause) = &self.unknown_project {
             return Some(format!("Nothing found. {}", cause.text(voice)));
         }
-        let mut sentences = vec![match (self.found.hits.is_empty(), self.found.is_weak) {
-            (true, _) => "Nothing found: no turn, note, commit or failure is a good match.".to_owned(),
-            (false, true) => "These are weak matches: each has only a small part of the question.".to_owned(),
-            (false, false) => return None,
-        }];
+        let mut sentences = Vec::new();
         let unknown = &self.found.marker.unknown_words;
         if !unknown.is_empty() {
-            sentences.push(format!(
-                "None has the words: {}.",
-                voice.show(&unknown.join(", "), UNKNOWN_WORDS_BYTES)
-            ));
+            let noun = if unknown.len() == 1 { "word" } else { "words" };
+            let words = voice.show(&unknown.join(", "), UNKNOWN_WORDS_BYTES);
+            sentences.push(format!("No turn, note, commit or failure has the {noun}: {words}."));
+        }
+        if self.found.is_weak {
+            sentences.push("These are weak matches: each has only a part of the question.".to_owned());
         }
         if self.found.hits.is_empty() {
             let search = voice.either("search_activity", "`office-recorder search`");
             sentences.push(format!(
-                "Try other words; {search} also looks in paths, window titles and all commands."
+                "Nothing found that is a good match. Try other words; {search} also looks in paths, window titles and all commands."
             ));
         }
-        Some(sentences.join(" "))
+        (!sentences.is_empty()).then(|| sentences.join(" "))
     }
 }
 
@@ -121,7 +119,7 @@ pub fn write_hits(voice: &Voice, page: &mut Page, found: &Found, naming: &Naming
     for hit in &found.hits {
         let heading = heading(voice, page, hit, naming);
         let room = HIT_BYTES.saturating_sub(anstream::adapter::strip_str(&heading).map(str::len).sum());
-        let passage = passage(voice, &hit.event, &found.marker, room);
+        let passage = passage(voice, hit, &found.marker, room);
         page.gap();
         page.line(heading);
         page.line(format!("{INDENT}{}", page.paint_marks(HEADING, &passage)));
@@ -157,18 +155,18 @@ fn heading(voice: &Voice, page: &Page, hit: &Hit, naming: &Naming) -> String {
 }
 
 /// The parts of an event that match best: of a turn, some of its request and more of its reply.
-pub fn passage(voice: &Voice, event: &Event, marker: &dyn Marker, max_bytes: usize) -> Excerpt {
-    Excerpt::marked(passage_text(voice, event, marker, max_bytes), marker)
+pub fn passage(voice: &Voice, hit: &Hit, marker: &dyn Marker, max_bytes: usize) -> Excerpt {
+    Excerpt::marked(passage_text(voice, hit, marker, max_bytes), marker)
 }
 
-fn passage_text(voice: &Voice, event: &Event, marker: &dyn Marker, max_bytes: usize) -> String {
-    let [opening, follow_up] = Texts::of(event).fields().map(|text| voice.show(text, usize::MAX));
+fn passage_text(voice: &Voice, hit: &Hit, marker: &dyn Marker, max_bytes: usize) -> String {
+    let [opening, follow_up] = hit.matched.each_ref().map(|text| voice.show(text, usize::MAX));
     if opening.is_empty() || follow_up.is_empty() {
         return excerpt::cut(&(opening + &follow_up), max_bytes, marker);
     }
     let room = max_bytes.saturating_sub(JOINT.len());
     // A reply holds the answer to a request, but a note holds its own.
-    let share = if event.is_manual() { room * 2 / 3 } else { room / 3 };
+    let share = if hit.event.is_manual() { room * 2 / 3 } else { room / 3 };
     let opening = excerpt::cut(&opening, share.max(room.saturating_sub(follow_up.len())), marker);
     let follow_up = excerpt::cut(&follow_up, room.saturating_sub(opening.len()), marker);
     [&opening, JOINT, &follow_up].concat()

@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
-pub use self::part::{Document, IndexPart, unpack_posting};
+pub use self::part::{Document, IndexPart, Posting};
 use super::terms::{IRREGULAR_FORMS, STOP_WORDS};
 use crate::fs::Stamp;
 use crate::query::Range;
@@ -27,7 +27,7 @@ use crate::store::cache::Sections;
 use crate::store::{History, Store, day_file, day_of};
 
 /// Raise it when a change to the code would make other parts of the same day files.
-const LAYOUT: u64 = 5;
+const LAYOUT: u64 = 6;
 /// A reader never waits long for the lock: it can answer without saving.
 const LOCK_PATIENCE: Duration = Duration::from_millis(50);
 

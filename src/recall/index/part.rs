@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use foldhash::HashMap;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -20,11 +20,19 @@ use crate::store::{History, Labels};
 
 /// About one page of the disk.
 const BUCKET_BYTES: usize = 4096;
-const MAX_DOCUMENTS: usize = 1 << 24;
 
-/// A document's number in its part, in three bytes, and how often a term occurs in each of its fields.
-/// A question reads some hundred thousand of them, so they have a fixed size.
-pub type Posting = [u8; 3 + FIELD_COUNT];
+/// The bits of a posting that count a term in a passage. More occurrences than they hold would add little.
+const COUNT_BITS: u32 = 2;
+const MAX_COUNT: u8 = (1 << COUNT_BITS) - 1;
+
+/// That a passage has a term. Postings are ordered as their fields are.
+#[derive(Clone, Copy)]
+pub struct Posting {
+    pub document: u32,
+    pub passage: u16,
+    /// It is 0 for a term that only the document's [tags](document::tags) have.
+    pub count: u8,
+}
 
 pub struct IndexPart {
     pub head: PartHead,
@@ -55,6 +63,8 @@ pub struct Document {
     pub labels: u32,
     /// How many words each field has.
     pub lengths: [u16; FIELD_COUNT],
+    /// Its passages are numbered through all fields. This is the first of each field after the opening.
+    pub field_starts: [u16; FIELD_COUNT - 1],
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,6 +78,10 @@ pub struct SavedLabels {
 }
 
 impl Document {
+    pub fn field_of(&self, passage: usize) -> usize {
+        self.field_starts.iter().filter(|&&start| usize::from(start) <= passage).count()
+    }
+
     pub fn hash_of(text: &str) -> u32 {
         XxHash3_64::oneshot(text.as_bytes()) as u32
     }
@@ -114,9 +128,16 @@ impl IndexPart {
         Ok(Self { head, buckets: Sections::new(buckets) })
     }
 
-    /// Calls `visit` with the place in `terms`, and the postings, of each term that the part has.
-    pub fn postings(&self, terms: &[Term], mut visit: impl FnMut(usize, &[Posting])) -> Result<()> {
-        self.entries(terms, |place, entry| visit(place, entry.as_chunks().0))
+    /// Calls `visit` with each posting of these terms, and the place of its term among them.
+    pub fn postings(&self, terms: &[Term], mut visit: impl FnMut(usize, Posting)) -> Result<()> {
+        self.entries(terms, |place, mut entry| {
+            let mut document = 0;
+            while let Ok(((step, packed), rest)) = postcard::take_from_bytes::<(u32, u32)>(entry) {
+                (document, entry) = (document + step, rest);
+                let (passage, count) = ((packed >> COUNT_BITS) as u16, packed as u8 & MAX_COUNT);
+                visit(place, Posting { document, passage, count });
+            }
+        })
     }
 
     /// Calls `visit` with each word, as it is spelt, that begins with a letter.
@@ -139,13 +160,20 @@ impl IndexPart {
     }
 }
 
-fn pack_posting(document: usize, [in_opening, in_rest]: [u8; FIELD_COUNT]) -> Posting {
-    let [low, middle, high, ..] = document.to_le_bytes();
-    [low, middle, high, in_opening, in_rest]
+/// A term's postings as they are saved: each has the step from the document before it, so most take two bytes.
+#[derive(Default)]
+struct PackedPostings {
+    bytes: Vec<u8>,
+    last_document: u32,
 }
 
-pub fn unpack_posting(&[low, middle, high, in_opening, in_rest]: &Posting) -> (usize, [u8; FIELD_COUNT]) {
-    (u32::from_le_bytes([low, middle, high, 0]) as usize, [in_opening, in_rest])
+impl PackedPostings {
+    fn push(&mut self, posting: Posting) -> Result<()> {
+        let step = posting.document - std::mem::replace(&mut self.last_document, posting.document);
+        let packed = u32::from(posting.passage) << COUNT_BITS | u32::from(posting.count);
+        self.bytes = postcard::to_extend(&(step, packed), std::mem::take(&mut self.bytes))?;
+        Ok(())
+    }
 }
 
 /// The key of the entry that lists the words with this first letter. No term is made from text with a space.
@@ -163,8 +191,7 @@ struct PartBuilder {
     head: PartHead,
     lexicon: Lexicon,
     places_of_labels: HashMap<SavedLabels, u32>,
-    /// The encoded postings of each term.
-    entries: HashMap<Term, Vec<u8>>,
+    entries: HashMap<Term, PackedPostings>,
 }
 
 /// Builds a part from its days' events.
@@ -173,22 +200,38 @@ pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<In
     builder.head.sources = sources;
     builder.head.days = days.to_vec();
     for (place, &day) in days.iter().enumerate() {
-        for event in events_of(history, day)? {
-            builder.add(&event, place as u8)?;
+        let events = events_of(history, day)?;
+        let turns = events.iter().filter(|event| event.kind() == Kind::AgentTurn);
+        let mut commands: HashMap<_, _> =
+            turns.map(|turn| ((turn.id.as_str(), &turn.project), Vec::new())).collect();
+        let mut documents = Vec::new();
+        for event in &events {
+            match document::turn_of(event).and_then(|turn| commands.get_mut(&turn)) {
+                Some(of_turn) => of_turn.push(event),
+                None if document::is_recalled(event) => documents.push(event),
+                None => {}
+            }
+        }
+        for event in documents {
+            let commands = commands.remove(&(event.id.as_str(), &event.project)).unwrap_or_default();
+            builder.add(event, &Texts::of(event, &commands), place as u8)?;
         }
     }
     builder.add_words();
-    IndexPart::new(builder.head, builder.entries.into_iter().collect())
+    IndexPart::new(
+        builder.head,
+        builder.entries.into_iter().map(|(term, entry)| (term, entry.bytes)).collect(),
+    )
 }
 
-/// The events of a day's files, on every machine, that can be recalled.
+/// The events of a day's files, on every machine, that can be recalled alone or as a part of a turn.
 fn events_of(history: &History, day: Date) -> Result<Vec<Event>> {
     let filter = Filter::default().only(|labels| document::may_be_recalled(labels.kind));
     let mut events = Vec::new();
     for mut selection in select_past_wall(history, day, &filter)? {
         for row in &selection.rows {
             let event = selection.reader.event(row.number)?;
-            if document::is_recalled(&event) {
+            if document::is_recalled(&event) || document::turn_of(&event).is_some() {
                 events.push(event);
             }
         }
@@ -198,24 +241,27 @@ fn events_of(history: &History, day: Date) -> Result<Vec<Event>> {
 }
 
 impl PartBuilder {
-    fn add(&mut self, event: &Event, day: u8) -> Result<()> {
-        let mut counts = HashMap::<Term, [u8; FIELD_COUNT]>::default();
-        let mut lengths = [0_u16; FIELD_COUNT];
-        for (field, text) in Texts::of(event).fields().into_iter().enumerate() {
-            for (token, term) in self.lexicon.terms_of(text) {
-                let count = &mut counts.entry(term).or_default()[field];
-                *count = count.saturating_add(1);
-                lengths[field] = lengths[field].saturating_add(u16::from(!token.form.is_compound()));
-            }
-        }
+    fn add(&mut self, event: &Event, texts: &Texts, day: u8) -> Result<()> {
+        let document = self.head.documents.len() as u32;
         for (_, term) in self.lexicon.terms_of(&document::tags(event)) {
-            counts.entry(term).or_insert([1, 0]);
+            self.entries.entry(term).or_default().push(Posting { document, passage: 0, count: 0 })?;
         }
-
-        let document = self.head.documents.len();
-        ensure!(document < MAX_DOCUMENTS, "one month has too many events for recall");
-        for (term, counts) in counts {
-            self.entries.entry(term).or_default().extend_from_slice(&pack_posting(document, counts));
+        let mut counts = HashMap::<Term, u8>::default();
+        let (mut lengths, mut field_ends) = ([0_u16; FIELD_COUNT], [0; FIELD_COUNT]);
+        let mut passage = 0_u16;
+        for (field, text) in texts.fields().into_iter().enumerate() {
+            for text in document::passages(text) {
+                for (token, term) in self.lexicon.terms_of(text) {
+                    let count = counts.entry(term).or_default();
+                    *count = MAX_COUNT.min(*count + 1);
+                    lengths[field] = lengths[field].saturating_add(u16::from(!token.form.is_compound()));
+                }
+                for (term, count) in counts.drain() {
+                    self.entries.entry(term).or_default().push(Posting { document, passage, count })?;
+                }
+                passage = passage.saturating_add(1);
+            }
+            field_ends[field] = passage;
         }
         let labels = self.place_of(SavedLabels::of(&Labels::of(event)));
         self.head.documents.push(Document {
@@ -225,6 +271,7 @@ impl PartBuilder {
             day,
             labels,
             lengths,
+            field_starts: std::array::from_fn(|field| field_ends[field]),
         });
         Ok(())
     }
@@ -242,7 +289,7 @@ impl PartBuilder {
         for word in words {
             if let Some(initial) = word.chars().next() {
                 let entry = self.entries.entry(words_key(initial)).or_default();
-                entry.extend(word.bytes().chain([b' ']));
+                entry.bytes.extend(word.bytes().chain([b' ']));
             }
         }
     }

@@ -73,8 +73,16 @@ fn push_identifier(tokens: &mut Vec<Token>, text: &str, start: usize) -> usize {
 }
 
 /// The length of the word that `text` begins with. A capital begins another in `parseConfig` and `HTTPServer`,
-/// but not in `E2E` or `URLs`.
+/// but not in `E2E` or `URLs`. A number ends before its unit, as in `2GB`.
 fn word_length(text: &str) -> usize {
+    const MOST_LETTERS_OF_UNIT: usize = 3;
+
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    let letters =
+        text.bytes().skip(digits).take_while(u8::is_ascii_alphabetic).take(MOST_LETTERS_OF_UNIT).count();
+    if digits > 0 && !text[digits + letters..].starts_with(is_in_word) {
+        return digits;
+    }
     let mut is_after_lower = false;
     for (at, character) in text.char_indices() {
         if !is_in_word(character) {
@@ -109,6 +117,7 @@ mod tests {
             ("Fix it, now.", "Fix it now"),
             ("parseConfig()", "parse Config parseConfig"),
             ("HTTPServer URLs E2E", "HTTP Server HTTPServer URLs E2E"),
+            ("2GB 4x 9f5a", "2 GB 2GB 4 x 4x 9f5a"),
             ("--dry-run a_b- c", "dry run dry-run a b a_b c"),
             ("base64Encode src/lex.rs", "base64 Encode base64Encode src lex rs"),
             ("cafe\u{301} ошибкаПарсера", "cafe\u{301} ошибка Парсера ошибкаПарсера"),

@@ -13,7 +13,7 @@ use super::excerpt;
 use super::hints::Cause;
 use super::page::{Cell, PLAIN, PROJECT, Page, QUIET};
 use super::recall::write_hits;
-use super::{Coverage, Query, Records, Report, Voice};
+use super::{Coverage, Query, Records, Report, Voice, to_json};
 use crate::event::{Event, Kind};
 use crate::query::{Cursor, Words};
 use crate::recall::{Found, Question};
@@ -26,6 +26,8 @@ const OLDER_TEXT_BYTES: usize = 160;
 const OLDER_PROJECT_BYTES: usize = 30;
 /// The date, project and label before the text of an older note, and the id after it.
 const OLDER_FRAME_BYTES: usize = 90 + NAME_BYTES;
+/// The range, the cursor and the keys around the events.
+const JSON_FRAME_BYTES: usize = 400;
 
 pub struct Listing {
     pub coverage: Coverage,
@@ -139,8 +141,9 @@ impl Report for Listing {
     }
 
     fn json(&self, voice: &Voice) -> impl Serialize {
-        let next_cursor = self.next.as_ref().map(Cursor::to_string);
-        self.coverage.json(voice, Json { events: &self.events, next_cursor })
+        let (events, left_out) = self.events.split_at(fitting_as_json(&self.events, voice.budget));
+        let next = if left_out.is_empty() { self.next.clone() } else { events.last().map(Cursor::after) };
+        self.coverage.json(voice, Json { events, next_cursor: next.as_ref().map(Cursor::to_string) })
     }
 }
 
@@ -168,6 +171,19 @@ impl Listing {
             ),
         ]
     }
+}
+
+/// How many events fit in a reply. No event is cut, so the first is given whatever its size.
+fn fitting_as_json(events: &[Event], budget: usize) -> usize {
+    if budget == usize::MAX {
+        return events.len();
+    }
+    let mut spent = JSON_FRAME_BYTES;
+    let fits = |event: &&Event| {
+        spent += to_json(event).map_or(0, |json| json.len()) + ",".len();
+        spent <= budget
+    };
+    events.iter().take_while(fits).count().max(1).min(events.len())
 }
 
 fn is_note_or_commit(kind: Kind) -> bool {

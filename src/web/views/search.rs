@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
-use crate::event::{Event, Kind, Manual};
+use crate::event::{Kind, Manual};
 use crate::query::{Filter, Range, Words};
 use crate::recall::Question;
 use crate::report::describe::QUERY_BYTES;
@@ -144,14 +144,13 @@ fn best(visit: &Visit, filter: &Filter, question: &Question) -> Result<Results> 
         return Ok(Results { order: Ranking::Best, summary, body: nothing_found(visit, filter)? });
     }
     let palette = Palette::of(visit, found.hits.iter().map(|hit| visit.project_of(&hit.event)));
-    let passage =
-        |event: &Event| report::recall::passage(&visit.voice(), event, &found.marker, PASSAGE_BYTES);
+    let passage = |hit| report::recall::passage(&visit.voice(), hit, &found.marker, PASSAGE_BYTES);
     let list = EventList::new(visit, &palette);
     let body = card(html! {
         @if found.is_weak { p.quiet { "Nothing matches well. These are only the nearest." } }
         ol.events {
             @for hit in &found.hits {
-                (list.dated_row(&hit.event, marked(&passage(&hit.event)), hit.copies + 1))
+                (list.dated_row(&hit.event, marked(&passage(hit)), hit.copies + 1))
             }
         }
     });

@@ -166,3 +166,64 @@ fn commits_and_failures_are_recalled_but_other_events_are_not() {
         .json("search_activity", json!({"query": "lexer", "failed": true, "cursor": first["next_cursor"]}));
     assert_eq!([texts(&first), texts(&second)], [["cargo test"], ["make lexer"]]);
 }
+
+#[test]
+fn one_passage_of_a_long_turn_beats_words_that_are_scattered() {
+    let home = Sandbox::new();
+    let filler =
+        |from: usize| String::from_iter((from..from + 150).map(|n| format!("Step {n} is routine.\n")));
+    let plan = format!("{}The homebrew tap gets its token from the vault.\n{}", filler(0), filler(150));
+    let scattered = format!("homebrew homebrew\n{}tap tap\n{}token token", filler(0), filler(150));
+    home.store([turn(at(0), "a", "Plan the release", &plan), turn(at(1), "b", "Tidy up", &scattered)]);
+    let answer = home.json(&["recall", "where does the homebrew tap get a token"]);
+    assert_eq!(texts(&answer)[0], "Plan the release");
+    assert!(answer["passages"][0].as_str().unwrap().contains("token from the vault"), "{answer}");
+}
+
+#[test]
+fn a_turn_is_found_by_its_commands_in_its_project() {
+    let home = Sandbox::new();
+    let asked = turn(at(0), "a", "Ship it", "Shipped.");
+    let run = |minute, project: &serde_json::Value, cause: &str| {
+        let metadata = json!({"exit": 1, "cause": cause, "session": "a", "turn": asked["id"]});
+        event(
+            at(minute),
+            "agent",
+            "agent_command",
+            json!({"project": project, "text": "make lint", "metadata": metadata}),
+        )
+    };
+    home.store([asked.clone(), run(1, &asked["project"], "gosec G306"), run(2, &json!("other"), "goconst")]);
+    let answer = home.json(&["recall", "gosec"]);
+    assert_eq!(texts(&answer), ["Ship it"]);
+    assert!(answer["passages"][0].as_str().unwrap().contains("make lint gosec G306"), "{answer}");
+    assert_eq!(texts(&home.json(&["recall", "goconst"])), ["make lint"]);
+}
+
+#[test]
+fn a_subject_that_occurs_nowhere_is_named_first() {
+    let answer = home_with_notes().run(&["recall", "why did we choose kubernetes?"]);
+    let caveat = answer.lines().nth(1).unwrap();
+    assert!(
+        caveat.starts_with("No turn, note, commit or failure has the word: kubernetes. These are weak"),
+        "{answer}"
+    );
+}
+
+#[test]
+fn a_list_as_json_is_bounded_for_a_model_and_goes_on_by_its_cursor() {
+    let home = Sandbox::new();
+    home.store((0..30).map(|n| note(at(n), &format!("cache {n} {}", "x".repeat(900)))));
+    let mut client = home.mcp();
+    let (mut arguments, mut listed) = (json!({"query": "cache"}), Vec::new());
+    loop {
+        let page = client.json("search_activity", arguments.clone());
+        assert!(page.to_string().len() <= 7500);
+        listed.extend(page["events"].as_array().unwrap().clone());
+        if page["next_cursor"].is_null() {
+            break;
+        }
+        arguments["cursor"] = page["next_cursor"].clone();
+    }
+    assert_eq!(json!(listed), home.json(&["search", "cache"])["events"]);
+}

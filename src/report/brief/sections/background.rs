@@ -32,7 +32,7 @@ pub fn matches(voice: &Voice, brief: &Brief) -> Option<Section> {
             when::moment(voice.clock, hit.event.millis()),
             describe(voice, &hit.event).label
         );
-        let passage = passage(voice, &hit.event, &found.ranked.marker, MOST_BYTES);
+        let passage = passage(voice, hit, &found.ranked.marker, MOST_BYTES);
         lines.push(Line::new(Rank::Useful, label, passage.text).of(&hit.event));
     }
     lines.extend(folded(voice, &found.exact, Rank::Filler));
