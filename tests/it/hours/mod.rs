@@ -5,6 +5,7 @@ mod attribution;
 mod entries;
 mod invoices;
 mod properties;
+mod simulated;
 
 use serde_json::{Value, json};
 
