@@ -11,9 +11,12 @@ use super::{Event, Kind, Manual, Presence};
 /// A sign of presence counts until the next only if that comes this soon, so a crash or a suspend invents no hours.
 pub const MAX_SILENCE_MS: i64 = 5 * 60_000;
 
+/// With no desktop to watch, two prompts or commands that are at most this far apart have work between them.
+pub const MAX_UNSEEN_MS: i64 = 15 * 60_000;
+
 /// The details that say how an event counts. A gap has them under the same keys.
-const COUNTING_KEYS: [&str; 7] =
-    ["process", "inferred", "call", "scripted", "duration_ms", "until", "noticed"];
+const COUNTING_KEYS: [&str; 9] =
+    ["process", "inferred", "call", "scripted", "remote", "terminal", "duration_ms", "until", "noticed"];
 
 impl Event {
     /// The kind that it is for counting time. A gap counts as what it stands for.
@@ -30,7 +33,6 @@ impl Event {
         let kind = self.kind();
         let was = match (kind, kind.presence()) {
             _ if Counting::of(self, kind).is_uncounted && kind != Kind::AgentTurn => return None,
-            (Kind::AgentTurn, _) if self.text.as_deref() == Some("") => return None,
             (Kind::Gap, _) => return Some(self.clone()),
             (Kind::Manual(Manual::TimeEntry), _) => {
                 return Some(self.placed_alike(kind).with_details(&self.details::<TimeEntry>()));
@@ -40,7 +42,8 @@ impl Event {
             (_, Presence::Window) => window(self.process().unwrap_or_default()),
             (_, Presence::Beat) => Erased::Heartbeat,
             (_, Presence::Command) => Erased::Command,
-            (_, Presence::End) => Erased::Away,
+            (Kind::Away, _) => Erased::Away,
+            (_, Presence::End) => Erased::Stop,
             (_, Presence::Nothing) => return None,
         };
         let mut gap = self.placed_alike(Kind::Gap).with_details(&Gap { was: Some(was), counted: Some(true) });
@@ -48,6 +51,9 @@ impl Event {
             if let Some(value) = self.metadata.get(key) {
                 gap.metadata[key] = value.clone();
             }
+        }
+        if kind == Kind::AgentTurn && Counting::of(self, kind).is_uncounted {
+            gap.metadata["scripted"] = true.into();
         }
         if was == Erased::Terminal && self.text.is_some() {
             // Counting must tell terminals apart. This hash's key is random and never stored, so it tells no title.
@@ -73,7 +79,8 @@ impl Event {
 
     /// A gap that only ends the time before it, for when everything in a period is forgotten.
     pub fn bare_gap(&self) -> Option<Self> {
-        (self.counts_as().presence() != Presence::Nothing).then(|| self.emptied(Kind::Gap))
+        let kind = self.counts_as();
+        (kind == Kind::AgentTurn || kind.presence() != Presence::Nothing).then(|| self.emptied(Kind::Gap))
     }
 
     fn placed_alike(&self, kind: Kind) -> Self {

@@ -20,7 +20,7 @@ use uuid::Uuid;
 
 pub use self::change::{Change, Revision, SeenCommand, Sighting};
 pub use self::effort::Effort;
-pub use self::gap::MAX_SILENCE_MS;
+pub use self::gap::{MAX_SILENCE_MS, MAX_UNSEEN_MS};
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::COMPARED_BYTES;
 pub use self::outline::{Outline, Text};

@@ -1,5 +1,6 @@
 //! Other processes: which one called a hook, and whether it still runs.
 
+pub mod keyboard;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -46,7 +46,7 @@ impl Foreground {
         self.pages = Pages::default();
     }
 
-    /// Classifies a window, or a sign that it is still in use, and learns from commands and changed files.
+    /// Classifies a window, or a sign that it is still in use, and learns from a person's commands.
     /// Returns the `project_switch` that a window of this moment brings about.
     pub fn classify(&mut self, projects: &mut Projects, event: &mut Event, is_now: bool) -> Option<Event> {
         match event.kind() {
@@ -65,17 +65,25 @@ impl Foreground {
 
     fn focus(&mut self, projects: &mut Projects, event: &mut Event, is_now: bool) -> Option<Event> {
         let process = event.process().unwrap_or_default();
+        let title = event.text.as_deref().unwrap_or_default();
+        let mut fitting = Vec::new();
         let named = match &event.project {
             Some(project) => Some(Claim::bare(project)),
-            None => self.claim_of(projects, event.text.as_deref().unwrap_or_default(), process),
+            None => {
+                fitting = self.folders_in(projects, title, process);
+                self.claim_of(projects, title, &fitting)
+            }
         };
+        // A title that fits two projects goes by the other evidence, or to none.
+        let fits =
+            |recent: &&Claim| fitting.is_empty() || fitting.iter().any(|it| it.project == recent.project);
         // A browser's title is confirmed seconds after its focus, when another window may be in front.
         let was_left = self.front_since.is_some_and(|since| event.millis() < since);
         if is_now && was_left && event.details::<Window>().confirmed == Some(true) {
             named?.file(event, false, is_now);
             return None;
         }
-        self.front = match (named, self.recent_at(event.millis())) {
+        self.front = match (named, self.recent_at(event.millis()).filter(fits)) {
             (Some(named), _) => Some((named, false)),
             (None, Some(recent)) if is_workbench(process) => Some((recent.clone(), true)),
             (None, _) => None,
@@ -92,13 +100,16 @@ impl Foreground {
         Some(switch)
     }
 
-    /// The project that a title names outright: by a rule's pattern, a folder, a remote or a ticket, in that order.
-    fn claim_of(&mut self, projects: &mut Projects, title: &str, process: &str) -> Option<Claim> {
+    fn folders_in(&mut self, projects: &mut Projects, title: &str, process: &str) -> Vec<Claim> {
         self.folders.refresh(projects);
-        let mut by_folder = None;
-        if shows_folder(title, process) {
-            by_folder = self.folders.shown_in(title, process, projects.roots()).map(Claim::of);
+        if !shows_folder(title, process) {
+            return Vec::new();
         }
+        self.folders.shown_in(title, process, projects.roots()).into_iter().map(Claim::of).collect()
+    }
+
+    /// The project that a title names outright: by a rule's pattern, a folder, a remote or a ticket, in that order.
+    fn claim_of(&mut self, projects: &Projects, title: &str, fitting: &[Claim]) -> Option<Claim> {
         let folders = self.folders.all();
         let mut rules = projects.rules().iter();
         let by_rule = rules.find(|rule| rule.title_patterns.iter().any(|pattern| pattern.matches(title)));
@@ -106,8 +117,8 @@ impl Foreground {
             Some(open) => Claim::of(open),
             None => Claim::bare(&rule.name),
         });
-        if by_folder.is_some() {
-            return by_rule.or(by_folder);
+        if let [by_folder] = fitting {
+            return by_rule.or(Some(by_folder.clone()));
         }
 
         // A repository's page says nothing of the branch that happens to be checked out, so it gets no folder.
@@ -138,9 +149,7 @@ impl Foreground {
         if is_now && !folder.as_ref().is_none_or(is_known) {
             self.folders.expire();
         }
-        // An agent or a build at work elsewhere does not take over from what the user is looking at.
-        let looks_elsewhere = self.recent_at(event.millis()).is_some_and(|recent| recent.project != *project);
-        if event.kind() == Kind::Command || event.kind() == Kind::FileChange && !looks_elsewhere {
+        if event.kind() == Kind::Command && !Counting::of(event, Kind::Command).is_uncounted {
             self.recent = Some((Claim { folder, ..Claim::bare(project) }, event.millis()));
         }
     }

@@ -1,5 +1,6 @@
 //! The folders that an editor's or a terminal's title can name, and finding the one that it does.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Projects, titles};
@@ -16,7 +17,7 @@ pub struct OpenFolder {
 
 #[derive(Default)]
 pub struct OpenFolders {
-    /// The most recently used first, which decides between two folders of one name.
+    /// The most recently used first, which decides between a project's folders of one name.
     all: Vec<OpenFolder>,
     /// How many projects were known when they were listed. `None` means that they must be listed again.
     listed_for: Option<usize>,
@@ -54,22 +55,31 @@ impl OpenFolders {
         self.listed_for = Some(projects.count());
     }
 
-    /// The folder that a title shows, which becomes the most recently used.
-    pub fn shown_in(&mut self, title: &str, process: &str, roots: &[PathBuf]) -> Option<&OpenFolder> {
-        let index = self.position_in(title, process, roots)?;
-        self.all[..=index].rotate_right(1);
-        self.all.first()
+    /// The folders that a title may show, one for each project. A single one becomes the most recently used.
+    pub fn shown_in(&mut self, title: &str, process: &str, roots: &[PathBuf]) -> Vec<&OpenFolder> {
+        let mut places = self.places_in(title, process, roots);
+        // A folder that is gone is no rival to one that is there.
+        if places.len() > 1 && places.iter().any(|&place| self.all[place].folder.exists()) {
+            places.retain(|&place| self.all[place].folder.exists());
+        }
+        let mut projects = HashSet::new();
+        places.retain(|&place| projects.insert(&self.all[place].project));
+        if let [place] = &mut places[..] {
+            self.all[..=*place].rotate_right(1);
+            *place = 0;
+        }
+        places.into_iter().map(|place| &self.all[place]).collect()
     }
 
     /// By a whole path, else by a part of the title that is a folder's name, else by a folder in some other path.
-    fn position_in(&self, title: &str, process: &str, roots: &[PathBuf]) -> Option<usize> {
+    fn places_in(&self, title: &str, process: &str, roots: &[PathBuf]) -> Vec<usize> {
         let parts = titles::parts(title, process);
         let mut elsewhere = Vec::new();
         for &part in &parts {
             if let Some(written) = titles::path_in(part) {
                 let path = paths::expand(Path::new(written), Path::new("/"));
                 if let Some(index) = self.holding(&path) {
-                    return Some(index);
+                    return vec![index];
                 }
                 // `~/code` is the root here, not a repository called `code`.
                 if roots.iter().any(|root| paths::is_within(&path, root) || paths::is_within(root, &path)) {
@@ -79,8 +89,11 @@ impl OpenFolders {
             elsewhere.push(part);
         }
         let folders_elsewhere = elsewhere.iter().flat_map(|part| part.rsplit(foreign::SEPARATORS));
-        let mut names = parts.iter().copied().chain(folders_elsewhere);
-        names.find_map(|name| self.all.iter().position(|open| same_name(&open.name, name)))
+        let names = parts.iter().copied().chain(folders_elsewhere);
+        let called = |name| {
+            Vec::from_iter((0..self.all.len()).filter(|&place| same_name(&self.all[place].name, name)))
+        };
+        names.map(called).find(|places| !places.is_empty()).unwrap_or_default()
     }
 
     /// The innermost folder that holds a path.

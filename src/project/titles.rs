@@ -1,7 +1,7 @@
 //! What sort of program a window belongs to, and reading an editor's or a terminal's title for the folder that it shows.
 
 use crate::command_line::program_name;
-use crate::event::details::Erased;
+use crate::event::details::{Counting, Erased};
 use crate::event::{Event, Kind};
 use crate::paths::foreign;
 use crate::text::same_name;
@@ -55,7 +55,8 @@ impl Program {
 
 /// What stays in place of an event that is excluded, if it bears on time.
 pub fn stand_in(event: &Event) -> Option<Event> {
-    if event.kind() == Kind::FileChange { None } else { without_words(event).map(Event::for_nobody) }
+    let is_persons = event.kind() != Kind::FileChange && !Counting::of(event, event.kind()).is_uncounted;
+    if is_persons { without_words(event).map(Event::for_nobody) } else { None }
 }
 
 /// See [`Event::without_words`].

@@ -10,8 +10,9 @@ use super::time::{self, Basis, Stint};
 use super::turns::has_substance;
 use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work, or_none};
 use crate::event::details::Turn;
-use crate::event::{Event, Kind, Manual};
-use crate::store::{Field, History, Labels, Row};
+use crate::event::{Event, Kind, Manual, Presence};
+use crate::store::{DAY_MS, Field, History, Labels, Row};
+use crate::text::same_name;
 
 /// Work on a project that resumes within this time is the same stretch, whatever came between.
 const MAX_BREAK_MS: i64 = 30 * 60_000;
@@ -31,6 +32,8 @@ const FEW_COMMANDS: usize = 10;
 pub struct Day {
     pub date: Date,
     pub active_seconds: u64,
+    /// The part of that which is only estimated.
+    pub estimated_seconds: u64,
     /// The latest first.
     pub stretches: Vec<Stretch>,
 }
@@ -41,6 +44,7 @@ pub struct Stretch {
     pub start: i64,
     pub end: i64,
     pub active_seconds: u64,
+    pub estimated_seconds: u64,
     pub branches: Vec<String>,
     /// Notes, the commits that still stand and the requests with substance, in time order.
     /// A request has the reply that its last nudge got.
@@ -108,15 +112,29 @@ pub fn days<'a>(
     let mut filter = filter.only(is_work);
     filter.with_heartbeats = true;
     let mut next_day = move || {
-        let Some(latest) = Events::new(history, filter.clone()).first()? else { return Ok(None) };
-        let date = clock.date_of(latest.millis());
+        let Some(latest) = latest_work(history, &filter)? else { return Ok(None) };
+        let date = clock.date_of(latest);
         let mut range = clock.days(date, date);
-        range.start = range.start.min(latest.millis());
+        range.start = range.start.min(latest);
         let of_day = filter.within(range);
         filter.range = Range { end: range.start - 1, ..filter.range };
         day(history, &of_day, date, finish).map(Some)
     };
     std::iter::from_fn(move || next_day().transpose())
+}
+
+/// The time of the latest event, or of the latest hours: an entry through midnight leaves no event on its second day.
+fn latest_work(history: &History, filter: &Filter) -> Result<Option<i64>> {
+    let latest = Events::new(history, filter.clone()).first()?.map(|event| event.millis());
+    // Time counts for a day at most after the event that it comes from, which may be before the range.
+    let Some(from) = latest.or((filter.range.start > Range::ALL.start).then_some(filter.range.start)) else {
+        return Ok(None);
+    };
+    let range = Range { start: from, end: from + DAY_MS }.within(filter.range);
+    if range.start > range.end || time::entries(history, range)?.is_empty() {
+        return Ok(latest);
+    }
+    Ok(time::stints(history, &filter.within(range))?.last().map(|stint| stint.end - 1).max(latest))
 }
 
 /// A row of one of the day's selections.
@@ -155,6 +173,7 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
                 start,
                 end: end.min(filter.range.end),
                 active_seconds: seconds_in(own_stints.iter().copied()),
+                estimated_seconds: estimated_seconds(own_stints.iter().copied()),
                 marks: marks(own_stints.iter().copied()),
                 ..Stretch::default()
             };
@@ -167,7 +186,12 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
         stretches.retain(|stretch| !is_glance(stretch));
     }
     stretches.sort_by(|a, b| (b.end, b.start, &b.project).cmp(&(a.end, a.start, &a.project)));
-    Ok(Day { date, active_seconds: seconds_in(stints.iter()), stretches })
+    Ok(Day {
+        date,
+        active_seconds: seconds_in(stints.iter()),
+        estimated_seconds: estimated_seconds(stints.iter()),
+        stretches,
+    })
 }
 
 /// The start and end of the first run of rows and stints without a long break.
@@ -200,6 +224,10 @@ fn seconds_in<'a>(stints: impl Iterator<Item = &'a Stint>) -> u64 {
     time::seconds(stints.map(|stint| stint.end.abs_diff(stint.start)).sum())
 }
 
+pub fn estimated_seconds<'a>(stints: impl Iterator<Item = &'a Stint>) -> u64 {
+    seconds_in(stints.filter(|stint| stint.basis == Basis::Estimated))
+}
+
 fn by_project<'a>(
     filter: &Filter,
     selections: &[Selection],
@@ -210,11 +238,20 @@ fn by_project<'a>(
         let labels = selection.reader.segment.labels();
         let names = Vec::from_iter(labels.map(|labels| or_none(filter.naming.shown(labels.project))));
         for &row in &selection.rows {
-            projects
-                .entry(names[row.labels as usize])
-                .or_default()
-                .rows
-                .push(DayRow { selection: index, row });
+            let name = names[row.labels as usize];
+            let labels = selection.labels_of(row);
+            // A title may be stale, so a window tells of its project only while the time is not another's.
+            if matches!(labels.kind.presence(), Presence::Window | Presence::Beat) {
+                let stint = stints.get(stints.partition_point(|stint| stint.end <= row.time));
+                let is_own = match stint.filter(|stint| stint.start <= row.time) {
+                    Some(stint) => same_name(&stint.project, name),
+                    None => labels.kind == Kind::WindowFocus && filter.project.is_none(),
+                };
+                if !is_own {
+                    continue;
+                }
+            }
+            projects.entry(name).or_default().rows.push(DayRow { selection: index, row });
         }
     }
     for stint in stints {

@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::Recorder;
 use crate::clients::{Call, Client, Occasion};
 use crate::config::Config;
-use crate::event::Change;
+use crate::event::details::Turn;
+use crate::event::{Change, Event, Kind};
 use crate::sources::agent::{Bookmark, LockedSession};
 use crate::store::Store;
 use crate::text::shorten;
@@ -28,6 +29,9 @@ pub fn hear(config: &Config, client: &Client, call: &Call) -> Result<()> {
     }
     let id = recorder.gate.mask(&call.session);
     let is_heard = recorder.gate.admits_work_in(call.folders());
+    if !is_heard && let Occasion::Prompt(text) = &call.occasion {
+        recorder.note_unheard_prompt(call, text)?;
+    }
     let Some(mut session) =
         LockedSession::calling(&recorder.store, client, &shorten(&id, MAX_SESSION_BYTES), call, is_heard)?
     else {
@@ -66,6 +70,13 @@ pub fn working_folder(config: &Config, folder: &Path) -> PathBuf {
 }
 
 impl Recorder {
+    /// An excluded session is not read at all, but its user's time must not go to another project.
+    fn note_unheard_prompt(&mut self, call: &Call, text: &str) -> Result<()> {
+        let mut prompt = Event::new(Kind::AgentTurn).with_text(text);
+        prompt.edit_details(|turn: &mut Turn| turn.scripted = call.is_scripted.then_some(true));
+        self.record(Vec::from_iter(self.stand_in_for(prompt)))
+    }
+
     fn read_session(
         &mut self,
         session: &mut LockedSession,

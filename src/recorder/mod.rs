@@ -54,7 +54,7 @@ pub struct Recorder {
     /// Whether somebody waits for us, so that changes are left on disk for the next writer if the lock is taken.
     is_hurried: bool,
     gate: Gate,
-    config: Config,
+    pub config: Config,
     foreground: Foreground,
     machine: String,
     /// How many commands of agents it has added, for an import's count.

@@ -164,13 +164,21 @@ impl Recorder {
                 let bare = Event::new(Kind::Heartbeat).with_details(&counting);
                 event = Event { id: event.id, machine: event.machine, timestamp: event.timestamp, ..bare };
             }
-            Verdict::HiddenPlace => return stand_in(&event).filter(|_| !self.gate.was_silenced(&event)),
+            Verdict::HiddenPlace => return self.stand_in_for(event),
         }
         if event.process().is_some_and(|process| privacy.exclusions.hides_process(process)) {
             event.patch_metadata(&serde_json::json!({"process": null}));
         }
         privacy.strip_private_window(&mut event);
         Some(event)
+    }
+
+    /// What stays of excluded work, so that its time does not pass to the project before it.
+    pub(super) fn stand_in_for(&self, mut event: Event) -> Option<Event> {
+        if event.machine.is_empty() {
+            event.machine.clone_from(&self.machine);
+        }
+        if self.gate.was_silenced(&event) { None } else { stand_in(&event) }
     }
 
     fn place_revision(&mut self, revision: Revision) -> Option<Event> {

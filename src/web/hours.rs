@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::civil::Date;
+use maud::{Markup, html};
 
 use super::visit::Visit;
 use crate::query::time::{self, Amount, By};
@@ -21,6 +22,8 @@ pub struct Hours {
     pub whole: Shares,
     /// The windows in which most of the time with no project went, with their seconds.
     pub unassigned_titles: Vec<(String, u64)>,
+    /// The seconds that are only estimated, by project, once for each day.
+    estimated: Vec<(String, u64)>,
 }
 
 /// How some time was shared among projects.
@@ -42,13 +45,15 @@ impl Hours {
         let query = time::Breakdown::by(&[By::Day, By::Project]);
         let report = time::report(visit.history(), &filter, &query, visit.clock(), &visit.config().settings)?;
         let mut days = Days::new();
+        let mut estimated = Vec::new();
         for row in report.rows {
             if let [date, project] = &row.keys[..] {
                 days.entry(date.parse()?).or_default().push((project.clone(), row.amount.millis));
+                estimated.push((project.clone(), row.estimated_seconds));
             }
         }
         let whole = Shares::of(days.values().flatten());
-        Ok(Self { days, whole, unassigned_titles: report.unassigned_titles })
+        Ok(Self { days, whole, estimated, unassigned_titles: report.unassigned_titles })
     }
 
     /// Only one project's part of them.
@@ -57,6 +62,7 @@ impl Hours {
             projects.retain(|(name, _)| same_name(project, name));
             !projects.is_empty()
         });
+        self.estimated.retain(|(name, _)| same_name(project, name));
         Self { whole: Shares::of(self.days.values().flatten()), ..self }
     }
 
@@ -67,6 +73,16 @@ impl Hours {
     /// The days with any active time, and their milliseconds.
     pub fn totals(&self) -> impl Iterator<Item = (Date, u64)> {
         self.days.iter().map(|(date, projects)| (*date, projects.iter().map(|(_, millis)| millis).sum()))
+    }
+
+    /// Says how much of the time is estimated, if any is.
+    pub fn estimate_note(&self) -> Markup {
+        let seconds: u64 = self.estimated.iter().map(|(_, seconds)| seconds).sum();
+        html! {
+            @if seconds > 0 {
+                p.quiet { (report::when::length(seconds)) " of these hours are estimated from prompts and commands." }
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {

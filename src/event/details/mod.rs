@@ -127,6 +127,9 @@ impl Event {
     pub fn lasts_until(&self) -> Option<Timestamp> {
         let end = match self.counts_as() {
             Kind::Away => self.details::<Away>().noticed,
+            Kind::AgentTurn => {
+                self.metadata.get("until").and_then(|it| serde_json::from_value(it.clone()).ok())
+            }
             Kind::Manual(Manual::TimeEntry) => self.details::<TimeEntry>().end,
             _ => None,
         };

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Kind, Presence, Time};
 
+/// A command that takes longer may be an editor, or keep its user waiting.
+const BRIEF_MS: f64 = 20_000.0;
+
 /// The details of a window, and of a heartbeat or `back` in it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -64,8 +67,9 @@ pub enum Erased {
     Prompt,
     /// A change to a file.
     Save,
-    /// `away`, `paused` or `daemon_stop`.
     Away,
+    /// `paused` or `daemon_stop`.
+    Stop,
 }
 
 impl Erased {
@@ -77,6 +81,7 @@ impl Erased {
             Self::Prompt => Kind::AgentTurn,
             Self::Save => Kind::FileChange,
             Self::Away => Kind::Away,
+            Self::Stop => Kind::DaemonStop,
         }
     }
 }
@@ -88,6 +93,12 @@ pub struct Counting {
     pub is_call: bool,
     /// Nothing says that the user was behind it.
     pub is_uncounted: bool,
+    /// A command that was over in a moment.
+    pub is_brief: bool,
+    /// A command or a prompt that came over SSH.
+    pub is_remote: bool,
+    /// A heartbeat, `back` or `away` that no desktop told, but only the input of terminals.
+    pub is_from_terminals: bool,
     pub was: Option<Erased>,
     /// It is a gap whose time counts for nobody.
     pub is_erased: bool,
@@ -105,13 +116,24 @@ impl Counting {
                 Self { was, is_erased: !is_set("counted"), ..original }
             }
             // A turn with no request is the agent going on by itself.
-            Kind::AgentTurn => Self { is_uncounted: event.text.as_deref() == Some(""), ..Self::default() },
+            Kind::AgentTurn => Self {
+                is_uncounted: is_set("scripted") || event.text.as_deref() == Some(""),
+                is_remote: is_set("remote"),
+                ..Self::default()
+            },
+            Kind::Command => Self {
+                is_uncounted: is_set("scripted") || is_set("uncounted"),
+                is_remote: is_set("remote"),
+                is_brief: event.metadata["duration_ms"].as_f64().is_some_and(|millis| millis < BRIEF_MS),
+                ..Self::default()
+            },
             Kind::GitCommit => Self { is_dropped: event.is_dropped(), ..Self::default() },
             _ if kind.presence() == Presence::Nothing => Self::default(),
             _ => Self {
                 is_inferred: is_set("inferred"),
                 is_call: is_set("call"),
                 is_uncounted: is_set("uncounted"),
+                is_from_terminals: is_set("terminal"),
                 ..Self::default()
             },
         }

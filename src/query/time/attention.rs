@@ -1,151 +1,226 @@
-//! Which project the user is on: the latest thing that they did names it. Pure.
+//! Which window the user had in front, and which of their deeds were done in it. Pure.
 //!
-//! A title can go stale, as when tmux is started in one folder and the work goes on in another. So an *instruction*,
-//! a typed command or a prompt, overrules the title of the window that it was typed in, until that title changes.
+//! A terminal keeps its deeds for as long as its title stays the same, also over a visit to another window, since its
+//! title goes stale under tmux. Any other window starts afresh whenever it comes up. With no desktop, all is done in
+//! one window that has no title.
 
 use foldhash::HashMap;
 
-use super::signs::{NO_LABELS, Sign, TimedEvent};
+use super::evidence::{Deeds, View};
+use super::signs::{MINUTE_MS, NO_LABELS, NO_ROW, Sign, SignRole, TimedEvent};
+use super::spans::{Basis, Span};
 use crate::event::MAX_SILENCE_MS;
 use crate::project::Program;
 
-/// Where the desktop is polled, a change of window is seen this much later.
-const NOTICED_WITHIN_MS: i64 = 3000;
+/// A terminal's title that names nothing, and comes up this soon after a deed, was brought about by it.
+const RETITLED_WITHIN_MS: i64 = MINUTE_MS;
 
-/// Follows one machine's events in time order. Each step returns the labels that name the time from then on.
-pub struct Attention<'a> {
-    signs: &'a [Sign<'a>],
-    /// The window in front, or a heartbeat where no window is known.
-    front: Option<TimedEvent>,
-    /// The instruction that overrules it.
-    instruction: Option<TimedEvent>,
-    /// The latest instruction, and until when it passes to a title that names nothing. A title that does ends that.
-    recent: Option<TimedEvent>,
-    recent_until: i64,
-    /// The latest instruction under each terminal title, for when the user comes back from another window.
-    by_title: HashMap<u64, TimedEvent>,
-    call_since: Option<i64>,
+/// A title that has stood through so long a break is in doubt.
+const NIGHT_MS: i64 = 180 * MINUTE_MS;
+
+/// The time from one event to the next.
+struct Moment<'a> {
+    start: i64,
+    view: View<'a>,
+    /// The window's place in `deeds`, and how many of its deeds had been done.
+    window: usize,
+    done: usize,
+    /// The row that has the window's title.
+    row: u32,
+}
+
+struct Attention<'a> {
+    /// For each window.
+    deeds: Vec<Deeds<'a>>,
+    terminals: HashMap<u64, usize>,
+    /// The sign with which the window in front came up. `None` while no desktop is watched.
+    front: Option<TimedEvent<'a>>,
+    last_seen: i64,
+    /// Whether the window in front is an excluded one, whose time no deed may claim.
+    is_hidden: bool,
+    now: Moment<'a>,
+}
+
+/// Names all the time around a person's events on one machine, whether or not they were there.
+/// `unnamed` is the sign of [`NO_LABELS`].
+pub fn follow<'a>(events: &[TimedEvent<'a>], unnamed: &'a Sign<'a>) -> Vec<Span> {
+    let nothing = TimedEvent { time: 0, until: 0, sign: unnamed, labels: NO_LABELS, row: NO_ROW, title: 0 };
+    let no_window = View { title: nothing, program: Program::Editor, is_fresh: false, call_since: None };
+    let mut attention = Attention {
+        deeds: vec![Deeds::default()],
+        terminals: HashMap::default(),
+        front: None,
+        last_seen: 0,
+        is_hidden: false,
+        now: Moment { start: i64::MIN, view: no_window, window: 0, done: 0, row: NO_ROW },
+    };
+    let mut moments = vec![Moment { ..attention.now }];
+    let mut instructions = events.iter().filter(|event| event.sign.role.is_instruction()).peekable();
+    for &event in events {
+        let role = event.sign.role;
+        if role.is_seen() {
+            attention.see(event);
+        } else if role == SignRole::Blank {
+            attention.terminals.clear();
+            attention.lose_window(no_window);
+        } else if role.is_instruction() {
+            instructions.next();
+            let is_watched = event.time - attention.last_seen <= MAX_SILENCE_MS;
+            if attention.front.is_some() && !is_watched {
+                // The prompt was written where no desktop saw it.
+                attention.lose_window(no_window);
+                moments.push(Moment {
+                    start: attention.now.start.max(attention.last_seen + 1),
+                    ..attention.now
+                });
+            }
+            attention.instruct(event);
+        } else if role == SignRole::Save {
+            attention.save(event, instructions.peek().copied());
+        }
+        attention.now.start = event.time;
+        attention.now.done = attention.deeds[attention.now.window].count();
+        moments.push(Moment { ..attention.now });
+    }
+    attention.spans_of(&moments)
 }
 
 impl<'a> Attention<'a> {
-    pub fn new(signs: &'a [Sign<'a>]) -> Self {
-        Self {
-            signs,
-            front: None,
-            instruction: None,
-            recent: None,
-            recent_until: i64::MIN,
-            by_title: HashMap::default(),
-            call_since: None,
+    fn see(&mut self, event: TimedEvent<'a>) {
+        let sign = event.sign;
+        if sign.role == SignRole::Window || !self.is_still_in_front(sign) {
+            // An excluded window leaves a heartbeat with neither project nor process. Where that is the first sign,
+            // only the next one shows that there is a desktop at all.
+            let is_bare = |it: &Sign| it.role == SignRole::Beat && it.process.is_empty() && !it.is_erased;
+            let bare = if self.front.is_some() { sign } else { self.now.view.title.sign };
+            self.is_hidden = is_bare(bare)
+                && sign.role == SignRole::Beat
+                && sign.project.is_empty()
+                && event.time - self.last_seen <= MAX_SILENCE_MS;
+            self.come_up(event);
         }
+        let view = &mut self.now.view;
+        view.is_fresh &= sign.role == SignRole::Window || event.time - self.last_seen < NIGHT_MS;
+        self.last_seen = event.time;
+        view.title = event;
+        view.call_since = sign.is_call.then(|| view.call_since.unwrap_or(event.time));
     }
 
-    pub fn front(&self) -> Option<TimedEvent> {
-        self.front
-    }
-
-    pub fn is_in_call(&self) -> bool {
-        self.call_since.is_some()
-    }
-
-    pub fn window(&mut self, event: TimedEvent) -> u32 {
-        let sign = self.sign(event);
-        let mut instruction = None;
-        if sign.program == Program::Terminal {
-            self.correct_for_late_title(event);
-            instruction = self.by_title.get(&event.title).copied();
-        }
-        if sign.is_silent && instruction.is_none() && event.time <= self.recent_until {
-            instruction = self.recent;
-        }
-        self.front = Some(event);
-        self.instruction = instruction;
-        if sign.names_project {
-            self.recent_until = i64::MIN;
-        }
-        if let Some(instruction) = instruction {
-            self.remember(instruction);
-        }
-        self.named(event)
-    }
-
-    /// An instruction just before a terminal's title that agrees with it was typed there, and not in the window before.
-    fn correct_for_late_title(&mut self, terminal: TimedEvent) {
-        let sign = self.sign(terminal);
-        if let (Some(before), Some(instruction)) = (self.front, self.instruction)
-            && terminal.time - instruction.time <= NOTICED_WITHIN_MS
-            && sign.names_project
-            && sign.project == self.sign(instruction).project
-        {
-            self.by_title.remove(&before.title);
-        }
-    }
-
-    pub fn beat(&mut self, event: TimedEvent) -> u32 {
-        let sign = self.sign(event);
-        let goes_on = match self.front.map(|front| self.sign(front)) {
-            None => sign.program != Program::Other,
-            Some(_) if sign.is_erased => true,
-            // An excluded window leaves a heartbeat with neither project nor process.
-            Some(front) if front.is_erased => !sign.process.is_empty(),
+    /// Whether a heartbeat is one of the window in front.
+    fn is_still_in_front(&self, beat: &Sign) -> bool {
+        match self.front.map(|front| front.sign) {
+            None => beat.process.is_empty(),
+            Some(_) if beat.is_erased => true,
+            Some(_) if self.is_hidden => beat.project.is_empty(),
+            Some(front) if front.is_erased => !beat.process.is_empty(),
             Some(front) if front.project.is_empty() => {
-                sign.project.is_empty() && sign.process == front.process
+                beat.project.is_empty() && beat.process == front.process
             }
-            Some(front) => sign.project == front.project,
-        };
-        if !goes_on {
-            self.instruction = None;
+            Some(front) => beat.project == front.project,
         }
-        if !goes_on || self.front.is_none() {
-            self.front = Some(event);
-        }
-        self.named(event)
     }
 
-    /// Returns whether it was typed in the window in front. Behind a browser, it came from a script or from afar.
-    pub fn instruction(&mut self, event: TimedEvent) -> bool {
-        if self.front.is_some_and(|front| self.sign(front).program == Program::Other) {
-            return false;
+    fn come_up(&mut self, event: TimedEvent<'a>) {
+        let sign = event.sign;
+        let is_window = sign.role == SignRole::Window;
+        let latest = self.deeds[self.now.window].last();
+        let before = self.front.replace(event).map(|front| front.sign);
+        let is_same_untitled = before.is_some_and(|before| {
+            sign.program != Program::Terminal
+                && !(sign.names_project || before.names_project || sign.process.is_empty())
+                && sign.process == before.process
+        });
+        if sign.program == Program::Terminal && is_window {
+            self.now.window = *self.terminals.entry(event.title).or_insert(self.deeds.len());
+        } else if !is_same_untitled {
+            self.now.window = self.deeds.len();
         }
-        self.instruction = Some(event);
-        self.hold(event, event.time);
-        self.remember(event);
-        true
+        if self.now.window == self.deeds.len() {
+            self.deeds.push(Deeds::default());
+        }
+        // `vim`, or an agent's summary of its task, takes the place of the title under which it was asked for.
+        let deeds = &mut self.deeds[self.now.window];
+        if let Some(latest) = latest
+            && sign.program == Program::Terminal
+            && !sign.names_project
+            && before.is_none_or(|before| before.program == Program::Terminal)
+            && event.time - latest.time <= RETITLED_WITHIN_MS
+            && deeds
+                .last()
+                .is_none_or(|last| last.time < latest.time && latest.sign.role == SignRole::Command)
+        {
+            deeds.push(latest);
+        }
+        self.now.view.program = sign.program;
+        self.now.view.is_fresh = is_window;
+        self.now.row = event.row;
     }
 
-    /// Nothing has watched the desktop for a while.
-    pub fn lose_window(&mut self) {
+    fn lose_window(&mut self, no_window: View<'a>) {
         self.front = None;
-        self.call_since = None;
+        self.is_hidden = false;
+        self.now = Moment { view: no_window, window: self.deeds.len(), done: 0, row: NO_ROW, ..self.now };
+        self.deeds.push(Deeds::default());
     }
 
-    fn remember(&mut self, instruction: TimedEvent) {
-        if let Some(front) = self.front.filter(|&front| self.sign(front).program == Program::Terminal) {
-            self.by_title.insert(front.title, instruction);
+    /// Behind a browser or a chat program, a command was a program's. A prompt may be typed in any program, unless
+    /// its title shows other work.
+    fn instruct(&mut self, event: TimedEvent<'a>) {
+        let title = self.now.view.title.sign;
+        let is_typed_here = self.now.view.program != Program::Other
+            || event.sign.role == SignRole::Prompt && !title.names_project;
+        if is_typed_here && !self.is_hidden {
+            self.deeds[self.now.window].push(event);
         }
     }
 
-    fn hold(&mut self, instruction: TimedEvent, now: i64) {
-        self.recent = Some(instruction);
-        self.recent_until = now + MAX_SILENCE_MS;
-    }
-
-    fn named(&mut self, event: TimedEvent) -> u32 {
-        let sign = self.sign(event);
-        self.call_since = sign.is_call.then(|| self.call_since.unwrap_or(event.time));
-        // A call is no project's unless a title says so, or something that the user did during it.
-        let Some(instruction) = self.instruction else {
-            return if sign.is_call && sign.is_inferred { NO_LABELS } else { event.labels };
+    /// Builds and scripts change files too, so a save only decides between projects that something else speaks for.
+    fn save(&mut self, event: TimedEvent<'a>, next_instruction: Option<&TimedEvent<'a>>) {
+        let title = self.now.view.title;
+        let deeds = &mut self.deeds[self.now.window];
+        let is_spoken_for = |by: Option<TimedEvent>| by.is_some_and(|by| by.sign.agrees_with(event.sign));
+        let is_persons = match self.now.view.program {
+            _ if self.is_hidden => false,
+            Program::Other => false,
+            Program::Editor if title.sign.names_project => is_spoken_for(Some(title)),
+            Program::Editor if !title.sign.process.is_empty() => true,
+            _ => {
+                is_spoken_for(deeds.last_in_earnest())
+                    || is_spoken_for(next_instruction.copied())
+                    || title.sign.names_project && is_spoken_for(Some(title))
+            }
         };
-        self.hold(instruction, event.time);
-        if self.call_since.is_none_or(|since| since <= instruction.time) {
-            return instruction.labels;
+        // A brief command's own changes follow it at once.
+        let is_commands = deeds.last().is_some_and(|last| {
+            last.sign.is_brief
+                && last.sign.agrees_with(event.sign)
+                && event.time - last.time <= RETITLED_WITHIN_MS
+        });
+        if is_persons && !is_commands {
+            deeds.push(event);
         }
-        let title_holds = sign.names_project && sign.project == self.sign(instruction).project;
-        if title_holds { event.labels } else { NO_LABELS }
     }
 
-    fn sign(&self, event: TimedEvent) -> &'a Sign<'a> {
-        &self.signs[event.labels as usize]
+    fn spans_of(&self, moments: &[Moment]) -> Vec<Span> {
+        let mut spans: Vec<Span> = Vec::new();
+        let ends = moments.iter().skip(1).map(|next| next.start).chain([i64::MAX]);
+        for (moment, end) in moments.iter().zip(ends) {
+            let Moment { mut start, view, window, done, row } = *moment;
+            let basis = if view.call_since.is_some() { Basis::Call } else { Basis::Recorded };
+            while start < end {
+                let (named_by, until) = self.deeds[window].name(&view, done, start);
+                // With no window, the deed says whether it was typed in a shell.
+                let program = if view.title.labels == NO_LABELS { named_by } else { view.title.labels };
+                let span = Span { start, end: until.min(end), named_by, program, row, basis };
+                match spans.last_mut() {
+                    Some(last) if *last == (Span { start: last.start, end: start, ..span }) => {
+                        last.end = span.end
+                    }
+                    _ => spans.push(span),
+                }
+                start = span.end;
+            }
+        }
+        spans
     }
 }

@@ -1,14 +1,14 @@
 //! Works out the active time of each UTC day from the digests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::entries::{self, EnteredRange};
-use super::replay;
-use super::signs::{Sign, SignRole, TimedEvent};
+use super::signs::{MINUTE_MS, NO_LABELS, NO_ROW, Sign, SignRole, TimedEvent};
 use super::spans::{self, Basis, Span};
+use super::{attention, presence};
 use crate::event::details::Erased;
 use crate::event::{Kind, MAX_SILENCE_MS};
 use crate::project::Program;
@@ -19,8 +19,11 @@ use crate::store::searchable::{string_key, title_tag};
 use crate::store::{DAY_MS, Field, History, Labels, Row, Segment, SegmentReader};
 
 /// Nothing bears on time for longer than this, so that a day's total depends only on the days around it: not an
-/// `away` that was noticed late, an entry, or a command under a stale title.
+/// `away`, an entry or an agent's turn.
 const REACH_MS: i64 = DAY_MS + MAX_SILENCE_MS;
+/// So much before and after a day is read with it, for those who work through midnight UTC.
+const BEFORE_MS: i64 = 180 * MINUTE_MS;
+const AFTER_MS: i64 = 30 * MINUTE_MS;
 /// A day file may also hold events of the days before and after it.
 const LONGEST_SEGMENT_MS: i64 = 3 * DAY_MS;
 /// Bounds the memory of a report on many years.
@@ -47,7 +50,9 @@ pub fn each_day<T: Send>(
     let mut segments =
         segments_in(history, Range { start: range.start - REACH_MS - DAY_MS, end: range.end + DAY_MS })?;
     segments.retain(|segment| segment.row_count() > 0);
-    segments.sort_by_key(|segment| *segment.times().start());
+    // A day's segments stay in the order of their lines, which is that of the events of one millisecond.
+    let first_day = |segment: &Arc<Segment>| segment.times().start().div_euclid(DAY_MS) * DAY_MS;
+    segments.sort_by_key(first_day);
     let mut days = BTreeSet::new();
     for segment in &segments {
         let (first, last) = segment.times().into_inner();
@@ -55,13 +60,14 @@ pub fn each_day<T: Send>(
             .lasting()
             .map(|(_, until)| until.min(last + REACH_MS))
             .fold(last + MAX_SILENCE_MS, i64::max);
+        let first = first - presence::WRITING_MS;
         days.extend(first.max(range.start).div_euclid(DAY_MS)..=last.min(range.end).div_euclid(DAY_MS));
     }
-    let starting_before = |time: i64| segments.partition_point(|segment| *segment.times().start() < time);
+    let starting_before = |time: i64| segments.partition_point(|segment| first_day(segment) < time);
     let of_day = |&number: &i64| {
         let whole = Range { start: number * DAY_MS, end: (number + 1) * DAY_MS - 1 };
         let first = starting_before(whole.start - REACH_MS - LONGEST_SEGMENT_MS);
-        let beyond = starting_before(whole.end + MAX_SILENCE_MS + 2);
+        let beyond = starting_before(whole.end + AFTER_MS + 1);
         map(CountedDay::of(&segments[first..beyond], whole, range)?)
     };
     for days in Vec::from_iter(days).chunks(DAYS_AT_ONCE) {
@@ -73,21 +79,22 @@ pub fn each_day<T: Send>(
 impl<'a> CountedDay<'a> {
     /// The whole day is always worked out and then cut, so that any two ranges agree on what they share.
     fn of(segments: &'a [Arc<Segment>], whole: Range, range: Range) -> Result<Self> {
-        let around =
-            Range { start: replay::start(segments, whole.start), end: whole.end + 1 + MAX_SILENCE_MS };
+        let around = Range { start: whole.start - BEFORE_MS, end: whole.end + AFTER_MS };
         let mut day = Self {
             spans: Vec::new(),
             labels: vec![Labels::empty()],
             entries: Vec::new(),
             readers: Vec::new(),
         };
-        let (events, signs) = day.read_events(segments, around)?;
-        day.spans = day.recorded_spans(events, &signs, segments, around);
+        let at_hand = Range { start: whole.start - DAY_MS, ..around };
+        let at_hand = Vec::from_iter(segments.iter().filter(|segment| overlaps(segment, at_hand)));
+        day.labels.extend(at_hand.iter().flat_map(|segment| segment.labels()));
+        let signs = Sign::of_all(&day.labels);
+        let events = day.read_events(&at_hand, &signs, around)?;
+        day.spans = day.counted_spans(events, &signs);
         // Forgotten time is removed only after the machines' spans were cut against each other. Before that,
         // another machine's time would take its place.
-        if signs.iter().any(|sign| sign.is_erased) {
-            day.spans.retain(|span| !signs[span.named_by as usize].is_erased);
-        }
+        day.spans.retain(|span| !signs[span.named_by as usize].is_erased);
         for (entry, labels) in entries::overlapping(segments, whole)? {
             day.apply(entry, labels);
         }
@@ -111,7 +118,7 @@ impl<'a> CountedDay<'a> {
     /// The time of some recorded spans by the title of their window, and the spans that have none.
     pub(in crate::query) fn titles(&mut self, spans: &[Span]) -> Result<(Vec<Tally>, Vec<Span>)> {
         let mut parts = Vec::new();
-        let mut untitled = Vec::new();
+        let mut untitled = Vec::from_iter(spans.iter().filter(|span| span.row == NO_ROW).copied());
         for (first, reader) in &mut self.readers {
             let rows = *first..*first + reader.segment.row_count() as u32;
             let mut own = spans.iter().filter(|span| rows.contains(&span.row)).peekable();
@@ -134,38 +141,51 @@ impl<'a> CountedDay<'a> {
         Ok((parts, untitled))
     }
 
-    /// The events of a range in time order, and the sign for each of the day's labels.
-    fn read_events(
+    /// The events of a range in time order. Before them come the last of each sort of window and end, which tell
+    /// whether the user was away when the range began. No rows need be read for those.
+    fn read_events<'s>(
         &mut self,
-        segments: &'a [Arc<Segment>],
+        segments: &[&Arc<Segment>],
+        signs: &'s [Sign<'s>],
         around: Range,
-    ) -> Result<(Vec<TimedEvent>, Vec<Sign<'a>>)> {
+    ) -> Result<Vec<TimedEvent<'s>>> {
         let mut events = Vec::new();
-        let mut signs = Sign::of_all(&self.labels);
-        let mut first_row = 0;
-        for segment in segments.iter().filter(|segment| overlaps(segment, around)) {
-            let first_labels = self.labels.len();
-            self.labels.extend(segment.labels());
-            signs.extend(Sign::of_all(&self.labels[first_labels..]));
-            let own_signs = &signs[first_labels..];
-            let bears_on_time: Vec<bool> =
-                own_signs.iter().map(|sign| sign.role != SignRole::Nothing).collect();
-            let mut reader = segment.reader();
-            let has_terminal = own_signs.iter().any(|sign| sign.program == Program::Terminal);
-            let titles = has_terminal.then(|| reader.keys_of(Field::Text)).transpose()?;
-            let rows = reader.rows()?.select(around.start..=around.end, &bears_on_time);
-            events.extend(rows.iter().map(|row| {
-                TimedEvent {
-                    time: row.time,
-                    labels: first_labels as u32 + row.labels,
-                    row: first_row + row.number,
-                    title: titles
-                        .as_ref()
-                        .map_or(0, |titles| titles.keys[titles.places[row.number as usize] as usize]),
+        let (mut first_labels, mut first_row) = (NO_LABELS + 1, 0);
+        for segment in segments {
+            let own_signs = &signs[first_labels as usize..][..segment.labels().len()];
+            let event = |time, labels: u32, row| {
+                let sign = &own_signs[labels as usize];
+                TimedEvent { time, until: time, sign, labels: first_labels + labels, row, title: 0 }
+            };
+            for (sign, labels) in own_signs.iter().zip(0..) {
+                let time = segment.last_with(labels as usize);
+                if time < around.start && (sign.role.is_seen() || sign.role.is_end()) {
+                    events.push(event(time, labels, NO_ROW));
                 }
-            }));
-            self.readers.push((first_row, reader));
-            first_row += segment.row_count() as u32;
+            }
+            if overlaps(segment, around) {
+                let bears_on_time =
+                    Vec::from_iter(own_signs.iter().map(|sign| sign.role != SignRole::Nothing));
+                let mut reader = segment.reader();
+                let has_terminal = own_signs.iter().any(|sign| sign.program == Program::Terminal);
+                let titles = has_terminal.then(|| reader.keys_of(Field::Text)).transpose()?;
+                let mut lasting = segment.lasting().peekable();
+                for row in reader.rows()?.select(around.start..=around.end, &bears_on_time) {
+                    let mut event = event(row.time, row.labels, first_row + row.number);
+                    if let Some(titles) = &titles {
+                        event.title = titles.keys[titles.places[row.number as usize] as usize];
+                    }
+                    while let Some((own, until)) = lasting.next_if(|(it, _)| it.number <= row.number) {
+                        if own.number == row.number {
+                            event.until = until.min(row.time + DAY_MS);
+                        }
+                    }
+                    events.push(event);
+                }
+                self.readers.push((first_row, reader));
+                first_row += segment.row_count() as u32;
+            }
+            first_labels += own_signs.len() as u32;
         }
         // A gap may stand for one of several windows with one title, and then has that title's tag.
         if self.labels.iter().any(|labels| labels.counting.was == Some(Erased::Terminal)) {
@@ -175,36 +195,39 @@ impl<'a> CountedDay<'a> {
                 event.title = string_key(&title_tag(event.title));
             }
         }
-        if self.readers.len() > 1 {
-            events.sort_by_key(|event| event.time);
-        }
-        Ok((events, signs))
+        events.sort_by_key(|event| event.time);
+        Ok(events)
     }
 
-    fn recorded_spans(
-        &self,
-        events: Vec<TimedEvent>,
-        signs: &[Sign],
-        segments: &[Arc<Segment>],
-        around: Range,
-    ) -> Vec<Span> {
-        let counted = self.labels.iter().zip(signs).filter(|(_, sign)| sign.role != SignRole::Nothing);
-        let machines: BTreeSet<&str> = counted.map(|(labels, _)| labels.machine).collect();
-        let spans_of = |machine: &str, mut events: Vec<TimedEvent>| {
-            for absence in absences(segments, machine, around) {
-                remove_signs(&mut events, signs, absence);
+    /// What a desktop recorded goes before what is estimated, on any machine.
+    fn counted_spans<'s>(&self, events: Vec<TimedEvent<'s>>, signs: &'s [Sign<'s>]) -> Vec<Span> {
+        let mut machines = BTreeMap::<&str, Vec<TimedEvent>>::new();
+        for run in events.chunk_by(|a, b| self.machine_of(a) == self.machine_of(b)) {
+            machines.entry(self.machine_of(&run[0])).or_default().extend(run);
+        }
+        machines.values_mut().for_each(presence::keep_persons_own);
+        // What is done on a machine with no desktop was typed at one that has, if any saw the user.
+        let has_desktop = |events: &[TimedEvent]| events.iter().any(|event| event.sign.role.is_seen());
+        let from_afar = machines.values().filter(|events| !has_desktop(events)).flatten();
+        let from_afar = Vec::from_iter(from_afar.filter(|event| event.sign.role.is_instruction()).copied());
+        let (mut recorded, mut estimated) = (Vec::new(), Vec::new());
+        for mut events in machines.into_values() {
+            if !from_afar.is_empty() && has_desktop(&events) {
+                events.extend(&from_afar);
+                events.sort_by_key(|event| event.time);
             }
-            spans::of_machine(&events, signs)
-        };
-        if let [machine] = Vec::from_iter(machines.iter())[..] {
-            return spans_of(machine, events);
+            let named = attention::follow(&events, &signs[NO_LABELS as usize]);
+            recorded.extend(spans::within(&named, presence::recorded(&events)));
+            let unseen = spans::within(&named, presence::estimated(&events));
+            estimated.extend(unseen.into_iter().map(|span| Span { basis: Basis::Estimated, ..span }));
         }
-        let mut all = Vec::new();
-        for machine in machines {
-            let own = events.iter().filter(|event| self.labels[event.labels as usize].machine == machine);
-            all.extend(spans_of(machine, own.copied().collect()));
-        }
-        spans::without_overlap(all)
+        let mut all = spans::without_overlap(recorded);
+        spans::fill(&mut all, &spans::without_overlap(estimated));
+        all
+    }
+
+    fn machine_of(&self, event: &TimedEvent) -> &'a str {
+        self.labels[event.labels as usize].machine
     }
 
     fn apply(&mut self, entry: EnteredRange, labels: Labels<'a>) {
@@ -224,32 +247,4 @@ impl<'a> CountedDay<'a> {
 
 fn overlaps(segment: &Segment, range: Range) -> bool {
     range.overlaps(*segment.times().start(), *segment.times().end())
-}
-
-/// The times from each `away` of a machine until it was noticed.
-fn absences(segments: &[Arc<Segment>], machine: &str, around: Range) -> Vec<std::ops::Range<i64>> {
-    let mut absences = Vec::new();
-    for segment in segments {
-        for (row, noticed) in segment.lasting() {
-            let until = noticed.min(row.time + DAY_MS);
-            if row.time < until && around.overlaps(row.time, until) {
-                let labels = segment.labels_of(row);
-                absences.extend(
-                    (labels.counts_as() == Kind::Away && labels.machine == machine)
-                        .then_some(row.time..until),
-                );
-            }
-        }
-    }
-    absences
-}
-
-/// What happened after the last input was not the user's doing. Only the ends stay.
-fn remove_signs(events: &mut Vec<TimedEvent>, signs: &[Sign], absence: std::ops::Range<i64>) {
-    let first = events.partition_point(|event| event.time < absence.start);
-    let beyond = events.partition_point(|event| event.time < absence.end);
-    let is_sign = |event: &mut TimedEvent| {
-        !matches!(signs[event.labels as usize].role, SignRole::End | SignRole::Blank)
-    };
-    events.extract_if(first..beyond, is_sign).for_each(drop);
 }

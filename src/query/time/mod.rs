@@ -1,7 +1,7 @@
 //! Where the time went: active time in total, by group, and as a timeline.
 //!
-//! `day` reads a day's events as `signs`. `attention` says which project each names, `spans` how long it counts,
-//! and `entries` overrule both. `report` and `stints` sum the result.
+//! `day` reads a day's events as `signs`. `presence` says when the user was there, `attention` in which window, and
+//! `evidence` on which project. That gives `spans`, which `entries` overrule. `report` and `stints` sum the result.
 
 mod agents;
 mod amounts;
@@ -10,9 +10,10 @@ mod bookings;
 mod day;
 mod descriptions;
 mod entries;
+mod evidence;
 mod keys;
+mod presence;
 mod pricing;
-mod replay;
 mod report;
 mod rows;
 mod signs;

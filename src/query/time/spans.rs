@@ -1,17 +1,6 @@
-//! From signs of presence to spans of active time. Pure: how long each sign counts is decided here.
-//!
-//! ```text
-//! desk    a-----b--------away        c . . . 6 min . . . d--stop
-//! laptop           x--y
-//! counts  aaaaaabbbxxxbbb                                ddd
-//! ```
+//! Spans of active time: when the user was there, cut by what they were on. Pure.
 
-use super::attention::Attention;
-use super::signs::{Sign, SignRole, TimedEvent};
-use crate::event::MAX_SILENCE_MS;
-
-/// What the user did before a night still names the project in the morning, but not after a longer break.
-const LONGEST_BREAK_MS: i64 = 20 * 3_600_000;
+use std::ops::Range;
 
 /// In milliseconds, with the end left out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,67 +26,30 @@ pub enum Basis {
     Estimated,
 }
 
-/// The spans of one machine's events, which are in time order.
-pub fn of_machine(events: &[TimedEvent], signs: &[Sign]) -> Vec<Span> {
-    let mut attention = Attention::new(signs);
-    let mut spans = Vec::with_capacity(events.len());
-    // The latest sign's span so far. Prompts cut pieces off it, which only count if the next sign comes in time.
-    let mut open: Option<Span> = None;
-    let mut sign_time = 0;
-    let mut last_time = 0;
-    // This many of the spans count, whatever comes next.
-    let mut confirmed = 0;
-    for &event in events {
-        let sign = &signs[event.labels as usize];
-        if sign.role == SignRole::Blank || event.time - last_time > LONGEST_BREAK_MS {
-            attention = Attention::new(signs);
-        }
-        last_time = event.time;
-        if sign.role == SignRole::Prompt {
-            if attention.instruction(event)
-                && let Some(open) = &mut open
-            {
-                spans.extend((open.start < event.time).then_some(Span { end: event.time, ..*open }));
-                open.start = event.time;
-                open.named_by = event.labels;
-            }
-            continue;
-        }
-        let came_in_time = event.time - sign_time <= MAX_SILENCE_MS;
-        let ended = if came_in_time { open } else { None };
-        open = None;
-        match ended {
-            Some(ended) if ended.start < event.time => spans.push(Span { end: event.time, ..ended }),
-            Some(_) => {}
-            None => spans.truncate(confirmed),
-        }
-        confirmed = spans.len();
-        sign_time = event.time;
-        let named_by = match sign.role {
-            SignRole::Window => attention.window(event),
-            SignRole::Beat => attention.beat(event),
-            SignRole::Command => {
-                if ended.is_none() {
-                    attention.lose_window();
-                }
-                attention.instruction(event);
-                event.labels
-            }
-            SignRole::End | SignRole::Blank | SignRole::Prompt | SignRole::Nothing => continue,
-        };
-        let front = attention.front().unwrap_or(event);
-        let borrows_program = sign.process.is_empty() && !signs[front.labels as usize].process.is_empty();
-        open = Some(Span {
-            start: event.time,
-            end: event.time,
-            named_by,
-            program: if borrows_program { front.labels } else { event.labels },
-            row: front.row,
-            basis: if attention.is_in_call() { Basis::Call } else { Basis::Recorded },
-        });
+/// The parts of `spans` that lie in `times`. Both are sorted and have no overlap.
+pub fn within(spans: &[Span], times: impl IntoIterator<Item = Range<i64>>) -> Vec<Span> {
+    let mut parts = Vec::new();
+    for time in times.into_iter().filter(|time| !time.is_empty()) {
+        let from = &spans[spans.partition_point(|span| span.end <= time.start)..];
+        let touched = from.iter().take_while(|span| span.start < time.end);
+        parts.extend(touched.map(|&span| Span {
+            start: span.start.max(time.start),
+            end: span.end.min(time.end),
+            ..span
+        }));
     }
-    spans.truncate(confirmed);
-    spans
+    parts
+}
+
+/// Adds the parts of `filling` at whose time `spans` have nothing.
+pub fn fill(spans: &mut Vec<Span>, filling: &[Span]) {
+    let starts = [i64::MIN].into_iter().chain(spans.iter().map(|span| span.end));
+    let ends = spans.iter().map(|span| span.start).chain([i64::MAX]);
+    let added = within(filling, starts.zip(ends).map(|(start, end)| start..end));
+    if !added.is_empty() {
+        spans.extend(added);
+        spans.sort_by_key(|span| span.start);
+    }
 }
 
 /// Cuts the spans of several machines so that no moment counts twice: the later sign wins for as long as it lasts.

@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use super::ForgetTarget;
-use crate::event::{Event, Kind, MAX_SILENCE_MS, Outline, Presence};
+use crate::event::{Event, Kind, MAX_SILENCE_MS, MAX_UNSEEN_MS, Outline, Presence};
 use crate::project::{Program, is_terminal, without_words};
 use crate::store::searchable::{string_key, title_tag};
 use crate::store::{DAY_MS, start_of};
@@ -54,7 +54,7 @@ impl<'a> Gaps<'a> {
 
     fn note_sign(&mut self, kind: Kind, machine: &str, time: i64) {
         self.keeps_command_or_prompt |= matches!(kind, Kind::Command | Kind::AgentTurn);
-        if matches!(kind.presence(), Presence::Nothing | Presence::End) {
+        if kind != Kind::AgentTurn && matches!(kind.presence(), Presence::Nothing | Presence::End) {
             return;
         }
         match self.kept_signs.get_mut(machine) {
@@ -137,7 +137,7 @@ impl<'a> Gaps<'a> {
 
     /// Near midnight, that may be in the next file.
     fn is_near_kept_sign(&self, gap: &Event) -> bool {
-        let near = gap.millis() - MAX_SILENCE_MS..=gap.millis() + MAX_SILENCE_MS;
+        let near = gap.millis() - MAX_UNSEEN_MS..=gap.millis() + MAX_UNSEEN_MS;
         let times = self.kept_signs.get(&gap.machine).map_or(&[][..], Vec::as_slice);
         let next = times.get(times.partition_point(|time| time < near.start()));
         let midnights = [start_of(self.day), start_of(self.day) + DAY_MS];

@@ -65,9 +65,10 @@ impl Recorder {
         let Sighting { mut turn, prompt, previous, near, is_delegated, steps, repeated_todos, commands } =
             sighting;
         let verdict = self.gate.privacy.exclusions.judge(&turn);
-        if turn.text.is_some()
-            && (verdict != Verdict::Keep || self.was_forgotten_in_other_words(&turn, &prompt))
-        {
+        if turn.text.is_some() && verdict != Verdict::Keep {
+            return Vec::from_iter(self.stand_in_for(turn).map(|gap| PreparedChange::of(Mode::Seen, gap)));
+        }
+        if turn.text.is_some() && self.was_forgotten_in_other_words(&turn, &prompt) {
             return Vec::new();
         }
         let as_kept = |(time, text): (_, String)| (time, hash(&wording::label(&text, &self.gate.privacy)));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::stretch::tell;
-pub use self::stretch::{abridge, active_length};
+pub use self::stretch::{abridge, active_length, estimated_part};
 use super::describe::TEXT_BYTES;
 use super::page::{Page, QUIET};
 use super::{Audience, Coverage, Format, FromRequest, Query, Records, Report, Request, Voice, when};
@@ -115,7 +115,9 @@ fn write_day(voice: &Voice, page: &mut Page, day: &Day) -> Option<i64> {
     }
     let cut = day.stretches.get(told.len()).map(|stretch| stretch.end);
     if !told.is_empty() {
-        let active = active_length(day.active_seconds).map(|length| format!(", {length} active"));
+        let estimated = estimated_part(day.active_seconds, day.estimated_seconds);
+        let active =
+            active_length(day.active_seconds, 0).map(|length| format!(", {length} active{estimated}"));
         page.heading(when::day(day.date) + &active.unwrap_or_default());
     }
     // Days run back from today, but each reads from its morning.
@@ -126,7 +128,7 @@ fn write_day(voice: &Voice, page: &mut Page, day: &Day) -> Option<i64> {
 
 fn day_json(voice: &Voice, day: &Day) -> Value {
     let stretches: Vec<_> = day.stretches.iter().rev().map(|stretch| stretch_json(voice, stretch)).collect();
-    json!({"date": day.date, "active_seconds": day.active_seconds, "stretches": stretches})
+    json!({"date": day.date, "active_seconds": day.active_seconds, "estimated_seconds": day.estimated_seconds, "stretches": stretches})
 }
 
 fn stretch_json(voice: &Voice, stretch: &Stretch) -> Value {
@@ -138,6 +140,7 @@ fn stretch_json(voice: &Voice, stretch: &Stretch) -> Value {
         "start": when::stamp(voice.clock, stretch.start),
         "end": when::stamp(voice.clock, stretch.end),
         "active_seconds": stretch.active_seconds,
+        "estimated_seconds": stretch.estimated_seconds,
         "branches": stretch.branches,
         "commits": events(|kind| kind == Kind::GitCommit),
         "agent_turns": events(|kind| kind == Kind::AgentTurn),

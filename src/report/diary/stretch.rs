@@ -21,9 +21,18 @@ const MOST_HIGHLIGHTS: usize = 8;
 const MOST_OPENINGS: usize = 3;
 const MOST_LATER_REQUESTS: usize = 3;
 
-/// Nothing for less than a minute.
-pub fn active_length(seconds: u64) -> Option<String> {
-    (seconds >= 60).then(|| when::length(seconds))
+/// `1h 05m`, `1h 05m, estimated` or `1h 05m, 20m of it estimated`. Nothing for less than a minute.
+pub fn active_length(seconds: u64, estimated_seconds: u64) -> Option<String> {
+    (seconds >= 60).then(|| when::length(seconds) + &estimated_part(seconds, estimated_seconds))
+}
+
+/// The words that follow a length of which some is estimated.
+pub fn estimated_part(seconds: u64, estimated_seconds: u64) -> String {
+    match estimated_seconds {
+        0 => String::new(),
+        all if all == seconds => ", estimated".to_owned(),
+        part => format!(", {} of it estimated", when::length(part)),
+    }
 }
 
 fn hours(voice: &Voice, start: i64, end: i64) -> String {
@@ -39,7 +48,9 @@ pub fn tell(voice: &Voice, page: &Page, stretch: &Stretch) -> String {
     if !stretch.branches.is_empty() {
         text += &format!(" on {}", voice.show(&stretch.branches.join(", "), BRANCHES_BYTES));
     }
-    text.extend(active_length(stretch.active_seconds).map(|length| format!(" ({length})")));
+    text.extend(
+        active_length(stretch.active_seconds, stretch.estimated_seconds).map(|length| format!(" ({length})")),
+    );
     let mut add =
         |style, label: &str, what: &str| text += &format!("\n  {} {what}", page.paint(style, label));
 

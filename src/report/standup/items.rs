@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual, Subject};
-use crate::query::days::{MarkedTime, marks};
+use crate::query::days::{MarkedTime, estimated_seconds, marks};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
 use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
@@ -34,6 +34,7 @@ const READING_MS: i64 = 4 * DAY_MS;
 pub struct ProjectNews {
     pub name: String,
     pub active_seconds: u64,
+    pub estimated_seconds: u64,
     pub marks: Vec<MarkedTime>,
     /// By ticket, those without one first, and then by topic.
     pub items: Vec<NewsItem>,
@@ -141,6 +142,8 @@ impl Gathering<'_> {
         }
         for (name, millis) in millis {
             self.project(name).active_seconds = time::seconds(millis);
+            self.project(name).estimated_seconds =
+                estimated_seconds(stints.iter().filter(|stint| stint.project == name));
         }
         for mark in marks(stints.iter()) {
             self.project(&mark.project.clone()).marks.push(mark);

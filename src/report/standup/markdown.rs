@@ -30,7 +30,9 @@ struct Bullet<'a> {
 pub fn write_project(voice: &Voice, page: &mut Page, project: &ProjectNews, room: usize) -> usize {
     let name = if project.name == NO_PROJECT { "Other" } else { &project.name };
     let mut heading = format!("## {}", as_text(&voice.show(name, NAME_BYTES)));
-    heading.extend(active_length(project.active_seconds).map(|length| format!(" ({length})")));
+    heading.extend(
+        active_length(project.active_seconds, project.estimated_seconds).map(|length| format!(" ({length})")),
+    );
     let lines = lines(voice, project);
     let Some(mut room) = room.checked_sub(heading.len() + 1) else { return lines.len() };
 

@@ -101,7 +101,7 @@ fn project_json(voice: &Voice, project: &ProjectNews) -> Value {
         let Some(ticket) = &items[0].ticket else { continue };
         tickets.push(with_items(voice, json!({"ticket": ticket}), items));
     }
-    let whole = json!({"project": project.name, "active_seconds": project.active_seconds});
+    let whole = json!({"project": project.name, "active_seconds": project.active_seconds, "estimated_seconds": project.estimated_seconds});
     let mut whole = with_items(voice, whole, &project.items);
     whole["calls"] = marks_json(voice, &project.marks, Basis::Call);
     whole["entered"] = marks_json(voice, &project.marks, Basis::Entered);

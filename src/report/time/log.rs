@@ -1,17 +1,20 @@
 //! `log` and `log_time`: their arguments, and what they say back.
 
-use anyhow::Result;
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
 use serde::Deserialize;
 
+use crate::config::Customer;
 use crate::event::{Event, Origin};
 use crate::query::overview::unknown_project;
-use crate::query::time::{EnteredRange, seconds};
-use crate::query::{Clock, Range};
+use crate::query::time::{Basis, EnteredRange, Stint, seconds, stints};
+use crate::query::{Clock, Filter, Range};
 use crate::recorder::{NewEntry, Recorder};
 use crate::report::describe::NAME_BYTES;
 use crate::report::when;
-use crate::store::History;
-use crate::text::one_line;
+use crate::store::{DAY_MS, History};
+use crate::text::{one_line, same_name};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -27,7 +30,7 @@ pub struct LogRequest {
 pub struct Logged {
     /// As it was stored.
     pub event: Event,
-    /// What the user may have got wrong, such as a project that is not known.
+    /// What it replaced, and what the user may have got wrong, such as a project that is not known.
     pub notices: Vec<String>,
     clock: Clock,
 }
@@ -43,13 +46,62 @@ pub fn log(
     let (start, end) = clock.logged(range.as_deref(), start.as_deref(), end.as_deref())?;
     let mut notices = Vec::new();
     if !off && let Some(project) = &project {
-        notices.extend(history.consistent(|| unknown_project(history, &mut recorder.projects, project))?);
+        let unknown = history.consistent(|| unknown_project(history, &mut recorder.projects, project))?;
+        if unknown.is_some() {
+            refuse_customer(&recorder.config.settings.customers, history, project)?;
+        }
+        notices.extend(unknown);
+    }
+    let range = Range { start: start.as_millisecond(), end: end.as_millisecond() - 1 };
+    let filter = Filter::default().within(range);
+    if range.start <= range.end && range.end - range.start < DAY_MS {
+        notices.extend(replaced(&history.consistent(|| stints(history, &filter))?));
     }
     let event = recorder.record_entry(origin, NewEntry { id: None, start, end, project, text, off })?;
     if start > clock.now {
         notices.push("That range has not begun yet.".to_owned());
     }
     Ok(Logged { event, notices, clock })
+}
+
+/// Time on a project with a customer's name would be missing from that customer's invoice.
+fn refuse_customer(customers: &[Customer], history: &History, name: &str) -> Result<()> {
+    let Some(customer) = customers.iter().find(|customer| same_name(&customer.name, name.trim())) else {
+        return Ok(());
+    };
+    if customers
+        .iter()
+        .flat_map(|customer| &customer.projects)
+        .any(|project| same_name(project.trim(), name.trim()))
+    {
+        return Ok(());
+    }
+    let shown = customer.projects.iter().filter(|project| history.wall.shows(project));
+    let projects = Vec::from_iter(shown.map(|project| one_line(project, NAME_BYTES))).join(", ");
+    let choice = if projects.is_empty() { String::new() } else { format!(" It has: {projects}.") };
+    bail!(
+        "{} is a customer, so nothing was entered. Which project is this time for?{choice}",
+        one_line(name, NAME_BYTES)
+    )
+}
+
+/// `It replaces 1h 00m entered on api, 20m on web.`
+fn replaced(stints: &[Stint]) -> Option<String> {
+    let mut millis = BTreeMap::<_, u64>::new();
+    for stint in stints {
+        let how = match stint.basis {
+            Basis::Entered => " entered",
+            Basis::Estimated => " estimated",
+            Basis::Recorded | Basis::Call => "",
+        };
+        *millis.entry((&stint.project, how)).or_default() += stint.end.abs_diff(stint.start);
+    }
+    millis.retain(|_, millis| seconds(*millis) > 0);
+    let words = |((project, how), millis): ((&String, _), _)| {
+        format!("{}{how} on {}", when::length(seconds(millis)), one_line(project, NAME_BYTES))
+    };
+    let parts = Vec::from_iter(millis.into_iter().map(words));
+    (!parts.is_empty()).then(|| format!("It replaces {}.", parts.join(", ")))
 }
 
 impl Logged {

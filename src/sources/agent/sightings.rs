@@ -11,6 +11,7 @@ use crate::event::details::{AgentRun, Ending, Todo, Turn};
 use crate::event::{Act, Change, Event, Kind, SeenCommand, Sighting, Step};
 use crate::paths;
 use crate::privacy::fingerprints;
+use crate::process::keyboard;
 
 /// How much is held in memory before it is recorded, and roughly what a step takes beside its text.
 const MAX_BYTES: usize = 2 << 20;
@@ -62,6 +63,9 @@ impl Sightings {
             turn.continues = Some(scene.continues.clone()).filter(|session| !session.is_empty());
             turn.teammate = Some(scene.teammate.clone()).filter(|name| !name.is_empty());
         });
+        if teller == Teller::Hook && keyboard::is_remote() {
+            sighting.turn.metadata["remote"] = true.into();
+        }
         sighting.prompt.clone_from(&prompt.text);
         sighting.previous = previous.map(|previous| previous.id.clone());
         sighting.near.extend(previous.map(|previous| previous.time));

@@ -11,6 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{TypedCommand, is_agents};
 use crate::event::Change;
+use crate::process::keyboard;
 use crate::{command_line, paths};
 
 /// Far more than an event keeps, so that secrets are masked before the text is cut.
@@ -84,7 +85,14 @@ impl ShellReport {
         if ends_the_shell || may_ask_us || is_agents() {
             return None;
         }
-        let event = self.run.into_event(self.identity.as_deref())?;
+        let mut event = self.run.into_event(self.identity.as_deref())?;
+        for (flag, is_set) in
+            [("scripted", keyboard::was_fed(event.time())), ("remote", keyboard::is_remote())]
+        {
+            if is_set {
+                event.metadata[flag] = true.into();
+            }
+        }
         if !self.is_running {
             return Some(Change::New(event));
         }

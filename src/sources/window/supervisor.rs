@@ -55,6 +55,9 @@ impl Supervisor {
             let now = Clocks { wall: Timestamp::now(), steady: started.elapsed() };
             let view = self.look();
             let mut events = presence.step(now, &view, is_in_call(), self.options.away_after);
+            if self.desktop.is_err() {
+                events.iter_mut().for_each(terminals::mark);
+            }
             if self.options.browser_history {
                 events = pages.confirm(events, view.window.as_ref(), now.wall);
                 self.report("browser", pages.health());

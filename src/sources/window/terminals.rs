@@ -3,7 +3,13 @@
 //! The devices are listed, not looked up in utmp, which containers, WSL and editors' terminals leave empty.
 
 use super::desktop::DesktopView;
+use crate::event::Event;
 use crate::sources::Health;
+
+/// A program can type into a terminal too, so counting trusts this presence less than a desktop's.
+pub fn mark(event: &mut Event) {
+    event.metadata["terminal"] = true.into();
+}
 
 #[cfg(unix)]
 pub fn look() -> DesktopView {

@@ -84,6 +84,8 @@ struct StepLines {
     steps: Vec<Step>,
     /// Each text of the steps, folded.
     texts: BTreeSet<String>,
+    /// When the agent last did anything. The turn's own line may not have caught up with that.
+    until: Option<i64>,
 }
 
 #[derive(Default)]
@@ -121,6 +123,8 @@ impl DigestBuilder {
             let lines =
                 self.steps.entry((event.millis(), XxHash3_64::oneshot(line.turn.as_bytes()))).or_default();
             lines.offsets.push(offset);
+            let times = line.steps.iter().filter(|step| step.act.is_activity()).map(Step::time);
+            lines.until = lines.until.max(times.max().map(|time| time.as_millisecond()));
             lines
                 .texts
                 .extend(line.steps.iter().flat_map(Step::words).map(|text| fold(&single_spaced(text))));
@@ -197,6 +201,7 @@ impl DigestBuilder {
                     |text: &&str| [row.text, row.details].iter().all(|&own| !strings.get(own).contains(text));
                 let texts = Vec::from_iter(lines.texts.iter().map(String::as_str).filter(is_new));
                 row.steps = strings.intern(&texts.join(" "));
+                row.lasts_until = row.lasts_until.max(lines.until);
                 step_lines.extend(lines.offsets.iter().map(|&offset| (number, offset)));
             }
         }

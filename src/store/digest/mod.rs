@@ -21,7 +21,7 @@ use crate::event::{Effort, Kind};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 22;
+pub const LAYOUT: u64 = 31;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {

@@ -156,6 +156,7 @@ impl CalendarPeriod {
                 div.columns { div.stack { (latest) (self.neighbours()) } (shares) }
             } @else {
                 (figures(&hours))
+                (hours.estimate_note())
                 @if self.unit == Unit::Year {
                     @let map = heat::draw(visit, &hours, self.first, self.last, "c-accent");
                     (parts::card("Active time by day", html! {}, map))

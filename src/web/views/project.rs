@@ -52,6 +52,7 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
                 ("Last 365 days", hours.whole.length()),
                 ("Active days", hours.totals().count().to_string()),
             ]))
+            (hours.estimate_note())
         }
         @for brief in &briefs { (worktree::draw(visit, brief, colour)) }
         (more_worktrees(visit, &briefs))

@@ -49,6 +49,7 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
             (loose_ends_card(visit, &palette)?)
             h2 { "All projects, the most recently active first" }
             ul.tiles { @for project in projects { (tile(visit, &palette, project, &days)) } }
+            (hours.estimate_note())
         }
     };
     Ok(HtmlPage::new("Projects", body))

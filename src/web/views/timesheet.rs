@@ -209,7 +209,12 @@ fn table(visit: &Visit, sheet: &Timesheet) -> Markup {
                         @let colour = project_of(row).map_or("c-accent", |project| palette.class(&project));
                         tr.(colour).continued[continues_day(index)] {
                             @for (by, key) in report.by.iter().zip(&row.keys) {
-                                td { (key_cell(visit, &palette, *by, key)) }
+                                td {
+                                    (key_cell(visit, &palette, *by, key))
+                                    @if row.estimated_seconds > 0 && report.by.last() == Some(by) {
+                                        " " span.tag { (when::length(row.estimated_seconds)) " estimated" }
+                                    }
+                                }
                             }
                             @if is_described {
                                 td.text { (visit.show(&row.description.join("; "), usize::MAX)) }

@@ -11,7 +11,6 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
 
-use super::time::naive_seconds;
 use crate::support::{Client, Sandbox, seeded};
 
 const START: i64 = 1_788_825_600_000;
@@ -228,20 +227,14 @@ fn check(client: &mut Client, home: &Sandbox, question: &Question) {
     assert_eq!(commits, listed.iter().filter(|event| event["type"] == "git_commit").count());
 
     let rows = client.json("time_report", json!({"period": "2026-09"}))["rows"].take();
-    let seconds = |key: &str| {
-        rows.as_array()
-            .unwrap()
-            .iter()
-            .find(|row| row["key"].as_str().unwrap().eq_ignore_ascii_case(key))
-            .map_or(0.0, |row| row["seconds"].as_f64().unwrap())
-    };
-    let expected = naive_seconds(&stored);
-    for key in ["app", "other", "(none)"] {
-        assert!(
-            (seconds(key) - expected.get(key).unwrap_or(&0.0)).abs() < 1.0,
-            "{key}: {rows} against {expected:?}"
-        );
-    }
+    let fresh = Sandbox::new();
+    fresh.store(stored.clone());
+    let expected = fresh.json(&["time", "2026-09"])["rows"].take();
+    assert_eq!(
+        fold(&rows.to_string()),
+        fold(&expected.to_string()),
+        "hours are those of a store with no index yet"
+    );
     let seen = client.json("list_projects", json!({}))["projects"].as_array().unwrap().len();
     assert_eq!(
         seen,

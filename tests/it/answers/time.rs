@@ -9,15 +9,13 @@ use super::naive::millis;
 use crate::support::{Sandbox, event, seeded};
 
 const MAX_GAP_MS: i64 = 300_000;
-const LONGEST_BREAK_MS: i64 = 20 * 3_600_000;
 
-/// The rule of the manual, moment by moment: each belongs to the latest sign whose span covers it. It knows of no
-/// programs, prompts or entries.
-pub fn naive_seconds(events: &[Value]) -> BTreeMap<String, f64> {
+/// The rule of the manual, moment by moment: each belongs to the latest sign whose span covers it. It knows only of
+/// what a desktop tells.
+fn naive_seconds(events: &[Value]) -> BTreeMap<String, f64> {
     let is_end = |event: &Value| ["away", "paused", "daemon_stop"].contains(&event["type"].as_str().unwrap());
-    let is_sign = |event: &Value| {
-        ["window_focus", "command", "heartbeat", "back"].contains(&event["type"].as_str().unwrap())
-    };
+    let is_sign =
+        |event: &Value| ["window_focus", "heartbeat", "back"].contains(&event["type"].as_str().unwrap());
     let noticed = |away: &Value| millis(&json!({"timestamp": away["metadata"]["noticed"]}));
     let is_void = |sign: &Value| {
         let mut aways =
@@ -32,10 +30,10 @@ pub fn naive_seconds(events: &[Value]) -> BTreeMap<String, f64> {
     for machine in BTreeSet::from_iter(marks.iter().map(|mark| mark["machine"].as_str())) {
         let own: Vec<&Value> =
             marks.iter().copied().filter(|mark| mark["machine"].as_str() == machine).collect();
-        for (pair, project) in own.windows(2).zip(projects_named(&own)) {
+        for pair in own.windows(2) {
             let (start, end) = (millis(pair[0]), millis(pair[1]));
             if !is_end(pair[0]) && end - start <= MAX_GAP_MS {
-                spans.push((start, machine, end, project.as_str().unwrap_or("(none)")));
+                spans.push((start, machine, end, pair[0]["project"].as_str().unwrap_or("(none)")));
             }
         }
     }
@@ -48,45 +46,6 @@ pub fn naive_seconds(events: &[Value]) -> BTreeMap<String, f64> {
         }
     }
     seconds
-}
-
-/// The project that each of one machine's marks names: its own, unless a command overrules its window.
-fn projects_named<'a>(marks: &[&'a Value]) -> Vec<&'a Value> {
-    let mut named = Vec::new();
-    let mut window = None;
-    let mut command = None;
-    let mut last_time = 0;
-    let mut counts_until = i64::MIN;
-    for mark in marks {
-        let time = millis(mark);
-        let own = &mark["project"];
-        if time - std::mem::replace(&mut last_time, time) > LONGEST_BREAK_MS {
-            window = None;
-            command = None;
-        }
-        match mark["type"].as_str().unwrap() {
-            "command" => {
-                window = window.filter(|_| time <= counts_until);
-                command = Some(own);
-            }
-            "window_focus" => {
-                window = Some(own);
-                command = None;
-            }
-            "heartbeat" | "back" => {
-                command = command.filter(|_| window.is_none_or(|window| window == own));
-                window = Some(own);
-            }
-            _ => {
-                counts_until = i64::MIN;
-                named.push(own);
-                continue;
-            }
-        }
-        counts_until = time + MAX_GAP_MS;
-        named.push(command.unwrap_or(own));
-    }
-    named
 }
 
 fn window(time: &str, project: &str) -> Value {
@@ -124,7 +83,11 @@ fn only_presence_counts_and_only_while_it_lasts() {
         ),
         (
             "a build all night",
-            vec![build("02:00"), build("02:01"), event(at("02:02"), "agent", "agent_turn", json!({}))],
+            vec![
+                build("02:00"),
+                build("02:01"),
+                event(at("02:02"), "agent", "agent_turn", json!({"metadata": {"scripted": true}})),
+            ],
             vec![],
         ),
         (
@@ -300,7 +263,7 @@ proptest! {
         home.store(signs.into_iter().map(|(gap, machine, choice, kind)| {
             time += jiff::SignedDuration::from_secs(gap / 2);
             let fields = json!({"machine": machine, "project": (["a", "b", "c"].get(choice)), "branch": format!("T{choice}-{kind}"), "metadata": {"process": kind.to_string(), "noticed": time + jiff::SignedDuration::from_secs(gap)}});
-            let (source, kind) = [("presence", "away"), ("shell", "command"), ("presence", "heartbeat")].get(usize::from(kind)).copied().unwrap_or(("window", "window_focus"));
+            let (source, kind) = [("presence", "away"), ("presence", "back"), ("presence", "heartbeat")].get(usize::from(kind)).copied().unwrap_or(("window", "window_focus"));
             event(time, source, kind, fields)
         }));
         let mut client = home.mcp();

@@ -1,4 +1,4 @@
-//! The latest thing that the user did names the project.
+//! What the user did is weighed against the titles.
 
 use office_recorder::recorder::Recorder;
 use serde_json::json;
@@ -7,7 +7,7 @@ use super::{minutes, story};
 use crate::support::Sandbox;
 
 /// What happens, its events, and the minutes of each project.
-const CASES: [(&str, &str, &str); 14] = [
+const CASES: [(&str, &str, &str); 27] = [
     (
         "a command under tmux beats the stale title, also after a visit to the browser",
         r#"10:00 window xterm a "~/a"
@@ -46,17 +46,18 @@ const CASES: [(&str, &str, &str); 14] = [
            10:02 window xterm a? "Fixing it"
            10:04 beat xterm a?
            10:06 away"#,
-        "a 1, b 5",
+        "b 6",
     ),
     (
-        "prompts make no time, and bridge no gap",
+        "prompts make no time while the desktop says that nobody is there",
         r#"10:00 window xterm a "~/a"
-           10:04 prompt b "One"
-           10:08 prompt b "Two"
-           10:12 away
+           10:04 away
            10:13 prompt b "Three"
-           10:14 prompt b "Four""#,
-        "",
+           10:14 command b
+           10:15 command b
+           09T08:00 command b
+           09T08:04 command b"#,
+        "a 4",
     ),
     (
         "an agent that goes on by itself is no prompt",
@@ -97,14 +98,15 @@ const CASES: [(&str, &str, &str); 14] = [
          10:01 command b
          10:03 beat - -
          10:07 away",
-        "(none) 1, b 6",
+        "b 7",
     ),
     (
-        "a command still holds the next morning",
+        "in the morning a title that has stood all night gives way to what is done first",
         r#"08T17:00 window xterm a "~/a"
            08T17:01 command b
            08T17:02 away
            09T09:00 beat xterm a
+           09T09:03 command b
            09T09:04 away"#,
         "a 1, b 5",
     ),
@@ -135,10 +137,136 @@ const CASES: [(&str, &str, &str); 14] = [
            10:07 away"#,
         "(none) 2, a 1, b 1, c 3",
     ),
+    (
+        "a scripted turn, its edits and a fed command move nothing",
+        r#"10:00 window xterm a "~/a"
+           10:01 script b "Nightly review"
+           10:02 save b
+           10:03 fed b
+           10:04 beat xterm a
+           10:08 away"#,
+        "a 8",
+    ),
+    (
+        "an editor's title wins back after a command elsewhere",
+        r#"10:00 window code a "lex.rs - a"
+           10:01 command b
+           10:04 beat code a
+           10:08 beat code a
+           10:12 away"#,
+        "a 10, b 2",
+    ),
+    (
+        "and at once at a save",
+        r#"10:00 window code a "lex.rs - a"
+           10:01 quick b
+           10:02 save a
+           10:04 away"#,
+        "a 4",
+    ),
+    (
+        "a quick command elsewhere is an aside",
+        r#"10:00 window xterm c "~/c"
+           10:00 command a
+           10:01 quick b
+           10:04 beat xterm c
+           10:08 away"#,
+        "a 7.666666666666667, b 0.3333333333333333",
+    ),
+    (
+        "a lone command gets old, and the title speaks again",
+        r#"10:00 window xterm a "~/a"
+           10:01 quick b
+           10:04 beat xterm a
+           10:08 beat xterm a
+           10:12 away"#,
+        "a 7, b 5",
+    ),
+    (
+        "an agent's edits win nothing back, but a person's save does",
+        r#"10:00 window xterm a "~/a"
+           10:00 command b
+           10:01 script a "Tidy up"
+           10:03 save a
+           10:04 beat xterm a
+           10:08 beat xterm a
+           10:09 save a
+           10:10 away"#,
+        "a 3.5, b 6.5",
+    ),
+    (
+        "a command behind a browser was a program's",
+        r#"10:00 window firefox - "News"
+           10:01 command b
+           10:02 command b
+           10:04 away"#,
+        "(none) 4",
+    ),
+    (
+        "prompts name the time in an agent's app that we do not know",
+        r#"10:00 window orchestra - "Orchestra"
+           10:03 prompt a "One"
+           10:04 beat orchestra -
+           10:08 beat orchestra -
+           10:12 prompt b "Two"
+           10:12 beat orchestra -
+           10:16 away"#,
+        "a 9.5, b 6.5",
+    ),
+    (
+        "with no desktop, writing a prompt is work on its project, and a long silence is a break",
+        r#"10:00 prompt a "One"
+           10:10 prompt b "Two"
+           10:12 command b
+           10:40 prompt a "Three""#,
+        "a 12.5, b 4.5",
+    ),
+    (
+        "input to terminals alone makes no time, and nor do scripts",
+        r#"10:00 typing
+           10:02 typing
+           10:03 fed a
+           10:04 typing
+           10:05 save a
+           10:06 script a "Review"
+           10:08 typing"#,
+        "",
+    ),
+    (
+        "input to terminals counts for as long as a command and its saves vouch for it",
+        "10:00 command a
+         10:04 typing
+         10:08 typing
+         10:09 save a
+         10:12 typing
+         10:16 typing
+         10:20 typing
+         10:24 typing
+         10:28 typing
+         10:32 typing",
+        "a 24",
+    ),
+    (
+        "work over SSH counts though the desktop is left alone",
+        r#"10:00 window xterm a "~/a"
+           10:01 away
+           12:00 remote b
+           12:10 remote b"#,
+        "a 1, b 10",
+    ),
+    (
+        "no deed claims the time in an excluded window",
+        r#"10:00 window code a "lex.rs - a"
+           10:01 beat - -
+           10:03 beat code -
+           10:05 command a
+           10:06 away"#,
+        "(none) 5, a 1",
+    ),
 ];
 
 #[test]
-fn the_latest_command_or_prompt_names_the_project() {
+fn evidence_names_the_project() {
     for (case, lines, expected) in CASES {
         let home = Sandbox::new();
         home.store(story(lines));

@@ -4,6 +4,7 @@ mod agents;
 mod attribution;
 mod entries;
 mod invoices;
+mod people;
 mod properties;
 mod simulated;
 
@@ -15,6 +16,7 @@ const DAY: &str = "2026-09-08";
 
 /// Events from lines such as `10:00 window xterm app "title"`. A project of `-` is none, and one that ends in `?`
 /// is inferred. A last word `call` marks a call. The time is on [`DAY`], unless it starts with a day of the month.
+/// A `quick` command takes a second, a `fed` one is a program's, and a `script` is a scripted turn of three minutes.
 fn story(lines: &str) -> Vec<Value> {
     lines.lines().map(str::trim).filter(|line| !line.is_empty()).map(told).collect()
 }
@@ -29,6 +31,12 @@ fn told(line: &str) -> Value {
         ["beat", process, project] => ("presence", "heartbeat", process, project),
         ["command", project] => ("shell", "command", "-", project),
         ["prompt", project] => ("agent", "agent_turn", "-", project),
+        ["quick", project] => ("shell", "command", "-", project),
+        ["script", project] => ("agent", "agent_turn", "-", project),
+        ["fed", project] => ("shell", "command", "-", project),
+        ["remote", project] => ("shell", "command", "-", project),
+        ["save", project] => ("files", "file_change", "-", project),
+        ["typing"] => ("presence", "heartbeat", "-", "-"),
         ["away"] => ("presence", "away", "-", "-"),
         _ => panic!("{line}"),
     };
@@ -42,7 +50,16 @@ fn told(line: &str) -> Value {
     if let Some(text) = text {
         fields["text"] = text.into();
     }
-    for (flag, is_set) in [("inferred", project.ends_with('?')), ("call", is_call)] {
+    if words[1] == "quick" {
+        fields["metadata"]["duration_ms"] = 900.into();
+    }
+    for (flag, is_set) in [
+        ("inferred", project.ends_with('?')),
+        ("call", is_call),
+        ("scripted", matches!(words[1], "script" | "fed")),
+        ("remote", words[1] == "remote"),
+        ("terminal", words[1] == "typing"),
+    ] {
         if is_set {
             fields["metadata"][flag] = true.into();
         }
@@ -51,6 +68,10 @@ fn told(line: &str) -> Value {
         Some((day, time)) => format!("2026-09-{day}T{time}:00Z"),
         None => format!("{DAY}T{}:00Z", words[0]),
     };
+    if words[1] == "script" {
+        let start: jiff::Timestamp = time.parse().unwrap();
+        fields["metadata"]["until"] = json!(start + jiff::SignedDuration::from_mins(3));
+    }
     event(time, source, kind, fields)
 }
 

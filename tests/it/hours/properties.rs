@@ -60,7 +60,7 @@ proptest! {
 
         // Between two neighbouring bounds, the entry that was written last holds, or else what was recorded.
         let mut bounds: Vec<i64> = entries.iter().flat_map(|&(start, length, _)| [start, start + length]).collect();
-        bounds.extend([0, 50_000]);
+        bounds.extend([-1000, 50_000]);
         bounds.sort_unstable();
         bounds.dedup();
         let mut recorded = 0;

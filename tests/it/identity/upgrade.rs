@@ -44,6 +44,18 @@ fn it_gives_the_answers_that_the_old_program_gave() {
     assert_eq!(home.json(&["status"])["damaged_lines"], 0);
 }
 
+/// The old program gave `parser` 600 seconds, `app` 60 and no project 150, since its prompts made no time.
+#[test]
+fn its_prompts_now_count_toward_its_hours() {
+    let rows = upgraded_home().json(&["time", "2026-03-02"])["rows"].take();
+    let rows = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| format!("{} {}", row["key"].as_str().unwrap(), row["seconds"]));
+    assert_eq!(Vec::from_iter(rows), ["parser 870", "app 510", "(none) 30"]);
+}
+
 #[test]
 fn its_repositories_keep_their_names_and_are_followed_from_then_on() {
     let home = upgraded_home();

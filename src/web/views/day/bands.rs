@@ -1,4 +1,4 @@
-//! The timeline's thin lanes: calls, the user's own entries, and the breaks by their cause.
+//! The timeline's thin lanes: calls, estimated time, the user's own entries, and the breaks by their cause.
 
 use anyhow::Result;
 
@@ -34,7 +34,12 @@ pub fn of(day: &DayView) -> Result<Vec<Band>> {
         entries.into_iter().zip(day.entries.iter().map(|entry| overview::entry_words(day.visit, entry)));
     let paused = pauses.into_iter().map(|pause| (pause, "Recording was paused".to_owned()));
     Ok(vec![
-        Band { name: "Calls", style: BandStyle::Calls, pieces: calls(day) },
+        Band { name: "Calls", style: BandStyle::Calls, pieces: runs(day, Basis::Call, "A call") },
+        Band {
+            name: "Estimated",
+            style: BandStyle::Calls,
+            pieces: runs(day, Basis::Estimated, "Estimated from prompts and commands"),
+        },
         Band { name: "Entered", style: BandStyle::Entries, pieces: entered.collect() },
         Band { name: "Paused", style: BandStyle::Breaks, pieces: paused.collect() },
         stopped,
@@ -46,11 +51,10 @@ fn long_ones(gaps: Vec<Interval>) -> impl Iterator<Item = Interval> {
     gaps.into_iter().filter(|gap| gap.millis() >= SHORTEST_BREAK_MS)
 }
 
-fn calls(day: &DayView) -> Vec<(Interval, String)> {
-    let stints: Vec<_> =
-        day.stints.iter().filter(|stint| stint.basis == Basis::Call).map(Interval::from).collect();
-    let calls = stints.chunk_by(|earlier, later| later.start - earlier.end < MINUTE_MS);
-    calls.map(|call| (interval::extent(call), "A call".to_owned())).collect()
+fn runs(day: &DayView, basis: Basis, words: &str) -> Vec<(Interval, String)> {
+    let stints: Vec<_> = day.stints.iter().filter(|stint| stint.basis == basis).map(Interval::from).collect();
+    let runs = stints.chunk_by(|earlier, later| later.start - earlier.end < MINUTE_MS);
+    runs.map(|run| (interval::extent(run), words.to_owned())).collect()
 }
 
 enum BreakCause {

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use super::DayView;
 use crate::query::days::Stretch;
 use crate::report::describe::describe;
+use crate::report::diary::estimated_part;
 use crate::report::when;
 use crate::text::count;
 use crate::web::interval::Interval;
@@ -47,7 +48,12 @@ fn stretch(day: &DayView, stretch: &Stretch) -> Markup {
                 @for branch in stretch.branches.iter().take(BRANCHES) {
                     code { (visit.show(branch, NAME_BYTES)) }
                 }
-                @if stretch.active_seconds > 0 { span.amount { (when::length(stretch.active_seconds)) } }
+                @if stretch.active_seconds > 0 {
+                    span.amount {
+                        (when::length(stretch.active_seconds))
+                        (estimated_part(stretch.active_seconds, stretch.estimated_seconds))
+                    }
+                }
             }
             ul {
                 @for event in &stretch.highlights { li { (events::cells(visit, event)) } }

@@ -9,6 +9,7 @@ use super::session::Session;
 use crate::support::{RECORDER, eventually};
 
 const STEP: Duration = Duration::from_secs(8);
+const WRITING: Duration = Duration::from_secs(144);
 
 /// What the user types, and how long they mean to be on each project.
 struct Script<'a> {
@@ -86,11 +87,22 @@ fn slow_work_under_a_stale_title_counts_toward_the_right_project() {
     script.turn_to("beta");
     session.activate(window.trim());
     script.work();
-    // An agent that was started earlier in another pane.
-    let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": gamma, "prompt": "Fix the lexer"});
-    let input = std::fs::File::open(session.write("prompt.json", prompt.to_string())).unwrap();
+    let prompt = |folder: &std::path::Path, entry_point: &str| {
+        let call = json!({"hook_event_name": "UserPromptSubmit", "session_id": entry_point, "cwd": folder, "prompt": "Fix the lexer"});
+        let input = std::fs::File::open(session.write("prompt.json", call.to_string())).unwrap();
+        let mut hook = session.recorder(&["hook", "claude-code"]);
+        assert!(hook.env("CLAUDE_CODE_ENTRYPOINT", entry_point).stdin(input).status().unwrap().success());
+    };
+    // The user writes to an agent that was started earlier in another pane, while scripts work in alpha.
     script.turn_to("gamma");
-    assert!(session.recorder(&["hook", "claude-code"]).stdin(input).status().unwrap().success());
+    prompt(&alpha, "sdk-cli");
+    session.output(&["tmux", "new-session", "-d", "-s", "robot", "-c", alpha.to_str().unwrap()]);
+    eventually("the script's shell", || session.path("ready%1").exists().then_some(()));
+    session.output(&["tmux", "send-keys", "-t", "robot", "git status", "Enter"]);
+    while script.since.elapsed() < WRITING {
+        script.work();
+    }
+    prompt(&gamma, "cli");
     script.work();
     script.turn_to("");
     let end = jiff::Timestamp::now().to_string();
@@ -105,4 +117,11 @@ fn slow_work_under_a_stale_title_counts_toward_the_right_project() {
     let share = right / script.seconds.values().sum::<f64>();
     println!("{share:.3} right: {:?} against {report}", script.seconds);
     assert!(share >= 0.95);
+
+    // The simulated days rest on these: no new title under tmux, heartbeats, and a mark on a program's commands alone.
+    assert!(session.events_of("window_focus").iter().all(|window| window["project"] != "beta"));
+    assert!(session.events_of("heartbeat").iter().any(|beat| beat["project"] == "alpha"));
+    let commands = session.events_of("command");
+    let scripted = commands.iter().filter(|command| command["metadata"]["scripted"] == true);
+    assert_eq!(Vec::from_iter(scripted.map(|command| &command["text"])), ["git status"]);
 }

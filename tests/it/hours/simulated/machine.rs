@@ -94,7 +94,12 @@ impl Machine {
     pub fn save(&mut self, second: i64, project: &str) {
         if self.setting != Setting::HooksOnly {
             let path = format!("{}/f{}.rs", self.folder(project), second % 7);
-            self.emit(second, "files", "file_change", json!({"path": path, "metadata": {"change": "modified"}}));
+            self.emit(
+                second,
+                "files",
+                "file_change",
+                json!({"path": path, "metadata": {"change": "modified"}}),
+            );
         }
     }
 

@@ -33,11 +33,13 @@ impl Score {
     fn add_day(&mut self, setting: Setting, seed: u8) {
         let home = Sandbox::new();
         let code = home.path("code").display().to_string();
-        let rules = PROJECTS.map(|name| json!({"name": name, "paths": [home.repository(&format!("code/{name}"))]}));
-        home.settings(json!({"roots": [code], "projects": rules[..3], "exclude": {"paths": [format!("{code}/{EXCLUDED}")]}}));
+        let rules =
+            PROJECTS.map(|name| json!({"name": name, "paths": [home.repository(&format!("code/{name}"))]}));
+        home.settings(json!({"roots": [code], "projectRules": rules[..3], "exclude": {"paths": [format!("{code}/{EXCLUDED}")]}}));
         let Person { mut machine, truth, .. } = Person::live_a_day(seed, Machine::new(setting, code));
         machine.events.sort_by_key(|(second, _)| *second);
-        let events = machine.events.iter().map(|(_, event)| Event::parse(event.to_string().as_bytes()).unwrap());
+        let events =
+            machine.events.iter().map(|(_, event)| Event::parse(event.to_string().as_bytes()).unwrap());
         let mut recorder = Recorder::new(&home.config());
         recorder.record(events.collect()).unwrap();
 
@@ -52,7 +54,9 @@ impl Score {
             self.worked += u32::from(meant.is_some_and(|meant| meant != EXCLUDED));
             match (meant, counted) {
                 (Some(meant), Some(counted)) if meant == counted => self.right += 1,
-                (Some(meant), Some(counted)) if customer(meant) != customer(counted) => self.wrong_customer += 1,
+                (Some(meant), Some(counted)) if customer(meant) != customer(counted) => {
+                    self.wrong_customer += 1
+                }
                 (None, Some(_)) => self.not_worked += 1,
                 _ => {}
             }
@@ -70,7 +74,9 @@ fn score(seeds: std::ops::Range<u8>) {
         seeds.clone().for_each(|seed| score.add_day(setting, seed));
         let [right, wrong, not_worked] = [score.right, score.wrong_customer, score.not_worked]
             .map(|seconds| 100.0 * f64::from(seconds) / f64::from(score.worked));
-        println!("{setting:?}: {right:.2}% right, {wrong:.2}% to a wrong customer, {not_worked:.2}% not worked");
+        println!(
+            "{setting:?}: {right:.2}% right, {wrong:.2}% to a wrong customer, {not_worked:.2}% not worked"
+        );
         right >= least_right && wrong <= most_wrong
     });
     assert_eq!(holds, [true; 3]);
@@ -78,7 +84,7 @@ fn score(seeds: std::ops::Range<u8>) {
 
 #[test]
 fn simulated_days_go_to_the_right_projects() {
-    score(0..12);
+    score(0..30);
 }
 
 /// No constant of the rule was chosen on these.
