@@ -7,6 +7,7 @@ import os
 import shutil
 import statistics
 import urllib.parse
+from collections import Counter
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
@@ -84,6 +85,7 @@ class Reading:
         self.check_searches()
         project, turn = self.served()
         self.new_processes(project, turn)
+        self.why(project)
         self.pages(project, turn)
         self.cold()
         self.rewriting()
@@ -134,6 +136,22 @@ class Reading:
             self.times_faster(f"{name}, new process", median(partial(self.cli, *words)), QUESTION_FLOOR)
         self.times_faster("`standup`", median(partial(self.cli, "standup")), QUESTION_FLOOR)
         self.times_faster("`standup` for a week", median(partial(self.cli, "standup", "last week")), QUESTION_FLOOR)
+
+    def why(self, project: str) -> None:
+        """The worst case: no turn wrote the line, and its file has the name that most of a project's turns edited."""
+        turns = json.loads(self.cli("recent", "--type=agent_turn", "--project", project, "--limit=1000", "--json"))
+        edited = Counter(path for turn in turns["events"] for path in turn["metadata"].get("edited", []))
+        root = self.home.path / "why" / project
+        file = root / edited.most_common(1)[0][0].split(f"/{project}/", 1)[1]
+        file.parent.mkdir(parents=True)
+        file.write_text("".join(f"let value_{line} = compute({line});\n" for line in range(1000)))
+        for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+            self.home.run(["git", *arguments], cwd=root)
+        blame = median(partial(self.home.run, ["git", "blame", file], cwd=root))
+        with self.home.server([RECORDER, "mcp", "--data-dir", self.data]) as server:
+            served = median(partial(server.call, "why", path=str(file), line=500))
+        for way, ours in (("MCP", served), ("new process", median(partial(self.cli, "why", f"{file}:500")))):
+            self.cells[f"`why`, {way}"] = f"{figure(ours, 'ms')} (`git blame` + {figure(ours - blame, 'ms')})"
 
     def reports(self, project: str, turn: str) -> list[tuple[str, str, dict[str, object], list[str]]]:
         """Each one's name, its tool and arguments, and its command line."""

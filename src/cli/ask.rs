@@ -15,6 +15,7 @@ use crate::report::sessions::Sessions;
 use crate::report::show::Shown;
 use crate::report::status::Status;
 use crate::report::time::{Timesheet, Tracker};
+use crate::report::why::Why;
 use crate::report::{self, Answers, Audience, Format, Reply, Request, reply};
 
 #[derive(clap::Subcommand)]
@@ -61,6 +62,14 @@ pub enum AskingVerb {
         words: Vec<String>,
         #[command(flatten)]
         list: List,
+    },
+    /// Why a line is there: the request, the agent's reasons and the commit
+    Why {
+        /// A file, or some of its lines: src/lex.rs, src/lex.rs:40 or src/lex.rs:40-52
+        #[arg(value_name = "FILE[:LINE[-LINE]]", value_hint = clap::ValueHint::FilePath)]
+        place: String,
+        #[command(flatten)]
+        output: JsonFlag,
     },
     /// An agent's turn or session, a commit or any other event, whole
     Show {
@@ -150,6 +159,7 @@ impl AskingVerb {
             Self::Files { .. } => reply::<Touched>,
             Self::Time { .. } => reply::<Timesheet>,
             Self::Recall { .. } => reply::<Recollection>,
+            Self::Why { .. } => reply::<Why>,
             Self::Show { .. } => reply::<Shown>,
             Self::Sessions { .. } => reply::<Sessions>,
             Self::Projects { .. } => reply::<Directory>,
@@ -176,6 +186,7 @@ impl AskingVerb {
                 Request { query: (!words.is_empty()).then(|| words.join(" ")), ..list.request() }
             }
             Self::Recall { words, list } => Request { query: Some(words.join(" ")), ..list.request() },
+            Self::Why { place, output } => output.of(Request { path: Some(place), ..Request::default() }),
             Self::Show { id, output } => output.of(Request { id: Some(id), ..Request::default() }),
             Self::Time { when, by, round, round_up, agents, describe, select, whose, output, .. } => {
                 let request = when.of(output.of(whose.of(select.request())));

@@ -9,23 +9,33 @@ use std::collections::{HashMap, VecDeque};
 /// The line without the bodies of its here-documents, and of PowerShell's here-strings. The closing words stay, so
 /// that what is left reads as the same commands.
 pub fn without_here_documents(line: &str) -> String {
-    remove_bodies(line, true)
+    take_apart(line, true).0
 }
 
 /// The same without the closing words, which are no commands.
 pub(super) fn only_commands(line: &str) -> String {
-    remove_bodies(line, false)
+    take_apart(line, false).0
 }
 
-fn remove_bodies(line: &str, keeps_closing_words: bool) -> String {
+/// The body of each here-document, after the commands up to the end of the row that opens it.
+pub(super) fn bodies(line: &str) -> Vec<(String, String)> {
+    let (commands, bodies) = take_apart(line, true);
+    bodies.into_iter().map(|(end, body)| (commands[..end].to_owned(), body)).collect()
+}
+
+/// The commands; and each body, with where in them the row that opens it ends.
+fn take_apart(line: &str, keeps_closing_words: bool) -> (String, Vec<(usize, String)>) {
     let rows = || line.split_inclusive('\n').enumerate();
     let last_row_of: HashMap<_, _> = rows().map(|(number, row)| (closing_word(row), number)).collect();
     let mut kept = String::new();
+    let mut bodies = Vec::<(usize, String)>::new();
     let mut awaited = VecDeque::new();
     let mut quote = None;
     for (number, mut row) in rows() {
         if let Some(&word) = awaited.front() {
             if closing_word(row) != word {
+                let current = bodies.len() - awaited.len();
+                bodies[current].1.push_str(row);
                 continue;
             }
             awaited.pop_front();
@@ -40,6 +50,7 @@ fn remove_bodies(line: &str, keeps_closing_words: bool) -> String {
                 && (is_closed(word) || quote.is_none() && !row[..at].contains("(("))
             {
                 awaited.push_back(word);
+                bodies.push((kept.len(), String::new()));
             }
             if quote == Some(c) {
                 quote = None;
@@ -48,7 +59,7 @@ fn remove_bodies(line: &str, keeps_closing_words: bool) -> String {
             }
         }
     }
-    kept
+    (kept, bodies)
 }
 
 /// The word that will close the here-document which opens at this place.

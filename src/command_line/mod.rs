@@ -14,7 +14,7 @@ pub use self::here_documents::without_here_documents;
 pub use self::launchers::program_name;
 pub use self::quoting::Syntax;
 pub use self::split::{Joint, SimpleCommand, split};
-pub use self::written_text::without_written_text;
+pub use self::written_text::{without_written_text, written_files};
 
 /// How many launchers and shells are followed, one inside the other.
 const MOST_NESTING: usize = 16;

@@ -1,8 +1,10 @@
-//! Takes out of a command line the text that it writes into files, as in `echo TEXT > file`.
+//! Takes out of a command line the text that it writes into files, as in `echo TEXT > file`, and tells which
+//! files it fills from here-documents.
 //!
 //! In a line that writes any file, all that is printed counts as written, since `{ echo a; echo b; } > file` is too.
 
-use super::{program_name, without_here_documents};
+use super::{here_documents, program_name, split, without_here_documents};
+use crate::paths::foreign;
 
 const LEFT_OUT: &str = "…";
 const PRINTERS: [&str; 4] = ["echo", "printf", "print", "write-output"];
@@ -23,6 +25,48 @@ enum ShellToken {
 /// What is left reads as the same commands.
 pub fn without_written_text(line: &str) -> String {
     remove(&without_here_documents(line), MOST_NESTING)
+}
+
+/// The files that a line fills from here-documents with `cat` or `tee`, each with its text. A path is relative to the
+/// folder in which the line starts. One that the shell would have to work out is passed over.
+pub fn written_files(line: &str) -> Vec<(String, String)> {
+    let written = |(commands, body): (String, String)| {
+        let mut path = file_filled_by(commands.lines().last()?)?;
+        for command in split(&commands).iter().rev() {
+            if let [program, folder] = &command.words[..]
+                && program == "cd"
+                && !foreign::is_absolute(&path)
+                && !path.starts_with('~')
+            {
+                path = format!("{folder}/{path}");
+            }
+        }
+        (!path.contains(['$', '`', '*']) && !path.starts_with("/dev/")).then_some((path, body))
+    };
+    here_documents::bodies(line).into_iter().filter_map(written).collect()
+}
+
+/// The file into which a row copies its here-document: `cat > FILE <<EOF`, `cat <<EOF | tee -a FILE` and the like.
+fn file_filled_by(row: &str) -> Option<String> {
+    let solid = Vec::from_iter(tokens(row).into_iter().filter(|(token, _)| *token != ShellToken::Space));
+    let mut pipelines = solid.split(|&(token, text)| token == ShellToken::Separator && text != "|");
+    let pipeline = pipelines
+        .find(|it| it.iter().any(|&(token, text)| token == ShellToken::Redirection && text == "<<"))?;
+    let is_copying = |command: &[(ShellToken, &str)]| {
+        command
+            .iter()
+            .find(|(_, word)| *word != "sudo")
+            .is_some_and(|(_, word)| matches!(*word, "cat" | "tee"))
+    };
+    if !pipeline.split(|(_, text)| *text == "|").all(is_copying) {
+        return None;
+    }
+    let target = pipeline.windows(2).find(|pair| {
+        matches!(pair[0].1, ">" | ">>" | ">|" | "tee" | "-a")
+            && pair[1].0 == ShellToken::Word
+            && pair[1].1 != "-a"
+    })?;
+    Some(unquoted(target[1].1).unwrap_or(target[1].1).to_owned())
 }
 
 fn remove(line: &str, depth_left: usize) -> String {
@@ -160,6 +204,23 @@ mod tests {
             ("'a,b' | Out-File x", "… | Out-File x"),
         ] {
             assert_eq!(without_written_text(line), kept);
+        }
+    }
+
+    #[test]
+    fn a_here_document_that_is_copied_into_a_file_is_that_files_text() {
+        for (opening, path) in [
+            ("cat > a.rs <<'EOF'", Some("a.rs")),
+            ("mkdir -p x && cat <<-EOF >> \"x/a b.rs\"", Some("x/a b.rs")),
+            ("cd /src\ncd lib; cat <<EOF | sudo tee -a a.rs >/dev/null", Some("/src/lib/a.rs")),
+            ("cd lib && tee /a.rs <<EOF", Some("/a.rs")),
+            ("cat > $OUT/a.rs <<EOF", None),
+            ("python3 - > a.rs <<EOF", None),
+            ("cat <<EOF | sort > a.rs", None),
+            ("make > log; git commit -m \"$(cat <<EOF", None),
+        ] {
+            let expected = Vec::from_iter(path.map(|path| (path.to_owned(), "one\ntwo\n".to_owned())));
+            assert_eq!(written_files(&format!("{opening}\none\ntwo\nEOF\ncd z")), expected, "{opening}");
         }
     }
 

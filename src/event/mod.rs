@@ -6,6 +6,7 @@ mod effort;
 mod gap;
 mod kind;
 mod likeness;
+pub mod line_hashes;
 mod outline;
 mod steps;
 mod steps_line;

@@ -68,7 +68,7 @@ impl Git<'_> {
         Ok(commits)
     }
 
-    fn log_without_files(&self, selection: &[&str], input: &str) -> Result<Vec<Commit>> {
+    pub fn log_without_files(&self, selection: &[&str], input: &str) -> Result<Vec<Commit>> {
         Ok(parse_commits(&self.run(&[&LOG, selection, &["--"]].concat(), input)?))
     }
 

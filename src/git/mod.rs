@@ -1,6 +1,7 @@
 //! What we ask of Git. Checkouts, refs and reflogs are read from its small files; the rest runs the user's own `git`.
 
 pub mod authors;
+pub mod blame;
 mod branches;
 mod checkout;
 mod command;

@@ -156,7 +156,7 @@ impl MergedFiles {
 
 /// A worktree that was kept inside the main checkout, as in `.worktrees/NAME`, and is gone by the time that its
 /// transcripts are imported, can only be known by its path.
-fn outside_nested_worktree(path: &Path) -> &Path {
+pub(super) fn outside_nested_worktree(path: &Path) -> &Path {
     let is_nested = |folder: &&Path| {
         folder
             .parent()

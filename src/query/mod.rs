@@ -1,5 +1,6 @@
 //! Questions to the history, answered from the digests. Nothing here formats for a reader.
 
+pub mod authorship;
 pub mod branch;
 pub mod checkouts;
 pub mod customers;

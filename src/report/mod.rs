@@ -25,6 +25,7 @@ pub mod status;
 pub mod time;
 mod voice;
 pub mod when;
+pub mod why;
 
 use anyhow::Result;
 use serde::Serialize;

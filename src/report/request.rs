@@ -34,6 +34,9 @@ pub struct Request {
     pub id: Option<String>,
     pub session: Option<String>,
     pub branch: Option<String>,
+    pub path: Option<String>,
+    /// A line of that file, or a range such as `40-52`.
+    pub line: Option<String>,
     pub by: Option<String>,
     pub customer: Option<String>,
     pub round: Option<String>,

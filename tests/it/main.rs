@@ -21,4 +21,5 @@ mod shells;
 mod support;
 mod trust;
 mod web;
+mod why;
 mod worklog;

@@ -102,7 +102,8 @@ impl Tools {
             let verdict = matches!(call, Some(Call::Plan(_))).then_some(Act::Rejected);
             return verdict.into_iter().chain([Act::Objection { text }]).map(Fact::Step).collect();
         }
-        let Some(call) = call else { return Vec::new() };
+        // An edit's result is sometimes written before its call, and says enough by itself.
+        let Some(call) = call else { return Vec::from_iter(as_applied(text(&details["filePath"]), details)) };
         Vec::from_iter(match call {
             Call::Command(run) => self.finished(Run { output, ..run }, is_error, details),
             _ if is_error => None,

@@ -24,11 +24,13 @@ enum ArgumentType {
     Text,
     Flag,
     Limit,
+    Line,
     Format,
     Object,
 }
 
 pub const LIMIT: Argument = Argument::new("limit", ArgumentType::Limit, "", "50");
+pub const LINE: Argument = Argument::new("line", ArgumentType::Line, "", "40");
 pub const FORMAT: Argument = Argument::new("format", ArgumentType::Format, "", r#""json""#);
 pub const METADATA: Argument =
     Argument::new("metadata", ArgumentType::Object, "", r#"{"ticket": "ABC-123"}"#);
@@ -60,6 +62,7 @@ impl Argument {
             ArgumentType::Text => json!({"type": "string"}),
             ArgumentType::Flag => json!({"type": "boolean"}),
             ArgumentType::Limit => json!({"type": "integer", "maximum": 1000}),
+            ArgumentType::Line => json!({"type": "integer"}),
             ArgumentType::Format => json!({"type": "string", "enum": FORMATS}),
             ArgumentType::Object => json!({"type": "object", "properties": {}, "additionalProperties": true}),
         };
@@ -72,12 +75,13 @@ impl Argument {
     /// The value in its proper type. Models send numbers and flags as text, and a year as a number.
     fn proper(&self, value: Value) -> Option<Value> {
         match (self.shape, value) {
-            (ArgumentType::Text, value @ Value::String(_))
+            (ArgumentType::Text | ArgumentType::Line, value @ Value::String(_))
             | (ArgumentType::Flag, value @ Value::Bool(_))
             | (ArgumentType::Object, value @ Value::Object(_)) => Some(value),
             (ArgumentType::Text, Value::Number(year)) if self.name == "period" => {
                 Some(year.to_string().into())
             }
+            (ArgumentType::Line, Value::Number(line)) => Some(line.as_f64()?.to_string().into()),
             (ArgumentType::Flag, Value::String(flag)) => {
                 flag.trim().to_lowercase().parse::<bool>().ok().map(Value::from)
             }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations, object};
 use serde_json::Value;
 
-use self::arguments::{Argument, FORMAT, LIMIT, METADATA, flag, text};
+use self::arguments::{Argument, FORMAT, LIMIT, LINE, METADATA, flag, text};
 use crate::event::Origin;
 use crate::query::overview;
 use crate::recorder::{Note, Recorder};
@@ -19,6 +19,7 @@ use crate::report::sessions::Sessions;
 use crate::report::show::Shown;
 use crate::report::status::Status;
 use crate::report::time::Timesheet;
+use crate::report::why::Why;
 use crate::report::{self, Reply, reply, to_json};
 use crate::store::History;
 
@@ -102,8 +103,14 @@ pub const TOOLS: &[HistoryTool] = &[
         action: Action::Read(reply::<Recollection>),
     },
     HistoryTool {
+        name: "why",
+        description: "Why a line of code is there: the request, the agent's reasons and the commit. Without line, what shaped the file.",
+        arguments: &[text("path", "A file; may end in :40-52", "src/lex.rs").required(), LINE, FORMAT],
+        action: Action::Read(reply::<Why>),
+    },
+    HistoryTool {
         name: "read_event",
-        description: "A turn, session, commit or other event whole, in pages. For a turn, also those around it and the commits that followed.",
+        description: "A turn, session, commit or other event whole, in pages. For a turn, also those around it and the commits with its edits.",
         arguments: &[
             text("id", "A listed id, session id or commit hash", "0b5c2f6e").required(),
             CURSOR,

@@ -3,7 +3,7 @@
 use twox_hash::XxHash3_64;
 
 use crate::event::details::Todo;
-use crate::event::{Act, Step};
+use crate::event::{Act, Step, line_hashes};
 use crate::privacy::Privacy;
 use crate::text::{cut_middle, one_line};
 
@@ -50,7 +50,7 @@ pub fn clean(step: &mut Step, privacy: &Privacy, limit: usize) {
     match &mut step.act {
         Act::Edited { path, added, lines } => {
             *path = crate::text::shorten(&privacy.mask(path), PATH_BYTES).into_owned();
-            *lines = line_hashes(&std::mem::take(added), privacy);
+            *lines = hashes_of(&std::mem::take(added), privacy);
         }
         Act::Todos { items } => {
             items.truncate(MAX_TODOS);
@@ -66,14 +66,11 @@ pub fn clean(step: &mut Step, privacy: &Privacy, limit: usize) {
     }
 }
 
-/// A hash of each line without its spaces, so that new indentation does not change it. A line with a secret has none,
-/// since a short hash would let the secret be guessed, and neither has one of mere punctuation.
-fn line_hashes(added: &str, privacy: &Privacy) -> String {
+/// A line with a secret gets no hash, since a short hash would let the secret be guessed.
+fn hashes_of(added: &str, privacy: &Privacy) -> String {
     let masked = privacy.mask(added);
     let unmasked: foldhash::HashSet<_> = masked.lines().collect();
-    let lines = added.lines().filter(|line| line.contains(char::is_alphanumeric) && unmasked.contains(line));
-    let hash = |line: &str| short_hash(&line.split_whitespace().collect::<String>());
-    lines.take(MAX_LINE_HASHES).map(hash).collect()
+    line_hashes::encode(added.lines().filter(|line| unmasked.contains(line)).take(MAX_LINE_HASHES))
 }
 
 /// Eight hexadecimal digits.

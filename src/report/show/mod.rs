@@ -12,15 +12,13 @@ use self::paging::PageStart;
 pub use self::turn::{TurnItem, WholeTurn, cut_off};
 use super::{FromRequest, Records, Report, Request, Voice};
 use crate::event::{Event, Kind};
+use crate::query::authorship::commits_holding;
 use crate::query::event::{Named, look_up};
 use crate::query::{Filter, Range, Words, or_none};
 use crate::store::DAY_MS;
 
 const TURNS_ON_EACH_SIDE: usize = 2;
-const MOST_COMMITS: usize = 5;
 const MOST_FAILURES: usize = 3;
-/// A commit of the next morning may still be a turn's work.
-const COMMITS_WITHIN_MS: i64 = DAY_MS;
 const INDENT: &str = "  ";
 
 pub struct ShowQuery {
@@ -50,7 +48,7 @@ pub struct OpenedEvent {
     /// Turns of the same conversation.
     pub before: Vec<Event>,
     pub after: Vec<Event>,
-    /// The project's next commits.
+    /// Those that hold its edits.
     pub commits: Vec<Event>,
     /// The last commands that failed for the agent during the turn.
     pub failures: Vec<Event>,
@@ -112,7 +110,7 @@ impl OpenedEvent {
             let whole = WholeTurn::new(event);
             return Ok(Self { whole, before: vec![], after: vec![], commits: vec![], failures: vec![] });
         }
-        let commits = commits_after(records, &event)?;
+        let commits = commits_holding(records.history(), &of_project(records, &event, Range::ALL), &event)?;
         let commands = of_conversation(records, &event, Kind::AgentCommand)?;
         let mut turns = of_conversation(records, &event, Kind::AgentTurn)?;
         turns.retain(|turn| turn.id != event.id);
@@ -143,18 +141,6 @@ fn of_conversation(records: &Records, turn: &Event, kind: Kind) -> Result<Vec<Ev
     let mut events = oldest_first(records, filter.of_kind(kind))?;
     events.retain(|event| event.session() == turn.session());
     Ok(events)
-}
-
-fn commits_after(records: &Records, turn: &Event) -> Result<Vec<Event>> {
-    let range = Range { start: turn.millis(), end: turn.millis() + COMMITS_WITHIN_MS };
-    let mut commits = oldest_first(records, of_project(records, turn, range).of_kind(Kind::GitCommit))?;
-    // Another agent may have been at work in another worktree.
-    let is_here = |commit: &Event| commit.worktree == turn.worktree;
-    if commits.iter().any(is_here) {
-        commits.retain(is_here);
-    }
-    commits.truncate(MOST_COMMITS);
-    Ok(commits)
 }
 
 fn of_project(records: &Records, event: &Event, range: Range) -> Filter<'static> {

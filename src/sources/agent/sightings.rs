@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::thread::{Phase, Thread, TurnRef, hash};
 use crate::checks::{self, Outcome};
 use crate::clients::{Fact, Prompt, Run, Scene, injected};
+use crate::command_line::written_files;
 use crate::event::details::{AgentRun, Ending, Todo, Turn};
 use crate::event::{Act, Change, Event, Kind, SeenCommand, Sighting, Step};
 use crate::paths;
@@ -130,6 +131,12 @@ impl Sightings {
         let mut act = match fact {
             Fact::Step(act) => act,
             Fact::Ran(run) => {
+                // A command without a status may never have run. One that commits what it wrote ends after that.
+                for (path, text) in run.exit.map(|_| written_files(&run.command)).unwrap_or_default() {
+                    let inside = Scene { folder: in_folder(scene, &run.folder), ..scene.clone() };
+                    let edit = Fact::edited(&in_folder(&inside, &path), "", &text);
+                    self.add(mark, scene, teller, edit, run.started.unwrap_or(time), failed);
+                }
                 if let Some(command) = self.command(scene, &run, time, failed) {
                     self.bytes += command.output.as_ref().map_or(0, String::len) + 4 * STEP_BYTES;
                     self.of_turn(mark, scene).commands.push(command);

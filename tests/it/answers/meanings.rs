@@ -21,9 +21,10 @@ fn lexer_commit(time: &str, subject: &str, file: &str, is_dropped: bool) -> Valu
 #[test]
 fn a_dropped_commit_is_left_out_of_answers_and_marked_in_the_lists() {
     let home = Sandbox::new();
+    let edits = json!({"session": "s", "edited": ["/src/parser/mended.rs"]});
     home.store([
         at("09:00", "cli", "time_entry", "Work", json!({"end": "2026-09-08T10:00:00Z"})),
-        with(at("09:01", "agent", "agent_turn", "Mend the lexer", json!({"session": "s"})), "id", "the-turn"),
+        with(at("09:01", "agent", "agent_turn", "Mend the lexer", edits), "id", "the-turn"),
         with(lexer_commit("09:02", "Lexer misstep", "misstep.rs", true), "id", "the-dropped"),
         lexer_commit("09:03", "Lexer mended", "mended.rs", false),
     ]);

@@ -8,7 +8,7 @@ fn the_tool_list_is_small_flat_and_annotated() {
     let result = Sandbox::new().mcp().request("tools/list", json!({}))["result"].take();
     assert!(result.to_string().len() < 12_000, "{} bytes", result.to_string().len());
     let tools = result["tools"].as_array().unwrap();
-    assert_eq!(tools.len(), 16);
+    assert_eq!(tools.len(), 17);
     for tool in tools {
         let writes = matches!(tool["name"].as_str().unwrap(), "record_event" | "log_time" | "append");
         assert_eq!(

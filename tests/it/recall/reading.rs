@@ -16,9 +16,11 @@ fn a_question_leads_to_its_turn_and_what_followed() {
     let reply =
         "Rotation lost lines while two writers raced.\n\n## Change\n  One log file, appended under a lock.";
     let failure = json!({"exit": 101, "session": "a", "cause": "rotate::keeps_lines FAILED"});
+    let mut fix = turn(at(5), "a", "Find the cause and fix it", reply);
+    fix["metadata"]["edited"] = json!(["/src/parser/log.rs"]);
     let events = [
         turn(at(0), "a", "Lines are missing after midnight", "I can reproduce that."),
-        turn(at(5), "a", "Find the cause and fix it", reply),
+        fix,
         event(
             at(6),
             "agent",
@@ -31,7 +33,7 @@ fn a_question_leads_to_its_turn_and_what_followed() {
             at(10),
             "git",
             "git_commit",
-            json!({"project": "parser", "text": "Write one log file", "metadata": {"head": "1a2b3c4d5e"}}),
+            json!({"project": "parser", "text": "Write one log file", "metadata": {"head": "1a2b3c4d5e", "files": ["log.rs"]}}),
         ),
         event(at(11), "git", "git_commit", json!({"project": "site", "text": "Add the logo"})),
     ];

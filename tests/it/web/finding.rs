@@ -57,7 +57,9 @@ fn a_question_finds_a_turn_which_opens_with_what_came_of_it() {
             json!({"project": "parser", "worktree": "/src/parser", "text": text, "metadata": metadata}),
         )
     };
-    let commit = json!({"project": "parser", "worktree": "/src/parser", "text": "Use a table"});
+    let files = json!({"files": ["lex.rs"]});
+    let commit =
+        json!({"project": "parser", "worktree": "/src/parser", "text": "Use a table", "metadata": files});
     sandbox.store([
         in_session("2026-09-08T09:00", "agent_turn", "Read the grammar", json!({"outcome": "Done"})),
         in_session(

@@ -1,0 +1,31 @@
+//! The short hashes by which a line of a file is known again. An edit keeps them in place of the text that it added.
+
+use twox_hash::XxHash3_64;
+
+const DIGITS: usize = 8;
+
+/// A line without what formatters change: spaces, commas, semicolons and the kind of quotes. The bare form of a line
+/// that was split is that of its parts, end to end.
+pub fn bare(line: &str) -> String {
+    let kept = line.chars().filter(|&c| !c.is_whitespace() && !matches!(c, ',' | ';' | '\u{feff}'));
+    kept.map(|c| if c == '\'' { '"' } else { c }).collect()
+}
+
+/// A line of mere punctuation could be anybody's, and is given no hash.
+pub fn has_words(line: &str) -> bool {
+    line.contains(char::is_alphanumeric)
+}
+
+pub fn hash(bare_line: &str) -> u32 {
+    XxHash3_64::oneshot(bare_line.as_bytes()) as u32
+}
+
+/// The hashes of these lines as an edit stores them.
+pub fn encode<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.filter(|line| has_words(line)).map(|line| format!("{:0DIGITS$x}", hash(&bare(line)))).collect()
+}
+
+pub fn decode(stored: &str) -> Vec<u32> {
+    let number = |digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+    stored.as_bytes().chunks_exact(DIGITS).filter_map(number).collect()
+}

@@ -1,0 +1,73 @@
+//! The commits of some lines, read from Git. They have not passed the recorder, so the privacy rules are applied here.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::event::details::GitCommit;
+use crate::event::{Event, Kind};
+use crate::git::Git;
+use crate::git::log::Commit;
+use crate::privacy::Gate;
+use crate::query::{Filter, Range, Words};
+use crate::report::Records;
+use crate::text::shorten;
+
+const BODY_BYTES: usize = 4000;
+
+#[derive(Clone, Serialize)]
+pub struct LinesCommit {
+    pub hash: String,
+    pub timestamp: jiff::Timestamp,
+    /// How many of the lines asked about it changed last.
+    pub lines: usize,
+    /// The id of its event, if it was recorded. Other people's commits are not.
+    pub id: Option<String>,
+    /// These three are `None` if the commit was forgotten, excluded or made in a pause.
+    pub author: Option<String>,
+    pub subject: Option<String>,
+    pub body: Option<String>,
+}
+
+impl LinesCommit {
+    /// `counts` has each commit's hash, and how many of the lines are its.
+    pub fn all(records: &Records, git: &Git, project: &str, counts: &[(&str, usize)]) -> Result<Vec<Self>> {
+        if counts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let gate = Gate::load(records.config());
+        let hashes: String = counts.iter().flat_map(|(hash, _)| [hash, "\n"]).collect();
+        let commits = git.log_without_files(&["--no-walk=unsorted", "--stdin"], &hashes)?;
+        let told = |(commit, &(_, lines)): (&Commit, &(&str, usize))| {
+            let (hash, timestamp) = (commit.hash.clone(), commit.time);
+            let body = commit.body.as_ref().map(|body| gate.mask(body).into_owned());
+            let details = GitCommit { head: Some(hash.clone()), body, ..GitCommit::default() };
+            let mut event = Event::new(Kind::GitCommit).at(commit.time).with_details(&details);
+            event = event.with_text(gate.mask(&commit.subject)).with_path(&git.checkout.root);
+            event.project = Some(project.to_owned());
+            if !gate.admits(&event) || gate.was_made_in_pause(commit) {
+                return Ok(Self {
+                    hash,
+                    timestamp,
+                    lines,
+                    id: None,
+                    author: None,
+                    subject: None,
+                    body: None,
+                });
+            }
+            gate.privacy.exclusions.blank_hidden_details(&mut event);
+            let body = event.details::<GitCommit>().explanation();
+            let body = (!body.is_empty()).then(|| shorten(&body, BODY_BYTES).into_owned());
+            let (id, author) = (recorded_id(records, commit)?, Some(commit.email.clone()));
+            Ok(Self { hash, timestamp, lines, id, author, subject: event.text, body })
+        };
+        commits.iter().zip(counts).map(told).collect()
+    }
+}
+
+fn recorded_id(records: &Records, commit: &Commit) -> Result<Option<String>> {
+    let millis = commit.time.as_millisecond();
+    let mut filter = Filter::default().of_kind(Kind::GitCommit).within(Range { start: millis, end: millis });
+    filter.words = Words::value(&commit.hash);
+    Ok(records.events(filter).first()?.map(|event| event.id))
+}

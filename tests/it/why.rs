@@ -1,0 +1,268 @@
+//! `why`: from a line of a real repository to the turn that wrote it.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, minutes_ago};
+
+const RETRY: &str = "fn retry(job: Job) {\n    let pause = backoff_with_jitter(job.attempts);\n    \
+    sleep(pause);\n    queue.push_back(job.again());\n}\n";
+const REQUEST: &str = "Retries hammer the server after an outage, so please spread them out over time";
+
+/// A repository, and a session of Claude Code in it that began an hour ago.
+struct Work {
+    home: Sandbox,
+    root: PathBuf,
+    records: Vec<Value>,
+}
+
+impl Work {
+    fn new() -> Self {
+        let home = Sandbox::new();
+        let root = home.repository("app");
+        Self { home, root, records: Vec::new() }
+    }
+
+    fn record(&mut self, role: &str, content: Value) -> &mut Value {
+        let number = self.records.len();
+        self.records.push(json!({
+            "type": role, "uuid": format!("r{number}"), "sessionId": "s1", "cwd": self.root,
+            "timestamp": minutes_ago(60 - number as i64), "message": {"role": role, "content": content},
+        }));
+        &mut self.records[number]
+    }
+
+    fn ask(&mut self, request: &str) {
+        self.record("user", json!(request));
+    }
+
+    fn say(&mut self, words: &str) {
+        self.record("assistant", json!([{"type": "text", "text": words}]));
+    }
+
+    fn tool(&mut self, name: &str, input: Value) {
+        let id = format!("call{}", self.records.len());
+        self.record("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]));
+        self.record("user", json!([{"type": "tool_result", "tool_use_id": id, "content": "Done"}]));
+    }
+
+    fn write(&mut self, file: &str, content: &str) {
+        let path = self.home.write(&format!("app/{file}"), content);
+        self.tool("Write", json!({"file_path": path, "content": content}));
+    }
+
+    fn import(&mut self) {
+        self.say("Done.");
+        let lines: String = self.records.iter().map(|record| format!("{record}\n")).collect();
+        self.home.run(&["import", "claude-code", self.home.write("s1.jsonl", lines).to_str().unwrap()]);
+    }
+
+    fn git(&self, args: &[&str]) -> String {
+        self.home.git(&self.root, args)
+    }
+
+    fn commit(&self, message: &str) {
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-qm", message]);
+    }
+
+    fn why(&self, place: &str) -> Value {
+        self.home.json(&["why", &format!("app/{place}")])
+    }
+
+    /// The request of the best turn.
+    fn author(&self, place: &str) -> Value {
+        self.why(place)["turns"][0]["text"].clone()
+    }
+}
+
+fn with_retry() -> Work {
+    let mut work = Work::new();
+    work.ask(REQUEST);
+    work.write("retry.rs", RETRY);
+    work.import();
+    work
+}
+
+#[test]
+fn the_answer_leads_with_the_reason_and_ends_with_the_commit() {
+    let mut work = Work::new();
+    work.ask(REQUEST);
+    work.tool(
+        "ExitPlanMode",
+        json!({"plan": "# Plan\nRead the log.\nIn retry.rs, add jitter.\n# Tests\nLater."}),
+    );
+    work.say("Shall I go on with jitter?");
+    work.ask("yes");
+    work.tool("TodoWrite", json!({"todos": [{"content": "Add the jitter", "status": "in_progress"}]}));
+    work.say("Fixed pauses would keep the clients in step.");
+    work.write("retry.rs", RETRY);
+    work.import();
+    work.commit(
+        "Spread retries\n\nThe outage of May was made worse. token=ghp_A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8",
+    );
+    work.home.run(&["import", "git", "app"]);
+
+    let text = work.home.run(&["why", "app/retry.rs:2-3"]);
+    let [first, second] =
+        [0, 1].map(|turn| work.home.events_of("agent_turn")[turn]["id"].as_str().unwrap()[..8].to_owned());
+    let mut rest = text.as_str();
+    for part in [
+        "Lines 2-3 by claude-code",
+        &second,
+        &format!("Asked: {REQUEST} (id {first})"),
+        "Agent proposed: Shall I go on with jitter?",
+        &format!("Plan: In retry.rs, add jitter. (id {first})"),
+        "Step: Add the jitter",
+        "Before the edit: Fixed pauses would keep the clients in step.",
+        "Spread retries",
+        "(id ",
+        "The outage of May was made worse. token=[masked]",
+    ] {
+        rest = rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its place in:\n{text}")).1;
+    }
+    let answer = work.home.mcp().json("why", json!({"path": work.root.join("retry.rs"), "line": 2}));
+    assert_eq!(
+        (&answer["turns"][0]["lines"], &answer["commit"]["subject"]),
+        (&json!([[2, 2]]), &json!("Spread retries"))
+    );
+    let file = work.home.run(&["why", "app/retry.rs"]);
+    assert!(file.contains(REQUEST) && file.contains("Spread retries") && file.contains("5 lines"), "{file}");
+}
+
+#[test]
+fn a_line_keeps_its_turn_whatever_git_and_formatters_do() {
+    let work = with_retry();
+    assert_eq!(
+        (work.author("retry.rs:2"), &work.why("retry.rs:2")["commit"]),
+        (json!(REQUEST), &Value::Null)
+    );
+    work.git(&["commit", "-q", "--allow-empty", "-m", "Start"]);
+    work.git(&["checkout", "-qb", "topic"]);
+    work.commit("Add retries");
+    work.git(&["checkout", "-q", "-"]);
+    work.home.commit(&work.root, "other.txt", "Meanwhile");
+    work.git(&["rebase", "-q", "HEAD", "topic"]);
+    assert_eq!(work.author("retry.rs:2"), REQUEST);
+    work.git(&["reset", "-q", "--soft", "HEAD~2"]);
+    work.commit("Squashed");
+    work.git(&["mv", "retry.rs", "é again.rs"]);
+    work.commit("Rename");
+    assert_eq!(work.why("é again.rs:2:9")["commit"]["subject"], "Squashed");
+    assert_eq!(work.author("é again.rs:2"), REQUEST);
+
+    work.git(&["mv", "é again.rs", "retry.rs"]);
+    let reflowed = RETRY.replace("(job.attempts)", "(\njob.attempts,\n)").replace('\n', "\r\n\t");
+    work.home.write("app/jobs.rs", format!("\u{feff}mod jobs {{\r\n{reflowed}}}\r\n"));
+    assert_eq!(work.author("jobs.rs:4"), Value::Null, "a copy has reasons of its own");
+    work.git(&["rm", "-qf", "retry.rs"]);
+    assert_eq!(work.author("jobs.rs:4"), REQUEST);
+    work.commit("Move");
+    assert_eq!(work.why("jobs.rs:1-8")["turns"][0]["lines"], json!([[2, 8]]));
+}
+
+#[test]
+fn a_persons_line_gets_its_commit_and_no_turn() {
+    let work = with_retry();
+    work.commit("Add retries");
+    let mine = "fn mine() {\n    log_it();\n    count_it();\n    let pause = backoff_with_jitter(job.attempts);\n}\n";
+    work.home.write("app/retry.rs", RETRY.replace("sleep(pause)", "sleep(pause * 2)") + mine);
+    work.commit("By hand");
+    assert_eq!(work.why("retry.rs:1-10")["turns"][0]["lines"], json!([[1, 2], [4, 5]]));
+    let answer = work.why("retry.rs:9");
+    assert_eq!((&answer["turns"], &answer["commit"]["subject"]), (&json!([]), &json!("By hand")));
+}
+
+#[test]
+fn writing_a_committed_line_again_does_not_make_it_the_agents() {
+    let mut work = Work::new();
+    work.home.write("app/retry.rs", RETRY);
+    work.git(&["add", "-A"]);
+    let mut commit = work.home.command("git");
+    commit.current_dir(&work.root).env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z");
+    Sandbox::stdout(commit.args(["commit", "-qm", "Long ago"]));
+    work.ask(REQUEST);
+    work.write("retry.rs", &format!("{RETRY}const MOST_ATTEMPTS: u32 = 5;\n"));
+    work.import();
+    assert_eq!(work.why("retry.rs:1-6")["turns"][0]["lines"], json!([[6, 6]]));
+}
+
+#[test]
+fn a_here_document_and_a_result_before_its_call_are_edits_too() {
+    let mut work = Work::new();
+    work.ask(REQUEST);
+    work.tool("Bash", json!({"command": format!("cd src && cat > retry.rs <<'EOF'\n{RETRY}EOF")}));
+    work.home.write("app/src/retry.rs", RETRY);
+    let path = work.home.write("app/limits.rs", "const MOST: u32 = 5;\n");
+    work.record("user", json!([{"type": "tool_result", "tool_use_id": "late", "content": "Done"}]))["toolUseResult"] =
+        json!({"filePath": path, "structuredPatch": [{"lines": ["+const MOST: u32 = 5;"]}]});
+    work.import();
+    assert_eq!([work.author("src/retry.rs:2"), work.author("limits.rs:1")], [REQUEST; 2]);
+    assert_eq!(work.home.files_holding("backoff_with_jitter"), [""; 0].map(PathBuf::from));
+}
+
+#[test]
+fn secrets_and_what_is_excluded_or_forgotten_leave_no_hashes_and_get_no_answer() {
+    let mut work = Work::new();
+    work.home.settings(json!({"exclude": {"paths": ["private.rs"]}}));
+    work.ask(REQUEST);
+    work.write("keys.py", "region = 'north-of-here'\npassword = 'hunter2-Xq81'\n");
+    work.write("private.rs", RETRY);
+    work.tool("Bash", json!({"command": format!("cat >> private.rs <<EOF\n{RETRY}EOF")}));
+    work.import();
+    work.commit("Add the zebra keys\n\nFor the zebra customer.");
+    work.home.run(&["import", "git", "app"]);
+    let hashes = || {
+        let lines = work.home.events_of("agent_steps");
+        let steps = lines.iter().flat_map(|line| line["metadata"]["steps"].as_array().unwrap());
+        steps.filter_map(|step| step["lines"].as_str()).collect::<String>()
+    };
+    assert_eq!(hashes().len(), 8);
+    assert_eq!([work.author("keys.py:1"), work.author("keys.py:2")], [json!(REQUEST), Value::Null]);
+    assert!(!work.home.run(&["why", "app/keys.py:2"]).contains("hunter2"));
+    assert!(work.home.fail(&["why", "app/private.rs:99"]).contains("the settings exclude it"));
+
+    for words in ["hammer", "zebra customer"] {
+        work.home.run(&["forget", "--query", words, "--yes"]);
+    }
+    assert_eq!(hashes(), "");
+    let text = work.home.run(&["why", "app/keys.py:1"]);
+    assert!(text.contains("No recorded edit") && !text.contains("zebra"), "{text}");
+}
+
+#[test]
+fn what_has_no_answer_says_why() {
+    let work = with_retry();
+    work.home.write("app/logo.png", b"\x89PNG\0\0");
+    work.home.write("loose/notes.txt", "A line\n");
+    for (place, message) in [
+        ("app/missing.rs:3", "missing.rs: there is no such file"),
+        ("app/retry.rs:6", "it has only 5 lines"),
+        ("app/retry.rs:0", "that is not a line"),
+        ("app/retry.rs:4-2", "that is not a line"),
+        ("app/retry.rs:top", "that is not a line"),
+        ("app/logo.png:1", "it is a binary file"),
+        ("app", "it is not a file"),
+        ("loose/notes.txt:1", "it is in no Git repository"),
+    ] {
+        let error = work.home.fail(&["why", place]);
+        assert!(error.contains(message), "{place}: {error}");
+    }
+    work.home.write("app/empty.rs", "");
+    assert_eq!(work.why("empty.rs")["turns"], json!([]));
+}
+
+#[test]
+fn a_turn_is_shown_with_the_commits_that_hold_its_edits() {
+    let work = with_retry();
+    work.home.commit(&work.root, "retry.rs", "Another change of that file");
+    work.home.commit(&work.root, "other.rs", "Another file");
+    work.home.write("app/retry.rs", RETRY);
+    work.commit("Add retries");
+    work.home.run(&["import", "git", "app"]);
+    let turn = work.why("retry.rs:2")["turns"][0]["id"].clone();
+    let shown = work.home.json(&["show", turn.as_str().unwrap()]);
+    let subjects = Vec::from_iter(shown["commits"].as_array().unwrap().iter().map(|commit| &commit["text"]));
+    assert_eq!(subjects, ["Add retries"]);
+}
