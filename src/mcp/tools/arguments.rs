@@ -30,7 +30,7 @@ enum ArgumentType {
 }
 
 pub const LIMIT: Argument = Argument::new("limit", ArgumentType::Limit, "", "50");
-pub const LINE: Argument = Argument::new("line", ArgumentType::Line, "", "40");
+pub const LINE: Argument = Argument::new("line", ArgumentType::Line, "From 1", "40");
 pub const FORMAT: Argument = Argument::new("format", ArgumentType::Format, "", r#""json""#);
 pub const METADATA: Argument =
     Argument::new("metadata", ArgumentType::Object, "", r#"{"ticket": "ABC-123"}"#);
