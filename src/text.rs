@@ -9,6 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use self::loose::{LooseWord, fold_unaccented, unaccented};
 
+/// What stands in place of a secret.
+pub const MASK: &str = "[masked]";
 /// How a brief begins. Agents quote it back, and it must not be recorded as somebody's words.
 pub const BRIEF_OPENING: &str = "# Office Recorder brief";
 /// A longer run without a space is not a word, and may be cut anywhere.

@@ -86,21 +86,29 @@ pub struct Config {
     pub settings: Settings,
     /// The daily-note folders that must stay out of the history and of every reply.
     pub notes_dirs: Vec<PathBuf>,
-    /// Unknown keys in the file.
+    /// What is amiss with the file, such as an unknown key.
     pub warnings: Vec<String>,
 }
 
 impl Config {
     pub fn load(places: &Places) -> Result<Self> {
         let file = places.settings_file()?;
-        let text = match read_settings(&file)? {
-            None if places.named_file().is_some() => {
-                bail!("the settings file {} does not exist", file.display())
-            }
-            // A save that is under way or was cut short leaves it empty, and the defaults would drop `exclude`.
-            Some(text) if text.trim().is_empty() => fs::read_text(&edits::copy_of(&file))?.unwrap_or(text),
-            text => text.unwrap_or_default(),
-        };
+        let text = read_settings(&file)?;
+        if text.is_none() && places.named_file().is_some() {
+            bail!("the settings file {} does not exist", file.display())
+        }
+        let text = text.unwrap_or_default();
+        // A save that is under way or was cut short leaves it empty or gone, and the defaults would drop `exclude`.
+        if text.trim().is_empty()
+            && let Some(copy) = fs::read_text(&edits::copy_of(&file))?.filter(|copy| !copy.trim().is_empty())
+        {
+            let name = paths::display(&file);
+            let mut config = Self::from_text(places, file, copy)?;
+            config.warnings.push(format!(
+                "{name} is gone or empty, so the last good settings hold; write {{}} into it for the defaults"
+            ));
+            return Ok(config);
+        }
         Self::from_text(places, file, text)
     }
 

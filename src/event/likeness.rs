@@ -29,6 +29,8 @@ impl Event {
                 (text()? + &self.details::<Turn>().agent.unwrap_or_default(), TURN_TOLERANCE_MS)
             }
             Kind::Command => (text()?, COMMAND_TOLERANCE_MS),
+            // Its id follows from its masked text, which other rules would change. Its moment stays.
+            Kind::AgentCommand => (self.agent()?.to_owned(), 0),
             Kind::GitCommit => (self.details::<GitCommit>().head?, 0),
             _ => return None,
         };

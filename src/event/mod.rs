@@ -23,7 +23,7 @@ pub use self::change::{Change, Revision, SeenCommand, Sighting};
 pub use self::effort::Effort;
 pub use self::gap::{MAX_SILENCE_MS, MAX_UNSEEN_MS};
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
-pub use self::likeness::COMPARED_BYTES;
+pub use self::likeness::{COMPARED_BYTES, Likeness};
 pub use self::outline::{Outline, Text};
 pub use self::steps::{Act, ModelCall, Step};
 pub use self::steps_line::{StepsLine, turns_with_steps};

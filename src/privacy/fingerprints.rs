@@ -25,8 +25,11 @@ pub fn turn_id(time: Timestamp, names: &[&str], request: &str) -> String {
 
 /// The session is no part of it, since a fork repeats its parent's commands.
 pub fn command_id(agent: &str, finished: Timestamp, command: &str) -> String {
-    Event::identified(Kind::AgentCommand, finished, &[agent, &finished.to_string(), &secrets::mask(command)])
-        .id
+    masked_command_id(agent, finished, &secrets::mask(command))
+}
+
+pub fn masked_command_id(agent: &str, finished: Timestamp, masked: &str) -> String {
+    Event::identified(Kind::AgentCommand, finished, &[agent, &finished.to_string(), masked]).id
 }
 
 fn opening_words(request: &str) -> String {

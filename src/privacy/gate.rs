@@ -132,9 +132,9 @@ impl Gate {
         self.pauses.began_before(time) || self.stops.began_before(time) || self.forgotten.has_any()
     }
 
-    /// False if nothing that was forgotten can be dated as this event is.
-    pub(crate) fn has_forgotten_near(&self, event: &Event) -> bool {
-        self.forgotten.has_any_near(event)
+    /// False if no text, however it is masked, would make this event a forgotten one.
+    pub(crate) fn may_have_forgotten_text_of(&self, event: &Event) -> bool {
+        self.forgotten.may_know_text_of(event)
     }
 
     /// `earlier_labels` are the hashes of other labels that the event's project has had.

@@ -11,6 +11,7 @@ use super::prepare::{Mode, PreparedChange};
 use super::turns::Ledger;
 use crate::event::{Event, Kind};
 use crate::privacy::Privacy;
+use crate::privacy::secrets::may_be_one_text;
 use crate::store::forgotten::days_near;
 use crate::store::{self, Store};
 
@@ -60,6 +61,12 @@ pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedC
         }
     }
     Ok(merger.merged)
+}
+
+/// Several of an agent's commands may end in one moment. Versions differ in what they keep of a here-document.
+fn may_be_same(stored: &Event, seen: &Event) -> bool {
+    let [ours, theirs] = [stored, seen].map(|it| it.text.as_deref().and_then(|text| text.lines().next()));
+    seen.kind() != Kind::AgentCommand || may_be_one_text(ours.unwrap_or_default(), theirs.unwrap_or_default())
 }
 
 fn revise(stored: &mut Event, revision: &Event, privacy: &Privacy) {
@@ -116,7 +123,8 @@ impl Merger {
         let candidates = self.unclaimed.get_mut(&likeness.key)?;
         let distance = |stored: &Event| (stored.millis() - seen.millis()).abs();
         let stored = candidates.iter().map(|id| &self.known[id].event);
-        let near = stored.filter(|stored| distance(stored) <= likeness.tolerance_ms);
+        let near =
+            stored.filter(|stored| distance(stored) <= likeness.tolerance_ms && may_be_same(stored, seen));
         let nearest = near.min_by_key(|stored| distance(stored))?;
         candidates.take(&nearest.id)
     }

@@ -135,6 +135,7 @@ impl Recorder {
             Ok(locked) => locked,
             Err(_) if self.is_hurried && !entries.is_empty() => {
                 self.drop_barred(entries);
+                turns::Ledger::drop_unkept_words(&store, entries)?;
                 store.leave_waiting(entries)?;
                 entries.clear();
                 // The holder may have looked for waiting changes, and gone, while we wrote ours.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Recorder, limits};
 use crate::event::details::Window;
 use crate::event::{Act, Change, Event, Kind, Revision, Step};
-use crate::privacy::{Privacy, Verdict};
+use crate::privacy::{Privacy, Verdict, secrets};
 use crate::project::stand_in;
 use crate::store::forgotten::WasForgotten;
 
@@ -139,15 +139,35 @@ impl Recorder {
         let is_just_now =
             event.kind().comes_by_hook() && Timestamp::now().duration_since(event.time()) < JUST_NOW;
         self.projects.classify(&mut event, is_now || is_just_now);
-        // An earlier version may have masked less of a command that it then forgot.
-        if mode == Mode::Seen
-            && event.kind() == Kind::Command
-            && self.gate.was_forgotten(&event, &[]) == WasForgotten::Yes
-        {
-            return Vec::new();
+        if mode == Mode::Seen && event.kind() == Kind::Command {
+            let line = event.text.as_deref().unwrap_or_default();
+            if self.was_forgotten_in_other_words(&event, line, |it, text| it.text = Some(text)) {
+                return Vec::new();
+            }
         }
         let switch = self.foreground.classify(&mut self.projects, &mut event, is_now);
         [event].into_iter().chain(switch).collect()
+    }
+
+    /// Whether an event was forgotten under other rules of masking than today's. `text` is not masked yet, and
+    /// `reword` makes the event what an earlier version would have stored, had it masked that text in a given way.
+    pub(super) fn was_forgotten_in_other_words(
+        &mut self,
+        event: &Event,
+        text: &str,
+        reword: impl Fn(&mut Event, String),
+    ) -> bool {
+        if !self.gate.may_have_forgotten_text_of(event) {
+            return false;
+        }
+        // A query may have been confined to a project.
+        let mut earlier = event.clone();
+        self.projects.classify(&mut earlier, false);
+        let labels = self.projects.earlier_labels(&earlier);
+        secrets::other_maskings(&self.gate.privacy.veil(text)).into_iter().any(|masked| {
+            reword(&mut earlier, masked);
+            self.gate.was_forgotten(&earlier, &labels) == WasForgotten::Yes
+        })
     }
 
     fn without_hidden(&mut self, mut event: Event) -> Option<Event> {

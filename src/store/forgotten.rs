@@ -3,7 +3,6 @@
 //! Only the past can be forgotten. So a file that is damaged or unreadable puts in doubt what happened before it was last
 //! written, and nothing later.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -16,11 +15,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use super::remasking::with_one_mask;
 use super::{Locked, StateError, Store, day_of};
-use crate::event::{COMPARED_BYTES, Event, Kind};
+use crate::event::{Act, COMPARED_BYTES, Event, Kind, Likeness, Step};
 use crate::paths;
-use crate::text::{fold, one_line};
+use crate::text::{MASK, fold, one_line};
 
 const RANGES: &str = "forgotten.json";
 const MARKS_PREFIX: &str = "forgotten-";
@@ -87,37 +85,31 @@ pub struct ErasedEvents {
 }
 
 impl ErasedRange {
-    /// `text_marks` are asked for only by a query of version 0.2.
-    fn covers<'a>(
-        &self,
-        event: &Event,
-        labels: &[u64],
-        now: i64,
-        text_marks: impl Fn() -> &'a [u64],
-    ) -> bool {
-        if self.marks.contains(&hash(&event.id)) {
-            return true;
-        }
-        if self.end > now + CLOCK_SLACK_MS || !(self.start..=self.end).contains(&event.millis()) {
-            return false;
-        }
-        if self.project.is_some_and(|project| !labels.contains(&project)) {
-            return false;
-        }
-        !self.by_query || text_marks().iter().any(|mark| self.marks.contains(mark))
+    fn covers(&self, event: &Event, labels: &[u64], now: i64) -> bool {
+        self.marks.contains(&hash(&event.id))
+            || self.holds(event, labels, now)
+                && (!self.by_query || text_mark(event).is_some_and(|mark| self.marks.contains(&mark)))
+    }
+
+    fn holds(&self, event: &Event, labels: &[u64], now: i64) -> bool {
+        self.end <= now + CLOCK_SLACK_MS
+            && (self.start..=self.end).contains(&event.millis())
+            && self.project.is_none_or(|project| labels.contains(&project))
     }
 }
 
-/// The marks that version 0.2 may have given to an event's text.
-fn text_marks(event: &Event) -> Vec<u64> {
-    let mut texts = Vec::from_iter(event.text.clone().or_else(|| event.path.clone()));
-    match (event.kind(), &event.text) {
-        // A commit is known by its id: many repositories have an "Initial commit".
-        (Kind::GitCommit, _) => texts.clear(),
-        (kind, Some(text)) if kind.comes_by_hook() => texts.extend(with_one_mask(text)),
-        _ => {}
-    }
-    texts.iter().map(|text| hash(&one_line(text, COMPARED_BYTES))).collect()
+/// The mark that version 0.2 gave to an event's text. It knew a commit by its id: many have the subject "Initial commit".
+fn text_mark(event: &Event) -> Option<u64> {
+    let text = event.text.as_ref().or(event.path.as_ref())?;
+    (event.kind() != Kind::GitCommit).then(|| hash(&one_line(text, COMPARED_BYTES)))
+}
+
+/// A key that holds nothing of an event's text, and so is the same whatever is masked in that.
+fn place_key(event: &Event) -> u64 {
+    hash(
+        &[&event.type_name, event.agent().unwrap_or_default(), event.path.as_deref().unwrap_or_default()]
+            .join("\0"),
+    )
 }
 
 impl ErasedEvents {
@@ -129,16 +121,31 @@ impl ErasedEvents {
 
     fn add(&mut self, event: &Event) {
         let likeness = event.likeness();
-        if let Some(likeness) = likeness {
-            // The same thing done again after this moment is new work.
-            let now = Timestamp::now().as_millisecond().max(event.millis());
-            let first = event.millis() - likeness.tolerance_ms;
-            let last = now.min(event.millis() + likeness.tolerance_ms);
-            self.lookalikes.insert((likeness.key, first, last));
+        if let Some(Likeness { key, tolerance_ms }) = likeness {
+            self.add_lookalike(key, event.millis(), tolerance_ms);
+            // Other rules may mask the text otherwise, so it is known by its folder and its moment too.
+            if event.text.as_ref().is_some_and(|text| text.contains(MASK)) {
+                // A transcript dates a request in the same way at each reading, and other requests may come soon after.
+                let tolerance_ms = if event.kind() == Kind::AgentTurn { 0 } else { tolerance_ms };
+                let requests = event.steps.iter().filter(|step| matches!(step.act, Act::Request { .. }));
+                for time in requests.map(Step::time).chain([event.time()]) {
+                    self.add_lookalike(place_key(event), time.as_millisecond(), tolerance_ms);
+                }
+            }
         }
         if likeness.is_some() || event.has_derived_id() {
             self.ids.extend(event.ids().map(hash));
         }
+        // A brief reads subjects from Git, where a commit that was amended or rebased has another hash.
+        if let (Kind::GitCommit, Some(subject)) = (event.kind(), &event.text) {
+            self.ids.insert(hash(&git_label(event.time(), subject).id));
+        }
+    }
+
+    fn add_lookalike(&mut self, key: u64, time: i64, tolerance_ms: i64) {
+        // The same thing done again after this moment is new work.
+        let now = Timestamp::now().as_millisecond().max(time);
+        self.lookalikes.insert((key, time - tolerance_ms, now.min(time + tolerance_ms)));
     }
 
     /// Adds these to the marks of `day`.
@@ -164,19 +171,14 @@ impl ErasedEvents {
             let mut alike = self.lookalikes.range((key, i64::MIN, i64::MIN)..=(key, i64::MAX, i64::MAX));
             alike.any(|&(_, first, last)| (first..=last).contains(&event.millis()))
         };
-        let looks_erased =
-            |event: &Event| event.likeness().is_some_and(|likeness| is_lookalike(likeness.key));
-        if self.ids.contains(&hash(&event.id)) || looks_erased(event) {
-            return true;
-        }
-        let is_near =
-            self.lookalikes.iter().any(|&(_, first, last)| (first..=last).contains(&event.millis()));
-        let mut remasked = event.clone();
-        is_near
-            && with_one_mask(event.text.as_deref().unwrap_or_default()).any(|text| {
-                remasked.text = Some(text);
-                looks_erased(&remasked)
-            })
+        self.ids.contains(&hash(&event.id))
+            || event.likeness().is_some_and(|it| is_lookalike(it.key) || is_lookalike(place_key(event)))
+    }
+
+    /// Version 0.3 kept no time for an agent's command, but only its id.
+    fn may_cover(&self, event: &Event) -> bool {
+        event.kind() == Kind::AgentCommand && !self.ids.is_empty()
+            || self.lookalikes.iter().any(|&(_, first, last)| (first..=last).contains(&event.millis()))
     }
 }
 
@@ -211,9 +213,12 @@ impl Forgotten {
             || files.into_iter().any(|file| file.file_name().to_string_lossy().starts_with(MARKS_PREFIX))
     }
 
-    pub fn has_any_near(&self, event: &Event) -> bool {
-        let has_marks = |day| self.store.state_file(&ErasedEvents::file(day)).exists();
-        !self.ranges.known.is_empty() || days_near(event).into_iter().any(has_marks)
+    /// False if no text, however it is masked, would make this event a forgotten one.
+    pub fn may_know_text_of(&self, event: &Event) -> bool {
+        let has_marks = |range: &ErasedRange| !range.marks.is_empty() && event.millis() <= range.end;
+        // Version 0.2 did not keep agents' commands.
+        event.kind() != Kind::AgentCommand && self.ranges.known.iter().any(has_marks)
+            || self.judge_by_day(event, |marks| marks.may_cover(event)) == WasForgotten::Yes
     }
 
     /// `earlier_labels` are the hashes of other labels that the event's project has had.
@@ -221,15 +226,18 @@ impl Forgotten {
         let mut labels = earlier_labels.to_vec();
         labels.extend(event.project.as_deref().map(project_hash));
         let now = Timestamp::now().as_millisecond();
-        let texts = LazyCell::new(|| text_marks(event));
-        let mut verdict = self
-            .ranges
-            .judge(event, |ranges| ranges.iter().any(|range| range.covers(event, &labels, now, || &texts)));
+        let by_range =
+            self.ranges.judge(event, |ranges| ranges.iter().any(|it| it.covers(event, &labels, now)));
+        by_range.max(self.judge_by_day(event, |marks| marks.cover(event)))
+    }
+
+    fn judge_by_day(&self, event: &Event, covers: impl Fn(&ErasedEvents) -> bool) -> WasForgotten {
         let mut marks = self.marks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut verdict = WasForgotten::No;
         for day in days_near(event) {
             let of_day =
                 marks.entry(day).or_insert_with(|| PartlyKnown::from(&self.store, &ErasedEvents::file(day)));
-            verdict = verdict.max(of_day.judge(event, |marks| marks.cover(event)));
+            verdict = verdict.max(of_day.judge(event, &covers));
         }
         verdict
     }
@@ -242,8 +250,8 @@ pub fn last_change_of(file: &Path) -> Option<Event> {
     Some(Event::identified(Kind::FileChange, modified, &[&paths::key(file), &modified.to_string()]))
 }
 
-/// A stash's name or branch, as an event that can be barred.
-pub fn stash_label(time: Timestamp, text: &str) -> Event {
+/// A stash's name or branch, or a commit's subject, as an event that can be barred.
+pub fn git_label(time: Timestamp, text: &str) -> Event {
     Event::identified(Kind::GitAction, time, &["stash", &time.to_string(), text])
 }
 

@@ -14,7 +14,6 @@ mod needles;
 pub mod pauses;
 mod private;
 mod reader;
-mod remasking;
 mod segment;
 mod state;
 mod waiting;

@@ -35,6 +35,12 @@ impl Store {
         !self.waiting_files(COMPLETE).is_empty()
     }
 
+    /// All that waits, oldest first. It stays there.
+    pub fn waiting<T: DeserializeOwned>(&self) -> Vec<T> {
+        let files = self.waiting_files(COMPLETE);
+        files.iter().filter_map(|file| state::read::<Vec<T>>(file).ok()?).flatten().collect()
+    }
+
     /// What is wrong with the batches that no writer can take, each of which should be a list of `T`.
     pub fn waiting_errors<T: DeserializeOwned>(&self) -> Vec<StateError> {
         self.waiting_files(COMPLETE).iter().filter_map(|file| state::read::<Vec<T>>(file).err()).collect()

@@ -125,7 +125,7 @@ pub fn has_only_terms(bytes: &[u8]) -> bool {
         let rest = &bytes[at + run(&bytes[at..], |byte| byte.is_ascii_digit())..];
         let ending = &rest[..run(rest, |byte| byte.is_ascii_lowercase())];
         match names::words_from_last(&bytes[..at]).next() {
-            Some(stem) => is_among(stem, TERMS) && ending.len() <= 2,
+            Some(stem) => is_among(stem, TERMS) && (ending.len() <= 2 || is_among(ending, TERMS)),
             None if ending.is_empty() => bytes.len() - rest.len() < 4,
             None => ending.len() <= 2 || is_among(ending, "bit bits min sec days chars password"),
         }

@@ -16,6 +16,7 @@ mod names;
 mod nearby;
 mod notation;
 mod references;
+mod remasking;
 mod shapes;
 mod tables;
 #[cfg(test)]
@@ -24,14 +25,13 @@ mod urls;
 mod values;
 
 use std::borrow::Cow;
-use std::iter::once;
 use std::ops::Range;
 
-use bytes::{GLANCE, is_word_byte, run};
+use bytes::{is_word_byte, run};
 use names::Secrecy;
+pub use remasking::{may_be_one_text, other_maskings};
 
-/// What stands in place of a secret.
-pub const MASK: &str = "[masked]";
+pub use crate::text::MASK;
 
 /// Taking out one secret can change how its neighbours read, so a text is scanned until it stays the same.
 const MAX_PASSES: usize = 8;
@@ -60,24 +60,6 @@ pub fn is_secret_key(name: &str) -> bool {
         names::secrecy(name.as_bytes()),
         Some(Secrecy::Password | Secrecy::Token | Secrecy::Authorization | Secrecy::Cookie)
     )
-}
-
-/// The text as earlier rules may have masked it: with each choice of its first few secrets, or with a word too many.
-pub fn partial_maskings(text: &str) -> impl Iterator<Item = String> {
-    const VARIED: usize = 5;
-    let secrets = secrets_in(text);
-    let choices = (0..1 << secrets.len().min(VARIED)).map(|choice| {
-        let first = secrets.iter().take(VARIED).enumerate();
-        first.filter(|(place, _)| choice >> place & 1 == 1).map(|(_, secret)| secret.clone()).collect()
-    });
-    let words = text.split(|sign: char| sign.is_whitespace() || "\"'`=:,;()".contains(sign));
-    let words = words.map(|word| word.trim_end_matches('.')).filter(|word| word.len() > 2).take(GLANCE);
-    let surplus = words.map(|word| {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        secrets.iter().cloned().chain(once(start..start + word.len())).collect()
-    });
-    let maskings: Vec<Vec<Span>> = choices.chain(surplus).collect();
-    maskings.into_iter().map(|secrets| with_masks(text, secrets))
 }
 
 fn secrets_in(text: &str) -> Vec<Span> {

@@ -12,7 +12,7 @@ use regex::Regex;
 
 use super::turns::{self, ErasedTurn};
 use crate::event::details::Switch;
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, TicketPattern};
 use crate::store::{DAY_MS, all_lines_of, lines_of, start_of};
 use crate::text::{LooseWord, fold, fold_unaccented};
 
@@ -27,6 +27,8 @@ pub struct ForgetTarget<'a> {
     sure_part: Option<regex::bytes::Regex>,
     /// Whether one event is named. If that is a time entry, what it overrode counts again.
     pub(super) is_by_id: bool,
+    /// Finds the tickets that a time entry keeps when its text goes.
+    tickets: Option<&'a TicketPattern>,
     /// Decides whether an event goes. The fields above only narrow the search for it.
     pub(super) matches: &'a (dyn Fn(&Event) -> bool + Sync),
 }
@@ -38,12 +40,24 @@ impl<'a> ForgetTarget<'a> {
         words: Vec<LooseWord>,
         matches: &'a (dyn Fn(&Event) -> bool + Sync),
     ) -> Self {
-        Self { times, projects, sure_part: LooseWord::sure_part(&words), words, is_by_id: false, matches }
+        Self {
+            times,
+            projects,
+            sure_part: LooseWord::sure_part(&words),
+            words,
+            is_by_id: false,
+            tickets: None,
+            matches,
+        }
     }
 
     /// The event with this id and time, which `matches` recognises.
     pub fn event(id: &str, millis: i64, matches: &'a (dyn Fn(&Event) -> bool + Sync)) -> Self {
         Self { is_by_id: true, ..Self::new(millis..=millis, Vec::new(), vec![LooseWord::new(id)], matches) }
+    }
+
+    pub(super) fn keeping(&self, tickets: &'a TicketPattern) -> Self {
+        Self { tickets: Some(tickets), ..self.clone() }
     }
 
     /// Whether times and a project alone choose.
@@ -55,6 +69,17 @@ impl<'a> ForgetTarget<'a> {
     pub fn is_named_in(&self, text: &str) -> bool {
         let text = fold(text);
         !self.words.is_empty() && self.words.iter().all(|word| word.is_in(&text))
+    }
+
+    /// A text that names the same tickets as this one and says nothing else. A ticket that is to be forgotten goes too.
+    pub(super) fn tickets_in(&self, text: &str) -> Option<String> {
+        let mut keys = self.tickets?.in_text(text);
+        keys.retain(|key| !self.words.iter().any(|word| word.is_in(&fold(&key.name))));
+        let spelt = keys.iter().map(|key| match key.is_set_apart {
+            true => format!("({})", key.name),
+            false => format!("… {}", key.name),
+        });
+        (!keys.is_empty()).then(|| Vec::from_iter(spelt).join(" "))
     }
 
     /// Words take no hours, unless they are a project's name and so are in all of its events.
@@ -139,13 +164,14 @@ impl<'a> DayChoice<'a> {
             }
         }
         if has_turns {
-            turns::all_in(content).iter().for_each(|turn| choice.judge_turn(turn, target));
+            let all = turns::all_in(content);
+            all.iter().for_each(|turn| choice.judge_turn(turn, &all, target));
         }
         choice
     }
 
-    fn judge_turn(&mut self, turn: &Event, target: &ForgetTarget) {
-        let part = turns::part_within(turn, &target.times).filter(|part| (target.matches)(part));
+    fn judge_turn(&mut self, turn: &Event, day: &[Event], target: &ForgetTarget) {
+        let part = turns::part_within(turn, day, &target.times).filter(|part| (target.matches)(part));
         if self.ids.contains(&turn.id) || target.chooses(turn) || part.is_some() && !target.is_range() {
             self.ids.insert(turn.id.clone());
             self.turns.push(ErasedTurn::whole(turn));

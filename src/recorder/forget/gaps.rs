@@ -89,6 +89,9 @@ impl<'a> Gaps<'a> {
         {
             random.clone_from(tag);
         }
+        if erased.is_manual() {
+            gap.text = erased.text.as_ref().and_then(|text| self.target.tickets_in(text));
+        }
         for label in [&mut gap.branch, &mut gap.worktree] {
             label.take_if(|label| self.target.is_named_in(label));
         }

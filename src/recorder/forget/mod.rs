@@ -25,7 +25,7 @@ use self::survey::Survey;
 use self::traces::Traces;
 use self::turns::ErasedTurn;
 use super::{Progress, Recorder, pause, rewriting_threads};
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, TicketPattern};
 use crate::store;
 use crate::store::forgotten::{Forgotten, WasForgotten};
 
@@ -98,6 +98,8 @@ impl Recorder {
     /// Erases one day at a time, so that writers can go on. Killed half-way, it can simply be run again.
     pub fn forget(&mut self, target: &ForgetTarget, progress: Progress) -> Result<Erasure> {
         let (store, patience) = (self.store.clone(), self.patience);
+        let tickets = TicketPattern::new(self.config.settings.ticket_pattern.as_deref())?;
+        let target = &target.keeping(&tickets);
         let reaches_now = target.is_range() && target.times.contains(&Timestamp::now().as_millisecond());
         {
             let locked = store.lock(patience)?;

@@ -9,7 +9,7 @@ use crate::event::{Event, Kind};
 use crate::git::reflog::STASH;
 use crate::git::{Checkout, Git, Stash};
 use crate::project::Projects;
-use crate::store::forgotten::stash_label;
+use crate::store::forgotten::git_label;
 
 const DEADLINE: Duration = Duration::from_secs(5);
 
@@ -25,9 +25,8 @@ pub(super) fn chosen(projects: &Projects, target: &ForgetTarget, erased: &HashSe
                 (target.matches)(&Event { project: Some(project.clone()), ..told })
             };
             let name = name.filter(|name| erased.contains(&entry.to) || is_chosen(name));
-            labels.extend(
-                name.into_iter().chain(branch.filter(is_chosen)).map(|text| stash_label(time, &text)),
-            );
+            labels
+                .extend(name.into_iter().chain(branch.filter(is_chosen)).map(|text| git_label(time, &text)));
         }
     }
     labels

@@ -4,12 +4,16 @@
 use std::ops::RangeInclusive;
 
 use foldhash::HashSet;
+use jiff::Timestamp;
 use memchr::memmem::Finder;
 use serde_json::json;
 
 use crate::event::details::{AgentRun, Turn};
 use crate::event::{Act, Event, Kind, Step, StepsLine, Time, turns_with_steps};
 use crate::store::lines_of;
+
+/// How long after its request a reply that has no time of its own may have come.
+const LONGEST_UNDATED_TURN_MS: i64 = 6 * 3_600_000;
 
 /// The turns of a day file, with their steps.
 pub(super) fn all_in(content: &[u8]) -> Vec<Event> {
@@ -30,14 +34,26 @@ pub(super) fn all_in(content: &[u8]) -> Vec<Event> {
 }
 
 /// What was said and done within `times` in a turn that began before them, as an event of its own.
-pub(super) fn part_within(turn: &Event, times: &RangeInclusive<i64>) -> Option<Event> {
+/// `day` has the turns of its day file.
+pub(super) fn part_within(turn: &Event, day: &[Event], times: &RangeInclusive<i64>) -> Option<Event> {
     if turn.millis() >= *times.start() {
         return None;
     }
     let steps = Vec::from_iter(turn.steps.iter().filter(|step| is_within(step, times)).cloned());
     let details: Turn = turn.details();
     // Version 0.3 kept no steps, but dated a turn's end.
-    let end = details.until.filter(|until| times.contains(&millis(until)));
+    let end = match details.until {
+        Some(until) => times.contains(&millis(&until)).then_some(until),
+        // Version 0.2 did not, so its reply goes if the turn may still have been at work when the times began.
+        None if details.outcome.is_some() && turn.steps.is_empty() => {
+            let until_start = turn.millis() + 1..=*times.start();
+            let is_next =
+                |other: &Event| other.session() == turn.session() && until_start.contains(&other.millis());
+            let was_over = times.start() - turn.millis() > LONGEST_UNDATED_TURN_MS || day.iter().any(is_next);
+            if was_over { None } else { Timestamp::from_millisecond(*times.start()).ok().map(Time::from) }
+        }
+        None => None,
+    };
     let metadata = end.as_ref().map(|_| json!([details.outcome, details.last_words])).unwrap_or_default();
     let timestamp = steps.first().map(|step| step.at.clone()).or(end)?;
     Some(Event { timestamp, steps, metadata, text: None, ..turn.clone() })

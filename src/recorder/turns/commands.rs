@@ -8,16 +8,21 @@ use crate::checks;
 use crate::command_line::{without_here_documents, without_written_text};
 use crate::event::details::AgentRun;
 use crate::event::{Event, SeenCommand};
-use crate::privacy::{Verdict, secrets};
+use crate::privacy::{Verdict, fingerprints, secrets};
 use crate::recorder::Recorder;
 
 impl Recorder {
-    /// `None` if it is excluded, or began while recording was off.
-    pub(super) fn kept_command(&self, seen: SeenCommand, turn: Option<&str>) -> Option<Event> {
+    /// `None` if it is excluded, was forgotten, or began while recording was off.
+    pub(super) fn kept_command(&mut self, seen: SeenCommand, turn: Option<&str>) -> Option<Event> {
         let line = seen.event.text.clone()?;
         // What a here-document says of an excluded file is no use of that file.
         let mut event = seen.event.clone().with_text(without_here_documents(&line));
+        let (agent, finished) = (seen.event.agent().unwrap_or_default(), seen.event.time());
+        let reword = |earlier: &mut Event, masked: String| {
+            earlier.id = fingerprints::masked_command_id(agent, finished, &masked)
+        };
         if self.gate.privacy.exclusions.judge(&event) != Verdict::Keep
+            || self.was_forgotten_in_other_words(&event, &line, reword)
             || seen.started.is_some_and(|started| !self.gate.was_recording(started))
         {
             return None;

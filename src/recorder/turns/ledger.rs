@@ -63,6 +63,31 @@ impl Ledger {
         Ok(ledger)
     }
 
+    /// For changes that are to wait on the disk: takes out the words that would not be stored, such as those of a
+    /// forgotten turn, or those that follow the reading of an excluded file.
+    pub fn drop_unkept_words(store: &Store, changes: &mut Vec<PreparedChange>) -> Result<()> {
+        if changes.iter().all(|change| change.seen.is_none()) {
+            return Ok(());
+        }
+        let mut all: Vec<PreparedChange> = store.waiting();
+        all.extend_from_slice(changes);
+        let ledger = Self::of(store, &all)?;
+        let steps = ledger.turns.iter().flat_map(|known| known.now.steps.iter().chain(&known.pending));
+        let kept: HashSet<_> = steps.flat_map(Step::words).collect();
+        changes.retain(|change| ledger.adopt(change.event.clone()).is_some());
+        for step in changes.iter_mut().flat_map(|change| &mut change.seen).flat_map(|seen| &mut seen.steps) {
+            // A job's name comes before its text, and only the first that the job was given is kept.
+            let is_kept = step.words().last().is_none_or(|words| kept.contains(words));
+            match &mut step.act {
+                Act::Todos { items } => items.retain(|item| kept.contains(item.text.as_str())),
+                _ if is_kept => {}
+                act @ Act::Said { .. } => *act = Act::Working,
+                act => *act = Act::Gap,
+            }
+        }
+        Ok(())
+    }
+
     /// A command with the id under which its turn is stored. `None` if that turn is not kept.
     pub fn adopt(&self, mut command: Event) -> Option<Event> {
         let Some(named) = command.details::<AgentRun>().turn else { return Some(command) };

@@ -19,7 +19,7 @@ use crate::event::details::Todo;
 use crate::event::{Act, Event, Kind, Sighting, Step};
 use crate::git::Checkout;
 use crate::paths;
-use crate::privacy::{Verdict, secrets};
+use crate::privacy::Verdict;
 use crate::store::forgotten::WasForgotten;
 
 impl SeenSteps {
@@ -68,7 +68,7 @@ impl Recorder {
         if turn.text.is_some() && verdict != Verdict::Keep {
             return Vec::from_iter(self.stand_in_for(turn).map(|gap| PreparedChange::of(Mode::Seen, gap)));
         }
-        if turn.text.is_some() && self.was_forgotten_in_other_words(&turn, &prompt) {
+        if turn.text.is_some() && self.was_request_forgotten(&turn, &prompt) {
             return Vec::new();
         }
         let as_kept = |(time, text): (_, String)| (time, hash(&wording::label(&text, &self.gate.privacy)));
@@ -144,24 +144,17 @@ impl Recorder {
     }
 
     /// Earlier versions marked a forgotten request by the text that they had stored. They cut it short, and 0.2 kept
-    /// pasted blocks and masked less.
-    fn was_forgotten_in_other_words(&mut self, turn: &Event, prompt: &str) -> bool {
-        if !self.gate.has_forgotten_near(turn) {
-            return false;
-        }
+    /// pasted blocks.
+    fn was_request_forgotten(&mut self, turn: &Event, prompt: &str) -> bool {
         let (agent, folder) = (turn.agent().unwrap_or_default(), turn.path.as_deref().unwrap_or_default());
-        // A query may have been confined to a project.
-        let mut placed = turn.clone();
-        self.projects.classify(&mut placed, false);
-        let labels = self.projects.earlier_labels(&placed);
-        let texts = [turn.text.as_deref().unwrap_or_default(), prompt.trim()];
-        let maskings = |text| secrets::partial_maskings(text).chain([self.gate.mask(text).into_owned()]);
-        texts.into_iter().flat_map(maskings).any(|text| {
-            let text = wording::request(&text, wording::EARLIER_REQUEST_BYTES);
-            let id = Event::transcribed_turn(agent, turn.time(), folder, &text).id;
-            self.gate.was_forgotten(&Event { id, text: Some(text), ..placed.clone() }, &labels)
-                == WasForgotten::Yes
-        })
+        let reword = |earlier: &mut Event, masked: String| {
+            let text = wording::request(&masked, wording::EARLIER_REQUEST_BYTES);
+            earlier.id = Event::transcribed_turn(agent, turn.time(), folder, &text).id;
+            earlier.text = Some(text);
+        };
+        let mut texts = vec![turn.text.as_deref().unwrap_or_default(), prompt.trim()];
+        texts.dedup();
+        texts.into_iter().any(|text| self.was_forgotten_in_other_words(turn, text, reword))
     }
 
     /// Drops the steps that are dated in a pause or in a range that was forgotten.

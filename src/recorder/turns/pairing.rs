@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use crate::event::details::Turn;
 use crate::event::{Act, Event, Step};
+use crate::privacy::secrets::may_be_one_text;
 
 /// How far apart a hook and the transcript may date a request: one in the same words, and one that the client reworded.
 pub const TOLERANCE_MS: i64 = 60_000;
@@ -23,6 +24,13 @@ pub enum Match {
 pub fn compare(stored: &Event, seen: &Event, request: &Step, near: &[Timestamp]) -> Option<Match> {
     let requests = || stored.steps.iter().filter(|step| matches!(step.act, Act::Request { .. }));
     let is_claimed = requests().any(|known| known.hook == request.hook);
+    // Without an id of its client's, a turn's id follows from its masked request, which other rules would change.
+    let [ours, theirs] = [stored, seen].map(|turn| turn.text.as_deref().unwrap_or_default());
+    let is_same_request = |known: &Step| !known.hook && !request.hook && known.at == request.at;
+    let is_remasked = ours != theirs && may_be_one_text(ours, theirs);
+    if is_remasked && stored.session() == seen.session() && requests().any(is_same_request) {
+        return Some(Match::SameWords);
+    }
     if stored.agent() != seen.agent() || is_claimed || request.hook && requests().next().is_none() {
         return None;
     }

@@ -14,7 +14,7 @@ use crate::privacy::Gate;
 use crate::report::describe::{NAME_BYTES, status_of};
 use crate::report::{Records, Voice};
 use crate::store::DAY_MS;
-use crate::store::forgotten::stash_label;
+use crate::store::forgotten::git_label;
 use crate::text::count;
 
 const UNPUSHED: [&str; 3] = ["HEAD", "--not", "--remotes"];
@@ -144,6 +144,10 @@ impl LiveGit<'_> {
 
     fn subject(&self, commit: &Commit) -> Option<String> {
         self.gate.privacy.exclusions.visible_files(&self.git.checkout.root, commit)?;
+        if self.gate.was_made_in_pause(commit) {
+            return None;
+        }
+        self.admitted(git_label(commit.time, &self.gate.mask(&commit.subject)), &commit.subject)?;
         let details = GitCommit { head: Some(commit.hash.clone()), ..GitCommit::default() };
         self.admitted(Event::new(Kind::GitCommit).at(commit.time).with_details(&details), &commit.subject)
     }
@@ -153,7 +157,7 @@ impl LiveGit<'_> {
         let name = |(number, stash): (usize, &Stash)| {
             let shown = |text: &Option<String>| {
                 let text = text.as_ref()?;
-                self.admitted(stash_label(stash.time, text), text)
+                self.admitted(git_label(stash.time, text), text)
             };
             StashName { number, name: shown(&stash.name), branch: shown(&stash.branch), time: stash.time }
         };
@@ -162,8 +166,8 @@ impl LiveGit<'_> {
 
     /// The text as the recorder would store it, if it would.
     fn admitted(&self, event: Event, text: &str) -> Option<String> {
-        let mut event = event.with_text(self.gate.mask(text)).with_path(&self.git.checkout.root);
+        let mut event = event.with_text(text).with_path(&self.git.checkout.root);
         event.project = Some(self.project.to_owned());
-        self.gate.admits(&event).then_some(event.text)?
+        self.gate.admits(&event).then(|| self.gate.mask(text).into_owned())
     }
 }

@@ -62,7 +62,7 @@ pub fn examine(places: &Places) -> Vec<Finding> {
     let file = if config.file.exists() { paths::display(&config.file) } else { "the defaults".to_owned() };
     let mut findings = vec![Finding::ok("settings", file)];
     findings
-        .extend(config.warnings.iter().map(|warning| Finding::note("settings", warning, "remove the key")));
+        .extend(config.warnings.iter().map(|warning| Finding::note("settings", warning, "edit the file")));
     findings.extend(examine_customers(&config));
     findings.extend(privacy::examine(&config));
     findings.extend(recording::examine(&config, &store));

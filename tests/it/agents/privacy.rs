@@ -2,7 +2,11 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use jiff::Timestamp;
+use office_recorder::event::Time;
+use office_recorder::privacy::fingerprints::masked_command_id;
+use office_recorder::store::Store;
+use serde_json::{Value, json};
 
 use super::session::Session;
 use super::{stored, story, turns};
@@ -193,4 +197,80 @@ fn a_session_that_names_its_folder_only_by_a_hash_is_matched_or_left_out() {
     sandbox.run(&["import", "gemini", "."]);
     assert_eq!(turns(&sandbox), ["Fix the lexer => -"]);
     assert_eq!(stored(&sandbox, "agent_turn")[0]["project"], "app");
+}
+
+#[test]
+fn what_will_not_be_stored_does_not_wait_on_the_disk_either() {
+    for is_read_before in [true, false] {
+        let sandbox = excluding_dotenv();
+        let mut session = Session::new(&sandbox);
+        session.ask("Which host?");
+        session.use_tool("Looking.", "Read", json!({"file_path": ".env"}), "HOST=zebra");
+        if is_read_before {
+            sandbox.run(&["resume", "shop"]);
+        }
+        let store = Store::new(&sandbox.config());
+        let locked = store.lock(Store::PATIENCE).unwrap();
+        session.add_todo(1, "Ping zebra");
+        session.answer("The host is zebra.");
+        session.ask("Fix the lexer");
+        session.answer("Fixed.");
+        assert!(store.has_waiting());
+        assert_eq!(sandbox.files_holding("zebra"), [] as [PathBuf; 0]);
+        drop(locked);
+        sandbox.run(&["resume", "shop"]);
+        assert_eq!(turns(&sandbox), ["Which host? => -", "Fix the lexer => Fixed."]);
+    }
+}
+
+/// Gives the stored events the texts and the ids that other rules of masking would have given them.
+fn remask(sandbox: &Sandbox, from: &str, to: &str) {
+    for file in sandbox.data_dir().join("events").read_dir().unwrap().flatten() {
+        let mut content = std::fs::read_to_string(file.path()).unwrap().replace(from, to);
+        for (number, event) in
+            [stored(sandbox, "agent_turn"), stored(sandbox, "agent_command")].concat().iter().enumerate()
+        {
+            let id = event["id"].as_str().unwrap();
+            content = content.replace(id, &format!("{number:08}{}", &id[8..]));
+        }
+        std::fs::write(file.path(), content).unwrap();
+    }
+}
+
+#[test]
+fn other_rules_of_masking_neither_double_nor_bring_back() {
+    for forgotten in [None, Some("Ship"), Some("pytest")] {
+        let sandbox = Sandbox::new();
+        let session = Session::new(&sandbox);
+        session.write("user", "Ship one and two and three".into());
+        session.use_tool("", "Bash", json!({"command": "pytest one and two and three"}), "1 passed");
+        sandbox.run(&["import", "claude-code", "."]);
+        remask(&sandbox, "one and two and three", "[masked] and [masked] and [masked]");
+        if let Some(word) = forgotten {
+            sandbox.run(&["forget", "--query", word, "--yes"]);
+        }
+        let counts = || ["agent_turn", "agent_command"].map(|kind| stored(&sandbox, kind).len());
+        let before = counts();
+        sandbox.run(&["import", "claude-code", "."]);
+        assert_eq!(counts(), before, "{forgotten:?}");
+        assert_eq!(before[1], usize::from(forgotten.is_none()));
+    }
+}
+
+#[test]
+fn a_command_that_version_0_3_masked_otherwise_and_forgot_stays_forgotten() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    session.write("user", "Ship it".into());
+    session.use_tool("", "Bash", json!({"command": "pytest --zebra key"}), "1 passed");
+    let transcript = std::fs::read_to_string(&session.transcript).unwrap();
+    let result: Value = serde_json::from_str(transcript.lines().last().unwrap()).unwrap();
+    let time = Time::from(result["timestamp"].as_str().unwrap().parse::<Timestamp>().unwrap()).instant();
+    let id = masked_command_id("claude-code", time, "pytest --zebra [masked]");
+    let marks = json!({"ids": [twox_hash::XxHash3_64::oneshot(id.as_bytes())], "lookalikes": []});
+    sandbox
+        .write(&format!(".office-recorder/state/forgotten-{}.json", time.strftime("%F")), marks.to_string());
+    sandbox.run(&["import", "claude-code", "."]);
+    assert_eq!(turns(&sandbox), ["Ship it => -"]);
+    assert_eq!(sandbox.files_holding("zebra"), [] as [PathBuf; 0]);
 }

@@ -1,6 +1,6 @@
 //! Secret masking against the corpus in `tests/fixtures/secrets`, and its properties on any text.
 
-use office_recorder::privacy::secrets::{MASK, is_secret_key, mask, partial_maskings};
+use office_recorder::privacy::secrets::{MASK, is_secret_key, mask, other_maskings};
 use proptest::prelude::*;
 
 use crate::support::seeded;
@@ -75,7 +75,7 @@ fn what_earlier_rules_masked_can_be_reproduced() {
         "use privateKey: Uint8Array; and TOKEN=[masked]",
         "use privateKey: [masked]; and TOKEN=[masked]",
     ] {
-        assert!(partial_maskings(request).any(|text| text == stored), "{stored}");
+        assert!(other_maskings(request).iter().any(|text| text == stored), "{stored}");
     }
 }
 

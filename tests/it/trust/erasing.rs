@@ -363,3 +363,49 @@ fn a_period_takes_a_reply_to_a_request_of_days_before() {
         assert!(home.files_holding("zebra").is_empty());
     }
 }
+
+#[test]
+fn a_reply_that_version_0_2_did_not_date_goes_if_it_may_lie_in_the_period() {
+    let home = Sandbox::new();
+    let turn = |time: &str, session, reply| {
+        let fields = json!({"text": "Look", "metadata": {"session": session, "outcome": reply}});
+        event(format!("2026-03-02T{time}:00Z"), "agent", "agent_turn", fields)
+    };
+    home.store([
+        turn("01:00", "night", "A gnu"),
+        turn("11:00", "s", "An okapi"),
+        turn("11:50", "s", "A zebra"),
+    ]);
+    home.run(&["forget", "--since", "2026-03-02T12:00:00Z", "--yes"]);
+    assert_eq!(
+        ["gnu", "okapi", "zebra"].map(|word| home.files_holding(word).is_empty()),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn an_entry_that_loses_its_text_keeps_its_ticket() {
+    let home = Sandbox::new();
+    home.run(&["log", "yesterday 9:00-10:00", "PAR-41 call about the zebra", "--project", "app"]);
+    home.run(&["log", "yesterday 10:00-10:30", "Zebra again, for PAR-42", "--project", "app"]);
+    let rows = || home.json(&["time", "yesterday", "--by", "ticket"])["rows"].take();
+    let before = rows();
+    home.run(&["forget", "--query", "zebra", "--yes"]);
+    assert!(rows() == before && before.to_string().contains("PAR-42"), "{before} became {}", rows());
+    assert!(home.files_holding("ebra").is_empty());
+    home.run(&["forget", "--query", "PAR-42", "--yes"]);
+    assert!(home.files_holding("PAR-42").is_empty());
+}
+
+#[test]
+fn no_brief_tells_a_forgotten_subject_after_the_commit_was_amended() {
+    let home = Sandbox::new();
+    let root = home.repository("app");
+    home.commit(&root, "a.rs", "Feed the zebra");
+    home.run(&["import", "git", "app"]);
+    home.run(&["forget", "--query", "zebra", "--yes"]);
+    home.write("app/a.rs", "amended");
+    home.git(&root, &["commit", "-qa", "--amend", "--no-edit"]);
+    let brief = home.run(&["resume", root.to_str().unwrap()]);
+    assert!(brief.contains("Git now") && !brief.contains("zebra"), "{brief}");
+}

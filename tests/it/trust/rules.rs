@@ -129,19 +129,22 @@ fn doctor_names_a_rule_that_can_match_nothing() {
 
 #[cfg(unix)]
 #[test]
-fn settings_that_are_emptied_or_behind_a_broken_link_still_exclude() {
-    for is_link in [true, false] {
+fn settings_that_are_emptied_deleted_or_behind_a_broken_link_still_exclude() {
+    for (is_deleted, is_link) in [(false, false), (true, false), (true, true)] {
         let home = excluding(json!(["~/code/private"]));
         home.write("code/private/x", "");
         home.type_command("code/app", "make");
         let file = home.config().file;
         std::fs::write(&file, "\n").unwrap();
-        if is_link {
+        if is_deleted {
             std::fs::remove_file(&file).unwrap();
+        }
+        if is_link {
             std::os::unix::fs::symlink(home.path("unmounted/settings.json"), &file).unwrap();
             assert!(findings(&home, "settings")[0].contains("is a broken link"));
         } else {
             assert_eq!(home.config().settings.exclude.paths.len(), 1);
+            assert!(findings(&home, "settings").concat().contains("the last good settings hold"));
         }
         home.type_command("code/private", "make zebra");
         home.type_command("code/app", "make all");
