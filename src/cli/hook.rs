@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -118,7 +118,8 @@ fn print_brief(client: &Client, hooks: &Hooks, call: Call, config: Config) -> Re
     // A data folder that cannot be written to still has a brief to give.
     let _ = agents::hear(&config, client, &call);
     let mut answers = Answers::new(config);
-    answers.answer_agent_in(&call.folder);
+    answers.history.index_until(Instant::now() + brief::HOOK_TIME);
+    answers.answer_agent_in(&call.folder)?;
     let mut records = answers.records();
     records.folder = call.folder;
     let host = HostFile::of(client.name, &call.session);

@@ -68,7 +68,7 @@ impl HistoryServer {
     }
 
     /// A session may last for days, and an `exclude` added meanwhile must hold at once. Bad edits change nothing.
-    fn configured(&self) -> MutexGuard<'_, Configured> {
+    fn configured(&self) -> Result<MutexGuard<'_, Configured>, ErrorData> {
         let mut configured = self.configured.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(Ok(mut config)) = configured.settings.edited()
             && let Ok(notes) = config.notes(&self.note_flags)
@@ -77,9 +77,9 @@ impl HistoryServer {
             configured.notes = notes;
             configured.recorder = None;
         }
-        // An agent's other worktrees are of the same project, so the folder in which it started tells the customer.
-        configured.answers.answer_agent_in(&std::env::current_dir().unwrap_or_default());
-        configured
+        let walled = configured.answers.answer_agent_in(&std::env::current_dir().unwrap_or_default());
+        walled.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(configured)
     }
 }
 
@@ -154,7 +154,7 @@ impl ServerHandler for HistoryServer {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = context.client_info().map(|client| client.name);
-        let mut configured = self.configured();
+        let mut configured = self.configured()?;
         let result = match TOOLS.iter().find(|tool| tool.name == request.name) {
             Some(tool) => Some(match configured.call(tool, request.arguments.unwrap_or_default(), caller) {
                 Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
@@ -190,7 +190,7 @@ impl ServerHandler for HistoryServer {
         }
         let today =
             Request { period: Some("today".to_owned()), limit: Some(TODAY_LIMIT), ..Request::default() };
-        let text = reply::<Listing>(&self.configured().answers.records(), &today, Audience::Model);
+        let text = reply::<Listing>(&self.configured()?.answers.records(), &today, Audience::Model);
         let text = text.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         Ok(ReadResourceResult::new(vec![ResourceContents::text(text, TODAY)]).into())
     }
@@ -218,7 +218,7 @@ impl ServerHandler for HistoryServer {
             .and_then(|arguments| arguments.get("project")?.as_str())
             .filter(|name| !name.trim().is_empty());
         let text = prompt
-            .text(&self.configured().records_here(), project)
+            .text(&self.configured()?.records_here(), project)
             .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }

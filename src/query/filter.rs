@@ -65,6 +65,12 @@ impl<'a> Filter<'a> {
     /// The events of this filter that the history's wall does not hide.
     #[must_use]
     pub fn visible_in(&self, history: &'a History) -> Self {
+        self.only(|labels| history.wall.shows_event(labels))
+    }
+
+    /// The same for counting time: a hidden session's hours still count for the project that it is filed under.
+    #[must_use]
+    pub fn in_visible_projects(&self, history: &'a History) -> Self {
         self.only(|labels| history.wall.shows(labels.project))
     }
 

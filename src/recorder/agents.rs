@@ -69,6 +69,11 @@ pub fn working_folder(config: &Config, folder: &Path) -> PathBuf {
     Bookmark::worktree_entered_from(&Store::new(config), folder).unwrap_or_else(|| folder.to_owned())
 }
 
+/// The session and the present folder of each agent that was started in `folder`, and is at work now.
+pub fn at_work_from(store: &Store, folder: &Path) -> Vec<(String, PathBuf)> {
+    Bookmark::at_work_from(store, folder).into_iter().map(|it| (it.session, it.folder)).collect()
+}
+
 impl Recorder {
     /// An excluded session is not read at all, but its user's time must not go to another project.
     fn note_unheard_prompt(&mut self, call: &Call, text: &str) -> Result<()> {

@@ -24,6 +24,7 @@ pub mod standup;
 pub mod status;
 pub mod time;
 mod voice;
+mod wall;
 pub mod when;
 pub mod why;
 
@@ -79,8 +80,8 @@ pub fn reply<R: Report>(records: &Records, request: &Request, audience: Audience
         let query = R::Query::from_request(request, records, &voice)?;
         let mut report = R::gather(records, &query)?;
         // Within one project or customer that the agent may see, what was withheld served only to look something up.
-        let is_narrowed = request.project.is_some() || request.customer.is_some();
-        let notice = || (!is_narrowed && wall.has_withheld()).then_some(WALL_NOTICE);
+        let is_confined = (request.project.is_some() || request.customer.is_some()) && !wall.hides_own_work;
+        let notice = || (!is_confined && wall.has_withheld()).then_some(WALL_NOTICE);
         match request.format.unwrap_or_default() {
             Format::Json => to_json(&WithNotice { reply: report.json(&voice), notice: notice() }),
             Format::Text => {

@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use foldhash::HashSet;
 
 use super::{Audience, Voice};
 use crate::config::Config;
 use crate::git::Checkout;
 use crate::privacy::Privacy;
-use crate::project::{Customers, Projects};
+use crate::project::Projects;
 use crate::query::{Clock, Events, Filter};
 use crate::recall::{Found, Index, Question};
-use crate::store::{History, Store, Wall};
-use crate::{paths, recorder};
+use crate::recorder;
+use crate::store::{History, Store};
 
 pub const WALL_NOTICE: &str = "Other customers' projects are hidden from an agent that works in this one, and are left out here. \
     The command line shows them.";
@@ -52,29 +51,13 @@ impl Answers {
         }
     }
 
-    /// From now on, answers are for an agent that works in `folder`, and hold nothing of another customer's.
-    pub fn answer_agent_in(&mut self, folder: &Path) {
-        let settings = &self.config.settings;
-        if settings.agents_see_all_customers || settings.customers.len() < 2 {
-            return;
+    /// Stores what has been left waiting, and learns what other machines call the projects of this one.
+    pub(super) fn bring_up_to_date(&self) {
+        recorder::bring_up_to_date(&self.config);
+        let store = self.history.store();
+        if store.has_other_machines() {
+            self.history.set_local_projects(Projects::load(&self.config, store).local_projects());
         }
-        let folder = paths::resolve(folder);
-        let mut projects = Projects::load(&self.config, self.history.store());
-        let here = projects.place(&folder).project;
-        let naming = projects.naming();
-        let customers = Customers { list: &settings.customers, naming: &naming };
-        let mut own = Vec::from_iter(here.iter().flat_map(|project| customers.listing(project)));
-        // A folder that holds one customer's repositories is that customer's too. The home is nobody's.
-        if own.is_empty() && paths::home().is_none_or(|home| !paths::is_within(&home, &folder)) {
-            let repositories = projects.repositories();
-            let below = repositories.iter().filter(|(root, _)| paths::is_within(root, &folder));
-            let theirs =
-                HashSet::<&str>::from_iter(below.flat_map(|(_, project)| customers.listing(project)));
-            if theirs.len() == 1 {
-                own.extend(theirs);
-            }
-        }
-        self.history.wall = Wall::hiding(customers.hidden_from(&own), &own);
     }
 
     /// For a question asked now, from the current folder.
@@ -86,10 +69,10 @@ impl Answers {
 impl<'a> Records<'a> {
     /// Runs `answer` on a consistent history. Neither the reply nor an error holds the daily-note folder.
     pub fn answer(&self, answer: impl FnMut() -> Result<String>) -> Result<String> {
-        let Answers { config, history, privacy, .. } = self.answers;
-        recorder::bring_up_to_date(config);
-        if history.store().has_other_machines() {
-            history.set_local_projects(self.projects().local_projects());
+        let Answers { history, privacy, .. } = self.answers;
+        // A wall was made from the history as it then was, and knows nothing of what would come in now.
+        if !history.wall.is_up() {
+            self.answers.bring_up_to_date();
         }
         match history.consistent(answer) {
             Ok(reply) => Ok(privacy.veil(&reply).into_owned()),

@@ -44,7 +44,7 @@ pub fn report(
     settings: &Settings,
 ) -> Result<TimeTable> {
     let keys = Keys::new(history, &query.by, query.books, filter, settings)?;
-    let filter = filter.visible_in(history);
+    let filter = filter.in_visible_projects(history);
 
     let mut sums = BTreeMap::<Vec<String>, RowSum>::new();
     let mut unassigned = 0;

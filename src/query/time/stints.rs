@@ -21,7 +21,7 @@ pub struct Stint {
 
 /// The active time in the filter's range and project, in time order.
 pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
-    let filter = &filter.visible_in(history);
+    let filter = &filter.in_visible_projects(history);
     let mut all: Vec<Stint> = Vec::new();
     let mut spellings = Spellings::default();
     let join = |of_day: Vec<Stint>| {

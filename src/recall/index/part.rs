@@ -75,6 +75,7 @@ pub struct SavedLabels {
     project: String,
     branch: String,
     worktree: String,
+    session: String,
 }
 
 impl Document {
@@ -96,6 +97,7 @@ impl SavedLabels {
             project: labels.project.to_owned(),
             branch: labels.branch.to_owned(),
             worktree: labels.worktree.to_owned(),
+            session: labels.session.to_owned(),
         }
     }
 
@@ -108,6 +110,7 @@ impl SavedLabels {
             project: &self.project,
             branch: &self.branch,
             worktree: &self.worktree,
+            session: &self.session,
             ..Labels::empty()
         }
     }

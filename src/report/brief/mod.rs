@@ -6,7 +6,7 @@ pub mod git;
 pub mod scope;
 mod sections;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -15,6 +15,7 @@ use self::sections::Rank;
 pub use self::sections::{Line, Section, Topic, agent_name, ending_words};
 use super::describe::NAME_BYTES;
 use super::page::{HEADING, Page, QUIET};
+use super::records::WALL_NOTICE;
 use super::{Audience, FromRequest, NamedProject, Query, REPLY_BYTES, Records, Request, Voice, when};
 use crate::event::Event;
 use crate::paths;
@@ -27,7 +28,7 @@ const LONG_BYTES: usize = 9000;
 const FOLDER_BYTES: usize = 160;
 pub const GIT_TIME: Duration = Duration::from_secs(3);
 /// What the hook may spend on Git, and meanwhile on days that have no digest yet.
-const HOOK_TIME: Duration = Duration::from_secs(1);
+pub const HOOK_TIME: Duration = Duration::from_secs(1);
 const UNINDEXED: &str =
     "\nOlder lines are left out, since older days are still being indexed; reclaim_context reads them all.";
 
@@ -72,7 +73,8 @@ pub fn at_start(records: &Records, asker: Asker, limit: Option<usize>) -> Result
     let mut handed = None;
     let text = records.answer(|| {
         let target = records.target_at(&folder);
-        records.history().index_until(Instant::now() + HOOK_TIME);
+        let wall = &records.history().wall;
+        let has_project = target.is_some();
         let brief = match target {
             Some(target) if is_known(records, &target)? => {
                 Some(Brief::gather(records, &query, target, HOOK_TIME)?)
@@ -82,13 +84,19 @@ pub fn at_start(records: &Records, asker: Asker, limit: Option<usize>) -> Result
             }
             _ => None,
         };
-        let Some(brief) = brief else { return Ok(String::new()) };
-        let caveat = if records.history().has_skipped_days() { UNINDEXED } else { "" };
+        let is_narrowed = if has_project { wall.hides_own_work } else { wall.has_withheld() };
+        let Some(brief) = brief else {
+            return Ok(if is_narrowed { WALL_NOTICE.into() } else { String::new() });
+        };
+        let mut caveat = if records.history().has_skipped_days() { UNINDEXED } else { "" }.to_owned();
+        if is_narrowed {
+            caveat += &format!("\n{WALL_NOTICE}");
+        }
         let budget = brief.budget().min(limit.unwrap_or(usize::MAX));
         if brief.agents.is_unfinished && !brief.agents.is_own {
             handed = brief.agents.stopped.as_ref().map(|story| story.sessions[0].clone());
         }
-        Ok(brief.text(&records.voice(Audience::Model), budget - caveat.len()) + caveat)
+        Ok(brief.text(&records.voice(Audience::Model), budget - caveat.len()) + &caveat)
     })?;
     Ok(StartBrief { text, handed })
 }

@@ -31,10 +31,10 @@ const RESTING: &str = "resting";
 #[serde(default)]
 pub struct Bookmark {
     pub agent: String,
-    pub(super) session: String,
+    pub session: String,
     /// Where the agent was started, and where it works now.
     pub(super) began_in: PathBuf,
-    pub(super) folder: PathBuf,
+    pub folder: PathBuf,
     pub transcript: Option<PathBuf>,
     /// Where reading goes on and in which turn, and the transcript's version when it was last read to its end.
     pub(super) position: u64,
@@ -117,20 +117,25 @@ impl Bookmark {
         }
     }
 
-    /// The worktree into which the agent that was started in `folder`, and is at work now, has gone.
-    /// Its MCP server has stayed behind.
-    pub fn worktree_entered_from(store: &Store, folder: &Path) -> Option<PathBuf> {
-        let folder = paths::resolve(folder);
-        let idle_time = |(_, bookmark): (PathBuf, Self)| {
-            let is_candidate =
-                bookmark.turns.is_open() && paths::same(&paths::resolve(&bookmark.began_in), &folder);
-            if !is_candidate {
+    /// Those of the agents that were started in `folder` and are at work now, the latest to have written first.
+    /// An MCP server stays where its agent was started, and is not told which session calls it.
+    pub fn at_work_from(store: &Store, folder: &Path) -> Vec<Self> {
+        let with_idle_time = |(_, bookmark): (PathBuf, Self)| {
+            if !bookmark.turns.is_open() || !paths::same(&paths::resolve(&bookmark.began_in), folder) {
                 return None;
             }
             let age = Stamp::of(bookmark.transcript.as_ref()?)?.age();
-            (age < AT_WORK).then_some((age, bookmark.folder))
+            (age < AT_WORK).then_some((age, bookmark))
         };
-        let (_, entered) = Self::all(store).into_iter().filter_map(idle_time).min()?;
+        let mut at_work = Vec::from_iter(Self::all(store).into_iter().filter_map(with_idle_time));
+        at_work.sort_by_key(|(age, _)| *age);
+        at_work.into_iter().map(|(_, bookmark)| bookmark).collect()
+    }
+
+    /// The worktree into which the agent that was started in `folder`, and is at work now, has gone.
+    pub fn worktree_entered_from(store: &Store, folder: &Path) -> Option<PathBuf> {
+        let folder = paths::resolve(folder);
+        let entered = Self::at_work_from(store, &folder).into_iter().next()?.folder;
         is_other_worktree(&folder, &entered).then_some(entered)
     }
 

@@ -1,9 +1,10 @@
 //! The rules that hold after any history. The player itself checks that forgetting a text changes no hours.
 
 use proptest::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::player::{Move, World, histories};
+use super::walls::all_told;
 use crate::support::seeded;
 
 fn check(moves: &[Move]) {
@@ -27,10 +28,25 @@ fn check(moves: &[Move]) {
         let ids = std::collections::HashSet::<_>::from_iter(turns.map(|turn| &turn["id"]));
         assert!(ids.len() <= 1, "{marker:?} is doubled");
     }
+    check_wall(&world);
     let (day, seconds) = world.site_s_hours();
     let rows = home.json(&["time", &day])["rows"].take();
     let site = rows.as_array().unwrap().iter().find(|row| row["key"] == "site");
     assert_eq!(site.map_or(0, |row| row["seconds"].as_u64().unwrap()), seconds);
+}
+
+/// No tool's reply or brief holds another customer's marker.
+fn check_wall(world: &World) {
+    let home = &world.home;
+    let customers = ["app", "site"].map(|project| json!({"name": project, "projects": [project]}));
+    home.settings(json!({"customers": customers}));
+    let theirs = home.events().into_iter().filter(|event| event["project"] == "site");
+    let names = theirs.flat_map(|event| [event["id"].clone(), event["metadata"]["session"].clone()]);
+    let names = names.filter_map(|name| name.as_str().map(String::from)).take(4);
+    let told = all_told(home, "code/app", &Vec::from_iter(names.chain(["look", "site"].map(String::from))));
+    for marker in world.markers.iter().filter(|marker| marker.place.project() == "site") {
+        assert_eq!(told.lines().find(|line| line.contains(&marker.word)), None, "{marker:?} is told");
+    }
 }
 
 // Shrinking would run hundreds of histories, and the printed moves say enough.

@@ -218,3 +218,58 @@ fn where_the_agent_works_decides_whom_it_hears_of() {
         assert_eq!(["acme", "globex"].map(|mark| told.contains(mark)), heard, "{folder}");
     }
 }
+
+/// Writes a turn of Claude Code that began in `folder` and edited `files`, and leaves it at work.
+fn edit_from(home: &Sandbox, folder: &str, session: &str, request: &str, files: &[&str]) {
+    let transcript = home.path(&format!("{session}.jsonl"));
+    let mut content = std::fs::read_to_string(&transcript).unwrap_or_default();
+    let mut write = |kind, block: Value| {
+        let line = json!({"type": kind, "sessionId": session, "cwd": home.path(folder),
+            "timestamp": jiff::Timestamp::now(), "message": {"content": [block]}});
+        content += &format!("{line}\n");
+    };
+    write("user", json!({"type": "text", "text": request}));
+    let edits = files.iter().map(|file| ("Write", json!({"file_path": home.path(file), "content": "x"})));
+    for (name, input) in edits.chain([("Bash", json!({"command": format!("pytest -k '{request}'")}))]) {
+        write("assistant", json!({"type": "tool_use", "id": "t", "name": name, "input": input}));
+        write("user", json!({"type": "tool_result", "tool_use_id": "t", "content": "1 passed"}));
+    }
+    std::fs::write(&transcript, content).unwrap();
+    let start =
+        json!({"hook_event_name": "SessionStart", "session_id": session, "transcript_path": transcript});
+    hook(home, folder, start);
+}
+
+#[test]
+fn a_session_that_worked_for_another_customer_from_outside_is_hidden_with_all_its_turns() {
+    let home = two_customers();
+    let (acme, globex) = ("work/acme/acme-api/a.rs", "work/globex/globex-api/b.rs");
+    for (folder, session) in
+        [("work", "above"), ("work/hobby/hobby-api", "beside"), ("work/acme/acme-api", "in")]
+    {
+        edit_from(&home, folder, session, "Think of the zebra plan", &[]);
+        edit_from(&home, folder, session, "Carry out the zebra plan", &[acme, globex]);
+    }
+    edit_from(&home, "work", "loyal", "Carry out the okapi plan", &[acme]);
+    let probes = ["plan", "above", "beside", "in", "hobby-api", "(none)", "."].map(String::from);
+    let told = all_told(&home, "work/acme/acme-api", &probes);
+    assert_eq!(told.lines().find(|line| line.contains("zebra") || line.contains("globex")), None);
+    let brief = brief(&home, "work/acme/acme-api");
+    assert!(told.contains("okapi") && brief.contains(NOTICE), "{brief}");
+    assert!(!all_told(&home, "work/globex/globex-api", &probes).contains("okapi"));
+
+    let hours = server_in(&home, "work/acme/acme-api").json("time_report", json!({"project": "."}));
+    assert_eq!(hours["rows"], home.json(&["time", "--project", "acme-api"])["rows"]);
+}
+
+#[test]
+fn an_agent_that_was_started_in_the_home_is_walled_once_it_works_for_a_customer() {
+    let home = two_customers();
+    let mut server = server_in(&home, "");
+    let mut hears =
+        |mark| server.text("search_activity", json!({"query": "plan", "limit": 100})).contains(mark);
+    edit_from(&home, "", "roaming", "Tidy up", &["notes.md"]);
+    assert!(hears("globex"));
+    edit_from(&home, "", "roaming", "Fix the lexer", &["work/acme/acme-api/a.rs"]);
+    assert!(hears("acme") && !hears("globex"));
+}

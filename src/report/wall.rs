@@ -1,0 +1,132 @@
+//! Which customer an agent works for, and what it is therefore not told.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use anyhow::Result;
+use foldhash::HashSet;
+
+use super::Answers;
+use crate::event::Kind;
+use crate::event::details::Turn;
+use crate::git::Checkout;
+use crate::paths;
+use crate::project::{Customers, Projects};
+use crate::query::scan::segments_in;
+use crate::query::{Events, Filter, Range, Words};
+use crate::recorder::agents;
+use crate::store::{History, Labels, Wall};
+
+impl Answers {
+    /// From now on, answers are for an agent that was started in `folder`, and hold nothing of another customer's.
+    pub fn answer_agent_in(&mut self, folder: &Path) -> Result<()> {
+        let settings = &self.config.settings;
+        if settings.agents_see_all_customers || settings.customers.len() < 2 {
+            return Ok(());
+        }
+        self.history.wall = Wall::default();
+        self.bring_up_to_date();
+        self.history.wall = self.history.consistent(|| self.wall_around(&paths::resolve(folder)))?;
+        Ok(())
+    }
+
+    fn wall_around(&self, folder: &Path) -> Result<Wall> {
+        let history = &self.history;
+        let mut projects = Projects::load(&self.config, history.store());
+        let here = projects.place(folder).project;
+        let naming = projects.naming();
+        let customers = Customers { list: &self.config.settings.customers, naming: &naming };
+        let mut own = Vec::from_iter(here.iter().flat_map(|project| customers.listing(project)));
+        // A folder that holds one customer's repositories is that customer's too. The home is nobody's.
+        if own.is_empty() && paths::home().is_none_or(|home| !paths::is_within(&home, folder)) {
+            let repositories = projects.repositories();
+            let below = repositories.iter().filter(|(root, _)| paths::is_within(root, folder));
+            let theirs =
+                HashSet::<&str>::from_iter(below.flat_map(|(_, project)| customers.listing(project)));
+            if theirs.len() == 1 {
+                own.extend(theirs);
+            }
+        }
+        if own.is_empty() {
+            let places = places_of_work(history, folder)?;
+            let worked_on = places.iter().filter_map(|place| projects.place(place).project);
+            own.extend(worked_on.flat_map(|project| customers.listing(&project)));
+        }
+        let mut wall = Wall::hiding(customers.hidden_from(&own), &own);
+        if !wall.is_up() {
+            return Ok(wall);
+        }
+
+        let folders = folders_of(&projects);
+        let hidden = folders.iter().filter(|(_, project)| wall.hides_project(project));
+        let open = Filter::default().only(|labels| !wall.hides_project(labels.project));
+        let mut visits = HashSet::default();
+        for (root, _) in hidden {
+            for turn in Events::new(history, turns_naming(&open, root)) {
+                let turn = turn?;
+                visits.insert((
+                    turn.session().unwrap_or_default().to_owned(),
+                    turn.project.unwrap_or_default(),
+                ));
+            }
+        }
+        drop(open);
+        // A session that was in a hidden project may speak of it in any turn that is no customer's.
+        let segments = segments_in(history, Range::ALL)?;
+        let of_sessions = || segments.iter().flat_map(|it| it.labels()).filter(|it| !it.session.is_empty());
+        let mut mixed = HashSet::<&str>::from_iter(visits.iter().map(|(session, _)| session.as_str()));
+        mixed.extend(of_sessions().filter(|it| wall.hides_project(it.project)).map(|it| it.session));
+        let is_nobodys =
+            |it: &Labels| mixed.contains(it.session) && customers.listing(it.project).next().is_none();
+        let nobodys =
+            of_sessions().filter(is_nobodys).map(|it| (it.session.to_owned(), it.project.to_owned()));
+        wall.hide_sessions(nobodys.chain(visits.iter().cloned()));
+
+        let hidden = Filter::default().only(|labels| wall.hides(labels));
+        let mut narrows = of_sessions().any(|it| Some(it.project) == here.as_deref() && wall.hides(&it));
+        for (root, _) in folders.iter().filter(|(_, project)| Some(project) == here.as_ref()) {
+            narrows |= Events::new(history, turns_naming(&hidden, root)).first()?.is_some();
+        }
+        drop(hidden);
+        wall.hides_own_work = narrows;
+        Ok(wall)
+    }
+}
+
+/// The folders in which the agents that were started in `folder`, and are at work now, have run or edited files.
+fn places_of_work(history: &History, folder: &Path) -> Result<HashSet<PathBuf>> {
+    let at_work = agents::at_work_from(history.store(), folder);
+    let mut places = HashSet::from_iter(at_work.iter().map(|(_, folder)| folder.clone()));
+    let theirs = Filter::default().only(|labels| {
+        labels.kind == Kind::AgentTurn && at_work.iter().any(|(session, _)| session == labels.session)
+    });
+    for turn in Events::new(history, theirs) {
+        let turn = turn?;
+        let edited = turn.details::<Turn>().edited.unwrap_or_default();
+        places.extend(edited.iter().filter_map(|file| Path::new(file).parent()).map(Path::to_owned));
+        places.extend(turn.path.map(PathBuf::from));
+    }
+    Ok(places)
+}
+
+/// Each project's own folders, with the worktrees that lie outside them.
+fn folders_of(projects: &Projects) -> Vec<(PathBuf, String)> {
+    let mut folders = projects.repositories();
+    for (root, project) in folders.clone() {
+        let worktrees = Checkout::at(&root).map(|checkout| checkout.worktrees()).unwrap_or_default();
+        let outside = worktrees.into_iter().filter(|worktree| !paths::is_within(&worktree.root, &root));
+        folders.extend(outside.map(|worktree| (worktree.root, project.clone())));
+    }
+    for rule in projects.rules() {
+        folders.extend(rule.paths.iter().map(|path| (path.clone(), rule.name.clone())));
+    }
+    folders
+}
+
+/// The turns that ran outside `root`, but edited or spoke of a file in it.
+fn turns_naming<'a>(among: &Filter<'a>, root: &'a Path) -> Filter<'a> {
+    let mut turns = among.only(move |labels| {
+        labels.kind == Kind::AgentTurn && !paths::is_within(Path::new(labels.worktree), root)
+    });
+    turns.words = Words::value(&format!("{}{MAIN_SEPARATOR}", root.display()));
+    turns
+}
