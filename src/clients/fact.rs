@@ -90,6 +90,12 @@ impl Fact {
         Self::Step(Act::Said { text: text.into() })
     }
 
+    /// A search in `path` that showed the agent `output`.
+    pub fn searched(path: &str, output: &str) -> Self {
+        let paths = files_quoted_in(output).into_iter().chain([path.to_owned()]).collect();
+        Self::Step(Act::Read { paths, command: String::new() })
+    }
+
     pub fn ended(how: Ending) -> Self {
         Self::Step(Act::Ended { how })
     }
@@ -153,6 +159,15 @@ pub fn ending_of_error(error: &str) -> Ending {
     let is_limit = words.iter().any(|word| WORDS.contains(word))
         || words.windows(2).any(|pair| PAIRS.contains(&[pair[0], pair[1]]));
     if is_limit { Ending::Limit } else { Ending::Error }
+}
+
+/// The files whose lines a search has printed, as `grep -r` does with `src/a.rs:12:text`.
+pub fn files_quoted_in(output: &str) -> Vec<String> {
+    let starts = output.lines().filter_map(|line| Some(line.split_once(':')?.0));
+    let mut files: Vec<_> =
+        starts.filter(|start| start.contains(['.', '/']) && !start.contains(' ')).collect();
+    files.dedup();
+    files.into_iter().map(String::from).collect()
 }
 
 #[cfg(test)]

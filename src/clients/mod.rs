@@ -18,7 +18,7 @@ mod transcript;
 mod wiring;
 
 pub use self::call::{Beginning, Call, Occasion, Progress, read_payload};
-pub use self::fact::{Back, Fact, Prompt, Run, Scene};
+pub use self::fact::{Back, Fact, Prompt, Run, Scene, files_quoted_in};
 pub use self::transcript::{Reader, Record, Subagent, Transcripts};
 pub use self::wiring::{Edition, HookCommand, HookFile, Hooks, ListFormat, Permission, Review, ServerList};
 

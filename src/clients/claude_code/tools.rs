@@ -27,6 +27,9 @@ enum Call {
     Command(Run),
     /// It asks for the output of a task in the background.
     Poll,
+    /// These count only with their results, since a client's own rules may deny the file.
+    Read(String),
+    Search(String),
     /// The edit is as the call gives it, where its first and last lines may be only parts of the file's.
     Edit {
         path: String,
@@ -50,7 +53,8 @@ impl Tools {
                 let (folder, started) = (scene.folder.clone(), scene.time);
                 (Call::Command(Run { command: field("command"), folder, started, ..Run::default() }), None)
             }
-            "Read" | "Grep" => return Some(Fact::Step(Act::read(first_text(input, &["file_path", "path"])))),
+            "Read" => (Call::Read(field("file_path")), None),
+            "Grep" => (Call::Search(field("path")), None),
             "TaskOutput" => (Call::Poll, None),
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
                 let path = first_text(input, &["file_path", "notebook_path"]);
@@ -107,6 +111,8 @@ impl Tools {
         Vec::from_iter(match call {
             Call::Command(run) => self.finished(Run { output, ..run }, is_error, details),
             _ if is_error => None,
+            Call::Read(path) => Some(Fact::Step(Act::read(&path))),
+            Call::Search(path) => Some(Fact::searched(&path, &output)),
             Call::Poll => self.polled(&details["task"]),
             Call::Edit { path, as_asked } => Some(as_applied(&path, details).unwrap_or(as_asked)),
             Call::Todos(items) => Some(Fact::Step(Act::Todos { items })),

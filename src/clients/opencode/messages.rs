@@ -263,7 +263,8 @@ fn tool_use(part: &Value) -> Vec<Fact> {
         "write" if path.replace('\\', "/").contains("opencode/plans/") => {
             vec![Fact::Step(Act::Plan { text: text(&input["content"]).to_owned() }), replaced(input)]
         }
-        "read" | "grep" => vec![Fact::Step(Act::read(first_text(input, &["filePath", "path"])))],
+        "read" => vec![Fact::Step(Act::read(text(&input["filePath"])))],
+        "grep" => vec![Fact::searched(text(&input["path"]), text(&state["output"]))],
         "edit" | "write" => vec![replaced(input)],
         "multiedit" => items(&input["edits"]).iter().map(replaced).collect(),
         "apply_patch" => items(&metadata["files"]).iter().map(patched).collect(),

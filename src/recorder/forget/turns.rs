@@ -13,7 +13,7 @@ use crate::event::{Act, Event, Kind, Step, StepsLine, Time, turns_with_steps};
 use crate::store::lines_of;
 
 /// How long after its request a reply that has no time of its own may have come.
-const LONGEST_UNDATED_TURN_MS: i64 = 6 * 3_600_000;
+const LONGEST_UNDATED_TURN_MS: i64 = 3_600_000;
 
 /// The turns of a day file, with their steps.
 pub(super) fn all_in(content: &[u8]) -> Vec<Event> {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::thread::{Phase, Thread, TurnRef, hash};
 use crate::checks::{self, Outcome};
-use crate::clients::{Fact, Prompt, Run, Scene, injected};
+use crate::clients::{Fact, Prompt, Run, Scene, files_quoted_in, injected};
 use crate::command_line::written_files;
 use crate::event::details::{AgentRun, Ending, Todo, Turn};
 use crate::event::{Act, Change, Event, Kind, SeenCommand, Sighting, Step};
@@ -267,15 +267,6 @@ fn judge(run: &Run, failed: &mut Vec<u64>) -> Option<Outcome> {
         failed.truncate(MAX_FAILED);
     }
     Some(outcome)
-}
-
-/// The files whose lines a search has printed, as `grep -r` does with `src/a.rs:12:text`.
-fn files_quoted_in(output: &str) -> Vec<String> {
-    let starts = output.lines().filter_map(|line| Some(line.split_once(':')?.0));
-    let mut files: Vec<_> =
-        starts.filter(|start| start.contains(['.', '/']) && !start.contains(' ')).collect();
-    files.dedup();
-    files.into_iter().map(String::from).collect()
 }
 
 fn placed(mut event: Event, scene: &Scene, folder: &str) -> Event {

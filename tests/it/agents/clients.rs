@@ -177,3 +177,34 @@ fn cursor_s_hooks_tell_a_whole_turn_and_get_the_brief() {
     let output: Value = serde_json::from_str(&call("sessionStart", json!({}))).unwrap();
     assert!(output["additional_context"].as_str().unwrap().contains("TestHalfUp"), "{output}");
 }
+
+#[test]
+fn each_client_s_words_after_it_read_an_excluded_file_are_left_out() {
+    for client in ["claude-code", "codex", "gemini", "copilot", "opencode"] {
+        let told = |rule: &str| {
+            let sandbox = Sandbox::new();
+            sandbox.settings(json!({"exclude": {"paths": [rule]}}));
+            let shop = sandbox.repository("shop");
+            let file = match client {
+                "opencode" => {
+                    install_opencode(&sandbox, &shop);
+                    sandbox.path(".local/share/opencode/opencode.db")
+                }
+                _ => {
+                    // Not every scene reads the file, so another call is made to.
+                    let file = install(&sandbox, client, "work", &shop);
+                    let listing = r#""run_shell_command","args":{"command":"git status -s"}"#;
+                    let content = std::fs::read_to_string(&file).unwrap().replace("missing.py", "cart.py");
+                    let content = content.replace(listing, r#""read_file","args":{"file_path":"cart.py"}"#);
+                    let command = if client == "codex" { "cat cart.py" } else { "make test" };
+                    std::fs::write(&file, content.replace("python3 -m unittest", command)).unwrap();
+                    file
+                }
+            };
+            sandbox.run(&["import", client, file.to_str().unwrap()]);
+            Value::from(sandbox.events()).to_string()
+        };
+        assert!(!told(".env").contains(r#""kind":"read""#), "{client}");
+        assert!(told("cart.py").contains(r#""kind":"read""#), "{client}");
+    }
+}

@@ -109,6 +109,7 @@ fn a_mere_mention_of_an_excluded_name_keeps_the_turn() {
         json!({"file_path": session.root.join(".env"), "content": "A=zebra"}),
         "Created",
     );
+    session.use_tool("", "Read", json!({"file_path": ".env"}), "Exit code 1\nPermission was denied.");
     session.answer("Git now ignores `.env`.");
     session.ask("And then?");
     session.answer("Your .env has HOST=zebra.");
@@ -126,6 +127,7 @@ fn what_an_agent_says_after_reading_an_excluded_file_is_left_out() {
     for (request, tool, input, output) in [
         ("Which host?", "Read", json!({"file_path": ".env"}), "HOST=zebra"),
         ("Which host?", "Grep", json!({"pattern": "HOST", "path": "private"}), "HOST=zebra"),
+        ("Which host?", "Grep", json!({"pattern": "HOST"}), "web/.env:1:HOST=zebra"),
         ("Which host?", "Bash", json!({"command": "source .env; cat .env; pytest"}), "HOST=zebra"),
         ("Which host?", "Bash", json!({"command": "grep -rn HOST ."}), "./.env:1:HOST=zebra"),
         (

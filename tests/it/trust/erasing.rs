@@ -373,7 +373,7 @@ fn a_reply_that_version_0_2_did_not_date_goes_if_it_may_lie_in_the_period() {
     };
     home.store([
         turn("01:00", "night", "A gnu"),
-        turn("11:00", "s", "An okapi"),
+        turn("11:30", "s", "An okapi"),
         turn("11:50", "s", "A zebra"),
     ]);
     home.run(&["forget", "--since", "2026-03-02T12:00:00Z", "--yes"]);

@@ -107,8 +107,12 @@ impl World {
                 self.has_left_out = true;
                 self.markers[request..].iter_mut().for_each(|marker| marker.is_barred = true);
             } else {
-                // Version 0.2 did not date a reply, so no range can be said to begin before it.
-                self.lulls.retain(|&lull| version == Version::Three || lull < time);
+                // Version 0.2 did not date a reply, so a later range may take it, and the summaries that retell it.
+                session.has_unseen_past = version == Version::Two;
+                for marker in &mut self.markers[request..] {
+                    let is_in_doubt = marker.is_repeated || !marker.retells.is_empty();
+                    marker.may_retell_anything |= session.has_unseen_past && is_in_doubt;
+                }
                 self.home.store([serde_json::to_value(turn).unwrap()]);
                 (self.markers[request].is_stored, self.markers[reply].is_stored) = (true, true);
             }
