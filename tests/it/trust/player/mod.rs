@@ -69,6 +69,8 @@ pub struct Marker {
     is_hidden: bool,
     /// Later turns repeat it.
     is_repeated: bool,
+    /// It is in a command that an agent ran, which can be forgotten without its turn.
+    is_command: bool,
     /// For a summary: the markers that it retells.
     retells: Vec<usize>,
     /// A summary that opens a transcript, or follows one that does, could retell anything.
@@ -250,6 +252,7 @@ impl World {
             is_barred: self.is_paused || self.is_stopped && comes_by_hook,
             is_hidden: self.is_excluding && place.is_excludable(),
             is_repeated: false,
+            is_command: false,
             retells: Vec::new(),
             may_retell_anything: false,
         });
@@ -301,14 +304,15 @@ impl World {
         if stored.is_empty() {
             return;
         }
-        let Marker { word, owner, .. } = (*index.get(&stored)).clone();
+        let Marker { word, owner, is_command, .. } = (*index.get(&stored)).clone();
+        let goes = |marker: &Marker| if is_command { marker.word == word } else { marker.owner == owner };
         let hours = self.hours();
         if is_by_id {
             let found = self.home.json(&["search", &word, "--until", "2100-01-01"]);
             let id = found["events"][0]["id"].as_str().unwrap_or_else(|| panic!("{word} is not found"));
-            self.forget(&["--id", id], |marker| marker.owner == owner);
+            self.forget(&["--id", id], goes);
         } else {
-            self.forget(&["--query", &word], |marker| marker.owner == owner);
+            self.forget(&["--query", &word], goes);
         }
         assert_eq!(self.hours(), hours, "the hours without {word}");
     }

@@ -130,6 +130,7 @@ impl World {
         self.lull();
         let number = self.mark_in(request);
         let mut texts = vec![self.said(number)];
+        self.markers[number].is_command = matches!(part, Part::FailedTest | Part::SubagentsTest);
         if part == Part::Todos {
             self.markers[number].is_repeated = true;
             texts.extend(session.todos.iter().map(|&todo| self.said(todo)));
