@@ -193,7 +193,15 @@ impl Needles {
 
 impl FoldedStrings {
     fn read(reader: &mut SegmentReader) -> Result<Self> {
-        Ok(Self { bytes: reader.bytes(DigestSection::Folded)?, ends: reader.column(DigestSection::Ends)? })
+        let ends = reader.column(DigestSection::Ends)?;
+        let mut bytes = reader.bytes(DigestSection::Folded)?;
+        let steps_start = bytes.len();
+        bytes.resize(ends.last().map_or(0, |&end| end as usize), 0);
+        lz4_flex::block::decompress_into(
+            &reader.bytes(DigestSection::FoldedSteps)?,
+            &mut bytes[steps_start..],
+        )?;
+        Ok(Self { bytes, ends })
     }
 
     /// For each string, whether it holds the needle.

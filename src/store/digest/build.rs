@@ -193,6 +193,7 @@ impl DigestBuilder {
 
         drop_unused_label_sets(&mut head, &mut rows);
 
+        let steps_start = strings.folded.len();
         let mut step_lines = Vec::new();
         for (row, number) in rows.iter_mut().zip(0..) {
             if let Some(lines) = steps.get(&(row.time, row.id)) {
@@ -232,6 +233,7 @@ impl DigestBuilder {
         }
         let column = |field: fn(&NewRow) -> u32| pack(rows.iter().map(field));
         let grams = Grams::of(&strings.folded, &notes_and_commits, rows.iter().map(|row| row.id_key));
+        let folded_steps = strings.folded.split_off(steps_start);
         let sections: [Vec<u8>; SECTIONS] = [
             pack(rows.iter().map(|row| (row.time - first) as u32)),
             column(|row| row.labels),
@@ -248,6 +250,7 @@ impl DigestBuilder {
             pack(strings.ends.iter().copied()),
             strings.keys.iter().flat_map(|key| key.to_le_bytes()).collect(),
             strings.folded.into_bytes(),
+            lz4_flex::block::compress(folded_steps.as_bytes()),
             grams.0,
         ];
         (head, Sections::new(sections))

@@ -21,7 +21,7 @@ use crate::event::{Effort, Kind};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 31;
+pub const LAYOUT: u64 = 41;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {
@@ -51,6 +51,8 @@ pub enum DigestSection {
     StringKeys,
     /// The strings, folded and with single spaces, each followed by a line break.
     Folded,
+    /// The rest of them, which are the words of steps, packed with LZ4. They are half of the text of a day with agents.
+    FoldedSteps,
     Grams,
 }
 
