@@ -94,7 +94,9 @@ impl MergeSubject {
         let from = match Vec::from_iter(subject.split(' '))[..] {
             ["Merge", "branch", ..] => after("Merge branch ").map(String::from),
             ["Merge", "remote-tracking", "branch", ..] => after("tracking branch ").map(without_owner),
-            ["Merge", "pull", "request", _, "from", name, ..] => Some(without_owner(name)),
+            ["Merge", "pull", "request", number, "from", name, ..] if number.starts_with('#') => {
+                Some(without_owner(name))
+            }
             ["Merge", "pull", "request", ..] => after(" from ").map(String::from),
             ["Merged", "in", name, ..] => Some(name.to_owned()),
             _ => None,

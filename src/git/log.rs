@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::authors::Authors;
 use super::{Checkout, Git, files};
+use crate::event::{Event, Kind};
 
 const MAX_FILES: usize = 1000;
 
@@ -38,6 +39,19 @@ pub struct Commit {
     pub body: Option<String>,
     /// The first thousand: one commit may bring in a whole tree.
     pub files: Vec<String>,
+}
+
+impl Commit {
+    /// An event with only its time and its id, which a rebase, a pull or a second machine does not change.
+    /// `number` counts the commits just before it that have the same second and subject.
+    pub fn bare_event(&self, first_commit: &str, number: usize) -> Event {
+        let (time, number) = (self.time.to_string(), number.to_string());
+        Event::identified(
+            Kind::GitCommit,
+            self.time,
+            &[first_commit, &self.email, &time, &self.subject, &number],
+        )
+    }
 }
 
 /// The commits that some hashes lead to and others do not.

@@ -127,6 +127,11 @@ impl Gate {
             && (self.was_paused(time) || event.kind().comes_by_hook() && self.stops.cover(time))
     }
 
+    /// False if nothing of that time can have been forgotten.
+    pub(crate) fn has_forgotten_since(&self, time: Timestamp) -> bool {
+        Forgotten::has_run_since(&self.store, time)
+    }
+
     /// False if nothing was ever forgotten, and recording went on until `time`.
     pub(crate) fn has_left_out_before(&self, time: Timestamp) -> bool {
         self.pauses.began_before(time) || self.stops.began_before(time) || self.forgotten.has_any()

@@ -89,8 +89,12 @@ fn session(history: &History, start: &str) -> Result<Option<Identified<Named>>> 
     Ok(Some(Identified { id: id.clone(), note, found: Named::Session { id, turns } }))
 }
 
+pub fn may_be_hash(start: &str) -> bool {
+    start.len() >= MIN_HASH_DIGITS && start.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 fn commits(history: &History, start: &str) -> Result<Vec<Identified<Named>>> {
-    if start.len() < MIN_HASH_DIGITS || !start.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    if !may_be_hash(start) {
         return Ok(Vec::new());
     }
     let mut filter = Filter::default().with_dropped_commits().of_kind(Kind::GitCommit);

@@ -9,10 +9,11 @@ use jiff::civil::Date;
 use super::limits;
 use super::prepare::{Mode, PreparedChange};
 use super::turns::Ledger;
+use crate::event::details::GitCommit;
 use crate::event::{Event, Kind};
 use crate::privacy::Privacy;
 use crate::privacy::secrets::may_be_one_text;
-use crate::store::forgotten::days_near;
+use crate::store::forgotten::{Forgotten, days_near};
 use crate::store::{self, Store};
 
 #[derive(Default)]
@@ -55,8 +56,8 @@ pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedC
     for PreparedChange { mode, event, .. } in &entries {
         match (mode, merger.stored_id(*mode, event)) {
             (Mode::New, _) | (Mode::Begun | Mode::Seen, None) => merger.add(event),
-            (Mode::Seen, Some(id)) => merger.change(&id, |stored| stored.absorb(event.clone())),
-            (Mode::Revise, Some(id)) => merger.change(&id, |stored| revise(stored, event, privacy)),
+            (Mode::Seen, Some(id)) => merger.change(store, &id, |stored| stored.absorb(event.clone())),
+            (Mode::Revise, Some(id)) => merger.change(store, &id, |stored| revise(stored, event, privacy)),
             (Mode::Begun, Some(_)) | (Mode::Revise, None) | (Mode::Turn, _) => {}
         }
     }
@@ -76,6 +77,16 @@ fn revise(stored: &mut Event, revision: &Event, privacy: &Privacy) {
     privacy.exclusions.blank_hidden_details(stored);
     stored.drop_null_details();
     limits::bound(stored);
+}
+
+/// A `forget` that met a commit without its body would have taken it for words in that body. The words are not kept,
+/// so such a commit is given no body.
+fn withhold_late_body(store: &Store, before: &Event, after: &mut Event) {
+    let has_body =
+        |event: &Event| event.kind() == Kind::GitCommit && event.details::<GitCommit>().body.is_some();
+    if has_body(after) && !has_body(before) && Forgotten::has_run_since(store, before.time()) {
+        after.set_details(&GitCommit { body: None, ..after.details() });
+    }
 }
 
 impl Merger {
@@ -138,10 +149,11 @@ impl Merger {
     }
 
     /// A change that alters nothing writes nothing, and several of one event make one line.
-    fn change(&mut self, id: &str, edit: impl FnOnce(&mut Event)) {
+    fn change(&mut self, store: &Store, id: &str, edit: impl FnOnce(&mut Event)) {
         let Some(known) = self.known.get_mut(id).filter(|known| known.is_own) else { return };
         let before = known.event.clone();
         edit(&mut known.event);
+        withhold_late_body(store, &before, &mut known.event);
         if known.event == before {
             return;
         }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::abridge::abridged;
 use super::describe::{NAME_BYTES, TEXT_BYTES, commit_hash};
 use super::diary::Diary;
 use super::page::{NOTABLE, Page, QUIET};
@@ -192,7 +193,7 @@ impl Report for BranchStory {
         for (topic, name) in TOPICS {
             fields.insert(name.to_lowercase(), self.about(topic).map(entry).collect());
         }
-        self.coverage.json(voice, fields)
+        abridged(self.coverage.json(voice, fields), voice.budget)
     }
 }
 

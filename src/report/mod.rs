@@ -3,6 +3,7 @@
 //! The command line and the MCP server go through [`reply`]. The web page gathers the same reports, and
 //! renders them as HTML.
 
+mod abridge;
 pub mod branch;
 pub mod brief;
 pub mod describe;
@@ -23,6 +24,7 @@ pub mod show;
 pub mod standup;
 pub mod status;
 pub mod time;
+mod unrecorded;
 mod voice;
 mod wall;
 pub mod when;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::abridge::abridged;
 use super::describe::{LABEL_BYTES, QUERY_BYTES, commit_hash, describe, id_tag, project_tag};
 use super::excerpt::{self, Excerpt};
 use super::hints::{Cause, unknown_project};
@@ -84,7 +85,8 @@ impl Report for Recollection {
         let events: Vec<_> = self.found.hits.iter().map(|hit| &hit.event).collect();
         let passages =
             self.found.hits.iter().map(|hit| passage_text(voice, hit, &self.found.marker, HIT_BYTES));
-        self.coverage.json(voice, Json { passages: passages.collect(), events, hint: self.caveat(voice) })
+        let json = Json { passages: passages.collect(), events, hint: self.caveat(voice) };
+        abridged(self.coverage.json(voice, json), voice.budget)
     }
 }
 

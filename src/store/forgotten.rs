@@ -207,6 +207,17 @@ impl Forgotten {
         })
     }
 
+    /// Whether `forget` has run at or after `time`, as far as it left marks.
+    pub fn has_run_since(store: &Store, time: Timestamp) -> bool {
+        let written =
+            |file: &std::fs::DirEntry| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok();
+        store.state_file("").read_dir().into_iter().flatten().flatten().any(|file| {
+            let name = file.file_name();
+            (name == RANGES || name.to_string_lossy().starts_with(MARKS_PREFIX))
+                && written(&file).is_none_or(|written| written >= time)
+        })
+    }
+
     pub fn has_any(&self) -> bool {
         let files = self.store.state_file("").read_dir().into_iter().flatten().flatten();
         !self.ranges.known.is_empty()

@@ -266,3 +266,77 @@ fn a_turn_is_shown_with_the_commits_that_hold_its_edits() {
     let subjects = Vec::from_iter(shown["commits"].as_array().unwrap().iter().map(|commit| &commit["text"]));
     assert_eq!(subjects, ["Add retries"]);
 }
+
+#[test]
+fn a_forgotten_commit_stays_untold_under_a_new_hash() {
+    let work = with_retry();
+    work.git(&["commit", "-q", "--allow-empty", "-m", "Start"]);
+    work.commit("Add retries\n\nFor the zebra customer.");
+    work.home.run(&["import", "git", "app"]);
+    work.home.run(&["forget", "--query", "zebra", "--yes"]);
+    work.home.write("app/more.rs", "More\n");
+    work.git(&["add", "-A"]);
+    work.git(&["commit", "-q", "--amend", "--no-edit"]);
+    work.git(&["clone", "-q", "--depth=1", &format!("file://{}", work.root.display()), "shallow"]);
+    for place in ["retry.rs:2", "shallow/retry.rs:2"] {
+        let commit = &work.why(place)["commit"];
+        assert!(
+            commit["hash"].is_string() && commit["subject"].is_null() && commit["body"].is_null(),
+            "{commit}"
+        );
+    }
+}
+
+#[test]
+fn neither_an_excluded_commit_nor_a_line_without_history_is_told() {
+    let work = Work::new();
+    work.home.settings(json!({"exclude": {"paths": ["private.rs"]}}));
+    work.home.commit(&work.root, "private.rs", "Salaries");
+    work.git(&["mv", "private.rs", "open.rs"]);
+    work.commit("Publish");
+    assert_eq!(work.why("open.rs:1")["commit"]["subject"], Value::Null);
+    work.home.write("app/.env", "DOOR=sesame\n");
+    assert!(!work.home.run(&["why", "app/.env:1"]).contains("sesame"));
+}
+
+#[test]
+fn a_commit_that_only_a_state_names_is_read_from_git() {
+    let work = with_retry();
+    work.commit("By a colleague\n\nReasons. password=hunter2hunter2");
+    let hash = work.git(&["rev-parse", "HEAD"]).trim().to_owned();
+    work.home.store([json!({
+        "id": "state", "timestamp": minutes_ago(1), "source": "git", "type": "git_state", "project": "app",
+        "path": work.root, "metadata": {"head": hash},
+    })]);
+    let shown = work.home.run(&["show", &hash[..7]]);
+    assert!(shown.contains("By a colleague") && shown.contains("password=[masked]"), "{shown}");
+    work.git(&["branch", "cafe123"]);
+    let in_repository =
+        |id: &str| work.home.recorder(&["show", id]).current_dir(&work.root).output().unwrap();
+    assert!(in_repository(&hash).status.success() && !in_repository("cafe123").status.success());
+    work.home.settings(json!({"exclude": {"paths": ["retry.rs"]}}));
+    assert!(work.home.fail(&["show", &hash[..7]]).contains("no event has the id"));
+}
+
+#[test]
+fn answers_without_pages_fit_a_reply_as_json() {
+    let mut work = Work::new();
+    for turn in 0..12 {
+        let words = Vec::from_iter((0..400).map(|word| format!("t{turn}w{word}"))).join(" ");
+        work.ask(&format!("Spread the retries {words}"));
+        work.write("retry.rs", &format!("const MOST_ATTEMPTS: u32 = {turn};\n"));
+    }
+    work.records.iter_mut().for_each(|record| record["gitBranch"] = json!("topic"));
+    work.import();
+    let mut mcp = work.home.mcp();
+    let found = mcp.json("recall", json!({"query": "retries"}));
+    let shaped = mcp.json("why", json!({"path": work.root.join("retry.rs")}));
+    let story = mcp.json("what_was_i_doing", json!({"branch": "topic"}));
+    for (answer, list) in [(&found, "events"), (&shaped, "turns"), (&story, "asked")] {
+        assert!(answer.to_string().len() <= 7500 && answer["abridged"] == true, "{answer}");
+        assert!(answer[list].as_array().unwrap().len() >= 5, "{answer}");
+    }
+    assert_eq!(found["events"].as_array().unwrap().len(), found["passages"].as_array().unwrap().len());
+    let whole = mcp.json("recall", json!({"query": "retries", "limit": 10}));
+    assert_eq!((whole["events"].as_array().unwrap().len(), &whole["abridged"]), (10, &Value::Null));
+}

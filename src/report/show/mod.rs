@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use self::paging::PageStart;
 pub use self::turn::{TurnItem, WholeTurn, cut_off};
+use super::unrecorded::find_commit;
 use super::{FromRequest, Records, Report, Request, Voice};
 use crate::event::{Event, Kind};
 use crate::query::authorship::commits_holding;
@@ -75,10 +76,9 @@ impl Report for Shown {
     type Query = ShowQuery;
 
     fn gather(records: &Records, query: &ShowQuery) -> Result<Self> {
-        Ok(Self {
-            opened: Opened::of(records, look_up(records.history(), &query.id)?)?,
-            cursor: query.cursor,
-        })
+        let from_git = || find_commit(records, query.id.trim()).map(|commit| Named::Event(Box::new(commit)));
+        let named = look_up(records.history(), &query.id).or_else(|error| from_git().ok_or(error))?;
+        Ok(Self { opened: Opened::of(records, named)?, cursor: query.cursor })
     }
 
     fn text(&self, voice: &Voice) -> String {

@@ -53,7 +53,7 @@ fn write_event(voice: &Voice, page: &mut Page, opened: &OpenedEvent) {
     for (heading, events) in [
         ("Turns before:", &opened.before),
         ("Turns after:", &opened.after),
-        ("Commits that followed:", &opened.commits),
+        ("Commits with its edits:", &opened.commits),
     ] {
         if !events.is_empty() {
             page.heading(heading);

@@ -1,15 +1,16 @@
-//! The commits of some lines, read from Git. They have not passed the recorder, so the privacy rules are applied here.
+//! The commits of some lines, as far as they may be told.
 
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::event::Kind;
 use crate::event::details::GitCommit;
-use crate::event::{Event, Kind};
 use crate::git::Git;
 use crate::git::log::Commit;
 use crate::privacy::Gate;
 use crate::query::{Filter, Range, Words};
 use crate::report::Records;
+use crate::report::unrecorded::{commit_event, read_commits};
 use crate::text::shorten;
 
 const BODY_BYTES: usize = 4000;
@@ -35,16 +36,10 @@ impl LinesCommit {
             return Ok(Vec::new());
         }
         let gate = Gate::load(records.config());
-        let hashes: String = counts.iter().flat_map(|(hash, _)| [hash, "\n"]).collect();
-        let commits = git.log_without_files(&["--no-walk=unsorted", "--stdin"], &hashes)?;
+        let commits = read_commits(git, counts.iter().map(|&(hash, _)| hash))?;
         let told = |(commit, &(_, lines)): (&Commit, &(&str, usize))| {
             let (hash, timestamp) = (commit.hash.clone(), commit.time);
-            let body = commit.body.as_ref().map(|body| gate.mask(body).into_owned());
-            let details = GitCommit { head: Some(hash.clone()), body, ..GitCommit::default() };
-            let mut event = Event::new(Kind::GitCommit).at(commit.time).with_details(&details);
-            event = event.with_text(gate.mask(&commit.subject)).with_path(&git.checkout.root);
-            event.project = Some(project.to_owned());
-            if !gate.admits(&event) || gate.was_made_in_pause(commit) {
+            let Some(event) = commit_event(&gate, git, project, commit) else {
                 return Ok(Self {
                     hash,
                     timestamp,
@@ -54,8 +49,7 @@ impl LinesCommit {
                     subject: None,
                     body: None,
                 });
-            }
-            gate.privacy.exclusions.blank_hidden_details(&mut event);
+            };
             let body = event.details::<GitCommit>().explanation();
             let body = (!body.is_empty()).then(|| shorten(&body, BODY_BYTES).into_owned());
             let (id, author) = (recorded_id(records, commit)?, Some(commit.email.clone()));

@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use self::commit::LinesCommit;
 use self::reason::Reason;
+use super::abridge::abridged;
 use super::describe::TEXT_BYTES;
 use super::{FromRequest, Records, Report, Request, Voice};
 use crate::event::Event;
@@ -136,7 +137,7 @@ impl Report for Why {
             let reason = Reason::of(records, &author, &file)?;
             Ok(WritingTurn { lines: stretches(&author.lines), event: author.turn, reason })
         };
-        let turns = authors.into_iter().take(most).map(told).collect::<Result<_>>()?;
+        let turns = authors.into_iter().take(most).map(told).collect::<Result<Vec<_>>>()?;
 
         let mut counts = foldhash::HashMap::<_, usize>::default();
         for blamed in blame[asked.clone()].iter().flatten() {
@@ -150,7 +151,9 @@ impl Report for Why {
         let commits = LinesCommit::all(records, &git, project, &counts)?;
 
         let asked = query.lines.clone().map(|asked| {
-            let first = first_line(records, &lines, asked.start);
+            // A line without a history is not shown, so that this is no way to read a file such as `.env`.
+            let has_history = blame[asked.start].is_some() || !turns.is_empty();
+            let first = if has_history { first_line(records, &lines, asked.start) } else { String::new() };
             (asked, first)
         });
         let commit = commits.first().cloned();
@@ -170,8 +173,8 @@ impl Report for Why {
         text::text(self, voice)
     }
 
-    fn json(&self, _: &Voice) -> impl Serialize {
-        self
+    fn json(&self, voice: &Voice) -> impl Serialize {
+        abridged(self, voice.budget)
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::history::{FoundCommits, RefsAndReflogs};
 use super::worktree::{FollowedWorktree, HeadMove};
 use crate::event::details::{CommitRevision, GitCommit};
-use crate::event::{Change, Event, Kind, Revision};
+use crate::event::{Change, Event, Revision};
 use crate::git::log::Commit;
 use crate::privacy::Gate;
 
@@ -90,10 +90,7 @@ fn versions_by_commit<'a>(
         // A script may make several commits with one subject in one second, and each needs an id of its own.
         let alike =
             before_in_its_second(commit, &by_hash).filter(|earlier| earlier.subject == commit.subject);
-        let number = alike.count().to_string();
-        let identity =
-            [&found.first_commit, &commit.email, &commit.time.to_string(), &commit.subject, &number];
-        let event = Event::identified(Kind::GitCommit, commit.time, &identity.map(String::as_str));
+        let event = commit.bare_event(&found.first_commit, alike.count());
         let place = *places.entry(event.id.clone()).or_insert(commits.len());
         if place == commits.len() {
             commits.push((event, Vec::new()));

@@ -1,4 +1,4 @@
-//! One event or session, whole. A turn comes with the turns around it and the commits that followed.
+//! One event or session, whole. A turn comes with the turns around it and the commits with its edits.
 
 use anyhow::{Context, Result};
 use maud::{Markup, html};
@@ -50,7 +50,7 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
                         } @else {
                             (view.other(event))
                         }
-                        (view.list("Commits that followed", &opened.commits))
+                        (view.list("Commits with its edits", &opened.commits))
                     }
                     div.stack {
                         (view.facts(event, event.details::<Turn>().continues.as_deref()))

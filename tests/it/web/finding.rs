@@ -86,7 +86,7 @@ fn a_question_finds_a_turn_which_opens_with_what_came_of_it() {
             "Stopped by a usage limit There was no final reply. Its last words: Nearly there",
             "What happened 09:11 failed (exit 101) cargo test → lex::strings failed",
             "Files edited lex.rs",
-            "Commits that followed 2026-09-08 09:15 commit Use a table",
+            "Commits with its edits 2026-09-08 09:15 commit Use a table",
             "Before it 2026-09-08 09:00 agent Read the grammar",
             "After it 2026-09-08 09:20 agent Tidy up",
         ],
