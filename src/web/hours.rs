@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 
 use super::visit::Visit;
-use crate::query::time::{self, Amount, By};
+use crate::query::time::{self, By, Length};
 use crate::report;
 use crate::text::same_name;
 
@@ -30,13 +30,13 @@ pub struct Hours {
 pub struct Shares {
     /// The largest first.
     pub projects: Vec<Share>,
-    pub total: Amount,
+    pub total: Length,
 }
 
 #[derive(Clone, Default)]
 pub struct Share {
     pub project: String,
-    pub amount: Amount,
+    pub length: Length,
 }
 
 impl Hours {
@@ -48,7 +48,7 @@ impl Hours {
         let mut estimated = Vec::new();
         for row in report.rows {
             if let [date, project] = &row.keys[..] {
-                days.entry(date.parse()?).or_default().push((project.clone(), row.amount.millis));
+                days.entry(date.parse()?).or_default().push((project.clone(), row.length.millis));
                 estimated.push((project.clone(), row.estimated_seconds));
             }
         }
@@ -96,10 +96,10 @@ impl Shares {
         for (project, millis) in parts {
             *sums.entry(project).or_default() += millis;
         }
-        let (amounts, total) = time::amounts(&Vec::from_iter(sums.values().copied()), None);
-        let share = |(project, amount): (&str, Amount)| Share { project: project.to_owned(), amount };
-        let mut projects: Vec<_> = sums.into_keys().zip(amounts).map(share).collect();
-        projects.sort_by_key(|share| Reverse(share.amount.millis));
+        let (lengths, total) = time::lengths(&Vec::from_iter(sums.values().copied()), None);
+        let share = |(project, length): (&str, Length)| Share { project: project.to_owned(), length };
+        let mut projects: Vec<_> = sums.into_keys().zip(lengths).map(share).collect();
+        projects.sort_by_key(|share| Reverse(share.length.millis));
         Self { projects, total }
     }
 
@@ -108,7 +108,7 @@ impl Shares {
     }
 
     pub fn millis_of(&self, project: &str) -> u64 {
-        self.projects.iter().find(|share| share.project == project).map_or(0, |share| share.amount.millis)
+        self.projects.iter().find(|share| share.project == project).map_or(0, |share| share.length.millis)
     }
 
     /// The total, in words.
@@ -118,6 +118,6 @@ impl Shares {
 
     /// Some of the shares together, in words. Those of all parts add up to the total as it is shown.
     pub fn length_of<'a>(&self, shares: impl IntoIterator<Item = &'a Share>) -> String {
-        report::time::length(&shares.into_iter().map(|share| share.amount).sum(), &self.total)
+        report::time::length(&shares.into_iter().map(|share| share.length).sum(), &self.total)
     }
 }

@@ -2,16 +2,16 @@
 
 use jiff::civil::Date;
 
-use super::amounts::{Amount, amounts};
+use super::lengths::{Length, lengths};
 use crate::event::MAX_SILENCE_MS;
 
 /// Work of one row on one day, project and ticket, with no break over five minutes.
 #[derive(Clone, Debug, Default)]
 pub struct Booking {
-    /// In milliseconds. The breaks between the two are not in `amount`.
+    /// In milliseconds. The breaks between the two are not in `length`.
     pub start: i64,
     pub end: i64,
-    pub amount: Amount,
+    pub length: Length,
     pub date: Date,
     pub project: String,
     pub customer: String,
@@ -36,7 +36,7 @@ pub(super) fn of_row(mut pieces: Vec<Booking>, billed_millis: u64) -> Vec<Bookin
         match today.find(|earlier| earlier.subject() == piece.subject()) {
             Some(earlier) if piece.start - earlier.end <= MAX_SILENCE_MS => {
                 earlier.end = piece.end;
-                earlier.amount.millis += piece.amount.millis;
+                earlier.length.millis += piece.length.millis;
                 earlier.description.extend(piece.description);
                 earlier.description.dedup();
             }
@@ -45,20 +45,20 @@ pub(super) fn of_row(mut pieces: Vec<Booking>, billed_millis: u64) -> Vec<Bookin
     }
     let mut left = billed_millis;
     for booking in &mut bookings {
-        booking.amount.millis = booking.amount.millis.min(left);
-        left -= booking.amount.millis;
+        booking.length.millis = booking.length.millis.min(left);
+        left -= booking.length.millis;
     }
     if let Some(last) = bookings.last_mut() {
-        last.amount.millis += left;
+        last.length.millis += left;
     }
-    bookings.retain(|booking| booking.amount.millis > 0);
+    bookings.retain(|booking| booking.length.millis > 0);
     bookings
 }
 
 /// Gives the bookings of all rows their seconds and hundredths, so that these too add up to the report's total.
 pub(super) fn round(bookings: Vec<&mut Booking>) {
-    let (rounded, _) = amounts(&Vec::from_iter(bookings.iter().map(|booking| booking.amount.millis)), None);
-    for (booking, amount) in bookings.into_iter().zip(rounded) {
-        booking.amount = amount;
+    let (rounded, _) = lengths(&Vec::from_iter(bookings.iter().map(|booking| booking.length.millis)), None);
+    for (booking, length) in bookings.into_iter().zip(rounded) {
+        booking.length = length;
     }
 }

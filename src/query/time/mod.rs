@@ -4,7 +4,6 @@
 //! `evidence` on which project. That gives `spans`, which `entries` overrule. `report` and `stints` sum the result.
 
 mod agents;
-mod amounts;
 mod attention;
 mod bookings;
 mod day;
@@ -12,6 +11,7 @@ mod descriptions;
 mod entries;
 mod evidence;
 mod keys;
+mod lengths;
 mod presence;
 mod pricing;
 mod report;
@@ -21,10 +21,10 @@ mod spans;
 mod stints;
 mod sums;
 
-pub use self::amounts::{Amount, Rounding, amounts, seconds};
 pub use self::bookings::Booking;
 pub use self::entries::{EnteredRange, entries};
 pub use self::keys::By;
+pub use self::lengths::{Length, Rounding, lengths, seconds};
 pub use self::pricing::{AgentTotals, Fees};
 pub use self::report::report;
 pub use self::rows::{Breakdown, TimeRow, TimeTable};

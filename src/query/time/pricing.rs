@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::amounts::apportion;
+use super::lengths::apportion;
 use crate::config::{Currency, Customer, ModelPrices, Rate};
 use crate::event::Effort;
 use crate::query::or_none;

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::agents::{self, AgentPart};
-use super::amounts::{Amount, amounts, seconds};
 use super::bookings::{self, Booking};
 use super::day::each_day;
 use super::descriptions::describe;
 use super::keys::{By, Keys, Spellings};
+use super::lengths::{Length, lengths, seconds};
 use super::pricing::{self, AgentTotals};
 use super::rows::{Breakdown, TimeRow, TimeTable};
 use super::spans::Basis;
@@ -109,26 +109,26 @@ impl<'a> RowSum<'a> {
     }
 
     /// Each customer's share of the row's time as it is shown.
-    fn billed(&self, amount: &Amount) -> BTreeMap<&'a str, u64> {
+    fn billed(&self, length: &Length) -> BTreeMap<&'a str, u64> {
         let share = |millis: u64| {
-            u128::from(amount.seconds * 1000) * u128::from(millis) / u128::from(self.all.max(1))
+            u128::from(length.seconds * 1000) * u128::from(millis) / u128::from(self.all.max(1))
         };
         self.by_customer.iter().map(|(&customer, &millis)| (customer, share(millis) as u64)).collect()
     }
 }
 
 fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &Settings) -> TimeTable {
-    let (amounts, total) = amounts(&Vec::from_iter(sums.values().map(|sum| sum.all)), query.round);
-    let billed = Vec::from_iter(sums.values().zip(&amounts).map(|(sum, amount)| sum.billed(amount)));
+    let (lengths, total) = lengths(&Vec::from_iter(sums.values().map(|sum| sum.all)), query.round);
+    let billed = Vec::from_iter(sums.values().zip(&lengths).map(|(sum, length)| sum.billed(length)));
     let fees = pricing::fees(&billed, &settings.customers);
     let (agents, all_agents) =
         AgentTotals::of_rows(&Vec::from_iter(sums.values().map(|sum| &sum.by_model)), &settings.prices);
     let mut table = TimeTable { by: query.by.clone(), total, agents: all_agents, ..TimeTable::default() };
-    for ((((keys, sum), amount), fees), agents) in sums.into_iter().zip(amounts).zip(fees).zip(agents) {
-        if query.round.is_some() && amount.seconds == 0 {
-            table.rounded_away_seconds += seconds(amount.millis);
+    for ((((keys, sum), length), fees), agents) in sums.into_iter().zip(lengths).zip(fees).zip(agents) {
+        if query.round.is_some() && length.seconds == 0 {
+            table.rounded_away_seconds += seconds(length.millis);
         }
-        if amount.seconds + amount.minutes + amount.hundredths == 0 && sum.by_model.is_empty() {
+        if length.seconds + length.minutes + length.hundredths == 0 && sum.by_model.is_empty() {
             continue;
         }
         for (currency, &money) in &fees {
@@ -136,7 +136,7 @@ fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &S
         }
         table.rows.push(TimeRow {
             keys,
-            amount,
+            length,
             call_seconds: seconds(sum.call),
             entered_seconds: seconds(sum.entered),
             estimated_seconds: seconds(sum.estimated),
@@ -146,7 +146,7 @@ fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &S
             bookings: bookings::of_row(sum.pieces, query.round.map_or(sum.all, |round| round.apply(sum.all))),
         });
     }
-    table.rows.sort_by_key(|row| Reverse((row.amount.seconds, row.amount.millis, row.agents.seconds)));
+    table.rows.sort_by_key(|row| Reverse((row.length.seconds, row.length.millis, row.agents.seconds)));
     if let Some(day) = query.by.iter().position(|&by| by == By::Day) {
         table.rows.sort_by(|a, b| a.keys[day].cmp(&b.keys[day]));
     }

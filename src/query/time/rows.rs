@@ -1,8 +1,8 @@
 //! What a time report is asked for, and the table that answers it.
 
-use super::amounts::{Amount, Rounding};
 use super::bookings::Booking;
 use super::keys::By;
+use super::lengths::{Length, Rounding};
 use super::pricing::{AgentTotals, Fees};
 
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ pub struct TimeTable {
     pub by: Vec<By>,
     /// Days in order, and otherwise the largest first. They add up to `total`, `fees` and `agents`.
     pub rows: Vec<TimeRow>,
-    pub total: Amount,
+    pub total: Length,
     pub fees: Fees,
     pub agents: AgentTotals,
     /// The time of the rows that were rounded to nothing.
@@ -40,7 +40,7 @@ pub struct TimeTable {
 pub struct TimeRow {
     /// One for each of `by`.
     pub keys: Vec<String>,
-    pub amount: Amount,
+    pub length: Length,
     /// Calls, entries and estimates are parts of the time, before any rounding to a step.
     pub call_seconds: u64,
     pub entered_seconds: u64,

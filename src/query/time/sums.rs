@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::amounts::Amount;
 use super::bookings::Booking;
 use super::day::CountedDay;
 use super::keys::{By, Keys, PieceOfWork, app_of};
+use super::lengths::Length;
 use super::spans::{Basis, Span};
 use crate::query::tally::Tally;
 use crate::query::{Clock, Filter, Range};
@@ -79,7 +79,7 @@ impl<'a> DaySums<'a> {
                 Ok(Booking {
                     start,
                     end,
-                    amount: Amount { millis: end.abs_diff(start), ..Amount::default() },
+                    length: Length { millis: end.abs_diff(start), ..Length::default() },
                     date,
                     project: keys.key(By::Project, &work)?,
                     customer: customer.to_owned(),

@@ -23,8 +23,8 @@ impl Timesheet {
         for (place, by) in self.report.by.iter().enumerate() {
             add(by.name(), &|row| text(&row.keys[place]));
         }
-        add("hours", &|row| row.amount.decimal_hours(decimal_mark));
-        add("seconds", &|row| row.amount.seconds.to_string());
+        add("hours", &|row| row.length.decimal_hours(decimal_mark));
+        add("seconds", &|row| row.length.seconds.to_string());
         for (name, seconds) in [
             ("call_seconds", (|row| row.call_seconds) as fn(&TimeRow) -> u64),
             ("entered_seconds", |row| row.entered_seconds),

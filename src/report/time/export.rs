@@ -52,7 +52,7 @@ impl Tracker {
         let name = |name: &str, max_bytes| {
             if name == NO_PROJECT && self != Self::Harvest { String::new() } else { text(name, max_bytes) }
         };
-        let seconds = booking.amount.seconds;
+        let seconds = booking.length.seconds;
         let start = voice.clock.local(booking.start);
         let end = || start.checked_add(SignedDuration::from_secs(seconds as i64));
         let date_format = if self == Self::Clockify { "%m/%d/%Y" } else { "%F" };
@@ -91,7 +91,7 @@ impl Tracker {
             "duration" | "duration (h)" => {
                 format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
             }
-            "hours" | "duration (decimal)" => booking.amount.decimal_hours('.'),
+            "hours" | "duration (decimal)" => booking.length.decimal_hours('.'),
             _ => String::new(),
         })
     }
@@ -112,8 +112,8 @@ impl Timesheet {
     pub fn export(&self, tracker: Tracker, records: &Records, voice: &Voice) -> Result<String> {
         let mut bookings = Vec::from_iter(self.report.rows.iter().flat_map(|row| &row.bookings));
         bookings.retain(|booking| match tracker {
-            Tracker::Harvest => booking.amount.hundredths > 0,
-            _ => booking.amount.seconds > 0,
+            Tracker::Harvest => booking.length.hundredths > 0,
+            _ => booking.length.seconds > 0,
         });
         bookings.sort_by_key(|booking| booking.start);
 

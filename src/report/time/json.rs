@@ -24,7 +24,7 @@ pub fn fields(sheet: &Timesheet) -> Value {
 }
 
 fn row_json(sheet: &Timesheet, row: &TimeRow) -> Value {
-    let mut object = json!({"key": row.keys.join(" / "), "seconds": row.amount.seconds});
+    let mut object = json!({"key": row.keys.join(" / "), "seconds": row.length.seconds});
     for (by, key) in sheet.report.by.iter().zip(&row.keys) {
         object[by.name()] = key.as_str().into();
     }
@@ -38,7 +38,7 @@ fn row_json(sheet: &Timesheet, row: &TimeRow) -> Value {
         }
     }
     if sheet.query.round.is_some() {
-        object["unrounded_seconds"] = seconds(row.amount.millis).into();
+        object["unrounded_seconds"] = seconds(row.length.millis).into();
     }
     add_fees(&mut object, "", &row.fees);
     add_agents(&mut object, "", &row.agents, sheet);

@@ -2,7 +2,7 @@
 
 use super::Timesheet;
 use crate::query::NO_PROJECT;
-use crate::query::time::{AgentTotals, Amount, Fees, TimeRow};
+use crate::query::time::{AgentTotals, Fees, Length, TimeRow};
 use crate::report::page::{Cell, GOOD, HEADING, NOTABLE, PLAIN, PROJECT, Page, QUIET};
 use crate::report::{Audience, Voice, when};
 
@@ -18,9 +18,9 @@ const LENGTH_WIDTH: usize = 8;
 const COLUMNS: [&str; 8] = ["", "you", "", "amount", "agents", "tokens", "cost", ""];
 
 /// A row's time, or the total's, in the one unit in which the rows add up to this total.
-pub fn length(amount: &Amount, total: &Amount) -> String {
-    match amount.minutes {
-        _ if total.seconds < 60 => when::length(amount.seconds),
+pub fn length(part: &Length, total: &Length) -> String {
+    match part.minutes {
+        _ if total.seconds < 60 => when::length(part.seconds),
         0 => "0m".to_owned(),
         minutes => when::length(minutes * 60),
     }
@@ -59,7 +59,7 @@ pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     }
     let left_out = &report.rows[write_rows(&mut page, sheet, voice)..];
     if !left_out.is_empty() {
-        let rest = length(&left_out.iter().map(|row| row.amount).sum(), &report.total);
+        let rest = length(&left_out.iter().map(|row| row.length).sum(), &report.total);
         page.line(format!(
             "{} more rows, {rest} in all: narrow the period, or use format=json.",
             left_out.len()
@@ -97,10 +97,10 @@ fn fees(fees: &Fees) -> String {
 
 /// The time, the tokens and the cost, or nothing where no agent worked. A `?` stands for tokens without a price.
 fn agent_figures(agents: &AgentTotals, sheet: &Timesheet) -> [String; 3] {
-    let amount = |agents: &AgentTotals| Amount {
+    let time = |agents: &AgentTotals| Length {
         seconds: agents.seconds,
         minutes: agents.minutes,
-        ..Amount::default()
+        ..Length::default()
     };
     let tokens = match agents.effort.tokens() {
         0 if agents.effort.millis == 0 => return Default::default(),
@@ -114,7 +114,7 @@ fn agent_figures(agents: &AgentTotals, sheet: &Timesheet) -> [String; 3] {
         cost if agents.unpriced.is_empty() => cost,
         cost => cost + "+?",
     };
-    [length(&amount(agents), &amount(&sheet.report.agents)), tokens, cost]
+    [length(&time(agents), &time(&sheet.report.agents)), tokens, cost]
 }
 
 fn in_words([time, tokens, cost]: [String; 3]) -> String {
@@ -128,13 +128,13 @@ fn in_words([time, tokens, cost]: [String; 3]) -> String {
 /// The keys, the time, a bar, the fees, the agents' three figures and the marks.
 fn cells(row: &TimeRow, sheet: &Timesheet, longest: u64, voice: &Voice) -> [Cell; 8] {
     let keys = Vec::from_iter(row.keys.iter().map(|key| voice.show(key, KEY_BYTES)));
-    let mut length = length(&row.amount, &sheet.report.total);
+    let mut length = length(&row.length, &sheet.report.total);
     let mut bar = String::new();
     let mut figures = agent_figures(&row.agents, sheet);
     if voice.audience == Audience::Person {
         length = format!("{length:>LENGTH_WIDTH$}");
         if !is_bill(sheet) {
-            bar = "█".repeat((row.amount.seconds * BAR_CELLS).div_ceil(longest) as usize);
+            bar = "█".repeat((row.length.seconds * BAR_CELLS).div_ceil(longest) as usize);
         }
     } else if !figures[0].is_empty() {
         figures = [format!("(agents: {})", in_words(figures)), String::new(), String::new()];
@@ -155,7 +155,7 @@ fn cells(row: &TimeRow, sheet: &Timesheet, longest: u64, voice: &Voice) -> [Cell
 /// Writes rows for as long as they fit, and returns how many did.
 fn write_rows(page: &mut Page, sheet: &Timesheet, voice: &Voice) -> usize {
     let report = &sheet.report;
-    let longest = report.rows.iter().map(|row| row.amount.seconds).fold(1, u64::max);
+    let longest = report.rows.iter().map(|row| row.length.seconds).fold(1, u64::max);
     let mut table = Vec::from_iter(report.rows.iter().map(|row| cells(row, sheet, longest, voice)));
     let mut widths = page.widths(table.iter());
     if voice.audience == Audience::Person && is_bill(sheet) {

@@ -41,12 +41,12 @@ pub fn list(visit: &Visit, palette: &Palette, hours: &Hours) -> Markup {
 }
 
 fn row(visit: &Visit, palette: &Palette, shares: &Shares, share: &Share) -> Markup {
-    let percent = (100.0 * share.amount.millis as f64 / shares.total.millis.max(1) as f64).round();
+    let percent = (100.0 * share.length.millis as f64 / shares.total.millis.max(1) as f64).round();
     html! {
         li.(palette.class(&share.project)) {
             (palette.label(visit, &share.project))
             span.amount { (shares.length_of([share])) small { (percent) "%" } }
-            (meter(share.amount.millis, shares.projects[0].amount.millis))
+            (meter(share.length.millis, shares.projects[0].length.millis))
         }
     }
 }

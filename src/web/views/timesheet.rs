@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 
 use crate::query::NO_PROJECT;
-use crate::query::time::{Amount, By, TimeRow};
+use crate::query::time::{By, Length, TimeRow};
 use crate::report::hints::Cause;
 use crate::report::time::{TimeQuery, Timesheet, decimal_mark, length};
 use crate::report::{FromRequest, Report, Request, when};
@@ -186,9 +186,9 @@ fn table(visit: &Visit, sheet: &Timesheet) -> Markup {
     let project_of = |row: &'_ TimeRow| project_column.map(|column| row.keys[column].clone());
     let projects: Vec<_> = report.rows.iter().filter_map(project_of).collect();
     let palette = Palette::of(visit, projects.iter().map(String::as_str));
-    let longest = report.rows.iter().map(|row| row.amount.seconds).max().unwrap_or(0);
-    let amounts = |amount: &Amount| {
-        html! { td.amount { (length(amount, &report.total)) } td.amount.roomy { (amount.decimal_hours('.')) } }
+    let longest = report.rows.iter().map(|row| row.length.seconds).max().unwrap_or(0);
+    let figures = |time: &Length| {
+        html! { td.amount { (length(time, &report.total)) } td.amount.roomy { (time.decimal_hours('.')) } }
     };
     let continues_day = |index: usize| {
         report.by[0] == By::Day && index > 0 && report.rows[index - 1].keys[0] == report.rows[index].keys[0]
@@ -219,15 +219,15 @@ fn table(visit: &Visit, sheet: &Timesheet) -> Markup {
                             @if is_described {
                                 td.text { (visit.show(&row.description.join("; "), usize::MAX)) }
                             } @else {
-                                td.bar.roomy { (meter(row.amount.seconds, longest)) }
+                                td.bar.roomy { (meter(row.length.seconds, longest)) }
                             }
-                            (amounts(&row.amount))
+                            (figures(&row.length))
                         }
                     }
                 }
                 tfoot {
                     tr {
-                        th scope="row" colspan=(report.by.len()) { "Total" } (filler) (amounts(&report.total))
+                        th scope="row" colspan=(report.by.len()) { "Total" } (filler) (figures(&report.total))
                     }
                 }
             }

@@ -134,7 +134,7 @@ impl Timeline<'_> {
             div.lane.(self.palette.class(&lane.project)) {
                 div.name {
                     (self.palette.label(self.visit, &lane.project))
-                    @if lane.amount.millis > 0 { small { (self.shares.length_of([lane])) } }
+                    @if lane.length.millis > 0 { small { (self.shares.length_of([lane])) } }
                 }
                 (self.row(axis, &name, |project| project == lane.project, narrow))
             }
@@ -254,10 +254,10 @@ impl Lanes {
         if !self.is_crowded() {
             return self;
         }
-        let total: u64 = self.own.iter().map(|lane| lane.amount.millis).sum();
+        let total: u64 = self.own.iter().map(|lane| lane.length.millis).sum();
         let mut lanes = Self { own: Vec::new(), folded: Vec::new() };
         for lane in self.own {
-            let is_large = lane.amount.millis as f64 >= total as f64 * SMALLEST_PART;
+            let is_large = lane.length.millis as f64 >= total as f64 * SMALLEST_PART;
             let matters = is_large || marked.contains(&lane.project.as_str());
             if lane.project == NO_PROJECT || (matters && lanes.own.len() < MOST_LANES) {
                 lanes.own.push(lane);

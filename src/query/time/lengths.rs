@@ -14,7 +14,7 @@ const HUNDREDTH_MS: u64 = 36 * SECOND_MS;
 
 /// A length of time, in each unit in which it is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Amount {
+pub struct Length {
     /// As recorded. The other units are after any rounding to a step.
     pub millis: u64,
     pub seconds: u64,
@@ -23,20 +23,20 @@ pub struct Amount {
     pub hundredths: u64,
 }
 
-impl Amount {
+impl Length {
     /// The hours with two decimals, such as `1.25`.
     pub fn decimal_hours(&self, decimal_mark: char) -> String {
         format!("{}{decimal_mark}{:02}", self.hundredths / 100, self.hundredths % 100)
     }
 }
 
-impl std::iter::Sum for Amount {
-    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
-        amounts.fold(Self::default(), |sum, amount| Self {
-            millis: sum.millis + amount.millis,
-            seconds: sum.seconds + amount.seconds,
-            minutes: sum.minutes + amount.minutes,
-            hundredths: sum.hundredths + amount.hundredths,
+impl std::iter::Sum for Length {
+    fn sum<I: Iterator<Item = Self>>(lengths: I) -> Self {
+        lengths.fold(Self::default(), |sum, length| Self {
+            millis: sum.millis + length.millis,
+            seconds: sum.seconds + length.seconds,
+            minutes: sum.minutes + length.minutes,
+            hundredths: sum.hundredths + length.hundredths,
         })
     }
 }
@@ -76,13 +76,13 @@ pub fn seconds(millis: u64) -> u64 {
     nearest(millis, SECOND_MS)
 }
 
-/// The amount of each row, and their total. With a step, the total is that of the rounded rows.
-pub fn amounts(millis: &[u64], rounding: Option<Rounding>) -> (Vec<Amount>, Amount) {
+/// The length of each row, and their total. With a step, the total is that of the rounded rows.
+pub fn lengths(millis: &[u64], rounding: Option<Rounding>) -> (Vec<Length>, Length) {
     let stepped =
         millis.iter().map(|&millis| rounding.map_or(millis, |rounding| rounding.apply(millis)).into());
     let [seconds, minutes, hundredths] =
         [SECOND_MS, MINUTE_MS, HUNDREDTH_MS].map(|unit| apportion(stepped.clone(), unit.into()));
-    let row = |index: usize| Amount {
+    let row = |index: usize| Length {
         millis: millis[index],
         seconds: seconds[index] as u64,
         minutes: minutes[index] as u64,
