@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::steps::Ending;
@@ -13,8 +14,8 @@ const SLOT_MS: i64 = 15 * MINUTE_MS;
 /// No transcript says when a tool waited for permission. Clients end a command after about this long, so a longer
 /// silence is taken to be such a wait.
 const LONGEST_TOOL_MS: i64 = 10 * MINUTE_MS;
-/// Before its first step, or while a subagent works for it, an agent asks the user nothing. Only a machine that slept
-/// makes such a silence longer than this.
+/// Before its first step, while a subagent works for it, or when a script runs it, an agent asks the user nothing. Only
+/// a machine that slept makes such a silence longer than this.
 const LONGEST_THOUGHT_MS: i64 = 60 * MINUTE_MS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,36 +57,64 @@ impl Effort {
             cache_write_1h: bounded(call.cache_write_1h.min(call.cache_write)),
         }
     }
+}
 
+/// Counts the effort of one session, whose turns it takes latest first. A message that is typed while the agent works
+/// makes two turns share a call and some time, which count in the later: that has the call's whole output.
+#[derive(Default)]
+pub struct SessionMeter<'a> {
+    calls: HashSet<&'a str>,
+    /// The times that have been counted, as their starts by their ends.
+    times: BTreeMap<i64, i64>,
+}
+
+impl<'a> SessionMeter<'a> {
     /// The effort of a turn that began at `start`, for each model and quarter of an hour, with its first moment.
     /// `steps` are in the order in which they were stored. The model is empty if the turn names none.
-    /// `is_new` is asked once about the id of each call, and says whether its tokens count here.
-    pub fn of_turn<'a>(
+    pub fn of_turn(
+        &mut self,
         start: i64,
         steps: &'a [Step],
-        mut is_new: impl FnMut(&'a str) -> bool,
-    ) -> Vec<(i64, &'a str, Self)> {
-        let mut slots = BTreeMap::<(i64, &str), (i64, Self)>::new();
+        is_scripted: bool,
+    ) -> Vec<(i64, &'a str, Effort)> {
+        let mut slots = BTreeMap::<(i64, &str), (i64, Effort)>::new();
         let mut add = |time: i64, model, effort| {
-            let slot = slots.entry((time.div_euclid(SLOT_MS), model)).or_insert((time, Self::default()));
+            let slot = slots.entry((time.div_euclid(SLOT_MS), model)).or_insert((time, Effort::default()));
             slot.0 = slot.0.min(time);
             slot.1 += effort;
         };
         let calls = distinct_calls(steps);
-        for &(time, call) in calls.iter().filter(|(_, call)| is_new(&call.id)) {
-            add(time.max(start), call.model.as_str(), Self::of_call(call));
+        for &(time, call) in calls.iter().filter(|(_, call)| self.calls.insert(&call.id)) {
+            add(time.max(start), call.model.as_str(), Effort::of_call(call));
         }
-        for (mut from, until) in times_at_work(start, steps) {
+        for (mut from, until) in
+            times_at_work(start, steps, is_scripted).into_iter().flat_map(|time| self.claim(time))
+        {
             // The time is that of the model which answers next, or else of the one that answered last.
             let next = calls.get(calls.partition_point(|(time, _)| *time < until)).or(calls.last());
             let model = next.map_or("", |(_, call)| &call.model);
             while from < until {
                 let end = until.min((from.div_euclid(SLOT_MS) + 1) * SLOT_MS);
-                add(from, model, Self { millis: end.abs_diff(from), ..Self::default() });
+                add(from, model, Effort { millis: end.abs_diff(from), ..Effort::default() });
                 from = end;
             }
         }
         slots.into_iter().map(|((_, model), (time, effort))| (time, model, effort)).collect()
+    }
+
+    /// The parts of a time that have not been counted yet.
+    fn claim(&mut self, (start, end): (i64, i64)) -> Vec<(i64, i64)> {
+        let mut parts = Vec::new();
+        let mut from = start;
+        for (&taken_until, &taken_from) in self.times.range(start + 1..).take_while(|(_, from)| **from < end)
+        {
+            parts.push((from, taken_from));
+            from = taken_until;
+        }
+        parts.push((from, end));
+        parts.retain(|(from, until)| from < until);
+        self.times.extend(parts.iter().map(|&(from, until)| (until, from)));
+        parts
     }
 }
 
@@ -104,7 +133,7 @@ fn distinct_calls(steps: &[Step]) -> Vec<(i64, &ModelCall)> {
 
 /// The times between a turn's steps in which the agent did not wait for the user. Subagents that work side by side
 /// share one such timeline.
-fn times_at_work(start: i64, steps: &[Step]) -> Vec<(i64, i64)> {
+fn times_at_work(start: i64, steps: &[Step], is_scripted: bool) -> Vec<(i64, i64)> {
     let mut steps = Vec::from_iter(steps.iter().map(|step| (step.time().as_millisecond(), step)));
     steps.retain(|(time, step)| {
         *time > start && !matches!(step.act, Act::Request { .. } | Act::Rewound | Act::Gap)
@@ -116,7 +145,7 @@ fn times_at_work(start: i64, steps: &[Step]) -> Vec<(i64, i64)> {
     for moment in steps.chunk_by(|a, b| a.0 == b.0) {
         let time = moment[0].0;
         let has = |test: fn(&Act) -> bool| moment.iter().any(|(_, step)| test(&step.act));
-        let is_unasking = previous == start || has(|act| matches!(act, Act::Report { .. }));
+        let is_unasking = is_scripted || previous == start || has(|act| matches!(act, Act::Report { .. }));
         let longest = if is_unasking { LONGEST_THOUGHT_MS } else { LONGEST_TOOL_MS };
         if !has_ended && !has(is_by_the_user) && time - previous <= longest {
             times.push((previous, time));

@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 pub use self::change::{Change, Revision, SeenCommand, Sighting};
-pub use self::effort::Effort;
+pub use self::effort::{Effort, SessionMeter};
 pub use self::gap::{MAX_SILENCE_MS, MAX_UNSEEN_MS};
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::{COMPARED_BYTES, Likeness};

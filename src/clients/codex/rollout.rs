@@ -33,10 +33,11 @@ pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
     Ok(Vec::from_iter((!is_subagent(&head["payload"])).then_some(scene)))
 }
 
-pub fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
+pub fn open(file: &Path, session: &str, start: u64) -> Result<Box<dyn Reader>> {
     let meta = first_line(file)?["payload"].take();
+    let is_review = meta["source"]["subagent"] == "review" && meta["id"] == session;
     read_lines(
-        Rollout { file: file.to_owned(), meta, has_begun: start > 0, ..Rollout::default() },
+        Rollout { file: file.to_owned(), meta, is_review, has_begun: start > 0, ..Rollout::default() },
         file,
         start,
     )
@@ -52,6 +53,10 @@ struct Rollout {
     /// What the file's first line says of the session.
     meta: Value,
     has_begun: bool,
+    /// Whether this is the rollout of a `/review`, of which its parent's repeats all but the tokens.
+    is_review: bool,
+    /// Whether such a review has begun, and the next item is to name its thread.
+    awaits_review: bool,
     replay: Option<CopiedHistory>,
     turn: RolloutTurn,
     tools: Tools,
@@ -94,7 +99,7 @@ impl RecordFormat for Rollout {
             self.is_in_import = text(&payload["turn_id"]).starts_with(IMPORTED_TURN);
             self.follows_import |= self.is_in_import;
         }
-        Some(match text(&line["type"]) {
+        let mut facts = match text(&line["type"]) {
             "session_meta" if !self.has_begun => self.begin(payload, scene),
             // The fork's counters go on from the replayed ones, which are its parent's.
             _ if self.replay.is_some() || self.is_in_import => {
@@ -118,12 +123,18 @@ impl RecordFormat for Rollout {
             "event_msg" => self.event(payload, scene),
             "response_item" => self.item(payload, scene),
             _ => Vec::new(),
-        })
+        };
+        facts.retain(|fact| !self.is_review || matches!(fact, Fact::Step(Act::Call(_))));
+        Some(facts)
     }
 
     /// A turn's first lines name its model, and the commands that its later lines poll.
     fn is_waiting(&self) -> bool {
-        self.turn.is_open || self.is_goal_due || self.replay.is_some() || self.follows_import
+        self.turn.is_open
+            || self.awaits_review
+            || self.is_goal_due
+            || self.replay.is_some()
+            || self.follows_import
     }
 
     fn subagents(&self) -> Vec<Subagent> {
@@ -157,7 +168,19 @@ impl Rollout {
         let item = if event["type"] == "item_completed" { &event["item"] } else { event };
         let exchange = text(&event["turn_id"]);
         let message = || words(item.get("content").unwrap_or(&item["message"]));
+        if let Some(thread) = event["thread_id"].as_str()
+            && self.awaits_review
+        {
+            self.awaits_review = false;
+            self.tools
+                .subagents
+                .extend((thread != self.meta["id"]).then(|| (thread.into(), "review".into())));
+        }
         match text(&item["type"]) {
+            "EnteredReviewMode" => {
+                self.awaits_review = true;
+                Vec::new()
+            }
             "task_started" => vec![self.begin_turn(event)],
             "thread_goal_updated" => Vec::from_iter(self.set_goal(event)),
             "user_message" | "UserMessage" => self.request(message(), text(&item["id"]), exchange),

@@ -92,7 +92,16 @@ impl<'a> Deeds<'a> {
         };
         let is_in_this_call = |deed: &&Deed| view.call_since.is_none_or(|since| since <= deed.event.time);
         if let Some(last) = last.filter(is_in_this_call) {
-            let holds_until = last.event.time + if is_title_firm { AGAINST_TITLE_MS } else { last.holds_ms };
+            let holds_ms = match view.program {
+                _ if is_title_firm => AGAINST_TITLE_MS,
+                // It may as well be a browser, so the last deed holds no longer than the deeds have kept coming.
+                Program::Other if next.is_none() => {
+                    (last.event.time - self.all[0].event.time).clamp(AGAINST_TITLE_MS, DEED_MS)
+                }
+                Program::Other => DEED_MS,
+                Program::Terminal | Program::Editor => last.holds_ms,
+            };
+            let holds_until = last.event.time + holds_ms;
             if let Some(resumed) = self.resumed_after(last, next).filter(|_| !is_title_firm) {
                 let aside_until = last.event.time + TURNING_MS;
                 if now < aside_until {
@@ -114,8 +123,9 @@ impl<'a> Deeds<'a> {
             let is_named = title.names_project && !is_contradicted;
             return (if is_named { view.title.labels } else { NO_LABELS }, leads_from);
         }
-        // Against a title that names nothing, even an old deed is the best evidence that there is.
-        let (labels, until) = match last.filter(|_| !is_title_firm && !title.names_project) {
+        // In a terminal or an editor whose title names nothing, even an old deed is the best evidence that there is.
+        let (labels, until) = match last {
+            _ if view.program == Program::Other || title.names_project => (view.title.labels, i64::MAX),
             Some(last) if now < last.event.time + LONGEST_HOLD_MS => {
                 let earnest = self.resumed_after(last, next).unwrap_or(last);
                 (earnest.event.labels, last.event.time + LONGEST_HOLD_MS)

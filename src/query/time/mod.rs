@@ -21,7 +21,7 @@ mod spans;
 mod stints;
 mod sums;
 
-pub use self::bookings::Booking;
+pub use self::bookings::{Booking, starts_without_overlap};
 pub use self::entries::{EnteredRange, entries};
 pub use self::keys::By;
 pub use self::lengths::{Length, Rounding, lengths, seconds};

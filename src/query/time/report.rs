@@ -10,7 +10,7 @@ use super::bookings::{self, Booking};
 use super::day::each_day;
 use super::descriptions::describe;
 use super::keys::{By, Keys, Spellings};
-use super::lengths::{Length, lengths, seconds};
+use super::lengths::{apportion, lengths, seconds};
 use super::pricing::{self, AgentTotals};
 use super::rows::{Breakdown, TimeRow, TimeTable};
 use super::spans::Basis;
@@ -108,18 +108,18 @@ impl<'a> RowSum<'a> {
         self.pieces.extend(part.pieces);
     }
 
-    /// Each customer's share of the row's time as it is shown.
-    fn billed(&self, length: &Length) -> BTreeMap<&'a str, u64> {
-        let share = |millis: u64| {
-            u128::from(length.seconds * 1000) * u128::from(millis) / u128::from(self.all.max(1))
-        };
-        self.by_customer.iter().map(|(&customer, &millis)| (customer, share(millis) as u64)).collect()
+    /// Each customer's share of the row's time after rounding, in milliseconds.
+    fn shares(&self, rounded_millis: u64) -> BTreeMap<&'a str, u64> {
+        let exact = self.by_customer.values().map(|&millis| u128::from(rounded_millis) * u128::from(millis));
+        let shares = apportion(exact, self.all.max(1).into());
+        self.by_customer.keys().zip(shares).map(|(&customer, share)| (customer, share as u64)).collect()
     }
 }
 
 fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &Settings) -> TimeTable {
     let (lengths, total) = lengths(&Vec::from_iter(sums.values().map(|sum| sum.all)), query.round);
-    let billed = Vec::from_iter(sums.values().zip(&lengths).map(|(sum, length)| sum.billed(length)));
+    let billed =
+        Vec::from_iter(sums.values().zip(&lengths).map(|(sum, length)| sum.shares(length.seconds * 1000)));
     let fees = pricing::fees(&billed, &settings.customers);
     let (agents, all_agents) =
         AgentTotals::of_rows(&Vec::from_iter(sums.values().map(|sum| &sum.by_model)), &settings.prices);
@@ -134,6 +134,7 @@ fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &S
         for (currency, &money) in &fees {
             *table.fees.entry(currency.clone()).or_default() += money;
         }
+        let booked = sum.shares(query.round.map_or(sum.all, |round| round.apply(sum.all)));
         table.rows.push(TimeRow {
             keys,
             length,
@@ -143,7 +144,7 @@ fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &S
             fees,
             agents,
             description: sum.entry_texts,
-            bookings: bookings::of_row(sum.pieces, query.round.map_or(sum.all, |round| round.apply(sum.all))),
+            bookings: bookings::of_row(sum.pieces, &booked),
         });
     }
     table.rows.sort_by_key(|row| Reverse((row.length.seconds, row.length.millis, row.agents.seconds)));

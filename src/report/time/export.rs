@@ -13,7 +13,7 @@ use super::Timesheet;
 use super::csv::{text_cell, writer};
 use crate::git::authors::Identity;
 use crate::query::NO_PROJECT;
-use crate::query::time::Booking;
+use crate::query::time::{Booking, starts_without_overlap};
 use crate::report::{Records, Voice};
 use crate::text::same_name;
 
@@ -121,7 +121,8 @@ impl Timesheet {
         let mut users = HashMap::new();
         let mut writer = writer(b',', "");
         writer.write_record(tracker.columns().split(','))?;
-        for booking in bookings {
+        for (&booking, start) in bookings.iter().zip(starts_without_overlap(&bookings, voice.clock)) {
+            let booking = &Booking { start, ..booking.clone() };
             // People who work for several customers often have another address in each one's repositories.
             let own =
                 repositories.iter().find(|(root, name)| same_name(name, &booking.project) && root.exists());

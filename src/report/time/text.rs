@@ -2,7 +2,7 @@
 
 use super::Timesheet;
 use crate::query::NO_PROJECT;
-use crate::query::time::{AgentTotals, Fees, Length, TimeRow};
+use crate::query::time::{self, AgentTotals, Fees, Length, TimeRow};
 use crate::report::page::{Cell, GOOD, HEADING, NOTABLE, PLAIN, PROJECT, Page, QUIET};
 use crate::report::{Audience, Voice, when};
 
@@ -97,7 +97,7 @@ fn fees(fees: &Fees) -> String {
 
 /// The time, the tokens and the cost, or nothing where no agent worked. A `?` stands for tokens without a price.
 fn agent_figures(agents: &AgentTotals, sheet: &Timesheet) -> [String; 3] {
-    let time = |agents: &AgentTotals| Length {
+    let at_work = |agents: &AgentTotals| Length {
         seconds: agents.seconds,
         minutes: agents.minutes,
         ..Length::default()
@@ -114,7 +114,7 @@ fn agent_figures(agents: &AgentTotals, sheet: &Timesheet) -> [String; 3] {
         cost if agents.unpriced.is_empty() => cost,
         cost => cost + "+?",
     };
-    [length(&time(agents), &time(&sheet.report.agents)), tokens, cost]
+    [length(&at_work(agents), &at_work(&sheet.report.agents)), tokens, cost]
 }
 
 fn in_words([time, tokens, cost]: [String; 3]) -> String {
@@ -148,7 +148,7 @@ fn cells(row: &TimeRow, sheet: &Timesheet, longest: u64, voice: &Voice) -> [Cell
         time,
         tokens,
         cost,
-        (QUIET, marks(row)),
+        (QUIET, marks(row, sheet)),
     ]
 }
 
@@ -193,15 +193,19 @@ fn write_rows(page: &mut Page, sheet: &Timesheet, voice: &Voice) -> usize {
 }
 
 /// `(1h 00m entered, 25m in calls)`.
-fn marks(row: &TimeRow) -> String {
+fn marks(row: &TimeRow, sheet: &Timesheet) -> String {
     let mut marks = Vec::new();
     for (seconds, words) in [
         (row.entered_seconds, "entered"),
         (row.call_seconds, "in calls"),
         (row.estimated_seconds, "estimated"),
     ] {
+        // A row may be shown a minute off its nearest, and all of it must not read as more or less than itself.
+        let is_whole_row = sheet.query.round.is_none() && seconds == time::seconds(row.length.millis);
+        let shown =
+            if is_whole_row { length(&row.length, &sheet.report.total) } else { when::length(seconds) };
         if seconds > 0 {
-            marks.push(format!("{} {words}", when::length(seconds)));
+            marks.push(format!("{shown} {words}"));
         }
     }
     if marks.is_empty() { String::new() } else { format!("({})", marks.join(", ")) }

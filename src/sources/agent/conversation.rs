@@ -224,7 +224,16 @@ impl Conversation {
                 self.begin(mark, &prompt);
             }
         }
-        let Some(index) = self.current else { return };
+        let Some(mut index) = self.current else { return };
+        if let Fact::Step(Act::Call(call)) = &fact {
+            // A message may be typed between two records of one call. The next turn may be in another day's file.
+            let id = hash(&call.id);
+            index = self.thread.read[..index]
+                .iter()
+                .rposition(|it| id.is_some() && it.call == id)
+                .unwrap_or(index);
+            self.thread.read[index].call = id;
+        }
         let mark = &mut self.thread.read[index];
         if let Fact::Step(Act::Todos { items }) = &fact {
             self.sightings.note_list(mark, &self.scene, items, time, &mut self.thread.todos);

@@ -41,6 +41,8 @@ pub struct TurnRef {
     pub until: Option<Timestamp>,
     /// The hash of the reply that a hook told of, by which the same call is known when it comes again.
     pub reply: Option<u64>,
+    /// The hash of the id of its latest call of a model.
+    pub call: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

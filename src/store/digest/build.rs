@@ -5,13 +5,13 @@ use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hasher};
 use std::io::{self, Read};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
 use super::searchable;
 use super::{Among, EffortSlot, Efforts, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
-use crate::event::{Effort, Event, Kind, Step, StepsLine};
+use crate::event::{Event, Kind, SessionMeter, Step, StepsLine};
 use crate::store::Labels;
 use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
@@ -61,6 +61,7 @@ struct NewRow {
     steps: u32,
     /// For a turn, a place among the names of the [`Efforts`].
     agent: u32,
+    is_scripted: bool,
     lasts_until: Option<i64>,
 }
 
@@ -156,6 +157,7 @@ impl DigestBuilder {
             keys,
             steps: 0,
             agent,
+            is_scripted: event.metadata["scripted"] == true,
             lasts_until: event.lasts_until().map(|end| end.as_millisecond()),
         });
     }
@@ -207,14 +209,11 @@ impl DigestBuilder {
             }
         }
 
-        // A message that is typed while a model answers puts that call in two turns. The later has its whole output.
-        let mut counted = HashSet::default();
+        let mut meters = HashMap::<_, SessionMeter>::default();
         for (number, row) in rows.iter().enumerate().rev() {
             let Some(lines) = steps.get(&(row.time, row.id)) else { continue };
-            let session = head.labels(row.labels as usize).session;
-            for (time, model, effort) in
-                Effort::of_turn(row.time, &lines.steps, |call| counted.insert((session, call)))
-            {
+            let meter = meters.entry(head.labels(row.labels as usize).session).or_default();
+            for (time, model, effort) in meter.of_turn(row.time, &lines.steps, row.is_scripted) {
                 let model = efforts.place_of(model);
                 efforts.slots.push(EffortSlot { row: number as u32, time, agent: row.agent, model, effort });
             }

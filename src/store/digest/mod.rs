@@ -21,7 +21,7 @@ use crate::event::{Effort, Kind};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 41;
+pub const LAYOUT: u64 = 42;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {
@@ -100,7 +100,7 @@ pub struct Efforts {
     pub slots: Vec<EffortSlot>,
 }
 
-/// One part of [`Effort::of_turn`].
+/// One part of [`crate::event::SessionMeter::of_turn`].
 #[derive(Serialize, Deserialize)]
 pub struct EffortSlot {
     pub row: u32,

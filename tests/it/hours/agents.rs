@@ -157,12 +157,73 @@ fn codex_s_running_totals_replays_and_reasoning_count_once_each() {
 }
 
 #[test]
+fn the_tokens_of_codex_s_review_count_in_the_turn_that_asked_for_it() {
+    let home = Sandbox::new();
+    let folder = home.repository("api");
+    let line = |seconds, kind: &str, payload: Value| json!({"timestamp": at(seconds), "type": kind, "payload": payload});
+    let item = |seconds, thread: &str, item: Value| {
+        line(seconds, "event_msg", json!({"type": "item_completed", "thread_id": thread, "item": item}))
+    };
+    let work = |end| {
+        vec![
+            line(1, "event_msg", json!({"type": "task_started", "turn_id": "t"})),
+            item(1, "child", json!({"type": "UserMessage", "id": "u", "message": "Review the changes"})),
+            item(30, "child", json!({"type": "AgentMessage", "message": "No findings."})),
+            line(30, "event_msg", end),
+            line(31, "event_msg", json!({"type": "task_complete", "turn_id": "t"})),
+        ]
+    };
+    let usage = json!({"input_tokens": 100, "output_tokens": 9});
+    let parent = vec![
+        line(0, "session_meta", json!({"id": "parent", "cwd": folder})),
+        item(0, "parent", json!({"type": "EnteredReviewMode"})),
+    ];
+    let head =
+        line(1, "session_meta", json!({"id": "child", "cwd": folder, "source": {"subagent": "review"}}));
+    let count = json!({"type": "token_count", "info": {"total_token_usage": usage}});
+    let files = [
+        ("rollout-parent", [parent, work(json!({"type": "thread_settings_applied"}))].concat()),
+        ("rollout-child", [vec![head], work(count)].concat()),
+    ];
+    import(&home, "codex", &files);
+    assert_eq!(report(&home, &[])["total_tokens"], tokens([100, 9, 0, 0]));
+    assert_eq!(home.events_of("agent_turn").len(), 1);
+}
+
+#[test]
 fn a_call_that_two_turns_of_a_session_share_counts_once() {
     let home = Sandbox::new();
     let [mut later, steps] = turn("b", &[(9, call("1", "opus", [3, 40, 900, 0]))]);
     later["metadata"]["session"] = "a".into();
     home.store(turn("a", &[(5, call("1", "opus", [3, 1, 900, 0]))]).into_iter().chain([later, steps]));
     assert_eq!(report(&home, &[])["total_tokens"], tokens([3, 40, 900, 0]));
+}
+
+#[test]
+fn a_message_typed_into_an_agent_s_work_doubles_neither_its_time_nor_a_call() {
+    let home = Sandbox::new();
+    let ended = || (300, json!({"kind": "ended", "how": "answered"}));
+    let mut later = turn("b", &[(200, json!({"kind": "working"})), ended()]);
+    later.iter_mut().for_each(|line| line["timestamp"] = at(100).into());
+    later[0]["metadata"]["session"] = "a".into();
+    home.store(turn("a", &[(50, json!({"kind": "working"})), ended()]).into_iter().chain(later));
+    assert_eq!(report(&home, &[])["total_agent_seconds"], 300);
+
+    let home = Sandbox::new();
+    let folder = home.repository("api");
+    let record = |after_midnight: i64, kind: &str, message: Value| {
+        let time = at(14 * 3600 + after_midnight);
+        json!({"type": kind, "sessionId": "s", "cwd": folder, "timestamp": time, "uuid": time, "message": message})
+    };
+    let block = |time, output: u64| {
+        let usage = json!({"input_tokens": 10, "output_tokens": output});
+        let content = json!([{"type": "text", "text": format!("Part {output}")}]);
+        record(time, "assistant", json!({"id": "msg_1", "model": "opus", "usage": usage, "content": content}))
+    };
+    let ask = |time, text: &str| record(time, "user", json!({"content": text}));
+    let lines = vec![ask(-20, "Add the login"), block(-5, 1), ask(2, "And the logout"), block(9, 40)];
+    import(&home, "claude-code", &[("s", lines)]);
+    assert_eq!(report(&home, &[])["total_tokens"], tokens([10, 40, 0, 0]));
 }
 
 #[test]
@@ -195,12 +256,18 @@ fn an_agent_s_time_has_no_waiting_and_adds_nothing_to_the_person_s() {
         (vec![(10, "question"), (200, "answer"), (230, "said")], 40),
         (vec![(10, "plan"), (200, "approved"), (230, "said")], 40),
         (vec![(10, "working"), (200, "objection"), (230, "said")], 40),
+        (vec![(10, "working"), (1470, "said"), (1500, "ended")], 40),
+        (vec![(10, "working"), (1470, "said"), (1500, "ended")], 1500),
         (vec![(10, "working"), (7200, "said"), (7230, "ended")], 40),
         (vec![(40, "ended"), (100, "summary"), (200, "rewound")], 40),
     ] {
         let home = Sandbox::new();
         home.store(work("api", "main", 9..11));
-        home.store(turn("a", &Vec::from_iter(steps.iter().map(|&(seconds, kind)| (seconds, step(kind))))));
+        let mut lines =
+            turn("a", &Vec::from_iter(steps.iter().map(|&(seconds, kind)| (seconds, step(kind)))));
+        // A script's agent has nobody to wait for.
+        lines[0]["metadata"]["scripted"] = (seconds == 1500).into();
+        home.store(lines);
         let row = &report(&home, &[])["rows"][0];
         assert_eq!((&row["agent_seconds"], &row["seconds"]), (&json!(seconds), &json!(7200)), "{steps:?}");
     }

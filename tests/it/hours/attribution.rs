@@ -7,7 +7,7 @@ use super::{minutes, story};
 use crate::support::Sandbox;
 
 /// What happens, its events, and the minutes of each project.
-const CASES: [(&str, &str, &str); 27] = [
+const CASES: [(&str, &str, &str); 28] = [
     (
         "a command under tmux beats the stale title, also after a visit to the browser",
         r#"10:00 window xterm a "~/a"
@@ -201,6 +201,17 @@ const CASES: [(&str, &str, &str); 27] = [
            10:02 command b
            10:04 away"#,
         "(none) 4",
+    ),
+    (
+        "two prompts do not make the rest of a visit to the browser work",
+        r#"10:00 window firefox - "Videos"
+           10:01 prompt a "One"
+           10:04 prompt a "Two"
+           10:05 beat firefox -
+           10:10 beat firefox -
+           10:15 beat firefox -
+           10:20 away"#,
+        "(none) 13, a 7",
     ),
     (
         "prompts name the time in an agent's app that we do not know",

@@ -217,6 +217,42 @@ fn a_tracker_s_file_has_stretches_that_add_up_to_the_bill() {
 }
 
 #[test]
+fn a_tracker_s_lines_do_not_overlap_keep_their_day_and_bill_each_customer_as_the_report_does() {
+    let home = Sandbox::new();
+    with_rates(&home);
+    home.write(".gitconfig", "[user]\nname = Ada Lovelace\nemail = ada@example.com");
+    home.store(story(
+        "10:00 window code api\n10:04 window code shop\n10:06 window code api\n10:10 away
+         10T23:50 command web\n10T23:57 command web",
+    ));
+    let export = |tracker, by, columns: &[usize]| {
+        let file = home.run(&["time", "2026-09", "--round-up", "15m", "--by", by, "--export", tracker]);
+        let line = |row: csv::StringRecord| Vec::from_iter(columns.iter().map(|&it| &row[it])).join(" ");
+        Vec::from_iter(csv::Reader::from_reader(file.as_bytes()).records().flatten().map(line))
+    };
+    assert_eq!(
+        export("toggl", "project", &[3, 7, 8, 10, 12]),
+        [
+            "api 2026-09-08 10:00:00 10:15:00 ",
+            "shop 2026-09-08 10:15:00 10:30:00 ",
+            "web 2026-09-10 23:45:00 00:00:00 estimated"
+        ]
+    );
+    assert_eq!(export("clockify", "project", &[7]), ["", "", "estimated"]);
+    assert_eq!(export("harvest", "day", &[1, 5, 4]), ["Acme 0.20 ", "Globex 0.05 ", "Acme 0.25 (estimated)"]);
+    let report = home.json(&["time", DAY, "--round-up", "15m", "--by", "day"]);
+    assert_eq!(report["total_amounts"][0], json!({"amount": 19.1, "currency": "EUR"}));
+}
+
+#[test]
+fn a_row_that_is_all_estimated_says_so_in_its_own_minutes() {
+    let home = Sandbox::new();
+    home.store(story("10:00 prompt api \"One\"\n12:00 prompt web \"Two\""));
+    let text = home.run(&["time", DAY]);
+    assert!(text.contains("(3m estimated)") && text.contains("(2m estimated)"), "{text}");
+}
+
+#[test]
 #[ignore = "needs LibreOffice"]
 fn slow_the_csv_adds_up_in_libreoffice_with_either_decimal_mark() {
     let home = month();
