@@ -54,7 +54,8 @@ pub fn follow<'a>(events: &[TimedEvent<'a>], unnamed: &'a Sign<'a>) -> Vec<Span>
         is_hidden: false,
         now: Moment { start: i64::MIN, view: no_window, window: 0, done: 0, row: NO_ROW },
     };
-    let mut moments = vec![Moment { ..attention.now }];
+    let mut moments = Vec::with_capacity(events.len() + 1);
+    moments.push(Moment { ..attention.now });
     let mut instructions = events.iter().filter(|event| event.sign.role.is_instruction()).peekable();
     for &event in events {
         let role = event.sign.role;
@@ -75,8 +76,12 @@ pub fn follow<'a>(events: &[TimedEvent<'a>], unnamed: &'a Sign<'a>) -> Vec<Span>
                 });
             }
             attention.instruct(event);
-        } else if role == SignRole::Save {
-            attention.save(event, instructions.peek().copied());
+        } else if role == SignRole::Save && attention.is_persons_save(event, instructions.peek().copied()) {
+            attention.deeds[attention.now.window].push(event);
+        } else {
+            // Nothing has changed, so the moment before goes on.
+            attention.now.start = event.time;
+            continue;
         }
         attention.now.start = event.time;
         attention.now.done = attention.deeds[attention.now.window].count();
@@ -175,9 +180,9 @@ impl<'a> Attention<'a> {
     }
 
     /// Builds and scripts change files too, so a save only decides between projects that something else speaks for.
-    fn save(&mut self, event: TimedEvent<'a>, next_instruction: Option<&TimedEvent<'a>>) {
+    fn is_persons_save(&self, event: TimedEvent<'a>, next_instruction: Option<&TimedEvent<'a>>) -> bool {
         let title = self.now.view.title;
-        let deeds = &mut self.deeds[self.now.window];
+        let deeds = &self.deeds[self.now.window];
         let is_spoken_for = |by: Option<TimedEvent>| by.is_some_and(|by| by.sign.agrees_with(event.sign));
         let is_persons = match self.now.view.program {
             _ if self.is_hidden => false,
@@ -196,13 +201,11 @@ impl<'a> Attention<'a> {
                 && last.sign.agrees_with(event.sign)
                 && event.time - last.time <= RETITLED_WITHIN_MS
         });
-        if is_persons && !is_commands {
-            deeds.push(event);
-        }
+        is_persons && !is_commands
     }
 
     fn spans_of(&self, moments: &[Moment]) -> Vec<Span> {
-        let mut spans: Vec<Span> = Vec::new();
+        let mut spans: Vec<Span> = Vec::with_capacity(moments.len());
         let ends = moments.iter().skip(1).map(|next| next.start).chain([i64::MAX]);
         for (moment, end) in moments.iter().zip(ends) {
             let Moment { mut start, view, window, done, row } = *moment;

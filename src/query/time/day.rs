@@ -1,6 +1,6 @@
 //! Works out the active time of each UTC day from the digests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -40,13 +40,16 @@ pub struct CountedDay<'a> {
     readers: Vec<(u32, SegmentReader)>,
 }
 
-/// Passes each UTC day of `range` to `map`, on all cores, and the results in order to `take`.
+/// Passes the time that `filter` wants of each UTC day to `map`, on all cores, and the results in order to `take`.
 pub fn each_day<T: Send>(
     history: &History,
-    range: Range,
+    filter: &Filter,
     map: impl Fn(CountedDay) -> Result<T> + Sync,
     mut take: impl FnMut(T),
 ) -> Result<()> {
+    let range = filter.range;
+    let mut filter = filter.clone();
+    filter.with_heartbeats = true;
     let mut segments =
         segments_in(history, Range { start: range.start - REACH_MS - DAY_MS, end: range.end + DAY_MS })?;
     segments.retain(|segment| segment.row_count() > 0);
@@ -68,7 +71,9 @@ pub fn each_day<T: Send>(
         let whole = Range { start: number * DAY_MS, end: (number + 1) * DAY_MS - 1 };
         let first = starting_before(whole.start - REACH_MS - LONGEST_SEGMENT_MS);
         let beyond = starting_before(whole.end + AFTER_MS + 1);
-        map(CountedDay::of(&segments[first..beyond], whole, range)?)
+        let mut day = CountedDay::of(&segments[first..beyond], whole, range)?;
+        day.narrow(&filter);
+        map(day)
     };
     for days in Vec::from_iter(days).chunks(DAYS_AT_ONCE) {
         map_all(days, of_day)?.into_iter().for_each(&mut take);
@@ -104,11 +109,13 @@ impl<'a> CountedDay<'a> {
         Ok(day)
     }
 
-    /// For each of the labels, whether the filter wants the time that they name.
-    pub fn wanted(&self, filter: &Filter) -> Vec<bool> {
-        let mut filter = filter.clone();
-        filter.with_heartbeats = true;
-        self.labels.iter().map(|labels| filter.accepts(labels)).collect()
+    /// Leaves only the time that the filter wants.
+    fn narrow(&mut self, filter: &Filter) {
+        let mut verdicts = vec![None; self.labels.len()];
+        self.spans.retain(|span| {
+            let place = span.named_by as usize;
+            *verdicts[place].get_or_insert_with(|| filter.accepts(&self.labels[place]))
+        });
     }
 
     pub fn entry_of(&self, span: &Span) -> Option<&EnteredRange> {
@@ -157,12 +164,14 @@ impl<'a> CountedDay<'a> {
                 let sign = &own_signs[labels as usize];
                 TimedEvent { time, until: time, sign, labels: first_labels + labels, row, title: 0 }
             };
+            let first_event = events.len();
             for (sign, labels) in own_signs.iter().zip(0..) {
                 let time = segment.last_with(labels as usize);
                 if time < around.start && (sign.role.is_seen() || sign.role.is_end()) {
                     events.push(event(time, labels, NO_ROW));
                 }
             }
+            events[first_event..].sort_by_key(|event| event.time);
             if overlaps(segment, around) {
                 let bears_on_time =
                     Vec::from_iter(own_signs.iter().map(|sign| sign.role != SignRole::Nothing));
@@ -170,7 +179,9 @@ impl<'a> CountedDay<'a> {
                 let has_terminal = own_signs.iter().any(|sign| sign.program == Program::Terminal);
                 let titles = has_terminal.then(|| reader.keys_of(Field::Text)).transpose()?;
                 let mut lasting = segment.lasting().peekable();
-                for row in reader.rows()?.select(around.start..=around.end, &bears_on_time) {
+                let rows = reader.rows()?.select(around.start..=around.end, &bears_on_time);
+                events.reserve(rows.len());
+                for row in rows {
                     let mut event = event(row.time, row.labels, first_row + row.number);
                     if let Some(titles) = &titles {
                         event.title = titles.keys[titles.places[row.number as usize] as usize];
@@ -201,17 +212,14 @@ impl<'a> CountedDay<'a> {
 
     /// What a desktop recorded goes before what is estimated, on any machine.
     fn counted_spans<'s>(&self, events: Vec<TimedEvent<'s>>, signs: &'s [Sign<'s>]) -> Vec<Span> {
-        let mut machines = BTreeMap::<&str, Vec<TimedEvent>>::new();
-        for run in events.chunk_by(|a, b| self.machine_of(a) == self.machine_of(b)) {
-            machines.entry(self.machine_of(&run[0])).or_default().extend(run);
-        }
-        machines.values_mut().for_each(presence::keep_persons_own);
+        let mut machines = self.by_machine(events);
+        machines.iter_mut().for_each(presence::keep_persons_own);
         // What is done on a machine with no desktop was typed at one that has, if any saw the user.
         let has_desktop = |events: &[TimedEvent]| events.iter().any(|event| event.sign.role.is_seen());
-        let from_afar = machines.values().filter(|events| !has_desktop(events)).flatten();
+        let from_afar = machines.iter().filter(|events| !has_desktop(events)).flatten();
         let from_afar = Vec::from_iter(from_afar.filter(|event| event.sign.role.is_instruction()).copied());
         let (mut recorded, mut estimated) = (Vec::new(), Vec::new());
-        for mut events in machines.into_values() {
+        for mut events in machines {
             if !from_afar.is_empty() && has_desktop(&events) {
                 events.extend(&from_afar);
                 events.sort_by_key(|event| event.time);
@@ -226,8 +234,18 @@ impl<'a> CountedDay<'a> {
         all
     }
 
-    fn machine_of(&self, event: &TimedEvent) -> &'a str {
-        self.labels[event.labels as usize].machine
+    fn by_machine<'s>(&self, mut events: Vec<TimedEvent<'s>>) -> Vec<Vec<TimedEvent<'s>>> {
+        let mut names = Vec::from_iter(self.labels[1..].iter().map(|labels| labels.machine));
+        names.dedup();
+        let mut machines = Vec::new();
+        // The first machine keeps what is left, so the events of a single one are never moved.
+        for name in BTreeSet::from_iter(names).into_iter().skip(1) {
+            machines.push(
+                events.extract_if(.., |event| self.labels[event.labels as usize].machine == name).collect(),
+            );
+        }
+        machines.insert(0, events);
+        machines
     }
 
     fn apply(&mut self, entry: EnteredRange, labels: Labels<'a>) {

@@ -69,7 +69,7 @@ pub fn report(
         titles.extend(day.titles);
         unassigned += day.unassigned;
     };
-    each_day(history, filter.range, |day| DaySums::of(day, &filter, &keys, clock), add)?;
+    each_day(history, &filter, |day| DaySums::of(day, &keys, clock), add)?;
     if query.agents {
         for AgentPart { mut keys, model, effort } in agents::parts(history, &filter, &keys, clock)? {
             if let Some(project) = project {

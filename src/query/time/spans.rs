@@ -54,6 +54,9 @@ pub fn fill(spans: &mut Vec<Span>, filling: &[Span]) {
 
 /// Cuts the spans of several machines so that no moment counts twice: the later sign wins for as long as it lasts.
 pub fn without_overlap(mut spans: Vec<Span>) -> Vec<Span> {
+    if spans.is_sorted_by(|a, b| a.end <= b.start) {
+        return spans;
+    }
     spans.sort_by_key(|span| span.start);
     let mut cut = Vec::with_capacity(spans.len());
     let mut interrupted = Vec::<Span>::new();

@@ -30,15 +30,14 @@ pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
             append(&mut all, stint);
         }
     };
-    each_day(history, filter.range, |day| Ok(stints_of(&day, filter)), join)?;
+    each_day(history, filter, |day| Ok(stints_of(&day, filter)), join)?;
     Ok(all)
 }
 
 fn stints_of(day: &CountedDay, filter: &Filter) -> Vec<Stint> {
-    let wanted = day.wanted(filter);
     let projects: Vec<&str> = day.labels.iter().map(|labels| project_key(labels.project, filter)).collect();
     let mut stints = Vec::new();
-    for span in day.spans.iter().filter(|span| wanted[span.named_by as usize]) {
+    for span in &day.spans {
         let project = projects[span.named_by as usize].to_owned();
         let text = day.entry_of(span).and_then(|entry| entry.text.clone());
         append(&mut stints, Stint { start: span.start, end: span.end, project, basis: span.basis, text });

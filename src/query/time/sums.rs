@@ -9,9 +9,10 @@ use super::bookings::Booking;
 use super::day::CountedDay;
 use super::keys::{By, Keys, PieceOfWork, app_of};
 use super::lengths::Length;
+use super::signs::NO_LABELS;
 use super::spans::{Basis, Span};
 use crate::query::tally::Tally;
-use crate::query::{Clock, Filter, Range};
+use crate::query::{Clock, Range};
 use crate::store::Labels;
 
 #[derive(Default)]
@@ -36,9 +37,7 @@ pub(super) struct RowPart<'a> {
 }
 
 impl<'a> DaySums<'a> {
-    pub fn of(mut day: CountedDay, filter: &Filter, keys: &Keys<'a>, clock: &Clock) -> Result<Self> {
-        let wanted = day.wanted(filter);
-        day.spans.retain(|span| wanted[span.named_by as usize]);
+    pub fn of(day: CountedDay, keys: &Keys<'a>, clock: &Clock) -> Result<Self> {
         let mut sums = Self::default();
         for (date, within) in dates_of(&day.spans, clock) {
             sums.add_shares(&day, date, within, keys)?;
@@ -50,12 +49,20 @@ impl<'a> DaySums<'a> {
     fn add_shares(&mut self, day: &CountedDay, date: Date, within: Range, keys: &Keys<'a>) -> Result<()> {
         // Spans that get the same keys are summed first.
         let mut alike = HashMap::<_, (u64, Vec<_>)>::default();
+        let mut first_labels = HashMap::default();
+        let mut stand_ins = vec![None; day.labels.len()];
+        let is_by_app = keys.by.contains(&By::App);
         for span in day.spans.iter().filter(|span| within.overlaps(span.start, span.end - 1)) {
             let text = day.entry_of(span).and_then(|entry| entry.text.as_deref());
             let (start, end) = (span.start.max(within.start), span.end.min(within.end + 1));
             let entered_at = (span.basis == Basis::Entered).then_some(span.start);
-            let (millis, times) =
-                alike.entry((entered_at, span.named_by, span.program, span.basis, text)).or_default();
+            // The first labels of a project and branch stand for all others.
+            let named_by = *stand_ins[span.named_by as usize].get_or_insert_with(|| {
+                let Labels { project, branch, .. } = day.labels[span.named_by as usize];
+                *first_labels.entry((project, branch)).or_insert(span.named_by)
+            });
+            let program = if is_by_app { span.program } else { NO_LABELS };
+            let (millis, times) = alike.entry((entered_at, named_by, program, span.basis, text)).or_default();
             *millis += end.abs_diff(start);
             times.extend(keys.books.then_some((start, end)));
         }
