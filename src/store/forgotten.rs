@@ -112,6 +112,12 @@ fn place_key(event: &Event) -> u64 {
     )
 }
 
+/// What stays the same of a commit when its repository's first commit is rewritten, which changes its id.
+fn commit_key(event: &Event) -> Option<u64> {
+    let parts = [event.project.as_deref()?, event.text.as_deref()?];
+    (event.kind() == Kind::GitCommit).then(|| hash(&format!("{}\0{}", parts.join("\0"), event.time())))
+}
+
 impl ErasedEvents {
     pub fn of(events: &[Event]) -> Self {
         let mut marks = Self::default();
@@ -140,6 +146,7 @@ impl ErasedEvents {
         if let (Kind::GitCommit, Some(subject)) = (event.kind(), &event.text) {
             self.ids.insert(hash(&git_label(event.time(), subject).id));
         }
+        self.ids.extend(commit_key(event));
     }
 
     fn add_lookalike(&mut self, key: u64, time: i64, tolerance_ms: i64) {
@@ -172,6 +179,7 @@ impl ErasedEvents {
             alike.any(|&(_, first, last)| (first..=last).contains(&event.millis()))
         };
         self.ids.contains(&hash(&event.id))
+            || commit_key(event).is_some_and(|key| self.ids.contains(&key))
             || event.likeness().is_some_and(|it| is_lookalike(it.key) || is_lookalike(place_key(event)))
     }
 

@@ -151,6 +151,22 @@ fn every_version_of_an_event_goes_and_a_late_reply_finds_nothing() {
 }
 
 #[test]
+fn a_commit_stays_forgotten_when_the_first_commit_is_rewritten() {
+    let home = Sandbox::new();
+    let app = home.repository("code/app");
+    home.commit(&app, "a.rs", "Codename Zebra");
+    home.commit(&app, "b.rs", "Kept");
+    let import = ["import", "git", app.to_str().unwrap()];
+    home.run(&import);
+    home.run(&["forget", "--query", "zebra", "--yes"]);
+    let mut rebase = home.command("git");
+    rebase.current_dir(&app).env("GIT_COMMITTER_NAME", "Other").args(["rebase", "-q", "-f", "--root"]);
+    Sandbox::stdout(&mut rebase);
+    home.run(&import);
+    assert!(home.files_holding("zebra").is_empty() && !home.files_holding("Kept").is_empty());
+}
+
+#[test]
 fn a_query_bars_nothing_but_what_it_erased() {
     let home = Sandbox::new();
     let [bluebird, other] = ["bluebird", "other"].map(|name| {
