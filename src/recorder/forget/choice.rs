@@ -12,7 +12,7 @@ use regex::Regex;
 
 use super::turns::{self, ErasedTurn};
 use crate::event::details::Switch;
-use crate::event::{Event, Kind, TicketPattern};
+use crate::event::{Event, Kind, StepsLine, TicketPattern};
 use crate::store::{DAY_MS, all_lines_of, lines_of, start_of};
 use crate::text::{LooseWord, fold, fold_unaccented};
 
@@ -148,11 +148,12 @@ pub(super) struct DayChoice<'a> {
 impl<'a> DayChoice<'a> {
     pub fn of(content: &'a [u8], day: Date, target: &ForgetTarget) -> Self {
         let mut choice = Self::default();
-        let mut has_turns = false;
+        let mut may_be_chosen = HashSet::<String>::default();
         for line in target.lines_that_may_match(content) {
             match Event::parse(line) {
                 Some(event) => {
-                    has_turns |= matches!(event.kind(), Kind::AgentTurn | Kind::AgentSteps);
+                    let own_turn = (event.kind() == Kind::AgentTurn).then_some(event.id.as_str());
+                    may_be_chosen.extend(own_turn.or(StepsLine::turn_of(&event)).map(String::from));
                     if event.kind() != Kind::AgentSteps && target.chooses(&event) {
                         choice.ids.insert(event.id);
                     }
@@ -163,9 +164,11 @@ impl<'a> DayChoice<'a> {
                 None => {}
             }
         }
-        if has_turns {
+        if !may_be_chosen.is_empty() {
             let all = turns::all_in(content);
-            all.iter().for_each(|turn| choice.judge_turn(turn, &all, target));
+            for turn in all.iter().filter(|turn| may_be_chosen.contains(&turn.id)) {
+                choice.judge_turn(turn, &all, target);
+            }
         }
         choice
     }
