@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,8 +14,12 @@ CALLS = json.loads(Path(__file__).with_name("calls.json").read_text())
 
 async def check(program, verb, calls, mode):
     with tempfile.TemporaryDirectory() as home:
-        Path(home, "log.md").write_text("- [ ] Plan\n")
-        server = StdioServerParameters(command=program, args=[verb, "--dir", home], env={"HOME": home}, cwd=home)
+        notes = Path(home, "notes")
+        notes.mkdir()
+        Path(notes, "log.md").write_text("- [ ] Plan\n")
+        subprocess.run(["git", "init", "-q", "app"], cwd=home, check=True)
+        Path(home, "app/lex.rs").write_text("fn lex() {}\n")
+        server = StdioServerParameters(command=program, args=[verb, "--dir", str(notes)], env={"HOME": home}, cwd=home)
         async with Client(server, mode=mode) as client:
             assert client.protocol_version == ("2025-11-25" if mode == "legacy" else "2026-07-28")
             assert {tool.name for tool in (await client.list_tools()).tools} == {name for name, _, _ in calls}

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -22,7 +22,10 @@ const clients = {
 
 async function inScratchHome(check) {
   const home = mkdtempSync(join(tmpdir(), 'home-'));
-  writeFileSync(join(home, 'log.md'), '- [ ] Plan\n');
+  mkdirSync(join(home, 'notes'));
+  writeFileSync(join(home, 'notes/log.md'), '- [ ] Plan\n');
+  assert.equal(spawnSync('git', ['init', '-q', 'app'], { cwd: home }).status, 0);
+  writeFileSync(join(home, 'app/lex.rs'), 'fn lex() {}\n');
   try {
     await check(home);
   } finally {
@@ -35,7 +38,7 @@ for (const [program, verb, calls] of servers) {
   for (const [era, make] of Object.entries(clients)) {
     await inScratchHome(async (home) => {
       const [client, Transport] = make();
-      await client.connect(new Transport({ command, args: [verb, '--dir', home], env: { HOME: home }, cwd: home }));
+      await client.connect(new Transport({ command, args: [verb, '--dir', join(home, 'notes')], env: { HOME: home }, cwd: home }));
       const listed = (await client.listTools()).tools.map((tool) => tool.name);
       assert.deepEqual(listed.sort(), calls.map(([name]) => name).sort());
       let recordedId = '';
