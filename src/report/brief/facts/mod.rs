@@ -19,7 +19,6 @@ use super::GIT_TIME;
 use super::git::{GitNow, UnpushedBranch};
 use super::scope;
 use crate::event::{Event, Kind, Manual};
-use crate::git::Checkout;
 use crate::paths;
 use crate::query::checkouts::{self, Latest};
 use crate::query::failures::{self, Failure};
@@ -87,61 +86,47 @@ impl Brief {
         // A folder that has just been moved is known only once it has been looked at.
         projects.place(target.checkout.as_ref().map_or(&records.folder, |checkout| &checkout.root));
         let project = Filter::in_project(&projects.naming(), &target.project);
-        let is_in_a_hurry = git_time < GIT_TIME;
-        std::thread::scope(|threads| {
-            let read_git = |checkout: &Checkout| {
-                let (checkout, name) = (checkout.clone(), &target.project);
-                threads.spawn(move || GitNow::read(records, name, &checkout, git_time))
-            };
-            // Git is the slowest part, so it begins as soon as its checkout is known.
-            let live = target.checkout.as_ref().map(read_git);
-            // Looking for what a project lacks would take every day of the history, so that is found out once.
-            let places = checkouts::all(records.history(), &project)?;
-            let latest = Latest::among(&places, |_| true);
-            let choice = places::choose(records, &mut projects, &project, &target, &places)?;
-            let scope = if choice.is_scope { choice.worktree.as_ref() } else { None };
-            let own = scope.map_or_else(|| project.clone(), |worktree| worktree.narrow(&project));
-            let checkout = choice.worktree.as_ref().map(|worktree| &worktree.checkout);
-            let live = live.or_else(|| checkout.map(read_git));
-            let unpushed = if is_in_a_hurry { None } else { checkout.cloned() }.map(|checkout| {
-                let name = &target.project;
-                threads.spawn(move || UnpushedBranch::all(records, name, &checkout, latest.work, git_time))
+        // Looking for what a project lacks would take every day of the history, so that is found out once.
+        let places = checkouts::all(records.history(), &project)?;
+        let latest = Latest::among(&places, |_| true);
+        let choice = places::choose(records, &mut projects, &project, &target, &places)?;
+        let scope = if choice.is_scope { choice.worktree.as_ref() } else { None };
+        let own = scope.map_or_else(|| project.clone(), |worktree| worktree.narrow(&project));
+        let checkout = choice.worktree.as_ref().map(|worktree| &worktree.checkout);
+        let (brief, live) = std::thread::scope(|threads| {
+            let live = threads.spawn(|| {
+                let mut git = GitNow::read(records, &target.project, checkout?, git_time)?;
+                if git_time == GIT_TIME {
+                    git.unpushed_branches =
+                        UnpushedBranch::all(records, &target.project, checkout?, latest.work, git_time);
+                }
+                Some(git)
             });
             let root = scope.map(|worktree| &*worktree.checkout.root);
-            let brief = Self::from_history(records, query, &project, &own, root, latest);
-            let mut live = live.and_then(|thread| thread.join().ok().flatten());
-            if let (Some(live), Some(unpushed)) = (&mut live, unpushed) {
-                live.unpushed_branches = unpushed.join().unwrap_or_default();
+            (Self::from_history(records, query, &project, &own, root, latest), live.join().ok().flatten())
+        });
+        let mut brief = brief?;
+        brief.git = match live {
+            Some(live) => Some(live),
+            None => {
+                let states = own.of_kind(Kind::GitState).within(scope::past(records));
+                checkouts::event_at(records.history(), &states, latest.git_state)?
+                    .as_ref()
+                    .map(GitNow::as_recorded)
             }
-            let mut brief = brief?;
-            brief.git = match live {
-                Some(live) => Some(live),
-                None => {
-                    let states = own.of_kind(Kind::GitState).within(scope::past(records));
-                    checkouts::event_at(records.history(), &states, latest.git_state)?
-                        .as_ref()
-                        .map(GitNow::as_recorded)
-                }
-            };
-            brief.add_failures_elsewhere(records, Some(&own))?;
-            brief.drop_stale_failures();
-            if let Some(worktree) = &choice.worktree {
-                brief.worktree = Some(worktree.checkout.root.clone());
-                brief.siblings = places::siblings(records, &worktree.checkout);
-            }
-            if query.common.target.as_ref().is_some_and(|named| named.checkout.is_none()) {
-                let is_inside = target.checkout.is_some();
-                brief.elsewhere = places::elsewhere(
-                    records,
-                    &project,
-                    &places,
-                    scope,
-                    is_inside,
-                    brief.checkpoint.as_ref(),
-                )?;
-            }
-            Ok(brief)
-        })
+        };
+        brief.add_failures_elsewhere(records, Some(&own))?;
+        brief.drop_stale_failures();
+        if let Some(worktree) = &choice.worktree {
+            brief.worktree = Some(worktree.checkout.root.clone());
+            brief.siblings = places::siblings(records, &worktree.checkout);
+        }
+        if query.common.target.as_ref().is_some_and(|named| named.checkout.is_none()) {
+            let is_inside = target.checkout.is_some();
+            brief.elsewhere =
+                places::elsewhere(records, &project, &places, scope, is_inside, brief.checkpoint.as_ref())?;
+        }
+        Ok(brief)
     }
 
     /// For a folder in no project, as one above several repositories: only what agents did that ran there.
