@@ -8,8 +8,8 @@ use super::say;
 use super::waiting::with_day_bar;
 use crate::config::{Config, Places};
 use crate::query::NO_PROJECT;
-use crate::recorder::Recorder;
 use crate::recorder::reclassify::Moves;
+use crate::recorder::{Recorder, skip_list};
 use crate::sources::git::discover;
 use crate::text::{count, one_line};
 
@@ -50,7 +50,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
 
 /// A root may have been added by hand, and a title can name only a project that is known.
 fn learn_projects(config: &Config, recorder: &mut Recorder) {
-    let repositories = discover(config).repositories;
+    let repositories = discover(config, skip_list(config)).repositories;
     let mut folders: Vec<_> = repositories.iter().map(|repository| repository.root().to_owned()).collect();
     for root in &config.settings.watch_roots {
         folders.extend(std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path()));

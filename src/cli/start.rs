@@ -11,7 +11,7 @@ use super::waiting::{READING, with_spinner};
 use super::{load, say};
 use crate::config::{Config, Places, data_folder};
 use crate::git::Checkout;
-use crate::recorder::Recorder;
+use crate::recorder::{Recorder, skip_list};
 use crate::report::page::{HEADING, NOTABLE, PLAIN, Page, QUIET};
 use crate::report::status::Status;
 use crate::report::{Answers, Audience, Records, Report, projects};
@@ -115,7 +115,8 @@ fn choose_root() -> Result<PathBuf> {
 
 /// Brings in the user's recent commits, and returns how many were new.
 fn catch_up(config: &Config) -> Result<usize> {
-    let mut repositories = sources::git::discover(config).repositories;
+    let skip = skip_list(config);
+    let mut repositories = sources::git::discover(config, skip.clone()).repositories;
     let bar = ProgressBar::new(repositories.len() as u64)
         .with_style(ProgressStyle::with_template("Reading your commits {bar:30} {pos}/{len} {msg}")?);
     let scan = |mut pass: Pass, repository: &mut Repository| {
@@ -125,13 +126,16 @@ fn catch_up(config: &Config) -> Result<usize> {
         bar.inc(1);
         pass
     };
-    let passes = repositories.par_iter_mut().fold(|| Pass::new(config), scan);
+    let passes = repositories.par_iter_mut().fold(|| Pass::new(config, skip.clone()), scan);
     let pass = passes.reduce_with(Pass::followed_by);
     bar.finish_and_clear();
     let Some(mut pass) = pass else { return Ok(0) };
     let mut recorder = Recorder::new(config);
     let Ok(commits) = recorder.submit(std::mem::take(&mut pass.commits)) else { return Ok(0) };
-    let _ = recorder.submit(std::mem::take(&mut pass.others)).and_then(|_| pass.remember());
+    // What a pause has kept out must be found again after it.
+    if recorder.submit(std::mem::take(&mut pass.others)).is_ok() && !recorder.is_paused() {
+        let _ = pass.remember();
+    }
     Ok(commits)
 }
 

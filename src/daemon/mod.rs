@@ -16,9 +16,10 @@ pub use self::background::{drop_inherited, leave_caller, start, stop, stop_other
 use self::journal::DaemonJournal;
 use crate::config::{Config, Places, SettingsFile};
 use crate::fs::Stamp;
+use crate::recorder::skip_list;
 use crate::sources::git::Hints;
 use crate::sources::window::WindowOptions;
-use crate::sources::worker::{Control, Worker};
+use crate::sources::worker::Worker;
 use crate::sources::{Health, Sink, Update, files, git, window};
 use crate::store::Store;
 use crate::store::liveness::STOP;
@@ -57,8 +58,8 @@ pub fn run(places: &Places, config: Config) -> Result<()> {
     let mut daemon = Daemon {
         journal: DaemonJournal::claim(&config)?,
         settings: SettingsFile::new(places, &config),
-        files: spawn(files::NAME, files::run, &config, &hints, &sink),
-        git: spawn(git::NAME, git::run, &config, &hints, &sink),
+        files: watch_files(&config, &hints, &sink),
+        git: None,
         windows: window::watch(window_options(&config), sink.clone())?,
         tidied: None,
         other_folders: Vec::new(),
@@ -71,12 +72,26 @@ pub fn run(places: &Places, config: Config) -> Result<()> {
     daemon.shut_down(&wakeups).and(ended)
 }
 
-type RunSource = fn(&Config, &Hints, &Sink, &Control) -> Result<()>;
+fn watch_files(config: &Config, hints: &Hints, sink: &Sink) -> Worker {
+    let (config, hints) = (config.clone(), hints.clone());
+    Worker::spawn(files::NAME, sink.clone(), move |sink, control| {
+        files::run(&config, skip_list(&config), &hints, sink, control)
+    })
+}
 
-fn spawn(name: &'static str, run: RunSource, config: &Config, hints: &Hints, sink: &Sink) -> Worker {
-    let config = config.clone();
-    let hints = hints.clone();
-    Worker::spawn(name, sink.clone(), move |sink, control| run(&config, &hints, sink, control))
+fn follow_git(config: &Config, hints: &Hints, sink: &Sink) -> Worker {
+    let (config, hints) = (config.clone(), hints.clone());
+    Worker::spawn(git::NAME, sink.clone(), move |sink, control| {
+        git::run(&config, &|| skip_list(&config), &hints, sink, control)
+    })
+}
+
+/// The settings that the watching of files depends on.
+fn watching_settings(config: &Config) -> impl PartialEq {
+    let settings = &config.settings;
+    let folders =
+        [&settings.watch_roots, &settings.exclude.paths, &settings.other_data_dirs, &config.notes_dirs];
+    (folders, settings.file_debounce, &settings.ignore_path_parts, settings.use_gitignore)
 }
 
 /// Calls `on_change` until dropped. Where other programs may need the watches, the slow tick has to do.
@@ -116,7 +131,8 @@ struct Daemon {
     sink: Sink,
     hints: Hints,
     files: Worker,
-    git: Worker,
+    /// `None` during a pause, and until the tick that starts it.
+    git: Option<Worker>,
     windows: window::Watcher,
     tidied: Option<Instant>,
     /// Other machines' folders, as they were when our indexes of them were last checked.
@@ -139,6 +155,7 @@ impl Daemon {
                 }
                 self.journal.tick()?;
                 self.follow_settings();
+                self.follow_pause();
                 self.tidy();
                 next_tick = Instant::now() + TICK;
             }
@@ -152,10 +169,10 @@ impl Daemon {
                 config.remember_as_good();
                 self.journal.recorder.reconfigure(&config);
                 // Walking the roots again takes a while, in which changes go unseen.
-                if files::settings_of(&config) != files::settings_of(&self.config) {
-                    self.files = spawn(files::NAME, files::run, &config, &self.hints, &self.sink);
+                if watching_settings(&config) != watching_settings(&self.config) {
+                    self.files = watch_files(&config, &self.hints, &self.sink);
                 }
-                self.git = spawn(git::NAME, git::run, &config, &self.hints, &self.sink);
+                self.git = None;
                 self.windows.reconfigure(window_options(&config));
                 self.config = config;
                 self.tidied = None;
@@ -165,6 +182,16 @@ impl Daemon {
                 "settings",
                 Health::failing(format!("keeping the old settings: {error:#}")),
             )),
+        }
+    }
+
+    /// Git is not run during a pause. What happened before it is caught up after it.
+    fn follow_pause(&mut self) {
+        if self.journal.recorder.is_paused() {
+            self.git = None;
+            self.journal.take(Update::Health(git::NAME, Health::off("paused")));
+        } else if self.git.is_none() {
+            self.git = Some(follow_git(&self.config, &self.hints, &self.sink));
         }
     }
 
@@ -190,7 +217,7 @@ impl Daemon {
     /// Takes the sources' last reports, then records the stop.
     fn shut_down(self, wakeups: &Receiver<Wakeup>) -> Result<()> {
         let Self { files, git, windows, mut journal, .. } = self;
-        let workers = [files, git];
+        let workers = Vec::from_iter(git.into_iter().chain([files]));
         workers.iter().for_each(Worker::stop);
         // Dropping the window watcher waits for its thread, which may first need us to take an update.
         let closing = std::thread::spawn(move || drop(windows));

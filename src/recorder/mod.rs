@@ -13,6 +13,7 @@ pub mod pause;
 mod prepare;
 pub mod reclassify;
 mod retention;
+mod skipping;
 pub mod state;
 mod turns;
 
@@ -25,10 +26,12 @@ pub use self::hosts::SESSION_DONE;
 pub use self::manual::{NewEntry, Note};
 pub use self::prepare::Prepared;
 use self::prepare::{Mode, PreparedChange};
+pub use self::skipping::skip_list;
 use crate::config::Config;
 use crate::event::{Change, Event, machine_name};
 use crate::privacy::Gate;
 use crate::project::{Foreground, Projects};
+use crate::sources::SkipList;
 use crate::sources::import::Destination;
 use crate::store::forgotten::WasForgotten;
 use crate::store::{Durability, Locked, StateError, Store};
@@ -221,6 +224,10 @@ impl Destination for Recorder {
             "recording is paused; run `office-recorder unpause`, then import again"
         );
         Ok(())
+    }
+
+    fn skip_list(&self) -> SkipList {
+        skip_list(&self.config)
     }
 
     fn takes_unplaced(&self) -> bool {

@@ -17,9 +17,13 @@ impl Recorder {
         Ok(())
     }
 
+    pub fn is_paused(&self) -> bool {
+        Pauses::of(Silence::Pause, &self.store).current().is_some()
+    }
+
     /// Returns whether there was a pause to end.
     pub fn unpause(&mut self) -> Result<bool> {
-        if Pauses::of(Silence::Pause, &self.store).current().is_none() {
+        if !self.is_paused() {
             return Ok(false);
         }
         let end = next_second()?;

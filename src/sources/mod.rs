@@ -6,12 +6,14 @@ pub mod git;
 pub mod import;
 mod scope;
 pub mod shell;
+mod skip;
 pub mod window;
 pub mod worker;
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
+pub use self::skip::{Skip, SkipList};
 use crate::event::{Change, Event};
 pub use crate::store::liveness::{Health, SourceState};
 

@@ -8,10 +8,10 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::SkipList;
 use crate::config::Config;
 use crate::git::Checkout;
 use crate::paths;
-use crate::privacy::Exclusions;
 
 const MAX_CACHED: usize = 4096;
 /// Where programs keep their own data in a home, besides the hidden folders.
@@ -24,7 +24,7 @@ pub struct Scope {
     home: Option<PathBuf>,
     /// The roots below the home, as opposed to those that hold it.
     named_roots: Vec<PathBuf>,
-    exclusions: Exclusions,
+    skip: SkipList,
     cached: HashMap<PathBuf, Ignores>,
 }
 
@@ -72,7 +72,7 @@ pub struct FolderListing {
 }
 
 impl Scope {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &Config, skip: SkipList) -> Self {
         let settings = &config.settings;
         let home = paths::home().map(|home| paths::resolve(&home));
         let is_named = |root: &&PathBuf| home.as_ref().is_none_or(|home| !paths::is_within(home, root));
@@ -86,13 +86,13 @@ impl Scope {
                 .chain(&settings.other_data_dirs)
                 .map(|folder| paths::resolve(folder))
                 .collect(),
-            exclusions: Exclusions::new(config),
+            skip,
             cached: HashMap::default(),
         }
     }
 
     pub fn hides(&self, path: &Path) -> bool {
-        self.exclusions.hides_path(path) || self.data_dirs.iter().any(|folder| paths::is_within(path, folder))
+        self.skip.entry(path) || self.data_dirs.iter().any(|folder| paths::is_within(path, folder))
     }
 
     /// Whether a path is a program's own, as a browser's profile or a password store is, and is met only because

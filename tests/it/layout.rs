@@ -117,20 +117,15 @@ fn siblings_above(user: &Path, used: &Path) -> Option<(PathBuf, PathBuf)> {
     child(user).zip(child(used))
 }
 
-/// Sources and clients hand over whole texts, and the recorder judges, masks and cuts them.
+/// Sources and clients hand over whole texts, and the recorder judges, masks and cuts them. None asks the gate.
 #[test]
 fn the_gate_is_one_place() {
-    // These ask before they walk a folder, run Git or read a browser's history, and decide nothing themselves.
-    const MAY_ASK: [(&str, &str); 4] = [
-        ("sources/scope.rs", "Exclusions"),
-        ("sources/git/", "Gate"),
-        ("sources/window/", "windows"),
-        ("sources/import/activitywatch/", "windows"),
-    ];
+    // Neither has a rule of the user's: one knows browsers by their names, and the other makes hashes.
+    const MAY_USE: [&str; 2] = ["windows", "fingerprints"];
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let asks = regex::Regex::new(r"\bprivacy::(\w+|\{)").unwrap();
     let decides =
-        regex::Regex::new(r"\bmask\(|judge_masked|Pauses|Forgotten|was_paused|\.privacy\b").unwrap();
+        regex::Regex::new(r"\bmask\(|\b(Gate|Pauses|Forgotten)\b|s_paused|\.(privacy|exclude)\b").unwrap();
     let cuts = regex::Regex::new(r"\b(shorten|one_line|cut_middle|keep_ends)\(").unwrap();
     let mut checked = 0;
     for entry in
@@ -139,9 +134,7 @@ fn the_gate_is_one_place() {
         let name = entry.path().strip_prefix(&source).unwrap().to_string_lossy().replace('\\', "/");
         let Ok(code) = std::fs::read_to_string(entry.path()) else { continue };
         for asked in asks.captures_iter(&code) {
-            let is_allowed =
-                MAY_ASK.iter().any(|(place, what)| name.starts_with(place) && *what == &asked[1]);
-            assert!(is_allowed || &asked[1] == "fingerprints", "{name} uses {}", &asked[0]);
+            assert!(MAY_USE.contains(&&asked[1]), "{name} uses {}", &asked[0]);
         }
         assert_eq!(decides.find(&code).or(cuts.find(&code)).map(|found| found.as_str()), None, "in {name}");
         checked += 1;

@@ -27,7 +27,7 @@ use self::watcher::{Inbox, Loss, Watches};
 use super::git::Hints;
 use super::scope::Scope;
 use super::worker::{Backoff, Control};
-use super::{Health, Sink, SourceState, Update};
+use super::{Health, Sink, SkipList, SourceState, Update};
 use crate::config::Config;
 use crate::git::Checkout;
 use crate::paths;
@@ -42,19 +42,11 @@ const BATCH: Duration = Duration::from_millis(25);
 const CHECK_ROOTS_EVERY: Duration = Duration::from_secs(10);
 const RETRY_EVERY: Duration = Duration::from_secs(1);
 
-/// The settings that the watching depends on.
-pub fn settings_of(config: &Config) -> impl PartialEq {
-    let settings = &config.settings;
-    let folders =
-        [&settings.watch_roots, &settings.exclude.paths, &settings.other_data_dirs, &config.notes_dirs];
-    (folders, settings.file_debounce, &settings.ignore_path_parts, settings.use_gitignore)
-}
-
 /// Watches until told to stop, then reports what was still pending.
-pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Result<()> {
+pub fn run(config: &Config, skip: SkipList, hints: &Hints, sink: &Sink, control: &Control) -> Result<()> {
     let inbox = Inbox::default();
     let mut watches = Watches::new(inbox.clone(), control.clone())?;
-    let scope = Scope::new(config);
+    let scope = Scope::new(config, skip);
     let debounce = config.settings.file_debounce;
     let mut roots = WatchedRoots::new(&config.settings.watch_roots, &scope);
     let mut bursts = Bursts::new(config.settings.watch_roots.clone(), debounce + 4 * BATCH);

@@ -9,31 +9,31 @@ use super::worktree::{FollowedWorktree, HeadMove};
 use crate::event::details::{CommitRevision, GitCommit};
 use crate::event::{Change, Event, Revision};
 use crate::git::log::Commit;
-use crate::privacy::Gate;
+use crate::sources::Skip;
 
 /// One hash of a commit. A rebase, or an amend that keeps the subject, makes another version with the same id.
 struct Version<'a> {
     commit: &'a Commit,
     is_new: bool,
     stands: bool,
-    was_made_in_pause: bool,
+    is_skipped: bool,
     /// The `git commit` or `git cherry-pick` that made it, if this scan saw that.
     head_move: Option<&'a HeadMove>,
 }
 
-pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, gate: &Gate) -> Vec<Change> {
+pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, skip: &dyn Skip) -> Vec<Change> {
     let mut changes = Vec::new();
-    for (event, versions) in versions_by_commit(read, found, gate) {
+    for (event, versions) in versions_by_commit(read, found, skip) {
         let stands = versions.iter().any(|version| version.stands);
         let was_rewritten = versions.iter().any(|version| !version.stands);
-        let recordable = versions.iter().filter(|version| !version.was_made_in_pause);
+        let recordable = versions.iter().filter(|version| !version.is_skipped);
         let Some(best) = recordable.max_by_key(|version| (version.stands, version.commit.committed)) else {
             continue;
         };
 
         let head_move = versions.iter().find_map(|version| version.head_move);
         let (root, branch) = place(best.commit, head_move, read, found);
-        let Some(files) = gate.visible_files(root, best.commit) else { continue };
+        let Some(files) = skip.files_left(root, best.commit) else { continue };
         let files: Vec<_> = files.into_iter().take(GitCommit::MOST_FILES).map(String::from).collect();
         let mut revision = CommitRevision { dropped: (!stands).then_some(true), ..CommitRevision::default() };
         if was_rewritten && best.stands {
@@ -62,7 +62,7 @@ pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, gate: &Gate) 
 fn versions_by_commit<'a>(
     read: &RefsAndReflogs<'a>,
     found: &'a FoundCommits,
-    gate: &Gate,
+    skip: &dyn Skip,
 ) -> Vec<(Event, Vec<Version<'a>>)> {
     let makes_commit = |head_move: &&HeadMove| {
         ["commit", "cherry-pick"].iter().any(|verb| head_move.entry.message.starts_with(verb))
@@ -97,7 +97,7 @@ fn versions_by_commit<'a>(
             commit,
             is_new,
             stands: !found.left.contains(&commit.hash),
-            was_made_in_pause: gate.was_made_in_pause(commit),
+            is_skipped: skip.version(commit),
             head_move: head_moves.get(&commit.hash).copied(),
         });
     }

@@ -8,6 +8,7 @@ use crate::config::Config;
 use crate::fs::Stamp;
 use crate::git::Checkout;
 use crate::paths;
+use crate::sources::SkipList;
 use crate::sources::scope::Scope;
 
 pub struct Discovery {
@@ -17,9 +18,9 @@ pub struct Discovery {
     pub unfinished: bool,
 }
 
-pub fn discover(config: &Config) -> Discovery {
+pub fn discover(config: &Config, skip: SkipList) -> Discovery {
     let mut search = RepositorySearch {
-        scope: Scope::new(config),
+        scope: Scope::new(config, skip),
         max_depth: config.settings.max_git_depth,
         checkouts: Vec::new(),
         unfinished: false,

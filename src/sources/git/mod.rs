@@ -21,7 +21,7 @@ pub use self::hints::Hints;
 pub use self::memory::state_errors;
 pub use self::repository::{Pass, Repository};
 use super::worker::Control;
-use super::{Health, Sink, SourceState, Update};
+use super::{Health, Sink, SkipList, SourceState, Update};
 use crate::config::Config;
 use crate::text::count;
 
@@ -37,8 +37,14 @@ const DELIVER_EVERY: Duration = Duration::from_millis(300);
 /// Well below what the daemon holds while it cannot write.
 const MAX_DELIVERY: usize = 2000;
 
-/// Scans until told to stop.
-pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Result<()> {
+/// Scans until told to stop. What is to be skipped changes meanwhile, so each scan takes a new list.
+pub fn run(
+    config: &Config,
+    skip_list: &dyn Fn() -> SkipList,
+    hints: &Hints,
+    sink: &Sink,
+    control: &Control,
+) -> Result<()> {
     hints.listen(control);
     // Once the roots are watched, one search for repositories does for the start, and none can be missed.
     let deadline = Instant::now() + LONGEST_WAIT_FOR_WATCHER;
@@ -46,8 +52,14 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
         control.wait(deadline.saturating_duration_since(Instant::now()));
     }
     let interval = config.settings.git_scan_interval;
-    let mut repositories =
-        Repositories { config, sink, all: Vec::new(), problems: BTreeMap::new(), needs_search: true };
+    let mut repositories = Repositories {
+        config,
+        skip_list,
+        sink,
+        all: Vec::new(),
+        problems: BTreeMap::new(),
+        needs_search: true,
+    };
     let mut next_regular = Instant::now();
     let mut reported = None;
     while !control.is_stopping() {
@@ -77,6 +89,7 @@ pub fn run(config: &Config, hints: &Hints, sink: &Sink, control: &Control) -> Re
 
 struct Repositories<'a> {
     config: &'a Config,
+    skip_list: &'a dyn Fn() -> SkipList,
     sink: &'a Sink,
     all: Vec<Repository>,
     /// By Git folder, what went wrong in the last scan.
@@ -103,7 +116,7 @@ impl Repositories<'_> {
     }
 
     fn search(&mut self) {
-        let found = discover(self.config);
+        let found = discover(self.config, (self.skip_list)());
         // A clone that has only just begun is not a repository yet.
         self.needs_search = found.unfinished;
         let mut known: HashMap<_, _> =
@@ -116,11 +129,7 @@ impl Repositories<'_> {
     }
 
     fn scan(&mut self, due: &[usize], with_edits: bool, control: &Control) {
-        let mut pass = Pass::new(self.config);
-        // What happened before a pause is caught up after it.
-        if pass.gate.is_paused() {
-            return;
-        }
+        let mut pass = Pass::new(self.config, (self.skip_list)());
         let mut scanned = Vec::new();
         let mut delivered = Instant::now();
         for &index in due.iter().take_while(|_| !control.is_stopping()) {

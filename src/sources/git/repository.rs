@@ -15,7 +15,7 @@ use crate::config::Config;
 use crate::event::Change;
 use crate::git::{Checkout, Git, reflog};
 use crate::paths;
-use crate::privacy::Gate;
+use crate::sources::{Skip, SkipList};
 use crate::store::Store;
 
 /// First sight walks the whole history, which takes a minute for a few million commits.
@@ -79,7 +79,7 @@ impl Repository {
         let mut outcome = Ok(());
         for worktree in &mut self.worktrees {
             let remembered = memory.checkouts.entry(key_of_path(&worktree.checkout.root)).or_default();
-            match worktree.new_state(remembered, &pass.gate, with_edits) {
+            match worktree.new_state(remembered, &*pass.skip, with_edits) {
                 Ok(event) => pass.others.extend(event.map(Change::New)),
                 Err(error) => outcome = Err(error.context(paths::display(&worktree.checkout.root))),
             }
@@ -96,7 +96,7 @@ impl Repository {
         let commits =
             CommitMemory { first_commit: remembered.commits.first_commit, ..CommitMemory::default() };
         let mut memory = Memory { commits, ..Memory::default() };
-        let head_moves = self.read_head_moves(&mut memory, &pass.gate)?;
+        let head_moves = self.read_head_moves(&mut memory, &*pass.skip)?;
         let git = Git::new(&self.checkout, IMPORT_DEADLINE);
         let refs = git.refs()?;
         self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &[], 0));
@@ -106,14 +106,14 @@ impl Repository {
         let read =
             RefsAndReflogs { git: &git, refs: &refs, worktrees: &self.worktrees, head_moves: &head_moves };
         let found = FoundCommits::read(&read, &authors, Timestamp::MIN, &mut memory.commits)?;
-        Ok(commits::changes(&read, &found, &pass.gate))
+        Ok(commits::changes(&read, &found, &*pass.skip))
     }
 
     /// Finds new commits and actions.
     fn read_history(&mut self, memory: &mut Memory, pass: &mut Pass) -> Result<()> {
         let now = Timestamp::now();
         // Git writes a reflog before it moves the ref, so in this order the refs are never the older of the two.
-        let head_moves = self.read_head_moves(memory, &pass.gate)?;
+        let head_moves = self.read_head_moves(memory, &*pass.skip)?;
         let git = Git::new(&self.checkout, DEADLINE);
         let refs = git.refs()?;
         let stashes = git.reflogs(&[reflog::STASH])?;
@@ -131,7 +131,7 @@ impl Repository {
                 head_moves: &head_moves,
             };
             let found = FoundCommits::read(&read, &authors, since, &mut memory.commits)?;
-            pass.commits.extend(commits::changes(&read, &found, &pass.gate));
+            pass.commits.extend(commits::changes(&read, &found, &*pass.skip));
         }
         let mut actions = actions::in_worktrees(&head_moves, &stashes);
         if let Some(read_at) = memory.read_at.replace(now) {
@@ -142,13 +142,13 @@ impl Repository {
     }
 
     /// Lists the worktrees again, and reads the reflogs of those that have changed.
-    fn read_head_moves(&mut self, memory: &mut Memory, gate: &Gate) -> Result<Vec<HeadMove>> {
+    fn read_head_moves(&mut self, memory: &mut Memory, skip: &dyn Skip) -> Result<Vec<HeadMove>> {
         self.stamps = Stamps::of_repository(&self.checkout);
         let mut known = std::mem::take(&mut self.worktrees);
         let mut known_memory = std::mem::take(&mut memory.checkouts);
         let mut head_moves = Vec::new();
         for checkout in
-            self.checkout.worktrees().into_iter().filter(|checkout| !gate.hides_path(&checkout.root))
+            self.checkout.worktrees().into_iter().filter(|checkout| !skip.checkout(&checkout.root))
         {
             let key = key_of_path(&checkout.root);
             let remembered =
@@ -175,18 +175,18 @@ pub struct Pass {
     /// By the name of its state file, how far each repository has been read.
     pub(super) unsaved: Vec<(String, Memory)>,
     store: Store,
-    pub(super) gate: Gate,
+    skip: SkipList,
     extra_emails: Vec<String>,
 }
 
 impl Pass {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &Config, skip: SkipList) -> Self {
         Self {
             commits: Vec::new(),
             others: Vec::new(),
             unsaved: Vec::new(),
             store: Store::new(config),
-            gate: Gate::load(config),
+            skip,
             extra_emails: config.settings.git_emails.clone(),
         }
     }
@@ -202,11 +202,7 @@ impl Pass {
 
     /// Call this once the changes are stored. Until then, another scan finds them again.
     pub fn remember(&mut self) -> Result<()> {
-        let unsaved = std::mem::take(&mut self.unsaved);
-        // A pause keeps the changes out, and they must be found again after it.
-        self.gate.refresh();
-        anyhow::ensure!(!self.gate.is_paused(), "recording is paused");
-        for (file, memory) in unsaved {
+        for (file, memory) in std::mem::take(&mut self.unsaved) {
             self.store.lock(Store::PATIENCE)?.save_state_buffered(&file, &memory)?;
         }
         Ok(())

@@ -14,7 +14,7 @@ use crate::git::reflog::{self, ReflogEntry};
 use crate::git::settings::{self, Setting};
 use crate::git::status::TreeStatus;
 use crate::git::{Checkout, Git, Refs};
-use crate::privacy::Gate;
+use crate::sources::Skip;
 
 const DEADLINE: Duration = Duration::from_secs(60);
 
@@ -131,11 +131,11 @@ impl FollowedWorktree {
     pub fn new_state(
         &mut self,
         memory: &mut CheckoutMemory,
-        gate: &Gate,
+        skip: &dyn Skip,
         with_edits: bool,
     ) -> Result<Option<Event>> {
         let root = &self.checkout.root;
-        let keep = |path: &str| gate.admits_file(&root.join(path));
+        let keep = |path: &str| !skip.uncommitted_file(&root.join(path));
         let mut touched = Vec::new();
         if with_edits || self.status.is_none() {
             touched.extend(self.touched.drain());

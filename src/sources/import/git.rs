@@ -12,7 +12,7 @@ use crate::sources::git::{Pass, discover};
 pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     let mut config = config.clone();
     config.settings.watch_roots = vec![paths::resolve(path)];
-    let mut repositories = discover(&config).repositories;
+    let mut repositories = discover(&config, intake.destination.skip_list()).repositories;
     ensure!(
         !repositories.is_empty(),
         "found no Git repository that is not excluded in {}, or up to {} levels below it",
@@ -21,7 +21,7 @@ pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     );
     intake.stage("Importing", repositories.len() as u64);
     let total = repositories.len();
-    let mut pass = Pass::new(&config);
+    let mut pass = Pass::new(&config, intake.destination.skip_list());
     for repository in &mut repositories {
         match repository.all_commits(&mut pass).with_context(|| paths::display(repository.root())) {
             Ok(changes) => changes.into_iter().try_for_each(|change| intake.push_change(change))?,

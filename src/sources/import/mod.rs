@@ -15,6 +15,7 @@ use indicatif::ProgressBar;
 use jiff::civil::Date;
 
 pub use self::transcripts::transcript_files;
+use super::SkipList;
 use crate::event::{Change, Event, machine_name};
 use crate::store::day_of;
 
@@ -43,6 +44,8 @@ pub trait Destination {
 
     /// Fails where an import would skip everything without a word, as during a pause.
     fn ensure_open(&self) -> Result<()>;
+
+    fn skip_list(&self) -> SkipList;
 
     /// Whether work may be kept whose folder is not known, and so might be an excluded one.
     fn takes_unplaced(&self) -> bool;

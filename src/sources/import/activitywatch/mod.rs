@@ -27,7 +27,7 @@ use crate::text::count;
 pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     let Export { hosts, browsers, windows } = read(path, intake)?;
     // A title can only name a repository that has been seen.
-    for repository in discover(config).repositories {
+    for repository in discover(config, intake.destination.skip_list()).repositories {
         intake.introduce(repository.root());
     }
     intake.stage("Importing", hosts.values().map(|host| host.windows.len() as u64).sum());
