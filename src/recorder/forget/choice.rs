@@ -10,6 +10,7 @@ use jiff::civil::Date;
 use memchr::memmem;
 use regex::Regex;
 
+use super::glance;
 use super::turns::{self, ErasedTurn};
 use crate::event::details::Switch;
 use crate::event::{Event, Kind, StepsLine, TicketPattern};
@@ -125,14 +126,27 @@ impl<'a> ForgetTarget<'a> {
         // Another writer may spell any letter as an escape.
         let escape = memmem::Finder::new(r"\u");
         let may_match = |bare: &[u8]| part.is_match(bare) || escape.find(bare).is_some();
-        let bare = fold_unaccented(&encoding_rs::UTF_8.decode_without_bom_handling(content).0);
-        if !may_match(bare.as_bytes()) {
-            return Vec::new();
+        let mut found = Vec::new();
+        for stretch in stretches_of(content) {
+            let bare = fold_unaccented(&encoding_rs::UTF_8.decode_without_bom_handling(stretch).0);
+            if may_match(bare.as_bytes()) {
+                // Folding neither adds a line break nor takes one away.
+                let lines = all_lines_of(stretch).zip(all_lines_of(bare.as_bytes()));
+                found.extend(lines.filter(|(_, bare)| may_match(bare)).map(|(line, _)| line));
+            }
         }
-        // Folding neither adds a line break nor takes one away.
-        let lines = all_lines_of(content).zip(all_lines_of(bare.as_bytes()));
-        lines.filter(|(_, bare)| may_match(bare)).map(|(line, _)| line).collect()
+        found
     }
+}
+
+/// Runs of whole lines, which are short enough to stay in the processor's cache and seldom have a match.
+fn stretches_of(mut content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    const BYTES: usize = 16 << 10;
+    std::iter::from_fn(move || {
+        let line_break = content.get(BYTES..).and_then(|rest| memchr::memchr(b'\n', rest));
+        let stretch = content.split_off(..line_break.map_or(content.len(), |at| BYTES + at + 1))?;
+        (!stretch.is_empty()).then_some(stretch)
+    })
 }
 
 /// What a target names in one day file.
@@ -165,16 +179,17 @@ impl<'a> DayChoice<'a> {
             }
         }
         if !may_be_chosen.is_empty() {
-            let all = turns::all_in(content);
-            for turn in all.iter().filter(|turn| may_be_chosen.contains(&turn.id)) {
-                choice.judge_turn(turn, &all, target);
+            let agents_lines = glance::agents_lines(content);
+            for turn in turns::with_ids(&agents_lines, &may_be_chosen) {
+                choice.judge_turn(&turn, &agents_lines, target);
             }
         }
         choice
     }
 
-    fn judge_turn(&mut self, turn: &Event, day: &[Event], target: &ForgetTarget) {
-        let part = turns::part_within(turn, day, &target.times).filter(|part| (target.matches)(part));
+    fn judge_turn(&mut self, turn: &Event, agents_lines: &[&[u8]], target: &ForgetTarget) {
+        let part =
+            turns::part_within(turn, agents_lines, &target.times).filter(|part| (target.matches)(part));
         if self.ids.contains(&turn.id) || target.chooses(turn) || part.is_some() && !target.is_range() {
             self.ids.insert(turn.id.clone());
             self.turns.push(ErasedTurn::whole(turn));

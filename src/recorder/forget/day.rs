@@ -2,9 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
+use memchr::memmem::Finder;
 
 use super::choice::{DayChoice, ForgetTarget};
 use super::gaps::Gaps;
+use super::glance;
 use super::turns::{self, ErasedTurn};
 use crate::event::{Event, Kind, Outline, StepsLine};
 use crate::store::forgotten::ErasedEvents;
@@ -18,7 +20,7 @@ pub(super) struct Cut {
     pub damaged_lines: usize,
     /// How many turns stay and lose some of their words.
     pub trimmed_turns: usize,
-    /// The folded projects that still have events in the file.
+    /// The folded projects of the erased events that still have others in the file.
     pub projects_left: HashSet<String>,
 }
 
@@ -36,7 +38,9 @@ impl Cut {
         let mut cut = Self::default();
         let mut gone = HashMap::<String, Event>::default();
         let mut trimmed = HashMap::<String, Event>::default();
-        for turn in if erased.is_empty() { Vec::new() } else { turns::all_in(content) } {
+        let agents_lines = if erased.is_empty() { Vec::new() } else { glance::agents_lines(content) };
+        let affected = turns::affected_by(&erased, &agents_lines);
+        for turn in turns::with_ids(&agents_lines, &affected) {
             if ids.contains(&turn.id) {
                 gone.insert(turn.id.clone(), turn);
             } else if let Some(rest) = turns::trimmed(&turn, &erased).filter(|rest| *rest != turn) {
@@ -48,20 +52,16 @@ impl Cut {
         // An event's replacement takes the place of its last line, since events of one moment count in the file's order.
         let mut lines = Vec::new();
         let mut places = HashMap::default();
-        let mut gaps = Gaps::new(day, target);
-        let mut projects_left = HashSet::default();
+        let mut replaced_lines = Vec::new();
         for line in lines_of(content) {
             if damaged_lines.contains(line) {
                 cut.damaged_lines += 1;
                 continue;
             }
-            let Some(outline) = Outline::parse(line) else {
-                lines.push(line);
-                continue;
-            };
-            let may_go = ids.contains(&*outline.id)
-                || !erased.is_empty()
-                    && matches!(outline.kind(), Kind::AgentTurn | Kind::AgentSteps | Kind::AgentCommand);
+            let may_go = glance::id(line).is_some_and(|id| ids.contains(&*id))
+                || !affected.is_empty()
+                    && glance::may_be_an_agents(line)
+                    && glance::turn(line).is_some_and(|turn| affected.contains(&*turn));
             if may_go && let Some(event) = Event::parse(line) {
                 if let Some(turn) = StepsLine::turn_of(&event) {
                     if ids.contains(turn) || trimmed.contains_key(turn) {
@@ -76,26 +76,26 @@ impl Cut {
                         gone.insert(event.id.clone(), event);
                     }
                     continue;
+                } else if trimmed.contains_key(&event.id) {
+                    places.insert(event.id, lines.len());
+                    replaced_lines.push(line);
+                    continue;
                 }
             }
-            if trimmed.contains_key(&*outline.id) {
-                places.insert(outline.id.to_string(), lines.len());
-            } else {
-                lines.push(line);
-            }
-            gaps.note_kept(&outline, line);
-            projects_left.extend(outline.project);
+            lines.push(line);
         }
         if places.is_empty() && cut.damaged_lines == 0 {
             return None;
         }
 
-        cut.projects_left = projects_left.iter().map(|project| fold(&project.0)).collect();
+        let kept = [&lines[..], &replaced_lines].concat();
         cut.events = gone.into_values().collect();
         cut.events.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
+        let projects = HashSet::from_iter(cut.events.iter().filter_map(|event| event.project.as_deref()));
+        cut.projects_left = projects.into_iter().filter(|it| has_project(&kept, it)).map(fold).collect();
         let place_of = |event: &Event| places.get(&event.id).copied().unwrap_or(lines.len());
         let mut added = Vec::new();
-        for (event, gap) in gaps.for_all(&cut.events) {
+        for (event, gap) in Gaps::new(day, target, &kept).for_all(&cut.events) {
             cut.projects_left.extend(gap.project.as_deref().map(fold));
             added.push((place_of(event), gap));
         }
@@ -111,6 +111,13 @@ impl Cut {
     pub fn marks(&self) -> ErasedEvents {
         ErasedEvents::of(&self.events)
     }
+}
+
+/// A name that JSON escapes is missed here. That costs only time, since the index is then asked.
+fn has_project(lines: &[&[u8]], project: &str) -> bool {
+    let name = Finder::new(project);
+    let naming = lines.iter().filter(|line| name.find(line).is_some());
+    naming.filter_map(|line| Outline::parse(line)?.project).any(|found| found.0 == project)
 }
 
 /// The lines, with each added event before the line at its place.

@@ -22,27 +22,24 @@ pub(super) struct Gaps<'a> {
     kept_signs: HashMap<String, Vec<i64>>,
     /// Whether a command or a prompt stays, whose project may own the time of erased signs far from it.
     keeps_command_or_prompt: bool,
-    /// The lines of the windows and gaps that stay, and their titles' tags once those are needed.
-    kept_windows: Vec<&'a [u8]>,
+    /// The lines that stay, and the tags of their windows' titles once those are needed.
+    kept: &'a [&'a [u8]],
     kept_tags: OnceCell<HashSet<String>>,
 }
 
 impl<'a> Gaps<'a> {
-    pub fn new(day: Date, target: &'a ForgetTarget) -> Self {
+    pub fn new(day: Date, target: &'a ForgetTarget, kept: &'a [&'a [u8]]) -> Self {
         Self {
             day,
             target,
             kept_signs: HashMap::default(),
             keeps_command_or_prompt: false,
-            kept_windows: Vec::new(),
+            kept,
             kept_tags: OnceCell::new(),
         }
     }
 
-    pub fn note_kept(&mut self, event: &Outline, line: &'a [u8]) {
-        if matches!(event.kind(), Kind::WindowFocus | Kind::Gap) {
-            self.kept_windows.push(line);
-        }
+    fn note_kept(&mut self, event: &Outline) {
         // A gap that has a project counts as the sign that it stands for.
         let is_counted_gap = event.kind() == Kind::Gap && event.project.is_some();
         self.note_sign(
@@ -70,6 +67,10 @@ impl<'a> Gaps<'a> {
             .partition(|event| self.target.takes_hours_of(event.project.as_deref().unwrap_or_default()));
         let mut left =
             Vec::from_iter(only_words.into_iter().filter_map(|event| Some((event, self.counted(event)?))));
+        if with_hours.is_empty() {
+            return left;
+        }
+        self.kept.iter().filter_map(|line| Outline::parse(line)).for_each(|event| self.note_kept(&event));
         for (event, _) in &left {
             self.note_sign(event.counts_as(), &event.machine, event.millis());
         }
@@ -108,12 +109,12 @@ impl<'a> Gaps<'a> {
     }
 
     fn kept_tags(&self) -> &HashSet<String> {
-        let tag = |event: Event| match event.kind() {
-            Kind::Gap => event.text,
-            _ => event.text.map(|title| title_tag(string_key(&title))),
+        let tag = |line: &&[u8]| match Outline::parse(line)?.kind() {
+            Kind::Gap => Event::parse(line)?.text,
+            Kind::WindowFocus => Some(title_tag(string_key(&Event::parse(line)?.text?))),
+            _ => None,
         };
-        self.kept_tags
-            .get_or_init(|| self.kept_windows.iter().filter_map(|line| tag(Event::parse(line)?)).collect())
+        self.kept_tags.get_or_init(|| self.kept.iter().filter_map(tag).collect())
     }
 
     fn uncounted(&self, erased: &Event) -> Option<Event> {

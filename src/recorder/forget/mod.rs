@@ -6,6 +6,7 @@
 mod choice;
 mod day;
 mod gaps;
+mod glance;
 mod stashes;
 mod survey;
 mod traces;

@@ -2,14 +2,16 @@
 //! leave text behind.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use foldhash::HashSet;
 use jiff::civil::Date;
-use memchr::memmem;
 use rayon::prelude::*;
+use regex::bytes::Regex;
 
 use super::choice::{DayChoice, ForgetTarget};
+use super::glance::{self, SESSION};
 use super::turns::{self, ErasedTurn};
 use crate::event::Event;
 use crate::store::{self, times_of};
@@ -24,8 +26,8 @@ struct SurveyedDay {
     day: Date,
     has_matches: bool,
     sessions: HashSet<String>,
-    /// Whether a turn may go on from another session.
-    may_have_forks: bool,
+    /// The ids of the turns that may go on from another session.
+    forks: HashSet<String>,
 }
 
 impl Survey {
@@ -56,11 +58,12 @@ impl Survey {
     fn follow_forks(&mut self, folder: &Path) -> Result<()> {
         let Some(first) = self.erased.iter().map(|(day, _)| *day).min() else { return Ok(()) };
         let read = |surveyed: &SurveyedDay| {
-            let mut turns = turns::all_in(&store::read_day(folder, surveyed.day)?);
+            let content = store::read_day(folder, surveyed.day)?;
+            let mut turns = turns::with_ids(&glance::agents_lines(&content), &surveyed.forks);
             turns.retain(turns::may_continue_a_session);
             Ok(turns)
         };
-        let with_forks = self.days.par_iter().filter(|it| it.may_have_forks && first <= it.day);
+        let with_forks = self.days.par_iter().filter(|it| !it.forks.is_empty() && first <= it.day);
         let mut forks = with_forks.map(read).collect::<Result<Vec<_>>>()?.concat();
         forks.sort_by_key(Event::time);
         for (_, erased) in &mut self.erased {
@@ -86,19 +89,20 @@ impl Survey {
 }
 
 impl SurveyedDay {
-    /// Only we write turns, so their keys are spelt in one way.
     fn of(content: &[u8], day: Date, has_matches: bool) -> Self {
-        const SESSION: &str = r#""session":"#;
-        let session_at = |at: usize| {
-            let mut values = serde_json::Deserializer::from_slice(&content[at + SESSION.len()..]).into_iter();
-            values.next()?.ok()
-        };
-        let holds = |text: &str| memmem::find(content, text.as_bytes()).is_some();
-        Self {
-            day,
-            has_matches,
-            sessions: memmem::find_iter(content, SESSION).filter_map(session_at).collect(),
-            may_have_forks: holds(r#""continues":"#) || holds(r#""kind":"summary""#),
+        static KEYS: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(&format!(r#"{SESSION}|continues":|summary""#)).expect("a valid pattern")
+        });
+        let mut surveyed = Self { day, has_matches, sessions: HashSet::default(), forks: HashSet::default() };
+        for key in KEYS.find_iter(content) {
+            if key.as_bytes() == SESSION.as_bytes() {
+                surveyed.sessions.extend(glance::leading_string(&content[key.end()..]).map(String::from));
+            } else {
+                let start = memchr::memrchr(b'\n', &content[..key.start()]).map_or(0, |at| at + 1);
+                let line = store::lines_of(&content[start..]).next();
+                surveyed.forks.extend(line.and_then(glance::turn).map(String::from));
+            }
         }
+        surveyed
     }
 }

@@ -5,21 +5,19 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashSet;
 use jiff::Timestamp;
-use memchr::memmem::Finder;
 use serde_json::json;
 
+use super::glance;
 use crate::event::details::{AgentRun, Turn};
 use crate::event::{Act, Event, Kind, Step, StepsLine, Time, turns_with_steps};
-use crate::store::lines_of;
 
 /// How long after its request a reply that has no time of its own may have come.
 const LONGEST_UNDATED_TURN_MS: i64 = 3_600_000;
 
-/// The turns of a day file, with their steps.
-pub(super) fn all_in(content: &[u8]) -> Vec<Event> {
-    let is_agents = Finder::new("agent_");
-    let lines = lines_of(content).filter(|line| is_agents.find(line).is_some()).filter_map(Event::parse);
-    let lines = Vec::from_iter(lines);
+/// The turns with these ids among the agents' lines of a day, with their steps.
+pub(super) fn with_ids(agents_lines: &[&[u8]], ids: &HashSet<String>) -> Vec<Event> {
+    let wanted = agents_lines.iter().filter(|line| glance::turn(line).is_some_and(|id| ids.contains(&*id)));
+    let lines = Vec::from_iter(wanted.filter_map(|line| Event::parse(line)));
     // Steps whose turn's own line is damaged or gone still hold their text. That line, if there is one, comes later.
     let bare_turn = |line: &Event| {
         let id = StepsLine::turn_of(line)?.to_owned();
@@ -34,8 +32,12 @@ pub(super) fn all_in(content: &[u8]) -> Vec<Event> {
 }
 
 /// What was said and done within `times` in a turn that began before them, as an event of its own.
-/// `day` has the turns of its day file.
-pub(super) fn part_within(turn: &Event, day: &[Event], times: &RangeInclusive<i64>) -> Option<Event> {
+/// `agents_lines` are those of its day.
+pub(super) fn part_within(
+    turn: &Event,
+    agents_lines: &[&[u8]],
+    times: &RangeInclusive<i64>,
+) -> Option<Event> {
     if turn.millis() >= *times.start() {
         return None;
     }
@@ -47,9 +49,13 @@ pub(super) fn part_within(turn: &Event, day: &[Event], times: &RangeInclusive<i6
         // Version 0.2 did not, so its reply goes if the turn may still have been at work when the times began.
         None if details.outcome.is_some() && turn.steps.is_empty() => {
             let until_start = turn.millis() + 1..=*times.start();
-            let is_next =
-                |other: &Event| other.session() == turn.session() && until_start.contains(&other.millis());
-            let was_over = times.start() - turn.millis() > LONGEST_UNDATED_TURN_MS || day.iter().any(is_next);
+            let is_next = |other: Event| {
+                other.kind() == Kind::AgentTurn
+                    && other.session() == turn.session()
+                    && until_start.contains(&other.millis())
+            };
+            let was_over = times.start() - turn.millis() > LONGEST_UNDATED_TURN_MS
+                || agents_lines.iter().filter_map(|line| Event::parse(line)).any(is_next);
             if was_over { None } else { Timestamp::from_millisecond(*times.start()).ok().map(Time::from) }
         }
         None => None,
@@ -128,6 +134,16 @@ impl ErasedTurn {
     fn is_in_session_of(&self, event: &Event) -> bool {
         self.sessions.iter().any(|session| Some(session.as_str()) == event.session())
     }
+}
+
+/// What [`glance::turn`] gives for each line that may go or change with the erased turns: their own, and all in their
+/// sessions.
+pub(super) fn affected_by(erased: &[&ErasedTurn], agents_lines: &[&[u8]]) -> HashSet<String> {
+    let sessions = HashSet::from_iter(erased.iter().flat_map(|turn| &turn.sessions).map(String::as_str));
+    let in_sessions =
+        agents_lines.iter().filter(|line| glance::session(line).is_some_and(|it| sessions.contains(&*it)));
+    let ids = in_sessions.filter_map(|line| glance::turn(line)).map(String::from);
+    ids.chain(erased.iter().map(|turn| turn.id.clone())).collect()
 }
 
 /// A turn that stays, without what it has of the erased ones. `None` if it follows none of them.

@@ -1,0 +1,67 @@
+//! Whose a line of a day file is, told without parsing it. Parsing every line of each day with a match would make
+//! `forget` take three times as long, so these pick the lines that are then parsed and judged.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use crate::event::{Outline, Text};
+use crate::store::lines_of;
+
+/// The key of an agent's session. Only we write agents' lines, so their keys are spelt in one way.
+pub(super) const SESSION: &str = r#"session":"#;
+
+/// The id of a line's event. Our own lines begin with it, and other writers' are parsed.
+pub(super) fn id(line: &[u8]) -> Option<Cow<'_, str>> {
+    line.strip_prefix(br#"{"id":"#).and_then(leading_string).or_else(|| Some(Outline::parse(line)?.id))
+}
+
+/// The id of the turn that a line of steps or a command names, or else the line's own.
+pub(super) fn turn(line: &[u8]) -> Option<Cow<'_, str>> {
+    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""turn":"#));
+    value_of(&KEY, line).or_else(|| id(line))
+}
+
+pub(super) fn session(line: &[u8]) -> Option<Cow<'_, str>> {
+    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(SESSION));
+    value_of(&KEY, line)
+}
+
+/// The lines of agents' turns, steps and commands, among a few others.
+pub(super) fn agents_lines(content: &[u8]) -> Vec<&[u8]> {
+    lines_of(content).filter(|line| may_be_an_agents(line)).collect()
+}
+
+pub(super) fn may_be_an_agents(line: &[u8]) -> bool {
+    static TYPE: LazyLock<Finder> = LazyLock::new(|| Finder::new("agent_"));
+    TYPE.find(line).is_some()
+}
+
+fn value_of<'a>(key: &Finder, line: &'a [u8]) -> Option<Cow<'a, str>> {
+    leading_string(&line[key.find(line)? + key.needle().len()..])
+}
+
+/// The string with which a stretch of JSON begins.
+pub(super) fn leading_string(json: &[u8]) -> Option<Cow<'_, str>> {
+    let Text(text) = serde_json::Deserializer::from_slice(json).into_iter().next()?.ok()?;
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_known_however_its_writer_orders_and_spaces_it() {
+        let rest = r#""timestamp":"2026-09-08T10:00:00Z","type":"agent_steps""#;
+        for (line, own_id, of_turn) in [
+            (format!(r#"{{"id":"a",{rest}}}"#), "a", "a"),
+            (format!(r#"{{"id": "\u0061",{rest},"metadata":{{"turn": "t"}}}}"#), "a", "t"),
+            (format!(r#"{{"metadata":{{"id":"b","text":"\"turn\":\"u\""}},{rest},"id":"a"}}"#), "a", "a"),
+        ] {
+            assert_eq!(id(line.as_bytes()).as_deref(), Some(own_id), "{line}");
+            assert_eq!(turn(line.as_bytes()).as_deref(), Some(of_turn), "{line}");
+        }
+    }
+}
