@@ -4,7 +4,7 @@ use std::fs::File;
 use std::hash::{Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ use super::labels::Labels;
 use super::machines::LocalProjects;
 use crate::event::Kind;
 use crate::fs::Stamp;
+use crate::paths;
 
 /// A reader never waits long for the lock: it can answer without saving.
 pub(super) const SAVE_PATIENCE: Duration = Duration::from_millis(5);
@@ -145,6 +146,15 @@ impl Segment {
     /// The time of the latest row with the labels at this place of [`Self::labels`].
     pub fn last_with(&self, labels: usize) -> i64 {
         self.head.first + i64::from(self.head.label_sets[labels].last)
+    }
+
+    /// The sessions that may have edited files in `folder`. No other has.
+    pub fn sessions_editing_in(&self, folder: &Path) -> impl Iterator<Item = &str> {
+        let folder = paths::key(folder).to_string();
+        self.head.label_sets.iter().enumerate().filter_map(move |(place, set)| {
+            let edits = self.head.label(set.edits?);
+            (edits.starts_with(&folder) || folder.starts_with(edits)).then(|| self.labels_at(place).session)
+        })
     }
 
     /// The rows whose events speak of more than a moment, each with the time until which it lasts.

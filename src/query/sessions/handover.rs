@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::roster::Roster;
 use super::state::Judge;
@@ -11,7 +12,7 @@ use super::{LATELY_MS, SessionState, Standing};
 use crate::event::Kind;
 use crate::git::Checkout;
 use crate::paths;
-use crate::query::scan::map_all;
+use crate::query::scan::{map_all, segments_in};
 use crate::query::turns::{Exchange, Session, is_marked_done};
 use crate::query::{Events, Filter, Range, Words};
 use crate::store::History;
@@ -176,7 +177,10 @@ pub fn visitors(history: &History, filter: &Filter, root: &Path) -> Result<Vec<S
             && Checkout::containing(path).is_some_and(|checkout| paths::same(&checkout.root, root))
     };
     let mut ids: Vec<String> = Vec::new();
-    for event in Events::new(history, turns_naming(filter, root)).take(MOST_VISITS) {
+    let segments = segments_in(history, filter.range)?;
+    let editing = HashSet::from_iter(segments.iter().flat_map(|segment| segment.sessions_editing_in(root)));
+    let editing = filter.only(|labels| editing.contains(labels.session));
+    for event in Events::new(history, turns_naming(&editing, root)).take(MOST_VISITS) {
         let turn = Exchange::new(event?).turn;
         let new_id = turn.session.filter(|id| !ids.contains(id));
         if turn.edited.iter().flatten().find(is_in_checkout).is_some() {

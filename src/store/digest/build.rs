@@ -1,17 +1,19 @@
 //! Builds a digest from the lines of a day file. The same bytes always give the same sections.
 
-use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hasher};
 use std::io::{self, Read};
 
 use foldhash::HashMap;
 use jiff::civil::Date;
+use serde::Deserialize;
 use twox_hash::XxHash3_64;
 
 use super::searchable;
 use super::{Among, EffortSlot, Efforts, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
-use crate::event::{Event, Kind, SessionMeter, Step, StepsLine};
+use crate::event::{Act, Event, Kind, SessionMeter, Step, StepsLine};
+use crate::paths;
 use crate::store::Labels;
 use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
@@ -70,6 +72,8 @@ struct NewRow {
     agent: u32,
     is_scripted: bool,
     lasts_until: Option<i64>,
+    /// The files that a turn's own line lists. Its steps may have more.
+    edited: Vec<String>,
 }
 
 #[derive(Default)]
@@ -166,6 +170,7 @@ impl DigestBuilder {
             agent,
             is_scripted: event.metadata["scripted"] == true,
             lasts_until: event.lasts_until().map(|end| end.as_millisecond()),
+            edited: event.metadata.get("edited").and_then(|it| Vec::deserialize(it).ok()).unwrap_or_default(),
         });
     }
 
@@ -175,20 +180,16 @@ impl DigestBuilder {
             Entry::Occupied(known) => return *known.get(),
             Entry::Vacant(entry) => entry,
         };
-        let fields = labels.fields().map(|label| {
-            *self.labels.entry(label.to_owned()).or_insert_with(|| {
-                let start = self.head.labels.len();
-                self.head.labels.push_str(label);
-                self.head.label_ranges.push(start..self.head.labels.len());
-                self.head.label_ranges.len() as u32 - 1
-            })
-        });
+        let fields = labels
+            .fields()
+            .map(|label| *self.labels.entry(label.to_owned()).or_insert_with(|| self.head.add_label(label)));
         self.head.label_sets.push(LabelSet {
             fields,
             kind: labels.kind,
             counting: labels.counting,
             string: self.strings.intern(&searchable::labels_of(event)),
             last: 0,
+            edits: None,
         });
         *entry.insert(self.head.label_sets.len() as u32 - 1)
     }
@@ -201,6 +202,7 @@ impl DigestBuilder {
         rows.sort_unstable_by_key(|row| (row.time, row.offset));
 
         drop_unused_label_sets(&mut head, &mut rows);
+        note_edits(&mut head, &rows, &steps);
 
         let steps_start = strings.folded.len();
         let mut step_lines = Vec::new();
@@ -260,6 +262,28 @@ impl DigestBuilder {
             grams.0,
         ];
         (head, Sections::new(sections))
+    }
+}
+
+/// Fills in [`LabelSet::edits`].
+fn note_edits(head: &mut Head, rows: &[NewRow], steps: &HashMap<(i64, u64), StepLines>) {
+    let mut beginnings = BTreeMap::<u32, String>::new();
+    for row in rows {
+        let steps = steps.get(&(row.time, row.id)).into_iter().flat_map(|lines| &lines.steps);
+        let in_steps = steps.filter_map(|step| match &step.act {
+            Act::Edited { path, .. } => Some(path),
+            _ => None,
+        });
+        for path in row.edited.iter().chain(in_steps) {
+            let key = paths::key(path.as_ref());
+            let beginning = beginnings.entry(row.labels).or_insert_with(|| key.to_string());
+            while !key.starts_with(beginning.as_str()) {
+                beginning.pop();
+            }
+        }
+    }
+    for (place, beginning) in beginnings {
+        head.label_sets[place as usize].edits = Some(head.add_label(&beginning));
     }
 }
 

@@ -21,7 +21,7 @@ use crate::event::{Effort, Kind};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 42;
+pub const LAYOUT: u64 = 43;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {
@@ -134,13 +134,25 @@ pub struct LabelSet {
     pub string: u32,
     /// The time of its latest row, after [`Head::first`].
     pub last: u32,
+    /// The text with which the key of every path begins that its turns edited, as an index into the head's labels.
+    pub edits: Option<u32>,
 }
 
 impl Head {
     pub fn labels(&self, place: usize) -> Labels<'_> {
         let set = &self.label_sets[place];
-        let fields = set.fields.map(|index| &self.labels[self.label_ranges[index as usize].clone()]);
-        Labels::from_fields(fields, set.kind, set.counting)
+        Labels::from_fields(set.fields.map(|index| self.label(index)), set.kind, set.counting)
+    }
+
+    pub fn label(&self, index: u32) -> &str {
+        &self.labels[self.label_ranges[index as usize].clone()]
+    }
+
+    fn add_label(&mut self, label: &str) -> u32 {
+        let start = self.labels.len();
+        self.labels.push_str(label);
+        self.label_ranges.push(start..self.labels.len());
+        self.label_ranges.len() as u32 - 1
     }
 
     /// A saved digest, which may be out of date.
