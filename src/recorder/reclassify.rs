@@ -5,12 +5,11 @@
 //! and each run first replays the day before it to learn what was in front.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -21,7 +20,7 @@ use super::{Progress, Recorder, rewriting_threads};
 use crate::event::details::Switch;
 use crate::event::{Event, Kind, Outline, Presence};
 use crate::project::{Foreground, PathCache, Projects, folder_of, is_inferred, is_workbench, set_inferred};
-use crate::store::{self, Store, lines_of};
+use crate::store::{self, Locked, Store, lines_of};
 
 /// How many events move, by their project before and after.
 pub type Moves = BTreeMap<(Option<String>, Option<String>), usize>;
@@ -144,22 +143,25 @@ impl<'a> Replay<'a> {
         moved: &BTreeMap<usize, String>,
         patience: Duration,
     ) -> Result<()> {
-        let mut draft = Vec::with_capacity(content.len());
-        for (at, line) in lines_of(content).enumerate() {
-            match moved.get(&at) {
-                Some(json) => writeln!(draft, "{json}")?,
-                None => draft.extend(line),
+        let refiled = |current: &[u8]| {
+            let appended = current.strip_prefix(content)?;
+            let mut new = Vec::with_capacity(current.len());
+            for (at, line) in lines_of(content).enumerate() {
+                match moved.get(&at) {
+                    Some(json) => new.extend([json.as_bytes(), b"\n"].concat()),
+                    None => new.extend(line),
+                }
             }
-        }
-        let locked = store.lock(patience)?;
-        let current = store::read_day(store.events_dir(), day)?;
-        let Some(appended) = current.strip_prefix(content) else {
-            bail!("another process rewrote the events of {day}; run `reclassify` again");
+            new.extend(appended);
+            Some((new, ()))
         };
-        draft.extend(appended);
         let stored: Vec<_> = self.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner).save(&locked, &stored)?;
-        locked.replace_day(day, &draft)
+        let save_projects = |(): &(), locked: &Locked| {
+            self.shared.lock().unwrap_or_else(PoisonError::into_inner).save(locked, &stored)
+        };
+        store
+            .rewrite(day, patience, refiled, save_projects)?
+            .with_context(|| format!("another process rewrote the events of {day}; run `reclassify` again"))
     }
 
     /// Gives an event, whose `stored` project was taken from it, that of today. Where today's rules say nothing, as

@@ -12,7 +12,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use memchr::memmem::Finder;
 
-use super::lock::{Durability, Locked, open_in_folder, remove};
+use super::lock::{Draft, Durability, Locked, open_in_folder, remove};
 use super::{Store, private_file};
 use crate::event::{Event, MAX_LINE_BYTES};
 use crate::fs::{if_present, modified};
@@ -151,14 +151,26 @@ impl Store {
         edit: impl Fn(&[u8]) -> Option<(Vec<u8>, T)>,
         before_writing: impl FnOnce(&T, &Locked) -> Result<()>,
     ) -> Result<Option<T>> {
+        let path = day_file(self.events_dir(), day);
+        let draft_from = |content: &[u8]| {
+            let Some((new, outcome)) = edit(content) else { return Ok(None) };
+            anyhow::Ok(Some((Draft::unlocked(self, &path, &new)?, new.is_empty(), outcome)))
+        };
         let content = read_day(self.events_dir(), day)?;
-        let Some(edited) = edit(&content) else { return Ok(None) };
+        let Some(edited) = draft_from(&content)? else { return Ok(None) };
         let locked = self.lock(patience)?;
         let current = read_day(self.events_dir(), day)?;
-        let edited = if current == content { Some(edited) } else { edit(&current) };
-        let Some((new, outcome)) = edited else { return Ok(None) };
+        let edited =
+            if current == content && !edited.0.was_removed() { Some(edited) } else { draft_from(&current)? };
+        let Some((draft, is_empty, outcome)) = edited else { return Ok(None) };
         before_writing(&outcome, &locked)?;
-        locked.replace_day(day, &new)?;
+        // The caches go first: if we were killed after the rewrite, they would keep the deleted text.
+        locked.remove_caches_of(day)?;
+        if is_empty {
+            remove(&path)?
+        } else {
+            draft.publish(&locked)?
+        }
         Ok(Some(outcome))
     }
 }
@@ -176,13 +188,6 @@ impl Locked<'_> {
             let path = day_file(self.store.events_dir(), day);
             append_lines(&path, lines, durability).with_context(|| format!("cannot write {}", path.display()))
         })
-    }
-
-    pub fn replace_day(&self, day: Date, content: &[u8]) -> Result<()> {
-        // The caches go first: if we were killed after the rewrite, they would keep the deleted text.
-        self.remove_caches_of(day)?;
-        let path = day_file(self.store.events_dir(), day);
-        if content.is_empty() { remove(&path) } else { self.replace(&path, content, Durability::Synced) }
     }
 }
 

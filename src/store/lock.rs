@@ -2,18 +2,18 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::private::create_folder;
+use super::private::{FOLDERS, create_folder};
 use super::{Store, private_file};
 use crate::config::data_folder;
 use crate::fs::if_present;
 
-/// One draft name serves a folder, as the lock is held. So a killed writer leaves at most one file,
-/// which the next writer overwrites and `forget` removes.
+/// While the lock is held, this one draft name serves a folder. So a killed writer leaves at most one file, which the
+/// next writer overwrites. A draft that is written without the lock has more after this name. `forget` removes both.
 const DRAFT: &str = ".draft";
 
 /// Whether a write must survive a power cut. Any write survives the death of its process.
@@ -69,25 +69,64 @@ impl Store {
 impl Locked<'_> {
     /// Replaces a file of the data folder atomically.
     pub fn replace(&self, path: &Path, content: &[u8], durability: Durability) -> Result<()> {
-        let draft = path.with_file_name(DRAFT);
-        let write = || {
-            let mut file = open_in_folder(private_file().truncate(true), &draft)?;
-            file.write_all(content)?;
-            durability.sync(&file)?;
-            drop(file);
-            crate::fs::rename(&draft, path)?;
-            durability.sync_folder_of(path)
-        };
-        write()
-            .inspect_err(|_| drop(fs::remove_file(&draft)))
-            .with_context(|| format!("cannot write {}", path.display()))
+        Draft::named(DRAFT, path, content, durability)?.publish(self)
     }
 
     /// Removes the drafts that killed writers left.
     pub(super) fn remove_drafts(&self) -> Result<()> {
-        ["events", "index", "state"]
-            .iter()
-            .try_for_each(|folder| remove(&self.store.dir.join(folder).join(DRAFT)))
+        let folders = FOLDERS.iter().flat_map(|folder| fs::read_dir(self.store.dir.join(folder)));
+        let mut drafts =
+            folders.flatten().flatten().filter(|it| it.file_name().to_string_lossy().starts_with(DRAFT));
+        drafts.try_for_each(|draft| remove(&draft.path()))
+    }
+}
+
+/// A file's next content, written beside it. It is deleted unless it is published.
+pub(super) struct Draft<'a> {
+    own_path: PathBuf,
+    path: &'a Path,
+    durability: Durability,
+    is_published: bool,
+}
+
+impl<'a> Draft<'a> {
+    /// One that is written without the lock, since writing and syncing a large file would keep other writers waiting.
+    pub fn unlocked(store: &Store, path: &'a Path, content: &[u8]) -> Result<Self> {
+        data_folder::check_owner(&store.dir)?;
+        Self::named(&format!("{DRAFT}-{}", uuid::Uuid::new_v4()), path, content, Durability::Synced)
+    }
+
+    fn named(name: &str, path: &'a Path, content: &[u8], durability: Durability) -> Result<Self> {
+        let draft = Self { own_path: path.with_file_name(name), path, durability, is_published: false };
+        let write = || {
+            let mut file = open_in_folder(private_file().truncate(true), &draft.own_path)?;
+            file.write_all(content)?;
+            durability.sync(&file)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(draft)
+    }
+
+    /// Whether a holder of the lock has taken it for a killed writer's.
+    pub fn was_removed(&self) -> bool {
+        !self.own_path.exists()
+    }
+
+    /// Puts it in the file's place.
+    pub fn publish(mut self, _: &Locked) -> Result<()> {
+        let renamed = crate::fs::rename(&self.own_path, self.path);
+        self.is_published = renamed.is_ok();
+        renamed
+            .and_then(|()| self.durability.sync_folder_of(self.path))
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        if !self.is_published {
+            let _ = fs::remove_file(&self.own_path);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::Store;
 use crate::config::data_folder;
 
-const FOLDERS: [&str; 3] = ["events", "index", "state"];
+pub(super) const FOLDERS: [&str; 3] = ["events", "index", "state"];
 
 impl Store {
     /// Makes the data folder, and closes an existing one to other users.

@@ -29,6 +29,7 @@ fn forget_shows_first_and_then_leaves_the_text_nowhere() {
         note("2026-09-08", "zebra").to_string(),
     );
     home.write(".office-recorder/index/.draft", "zebra, left by a killed writer");
+    home.write(".office-recorder/events/.draft-1", "zebra, left by a killed rewrite");
 
     assert!(home.fail(&["forget", "--yes"]).contains("say what to forget"));
     assert!(home.fail(&["forget", "--query", " ", "--yes"]).contains("empty"));
