@@ -1,17 +1,31 @@
 //! Clients' JSON, which changes often: a field that is missing or of another type reads as empty.
 
+mod without;
+
 use jiff::Timestamp;
+use serde::de::DeserializeSeed;
 use serde_json::Value;
 
+use self::without::Without;
 use super::Fact;
 use crate::event::Act;
 use crate::event::details::Todo;
 
 /// Also takes what JavaScript writes and JSON forbids: half a surrogate pair, from text that was cut short.
 pub fn parse(bytes: &[u8]) -> Option<Value> {
+    parse_without(&[], bytes)
+}
+
+/// The same without the fields of these names, at any depth. Passing over a field is much quicker than building it.
+pub fn parse_without(unread: &[&str], bytes: &[u8]) -> Option<Value> {
+    let parse = |json: &str| {
+        let mut input = serde_json::Deserializer::from_str(json);
+        let value = Without(unread).deserialize(&mut input)?;
+        input.end().map(|()| value)
+    };
     let decoded = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     let json = decoded.trim_start_matches('\u{feff}');
-    serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_half_pairs(json))).ok()
+    parse(json).or_else(|_| parse(&without_half_pairs(json))).ok()
 }
 
 fn without_half_pairs(json: &str) -> String {
@@ -122,6 +136,15 @@ pub fn number_after(label: &str, text: &str) -> Option<i64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn unread_fields_go_at_any_depth_and_must_still_be_json() {
+        let line = r#"{"a":[{"bulk":{"x":"\ud83d"},"b":-1.5},null,true,-2,3,"bulk"],"bulk":1}"#;
+        let rest = serde_json::json!({"a": [{"b": -1.5}, null, true, -2, 3, "bulk"]});
+        assert_eq!(parse_without(&["bulk"], line.as_bytes()), Some(rest));
+        assert_eq!(parse_without(&["bulk"], br#"{"bulk":[1,}"#), None);
+        assert_eq!(parse_without(&["bulk"], b"{} {}"), None);
+    }
 
     #[test]
     fn half_a_pair_costs_only_itself() {

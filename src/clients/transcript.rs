@@ -110,6 +110,9 @@ pub enum Record {
 
 /// What the lines of a transcript mean.
 pub(super) trait RecordFormat {
+    /// The names of large or frequent fields that [`Self::read`] has no use for. It is given lines without them.
+    const UNREAD: &[&str] = &[];
+
     /// `None` for a line that this client does not write.
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>>;
 
@@ -223,7 +226,7 @@ impl<F: RecordFormat> Reader for Lines<F> {
             return Ok(None);
         };
         self.offset += found.length;
-        let parsed = if found.is_too_long { None } else { json::parse(&self.line) };
+        let parsed = if found.is_too_long { None } else { json::parse_without(F::UNREAD, &self.line) };
         self.is_half_written = parsed.is_none() && !found.is_too_long && !self.line.ends_with(b"\n");
         Ok(Some(match parsed {
             Some(line) => self.format.read(&line, scene).map_or(Record::Foreign, Record::Known),

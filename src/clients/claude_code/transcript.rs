@@ -30,6 +30,26 @@ pub struct Transcript {
 }
 
 impl RecordFormat for Transcript {
+    const UNREAD: &[&str] = &[
+        "originalFile",
+        "file",
+        "oldString",
+        "newString",
+        "stdout",
+        "stderr",
+        "fullOutput",
+        "normalizedMessages",
+        "thinking",
+        "signature",
+        "snapshot",
+        "iterations",
+        "server_tool_use",
+        "service_tier",
+        "stop_sequence",
+        "userType",
+        "slug",
+    ];
+
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         self.queue.read(line);
         // While a subagent works, some versions repeat its records inside the session's own.

@@ -95,6 +95,8 @@ struct CopiedHistory {
 }
 
 impl RecordFormat for Rollout {
+    const UNREAD: &[&str] = &["base_instructions", "dynamic_tools", "rate_limits", "replacement_history"];
+
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let payload = line.get("payload")?;
         scene.time = json::time(&line["timestamp"]);
