@@ -1,0 +1,164 @@
+//! Reads many sessions on several threads, and hands on what they hold in order.
+//!
+//! The sessions are cut into shares, which the threads take in turn. Shares and portions depend only on the
+//! transcripts, so the same is stored on any number of cores, and whichever thread finishes first.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{SendError, SyncSender, sync_channel};
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use crate::clients::{Scene, Transcripts};
+use crate::event::Change;
+use crate::sources::agent::{Conversation, Reading, Subagents, Thread};
+
+/// One thread records what they read, and it cannot keep up with more.
+const MAX_THREADS: usize = 3;
+/// So much of real transcripts makes about one portion.
+const SHARE_BYTES: u64 = 6 << 20;
+/// A thread waits while it has two portions ready, which bounds the memory.
+const PORTION_BYTES: usize = 1 << 20;
+
+pub struct FoundSession {
+    pub file: PathBuf,
+    pub scene: Scene,
+    /// Its part of the file's size.
+    pub bytes: u64,
+}
+
+#[derive(Default)]
+pub struct Portion {
+    pub changes: Vec<Change>,
+    /// Roughly how much memory the changes take.
+    pub bytes_held: usize,
+    /// The size of the sessions that end in it.
+    pub bytes_read: u64,
+    /// Whether anything that was read is this client's.
+    pub is_recognised: bool,
+    pub unreadable: usize,
+    pub problems: Vec<String>,
+    ends_share: bool,
+}
+
+/// Fails only if `take` does.
+pub fn read(
+    agent: &str,
+    transcripts: &Transcripts,
+    sessions: Vec<FoundSession>,
+    mut take: impl FnMut(Portion) -> Result<()>,
+) -> Result<()> {
+    let shares = shares(sessions);
+    let threads = rayon::current_num_threads().min(MAX_THREADS).min(shares.len());
+    // These threads wait, so they are not Rayon's, which `take` needs.
+    std::thread::scope(|scope| {
+        let start = |first| {
+            let (sender, receiver) = sync_channel(1);
+            let mut own = shares.iter().skip(first).step_by(threads);
+            let mut reader = ShareReader { agent, transcripts, portion: Portion::default(), sender };
+            scope.spawn(move || own.try_for_each(|share| reader.read_share(share)).is_ok());
+            receiver
+        };
+        let receivers = Vec::from_iter((0..threads).map(start));
+        for receiver in receivers.iter().cycle().take(shares.len()) {
+            for portion in receiver {
+                let ends_share = portion.ends_share;
+                take(portion)?;
+                if ends_share {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+pub fn cannot_read(file: &Path, error: &anyhow::Error) -> String {
+    format!("cannot read {}: {error:#}", file.display())
+}
+
+/// A session may go on in another file, which begins by discarding some of its turns. So its files are in one share.
+fn shares(sessions: Vec<FoundSession>) -> Vec<Vec<FoundSession>> {
+    let mut shares = vec![Vec::new()];
+    let mut share_of = HashMap::<String, usize>::default();
+    let mut bytes_of_last = 0;
+    for session in sessions {
+        if let Some(&share) = share_of.get(&session.scene.session) {
+            shares[share].push(session);
+            continue;
+        }
+        if bytes_of_last >= SHARE_BYTES {
+            shares.push(Vec::new());
+            bytes_of_last = 0;
+        }
+        let last = shares.len() - 1;
+        if !session.scene.session.is_empty() {
+            share_of.insert(session.scene.session.clone(), last);
+        }
+        bytes_of_last += session.bytes;
+        shares[last].push(session);
+    }
+    shares
+}
+
+/// It is an error once nobody takes the portions any more.
+type Sent = Result<(), SendError<Portion>>;
+
+struct ShareReader<'a> {
+    agent: &'a str,
+    transcripts: &'a Transcripts,
+    portion: Portion,
+    sender: SyncSender<Portion>,
+}
+
+impl ShareReader<'_> {
+    fn read_share(&mut self, share: &[FoundSession]) -> Sent {
+        let mut threads = HashMap::<&str, Thread>::default();
+        for FoundSession { file, scene, bytes } in share {
+            let thread = threads.remove(&*scene.session).unwrap_or_default();
+            let mut conversation = Conversation::new(self.agent, scene.clone(), thread);
+            self.read_session(file, &mut conversation)?;
+            self.portion.bytes_read += bytes;
+            if !scene.session.is_empty() {
+                threads.insert(&scene.session, conversation.into_thread());
+            }
+        }
+        self.sender.send(Portion { ends_share: true, ..std::mem::take(&mut self.portion) })
+    }
+
+    fn read_session(&mut self, file: &Path, conversation: &mut Conversation) -> Sent {
+        let opened = (self.transcripts.open)(file, &conversation.scene.session, 0);
+        let Some(mut reader) = self.unless_unreadable(file, opened) else { return Ok(()) };
+        let mut reading = Reading::default();
+        while !reading.is_complete
+            && self.unless_unreadable(file, reading.go_on(&mut *reader, conversation, None)).is_some()
+        {
+            self.gather(conversation)?;
+        }
+        self.portion.is_recognised |= reading.known > 0;
+        self.portion.unreadable += reading.unreadable + conversation.undated;
+        let mut subagents = Subagents::default();
+        subagents.add(reader.subagents(), &conversation.scene.folder);
+        while !subagents.read(self.transcripts, conversation, None) {
+            self.gather(conversation)?;
+        }
+        self.gather(conversation)
+    }
+
+    fn unless_unreadable<T>(&mut self, file: &Path, read: Result<T>) -> Option<T> {
+        read.inspect_err(|error| {
+            self.portion.unreadable += 1;
+            self.portion.problems.push(cannot_read(file, error));
+        })
+        .ok()
+    }
+
+    fn gather(&mut self, conversation: &mut Conversation) -> Sent {
+        self.portion.bytes_held += conversation.bytes_held();
+        self.portion.changes.extend(conversation.take_changes());
+        if self.portion.bytes_held < PORTION_BYTES {
+            return Ok(());
+        }
+        self.sender.send(std::mem::take(&mut self.portion))
+    }
+}
