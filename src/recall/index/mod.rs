@@ -16,13 +16,14 @@ use anyhow::Result;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
+use rayon::prelude::*;
 use twox_hash::XxHash3_64;
 
 pub use self::part::{Document, IndexPart, Posting};
 use super::terms::{IRREGULAR_FORMS, STOP_WORDS};
 use crate::fs::Stamp;
 use crate::query::Range;
-use crate::query::scan::{days_in, map_all};
+use crate::query::scan::days_in;
 use crate::store::cache::Sections;
 use crate::store::{History, Store, day_file, day_of};
 
@@ -61,7 +62,7 @@ impl Index {
         self.loaded().retain(|file, _| wanted.contains(file));
         let _ = history.store().keep_only_terms(&wanted);
         spans.retain(|span| !days_in(span.days, range).is_empty());
-        map_all(&spans, |span| self.part(history, span))
+        spans.par_iter().map(|span| self.part(history, span)).collect()
     }
 
     fn part(&self, history: &History, span: &PartDays) -> Result<Arc<IndexPart>> {

@@ -7,6 +7,7 @@ use std::num::NonZeroU32;
 use anyhow::Result;
 use foldhash::HashMap;
 use jiff::civil::Date;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
@@ -201,6 +202,8 @@ struct PartBuilder {
 
 /// Builds a part from its days' events.
 pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<IndexPart> {
+    // After an import the days have no digests yet, and those can be built on all cores.
+    days.par_iter().for_each(|&day| drop(history.segments(day)));
     let mut builder = PartBuilder::default();
     builder.head.sources = sources;
     builder.head.days = days.to_vec();
