@@ -102,3 +102,22 @@ fn a_turn_that_a_hook_recorded_is_not_repeated() {
     let summary = sandbox.run(&["import", "claude-code", "s1.jsonl"]);
     assert_eq!(summary, "Imported 1 new turn; 1 already there or left out, 0 unreadable.\n");
 }
+
+#[test]
+fn sessions_are_stored_in_the_order_of_their_files_whichever_is_read_first() {
+    let sandbox = Sandbox::new();
+    let transcript = in_repository(&sandbox, CLAUDE_CODE);
+    // Each large file ends a thread's share, and its copy is read long before it.
+    let bulk = format!("{}\n", json!({"sessionId": "s1", "snapshot": "x".repeat(7 << 20)}));
+    for (first, copy, day) in [("a", "b", "03-02"), ("c", "d", "03-03")] {
+        let of = |session| transcript.replace("s1", session).replace("03-02", day);
+        sandbox.write(&format!("past/{first}.jsonl"), bulk.clone() + &of(first));
+        sandbox.write(&format!("past/{copy}.jsonl"), of(copy));
+    }
+    let mut import = sandbox.recorder(&["import", "claude-code", "past"]);
+    assert!(import.env("RAYON_NUM_THREADS", "3").output().unwrap().status.success());
+    let mut sessions = Vec::from_iter(sandbox.events().iter().map(|it| it["metadata"]["session"].clone()));
+    sessions.retain(|session| !session.is_null());
+    sessions.dedup();
+    assert_eq!(sessions, ["a", "c"]);
+}
