@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -130,9 +131,14 @@ def run_for_peak(home: Home, command: Command) -> tuple[float, float]:
     start = time.perf_counter()
     peak = 0.0
     with home.start(command) as child:
+        assert child.stdout
+        # Otherwise a long answer would fill the pipe, and never end.
+        reader = threading.Thread(target=child.stdout.read)
+        reader.start()
         while child.poll() is None:
             with suppress(StopIteration):
                 peak = megabytes(child.pid)
             time.sleep(0.005)
+        reader.join()
         assert child.returncode == 0, command
     return (time.perf_counter() - start) * 1000, peak
