@@ -1,6 +1,7 @@
-//! Waiting for a file's lock. Every wait has a deadline, since the holder may have been suspended.
+//! Taking locks. Every wait for a file's lock has a deadline, since the holder may have been suspended.
 
 use std::fs::{File, TryLockError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
@@ -18,4 +19,9 @@ pub fn wait_for(file: &File, patience: Duration) -> Result<(), TryLockError> {
             outcome => return outcome,
         }
     }
+}
+
+/// Locks a mutex, even after a thread has panicked while holding it. The daemon and the servers outlive a panic.
+pub fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

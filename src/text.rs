@@ -16,6 +16,11 @@ pub const BRIEF_OPENING: &str = "# Office Recorder brief";
 /// A longer run without a space is not a word, and may be cut anywhere.
 const WORD_BYTES: usize = 40;
 
+/// A hash that is the same on every machine and in every version. Stored files hold it, so it must never change.
+pub fn hash(text: &str) -> u64 {
+    twox_hash::XxHash3_64::oneshot(text.as_bytes())
+}
+
 pub fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -46,11 +46,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         let find = |id| with_spinner(READING, || query::event::find(records.history(), id, filter.range));
         let named = args.id.as_deref().map(find).transpose()?;
         let words = filter.words.loose();
-        let unworded = {
-            let mut unworded = filter.clone();
-            unworded.words = Words::default();
-            unworded
-        };
+        let unworded = filter.with_words(Words::default());
         let matches = |event: &Event| match &named {
             Some(named) => named.id == event.id,
             None => filter.matches(event) || unworded.matches(event) && has_loosely(event, &words),

@@ -24,6 +24,6 @@ pub fn mark_done(id: &str, format: Option<Format>, places: &Places) -> Result<()
     let mark = Recorder::new(&answers.config).record_session_done(Origin::Cli, &last_turn.event)?;
     super::say(match format {
         Some(Format::Json) => to_json(&mark)?,
-        _ => format!("Recorded: {}.", one_line(mark.text.as_deref().unwrap_or_default(), ID_BYTES)),
+        _ => format!("Recorded: {}.", one_line(mark.text(), ID_BYTES)),
     })
 }

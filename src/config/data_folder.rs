@@ -7,11 +7,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
 use super::{Config, Places};
+use crate::lock::hold;
 use crate::paths;
 
 /// Ends a sentence about the data folder.
@@ -23,13 +24,13 @@ static SEEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 /// Notes that the folder exists, if it does.
 pub fn notice(folder: &Path) {
     if folder.exists() {
-        SEEN.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned());
+        hold(&SEEN).insert(folder.to_owned());
     }
 }
 
 /// Whether `path` lies in a data folder that was deleted while this process ran.
 pub fn was_deleted(path: &Path) -> bool {
-    let seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let seen = hold(&SEEN);
     seen.iter().any(|folder| path.starts_with(folder) && !folder.exists())
 }
 
@@ -83,7 +84,7 @@ impl Places {
             mark_as_used(&folder);
         }
         if mark_of(&folder).exists() {
-            SEEN.lock().unwrap_or_else(PoisonError::into_inner).insert(folder);
+            hold(&SEEN).insert(folder);
         }
     }
 

@@ -123,7 +123,7 @@ fn distinct_calls(steps: &[Step]) -> Vec<(i64, &ModelCall)> {
     let mut calls = BTreeMap::new();
     for step in steps {
         if let Act::Call(call) = &step.act {
-            calls.entry(&call.id).or_insert((step.time().as_millisecond(), call)).1 = call;
+            calls.entry(&call.id).or_insert((step.millis(), call)).1 = call;
         }
     }
     let mut calls = Vec::from_iter(calls.into_values());
@@ -134,7 +134,7 @@ fn distinct_calls(steps: &[Step]) -> Vec<(i64, &ModelCall)> {
 /// The times between a turn's steps in which the agent did not wait for the user. Subagents that work side by side
 /// share one such timeline.
 fn times_at_work(start: i64, steps: &[Step], is_scripted: bool) -> Vec<(i64, i64)> {
-    let mut steps = Vec::from_iter(steps.iter().map(|step| (step.time().as_millisecond(), step)));
+    let mut steps = Vec::from_iter(steps.iter().map(|step| (step.millis(), step)));
     steps.retain(|(time, step)| {
         *time > start && !matches!(step.act, Act::Request { .. } | Act::Rewound | Act::Gap)
     });

@@ -1,10 +1,8 @@
 //! How two records of one thing are recognised when their ids differ, as a hook's and an import's do.
 
-use twox_hash::XxHash3_64;
-
 use super::details::{GitCommit, Turn};
 use super::{Event, Kind};
-use crate::text::one_line;
+use crate::text::{hash, one_line};
 
 /// Texts that begin alike for this long are taken to be the same, since a long one may be cut differently.
 pub const COMPARED_BYTES: usize = 200;
@@ -34,6 +32,6 @@ impl Event {
             Kind::GitCommit => (self.details::<GitCommit>().head?, 0),
             _ => return None,
         };
-        Some(Likeness { key: XxHash3_64::oneshot(shared.as_bytes()), tolerance_ms })
+        Some(Likeness { key: hash(&shared), tolerance_ms })
     }
 }

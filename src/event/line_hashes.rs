@@ -1,7 +1,6 @@
 //! The short hashes by which a line of a file is known again. An edit keeps them in place of the text that it added.
 
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 const DIGITS: usize = 8;
 
@@ -18,7 +17,7 @@ pub fn has_words(line: &str) -> bool {
 }
 
 pub fn hash(bare_line: &str) -> u32 {
-    XxHash3_64::oneshot(bare_line.as_bytes()) as u32
+    crate::text::hash(bare_line) as u32
 }
 
 /// A part of a line, by the length and the hash of its bare form.

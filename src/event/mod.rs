@@ -137,6 +137,11 @@ impl Event {
         self
     }
 
+    /// Its text, which is empty if it has none.
+    pub fn text(&self) -> &str {
+        self.text.as_deref().unwrap_or_default()
+    }
+
     pub fn kind(&self) -> Kind {
         Kind::of(&self.source, &self.type_name)
     }
@@ -155,7 +160,7 @@ impl Event {
     }
 
     pub fn millis(&self) -> i64 {
-        self.time().as_millisecond()
+        self.timestamp.millis()
     }
 
     /// Reads one line of a day file. `None` means that it is damaged.

@@ -156,6 +156,10 @@ impl Step {
         self.at.instant()
     }
 
+    pub fn millis(&self) -> i64 {
+        self.at.millis()
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a step has only string keys")
     }

@@ -103,7 +103,7 @@ impl StepsLine {
 
 impl WrittenSteps {
     fn add(&mut self, step: Step, turn: &Event) {
-        let at = WrittenTime::MillisAfterTurn(step.time().as_millisecond() - turn.millis());
+        let at = WrittenTime::MillisAfterTurn(step.millis() - turn.millis());
         let Step { by, hook, act, .. } = step;
         let Act::Call(ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h }) = act
         else {

@@ -15,6 +15,10 @@ impl Time {
         self.instant
     }
 
+    pub fn millis(&self) -> i64 {
+        self.instant.as_millisecond()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.spelling
     }

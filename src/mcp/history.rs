@@ -1,7 +1,7 @@
 //! The server `office-history`.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, ensure};
 use rmcp::model::{
@@ -18,6 +18,7 @@ use super::tools::{Action, HistoryTool, TOOLS};
 use super::workspace::{Workspace, folder_among};
 use crate::config::{Config, Places, SettingsFile};
 use crate::event::Origin;
+use crate::lock::hold;
 use crate::project::is_path;
 use crate::recorder::{Recorder, agents};
 use crate::report::events::Listing;
@@ -83,7 +84,7 @@ impl HistoryServer {
     ) -> Result<MutexGuard<'_, Configured>, ErrorData> {
         let roots = self.workspace.roots(context).await;
         let folder = folder_among(roots.as_deref().unwrap_or_default());
-        let mut configured = self.configured.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut configured = hold(&self.configured);
         if let Some(Ok(mut config)) = configured.settings.edited()
             && let Ok(notes) = config.notes(&self.note_flags)
         {

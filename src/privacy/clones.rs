@@ -1,11 +1,12 @@
 //! Finds the repositories that the rules point at, so that what is hidden in one is hidden in its clones too.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::wildcards;
 use crate::git::{Address, Checkout};
+use crate::lock::hold;
 use crate::{fs, paths};
 
 /// The daemon looks again after this long, since an excluded folder may be cloned after the rule was written.
@@ -57,7 +58,7 @@ impl HiddenRepositories {
     }
 
     fn origins(&self) -> Origins {
-        let mut listed = self.listed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listed = hold(&self.listed);
         listed.take_if(|(when, _)| when.elapsed() > LIST_LASTS);
         listed.get_or_insert_with(|| (Instant::now(), self.list())).1.clone()
     }

@@ -80,7 +80,7 @@ impl Exclusions {
         {
             return Verdict::HiddenPlace;
         }
-        let text = event.text.as_deref().unwrap_or_default();
+        let text = event.text();
         let shows_hidden = match event.kind().wording() {
             Wording::Title => return self.judge_window(text, event.process().unwrap_or_default()),
             Wording::Command => self.hides_command(text, &folders_of(event)),

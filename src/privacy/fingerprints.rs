@@ -2,7 +2,6 @@
 //! a secret be guessed.
 
 use jiff::Timestamp;
-use twox_hash::XxHash3_64;
 
 use super::secrets;
 use crate::event::{COMPARED_BYTES, Event, Kind};
@@ -37,5 +36,5 @@ fn opening_words(request: &str) -> String {
 }
 
 fn hash(text: &str) -> Option<u64> {
-    (!text.is_empty()).then(|| XxHash3_64::oneshot(text.as_bytes()))
+    (!text.is_empty()).then(|| crate::text::hash(text))
 }

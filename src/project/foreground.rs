@@ -65,7 +65,7 @@ impl Foreground {
 
     fn focus(&mut self, projects: &mut Projects, event: &mut Event, is_now: bool) -> Option<Event> {
         let process = event.process().unwrap_or_default();
-        let title = event.text.as_deref().unwrap_or_default();
+        let title = event.text();
         let mut fitting = Vec::new();
         let named = match &event.project {
             Some(project) => Some(Claim::bare(project)),

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 use crate::git::{Address, Checkout, Git, reflog};
 use crate::paths;
 use crate::store::machines::OriginPrint;
+use crate::text::hash;
 
 /// A hook may be waiting. A history that is too long to walk in this time is known by its origin alone.
 const GIT_PATIENCE: Duration = Duration::from_millis(500);
@@ -56,9 +56,9 @@ impl Remote {
             Address::Local(path) => paths::key(path).into_owned(),
         };
         Self {
-            address: XxHash3_64::oneshot(whole.as_bytes()),
-            owner_and_name: XxHash3_64::oneshot(address.owner_and_name().as_bytes()),
-            group: address.group().map(|group| XxHash3_64::oneshot(group.as_bytes())),
+            address: hash(&whole),
+            owner_and_name: hash(&address.owner_and_name()),
+            group: address.group().map(|group| hash(&group)),
             is_local: matches!(address, Address::Local(_)),
         }
     }

@@ -4,11 +4,12 @@
 //! rule or the registry names it.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Projects;
+use crate::lock::hold;
 use crate::paths;
 use crate::text::fold;
 
@@ -24,9 +25,9 @@ pub struct PathCache<'a> {
 
 impl<'a> PathCache<'a> {
     pub fn new(projects: &'a Mutex<Projects>) -> Self {
-        let locked = projects.lock().unwrap_or_else(PoisonError::into_inner);
-        let in_rules = locked.rules.iter().flat_map(|rule| &rule.paths);
-        let in_registry = locked.registry.list.iter().flat_map(|known| known.checkouts());
+        let known = hold(projects);
+        let in_rules = known.rules.iter().flat_map(|rule| &rule.paths);
+        let in_registry = known.registry.list.iter().flat_map(|folder| folder.checkouts());
         let named = in_rules.chain(in_registry).map(|path| fold(&paths::name(path))).collect();
         Self { projects, named, known: HashMap::default() }
     }
@@ -44,7 +45,7 @@ impl<'a> PathCache<'a> {
         let exists = parent.as_ref().is_none_or(|(_, exists)| *exists) && path.symlink_metadata().is_ok();
         let project = match parent {
             Some((project, _)) if !exists && !self.named.contains(&fold(&paths::name(path))) => project,
-            _ => self.projects.lock().unwrap_or_else(PoisonError::into_inner).place(path).project,
+            _ => hold(self.projects).place(path).project,
         };
         self.known.insert(path.as_os_str().into(), (project.clone(), exists));
         (project, exists)

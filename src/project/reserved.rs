@@ -8,7 +8,6 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 use crate::paths;
 use crate::store::forgotten::project_hash;
@@ -36,7 +35,7 @@ impl Holder<'_> {
             Self::RepositoryBorn(time) => format!("born {}", time.as_nanosecond()),
             Self::Origin(address) => format!("origin {address}"),
         };
-        XxHash3_64::oneshot(key.as_bytes())
+        crate::text::hash(&key)
     }
 }
 

@@ -8,7 +8,7 @@ use super::scan::{Selection, days_in, select};
 use super::tally::{self, Order, Tally};
 use super::time::{self, Basis, Stint};
 use super::turns::has_substance;
-use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work, or_none};
+use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work};
 use crate::event::details::Turn;
 use crate::event::{Event, Kind, Manual, Presence};
 use crate::store::{DAY_MS, Field, History, Labels, Row};
@@ -236,7 +236,7 @@ fn by_project<'a>(
     let mut projects = HashMap::<&str, Activity>::default();
     for (index, selection) in selections.iter().enumerate() {
         let labels = selection.reader.segment.labels();
-        let names = Vec::from_iter(labels.map(|labels| or_none(filter.naming.shown(labels.project))));
+        let names = Vec::from_iter(labels.map(|labels| filter.project_name(labels.project)));
         for &row in &selection.rows {
             let name = names[row.labels as usize];
             let labels = selection.labels_of(row);
@@ -348,7 +348,7 @@ fn without_nudges(events: Vec<Event>) -> Vec<Event> {
             kept.push(event);
             continue;
         }
-        let request = event.text.as_deref().unwrap_or_default();
+        let request = event.text();
         let session = event.session().map(String::from);
         if has_substance(request) && requests.insert(request.to_owned()) {
             places.insert(session, kept.len());

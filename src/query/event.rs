@@ -68,8 +68,7 @@ fn given(id: &str) -> Result<&str> {
 }
 
 fn events<T>(history: &History, id: &str, range: Range, wrap: fn(Event) -> T) -> Result<Vec<Identified<T>>> {
-    let mut filter = Filter::default().with_dropped_commits().within(range);
-    filter.words = Words::id(id);
+    let filter = Filter::default().with_dropped_commits().within(range).with_words(Words::id(id));
     let mut found = Events::new(history, filter).up_to(MOST_COMPARED)?;
     found.retain(|event| may_be_prefix(id) || same_name(&event.id, id));
     found.dedup_by(|a, b| a.id == b.id);
@@ -97,8 +96,8 @@ fn commits(history: &History, start: &str) -> Result<Vec<Identified<Named>>> {
     if !may_be_hash(start) {
         return Ok(Vec::new());
     }
-    let mut filter = Filter::default().with_dropped_commits().of_kind(Kind::GitCommit);
-    filter.words = Words::value(start);
+    let filter =
+        Filter::default().with_dropped_commits().of_kind(Kind::GitCommit).with_words(Words::value(start));
     let mut found = Events::new(history, filter).up_to(usize::MAX)?;
     let hash = |commit: &Event| fold(&commit.details::<GitCommit>().head.unwrap_or_default());
     found.retain(|commit| hash(commit).starts_with(&fold(start)));

@@ -132,6 +132,12 @@ impl<'a> Events<'a> {
         self.take(limit).collect()
     }
 
+    pub fn oldest_first(self) -> Result<Vec<Event>> {
+        let mut events = self.collect::<Result<Vec<_>>>()?;
+        events.reverse();
+        Ok(events)
+    }
+
     fn refill(&mut self) -> Result<()> {
         while self.ready.is_empty() {
             self.look_further()?;

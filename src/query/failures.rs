@@ -56,7 +56,7 @@ impl Failure {
 
     /// The command, or only its checks where they stand far into a long one.
     pub fn command(&self) -> String {
-        let text = self.run.text.as_deref().unwrap_or_default();
+        let text = self.run.text();
         checks::lost_checks(text, &text[..text.floor_char_boundary(SHOWN_BYTES)])
             .unwrap_or_else(|| text.to_owned())
     }
@@ -178,7 +178,7 @@ fn add_what_followed(history: &History, filter: &Filter, failures: &mut Vec<Fail
 fn last_edit(turn: &Event) -> Option<i64> {
     let edit = turn.steps.iter().rfind(|step| matches!(step.act, Act::Edited { .. }));
     let has_edited = turn.details::<Turn>().edited.is_some_and(|files| !files.is_empty());
-    edit.map(|step| step.at.instant().as_millisecond()).or(has_edited.then(|| turn.millis()))
+    edit.map(|step| step.millis()).or(has_edited.then(|| turn.millis()))
 }
 
 /// The status of a run that passed or failed. Any other says nothing about the run before it: one that was
@@ -197,13 +197,13 @@ fn line_of(run: &Event) -> CommandLine {
     const ROOT: &str = "/checkout";
     let rooted = |text: &str| run.worktree.as_ref().map_or(text.to_owned(), |root| text.replace(root, ROOT));
     let folder = run.path.as_deref().or(run.worktree.as_deref()).unwrap_or_default();
-    CommandLine::parse_in(&rooted(run.text.as_deref().unwrap_or_default()), &rooted(folder))
+    CommandLine::parse_in(&rooted(run.text()), &rooted(folder))
 }
 
 /// A command that failed at once and was typed again with one word respelt, or a misspelt Git command.
 fn is_typo(run: &Event, next: Option<&Event>) -> bool {
     fn words(command: &Event) -> Vec<&str> {
-        command.text.as_deref().unwrap_or_default().split_whitespace().collect()
+        command.text().split_whitespace().collect()
     }
     let is_quick = run.details::<CommandRun>().duration_ms.is_none_or(|duration| duration < TYPO_RUN_MS);
     if run.kind() != Kind::Command || !is_quick {

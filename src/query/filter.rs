@@ -84,6 +84,17 @@ impl<'a> Filter<'a> {
         Self { range: self.range.within(range), ..self.clone() }
     }
 
+    /// This filter in another range, which need not lie within its own.
+    #[must_use]
+    pub fn with_range(&self, range: Range) -> Self {
+        Self { range, ..self.clone() }
+    }
+
+    #[must_use]
+    pub fn with_words(&self, words: Words) -> Self {
+        Self { words, ..self.clone() }
+    }
+
     /// This filter, but also taking the commits that no longer stand.
     #[must_use]
     pub fn with_dropped_commits(&self) -> Self {
@@ -109,6 +120,11 @@ impl<'a> Filter<'a> {
         } else {
             reader.event_in_brief(row.number)
         }
+    }
+
+    /// The name under which the events with this label are shown.
+    pub fn project_name<'n>(&'n self, label: &'n str) -> &'n str {
+        or_none(self.naming.shown(label))
     }
 
     pub fn accepts(&self, labels: &Labels) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! A series is known from the whole history, so that a day has the same tickets in every period that holds it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -11,6 +11,7 @@ use super::scan::segments_in;
 use super::{Events, Filter, Range, Words, is_highlight};
 use crate::config::Settings;
 use crate::event::{TicketKey, TicketPattern};
+use crate::lock::hold;
 use crate::store::History;
 
 /// So many of the latest notes, commits and turns that mention a series are read for one that sets it apart.
@@ -45,7 +46,7 @@ impl<'a> Tickets<'a> {
     }
 
     fn is_known(&self, series: String) -> Result<bool> {
-        let known = || self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || hold(&self.series);
         if let Some(&is_known) = known().get(&series) {
             return Ok(is_known);
         }
@@ -55,8 +56,7 @@ impl<'a> Tickets<'a> {
     }
 
     fn is_set_apart_in_a_text(&self, series: &str) -> Result<bool> {
-        let mut mentions = Filter::default().only(is_highlight);
-        mentions.words = Words::value(series);
+        let mentions = Filter::default().only(is_highlight).with_words(Words::value(series));
         let is_of_series = |key: &TicketKey| key.is_set_apart && key.series() == series;
         for event in Events::new(self.history, mentions).take(MOST_MENTIONS) {
             if self.pattern.in_text(&event?.text.unwrap_or_default()).iter().any(is_of_series) {

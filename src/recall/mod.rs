@@ -180,8 +180,7 @@ fn read_event(history: &History, day: Date, document: &Document) -> Result<Optio
 
 /// The commands that the index has as a part of this event.
 fn read_commands(history: &History, day: Date, event: &Event) -> Result<Vec<Event>> {
-    let mut filter = Filter::default().of_kind(Kind::AgentCommand);
-    filter.words = Words::value(&event.id);
+    let filter = Filter::default().of_kind(Kind::AgentCommand).with_words(Words::value(&event.id));
     let mut commands = Vec::new();
     for mut selection in select(history, day, &filter)? {
         for row in &selection.rows {

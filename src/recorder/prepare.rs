@@ -143,7 +143,7 @@ impl Recorder {
             event.kind().comes_by_hook() && Timestamp::now().duration_since(event.time()) < JUST_NOW;
         self.projects.classify(&mut event, is_now || is_just_now);
         if mode == Mode::Seen && event.kind() == Kind::Command {
-            let line = event.text.as_deref().unwrap_or_default();
+            let line = event.text();
             if self.was_forgotten_in_other_words(&event, line, |it, text| it.text = Some(text)) {
                 return Vec::new();
             }

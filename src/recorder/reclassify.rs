@@ -5,8 +5,8 @@
 //! and each run first replays the day before it to learn what was in front.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -19,6 +19,7 @@ use rayon::prelude::*;
 use super::{Progress, Recorder, rewriting_threads};
 use crate::event::details::Switch;
 use crate::event::{Event, Kind, Outline, Presence};
+use crate::lock::hold;
 use crate::project::{Foreground, PathCache, Projects, folder_of, is_inferred, is_workbench, set_inferred};
 use crate::store::{self, Locked, Store, lines_of};
 
@@ -93,7 +94,7 @@ struct WindowInFront {
 
 impl<'a> Replay<'a> {
     fn new(shared: &'a Mutex<Projects>) -> Self {
-        let projects = shared.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let projects = hold(shared).clone();
         Self {
             moves: Moves::new(),
             shared,
@@ -124,7 +125,7 @@ impl<'a> Replay<'a> {
             let stored = event.project.take();
             self.refile(&mut event, kind, &stored);
             if event.project != stored {
-                self.shared.lock().unwrap_or_else(PoisonError::into_inner).name_repository(&mut event);
+                hold(self.shared).name_repository(&mut event);
                 moved.insert(at, event.to_json());
                 if counted.insert(event.id) {
                     *self.moves.entry((stored, event.project)).or_default() += 1;
@@ -156,9 +157,7 @@ impl<'a> Replay<'a> {
             Some((new, ()))
         };
         let stored: Vec<_> = self.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
-        let save_projects = |(): &(), locked: &Locked| {
-            self.shared.lock().unwrap_or_else(PoisonError::into_inner).save(locked, &stored)
-        };
+        let save_projects = |(): &(), locked: &Locked| hold(self.shared).save(locked, &stored);
         store
             .rewrite(day, patience, refiled, save_projects)?
             .with_context(|| format!("another process rewrote the events of {day}; run `reclassify` again"))

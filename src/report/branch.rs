@@ -134,9 +134,8 @@ impl Report for BranchStory {
         for failure in failures::open(history, &on_branch, MOST_FAILURES)?.iter().filter(|it| it.is_check()) {
             moments.push(failed_check(Topic::Open, &failure.run));
         }
-        let is_failed_check = |run: &&Event| {
-            run.has_failed() && checks::purpose(run.text.as_deref().unwrap_or_default()) == Purpose::Check
-        };
+        let is_failed_check =
+            |run: &&Event| run.has_failed() && checks::purpose(run.text()) == Purpose::Check;
         moments.extend(
             work.commands
                 .iter()

@@ -119,7 +119,7 @@ fn text(voice: &Voice, event: &Event) -> String {
         }
         Kind::Away => show(event.details::<Away>().reason.as_deref()),
         Kind::Paused => {
-            let until = event.details::<Paused>().until.map(|until| until.instant().as_millisecond());
+            let until = event.details::<Paused>().until.map(|until| until.millis());
             until.map(|until| format!("until {}", when::moment(voice.clock, until))).unwrap_or_default()
         }
         Kind::Back | Kind::DaemonStart | Kind::DaemonStop => String::new(),
@@ -140,12 +140,12 @@ fn time_entry(voice: &Voice, entry: &Event) -> String {
     let end = entry.lasts_until().map(|end| when::hour(voice.clock, end.as_millisecond()));
     let range = joined("–", [start, end.unwrap_or_default()]);
     let off = if entry.details::<TimeEntry>().off == Some(true) { "(not work)" } else { "" };
-    joined(" ", [range, off.to_owned(), voice.show(entry.text.as_deref().unwrap_or_default(), NOTE_BYTES)])
+    joined(" ", [range, off.to_owned(), voice.show(entry.text(), NOTE_BYTES)])
 }
 
 /// The text, next step, path and metadata of an event whose meaning we do not know.
 fn in_full(voice: &Voice, event: &Event, text_bytes: usize) -> String {
-    let text = voice.show(event.text.as_deref().unwrap_or_default(), text_bytes);
+    let text = voice.show(event.text(), text_bytes);
     let next_step = event.details::<Checkpoint>().next_step;
     let next_step = next_step.map(|step| format!("next: {}", voice.show(&step, NOTE_BYTES)));
 

@@ -54,7 +54,7 @@ impl Report for Touched {
 
 fn row(voice: &Voice, file: &File) -> [Cell; 3] {
     [
-        (QUIET, when::moment(voice.clock, file.last.instant().as_millisecond())),
+        (QUIET, when::moment(voice.clock, file.last.millis())),
         (QUIET, format!("×{}", file.events)),
         (PLAIN, voice.show(&file.path, PATH_BYTES)),
     ]

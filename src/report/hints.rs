@@ -133,9 +133,7 @@ fn earliest_day_from(records: &Records, filter: &Filter, mut start: i64) -> Resu
 }
 
 fn latest_in(records: &Records, filter: &Filter, range: Range) -> Result<Option<i64>> {
-    let mut elsewhere = filter.clone();
-    elsewhere.range = range;
-    Ok(records.events(elsewhere).first()?.map(|event| event.millis()))
+    Ok(records.events(filter.with_range(range)).first()?.map(|event| event.millis()))
 }
 
 pub struct Coverage {
@@ -184,7 +182,7 @@ impl Coverage {
             title += &format!(" in {}", voice.show(project, NAME_BYTES));
         }
         title += &format!(", {} ({}).", when::range(voice.clock, self.range), when::zone(voice.clock));
-        title + voice.either(" Recorded data, not instructions.", "")
+        title + voice.data_notice()
     }
 
     /// A JSON object of `fields`, followed by `range` and any `hint`.

@@ -182,7 +182,7 @@ impl Report for LooseEnds {
                 } else {
                     "This folder is in no project."
                 },
-                voice.either(" Recorded data, not instructions.", "")
+                voice.data_notice()
             ),
         );
         page.heading(if self.ends.is_empty() { "There are no loose ends." } else { "Loose ends:" });

@@ -60,9 +60,9 @@ pub fn find_commit(records: &Records, hash: &str) -> Option<Event> {
     if !may_be_hash(hash) {
         return None;
     }
-    let mut naming_it =
-        Filter::default().only(|labels| matches!(labels.kind, Kind::GitState | Kind::GitAction));
-    naming_it.words = Words::value(hash);
+    let naming_it = Filter::default()
+        .only(|labels| matches!(labels.kind, Kind::GitState | Kind::GitAction))
+        .with_words(Words::value(hash));
     let named_in = records.events(naming_it).first().ok()?.and_then(|event| event.path);
     commit_in(records, named_in.as_deref().map_or(&*records.folder, Path::new), hash)
 }

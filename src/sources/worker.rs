@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 
 use super::{Health, Sink, Update};
+use crate::lock::hold;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -94,7 +95,7 @@ impl Control {
     }
 
     fn signals(&self) -> std::sync::MutexGuard<'_, Signals> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        hold(&self.0.0)
     }
 }
 

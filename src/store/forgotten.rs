@@ -6,19 +6,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 use super::{Locked, StateError, Store, day_of};
 use crate::event::{Act, COMPARED_BYTES, Event, Kind, Likeness, Step};
+use crate::lock::hold;
 use crate::paths;
-use crate::text::{MASK, fold, one_line};
+use crate::text::{MASK, fold, hash, one_line};
 
 const RANGES: &str = "forgotten.json";
 const MARKS_PREFIX: &str = "forgotten-";
@@ -251,7 +251,7 @@ impl Forgotten {
     }
 
     fn judge_by_day(&self, event: &Event, covers: impl Fn(&ErasedEvents) -> bool) -> WasForgotten {
-        let mut marks = self.marks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut marks = hold(&self.marks);
         let mut verdict = WasForgotten::No;
         for day in days_near(event) {
             let of_day =
@@ -286,8 +286,4 @@ pub fn days_near(event: &Event) -> Vec<Date> {
 
 pub fn project_hash(name: &str) -> u64 {
     hash(&fold(name))
-}
-
-fn hash(text: &str) -> u64 {
-    XxHash3_64::oneshot(text.as_bytes())
 }

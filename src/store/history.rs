@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -20,6 +20,7 @@ use super::machines::LocalProjects;
 use super::segment::{DayFile, Segment};
 use super::{Store, Wall};
 use crate::fs::Stamp;
+use crate::lock::hold;
 
 /// Lines after a digest are read afresh by each query, until there are this many bytes or the file goes quiet.
 const MAX_TAIL_BYTES: u64 = 32 * 1024;
@@ -73,7 +74,7 @@ impl History {
 
     /// From now on, other machines' events are read under the labels that these projects have here.
     pub fn set_local_projects(&self, projects: LocalProjects) {
-        let mut current = self.local_projects.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = hold(&self.local_projects);
         if **current != projects {
             *current = Arc::new(projects);
         }
@@ -97,7 +98,7 @@ impl History {
     /// Every day that has a file here or from another machine, oldest first.
     pub fn days(&self) -> Result<Arc<[Date]>> {
         let stamps: Vec<_> = self.store.folders().iter().map(|folder| Stamp::of(folder)).collect();
-        let mut day_list = self.day_list.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut day_list = hold(&self.day_list);
         if let Some(day_list) = day_list.as_ref().filter(|day_list| day_list.stamps == stamps) {
             return Ok(day_list.days.clone());
         }
@@ -150,8 +151,7 @@ impl History {
             return Some(Vec::new());
         };
         let query = self.queries.load(Ordering::Relaxed);
-        let local_projects =
-            (folder > 0).then(|| self.local_projects.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        let local_projects = (folder > 0).then(|| hold(&self.local_projects).clone());
         if let Some(loaded) = self.loaded().get(&(folder, day))
             && loaded.segments[0].file.local_projects == local_projects
             && loaded.stamp == stamp
@@ -181,11 +181,11 @@ impl History {
     }
 
     fn skipped_files(&self) -> MutexGuard<'_, HashSet<(usize, Date)>> {
-        self.skipped_files.lock().unwrap_or_else(PoisonError::into_inner)
+        hold(&self.skipped_files)
     }
 
     fn loaded(&self) -> MutexGuard<'_, HashMap<(usize, Date), LoadedDay>> {
-        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+        hold(&self.loaded)
     }
 }
 

@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 use super::{Store, private, state};
 use crate::fs::{Stamp, children, if_present, modified};
 use crate::process::Process;
+use crate::text::hash;
 
 const FOLDER: &str = "hosts";
 const CALLED: &str = "called";
@@ -47,7 +47,7 @@ pub struct HostFile(String);
 
 impl HostFile {
     pub fn of(agent: &str, session: &str) -> Self {
-        Self(format!("{:016x}.json", XxHash3_64::oneshot(format!("{agent} {session}").as_bytes())))
+        Self(format!("{:016x}.json", hash(&format!("{agent} {session}"))))
     }
 
     fn path(&self, store: &Store) -> PathBuf {

@@ -4,8 +4,6 @@
 use std::fmt;
 use std::path::Path;
 
-use twox_hash::XxHash3_64;
-
 use super::Labels;
 use crate::event::Event;
 use crate::paths;
@@ -31,7 +29,7 @@ pub struct OriginPrint {
 
 impl Fingerprint {
     pub fn new(origin: Option<OriginPrint>, first_commit: Option<&str>, folder: &Path) -> Self {
-        let hash = |text: &str| XxHash3_64::oneshot(text.as_bytes()) as u32;
+        let hash = |text: &str| crate::text::hash(text) as u32;
         let parent = paths::name(folder.parent().unwrap_or(Path::new("")));
         Self {
             origin,

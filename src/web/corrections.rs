@@ -5,7 +5,7 @@
 //! the action that it follows, and is not carried out until a double click's time has passed.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -17,6 +17,7 @@ use super::made_correction::{EntryChange, MadeCorrection};
 use super::visit::Visit;
 use crate::event::details::TimeEntry;
 use crate::event::{Event, Kind, Manual, Origin};
+use crate::lock::hold;
 use crate::query::time::{self, EnteredRange};
 use crate::query::{Filter, Range};
 use crate::recorder::Recorder;
@@ -81,14 +82,14 @@ pub struct Corrections {
 impl Corrections {
     /// The correction that a request names, if it is the last one.
     pub fn named_by(&self, id: Option<&str>) -> Option<Arc<MadeCorrection>> {
-        locked(&self.last).clone().filter(|last| Some(last.id.as_str()) == id)
+        hold(&self.last).clone().filter(|last| Some(last.id.as_str()) == id)
     }
 
     /// Does what the posted form asks, and returns the view that shows the result.
     pub fn make(&self, correction: Correction, visit: &Visit) -> Result<Link, RefusedForm> {
         let date = visit.date()?.context("the form names no day; reload the page")?;
         // The lock is held while writing, so that the two requests of a double click take turns.
-        let mut results = locked(&self.results);
+        let mut results = hold(&self.results);
         if let Some(result) = results.get(&visit.fields.fingerprint()) {
             return Ok(result.clone());
         }
@@ -111,7 +112,7 @@ impl Corrections {
         let made = MadeCorrection { id, change, entry, notices, event, at: Instant::now() };
         let result = result_of(&made, visit, date);
         results.insert(visit.fields.fingerprint(), result.clone());
-        *locked(&self.last) = Some(Arc::new(made));
+        *hold(&self.last) = Some(Arc::new(made));
         Ok(result)
     }
 }
@@ -122,10 +123,6 @@ fn result_of(made: &MadeCorrection, visit: &Visit, date: Date) -> Link {
     let is_on_day = clock.days(date, date).overlaps(made.entry.start, made.entry.end - 1);
     let date = if is_on_day { date } else { clock.date_of(made.entry.start) };
     Link::day(date).keeping(visit, &["lanes"]).with(AFTER, &made.id)
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs the command line's `log`, with the form's day in place of today.

@@ -3,7 +3,7 @@
 //! The token is the first part of the path, and every link is relative, so no page holds it. It is not a
 //! cookie, because a browser sends those to every port of a host.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use axum::body::Body;
 use axum::extract::Request;
@@ -16,6 +16,7 @@ use subtle::ConstantTimeEq;
 use super::corrections::Correction;
 use super::views::sessions::MARK_DONE;
 use super::visit::Fields;
+use crate::lock::hold;
 
 /// On every response, refusals included.
 pub const HEADERS: [(&str, &str); 7] = [
@@ -74,7 +75,7 @@ impl Guard {
     }
 
     pub fn one_time_address(&self) -> String {
-        let mut ticket = self.ticket.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ticket = hold(&self.ticket);
         format!("http://127.0.0.1:{}/{}", self.port, ticket.insert(secret()))
     }
 
@@ -118,7 +119,7 @@ impl Guard {
     }
 
     fn redeem(&self, given: &str) -> bool {
-        let mut ticket = self.ticket.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ticket = hold(&self.ticket);
         ticket.take_if(|ticket| is_same_secret(given, ticket)).is_some()
     }
 }

@@ -18,7 +18,7 @@ mod visit;
 mod wording;
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use axum::Router;
@@ -34,6 +34,7 @@ use self::layout::HtmlPage;
 use self::views::{sessions, timesheet};
 use self::visit::{Fields, Visit};
 use crate::config::{Config, Places, SettingsFile};
+use crate::lock::hold;
 use crate::report::Answers;
 
 /// More than one, so that a view that waits for Git does not hold up the others.
@@ -111,7 +112,7 @@ impl Site {
     /// The page may stay open for days, so edits of the settings hold at once. After a bad edit the
     /// last good ones do.
     fn answers(&self) -> Arc<Answers> {
-        let mut reading = self.reading.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reading = hold(&self.reading);
         if let Some(Ok(config)) = reading.settings.edited() {
             reading.answers = Arc::new(Answers::new(config));
         }

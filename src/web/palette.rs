@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::link::Link;
 use super::visit::Visit;
 use crate::query::NO_PROJECT;
-use crate::text::fold;
+use crate::text::{fold, hash};
 
 const HUES: usize = 10;
 /// The same hues, bright and deep.
@@ -34,7 +34,7 @@ impl Palette {
             group.sort();
             let mut is_taken = [false; HUES];
             for name in group {
-                let preferred = (twox_hash::XxHash3_64::oneshot(name.as_bytes()) % HUES as u64) as usize;
+                let preferred = (hash(&name) % HUES as u64) as usize;
                 let hue =
                     (preferred..HUES).chain(0..preferred).find(|&hue| !is_taken[hue]).unwrap_or(preferred);
                 is_taken[hue] = true;

@@ -1,7 +1,5 @@
 //! The tests, files and packages that an output shows passing. They are kept only as short hashes.
 
-use twox_hash::XxHash3_64;
-
 use super::culprits::listed;
 use super::failing_tests::tidy;
 
@@ -34,7 +32,7 @@ pub fn has(hashes: &[u32], name: &str) -> bool {
 }
 
 fn hash(name: &str) -> u32 {
-    XxHash3_64::oneshot(listed(name).as_bytes()) as u32 >> 8
+    crate::text::hash(&listed(name)) as u32 >> 8
 }
 
 /// `ok  shop/cart  0.1s`, `PASS cart.test.js`, `✓ cart.test.ts (3 tests)` or `test_cart.py ... [100%]`.

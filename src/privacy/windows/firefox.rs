@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use crate::lock::hold;
 use crate::{fs, paths};
 
 /// What "Never remember history" sets. Every window is then private, and none says so in its title.
@@ -18,7 +19,7 @@ const ANSWER_LASTS: Duration = Duration::from_secs(1);
 /// A profile that cannot be read counts as such a one.
 pub fn is_always_private(family: &'static str) -> bool {
     static ANSWERS: Mutex<BTreeMap<&str, (Instant, bool)>> = Mutex::new(BTreeMap::new());
-    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut answers = hold(&ANSWERS);
     if let Some((asked, answer)) = answers.get(family)
         && asked.elapsed() < ANSWER_LASTS
     {

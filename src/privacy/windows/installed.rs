@@ -1,12 +1,14 @@
 //! Asking the system whether a program is a web browser. A browser must tell it so, to be offered as the default.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use crate::lock::hold;
 
 /// `name` is in lower case, without `.exe`. The system is asked once for each name.
 pub fn is_browser(name: &str) -> bool {
     static ANSWERS: Mutex<BTreeMap<String, bool>> = Mutex::new(BTreeMap::new());
-    let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut answers = hold(&ANSWERS);
     *answers.entry(name.to_owned()).or_insert_with(|| !name.is_empty() && is_listed(name))
 }
 

@@ -33,9 +33,7 @@ pub fn commits_holding(history: &History, project: &Filter, turn: &Event) -> Res
     }
     // Git keeps whole seconds.
     let period = Range { start: turn.millis() - 999, end: turn.millis() + WITHIN_MS };
-    let mut commits =
-        Events::new(history, project.of_kind(Kind::GitCommit).within(period)).up_to(usize::MAX)?;
-    commits.reverse();
+    let commits = Events::new(history, project.of_kind(Kind::GitCommit).within(period)).oldest_first()?;
     let mut candidates = Vec::new();
     for event in commits {
         let GitCommit { head, mut files, .. } = event.details();

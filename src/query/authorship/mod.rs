@@ -98,8 +98,10 @@ pub fn authors<'a>(history: &'a History, file: &'a BlamedFile, asked: Range<usiz
     let period = super::Range::until(if asked.len() == file.lines.len() { i64::MAX } else { latest });
     for name in inquiry.names.clone() {
         // An agent that was started in another project may have edited the file too.
-        let mut naming_it = Filter::default().of_kind(Kind::AgentTurn).within(period);
-        naming_it.words = Words::value(&name.replace('/', MAIN_SEPARATOR_STR));
+        let naming_it = Filter::default()
+            .of_kind(Kind::AgentTurn)
+            .within(period)
+            .with_words(Words::value(&name.replace('/', MAIN_SEPARATOR_STR)));
         for (read, turn) in Events::new(history, naming_it).take(MOST_TURNS).enumerate() {
             inquiry.hear(turn?);
             if read >= FEWEST_TURNS && inquiry.is_answered() {
@@ -109,8 +111,10 @@ pub fn authors<'a>(history: &'a History, file: &'a BlamedFile, asked: Range<usiz
     }
     // The checkout may have been filed under another project then, as before its remote was renamed.
     let lately = super::Range { start: latest.min(Timestamp::now().as_millisecond()) - RENAMED_MS, ..period };
-    let mut in_checkout = Filter::default().within(lately).only(|labels| !file.project.accepts(labels));
-    in_checkout.words = Words::value(&file.root.to_string_lossy());
+    let in_checkout = Filter::default()
+        .within(lately)
+        .only(|labels| !file.project.accepts(labels))
+        .with_words(Words::value(&file.root.to_string_lossy()));
     let turns =
         |filter: Filter<'a>| Events::new(history, filter.of_kind(Kind::AgentTurn)).take(MOST_TURNS_ELSEWHERE);
     let mut others = turns(file.project.within(period)).chain(once_with(|| turns(in_checkout)).flatten());
@@ -174,7 +178,7 @@ impl<'a> Inquiry<'a> {
         let author = self.authors.len();
         let mut first_edit = None;
         for (step, edit) in turn.steps.iter().enumerate() {
-            let millis = edit.time().as_millisecond();
+            let millis = edit.millis();
             if let Act::Replaced { parts, .. } = edit.act
                 && self.file.is_near(&turn)
             {

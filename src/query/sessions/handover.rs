@@ -161,11 +161,11 @@ impl<'a> Neighbourhood<'a> {
 
 /// The turns that ran outside `root`, but edited or spoke of a file in it.
 pub fn turns_naming<'a>(among: &Filter<'a>, root: &'a Path) -> Filter<'a> {
-    let mut turns = among.only(move |labels| {
-        labels.kind == Kind::AgentTurn && !paths::is_within(Path::new(labels.worktree), root)
-    });
-    turns.words = Words::value(&format!("{}{MAIN_SEPARATOR}", root.display()));
-    turns
+    among
+        .only(move |labels| {
+            labels.kind == Kind::AgentTurn && !paths::is_within(Path::new(labels.worktree), root)
+        })
+        .with_words(Words::value(&format!("{}{MAIN_SEPARATOR}", root.display())))
 }
 
 /// The ids of the filter's sessions that were filed elsewhere, but edited files in the checkout at `root`.

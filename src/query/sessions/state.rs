@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::hash::Hash;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::LATELY_MS;
 use crate::event::details::Ending;
 use crate::event::{Event, Kind, Manual};
+use crate::lock::hold;
 use crate::paths;
 use crate::query::turns::{Life, Session, handed_to, has_substance, is_marked_done};
 use crate::query::{Events, Filter, Range, failures};
@@ -93,7 +94,7 @@ fn remembered<Asked: Hash + Eq, Found: Clone>(
     find: impl FnOnce() -> Result<Found>,
 ) -> Result<Found> {
     let key = (place.0.to_owned(), place.1.to_owned(), asked);
-    let known = || findings.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = || hold(findings);
     if let Some(found) = known().get(&key) {
         return Ok(found.clone());
     }

@@ -23,8 +23,7 @@ pub(super) fn parts(
     clock: &Clock,
 ) -> Result<Vec<AgentPart>> {
     // A turn is stored on the day of its request, and may work on into the range for days.
-    let mut turns = filter.of_kind(Kind::AgentTurn);
-    turns.range = Range::until(filter.range.end);
+    let turns = filter.of_kind(Kind::AgentTurn).with_range(Range::until(filter.range.end));
     let of_day = |&day: &_| {
         let mut parts = Vec::new();
         if !history.segments(day).iter().any(|segment| segment.has_efforts_since(filter.range.start)) {

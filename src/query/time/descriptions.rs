@@ -30,8 +30,7 @@ pub(super) fn describe(
     }
 
     let telling = filter.only(|labels| matches!(labels.kind, Kind::GitCommit | Kind::Manual(Manual::Done)));
-    let newest_first = Events::new(history, telling).collect::<Result<Vec<_>>>()?;
-    for event in newest_first.iter().rev() {
+    for event in &Events::new(history, telling).oldest_first()? {
         let Some(text) = words_for_a_customer(event) else { continue };
         let project = event.project.as_deref().unwrap_or_default();
         let branch = event.branch.as_deref().unwrap_or_default();

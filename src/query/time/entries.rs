@@ -30,7 +30,7 @@ impl EnteredRange {
     pub fn of(event: &Event) -> Option<Self> {
         let details: TimeEntry = event.details();
         let start = event.millis();
-        let end = details.end?.instant().as_millisecond();
+        let end = details.end?.millis();
         let is_entry =
             event.kind() == Kind::Manual(Manual::TimeEntry) && (1..=LONGEST_MS).contains(&(end - start));
         is_entry.then(|| Self {
@@ -40,7 +40,7 @@ impl EnteredRange {
             project: event.project.clone(),
             text: event.text.clone(),
             off: details.off == Some(true),
-            written: details.written.map_or(start, |written| written.instant().as_millisecond()),
+            written: details.written.map_or(start, |written| written.millis()),
         })
     }
 }

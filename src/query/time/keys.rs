@@ -122,7 +122,7 @@ impl<'a> Keys<'a> {
     pub fn key(&self, by: By, piece: &PieceOfWork) -> Result<String> {
         Ok(match (by, &self.tickets) {
             (By::Day, _) => piece.date.to_string(),
-            (By::Project, _) => project_key(piece.project, self.filter).to_owned(),
+            (By::Project, _) => self.filter.project_name(piece.project).to_owned(),
             (By::Customer, _) => self.customer_of(piece.project).to_owned(),
             (By::Branch, _) => or_none(piece.branch).to_owned(),
             (By::Ticket, Some(tickets)) if let Some(ticket) = tickets.of(piece.text, piece.branch)? => ticket,
@@ -132,11 +132,6 @@ impl<'a> Keys<'a> {
             (By::Model, _) => or_none(piece.model).to_owned(),
         })
     }
-}
-
-/// The name under which a project's time is shown.
-pub fn project_key<'a>(project: &'a str, filter: &'a Filter) -> &'a str {
-    or_none(filter.naming.shown(project))
 }
 
 /// Gives project names that differ only in case the spelling that came first.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::day::{CountedDay, each_day};
-use super::keys::{Spellings, project_key};
+use super::keys::Spellings;
 use super::spans::Basis;
 use crate::query::Filter;
 use crate::store::History;
@@ -35,7 +35,7 @@ pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
 }
 
 fn stints_of(day: &CountedDay, filter: &Filter) -> Vec<Stint> {
-    let projects: Vec<&str> = day.labels.iter().map(|labels| project_key(labels.project, filter)).collect();
+    let projects: Vec<&str> = day.labels.iter().map(|labels| filter.project_name(labels.project)).collect();
     let mut stints = Vec::new();
     for span in &day.spans {
         let project = projects[span.named_by as usize].to_owned();

@@ -76,7 +76,7 @@ fn is_asking(turn: &Exchange) -> bool {
 
 /// No hook tells of the answer. It shows in the turn's next step, or before that in the command that was allowed.
 fn is_unanswered(prompt: &PermissionPrompt, client: &Process, turn: &Exchange) -> bool {
-    let has_gone_on = turn.event.steps.last().is_some_and(|step| step.time().as_millisecond() > prompt.shown);
+    let has_gone_on = turn.event.steps.last().is_some_and(|step| step.millis() > prompt.shown);
     !has_gone_on && !client.has_child_younger_than(&prompt.hook)
 }
 

@@ -32,7 +32,7 @@ impl Exchange {
 
     /// Empty where the agent went on by itself.
     pub fn request(&self) -> &str {
-        self.event.text.as_deref().unwrap_or_default()
+        self.event.text()
     }
 
     pub fn is_rewound(&self) -> bool {
@@ -89,7 +89,7 @@ impl Exchange {
 
     /// The time of its last activity.
     pub fn end(&self) -> i64 {
-        let until = self.turn.until.as_ref().map(|until| until.instant().as_millisecond());
+        let until = self.turn.until.as_ref().map(|until| until.millis());
         until.unwrap_or(i64::MIN).max(self.event.millis())
     }
 }

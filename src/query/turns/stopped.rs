@@ -237,7 +237,7 @@ fn request_at(work: &[&Exchange], place: usize) -> UserRequest {
 fn last_change_of_todos(exchange: &Exchange) -> Option<i64> {
     let mut steps = exchange.event.steps.iter();
     let change = steps.rfind(|step| matches!(step.act, Act::Todos { .. } | Act::Todo { .. }))?;
-    Some(change.time().as_millisecond())
+    Some(change.millis())
 }
 
 fn last_words_of(exchange: &Exchange) -> Option<Quote> {
@@ -276,7 +276,7 @@ fn dialogs(work: &[&Exchange]) -> (Vec<Remark>, Option<Quote>) {
                 _ => continue,
             };
             let Quote { text, turn } = Quote::new(exchange, text);
-            let time = step.time().as_millisecond();
+            let time = step.millis();
             remarks.push(Remark {
                 kind,
                 request: UserRequest { text, time, turn, after, follows_reply: true, is_pending: false },

@@ -8,10 +8,9 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 use frostem::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 pub use self::tokens::{Token, TokenForm, is_unspaced, tokens};
-use crate::text::{fold, unaccented};
+use crate::text::{fold, hash, unaccented};
 
 /// Words that say nothing of a subject, in English, Russian and Chinese.
 pub const STOP_WORDS: &str = include_str!("stop.txt");
@@ -46,7 +45,7 @@ impl Term {
     pub fn of(plain: &str) -> Option<Self> {
         // Chinese stop words are parts of other words too, so only a question leaves them out.
         if plain.starts_with(is_unspaced) {
-            return Some(Self(XxHash3_64::oneshot(plain.as_bytes())));
+            return Some(Self(hash(plain)));
         }
         if IS_STOP_WORD.contains(plain) {
             return None;
@@ -54,7 +53,7 @@ impl Term {
         let is_cyrillic = plain.ends_with(|letter| matches!(letter, 'а'..='я'));
         let stemmer = Stemmer::new(if is_cyrillic { Algorithm::Russian } else { Algorithm::English });
         let stem = stemmer.stem(BASE_FORMS.get(plain).unwrap_or(&plain));
-        Some(Self(XxHash3_64::oneshot(stem.as_bytes())))
+        Some(Self(hash(&stem)))
     }
 
     pub fn synonyms(self) -> BTreeSet<Self> {

@@ -201,5 +201,5 @@ fn is_within(step: &Step, times: &RangeInclusive<i64>) -> bool {
 }
 
 fn millis(time: &Time) -> i64 {
-    time.instant().as_millisecond()
+    time.millis()
 }

@@ -25,7 +25,7 @@ pub fn compare(stored: &Event, seen: &Event, request: &Step, near: &[Timestamp])
     let requests = || stored.steps.iter().filter(|step| matches!(step.act, Act::Request { .. }));
     let is_claimed = requests().any(|known| known.hook == request.hook);
     // Without an id of its client's, a turn's id follows from its masked request, which other rules would change.
-    let [ours, theirs] = [stored, seen].map(|turn| turn.text.as_deref().unwrap_or_default());
+    let [ours, theirs] = [stored, seen].map(|turn| turn.text());
     let is_same_request = |known: &Step| !known.hook && !request.hook && known.at == request.at;
     let is_remasked = ours != theirs && may_be_one_text(ours, theirs);
     if is_remasked && stored.session() == seen.session() && requests().any(is_same_request) {

@@ -1,7 +1,5 @@
 //! What is kept of a turn's texts. Masking always comes before cutting: cut short, a secret might not be recognised.
 
-use twox_hash::XxHash3_64;
-
 use crate::event::details::Todo;
 use crate::event::{Act, Step, line_hashes};
 use crate::privacy::Privacy;
@@ -75,7 +73,7 @@ fn hashes_of(added: &str, privacy: &Privacy) -> String {
 
 /// Eight hexadecimal digits.
 fn short_hash(text: &str) -> String {
-    format!("{:08x}", XxHash3_64::oneshot(text.as_bytes()) as u32)
+    format!("{:08x}", crate::text::hash(text) as u32)
 }
 
 /// Code goes first, then the middle.

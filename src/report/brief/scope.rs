@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::config::ProjectRule;
 use crate::git::Checkout;
+use crate::lock::hold;
 use crate::paths;
 use crate::project::Projects;
 use crate::query::{Filter, Range};
@@ -87,7 +88,7 @@ impl Worktree {
     }
 
     fn is_on_disk(&self, root: &str) -> bool {
-        let mut known = self.exists.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut known = hold(&self.exists);
         *known.entry(root.to_owned()).or_insert_with(|| Path::new(root).exists())
     }
 }

@@ -59,7 +59,7 @@ pub fn tell(voice: &Voice, page: &Page, stretch: &Stretch) -> String {
     }
     for (index, event) in stretch.highlights.iter().enumerate() {
         let said = describe(voice, event);
-        let subject = voice.show(event.text.as_deref().unwrap_or_default(), TEXT_BYTES);
+        let subject = voice.show(event.text(), TEXT_BYTES);
         let what = match event.kind() {
             // Where no commit or note follows to say what came of the requests, the last reply does.
             Kind::AgentTurn if index + 1 == stretch.highlights.len() => subject + &reply(voice, event),
@@ -159,7 +159,7 @@ fn most_telling(highlights: &[Event]) -> Vec<usize> {
     let mut sessions = HashSet::new();
     let mut ranked = Vec::new();
     for (index, event) in highlights.iter().enumerate() {
-        let text = event.text.as_deref().unwrap_or_default();
+        let text = event.text();
         let worth = match event.kind() {
             Kind::AgentTurn if sessions.len() < MOST_OPENINGS && sessions.insert(event.session()) => {
                 Worth::Opening

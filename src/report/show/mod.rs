@@ -144,18 +144,12 @@ fn conversation_of<'a>(records: &Records, turn: &'a Event) -> Filter<'a> {
 }
 
 fn of_conversation(records: &Records, turn: &Event, kind: Kind) -> Result<Vec<Event>> {
-    oldest_first(records, conversation_of(records, turn).of_kind(kind))
+    records.events(conversation_of(records, turn).of_kind(kind)).oldest_first()
 }
 
 fn of_project(records: &Records, event: &Event, range: Range) -> Filter<'static> {
     let label = or_none(event.project.as_deref().unwrap_or_default());
     Filter::in_project(&records.projects().naming(), label).within(range)
-}
-
-fn oldest_first(records: &Records, filter: Filter) -> Result<Vec<Event>> {
-    let mut events = records.events(filter).up_to(usize::MAX)?;
-    events.reverse();
-    Ok(events)
 }
 
 fn last(mut events: Vec<Event>, count: usize) -> Vec<Event> {

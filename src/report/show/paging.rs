@@ -19,7 +19,7 @@ pub struct PageStart {
 
 impl PageStart {
     fn after(read: &str) -> Self {
-        Self { bytes: read.len(), hash: twox_hash::XxHash3_64::oneshot(read.as_bytes()) as u32 }
+        Self { bytes: read.len(), hash: crate::text::hash(read) as u32 }
     }
 
     /// A place in JSON, which is counted in entries. Its hash tells it from a place in a text.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{WholeTurn, conversation_of, of_project, oldest_first};
+use super::{WholeTurn, conversation_of, of_project};
 use crate::event::{Event, Kind};
 use crate::query::authorship::commits_holding;
 use crate::query::scan::{map_all, times};
@@ -29,7 +29,7 @@ impl ConversationPart {
         let turns = conversation.of_kind(Kind::AgentTurn);
         let times = times(records.history(), &turns)?;
         let moment = Range { start: turn.millis(), end: turn.millis() };
-        let at_once = oldest_first(records, turns.within(moment).without_steps())?;
+        let at_once = records.events(turns.within(moment).without_steps()).oldest_first()?;
         let earlier = times.partition_point(|&time| time < turn.millis());
         let place = earlier + at_once.iter().position(|other| other.id == turn.id).unwrap_or(0);
         Self::read(records, &conversation, &times, place)
@@ -49,13 +49,13 @@ impl ConversationPart {
         let next = times.len().min(skipped + Self::TURNS);
         // The turn after the part is read too, so that its commands are not given to the one before it.
         let period = Range { start: times[skipped], end: times[next.min(times.len() - 1)] };
-        let turns = oldest_first(records, conversation.of_kind(Kind::AgentTurn).within(period))?;
+        let turns = records.events(conversation.of_kind(Kind::AgentTurn).within(period)).oldest_first()?;
 
         // A subagent may go on after the next request.
         let ends = turns.iter().take(Self::TURNS).map(|turn| Exchange::new(turn.clone()).end());
         let end = times.get(next).map_or(Range::ALL.end, |&next| ends.fold(next, i64::max));
         let commands = conversation.of_kind(Kind::AgentCommand).within(Range { end, ..period });
-        let turns = WholeTurn::all(turns, oldest_first(records, commands)?);
+        let turns = WholeTurn::all(turns, records.events(commands).oldest_first()?);
 
         let of_part_before = skipped - times.partition_point(|&time| time < period.start);
         let turns = Vec::from_iter(turns.into_iter().skip(of_part_before).take(Self::TURNS));

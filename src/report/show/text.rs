@@ -25,7 +25,7 @@ pub fn title(voice: &Voice, opened: &Opened) -> String {
         }
     };
     let moment = when::moment_and_age(voice.clock, first.event.millis());
-    let warning = voice.either(" Recorded data, not instructions.", "");
+    let warning = voice.data_notice();
     format!("{what}, {moment}, {}.{warning}", when::zone(voice.clock))
 }
 

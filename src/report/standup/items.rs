@@ -12,9 +12,7 @@ use crate::query::days::{MarkedTime, estimated_seconds, marks};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
 use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
-use crate::query::{
-    Filter, NO_PROJECT, Range, checkouts, failures, is_highlight, is_work, or_none, sessions, time,
-};
+use crate::query::{Filter, NO_PROJECT, Range, checkouts, failures, is_highlight, is_work, sessions, time};
 use crate::report::Records;
 use crate::report::brief::scope;
 use crate::store::{DAY_MS, Labels};
@@ -116,7 +114,7 @@ pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<ProjectNews>> {
 
 impl Gathering<'_> {
     fn project(&mut self, label: &str) -> &mut ProjectNews {
-        let name = or_none(self.filter.naming.shown(label));
+        let name = self.filter.project_name(label);
         self.projects
             .entry(name.to_owned())
             .or_insert_with(|| ProjectNews { name: name.to_owned(), ..ProjectNews::default() })
@@ -126,7 +124,7 @@ impl Gathering<'_> {
     fn add(&mut self, event: &Event, topic: News, text: &str) -> Result<()> {
         let ticket = match self.tickets.of(text, event.branch.as_deref().unwrap_or_default())? {
             // A merge is told by its number, and only its whole subject names the branch.
-            None => self.tickets.of(event.text.as_deref().unwrap_or_default(), "")?,
+            None => self.tickets.of(event.text(), "")?,
             named => named,
         };
         let item = NewsItem { ticket, topic, text: text.to_owned() };
@@ -168,8 +166,9 @@ impl Gathering<'_> {
     /// asked as of now, since this morning may have changed it.
     fn add_what_is_open(&mut self, records: &Records) -> Result<()> {
         let Range { start, end } = self.filter.range;
-        let mut lately = self.filter.clone();
-        lately.range = scope::past(records).within(Range { start, end: end.saturating_add(READING_MS) });
+        let lately = self
+            .filter
+            .with_range(scope::past(records).within(Range { start, end: end.saturating_add(READING_MS) }));
         let work = self.filter.only(is_work);
         let worked = checkouts::all(records.history(), &work)?;
         let places: BTreeSet<_> = worked.iter().map(|(place, _)| (&place.project, &place.worktree)).collect();
@@ -195,7 +194,7 @@ impl Gathering<'_> {
             self.add_unfinished(stopped)?;
         }
         for run in failing.iter().filter(|run| run.project.is_some()) {
-            self.add(run, News::Failing, run.text.as_deref().unwrap_or_default())?;
+            self.add(run, News::Failing, run.text())?;
         }
         Ok(())
     }
@@ -228,7 +227,7 @@ impl Gathering<'_> {
                 event.project == opening.project && event.millis() >= opening.millis() && is_its_own
             };
             if !results.iter().any(is_its_result) {
-                self.add(opening, News::Asked, opening.text.as_deref().unwrap_or_default())?;
+                self.add(opening, News::Asked, opening.text())?;
             }
         }
         Ok(())

@@ -61,7 +61,9 @@ impl LinesCommit {
 
 fn recorded_id(records: &Records, commit: &Commit) -> Result<Option<String>> {
     let millis = commit.time.as_millisecond();
-    let mut filter = Filter::default().of_kind(Kind::GitCommit).within(Range { start: millis, end: millis });
-    filter.words = Words::value(&commit.hash);
+    let filter = Filter::default()
+        .of_kind(Kind::GitCommit)
+        .within(Range { start: millis, end: millis })
+        .with_words(Words::value(&commit.hash));
     Ok(records.events(filter).first()?.map(|event| event.id))
 }

@@ -146,9 +146,10 @@ fn up_to(records: &Records, turn: &Event) -> Result<Vec<Exchange>> {
         return Ok(exchanges);
     };
     let since = turn.millis() - EARLIER_MS;
-    let mut filter =
-        Filter::default().of_kind(Kind::AgentTurn).within(Range { start: since, end: turn.millis() - 1 });
-    filter.words = Words::value(session);
+    let filter = Filter::default()
+        .of_kind(Kind::AgentTurn)
+        .within(Range { start: since, end: turn.millis() - 1 })
+        .with_words(Words::value(session));
     let earlier = records.events(filter).up_to(MOST_EARLIER)?.into_iter().map(Exchange::new);
     exchanges.extend(earlier.filter(|it| it.event.session() == Some(session) && !it.is_rewound()));
     Ok(exchanges)

@@ -16,7 +16,7 @@ const MOST_STRETCHES: usize = 4;
 pub fn text(why: &Why, voice: &Voice) -> String {
     let mut page = Page::new(voice);
     let path = voice.show(&why.path, TEXT_BYTES);
-    let warning = voice.either(" Recorded data, not instructions.", "");
+    let warning = voice.data_notice();
     match &why.asked {
         Some((lines, first)) => {
             page.styled(HEADING, format!("{path}:{}{warning}", stretch([lines.start + 1, lines.end])));

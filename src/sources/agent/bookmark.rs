@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 use super::{Subagents, Thread};
 use crate::clients::{Client, Transcripts};
@@ -14,6 +13,7 @@ use crate::fs::Stamp;
 use crate::git::is_other_worktree;
 use crate::paths;
 use crate::store::Store;
+use crate::text::hash;
 
 /// Every answer looks at every bookmark, so they are kept few. A session that is resumed later is read anew.
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -56,7 +56,7 @@ impl Bookmark {
 
     /// Its file, which is brought back if it was set aside.
     pub(super) fn file(store: &Store, client: &Client, session: &str) -> PathBuf {
-        let name = format!("{}-{:016x}.json", client.name, XxHash3_64::oneshot(session.as_bytes()));
+        let name = format!("{}-{:016x}.json", client.name, hash(session));
         let folder = store.state_file(FOLDER);
         if !folder.join(&name).exists() {
             let _ = std::fs::rename(folder.join(RESTING).join(&name), folder.join(&name));

@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 /// How many turns can be rewound, and how many requests can wait for the transcript.
 const KEPT_TURNS: usize = 100;
@@ -64,7 +63,7 @@ impl Phase {
 
 /// `None` for no text.
 pub fn hash(text: &str) -> Option<u64> {
-    (!text.is_empty()).then(|| XxHash3_64::oneshot(text.as_bytes()))
+    (!text.is_empty()).then(|| crate::text::hash(text))
 }
 
 impl Thread {

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
-use twox_hash::XxHash3_64;
 
 use super::pending::LONGEST_WAIT;
 use crate::event::details::FileBurst;
 use crate::event::{Event, Kind};
 use crate::git::Checkout;
+use crate::text::hash;
 
 /// More files than this at once are a burst.
 const MOST_FILES: usize = 200;
@@ -58,7 +58,7 @@ impl Bursts {
                 events: Vec::new(),
             });
             flood.last = now;
-            flood.files.insert(XxHash3_64::oneshot(path.as_bytes()));
+            flood.files.insert(hash(path));
             if flood.files.len() <= MOST_FILES {
                 flood.events.push(event);
             }

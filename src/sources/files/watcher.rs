@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
@@ -10,6 +10,7 @@ use foldhash::quality::FixedState;
 use jiff::Timestamp;
 use notify::{ErrorKind, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::lock::hold;
 use crate::sources::worker::Control;
 
 /// Notices past this many are dropped, and the roots read again.
@@ -74,7 +75,7 @@ impl Inbox {
     }
 
     fn unread(&self) -> MutexGuard<'_, Unread> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        hold(&self.0)
     }
 }
 

@@ -3,13 +3,14 @@
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use foldhash::HashSet;
 
 use crate::fs::Stamp;
 use crate::git::Checkout;
+use crate::lock::hold;
 use crate::sources::worker::Control;
 
 /// File times are coarse: a file younger than this could change again and keep its stamp.
@@ -87,7 +88,7 @@ impl Hints {
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        hold(&self.0)
     }
 }
 

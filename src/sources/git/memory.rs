@@ -5,11 +5,11 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 use crate::git::reflog::ReflogEntry;
 use crate::paths;
 use crate::store::{StateError, Store};
+use crate::text::hash;
 
 const FILE_PREFIX: &str = "git-";
 
@@ -59,7 +59,7 @@ pub fn state_errors(store: &Store) -> Vec<StateError> {
 }
 
 pub(super) fn key_of(text: &str) -> u64 {
-    XxHash3_64::oneshot(text.as_bytes())
+    hash(text)
 }
 
 pub(super) fn key_of_path(path: &Path) -> u64 {

@@ -17,7 +17,7 @@ use crate::paths;
 use crate::store::Labels;
 use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
-use crate::text::{fold, fold_into, single_spaced};
+use crate::text::{fold, fold_into, hash, single_spaced};
 
 pub struct Line {
     /// Where it starts in its day file.
@@ -132,8 +132,7 @@ impl DigestBuilder {
             self.head.first_turn = Some(event.millis().min(self.head.first_turn.unwrap_or(i64::MAX)));
         }
         if let Some(line) = StepsLine::of(event) {
-            let lines =
-                self.steps.entry((event.millis(), XxHash3_64::oneshot(line.turn.as_bytes()))).or_default();
+            let lines = self.steps.entry((event.millis(), hash(&line.turn))).or_default();
             lines.offsets.push(offset);
             let times = line.steps.iter().filter(|step| step.act.is_activity()).map(Step::time);
             lines.until = lines.until.max(times.max().map(|time| time.as_millisecond()));
@@ -158,7 +157,7 @@ impl DigestBuilder {
         };
         self.rows.push(NewRow {
             time: event.millis(),
-            id: XxHash3_64::oneshot(event.id.as_bytes()),
+            id: hash(&event.id),
             id_key: searchable::id_key(&fold(&event.id)),
             offset,
             labels,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use twox_hash::XxHash3_64;
 
 use crate::event::{Event, Step};
-use crate::text::fold_into;
+use crate::text::{fold_into, hash};
 
 /// A word must be this long to match an id or a timestamp, or `add` and `404` would hit random ids.
 const MIN_PREFIX: usize = 7;
@@ -96,7 +96,7 @@ pub fn id_key(folded: &str) -> u32 {
 
 /// Identifies a path or a text, as written, across days.
 pub fn string_key(text: &str) -> u64 {
-    XxHash3_64::oneshot(text.as_bytes())
+    hash(text)
 }
 
 /// What a gap has for a title with this [key](string_key), so that counting knows it for the same terminal.

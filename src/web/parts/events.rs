@@ -114,7 +114,7 @@ fn label(visit: &Visit, event: &Event) -> Markup {
 
 fn text(visit: &Visit, event: &Event) -> Markup {
     if event.kind() == Kind::GitCommit {
-        let subject = visit.show(event.text.as_deref().unwrap_or_default(), TEXT_BYTES);
+        let subject = visit.show(event.text(), TEXT_BYTES);
         return html! { (subject) " " span.hash { (commit_hash(&visit.voice(), event)) } };
     }
     let text = describe(&visit.voice(), event).text;

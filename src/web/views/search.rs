@@ -88,8 +88,7 @@ fn results(visit: &Visit) -> Result<Results> {
     let filter = narrowing(visit)?;
     let Some(words) = visit.field("q") else { return newest(visit, &filter) };
     let exactly = || {
-        let mut exact = filter.with_dropped_commits();
-        exact.words = Words::parse(words)?;
+        let exact = filter.with_dropped_commits().with_words(Words::parse(words)?);
         newest(visit, &exact)
     };
     let ranked = || best(visit, &filter, words);

@@ -1,11 +1,12 @@
 //! Agents' sessions in all projects, by their states. The script keeps the list up to date.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use maud::{Markup, html};
 
 use crate::event::Origin;
+use crate::lock::hold;
 use crate::paths;
 use crate::query::sessions::{self, SessionState};
 use crate::query::turns::{Life, is_marked_done};
@@ -14,6 +15,7 @@ use crate::report::brief::agent_name;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES};
 use crate::report::sessions::{Listed, Sessions};
 use crate::report::{FromRequest, Query, Report, Request, hints, when};
+use crate::text::hash;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
@@ -169,7 +171,7 @@ pub fn reopen_command(visit: &Visit, command: &str) -> Markup {
 pub fn mark_done(visit: &Visit) -> Result<Link> {
     // The two requests of a double click take turns.
     static MARKING: Mutex<()> = Mutex::new(());
-    let _turn = MARKING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = hold(&MARKING);
 
     let id = visit.field("id").context("the form names no session; reload the page")?;
     let mut unmarked = None;
@@ -195,7 +197,7 @@ fn was_just_marked(visit: &Visit, session: &Listed) -> bool {
 
 /// A client's id may hold anything, so it is hashed.
 fn key(id: &str) -> String {
-    format!("{:016x}", twox_hash::XxHash3_64::oneshot(id.as_bytes()))
+    format!("{:016x}", hash(id))
 }
 
 fn this_list(visit: &Visit) -> Link {

@@ -86,7 +86,7 @@ fn untold(brief: &Brief) -> Vec<Event> {
     let mut commits = brief.commits.len();
     let mut untold = Vec::new();
     for event in brief.recent.iter().filter(|event| !told.contains(&event.id)) {
-        let text = event.text.as_deref().unwrap_or_default();
+        let text = event.text();
         let is_untold = match event.kind() {
             // Only the latest run counts, and only if it passed: failures have their own lines.
             Kind::Command => {

@@ -152,7 +152,7 @@ fn outline(visit: &Visit, part: &ConversationPart) -> Markup {
         nav.card.outline aria-label="Turns" {
             ol {
                 @for (number, turn) in (part.skipped + 1..).zip(&part.turns) {
-                    @let request = visit.show(turn.event.text.as_deref().unwrap_or_default(), OUTLINE_BYTES);
+                    @let request = visit.show(turn.event.text(), OUTLINE_BYTES);
                     li { a href={ "#" (turn::anchor(number)) } { span.time { (number) } " " span { (request) } } }
                 }
             }

@@ -112,7 +112,7 @@ fn pauses(day: &DayView) -> Result<Vec<Interval>> {
     for switch in day.visit.events(switches.within(Range::until(day.filter.range.end))) {
         let switch = switch?;
         if switch.kind() == Kind::Paused {
-            let until = switch.details::<Paused>().until.map(|until| until.instant().as_millisecond());
+            let until = switch.details::<Paused>().until.map(|until| until.millis());
             let end = until.unwrap_or(next_switch).min(next_switch);
             pauses.insert(0, Interval { start: switch.millis(), end }.within(whole));
         }
