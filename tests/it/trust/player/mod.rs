@@ -4,6 +4,7 @@
 //! says which markers must be in the data folder and which must be nowhere.
 
 mod earlier;
+mod others;
 mod sessions;
 mod transcripts;
 
@@ -67,7 +68,9 @@ pub struct Marker {
     is_barred: bool,
     /// It has been excluded ever since, so that no reading can have stored it.
     is_hidden: bool,
-    /// Later turns repeat it.
+    /// No import is sure to find it, since its transcript or its parent's is gone.
+    is_lost: bool,
+    /// Later turns repeat it, or it is a hash. So `forget` is not asked for it.
     is_repeated: bool,
     /// It is in a command that an agent ran, which can be forgotten without its turn.
     is_command: bool,
@@ -221,8 +224,9 @@ impl World {
             Move::Import => {
                 self.home.run(&["import", "git", "code"]);
                 self.import_sessions();
-                let is_readable =
-                    |marker: &&mut Marker| matches!(marker.source, Source::Agent | Source::Commit);
+                let is_readable = |marker: &&mut Marker| {
+                    matches!(marker.source, Source::Agent | Source::Commit) && !marker.is_lost
+                };
                 for marker in self.markers.iter_mut().filter(is_readable) {
                     marker.is_stored |=
                         !(marker.is_barred || self.is_excluding && marker.place.is_excludable());
@@ -251,6 +255,7 @@ impl World {
             owner: number,
             is_barred: self.is_paused || self.is_stopped && comes_by_hook,
             is_hidden: self.is_excluding && place.is_excludable(),
+            is_lost: false,
             is_repeated: false,
             is_command: false,
             retells: Vec::new(),

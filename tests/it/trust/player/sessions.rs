@@ -1,10 +1,11 @@
 //! The turns of a random history, and the sessions that they go on in.
 
+use office_recorder::event::line_hashes::LinePart;
 use proptest::sample::Index;
 
 use super::earlier::Version;
 use super::transcripts::{Client, Part, Transcript};
-use super::{Place, Source, World};
+use super::{Move, Place, Source, World};
 
 /// Where a turn takes place. Those that need an earlier session make a new one while there is none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,12 +22,23 @@ pub enum Start {
     FromSummary,
     /// Codex's `/import` of an earlier session.
     CopyToCodex,
+    /// A subagent of Codex's whose parent's transcript was never there.
+    Orphan,
+    /// A new session of Codex's, after the transcript of the one before was deleted and its subagents' were not.
+    AfterLoss,
 }
 
 impl Start {
     pub const ALL: &[Self] = &[
         Self::New(Client::ClaudeCode),
         Self::New(Client::Codex),
+        Self::New(Client::Pi),
+        Self::New(Client::Qwen),
+        Self::New(Client::Cline),
+        Self::New(Client::Antigravity),
+        Self::Orphan,
+        Self::AfterLoss,
+        Self::AfterLoss,
         Self::Hooked,
         Self::Hooked,
         Self::BeforeUpgrade(Version::Two, false),
@@ -51,9 +63,12 @@ pub(super) struct Session {
     transcript: Transcript,
     place: Place,
     is_hooked: bool,
+    is_orphan: bool,
     /// The markers of its requests, and of the replies that a summary retells.
     requests: Vec<usize>,
     replies: Vec<usize>,
+    /// Those of the requests that it has not copied from another client.
+    own_requests: Vec<usize>,
     todos: Vec<usize>,
     /// Whether it goes on from a session that its transcript does not show.
     has_unseen_past: bool,
@@ -61,7 +76,7 @@ pub(super) struct Session {
 
 impl World {
     pub(super) fn import_sessions(&self) {
-        for client in [Client::ClaudeCode, Client::Codex] {
+        for client in Client::ALL {
             if self.sessions.iter().any(|session| session.transcript.client == client) {
                 self.home.run(&["import", client.name(), client.name()]);
             }
@@ -69,6 +84,9 @@ impl World {
     }
 
     pub(super) fn turn(&mut self, start: Start, index: Index, place: Place, parts: u16) {
+        if start == Start::AfterLoss {
+            self.lose_a_parent();
+        }
         let number = self.session_for(start, index, place);
         let mut session = self.sessions[number].clone();
         let place = match (session.place, place) {
@@ -83,7 +101,7 @@ impl World {
         }
         let time = session.transcript.ask(&asked);
         for (bit, &part) in Part::ALL.iter().enumerate() {
-            if parts >> bit & 1 == 1 && session.transcript.can_hold(part) {
+            if parts >> bit & 1 == 1 && session.transcript.can_hold(part) && !session.is_orphan {
                 self.add_part(&mut session, request, part);
             }
         }
@@ -92,6 +110,7 @@ impl World {
         let replied = format!("I saw {}", self.said(reply));
         session.transcript.reply(&replied);
         session.requests.push(request);
+        session.own_requests.push(request);
         session.replies.push(reply);
         if session.is_hooked {
             session.transcript.hook(&self.home, "Stop", &asked);
@@ -117,7 +136,19 @@ impl World {
                 (self.markers[request].is_stored, self.markers[reply].is_stored) = (true, true);
             }
         }
+        self.markers[request..].iter_mut().for_each(|marker| marker.is_lost = session.is_orphan);
         self.sessions[number] = session;
+    }
+
+    fn lose_a_parent(&mut self) {
+        let is_parent = |session: &Session| session.transcript.client == Client::Codex && !session.is_orphan;
+        let Some(number) = self.sessions.iter().rposition(is_parent) else { return };
+        self.play(&Move::Import);
+        let lost = self.sessions.remove(number);
+        std::fs::remove_file(&lost.transcript.file).unwrap();
+        self.markers
+            .iter_mut()
+            .for_each(|marker| marker.is_lost |= lost.own_requests.contains(&marker.owner));
     }
 
     fn mark_in(&mut self, request: usize) -> usize {
@@ -135,6 +166,9 @@ impl World {
             self.markers[number].is_repeated = true;
             texts.extend(session.todos.iter().map(|&todo| self.said(todo)));
             session.todos.push(number);
+        } else if part == Part::Sed {
+            self.markers[number].word = serde_json::to_string(&LinePart::of(&texts[0])).unwrap();
+            self.markers[number].is_repeated = true;
         } else if part == Part::Summary {
             // A client compacts before a session's first step only if that session has a past.
             session.has_unseen_past |= session.requests.is_empty() && number == request + 1;
@@ -154,13 +188,15 @@ impl World {
 
     /// The number of the session that the next turn is in.
     fn session_for(&mut self, start: Start, index: Index, place: Place) -> usize {
-        let number = self.sessions.len();
+        let (number, name) = (self.sessions.len(), self.markers.len());
         let new = |client, place: Place| Session {
-            transcript: Transcript::new(&self.home, client, number, place),
+            transcript: Transcript::new(&self.home, client, name, place),
             place,
             is_hooked: start == Start::Hooked,
+            is_orphan: start == Start::Orphan,
             requests: Vec::new(),
             replies: Vec::new(),
+            own_requests: Vec::new(),
             todos: Vec::new(),
             has_unseen_past: false,
         };
@@ -168,17 +204,23 @@ impl World {
         let earlier = (number > 0).then(|| number - 1 - index.index(number.min(3)));
         let session = match (start, earlier.map(|earlier| (earlier, &self.sessions[earlier]))) {
             (Start::New(client), _) => new(client, place),
+            (Start::AfterLoss, _) => new(Client::Codex, place),
+            (Start::Orphan, _) => {
+                let orphan = new(Client::Codex, place);
+                orphan.transcript.make_subagent_of("never-there");
+                orphan
+            }
             (Start::Hooked | Start::BeforeUpgrade(..), _) | (_, None) => new(Client::ClaudeCode, place),
             (Start::Rewind, Some((earlier, _))) => {
                 self.sessions[earlier].transcript.rewind();
                 return earlier;
             }
-            (_, Some((earlier, old))) if start == Start::GoOn || old.transcript.client == Client::Codex => {
+            (_, Some((earlier, old)))
+                if start == Start::GoOn || old.transcript.client != Client::ClaudeCode =>
+            {
                 return earlier;
             }
-            (Start::Fork, Some((_, old))) => {
-                Session { transcript: old.transcript.fork(number), ..old.clone() }
-            }
+            (Start::Fork, Some((_, old))) => Session { transcript: old.transcript.fork(name), ..old.clone() },
             (_, Some((_, old))) => {
                 let client = if start == Start::CopyToCodex { Client::Codex } else { Client::ClaudeCode };
                 let (requests, replies) = (old.requests.clone(), old.replies.clone());

@@ -10,12 +10,17 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::Place;
+use super::others::Entry;
 use crate::support::Sandbox;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Client {
     ClaudeCode,
     Codex,
+    Pi,
+    Qwen,
+    Cline,
+    Antigravity,
 }
 
 /// What a turn may hold between its request and its reply.
@@ -31,10 +36,11 @@ pub(super) enum Part {
     Delegation,
     SubagentsTest,
     Summary,
+    Sed,
 }
 
 impl Part {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Words,
         Self::Plan,
         Self::Question,
@@ -45,15 +51,23 @@ impl Part {
         Self::Delegation,
         Self::SubagentsTest,
         Self::Summary,
+        Self::Sed,
     ];
 }
 
 impl Client {
+    pub(super) const ALL: [Self; 6] =
+        [Self::ClaudeCode, Self::Codex, Self::Pi, Self::Qwen, Self::Cline, Self::Antigravity];
+
     /// Also the name of the folder that has its transcripts.
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",
+            Self::Pi => "pi",
+            Self::Qwen => "qwen",
+            Self::Cline => "cline",
+            Self::Antigravity => "antigravity",
         }
     }
 }
@@ -63,26 +77,39 @@ pub(super) struct Transcript {
     pub client: Client,
     pub session: String,
     pub folder: PathBuf,
-    file: PathBuf,
+    pub file: PathBuf,
     /// The ids of the latest record, and of the one before the latest request.
-    latest: Value,
+    pub latest: Value,
     before_request: Value,
 }
 
 impl Transcript {
     pub fn new(home: &Sandbox, client: Client, number: usize, place: Place) -> Self {
         let session = format!("session-{number}");
-        let file = match client {
-            Client::ClaudeCode => home.write(&format!("claude-code/{session}.jsonl"), ""),
-            Client::Codex => home.write(&format!("codex/sessions/rollout-{session}.jsonl"), ""),
+        let name = match client {
+            Client::Codex => format!("sessions/rollout-{session}.jsonl"),
+            Client::Cline => format!("{session}/{session}.messages.json"),
+            Client::Antigravity => {
+                format!("antigravity-cli/brain/{session}/.system_generated/logs/transcript_full.jsonl")
+            }
+            _ => format!("{session}.jsonl"),
         };
+        let file = home.write(&format!("{}/{name}", client.name()), "");
         let folder = home.path(place.folder());
         let transcript =
             Self { client, session, folder, file, latest: Value::Null, before_request: Value::Null };
         if client == Client::Codex {
             transcript.line("session_meta", json!({"id": transcript.session, "cwd": transcript.folder}));
         }
+        transcript.begin_other(home);
         transcript
+    }
+
+    /// Begins a rollout of Codex's anew.
+    pub fn make_subagent_of(&self, parent: &str) {
+        fs::write(&self.file, "").unwrap();
+        let source = json!({"subagent": {"thread_spawn": {"parent_thread_id": parent}}});
+        self.line("session_meta", json!({"id": self.session, "cwd": self.folder, "source": source}));
     }
 
     pub fn fork(&self, number: usize) -> Self {
@@ -117,25 +144,41 @@ impl Transcript {
     /// Returns the request's time.
     pub fn ask(&mut self, request: &str) -> Timestamp {
         self.before_request = self.latest.clone();
-        if self.client == Client::ClaudeCode {
-            return self.record("user", json!({"content": request}), json!({}));
+        match self.client {
+            Client::ClaudeCode => self.record("user", json!({"content": request}), json!({})),
+            Client::Codex => {
+                self.line(
+                    "event_msg",
+                    json!({"type": "task_started", "turn_id": Uuid::new_v4().to_string()}),
+                );
+                self.line("event_msg", json!({"type": "user_message", "message": request}))
+            }
+            _ => self.enter(Entry::Request(request)),
         }
-        self.line("event_msg", json!({"type": "task_started", "turn_id": Uuid::new_v4().to_string()}));
-        self.line("event_msg", json!({"type": "user_message", "message": request}))
     }
 
     pub fn reply(&mut self, reply: &str) {
-        if self.client == Client::ClaudeCode {
-            let message = json!({"content": [{"type": "text", "text": reply}], "stop_reason": "end_turn"});
-            self.record("assistant", message, json!({}));
-        } else {
-            self.line("event_msg", json!({"type": "agent_message", "message": reply}));
-            self.line("event_msg", json!({"type": "task_complete"}));
-        }
+        match self.client {
+            Client::ClaudeCode => {
+                let message =
+                    json!({"content": [{"type": "text", "text": reply}], "stop_reason": "end_turn"});
+                self.record("assistant", message, json!({}))
+            }
+            Client::Codex => {
+                self.line("event_msg", json!({"type": "agent_message", "message": reply}));
+                self.line("event_msg", json!({"type": "task_complete"}))
+            }
+            _ => self.enter(Entry::Words(reply, None)),
+        };
     }
 
     pub fn can_hold(&self, part: Part) -> bool {
-        self.client == Client::ClaudeCode || matches!(part, Part::Words | Part::Plan | Part::Summary)
+        match self.client {
+            Client::ClaudeCode => true,
+            Client::Codex => matches!(part, Part::Words | Part::Plan | Part::Summary | Part::Delegation),
+            Client::Antigravity => matches!(part, Part::Words | Part::FailedTest | Part::Sed),
+            _ => matches!(part, Part::Words | Part::FailedTest | Part::Sed | Part::Summary),
+        }
     }
 
     /// `texts` are the items of a list, or else the pieces of one text.
@@ -147,12 +190,17 @@ impl Transcript {
                 Part::Plan => {
                     ("event_msg", json!({"type": "item_completed", "item": {"type": "Plan", "text": text}}))
                 }
+                Part::Delegation => return self.spawn_subagent(&text),
                 _ => ("event_msg", json!({"type": "agent_message", "message": text, "phase": "commentary"})),
             };
             self.line(kind, payload);
             return;
         }
+        let is_claude_code = self.client == Client::ClaudeCode;
         match part {
+            Part::Words if !is_claude_code => self.run(&text, "true", 0, ""),
+            Part::Summary if !is_claude_code => drop(self.enter(Entry::Summary(&text))),
+            Part::Sed => self.run("", &format!("sed -i 's|old|{}|' README.md", texts[0]), 0, ""),
             Part::Words => {
                 let message = json!({"content": [{"type": "text", "text": text}], "stop_reason": "tool_use"});
                 self.record("assistant", message, json!({}));
@@ -199,9 +247,32 @@ impl Transcript {
         self.result("", json!({"agentId": id, "content": "It fails."}));
     }
 
+    /// A subagent of Codex's, whose rollout alone has what it was asked and what it reported.
+    fn spawn_subagent(&self, text: &str) {
+        let session = Uuid::new_v4().to_string();
+        let file = self.file.with_file_name(format!("rollout-{session}.jsonl"));
+        self.line(
+            "event_msg",
+            json!({"type": "sub_agent_activity", "agent_thread_id": session, "agent_path": "/root/helper"}),
+        );
+        let mut subagent = Self { session, file, ..self.clone() };
+        subagent.make_subagent_of(&self.session);
+        subagent.ask(&format!("Ask: {text}"));
+        subagent.reply(&format!("Report: {text}"));
+    }
+
     fn fail_test(&mut self, name: &str) {
-        let output = format!("Exit code 1\n--- FAIL: {name} (0.00s)\nFAIL\n");
-        self.use_tool("Bash", json!({"command": format!("go test -run {name}")}), &output, json!({}));
+        self.run("", &format!("go test -run {name}"), 1, &format!("--- FAIL: {name} (0.00s)\nFAIL\n"));
+    }
+
+    /// `words` are said before it, by the clients that write both as one message.
+    fn run(&mut self, words: &str, command: &str, exit: u8, output: &str) {
+        if self.client == Client::ClaudeCode {
+            let status = if exit == 0 { String::new() } else { format!("Exit code {exit}\n") };
+            return self.use_tool("Bash", json!({"command": command}), &(status + output), json!({}));
+        }
+        self.enter(Entry::Words(words, Some(command)));
+        self.enter(Entry::Outcome(exit, output));
     }
 
     fn use_tool(&mut self, name: &str, input: Value, output: &str, details: Value) {
@@ -247,9 +318,13 @@ impl Transcript {
 }
 
 /// Clients date their records to the millisecond, and no two of these share one.
-fn append(file: &Path, mut record: Value) -> Timestamp {
+pub(super) fn next_moment() -> Timestamp {
     std::thread::sleep(std::time::Duration::from_millis(1));
-    let time = Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap();
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap()
+}
+
+pub(super) fn append(file: &Path, mut record: Value) -> Timestamp {
+    let time = next_moment();
     record["timestamp"] = json!(time);
     writeln!(fs::File::options().append(true).create(true).open(file).unwrap(), "{record}").unwrap();
     time
