@@ -153,7 +153,12 @@ impl Sightings {
                     return;
                 }
                 self.bytes += run.command.len();
-                Act::Read { paths: files_quoted_in(&run.output), command: run.command }
+                // A client may run a command in another folder than the session's, where its paths then start.
+                let command = match run.folder.as_str() {
+                    "" => run.command,
+                    folder => format!("cd {} && {}", folder.replace(' ', "\\ "), run.command),
+                };
+                Act::Read { paths: files_quoted_in(&run.output), command }
             }
             _ => return,
         };
