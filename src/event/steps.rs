@@ -69,6 +69,10 @@ pub enum Act {
         #[serde(skip)]
         command: String,
     },
+    /// The agent read, edited or spoke of a file of another project's. Its `folder` ends with a separator.
+    Visited {
+        folder: String,
+    },
     /// The whole to-do list, which replaces the one before.
     Todos {
         items: Vec<Todo>,
@@ -164,10 +168,10 @@ impl Step {
         serde_json::to_string(self).expect("a step has only string keys")
     }
 
-    /// Every text that a person or an agent wrote, and the path of an edit.
+    /// Every text that a person or an agent wrote, and the path of an edit or a visit.
     pub fn words(&self) -> Vec<&str> {
         match &self.act {
-            Act::Edited { path, .. } => vec![path],
+            Act::Edited { path, .. } | Act::Visited { folder: path } => vec![path],
             Act::Todos { items } => items.iter().map(|item| item.text.as_str()).collect(),
             Act::Todo { item } => vec![&item.text],
             Act::Delegated { name, text } | Act::Report { name, text } => vec![name, text],
@@ -181,6 +185,7 @@ impl Step {
             Act::Call(call) => (None, [call.id.as_str(), ""]),
             // The parent's transcript and the subagent's both tell of these, each at its own time.
             Act::Delegated { text, .. } | Act::Report { text, .. } => (None, [text.as_str(), ""]),
+            Act::Visited { folder } => (None, [folder.as_str(), ""]),
             Act::Rewound | Act::Gap => (None, ["", ""]),
             Act::Request { id, .. } => (at, [id.as_deref().unwrap_or_default(), ""]),
             Act::Edited { path, lines, .. } => (at, [path.as_str(), lines]),
@@ -215,6 +220,7 @@ impl Act {
                 | Self::Call(_)
                 | Self::Replaced { .. }
                 | Self::Read { .. }
+                | Self::Visited { .. }
                 | Self::Rewound
                 | Self::Gap
                 | Self::Unknown

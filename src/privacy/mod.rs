@@ -10,7 +10,7 @@ mod readings;
 pub mod secrets;
 mod wildcards;
 pub mod windows;
-mod words;
+pub mod words;
 
 use std::borrow::Cow;
 

@@ -65,8 +65,19 @@ pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
     folders
 }
 
+/// The places that prose or a command line in a folder names by a path with a slash, or changes to.
+pub fn places_named(text: &str, folder: &Path) -> Vec<PathBuf> {
+    let entered = folders_entered(text, folder);
+    let mut named = paths_in_prose(text);
+    // What is left of an address looks like a network share, and Windows would ask that host for it.
+    named.retain(|word| word.contains(['/', '\\']) && !word.starts_with("//"));
+    let starts = entered.iter().map(PathBuf::as_path).chain([folder]);
+    let places = Vec::from_iter(starts.flat_map(|start| named.iter().map(move |word| path_of(word, start))));
+    [places, entered].concat()
+}
+
 /// The path that a word means in a folder.
-pub(super) fn path_of(word: &str, folder: &Path) -> PathBuf {
+pub fn path_of(word: &str, folder: &Path) -> PathBuf {
     let here =
         ["$PWD", "${PWD}", "$(pwd)"].iter().find_map(|here| word.strip_prefix(here)?.strip_prefix('/'));
     paths::expand(&paths::with_tilde(here.unwrap_or(word)), folder)

@@ -93,6 +93,25 @@ impl Projects {
         Placement { project: rule.or(label).map(str::to_owned), checkout }
     }
 
+    /// The innermost folder that makes a path some project's. Unlike [`Self::place`], it runs no Git and labels nothing.
+    pub fn folder_of(&self, path: &Path) -> Option<PathBuf> {
+        if !path.is_absolute() {
+            return None;
+        }
+        let real = paths::resolve(path);
+        let (own, in_main) = match Checkout::containing(&real).filter(|found| !is_home_folder(&found.root)) {
+            Some(checkout) => (Some(checkout.project_root()), checkout.in_main(&real)),
+            None => {
+                let known = self.registry.covering(&real).map(|(_, folder)| folder);
+                (known.or(self.roots.plain_folder_of(&real)).map(Path::to_owned), real.clone())
+            }
+        };
+        let ruled = self.rules.iter().flat_map(|rule| &rule.paths);
+        let ruled =
+            ruled.filter(|folder| paths::is_within(&real, folder) || paths::is_within(&in_main, folder));
+        ruled.cloned().chain(own).max_by_key(|folder| folder.components().count())
+    }
+
     /// The registry's entry for a path that is in no checkout: a project that is gone, a bare repository, or a plain folder.
     fn entry_without_git(&mut self, path: &Path) -> Option<usize> {
         let child = self.roots.plain_folder_of(path);

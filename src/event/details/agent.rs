@@ -86,6 +86,7 @@ impl Event {
                 Act::Request { .. }
                     | Act::Working
                     | Act::Replaced { .. }
+                    | Act::Visited { .. }
                     | Act::Call(_)
                     | Act::Gap
                     | Act::Unknown

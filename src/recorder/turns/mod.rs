@@ -4,6 +4,7 @@
 mod commands;
 mod ledger;
 mod pairing;
+mod visits;
 mod wording;
 
 use std::path::Path;
@@ -80,7 +81,9 @@ impl Recorder {
             seen.steps.push(Step::new(turn.time(), Act::Gap));
         }
         if verdict == Verdict::Keep {
+            let visits = self.visits(&turn, &seen.steps);
             self.clean_steps(&turn, &mut seen);
+            seen.steps.extend(visits);
         } else {
             seen.drop_steps(turn.time(), |_| true);
             (turn.path, turn.branch) = (None, None);

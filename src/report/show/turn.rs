@@ -134,6 +134,7 @@ impl WholeTurn {
             | Act::Request { .. }
             | Act::Working
             | Act::Replaced { .. }
+            | Act::Visited { .. }
             | Act::Call(_)
             | Act::Gap
             | Act::Unknown => {

@@ -224,6 +224,11 @@ fn where_the_agent_works_decides_whom_it_hears_of() {
 
 /// Writes a turn of Claude Code that began in `folder` and edited `files`, and leaves it at work.
 fn edit_from(home: &Sandbox, folder: &str, session: &str, request: &str, files: &[&str]) {
+    let edits = files.iter().map(|file| ("Write", json!({"file_path": home.path(file), "content": "x"})));
+    use_tools_from(home, folder, session, request, edits.collect());
+}
+
+fn use_tools_from(home: &Sandbox, folder: &str, session: &str, request: &str, calls: Vec<(&str, Value)>) {
     let transcript = home.path(&format!("{session}.jsonl"));
     let mut content = std::fs::read_to_string(&transcript).unwrap_or_default();
     let mut write = |kind, block: Value| {
@@ -232,8 +237,9 @@ fn edit_from(home: &Sandbox, folder: &str, session: &str, request: &str, files: 
         content += &format!("{line}\n");
     };
     write("user", json!({"type": "text", "text": request}));
-    let edits = files.iter().map(|file| ("Write", json!({"file_path": home.path(file), "content": "x"})));
-    for (name, input) in edits.chain([("Bash", json!({"command": format!("pytest -k '{request}'")}))]) {
+    for (name, input) in
+        calls.into_iter().chain([("Bash", json!({"command": format!("pytest -k '{request}'")}))])
+    {
         write("assistant", json!({"type": "tool_use", "id": "t", "name": name, "input": input}));
         write("user", json!({"type": "tool_result", "tool_use_id": "t", "content": "1 passed"}));
     }
@@ -267,6 +273,33 @@ fn a_session_that_worked_for_another_customer_from_outside_is_hidden_with_all_it
 
     let hours = server_in(&home, "work/acme/acme-api").json("time_report", json!({"project": "."}));
     assert_eq!(hours["rows"], home.json(&["time", "--project", "acme-api"])["rows"]);
+}
+
+#[test]
+fn so_is_one_that_only_read_such_a_file_or_named_it_by_a_relative_path() {
+    let home = two_customers();
+    let (acme, linked) = ("work/acme/acme-api", home.path("elsewhere"));
+    home.git(&home.path("work/globex/globex-api"), &["worktree", "add", "-q", linked.to_str().unwrap()]);
+    let read = |file: &str| vec![("Read", json!({"file_path": home.path(file)}))];
+    let run = |command: &str| vec![("Bash", json!({"command": command}))];
+    for (session, folder, request, calls) in [
+        ("reader", acme, "The zebra plan", read("work/globex/globex-api/globex.rs")),
+        ("linked", acme, "The zebra plan", read("elsewhere/globex.rs")),
+        ("ruled", acme, "The zebra plan", read("work/globex/site/index.html")),
+        ("shell", acme, "The zebra plan", run("cat ../../globex/globex-api/globex.rs")),
+        ("walker", "work/globex", "The zebra plan", run("cd globex-api && cat globex.rs")),
+        ("namer", acme, "Copy the zebra plan of `../../globex/globex-api/globex.rs`", Vec::new()),
+        ("loyal", acme, "The okapi plan", run("cat src/a.rs ../../hobby/hobby-api/hobby.rs /etc/hosts")),
+    ] {
+        use_tools_from(&home, folder, session, request, calls);
+    }
+    let told = all_told(&home, acme, &["plan", "zebra", "reader"].map(String::from));
+    assert_eq!(told.lines().find(|line| line.contains("zebra plan") || line.contains("globex")), None);
+    assert!(told.contains("okapi"));
+    assert_eq!(
+        home.json(&["search", "zebra", "--type", "agent_turn"])["events"].as_array().unwrap().len(),
+        6
+    );
 }
 
 /// On an earlier day a session edited another customer's file from Acme's project, and now it speaks of that.
