@@ -179,6 +179,33 @@ fn cursor_s_hooks_tell_a_whole_turn_and_get_the_brief() {
 }
 
 #[test]
+fn a_command_reads_from_the_folder_that_its_client_ran_it_in() {
+    let sandbox = Sandbox::new();
+    sandbox.settings(json!({"exclude": {"paths": ["~/pay roll"]}}));
+    let arguments = json!({"cmd": "cat march.txt", "workdir": sandbox.path("pay roll")}).to_string();
+    let lines = [
+        ("session_meta", json!({"id": "s", "cwd": sandbox.repository("shop")})),
+        ("event_msg", json!({"type": "user_message", "message": "Sum it up"})),
+        (
+            "response_item",
+            json!({"type": "function_call", "call_id": "c", "name": "exec_command", "arguments": arguments}),
+        ),
+        (
+            "response_item",
+            json!({"type": "function_call_output", "call_id": "c", "output": "Process exited with code 0\nOutput:\nAda 9000"}),
+        ),
+        ("event_msg", json!({"type": "agent_message", "message": "Ada earns most."})),
+    ];
+    let line = |(kind, payload)| {
+        json!({"timestamp": jiff::Timestamp::now(), "type": kind, "payload": payload}).to_string() + "\n"
+    };
+    sandbox.write("rollout.jsonl", lines.map(line).concat());
+    sandbox.run(&["import", "codex", "rollout.jsonl"]);
+    let stored = Value::from(sandbox.events()).to_string();
+    assert!(stored.contains("Sum it up") && !stored.contains("Ada"), "{stored}");
+}
+
+#[test]
 fn each_client_s_words_after_it_read_an_excluded_file_are_left_out() {
     for client in ["claude-code", "codex", "gemini", "copilot", "opencode"] {
         let told = |rule: &str| {
