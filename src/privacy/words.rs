@@ -6,6 +6,7 @@ use super::wildcards::has_wildcard;
 use crate::{command_line, paths};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
+const CHANGES_OF_FOLDER: [&str; 3] = ["cd", "pushd", "-C"];
 
 /// The paths that prose may name. A word counts only with a slash or a dot in it: "private" is also a word.
 pub(super) fn paths_in_prose(text: &str) -> Vec<String> {
@@ -57,8 +58,9 @@ pub(super) fn quotes_content(text: &str) -> bool {
 /// The folders that a command line changes to on its way, as in `cd .. && cat private/a`.
 pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
     let mut folders: Vec<PathBuf> = Vec::new();
-    for pair in words(line).windows(2) {
-        if matches!(pair[0].as_str(), "cd" | "pushd" | "-C") {
+    let lines = line.lines().filter(|line| CHANGES_OF_FOLDER.iter().any(|word| line.contains(word)));
+    for pair in Vec::from_iter(lines.flat_map(words)).windows(2) {
+        if CHANGES_OF_FOLDER.contains(&pair[0].as_str()) {
             folders.push(path_of(&pair[1], folders.last().map_or(start, |last| last)));
         }
     }
@@ -68,7 +70,9 @@ pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
 /// The places that prose or a command line in a folder names by a path with a slash, or changes to.
 pub fn places_named(text: &str, folder: &Path) -> Vec<PathBuf> {
     let entered = folders_entered(text, folder);
-    let mut named = paths_in_prose(text);
+    // Most lines have no path, and cutting them into words would slow an import.
+    let lines = text.lines().filter(|line| line.contains('/') || line.contains('\\'));
+    let mut named = Vec::from_iter(lines.flat_map(paths_in_prose));
     // What is left of an address looks like a network share, and Windows would ask that host for it.
     named.retain(|word| word.contains(['/', '\\']) && !word.starts_with("//"));
     let starts = entered.iter().map(PathBuf::as_path).chain([folder]);
