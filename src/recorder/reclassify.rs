@@ -166,14 +166,14 @@ impl<'a> Replay<'a> {
     /// Gives an event, whose `stored` project was taken from it, that of today. Where today's rules say nothing, as
     /// for a repository that is long gone, it gets the stored one back.
     fn refile(&mut self, event: &mut Event, kind: Kind, stored: &Option<String>) {
-        let Self { projects, paths, screens, .. } = self;
+        let Self { shared, projects, paths, screens, .. } = self;
         let screen = screens.entry(event.machine.clone()).or_default();
         let by_path = event.path.as_ref().and(folder_of(event)).and_then(|folder| paths.project_of(folder));
         let may_move = |projects: &Projects, today: &Option<String>| {
-            today == stored
-                || stored
-                    .as_ref()
-                    .is_none_or(|label| projects.may_refile(label, today.as_deref().unwrap_or_default()))
+            let Some(label) = stored else { return true };
+            let allows = |known: &Projects| known.may_refile(label, today.as_deref().unwrap_or_default());
+            // This run's copy lacks the projects that were first met in the replay.
+            today == stored || allows(projects) || allows(&hold(shared))
         };
         let branch = event.branch.clone();
         match kind.presence() {

@@ -93,6 +93,11 @@ fn a_folder_that_only_groups_others_gives_each_its_own_project() {
     let saved = json!({"project": "clients", "path": paths[1]});
     home.store([event("2026-09-07T09:00:00Z", "files", "file_change", saved)]);
     assert_eq!(home.run(&["reclassify"]), "clients → acme: 1 event\nReclassified 1 event.\n");
+
+    // Just after an upgrade, nothing has been recorded under the inner folder's own name.
+    let saved = json!({"project": "clients", "path": home.write("code/clients/hooli/offer.txt", "")});
+    home.store([event("2026-09-08T09:00:00Z", "files", "file_change", saved)]);
+    assert_eq!(home.run(&["reclassify"]), "clients → hooli: 1 event\nReclassified 1 event.\n");
 }
 
 #[test]
