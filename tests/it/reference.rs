@@ -4,8 +4,46 @@ use std::fmt::Write;
 
 use office_recorder::mcp::{history, prompts};
 
-fn cell(text: impl ToString) -> String {
-    text.to_string().replace('|', "\\|")
+/// An argument that this many commands or tools share is explained once, before them.
+const SHARED_BY: usize = 5;
+
+/// A command or a tool.
+struct Item {
+    usage: String,
+    about: String,
+    /// Each one's name as it is printed, and its meaning.
+    arguments: Vec<(String, String)>,
+}
+
+fn table(page: &mut String, arguments: &[&(String, String)]) -> std::fmt::Result {
+    if !arguments.is_empty() {
+        writeln!(page, "\n| Argument | Meaning |\n|---|---|")?;
+    }
+    arguments
+        .iter()
+        .try_for_each(|(name, meaning)| writeln!(page, "| {name} | {} |", meaning.replace('|', "\\|")))
+}
+
+fn list(page: &mut String, items: &[Item]) -> std::fmt::Result {
+    let all = || items.iter().flat_map(|item| &item.arguments);
+    let mut shared = Vec::new();
+    for argument in all() {
+        if !shared.contains(&argument) && all().filter(|other| *other == argument).count() >= SHARED_BY {
+            shared.push(argument);
+        }
+    }
+    writeln!(page, "Many of them share these arguments:")?;
+    table(page, &shared)?;
+    for item in items {
+        writeln!(page, "\n### `{}`\n\n{}", item.usage, item.about)?;
+        let (usual, own): (Vec<_>, Vec<_>) = item.arguments.iter().partition(|it| shared.contains(it));
+        if !usual.is_empty() {
+            let names: Vec<_> = usual.iter().map(|(name, _)| name.as_str()).collect();
+            writeln!(page, "Takes {}.", names.join(", "))?;
+        }
+        table(page, &own)?;
+    }
+    Ok(())
 }
 
 fn tools(page: &mut String) -> std::fmt::Result {
@@ -13,9 +51,9 @@ fn tools(page: &mut String) -> std::fmt::Result {
         page,
         "## MCP tools\n\nThe server `office-history`, started by `office-recorder mcp`. Required arguments are in bold."
     )?;
+    let mut items = Vec::new();
     for tool in history::tools() {
-        writeln!(page, "\n### `{}`\n\n{}", tool.name, tool.description.unwrap_or_default())?;
-        let (schema, mut header) = (&tool.input_schema, "\n| Argument | Meaning |\n|---|---|\n");
+        let (schema, mut arguments) = (&tool.input_schema, Vec::new());
         for (name, property) in schema["properties"].as_object().unwrap() {
             let is_required = schema
                 .get("required")
@@ -34,9 +72,15 @@ fn tools(page: &mut String) -> std::fmt::Result {
                 _ => panic!("the reference has no words for the argument {name}"),
             };
             let bold = if is_required { "**" } else { "" };
-            writeln!(page, "{}| {bold}`{name}`{bold} | {} |", std::mem::take(&mut header), cell(meaning))?;
+            arguments.push((format!("{bold}`{name}`{bold}"), meaning.to_owned()));
         }
+        items.push(Item {
+            usage: tool.name.into(),
+            about: tool.description.unwrap_or_default().into(),
+            arguments,
+        });
     }
+    list(page, &items)?;
     writeln!(page, "\n## MCP prompts and resource\n\n| Name | Purpose |\n|---|---|")?;
     prompts::PROMPTS.iter().try_for_each(|prompt| {
         writeln!(page, "| `{}` | {}. Takes `project` |", prompt.name, prompt.description)
@@ -51,14 +95,14 @@ fn commands(page: &mut String) -> std::fmt::Result {
     )?;
     let mut program = office_recorder::cli::command();
     program.build();
+    let mut items = Vec::new();
     for command in program.get_subcommands_mut().filter(|command| command.get_name() != "help") {
         let usage = command
             .render_usage()
             .to_string()
             .replace("Usage: office-recorder ", "")
             .replace(" [OPTIONS]", "");
-        writeln!(page, "\n### `{usage}`\n\n{}.", command.get_about().unwrap())?;
-        let mut header = "\n| Argument | Meaning |\n|---|---|\n";
+        let mut arguments = Vec::new();
         for argument in command.get_arguments().filter(|argument| {
             !argument.is_global_set() && !argument.is_hide_set() && argument.get_id() != "help"
         }) {
@@ -70,10 +114,12 @@ fn commands(page: &mut String) -> std::fmt::Result {
                 Vec::from_iter(argument.get_help().map(ToString::to_string).into_iter().chain(values))
                     .join(". ");
             if !meaning.is_empty() {
-                writeln!(page, "{}| `{argument}` | {} |", std::mem::take(&mut header), cell(meaning))?;
+                arguments.push((format!("`{argument}`"), meaning));
             }
         }
+        items.push(Item { usage, about: format!("{}.", command.get_about().unwrap()), arguments });
     }
+    list(page, &items)?;
     writeln!(page)
 }
 
