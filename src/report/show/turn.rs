@@ -110,6 +110,20 @@ impl WholeTurn {
         }
     }
 
+    /// A change of status gives only the to-do's number, so its text comes from the step that listed it.
+    fn with_its_text(&self, change: &Todo) -> Todo {
+        let told = self.steps.iter().flat_map(|step| match &step.act {
+            Act::Todos { items } => items.as_slice(),
+            Act::Todo { item } => std::slice::from_ref(item),
+            _ => &[],
+        });
+        let named = [change]
+            .into_iter()
+            .chain(told)
+            .find(|todo| todo.number == change.number && !todo.text.is_empty());
+        Todo { text: named.map(|todo| todo.text.clone()).unwrap_or_default(), ..change.clone() }
+    }
+
     fn step_entry(&self, voice: &Voice, step: &Step) -> Option<TurnItem> {
         let quoted = |name: &str| format!("\"{}\"", voice.show(name, NAME_BYTES));
         let (label, tone) = match &step.act {
@@ -144,7 +158,7 @@ impl WholeTurn {
         let text = match &step.act {
             Act::Edited { path, .. } => short_path(voice, &self.event, path),
             Act::Todos { items } => todo_lines(items),
-            Act::Todo { item } => todo_line(item),
+            Act::Todo { item } => todo_line(&self.with_its_text(item)),
             act => act.message().unwrap_or_default().to_owned(),
         };
         let label = match &step.by {
