@@ -42,9 +42,20 @@ impl RecordedText<'_> {
         let source = self.cleaned(text);
         let mut page =
             HtmlWriter { text: *self, html: String::new(), open: Vec::new(), table: Table::default() };
+        let mut read = 0;
         for (event, bytes) in TextMergeWithOffset::new(Parser::new_ext(&source, OPTIONS).into_offset_iter()) {
+            let (from, to) = match event {
+                Event::Start(_) => (bytes.start, bytes.start),
+                // The address is in the link's title.
+                Event::End(TagEnd::Link | TagEnd::Image) => (read, bytes.end),
+                Event::End(_) => (bytes.end, bytes.end),
+                _ => (bytes.start, bytes.end),
+            };
+            page.passed_over(source.get(read..from).unwrap_or_default());
+            read = read.max(to);
             page.write(event, &source[bytes]);
         }
+        page.passed_over(&source[read..]);
         html! { div.prose { (PreEscaped(page.html)) } }
     }
 
@@ -61,6 +72,11 @@ impl RecordedText<'_> {
         let is_hidden = |c: char| is_invisible(c) || c.is_control() && !matches!(c, '\n' | '\t');
         marked(&Excerpt::marked(self.voice.veil(&text.replace(is_hidden, "")).into_owned(), self.marker))
     }
+}
+
+/// A backslash before a letter escapes nothing. Whoever wrote it meant the others too, as in `C:\Users\me\.claude`.
+fn has_plain_backslash(source: &str) -> bool {
+    source.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric))
 }
 
 struct HtmlWriter<'a> {
@@ -88,7 +104,9 @@ impl HtmlWriter<'_> {
                 self.open.push((end, closing));
             }
             Event::End(_) => self.html.extend(self.open.pop().map(|(_, closing)| closing)),
-            Event::Text(text) if !self.is_in_link() && !self.is_in(TagEnd::CodeBlock) => self.words(&text),
+            Event::Text(text) if !self.is_in_link() && !self.is_in(TagEnd::CodeBlock) => {
+                self.words(if has_plain_backslash(source) { source } else { &text });
+            }
             Event::Text(text)
             | Event::Html(text)
             | Event::InlineHtml(text)
@@ -101,6 +119,28 @@ impl HtmlWriter<'_> {
             Event::Rule => self.html += "<hr>",
             Event::TaskListMarker(is_done) => self.html += if is_done { "☑ " } else { "☐ " },
         }
+    }
+
+    /// Markdown drops some words: a row's cells past the header's, what follows a code fence, and a line such as
+    /// `[ERROR]: timeout`, which defines a link. A record must not lose them.
+    fn passed_over(&mut self, source: &str) {
+        let words = source.trim_matches(|c: char| c.is_whitespace() || "|`~>-*".contains(c));
+        // Elsewhere, digits alone are the number of a list's item.
+        let is_word = |c: char| c.is_alphabetic() || c.is_numeric() && self.is_in(TagEnd::TableRow);
+        if !words.contains(is_word) {
+            return;
+        }
+        let marked = self.text.marked(words);
+        let markup = html! {
+            @if self.is_in(TagEnd::CodeBlock) {
+                span.language { (marked) }
+            } @else if self.is_in(TagEnd::TableRow) && !self.is_in(TagEnd::TableCell) {
+                td { (marked) }
+            } @else {
+                span.whole-text { (marked) }
+            }
+        };
+        markup.render_to(&mut self.html);
     }
 
     /// What opens and what closes an element. What can scroll takes the focus, so that the keys can scroll it.
