@@ -25,6 +25,16 @@ pub struct Rate {
     pub billionths: u64,
 }
 
+impl Rate {
+    /// `95.50` for two decimals, or with more if it was given with more.
+    pub fn text(self, decimals: u32) -> String {
+        const BILLION: u64 = 1_000_000_000;
+        let fraction = format!("{:09}", self.billionths % BILLION);
+        let fraction = format!("{:0<1$}", fraction.trim_end_matches('0'), decimals as usize);
+        format!("{}.{fraction}", self.billionths / BILLION).trim_end_matches('.').to_owned()
+    }
+}
+
 impl TryFrom<f64> for Rate {
     type Error = &'static str;
 

@@ -72,6 +72,16 @@ for (const viewport of [LAPTOP, PHONE]) {
   });
 }
 
+for (const viewport of [LAPTOP, PHONE]) {
+  inBrowser(`the timesheet shows all its figures at ${viewport.width} pixels, and a description has room`, { viewport }, async (page) => {
+    await page.goto(`${full.address}${VIEWS.timesheet}&agents=on`);
+    const { clientWidth, scrollWidth } = await page.getByRole("group", { name: "Hours" }).evaluate(({ clientWidth, scrollWidth }) => ({ clientWidth, scrollWidth }));
+    assert.equal(scrollWidth, clientWidth);
+    const room = await page.locator(".description td:last-child").evaluateAll((cells) => Math.max(...cells.map((cell) => cell.clientWidth)));
+    assert.ok(room > clientWidth * 0.7, `${room} of ${clientWidth}`);
+  });
+}
+
 // Playwright makes a PDF only with Chromium.
 if (!IS_FIREFOX) {
   inBrowser("the printed timesheet has its figures, and neither a control nor the address", {}, async (page) => {

@@ -90,7 +90,7 @@ fn hours_agree(sandbox: &Sandbox, ui: &Ui, by: &str, step: Option<&str>) {
     // The command line has the total first, and the page has it last.
     let mut lengths = all_of(&format!(r"(?m)(?:Total: |^\S.*?  ){LENGTH}"), &report);
     lengths.rotate_left(1);
-    assert_eq!(all_of(&format!(r#"<td class="amount">{LENGTH}</td>"#), &sheet), lengths, "{report}");
+    assert_eq!(all_of(&format!(r#"data-name="time">{LENGTH}</td>"#), &sheet), lengths, "{report}");
     let mut amounts = all_of(r"([\d.]+ EUR)", &report);
     let first = amounts.len().min(1);
     amounts.rotate_left(first);

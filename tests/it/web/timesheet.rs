@@ -51,7 +51,7 @@ fn a_narrowed_download_holds_and_names_only_its_customer_or_project() {
 fn the_table_is_rounded_and_described() {
     let (_sandbox, ui) = with_two_customers();
     let page = ui.text("timesheet?period=2026-09&by=customer&round=15m&describe=on");
-    assert_holds(&page, &["Acme Sent the invoice 45m 0.75 Globex 15m 0.25 Total 1h 00m 1.00"]);
+    assert_holds(&page, &["Acme 45m 0.75 Sent the invoice Globex 15m 0.25 Total 1h 00m 1.00"]);
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn an_invoice_has_the_amounts_and_the_exports_of_the_command_line() {
         &ui.text(&format!("timesheet?{form}")),
         &[
             "each row rounded up to 15m",
-            "ABC-12 (5m entered) ABC-12 call 15m 0.25 23.88 EUR Total 1h 15m 1.25 119.38 EUR",
+            "ABC-12 (5m entered) 15m 0.25 23.88 EUR ABC-12 call Total 1h 15m 1.25 119.38 EUR",
             "The rate is 95.50 EUR an hour.",
         ],
     );
@@ -140,6 +140,22 @@ fn an_invoice_has_the_amounts_and_the_exports_of_the_command_line() {
         let reply = ui.get(&format!("timesheet.csv?{form}&export={tracker}"));
         assert_eq!(reply.body, sandbox.run(&Vec::from_iter(flags.split(' ').chain([tracker]))));
         assert_holds(&reply.head, &[&format!("filename=\"{tracker}-Acme-2026-09-01")]);
+    }
+}
+
+#[test]
+fn the_rate_is_told_exactly_also_for_one_of_the_customer_s_projects() {
+    let sandbox = Sandbox::new();
+    sandbox.store(work(Some("api"), "2026-09-08T09:00", 50));
+    for (rate, currency, told) in [
+        (json!(12000), "JPY", "12000 JPY"),
+        (json!(16_777_217.1), "EUR", "16777217.10 EUR"),
+        (json!(0.125), "USD", "0.125 USD"),
+    ] {
+        let customer = json!({"name": "Acme", "projects": ["api"], "rate": rate, "currency": currency});
+        sandbox.settings(json!({"customers": [customer]}));
+        let text = Ui::start(&sandbox).text("timesheet?period=2026-09&project=api");
+        assert_holds(&text, &[&format!("The rate is {told} an hour.")]);
     }
 }
 

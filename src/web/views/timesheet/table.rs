@@ -3,11 +3,12 @@
 use jiff::civil::Date;
 use maud::{Markup, html};
 
-use crate::config::Customer;
+use crate::project::Customers;
 use crate::query::NO_PROJECT;
 use crate::query::time::{AgentTotals, By, Fees, Length, TimeRow};
 use crate::report::time::{Timesheet, agent_figures, fees, length, marks};
-use crate::report::when;
+use crate::report::{Coverage, when};
+use crate::text::same_name;
 use crate::web::charts::meter;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
@@ -26,38 +27,40 @@ pub fn draw(visit: &Visit, sheet: &Timesheet, all_rows: &Link) -> Markup {
     let longest = rows.iter().map(|row| row.length.seconds).max().unwrap_or(0);
     let total = figures(sheet, &report.total, &report.fees, &report.agents);
     let columns = Vec::from_iter((0..FIGURES.len()).filter(|&column| !total[column].is_empty()));
+    // A phone has no room for the columns, so there each figure is named.
     let cells = |figures: &[String; 6]| {
-        html! { @for &column in &columns { td.amount.roomy[FIGURES[column] == "hours"] { (figures[column]) } } }
+        html! { @for &column in &columns { td.amount data-name=(FIGURES[column]) { (figures[column]) } } }
     };
     let continues_day =
         |index: usize| report.by[0] == By::Day && index > 0 && rows[index - 1].keys[0] == rows[index].keys[0];
-    let is_described = sheet.query.describe;
-    let filler = html! { @if is_described { td {} } @else { td.bar.roomy {} } };
+    let indent = usize::from(report.by[0] == By::Day && report.by.len() > 1);
+    let width = report.by.len() + 1 + columns.len();
     html! {
         section.card {
             div.scroll tabindex="0" role="group" aria-label="Hours" {
-                table.described[is_described] {
+                table.sheet {
                     thead { tr {
                         @for by in &report.by { th scope="col" { (by.name()) } }
-                        @if is_described { th scope="col" { "description" } } @else { (filler) }
-                        @for &column in &columns {
-                            th.amount.roomy[FIGURES[column] == "hours"] scope="col" { (FIGURES[column]) }
-                        }
+                        td.bar {}
+                        @for &column in &columns { th.amount scope="col" { (FIGURES[column]) } }
                     } }
                     tbody {
                         @for (index, row) in rows.iter().enumerate() {
                             tr.(colour(&palette, sheet, row)).continued[continues_day(index)] {
                                 (key_cells(visit, &palette, sheet, row))
-                                @if is_described {
-                                    td.text { (visit.show(&row.description.join("; "), usize::MAX)) }
-                                } @else {
-                                    td.bar.roomy { (meter(row.length.seconds, longest)) }
-                                }
+                                td.bar { (meter(row.length.seconds, longest)) }
                                 (cells(&figures(sheet, &row.length, &row.fees, &row.agents)))
+                            }
+                            // A day's commits fill many lines, so they get the table's whole width.
+                            @if !row.description.is_empty() {
+                                tr.description {
+                                    @if indent > 0 { td {} }
+                                    td colspan=(width - indent) { (visit.show(&row.description.join("; "), usize::MAX)) }
+                                }
                             }
                         }
                     }
-                    tfoot { tr { th scope="row" colspan=(report.by.len()) { "Total" } (filler) (cells(&total)) } }
+                    tfoot { tr { th scope="row" colspan=(report.by.len()) { "Total" } td.bar {} (cells(&total)) } }
                 }
             }
             @if !left_out.is_empty() {
@@ -89,7 +92,7 @@ fn key_cells(visit: &Visit, palette: &Palette, sheet: &Timesheet, row: &TimeRow)
     let marks = marks(row, sheet);
     html! {
         @for (by, key) in sheet.report.by.iter().zip(&row.keys) {
-            td.day[*by == By::Day] {
+            td.key.day[*by == By::Day] {
                 @match (by, key.parse::<Date>()) {
                     (By::Project, _) => (linked(palette.label(visit, key), visit.project_name(key))),
                     (By::Day, Ok(date)) => {
@@ -107,26 +110,28 @@ fn key_cells(visit: &Visit, palette: &Palette, sheet: &Timesheet, row: &TimeRow)
 fn footnotes(visit: &Visit, sheet: &Timesheet) -> Markup {
     let report = &sheet.report;
     let estimated: u64 = report.rows.iter().map(|row| row.estimated_seconds).sum();
-    let customers = visit.config().settings.customers.iter();
-    let mut billed = customers.filter(|customer| Some(&customer.name) == sheet.coverage.customer.as_ref());
     let has_agents = report.agents.effort.millis + report.agents.effort.tokens() > 0;
     html! {
         p.footnote {
-            @if let Some(rate) = billed.find_map(rate) { "The rate is " (rate) " an hour. " }
+            @if let Some(rate) = rate(visit, sheet) { "The rate is " (rate) " an hour. " }
             @if estimated > 0 {
                 (when::length(estimated)) " is estimated from prompts and commands, and is marked so. "
             }
             @if has_agents { "The agents’ time and cost are not in the hours or amounts. " }
             @else if sheet.query.agents { "No agent’s time or tokens were recorded. " }
+            @if agent_figures(&report.agents, sheet)[2].contains('?') { "A “?” stands for tokens that have no price. " }
             "Days are in " (when::zone(visit.clock())) "."
         }
     }
 }
 
-/// `95.50 EUR`, or with more decimals if it was given with more.
-fn rate(customer: &Customer) -> Option<String> {
-    let exact = (customer.rate?.billionths as f64 / 1e9).to_string();
-    let (whole, fraction) = exact.split_once('.').unwrap_or((&exact, ""));
-    let number = format!("{whole}.{fraction:0<0$}", customer.currency.decimals as usize);
-    Some(format!("{} {}", number.trim_end_matches('.'), customer.currency.code).trim_end().to_owned())
+/// `95.50 EUR`, if the sheet is narrowed to a customer who has a rate, or to a project of one.
+fn rate(visit: &Visit, sheet: &Timesheet) -> Option<String> {
+    let customers = &visit.config().settings.customers;
+    let Coverage { customer, project, naming, .. } = &sheet.coverage;
+    let of_project = || Customers { list: customers, naming }.billed(project.as_ref()?);
+    let name = customer.as_deref().or_else(of_project)?;
+    let mut entries = customers.iter().filter(|customer| same_name(&customer.name, name));
+    let (rate, currency) = entries.find_map(|entry| Some((entry.rate?, &entry.currency)))?;
+    Some(format!("{} {}", rate.text(currency.decimals), currency.code).trim_end().to_owned())
 }
