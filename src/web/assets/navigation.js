@@ -65,6 +65,7 @@ function offerTheWayBack() {
   }
 }
 
+const askedFor = () => one("main [autofocus]") ?? document.getElementById(location.hash.slice(1));
 const linkTo = (href) => all("main a").find((link) => link.getAttribute("href") === href);
 
 /** Shows a view, and puts the focus where the reader will go on. Returns whether it was shown. */
@@ -84,7 +85,7 @@ export async function go(url, options) {
     selection.dataset.opener = opener;
     (link.closest(".lane") ?? link).scrollIntoView({ block: "nearest" });
   }
-  const wanted = one("main [autofocus]") ?? document.getElementById(location.hash.slice(1)) ?? selection;
+  const wanted = askedFor() ?? selection;
   if (wanted) focusWithinPanel(wanted);
   else ((isSameView && (find(described) ?? link)) || one("#main")).focus({ preventScroll: true });
   return true;
@@ -102,7 +103,7 @@ function focusWithinPanel(element) {
 
 /** The second half of a double click would hit whatever the first has put under the pointer. Only paging is meant twice. */
 function ignoreSecondClick(event) {
-  if (event.detail < 2 || !event.target.closest("a:not([rel]), button")) return;
+  if (event.detail < 2 || !event.target.closest("a:not([rel=prev], [rel=next]), button")) return;
   event.preventDefault();
   event.stopPropagation();
 }
@@ -131,12 +132,18 @@ async function sendForm(event) {
 }
 
 async function comeBack() {
-  // A jump to an anchor comes here too.
-  if (shown === address() || !(await show(location.href, { entry: "keep" }))) return;
-  one("#search input").value = new URLSearchParams(location.search).get("q") ?? "";
   const place = history.state?.place;
-  if (!place) scrollTo(0, 0);
-  else if (!returnTo(place)) awaitedPlace = place;
+  // A jump to an anchor comes here too.
+  if (shown === address() || !(await show(place?.filledFrom ?? location.href, { entry: "keep" }))) return;
+  one("#search input").value = new URLSearchParams(location.search).get("q") ?? "";
+  if (place) {
+    if (!returnTo(place)) awaitedPlace = place;
+    return;
+  }
+  // Forward leads to a view that was left by Back, which saves no place.
+  scrollTo(0, 0);
+  const wanted = askedFor();
+  if (wanted) focusWithinPanel(wanted);
 }
 
 async function refreshLight() {

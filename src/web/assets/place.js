@@ -1,7 +1,14 @@
 // Where the reader is in a view: the scrolling, the open folds and the focus. It outlasts a redrawing, and Back.
 import { all, one } from "./dom.js";
 
-const foldName = (fold) => one("summary", fold).textContent;
+/** Several folds may have one summary, such as "4 edits", so the name counts those before it. */
+function namedFolds() {
+  const folds = all("main details");
+  const summaries = folds.map((fold) => one("summary", fold).textContent);
+  const namesakesBefore = (index) => summaries.slice(0, index).filter((summary) => summary === summaries[index]).length;
+  return folds.map((fold, index) => ({ fold, name: `${summaries[index]} ${namesakesBefore(index)}` }));
+}
+
 const nameOf = (control) => control.getAttribute("href") ?? control.getAttribute("name") ?? control.textContent;
 /** Several links may lead to one address, and several fields may have one name. */
 const controlsNamed = (name) => all("main :is(a, input, select, button, summary)").filter((control) => nameOf(control) === name);
@@ -23,14 +30,16 @@ export function placeNow() {
     scroll: scrollY,
     scrollInPanel: one("#detail")?.scrollTop,
     opener: one("#detail")?.dataset.opener,
-    openFolds: all("main details[open]").map(foldName),
+    openFolds: namedFolds().filter(({ fold }) => fold.open).map(({ name }) => name),
+    // The scrolling and the focus fit only the view as it was filled in.
+    filledFrom: one("[data-filled-from]")?.dataset.filledFrom,
     focused: describe(document.activeElement),
   };
 }
 
 /** Returns false if the control that had the focus is not there. */
 export function returnTo(place) {
-  for (const fold of all("main details")) fold.open ||= place.openFolds.includes(foldName(fold));
+  for (const { fold, name } of namedFolds()) fold.open ||= place.openFolds.includes(name);
   const panel = one("#detail");
   if (panel) panel.scrollTop = place.scrollInPanel;
   if (panel && place.opener) panel.dataset.opener = place.opener;

@@ -78,7 +78,7 @@ fn page(visit: &Visit, part: &ConversationPart, here: &Link) -> Result<HtmlPage>
     let body = html! {
         (parts::heading(&title, &summary, html! { (parts::back_button()) (parts::chips("Text", manners)) }))
         div.columns.conversation {
-            div #turns.stack {
+            div #turns.stack data-filled-from=[(!commits.is_empty()).then_some(&with_commits)] {
                 (earlier)
                 @for (place, turn) in part.turns.iter().enumerate() {
                     @let number = part.skipped + place + 1;
