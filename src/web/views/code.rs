@@ -29,15 +29,15 @@ use crate::web::visit::Visit;
 const LEAST_HASH_DIGITS: usize = 7;
 const MOST_CHOICES: usize = 50;
 
-/// A column may follow, as compilers write it.
+/// A column may follow, as compilers write it. Agents put it in backticks, and links to code have `#L40-L52`.
 static FILE_AND_LINES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(.+?):([0-9]+(?:-[0-9]+)?)(?::[0-9]+)?[:-]?$").unwrap());
+    LazyLock::new(|| Regex::new(r"^`?(.+?)(?::|#L)([0-9]+(?:-L?[0-9]+)?)(?::[0-9]+)?`?[-:.,]?$").unwrap());
 
 /// What the typed text names in a checkout, or else the `search` for its words.
 pub fn or(visit: &Visit, search: View) -> Result<HtmlPage> {
     let typed = visit.field("q").unwrap_or_default().trim();
     let page = match FILE_AND_LINES.captures(typed) {
-        Some(place) => lines(visit, &place[1], &place[2])?,
+        Some(place) => lines(visit, &place[1], &place[2].replace('L', ""))?,
         None if typed.len() >= LEAST_HASH_DIGITS && may_be_hash(typed) => commit(visit, typed)?,
         None => None,
     };

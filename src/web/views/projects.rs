@@ -123,7 +123,10 @@ fn loose_end(visit: &Visit, palette: &Palette, end: &LooseEnd) -> Markup {
             @for session in &end.sessions {
                 p {
                     span.label.failed[session.state == SessionState::Unfinished] { (session.news(voice)) }
-                    @if let Some(task) = &session.task { ": " (visit.show(task, TEXT_BYTES)) }
+                    ": "
+                    a.text href=(Link::session(visit, &session.id).with("turn", "last")) {
+                        (visit.show(session.task.as_deref().unwrap_or("No request was recorded"), TEXT_BYTES))
+                    }
                     " " code.quiet { (session.handle(voice)) }
                 }
             }

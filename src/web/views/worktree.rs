@@ -56,15 +56,15 @@ fn section(visit: &Visit, section: &Section) -> Markup {
 fn line(visit: &Visit, line: &Line) -> Markup {
     let text = visit.show(&line.text, LINE_BYTES);
     let has_failed = line.tone == Some(Tone::Failure);
+    let label = html! {
+        @if !line.label.is_empty() { span.label.failed[has_failed] { (visit.show(&line.label, TEXT_BYTES)) } }
+    };
     html! {
         li {
-            @if !line.label.is_empty() {
-                span.label.failed[has_failed] { (visit.show(&line.label, TEXT_BYTES)) }
-            }
             @match &line.event {
-                _ if text.is_empty() => {},
-                Some((id, time)) => a.text href=(Link::event_at(visit, id, *time)) { (text) },
-                None => span.text { (text) },
+                Some((id, time)) if text.is_empty() => a.text href=(Link::event_at(visit, id, *time)) { (label) },
+                Some((id, time)) => { (label) a.text href=(Link::event_at(visit, id, *time)) { (text) } },
+                None => { (label) @if !text.is_empty() { span.text { (text) } } },
             }
         }
     }
