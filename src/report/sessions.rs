@@ -17,6 +17,7 @@ use crate::project::Naming;
 use crate::query::Filter;
 use crate::query::sessions::{self, SessionState, Standing};
 use crate::query::turns::Life;
+use crate::store::hosts::HostFile;
 use crate::text::is_invisible;
 
 const DEFAULT_LIMIT: usize = 30;
@@ -121,15 +122,32 @@ pub fn reopen(agent: &str, id: &str) -> Option<String> {
 }
 
 impl Sessions {
-    /// Adds the sessions of the last two weeks that are not done, however many later ones there are.
-    pub fn add_open_ones(&mut self, records: &Records, filter: &Filter) -> Result<()> {
+    /// However many later sessions there are, adds those that work or wait, the unfinished ones of the last two weeks,
+    /// and those of that time whose ids are to be kept.
+    pub fn add_open_ones(
+        &mut self,
+        records: &Records,
+        filter: &Filter,
+        is_kept: impl Fn(&str) -> bool + Sync,
+    ) -> Result<()> {
         let (Some(latest), true) = (self.listed.first(), self.has_more) else { return Ok(()) };
-        for standing in sessions::open(records.history(), filter, latest.end)? {
+        let history = records.history();
+        self.add(records, filter, sessions::open(history, filter, latest.end, is_kept)?);
+        let mut hosts = HostFile::alive(history.store());
+        for Listed { agent, id, .. } in &self.listed {
+            let own = HostFile::of(agent.as_deref().unwrap_or_default(), id);
+            hosts.retain(|host| *host != own);
+        }
+        self.add(records, filter, sessions::running_in(history, filter, &hosts)?);
+        Ok(())
+    }
+
+    fn add(&mut self, records: &Records, filter: &Filter, standings: Vec<Standing>) {
+        for standing in standings {
             if self.listed.iter().all(|listed| listed.id != standing.session.id()) {
                 self.listed.push(Listed::new(records, &filter.naming, standing));
             }
         }
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 //! its name is a hash. Beside that, an empty file for each client in `state/called/` is dated at its latest hook.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
@@ -80,16 +80,24 @@ impl HostFile {
         Ok(())
     }
 
+    /// Those whose process still runs.
+    pub fn alive(store: &Store) -> Vec<Self> {
+        let files = children(&store.state_file(FOLDER)).into_iter().filter(|file| names_live_process(file));
+        files.filter_map(|file| Some(Self(file.file_name()?.to_str()?.to_owned()))).collect()
+    }
+
     pub fn remove_old(store: &Store) {
         let mut files = children(&store.state_file(FOLDER));
         files.retain(|file| Stamp::of(file).is_some_and(|stamp| stamp.age() > LIFETIME));
-        for file in files {
-            let process = state::read::<Host>(&file).ok().flatten().and_then(|host| host.process);
-            if process.and_then(|process| process.is_alive()) != Some(true) {
-                let _ = std::fs::remove_file(file);
-            }
+        for file in files.iter().filter(|file| !names_live_process(file)) {
+            let _ = std::fs::remove_file(file);
         }
     }
+}
+
+fn names_live_process(file: &Path) -> bool {
+    let process = state::read::<Host>(file).ok().flatten().and_then(|host| host.process);
+    process.and_then(|process| process.is_alive()) == Some(true)
 }
 
 pub fn note_call(store: &Store, agent: &str) -> Result<()> {

@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use subtle::ConstantTimeEq;
 
 use super::corrections::Correction;
-use super::views::sessions::MARK_DONE;
+use super::marking;
 use super::visit::Fields;
 use crate::lock::hold;
 
@@ -82,7 +82,7 @@ impl Guard {
     pub async fn admit(&self, request: Request) -> Result<Admitted, TurnedAway> {
         let (head, body) = request.into_parts();
         let name = self.name_behind_token(&head)?;
-        let fields = if Correction::named(&name).is_some() || name == MARK_DONE {
+        let fields = if Correction::named(&name).is_some() || name == marking::ADDRESS {
             posted_form(&head, body).await?
         } else if matches!(head.method, Method::GET | Method::HEAD) {
             Fields::parse(head.uri.query().unwrap_or_default().as_bytes())

@@ -1,5 +1,5 @@
 //! The page in a browser: a server on loopback. It draws what `query` and `report` answer, and writes
-//! only time entries.
+//! only time entries and the marks of sessions that are done.
 
 mod charts;
 mod corrections;
@@ -11,6 +11,7 @@ mod layout;
 mod link;
 mod made_correction;
 mod markdown;
+mod marking;
 mod palette;
 mod parts;
 mod views;
@@ -31,7 +32,7 @@ use self::corrections::{Correction, Corrections};
 use self::guard::{Admitted, Guard};
 use self::health::RecorderHealth;
 use self::layout::HtmlPage;
-use self::views::{sessions, timesheet};
+use self::views::timesheet;
 use self::visit::{Fields, Visit};
 use crate::config::{Config, Places, SettingsFile};
 use crate::lock::hold;
@@ -143,8 +144,8 @@ async fn respond(State(site): State<Arc<Site>>, request: Request) -> Response {
 
 /// From an admitted address to its response.
 fn route(visit: &Visit, name: &str, corrections: &Corrections) -> Response {
-    if name == sessions::MARK_DONE {
-        return match sessions::mark_done(visit) {
+    if name == marking::ADDRESS {
+        return match marking::carry_out(visit) {
             Ok(next) => Redirect::to(&next.to_string()).into_response(),
             Err(error) => page(visit, "sessions", || Ok(views::problem(&visit.explain(&error)))),
         };

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before } from "node:test";
 import { accessibilityFaults, browserTests, heading, isInSight, press } from "./checks.js";
-import { Home, IS_FIREFOX, PHONE, launch } from "./harness.js";
+import { Home, IS_FIREFOX, LAPTOP, PHONE, launch } from "./harness.js";
 
 const NOW = Date.now();
 const HOSTILE = "![x](http://127.0.0.1:1/x.png) <img src=x onerror=alert(1)> [a](javascript:alert(1)) [b](https://example.com/)";
@@ -25,21 +25,44 @@ after(() => Promise.all([browser?.close(), home?.remove()]));
 const inBrowser = browserTests(() => browser, () => [home]);
 const rowOf = (page, name) => page.locator(".sessions li", { hasText: `Rewrite the ${name}` });
 
-inBrowser("a double click or a repeated Enter marks one session as done", {}, async (page) => {
+for (const [viewport, name] of [[LAPTOP, "lexer"], [PHONE, "grammar"]]) {
+  inBrowser(`slow clicks or a repeated Enter mark one session, and take that back once, at ${viewport.width} pixels`, { viewport }, async (page) => {
+    await page.goto(`${home.address}sessions`);
+    const row = rowOf(page, name);
+    const place = () => rowOf(page, "printer").evaluate((row) => row.offsetTop);
+    const placeBefore = await place();
+    const clickTwice = async (button, done) => {
+      await button.click();
+      await done();
+      await page.mouse.down();
+      await page.mouse.up();
+    };
+    const enterThrice = async (button, done) => {
+      await button.focus();
+      await press(page, "Enter", "Enter");
+      await done();
+      await press(page, "Enter");
+    };
+    for (const act of [clickTwice, enterThrice]) {
+      for (const [button, words, marks] of [["Mark done", "Marked done", [`session ${name} is done`]], ["Undo", "Undone", []]]) {
+        await act(row.getByRole("button", { name: button }), () => row.getByRole("status").getByText(words).waitFor());
+        await page.waitForTimeout(500);
+        assert.deepEqual([marked(), await place()], [marks, placeBefore]);
+        if (act === clickTwice) assert.deepEqual(await accessibilityFaults(page), []);
+      }
+    }
+  });
+}
+
+inBrowser("a double click opens a session, Back returns to its row, and Forward to its turn", {}, async (page) => {
   await page.goto(`${home.address}sessions`);
-  await rowOf(page, "lexer").getByRole("button", { name: "Mark done" }).dblclick({ delay: 150 });
-  await rowOf(page, "lexer").getByText("Marked done").waitFor();
-  await rowOf(page, "grammar").getByRole("button", { name: "Mark done" }).focus();
-  await press(page, "Enter", "Enter");
-  await rowOf(page, "grammar").getByText("Marked done").waitFor();
-  await press(page, "Enter");
-  assert.deepEqual(await accessibilityFaults(page), []);
   await rowOf(page, "printer").locator("a.text").dblclick();
   await heading(page, "Conversation with codex");
   await page.goBack();
   await heading(page, "Sessions");
   assert.match(await page.locator(":focus").innerText(), /printer/);
-  assert.deepEqual(marked().sort(), ["session grammar is done", "session lexer is done"]);
+  await page.goForward();
+  await page.locator("#turn-1 h2:focus").waitFor();
 });
 
 inBrowser("the list keeps up, and the focus and a selection stay", IS_FIREFOX ? {} : { permissions: ["clipboard-read", "clipboard-write"] }, async (page) => {
@@ -92,5 +115,25 @@ inBrowser("a turn gets its commits, and a file that two checkouts have is chosen
   await page.getByRole("searchbox").fill("yen invoices once");
   await heading(page, "“yen invoices once”");
   await page.locator("#results a.text").first().click();
-  await page.locator("#turn-2 .commits").getByText("Round yen once").waitFor();
+  await page.locator("#turn-2 .commits").getByText("Round yen once").click();
+  await heading(page, "Commit");
+  await page.goBack();
+  const commit = page.locator("#turn-2 .commits a:focus");
+  await commit.waitFor();
+  assert.ok(await isInSight(commit));
+});
+
+inBrowser("the second half of a double click does not follow a recorded link that has come under the pointer", {}, async (page) => {
+  await page.goto(`${home.address}session?id=long`);
+  const isFollowed = (link, detail) => {
+    let wasFollowed = false;
+    link.onclick = (event) => {
+      wasFollowed = true;
+      event.preventDefault();
+    };
+    link.dispatchEvent(new MouseEvent("click", { detail, bubbles: true, cancelable: true }));
+    return wasFollowed;
+  };
+  const link = page.locator(".prose a").first();
+  assert.deepEqual([await link.evaluate(isFollowed, 1), await link.evaluate(isFollowed, 2)], [true, false]);
 });

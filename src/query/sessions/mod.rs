@@ -15,7 +15,9 @@ pub use self::state::SessionState;
 use super::scan::map_all;
 use super::turns::{Exchange, Life, Session, Stopped, has_substance, is_marked_done};
 use super::{Events, Filter, Range};
+use crate::clients;
 use crate::event::Kind;
+use crate::store::hosts::HostFile;
 use crate::store::{DAY_MS, History};
 use crate::text::{fold, one_line};
 
@@ -62,28 +64,49 @@ pub fn find(history: &History, id: &str) -> Result<Option<Vec<Exchange>>> {
 
 /// The latest `limit` sessions that were active in the filter's range, the latest first.
 pub fn list(history: &History, filter: &Filter, limit: usize) -> Result<Vec<Standing>> {
-    standings(history, filter, limit, |_| true)
+    standings(history, filter, limit, |_, _| true)
 }
 
 /// Those of the filter's sessions that are unfinished or wait for the user, the latest first.
 pub fn loose(history: &History, filter: &Filter) -> Result<Vec<Standing>> {
-    standings(history, filter, usize::MAX, |state| {
+    standings(history, filter, usize::MAX, |_, state| {
         matches!(state, SessionState::Unfinished | SessionState::Waiting)
     })
 }
 
-/// Those that are not done, of the two weeks up to the last work, the latest first.
-pub fn open(history: &History, filter: &Filter, last_work: i64) -> Result<Vec<Standing>> {
+/// Those of the two weeks up to the last work that are not done, or whose ids are to be kept. The latest comes first.
+pub fn open(
+    history: &History,
+    filter: &Filter,
+    last_work: i64,
+    is_kept: impl Fn(&str) -> bool + Sync,
+) -> Result<Vec<Standing>> {
     let lately = filter.within(Range::since(last_work - LATELY_MS));
-    standings(history, &lately, usize::MAX, |state| state != SessionState::Done)
+    standings(history, &lately, usize::MAX, |id, state| state != SessionState::Done || is_kept(id))
 }
 
-/// Those of the latest `limit` active sessions whose state is wanted.
+/// Those that work or wait in one of these hosts, however long ago their last turn was.
+pub fn running_in(history: &History, filter: &Filter, hosts: &[HostFile]) -> Result<Vec<Standing>> {
+    if hosts.is_empty() {
+        return Ok(Vec::new());
+    }
+    // A host's file has only a hash of the id, so every session is tried.
+    let is_hosted =
+        |id: &String| clients::ALL.iter().any(|client| hosts.contains(&HostFile::of(client.name, id)));
+    let all = Roster::new(history, &Filter::default(), filter)?.local;
+    let ids = Vec::from_iter(all.into_iter().map(|(id, _)| id).filter(is_hosted));
+    let theirs = filter.only(|labels| ids.iter().any(|id| id == labels.session));
+    standings(history, &theirs, usize::MAX, |_, state| {
+        matches!(state, SessionState::Working | SessionState::Waiting)
+    })
+}
+
+/// Those of the latest `limit` active sessions that are wanted, by their ids and states.
 fn standings(
     history: &History,
     filter: &Filter,
     limit: usize,
-    is_wanted: fn(SessionState) -> bool,
+    is_wanted: impl Fn(&str, SessionState) -> bool + Sync,
 ) -> Result<Vec<Standing>> {
     let mut around = filter.of_kind(Kind::AgentTurn).only(|labels| !labels.session.is_empty());
     // A turn is dated by its request, and may have gone on into the range.
@@ -113,7 +136,7 @@ fn standings(
     let listed = Vec::from_iter(seen.iter().filter(|session| active.contains(&session.id())).take(limit));
     let standings = map_all(&listed, |glimpse| {
         let (state, life) = judge.state(glimpse)?;
-        if !is_wanted(state) {
+        if !is_wanted(glimpse.id(), state) {
             return Ok(None);
         }
         let longer =

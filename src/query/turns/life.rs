@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Exchange;
-use crate::event::Act;
+use crate::event::{Act, Event};
 use crate::process::Process;
 use crate::query::{Events, Filter, Range};
 use crate::recorder::SESSION_DONE;
@@ -82,12 +82,17 @@ fn is_unanswered(prompt: &PermissionPrompt, client: &Process, turn: &Exchange) -
 
 /// Whether `sessions --done` has named the session since its last activity.
 pub fn is_marked_done(history: &History, last: &Exchange) -> Result<bool> {
+    Ok(done_mark(history, last)?.is_some())
+}
+
+/// The latest event that says so.
+pub fn done_mark(history: &History, last: &Exchange) -> Result<Option<Event>> {
     let marks = Filter::default().only(|labels| labels.kind.is_manual() && labels.type_name == SESSION_DONE);
     for mark in Events::new(history, marks.within(Range::since(last.end()))) {
-        let named = mark?.metadata;
-        if ["agent", "session"].iter().all(|key| named[key] == last.event.metadata[key]) {
-            return Ok(true);
+        let mark = mark?;
+        if ["agent", "session"].iter().all(|key| mark.metadata[key] == last.event.metadata[key]) {
+            return Ok(Some(mark));
         }
     }
-    Ok(false)
+    Ok(None)
 }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-pub use self::life::{Life, handed_to, is_marked_done};
+pub use self::life::{Life, done_mark, handed_to, is_marked_done};
 pub use self::stopped::{Job, Plan, Quote, RemarkKind, Stopped, UserRequest, edited_last};
 pub use self::substance::{has_substance, is_self_contained, sets_rule};
 use crate::event::details::{Ending, Todo, Turn};

@@ -9,7 +9,7 @@ mod matches;
 mod project;
 mod projects;
 mod search;
-pub mod sessions;
+mod sessions;
 mod status;
 pub mod timesheet;
 mod welcome;

@@ -1,16 +1,12 @@
 //! Agents' sessions in all projects, by their states. The script keeps the list up to date.
 
-use std::sync::Mutex;
-
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use maud::{Markup, html};
 
-use crate::event::Origin;
 use crate::lock::hold;
 use crate::paths;
-use crate::query::sessions::{self, SessionState};
-use crate::query::turns::{Life, is_marked_done};
-use crate::recorder::Recorder;
+use crate::query::sessions::SessionState;
+use crate::query::turns::Life;
 use crate::report::brief::agent_name;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES};
 use crate::report::sessions::{Listed, Sessions};
@@ -18,13 +14,11 @@ use crate::report::{FromRequest, Query, Report, Request, hints, when};
 use crate::text::hash;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
+use crate::web::marking::{self, NARROWING};
 use crate::web::palette::Palette;
 use crate::web::parts::{self, form};
 use crate::web::visit::Visit;
 
-/// The address that marks a session as done.
-pub const MARK_DONE: &str = "done";
-const NARROWING: [&str; 3] = ["project", "period", "older"];
 /// How many sessions the field `older` asks for.
 const WITH_OLDER: i64 = 300;
 const GROUPS: [(SessionState, &str, &str); 4] = [
@@ -42,7 +36,8 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
             bail!(unknown.text(&visit.voice()));
         }
         let mut sessions = Sessions::gather(&visit.records, &query)?;
-        sessions.add_open_ones(&visit.records, &query.filter)?;
+        let marked = Vec::from_iter(marking::marked_keys(visit));
+        sessions.add_open_ones(&visit.records, &query.filter, |id| marked.contains(&&*marking::key(id)))?;
         Ok(sessions)
     };
     let sessions = gather();
@@ -79,13 +74,10 @@ fn summary(sessions: &Sessions) -> String {
 
 fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
     let palette = Palette::of(visit);
-    let group_of = |session: &Listed| {
-        if was_just_marked(visit, session) { SessionState::Unfinished } else { session.state }
-    };
     html! {
         div #sessions.stack data-live {
             @for (state, title, tone) in GROUPS {
-                @let group = Vec::from_iter(sessions.listed.iter().filter(|session| group_of(session) == state));
+                @let group = Vec::from_iter(sessions.listed.iter().filter(|session| group_of(visit, session) == state));
                 @if !group.is_empty() {
                     section.card.(tone) id=(state.name()) {
                         header { h2.light { (title) } }
@@ -93,7 +85,9 @@ fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
                     }
                 }
             }
-            @if sessions.listed.is_empty() {
+            @if sessions.listed.is_empty() && (visit.fields.has("project") || visit.fields.has("period")) {
+                (parts::notice("No session matches", html! { a.button href="sessions" { "Show all sessions" } }))
+            } @else if sessions.listed.is_empty() {
                 (parts::notice("No sessions", html! {
                     p {
                         code { "office-recorder setup" } " connects coding agents, and "
@@ -103,7 +97,7 @@ fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
             } @else if sessions.has_more && visit.fields.has("older") {
                 p #older.quiet { "There are older ones. Give a period or a project to see them." }
             } @else if sessions.has_more {
-                a #older.button href=(this_list(visit).with("older", 1)) { "Show older sessions" }
+                a #older.button href=(Link::to("sessions").keeping(visit, &NARROWING).with("older", 1)) { "Show older sessions" }
             }
         }
     }
@@ -111,12 +105,13 @@ fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
 
 fn row(visit: &Visit, palette: &Palette, session: &Listed) -> Markup {
     let voice = visit.voice();
-    let key = key(&session.id);
+    let group = group_of(visit, session);
+    let key = marking::key(&session.id);
     let task_id = format!("task-{key}");
     let task = session.task.as_ref().map(|task| visit.show(task, TEXT_BYTES)).filter(|task| !task.is_empty());
     let conversation = Link::session(visit, &session.id);
     let agent = agent_name(&voice, session.agent.as_deref());
-    let (news, link) = match (session.state, session.life) {
+    let (news, link) = match (group, session.life) {
         (SessionState::Done, _) => (agent, conversation),
         (SessionState::Waiting, Life::Asking) => {
             (format!("{agent} needs your answer"), conversation.with("turn", "last"))
@@ -139,18 +134,9 @@ fn row(visit: &Visit, palette: &Palette, session: &Listed) -> Markup {
                 @if let Some(command) = &session.reopen { (reopen_command(visit, command)) }
                 div.where {
                     @let folder = session.folder.as_ref().map(|folder| paths::display(folder.as_ref()));
-                    span.file.quiet { (visit.show(&folder.unwrap_or_default(), TEXT_BYTES)) }
-                    @if was_just_marked(visit, session) {
-                        @let is_latest = visit.field("marked").is_some_and(|keys| keys.ends_with(&key));
-                        span.tag.good tabindex="-1" autofocus[is_latest] { "Marked done" }
-                    } @else if session.state == SessionState::Unfinished {
-                        form method="post" action=(MARK_DONE) {
-                            (form::hidden(visit, &NARROWING)) (form::hidden(visit, &["marked"]))
-                            button.button.small name="id" value=(visit.veil(&session.id)) aria-describedby=(task_id) {
-                                "Mark done"
-                            }
-                        }
-                    }
+                    @let folder = visit.show(&folder.unwrap_or_default(), TEXT_BYTES);
+                    span.file.quiet title=(folder) { (folder) }
+                    @if group == SessionState::Unfinished { (marking_form(visit, session, &task_id)) }
                 }
             }
         }
@@ -167,39 +153,38 @@ pub fn reopen_command(visit: &Visit, command: &str) -> Markup {
     }
 }
 
-/// Does what `sessions --done` does, once, and returns the view that shows it.
-pub fn mark_done(visit: &Visit) -> Result<Link> {
-    // The two requests of a double click take turns.
-    static MARKING: Mutex<()> = Mutex::new(());
-    let _turn = hold(&MARKING);
-
-    let id = visit.field("id").context("the form names no session; reload the page")?;
-    let mut unmarked = None;
-    visit.records.answer(|| {
-        let last = sessions::find(visit.history(), id)?.and_then(|mut turns| turns.pop());
-        let last = last.context("no session has that id; it may have been forgotten")?;
-        unmarked = if is_marked_done(visit.history(), &last)? { None } else { Some(last) };
-        Ok(String::new())
-    })?;
-    if let Some(last) = unmarked {
-        Recorder::new(visit.config()).record_session_done(Origin::Cli, &last.event)?;
+/// The button that marks a session as done or takes that back, and the banner that names what was just done.
+///
+/// The focus goes to the banner, so that one more Enter does nothing. Its words take the place of the button that was
+/// clicked, so that one more click does nothing either.
+fn marking_form(visit: &Visit, session: &Listed, task_id: &str) -> Markup {
+    let is_done = session.state == SessionState::Done;
+    let is_latest = marking::marked_keys(visit).last() == Some(&marking::key(&session.id));
+    let form = html! {
+        form method="post" action=(marking::ADDRESS) {
+            (form::hidden(visit, &NARROWING)) (form::hidden(visit, &[marking::MARKED]))
+            @if is_done { input type="hidden" name=(marking::UNDO) value="1"; }
+            button.button.small name="id" value=(visit.veil(&session.id)) aria-describedby=(task_id) {
+                @if is_done { "Undo" } @else { "Mark done" }
+            }
+        }
+    };
+    html! {
+        @if is_done || is_latest {
+            div.message.good.marked[is_done] role="status" tabindex="-1" autofocus[is_latest] aria-describedby=(task_id) {
+                p { @if is_done { "Marked done" } @else { "Undone" } }
+                (form)
+            }
+        } @else {
+            (form)
+        }
     }
-    let earlier = visit.field("marked").map(|keys| format!("{keys}.")).unwrap_or_default();
-    Ok(this_list(visit).with("marked", earlier + &key(id)))
 }
 
-/// The sessions that were marked since the list was opened keep their rows. Otherwise another one would move under
-/// the pointer, and a second click would mark that.
-fn was_just_marked(visit: &Visit, session: &Listed) -> bool {
-    session.state == SessionState::Done
-        && visit.field("marked").is_some_and(|keys| keys.contains(&key(&session.id)))
-}
-
-/// A client's id may hold anything, so it is hashed.
-fn key(id: &str) -> String {
-    format!("{:016x}", hash(id))
-}
-
-fn this_list(visit: &Visit) -> Link {
-    Link::to("sessions").keeping(visit, &NARROWING)
+/// The state under which it is listed. One that was marked since the list was opened stays where it was.
+fn group_of(visit: &Visit, session: &Listed) -> SessionState {
+    let key = marking::key(&session.id);
+    let was_marked =
+        session.state == SessionState::Done && marking::marked_keys(visit).any(|other| other == key);
+    if was_marked { SessionState::Unfinished } else { session.state }
 }

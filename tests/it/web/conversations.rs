@@ -15,6 +15,11 @@ fn turn(minutes: i64, session: &str, request: &str, mut metadata: Value) -> Valu
     support::event(minutes_ago(minutes), "agent", "agent_turn", fields)
 }
 
+/// More finished sessions than the list holds.
+fn later_jobs() -> impl Iterator<Item = Value> {
+    (10..50).map(|n| turn(n, &format!("job{n}"), "Update the dependencies", json!({"outcome": "Done"})))
+}
+
 fn marks(page: &str) -> Vec<String> {
     let marks = Regex::new("<mark>(.*?)</mark>").unwrap();
     marks.captures_iter(page).map(|found| found[1].to_owned()).collect()
@@ -29,9 +34,7 @@ fn sessions_that_wait_come_first_and_no_open_one_is_crowded_out() {
     hook(&sandbox, "claude-code", &stop);
     hook(&sandbox, "claude-code", &prompt(&root, "busy", "Speed up the checkout page"));
     sandbox.store([turn(500, "cut", "Replace the tokenizer", json!({"ended": "limit"}))]);
-    sandbox.store(
-        (10..50).map(|n| turn(n, &format!("job{n}"), "Update the dependencies", json!({"outcome": "Done"}))),
-    );
+    sandbox.store(later_jobs());
     let ui = Ui::start(&sandbox);
     let text = ui.text("sessions");
     let order = "1 waiting, 1 working, 1 unfinished.*Waiting for you Rename.*claude --resume asked.*Working Speed up\
@@ -62,9 +65,45 @@ fn a_session_is_marked_done_once_and_only_by_the_page_s_own_form() {
     let text = ui.text(again.location());
     assert_holds(
         &text,
-        &["1 unfinished", "codex resume one Copy Marked done", "codex resume two Copy Mark done"],
+        &["1 unfinished", "codex resume one Copy Marked done Undo", "codex resume two Copy Mark done"],
     );
     assert_holds(&ui.text("sessions"), &["Mark done Done Replace"]);
+}
+
+#[test]
+fn a_marked_session_keeps_its_row_however_many_are_later_and_the_mark_can_be_taken_back() {
+    let sandbox = Sandbox::new();
+    sandbox.store([turn(500, "cut", "Replace the tokenizer", json!({"ended": "limit"}))]);
+    sandbox.store(later_jobs());
+    let ui = Ui::start(&sandbox);
+    let row =
+        "Replace the tokenizer parser 8 hours ago codex was cut off by a rate limit codex resume cut Copy";
+    for _ in 0..2 {
+        let marked = ui.post("done", "id=cut");
+        assert_holds(&ui.text(marked.location()), &["None is open", &format!("{row} Marked done Undo")]);
+        let [_, undone] = [(); 2].map(|()| ui.post("done", "id=cut&undo=1"));
+        assert_holds(&ui.text(undone.location()), &["1 unfinished", &format!("{row} Undone Mark done")]);
+        assert_eq!(sandbox.events_of("session_done").len(), 0);
+    }
+    let conversation = ui.page(&link(&ui.page("projects"), "Replace the tokenizer"));
+    assert_holds(&conversation, &["Conversation with codex"]);
+}
+
+#[test]
+fn a_session_that_has_waited_for_a_month_still_comes_first() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repository("shop");
+    let mut old = turn(30 * 24 * 60, "old", "Rename the basket to a cart", json!({"outcome": "Done"}));
+    old["metadata"]["agent"] = json!("claude-code");
+    sandbox.store(later_jobs().chain([old]));
+    let ui = Ui::start(&sandbox);
+    assert!(!ui.text("sessions").contains("basket"));
+    let start =
+        json!({"hook_event_name": "SessionStart", "source": "resume", "session_id": "old", "cwd": root});
+    hook(&sandbox, "claude-code", &start);
+    assert_holds(&ui.text("sessions"), &["1 waiting", "Waiting for you Rename the basket"]);
+    assert!(!ui.text("sessions?period=last+7+days").contains("basket"));
+    assert_holds(&ui.text("sessions?period=2020"), &["No session matches"]);
 }
 
 #[test]
@@ -121,12 +160,43 @@ fn markdown_is_rendered_and_can_be_read_as_written() {
         "Plan</h3>",
         "<th>a</th>",
         "<td class=\"right\">2</td>",
-        "<code>  Vec&lt;u8&gt;\n</code>",
+        ">rs</span>  Vec&lt;u8&gt;\n</code>",
         "__init__.py &lt;b&gt;",
         "href=\"https://example.com/a\"",
     ];
     assert_holds(&page, &wanted);
     assert_holds(&ui.page(&link(&page, "As written")), &["## Plan\n|a|b|"]);
+}
+
+#[test]
+fn rendering_markdown_loses_no_word() {
+    let sandbox = Sandbox::new();
+    let ui = Ui::start(&sandbox);
+    let cases = [
+        ("[ERROR]: timeout", "[ERROR]: timeout"),
+        ("First\n\n[db]: 5432\n\n- [web]: 80\n- last", "First [db]: 5432 [web]: 80 last"),
+        ("|a|b|\n|-|-|\n|one|`x || true` is kept|\n|1|2|3|", "a b one `x true` is kept 1 2 3"),
+        ("```title=lex.rs\nlet x;\n```", "title=lex.rs let x;"),
+        (r"See C:\Users\me\.claude", r"See C:\Users\me\.claude"),
+        ("1. a\\_b\n2. [c](https://example.com/d)\n\n> - [x] e", "a_b c ☑ e"),
+    ];
+    for (number, (written, shown)) in cases.into_iter().enumerate() {
+        sandbox.store([turn(9, &format!("s{number}"), "", json!({"outcome": written}))]);
+        assert_holds(&ui.text(&format!("session?id=s{number}")), &[&format!("Agent {shown} Where")]);
+    }
+}
+
+#[test]
+fn a_to_do_that_changes_is_named_by_its_text() {
+    let sandbox = Sandbox::new();
+    let steps = [("Write the tests", "pending"), ("", "completed")].map(|(text, status)| {
+        json!({"at": minutes_ago(8), "kind": "todo", "item": {"number": "2", "text": text, "status": status}})
+    });
+    let steps = json!({"metadata": {"turn": "one-9", "steps": steps}});
+    let request = turn(9, "one", "Test it", json!({}));
+    let steps = support::event(request["timestamp"].as_str().unwrap(), "agent", "agent_steps", steps);
+    sandbox.store([request, steps]);
+    assert_holds(&Ui::start(&sandbox).text("session?id=one"), &["#2 Write the tests (completed)"]);
 }
 
 #[test]
@@ -235,7 +305,14 @@ fn a_file_s_line_leads_to_its_reasons_and_its_turn_to_its_commit() {
     sandbox.run(&["import", "git", app.to_str().unwrap()]);
     let ui = Ui::start(&sandbox);
 
-    for typed in ["src/retry.rs:2", "retry.rs:2:9", "./src/retry.rs:2-2", "~/code/app/src/retry.rs:2"] {
+    for typed in [
+        "src/retry.rs:2",
+        "retry.rs:2:9",
+        "./src/retry.rs:2-2",
+        "~/code/app/src/retry.rs:2",
+        "`retry.rs:2`.",
+        "retry.rs%23L2-L2",
+    ] {
         let wanted = ["Line 2 by claude-code", "Asked Retries hammer", "I added jitter", "Spread retries"];
         assert_holds(&ui.text(&format!("search?q={typed}")), &wanted);
     }
