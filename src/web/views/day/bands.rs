@@ -27,6 +27,7 @@ pub fn of(day: &DayView) -> Result<Vec<Band>> {
         band.pieces.extend(standing.into_iter().map(|part| (part, overview::entry_words(day.visit, entry))));
     }
     let mut away = Band { name: "Away", style: BandStyle::Breaks, pieces: Vec::new() };
+    let mut unknown = Band { name: "No activity", style: BandStyle::Breaks, pieces: Vec::new() };
     let mut stopped = Band { name: "Recorder off", style: BandStyle::Breaks, pieces: Vec::new() };
     let signs =
         day.filter.only(|labels| matches!(labels.kind, Kind::Away | Kind::DaemonStop | Kind::DaemonStart));
@@ -35,7 +36,7 @@ pub fn of(day: &DayView) -> Result<Vec<Band>> {
     let explained = [&pauses[..], &entries].concat();
     for (part, cause) in long_ones(gaps).flat_map(|gap| causes(day, gap, &signs)) {
         let (band, words) = match cause {
-            BreakCause::Unknown => (&mut away, "No sign of presence".to_owned()),
+            BreakCause::Unknown => (&mut unknown, "No sign of presence".to_owned()),
             BreakCause::Away(words) => (&mut away, words),
             BreakCause::Stopped => (&mut stopped, "The recorder was not running".to_owned()),
         };
@@ -55,6 +56,7 @@ pub fn of(day: &DayView) -> Result<Vec<Band>> {
         Band { name: "Paused", style: BandStyle::Breaks, pieces: paused.collect() },
         stopped,
         away,
+        unknown,
     ])
 }
 
