@@ -2,6 +2,8 @@
 //!
 //! The token is the first part of the path, and every link is relative, so no page holds it. It is not a
 //! cookie, because a browser sends those to every port of a host.
+//!
+//! A request's `Host` and `Origin` must be ours. An address that writes takes only a posted form that has an `Origin`.
 
 use std::sync::Mutex;
 

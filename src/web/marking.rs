@@ -3,16 +3,18 @@
 //! Either may be sent twice, and then changes nothing more. The list's address names the sessions that were marked since
 //! it was opened, so that their rows stay. Otherwise another row would move under the pointer, for a second click to hit.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
 use super::link::Link;
 use super::visit::Visit;
 use crate::event::Origin;
+use crate::lock::hold;
 use crate::query::sessions;
 use crate::query::turns::done_mark;
 use crate::recorder::Recorder;
+use crate::text::hash;
 
 /// The address that the forms are posted to.
 pub const ADDRESS: &str = "done";
@@ -27,7 +29,7 @@ pub const NARROWING: [&str; 3] = ["project", "period", "older"];
 pub fn carry_out(visit: &Visit) -> Result<Link> {
     // The two requests of a double click take turns.
     static MARKING: Mutex<()> = Mutex::new(());
-    let _turn = MARKING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = hold(&MARKING);
 
     let id = visit.field("id").context("the form names no session; reload the page")?;
     let mut last = None;
@@ -56,5 +58,5 @@ pub fn marked_keys<'a>(visit: &Visit<'a>) -> impl Iterator<Item = &'a str> + use
 
 /// A client's id may hold anything, so it is hashed.
 pub fn key(id: &str) -> String {
-    format!("{:016x}", twox_hash::XxHash3_64::oneshot(id.as_bytes()))
+    format!("{:016x}", hash(id))
 }

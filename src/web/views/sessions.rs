@@ -3,7 +3,6 @@
 use anyhow::{Result, bail};
 use maud::{Markup, html};
 
-use crate::lock::hold;
 use crate::paths;
 use crate::query::sessions::SessionState;
 use crate::query::turns::Life;
@@ -11,7 +10,6 @@ use crate::report::brief::agent_name;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES};
 use crate::report::sessions::{Listed, Sessions};
 use crate::report::{FromRequest, Query, Report, Request, hints, when};
-use crate::text::hash;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::marking::{self, NARROWING};
