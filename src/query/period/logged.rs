@@ -5,7 +5,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::AmbiguousOffset;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Clock, Moment, is_twelve_hour, parse_duration, quoted};
+use super::{Clock, DateRange, Moment, is_twelve_hour, parse_duration, quoted};
 
 const EXAMPLES: &str = "14:00-15:30, \"yesterday 9:00-10:00\", \"2026-09-08 2pm-3pm\" or 45m";
 /// What may stand between two times. The hyphen is tried last, since dates hold it too.
@@ -75,6 +75,14 @@ impl Clock {
 
     /// A time with no day of its own is on `usual_day`.
     pub fn logged_time(&self, text: &str, usual_day: Date) -> Result<Timestamp> {
+        // Whoever types `1430` means a time, and it would pass for a year.
+        let is_period =
+            DateRange::named(text.trim(), self.today()).is_some_and(|days| days.first != days.last);
+        ensure!(
+            !is_period,
+            "{} is not a day or a time; write 14:30, 2pm or \"2026-09-08 14:30\"",
+            quoted(text)
+        );
         match Moment::parse(text, usual_day, self) {
             Some(Moment::Exact(instant)) => Ok(instant),
             Some(Moment::Local(local)) => self.only_instant(local),
@@ -85,8 +93,15 @@ impl Clock {
 
     /// An end with no day of its own is on the start's day, or in the night after it.
     pub fn logged_end(&self, start: &str, end: &str, usual_day: Date) -> Result<Timestamp> {
-        let day = self.date_of(self.logged_time(start, usual_day)?.as_millisecond());
-        self.logged_time(end, if self.is_through_midnight(start, end) { day.tomorrow()? } else { day })
+        let first = self.logged_time(start, usual_day)?;
+        let day = self.date_of(first.as_millisecond());
+        let last =
+            self.logged_time(end, if self.is_through_midnight(start, end) { day.tomorrow()? } else { day })?;
+        // `1:30` to `3pm` may have begun at night or after lunch.
+        let is_ambiguous =
+            !is_twelve_hour(start) && is_twelve_hour(end) && last.duration_since(first).as_hours() >= 12;
+        ensure!(!is_ambiguous, "write am or pm after both times or after neither, as in 2pm and 3pm");
+        Ok(last)
     }
 
     /// `22:00-01:00` is a night's work, while `15:30-14:00` is more likely a slip.

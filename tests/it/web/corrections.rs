@@ -129,6 +129,24 @@ fn a_time_is_read_as_log_reads_it() {
 }
 
 #[test]
+fn a_time_that_could_mean_another_is_refused_and_nothing_is_entered() {
+    let (sandbox, ui) = with_an_unassigned_hour();
+    for (from, to, wrong) in [
+        ("1430", "15:00", "from"),
+        ("9:00", "1030", "to"),
+        ("2026-09", "15:00", "from"),
+        ("1:30", "3pm", "to"),
+    ] {
+        let reply = ui.post("log", &format!("date=2026-09-08&from={from}&to={to}&off=1"));
+        let marked = regex::Regex::new(&format!("name=\"{wrong}\"[^>]*aria-invalid")).unwrap();
+        assert!(marked.is_match(&reply.body), "{from} to {to}");
+        sandbox.recorder(&["log", "--start", from, "--end", to, "--off"]).output().unwrap();
+    }
+    assert_eq!(sandbox.events_of("time_entry").len(), 0);
+    assert_eq!(ui.post("log", "date=2026-09-08&from=9:00&to=5pm&off=1").status, 303);
+}
+
+#[test]
 fn a_form_sent_many_times_at_once_is_stored_once() {
     let (sandbox, ui) = with_an_unassigned_hour();
     std::thread::scope(|scope| {

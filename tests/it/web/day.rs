@@ -127,3 +127,12 @@ fn a_project_has_one_colour_in_every_view() {
     }
     assert_eq!(colours.len(), 25);
 }
+
+#[test]
+fn a_gap_of_which_nothing_is_known_is_not_called_away() {
+    let sandbox = Sandbox::new();
+    let command = |time| event(&format!("2026-09-08T{time}"), "shell", "command", json!({"project": "api"}));
+    sandbox.store(["09:00", "09:05", "14:00", "14:05"].map(command));
+    let text = Ui::start(&sandbox).text("day?date=2026-09-08");
+    assert!(text.contains("No activity 4h") && !text.contains("Away"), "{text}");
+}
