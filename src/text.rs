@@ -15,6 +15,7 @@ pub const MASK: &str = "[masked]";
 pub const BRIEF_OPENING: &str = "# Office Recorder brief";
 /// A longer run without a space is not a word, and may be cut anywhere.
 const WORD_BYTES: usize = 40;
+const QUOTED_BYTES: usize = 80;
 
 /// A hash that is the same on every machine and in every version. Stored files hold it, so it must never change.
 pub fn hash(text: &str) -> u64 {
@@ -94,6 +95,11 @@ pub fn one_line(text: &str, max_bytes: usize) -> String {
         }
     }
     line
+}
+
+/// A name or an argument as a message repeats it: one short line in double quotes.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", one_line(text, QUOTED_BYTES))
 }
 
 /// Characters that reorder or hide text. The joiners stay, since emoji and some scripts need them.

@@ -6,6 +6,7 @@ use super::say;
 use super::waiting::with_spinner;
 use crate::config::Places;
 use crate::report::page::{BAD, GOOD, NOTABLE, QUIET};
+use crate::report::to_json;
 use crate::setup::doctor::{self, Finding, Level};
 use crate::text::{count, one_line};
 
@@ -22,7 +23,7 @@ pub struct Args {
 pub fn run(args: Args, places: &Places) -> Result<()> {
     let findings = with_spinner("Checking", || doctor::examine(places));
     say(if args.json {
-        serde_json::json!({ "findings": findings }).to_string()
+        to_json(&serde_json::json!({ "findings": findings }))?
     } else {
         findings.iter().map(describe).collect::<Vec<_>>().join("\n")
     })?;

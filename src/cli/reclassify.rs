@@ -10,10 +10,9 @@ use crate::config::{Config, Places};
 use crate::query::NO_PROJECT;
 use crate::recorder::reclassify::Moves;
 use crate::recorder::{Recorder, skip_list};
+use crate::report::describe::NAME_BYTES;
 use crate::sources::git::discover;
 use crate::text::{count, one_line};
-
-const MAX_NAME_BYTES: usize = 80;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +34,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     if moves.is_empty() {
         return say("Every stored event already follows today's rules.");
     }
-    let name = |project: &Option<String>| one_line(project.as_deref().unwrap_or(NO_PROJECT), MAX_NAME_BYTES);
+    let name = |project: &Option<String>| one_line(project.as_deref().unwrap_or(NO_PROJECT), NAME_BYTES);
     for ((from, to), events) in &moves {
         say(format!("{} → {}: {}", name(from), name(to), count(*events, "event")))?;
     }
@@ -53,7 +52,7 @@ fn learn_projects(config: &Config, recorder: &mut Recorder) {
     let repositories = discover(config, skip_list(config)).repositories;
     let mut folders: Vec<_> = repositories.iter().map(|repository| repository.root().to_owned()).collect();
     for root in &config.settings.watch_roots {
-        folders.extend(std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path()));
+        folders.extend(crate::fs::children(root));
     }
     folders.retain(|folder| !recorder.gate().hides_path(folder));
     for folder in folders {

@@ -6,10 +6,9 @@ use crate::config::Places;
 use crate::event::Origin;
 use crate::query::sessions;
 use crate::recorder::Recorder;
+use crate::report::describe::TEXT_BYTES;
 use crate::report::{Answers, Format, to_json};
-use crate::text::one_line;
-
-const ID_BYTES: usize = 200;
+use crate::text::{one_line, quoted};
 
 pub fn mark_done(id: &str, format: Option<Format>, places: &Places) -> Result<()> {
     let answers = Answers::new(super::load(places)?);
@@ -19,11 +18,11 @@ pub fn mark_done(id: &str, format: Option<Format>, places: &Places) -> Result<()
         Ok(String::new())
     })?;
     let last_turn = last_turn.with_context(|| {
-        format!("no session has the id \"{}\"; `office-recorder sessions` lists them", one_line(id, ID_BYTES))
+        format!("no session has the id {}; `office-recorder sessions` lists them", quoted(id))
     })?;
     let mark = Recorder::new(&answers.config).record_session_done(Origin::Cli, &last_turn.event)?;
     super::say(match format {
         Some(Format::Json) => to_json(&mark)?,
-        _ => format!("Recorded: {}.", one_line(mark.text(), ID_BYTES)),
+        _ => format!("Recorded: {}.", one_line(mark.text(), TEXT_BYTES)),
     })
 }

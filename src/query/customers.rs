@@ -6,11 +6,11 @@ use super::{Filter, NO_PROJECT, overview};
 use crate::config::Customer;
 use crate::project::{Customers, Naming};
 use crate::store::History;
-use crate::text::{one_line, same_name};
+use crate::text::{one_line, quoted, same_name};
 
 /// Stands for a customer that the wall hides, to whom a shared project is billed.
 const HIDDEN: &str = "(another customer)";
-const QUOTED_BYTES: usize = 80;
+const NAME_BYTES: usize = 80;
 
 /// The name of the customer that pays for a project.
 pub fn billed_name<'a>(history: &History, customers: Customers<'a>, project: &str) -> &'a str {
@@ -36,7 +36,7 @@ pub fn narrow<'a>(
             [] => r#"add "customers": [{"name": "Acme", "projects": ["api"]}] to the settings"#.to_owned(),
             _ => format!("the settings have {}", Vec::from_iter(names).join(", ")),
         };
-        format!("there is no customer \"{}\"; {advice}", one_line(name, QUOTED_BYTES))
+        format!("there is no customer {}; {advice}", quoted(name))
     })?;
     let (list, naming, wanted) = (list.to_vec(), filter.naming.clone(), found.to_owned());
     let mut narrower = filter.only(move |labels| {
@@ -56,23 +56,23 @@ pub fn warnings(
     only: Option<&str>,
 ) -> Result<Vec<String>> {
     let customers = Customers { list, naming };
-    let quoted = |name: &str| one_line(name, QUOTED_BYTES);
+    let plain = |name: &str| one_line(name, NAME_BYTES);
     let mut warnings = Vec::new();
     let asked = list.iter().filter(|customer| only.is_none_or(|name| same_name(name, &customer.name)));
     for customer in asked.filter(|customer| history.wall.shows_customer(&customer.name)) {
         for listed in &customer.projects {
-            let (name, project) = (quoted(&customer.name), quoted(listed));
+            let (name, project) = (plain(&customer.name), quoted(listed));
             let billed = customers.billed(listed).unwrap_or(&customer.name);
             if !same_name(billed, &customer.name) {
-                let billed = quoted(shown(history, billed));
+                let billed = plain(shown(history, billed));
                 warnings.push(format!(
-                    "{name} lists \"{project}\", but its time goes to {billed}, which lists it first."
+                    "{name} lists {project}, but its time goes to {billed}, which lists it first."
                 ));
             } else if only.is_some()
                 && let Some(other) = customers.listing(listed).find(|other| !same_name(other, billed))
             {
-                let other = quoted(shown(history, other));
-                warnings.push(format!("{other} lists \"{project}\" too; all its time goes to {name}."));
+                let other = plain(shown(history, other));
+                warnings.push(format!("{other} lists {project} too; all its time goes to {name}."));
             }
             if naming.label(listed).is_some() {
                 continue;
@@ -82,9 +82,9 @@ pub fn warnings(
             if !seen.clone().any(|name| same_name(name, listed)) {
                 let unlisted = seen.filter(|name| customers.billed(name).is_none());
                 let closest = overview::closest(unlisted, listed).into_iter().next();
-                let advice = closest.map(|name| format!("; the closest is \"{}\"", quoted(&name)));
+                let advice = closest.map(|name| format!("; the closest is {}", quoted(&name)));
                 warnings.push(format!(
-                    "{name} lists \"{project}\", which matches no project{}.",
+                    "{name} lists {project}, which matches no project{}.",
                     advice.unwrap_or_default()
                 ));
             }

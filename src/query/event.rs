@@ -35,10 +35,6 @@ struct Identified<T> {
 }
 
 /// Enough of an event's id to find it. Another writer's ids may all begin alike, so they are kept whole.
-pub fn short_id(event: &Event) -> &str {
-    shortened_id(&event.id)
-}
-
 pub fn shortened_id(id: &str) -> &str {
     let is_random = uuid::Uuid::try_parse(id)
         .is_ok_and(|id| matches!(id.get_version(), Some(uuid::Version::Random | uuid::Version::Custom)));

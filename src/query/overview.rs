@@ -7,7 +7,7 @@ use super::scan::{map_all, segments_in, select};
 use super::{Filter, NO_PROJECT, Range};
 use crate::project::{Naming, Projects, is_path};
 use crate::store::History;
-use crate::text::{fold, one_line, same_name};
+use crate::text::{fold, one_line, quoted, same_name};
 
 const MAX_SUGGESTIONS: usize = 3;
 const MAX_NAME_BYTES: usize = 80;
@@ -58,10 +58,10 @@ pub fn unknown_project(history: &History, projects: &mut Projects, project: &str
     if naming.label(project).is_some() {
         return Ok(None);
     }
-    let mut notice = format!("No project was called \"{}\" before", one_line(project, MAX_NAME_BYTES));
+    let mut notice = format!("No project was called {} before", quoted(project));
     let known = naming.projects().filter(|name| history.wall.shows(name));
     if let Some(closest) = closest(known, project).first() {
-        notice += &format!("; the closest is \"{}\"", one_line(closest, MAX_NAME_BYTES));
+        notice += &format!("; the closest is {}", quoted(closest));
     }
     Ok(Some(notice + "."))
 }

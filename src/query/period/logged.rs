@@ -5,7 +5,8 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::AmbiguousOffset;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Clock, DateRange, Moment, is_twelve_hour, parse_duration, quoted};
+use super::{Clock, DateRange, Moment, is_twelve_hour, parse_duration};
+use crate::text::quoted;
 
 const EXAMPLES: &str = "14:00-15:30, \"yesterday 9:00-10:00\", \"2026-09-08 2pm-3pm\" or 45m";
 /// What may stand between two times. The hyphen is tried last, since dates hold it too.

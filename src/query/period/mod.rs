@@ -11,13 +11,11 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use self::days::DateRange;
-use crate::text::one_line;
+use crate::text::quoted;
 
 const PERIOD_EXAMPLES: &str = "today, yesterday, friday, last workday, this week, last week, last 7 days, last month, september, 2026-09-08, 2026-09, 2026 or 2026-09-01..2026-09-15";
 const TIME_EXAMPLES: &str =
     "10:00, 2026-09-08, 2026-09-08T14:30, 2026-09-08T12:30:00Z, 2h, 3d, 1w or yesterday";
-/// How much of a wrong argument an error repeats.
-const QUOTED_BYTES: usize = 60;
 
 /// In milliseconds, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -135,16 +133,10 @@ impl Clock {
             Some(Moment::StartOf(day)) => return Ok(self.start_of(day)),
             None => None,
         };
-        instant.map(Timestamp::as_millisecond).with_context(|| not_a_time(text))
+        instant
+            .map(Timestamp::as_millisecond)
+            .with_context(|| format!("{} is not a date or time; write {TIME_EXAMPLES}", quoted(text)))
     }
-}
-
-fn not_a_time(text: &str) -> String {
-    format!("{} is not a date or time; write {TIME_EXAMPLES}", quoted(text))
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", one_line(text, QUOTED_BYTES))
 }
 
 /// A length of time such as `45m`, `2h`, `1h30m`, `3d` or `1w`.
@@ -165,7 +157,7 @@ enum Moment {
 
 impl Moment {
     /// A time with no day of its own is on `usual_day`.
-    pub fn parse(text: &str, usual_day: Date, clock: &Clock) -> Option<Self> {
+    fn parse(text: &str, usual_day: Date, clock: &Clock) -> Option<Self> {
         let text = text.trim();
         if text.eq_ignore_ascii_case("now") {
             return Some(Self::Exact(clock.now));
@@ -184,7 +176,7 @@ impl Moment {
 }
 
 /// Whether a time ends in `am` or `pm`.
-pub fn is_twelve_hour(text: &str) -> bool {
+fn is_twelve_hour(text: &str) -> bool {
     let text = text.trim().to_lowercase();
     text.ends_with("am") || text.ends_with("pm")
 }

@@ -19,7 +19,7 @@ use crate::clients;
 use crate::event::Kind;
 use crate::store::hosts::HostFile;
 use crate::store::{DAY_MS, History};
-use crate::text::{fold, one_line};
+use crate::text::{fold, one_line, quoted};
 
 /// How long after a range the sessions are looked for that carried on those in it.
 const SEQUEL_MS: i64 = 14 * DAY_MS;
@@ -55,7 +55,7 @@ pub fn find(history: &History, id: &str) -> Result<Option<Vec<Exchange>>> {
     }
     if found.len() > 1 {
         let named = Vec::from_iter(found.iter().take(MOST_NAMED).map(|id| one_line(id, ID_BYTES))).join(", ");
-        bail!("several sessions begin with \"{}\"; give more of one: {named}", one_line(id, ID_BYTES));
+        bail!("several sessions begin with {}; give more of one: {named}", quoted(id));
     }
     let Some(id) = found.pop() else { return Ok(None) };
     let session = roster.ends(id, Range::ALL, 0, |_| true)?;

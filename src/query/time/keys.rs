@@ -9,12 +9,10 @@ use crate::project::{Customers, Naming};
 use crate::query::tickets::Tickets;
 use crate::query::{Filter, NO_PROJECT, customers, or_none};
 use crate::store::{History, Labels};
-use crate::text::one_line;
+use crate::text::quoted;
 
 /// The `app` of time that was entered.
 const ENTERED: &str = "(entered)";
-/// How much of a wrong argument an error repeats.
-const QUOTED_BYTES: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum By {
@@ -60,9 +58,9 @@ impl By {
             let known = Self::ALL.into_iter().find(|by| by.name().eq_ignore_ascii_case(name.trim()));
             let by = known.with_context(|| {
                 format!(
-                    "cannot group by \"{}\"; use project, customer, day, branch, ticket, app, agent or model, or \
+                    "cannot group by {}; use project, customer, day, branch, ticket, app, agent or model, or \
                      several, such as day,project",
-                    one_line(name, QUOTED_BYTES)
+                    quoted(name)
                 )
             })?;
             if !list.contains(&by) {

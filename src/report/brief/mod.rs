@@ -20,7 +20,7 @@ use super::{Audience, FromRequest, NamedProject, Query, REPLY_BYTES, Records, Re
 use crate::event::Event;
 use crate::paths;
 use crate::query::{Filter, Range, sessions};
-use crate::text::{BRIEF_OPENING, one_line};
+use crate::text::{BRIEF_OPENING, quoted};
 
 /// A model reads a brief at the start of every session, so only work that is to be finished gets more than the least.
 const SHORT_BYTES: usize = 4000;
@@ -45,9 +45,7 @@ impl FromRequest for BriefQuery {
         let last_turn = |id: &String| {
             let found = sessions::find(records.history(), id)?.and_then(|mut turns| turns.pop());
             let listing = voice.either("list_sessions", "`office-recorder sessions`");
-            found.with_context(|| {
-                format!("no session has the id \"{}\"; {listing} has the ids", one_line(id, NAME_BYTES))
-            })
+            found.with_context(|| format!("no session has the id {}; {listing} has the ids", quoted(id)))
         };
         let chosen = request.session.as_ref().map(last_turn).transpose()?.map(|turn| turn.event);
         let asker = match (chosen.as_ref().and_then(Event::session), &request.caller) {
