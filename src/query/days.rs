@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
-use super::scan::{Selection, days_in, select};
+use super::scan::{Selection, map_selections};
 use super::tally::{self, Order, Tally};
 use super::time::{self, Basis, Stint};
 use super::turns::has_substance;
@@ -152,12 +152,8 @@ struct Activity<'a> {
 }
 
 fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch)) -> Result<Day> {
-    let mut selections = Vec::new();
-    for &day in days_in(&history.days()?, filter.range) {
-        selections.extend(select(history, day, filter)?);
-    }
-    let mut stints = time::stints(history, filter)?;
-    stints.sort_by_key(|stint| stint.start);
+    let mut selections = map_selections(history, filter, Ok)?;
+    let stints = time::stints(history, filter)?;
     let mut stretches = Vec::new();
     for (project, mut activity) in by_project(filter, &selections, &stints) {
         activity.rows.sort_by_key(|row| row.row.time);
@@ -220,8 +216,8 @@ fn is_glance(stretch: &Stretch) -> bool {
         && stretch.active_seconds < long_enough
 }
 
-fn seconds_in<'a>(stints: impl Iterator<Item = &'a Stint>) -> u64 {
-    time::seconds(stints.map(|stint| stint.end.abs_diff(stint.start)).sum())
+pub fn seconds_in<'a>(stints: impl Iterator<Item = &'a Stint>) -> u64 {
+    time::seconds(stints.map(Stint::millis).sum())
 }
 
 pub fn estimated_seconds<'a>(stints: impl Iterator<Item = &'a Stint>) -> u64 {
@@ -276,12 +272,12 @@ fn fill(stretch: &mut Stretch, filter: &Filter, rows: &[DayRow], selections: &mu
     let mut titles = Vec::new();
     for (index, selection) in selections.iter_mut().enumerate() {
         let own = rows.iter().filter(|row| row.selection == index).map(|row| row.row);
-        let sorted = sort(selection, own, &mut stretch.branches);
+        let sorted = rows_by_kind(selection, own, &mut stretch.branches);
         for &row in &sorted.highlights {
             highlights.push(filter.read(&mut selection.reader, row)?);
         }
         if !sorted.changes.is_empty() {
-            files.push(sum(selection, Field::Path, &sorted.changes)?);
+            files.push(Tally::count(&mut selection.reader, Field::Path, &sorted.changes)?);
         }
         stretch.command_count += count_commands(selection, &sorted.commands)?;
         titles.push(sorted.titles);
@@ -299,7 +295,11 @@ fn fill(stretch: &mut Stretch, filter: &Filter, rows: &[DayRow], selections: &mu
     Ok(())
 }
 
-fn sort(selection: &Selection, rows: impl Iterator<Item = Row>, branches: &mut Vec<String>) -> RowsByKind {
+fn rows_by_kind(
+    selection: &Selection,
+    rows: impl Iterator<Item = Row>,
+    branches: &mut Vec<String>,
+) -> RowsByKind {
     let mut sorted = RowsByKind::default();
     for row in rows {
         let Labels { kind, branch, .. } = selection.labels_of(row);
@@ -317,10 +317,6 @@ fn sort(selection: &Selection, rows: impl Iterator<Item = Row>, branches: &mut V
         }
     }
     sorted
-}
-
-fn sum(selection: &mut Selection, field: Field, rows: &[Row]) -> Result<Tally> {
-    Tally::of(&mut selection.reader, field, rows.iter().map(|&row| (row, 1)))
 }
 
 /// Asking us a question is no work. Earlier versions recorded such commands.
@@ -365,14 +361,17 @@ fn without_nudges(events: Vec<Event>) -> Vec<Event> {
 fn main_windows(selections: &mut [Selection], titles: &[Vec<Row>]) -> Result<Vec<String>> {
     let mut parts = Vec::new();
     for (selection, rows) in selections.iter_mut().zip(titles).filter(|(_, rows)| !rows.is_empty()) {
-        parts.push(sum(selection, Field::Text, rows)?);
+        parts.push(Tally::count(&mut selection.reader, Field::Text, rows)?);
     }
     // `(3) Inbox` and `(4) Inbox` are one window, and so are a title with a spinner and one without.
     let letters = |title: &str| String::from_iter(title.chars().filter(|c| c.is_alphabetic()));
     let mut windows: Vec<String> = Vec::new();
     for (_, event) in tally::top(&parts, Order::Most, CANDIDATE_WINDOWS)?.strings {
-        let title = event.text.filter(|title| !windows.iter().any(|known| letters(known) == letters(title)));
-        windows.extend(title);
+        if let Some(title) = event.text
+            && !windows.iter().any(|known| letters(known) == letters(&title))
+        {
+            windows.push(title);
+        }
     }
     windows.truncate(MAIN_WINDOWS);
     Ok(windows)

@@ -7,7 +7,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::scan::{Selection, days_in, map_all, segments_in, select};
+use super::scan::{Selection, map_selections, segments_in};
 pub use super::tally::Order;
 use super::tally::{self, Tally, Top};
 use super::{Events, Filter};
@@ -106,14 +106,8 @@ fn scattered_projects(history: &History, filter: &Filter) -> Result<HashSet<Stri
 }
 
 fn sums(history: &History, filter: &Filter, order: Order, limit: usize) -> Result<Top> {
-    let part = |mut selection: Selection| {
-        let rows = selection.rows.iter().map(|&row| (row, 1));
-        Tally::of(&mut selection.reader, Field::Path, rows)
-    };
-    let of_day = |&day: &_| select(history, day, filter)?.into_iter().map(part).collect::<Result<Vec<_>>>();
-    let days = map_all(days_in(&history.days()?, filter.range), of_day)?;
-    let parts: Vec<_> = days.into_iter().flatten().collect();
-    tally::top(&parts, order, limit)
+    let by_path = |Selection { mut reader, rows }| Tally::count(&mut reader, Field::Path, &rows);
+    tally::top(&map_selections(history, filter, by_path)?, order, limit)
 }
 
 /// The files that a commit or an agent's turn changed.

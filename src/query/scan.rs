@@ -46,22 +46,26 @@ pub fn segments_in(history: &History, range: Range) -> Result<Vec<Arc<Segment>>>
     Ok(map_all(&newest_first, |&day| Ok(history.segments(day)))?.into_iter().rev().flatten().collect())
 }
 
+/// Maps each selection of the filter's range, the oldest day's first.
+pub fn map_selections<R: Send>(
+    history: &History,
+    filter: &Filter,
+    map: impl Fn(Selection) -> Result<R> + Send + Sync,
+) -> Result<Vec<R>> {
+    let of_day = |&day: &_| select(history, day, filter)?.into_iter().map(&map).collect::<Result<Vec<_>>>();
+    Ok(map_all(days_in(&history.days()?, filter.range), of_day)?.into_iter().flatten().collect())
+}
+
 /// How many events a filter matches.
 pub fn count(history: &History, filter: &Filter) -> Result<usize> {
-    let count_day = |&day: &_| {
-        let selections = select(history, day, filter)?.into_iter();
-        selections.map(|mut selection| filter.words.count_among(&mut selection.reader, &selection.rows)).sum()
-    };
-    Ok(map_all::<_, usize>(days_in(&history.days()?, filter.range), count_day)?.into_iter().sum())
+    let count = |Selection { mut reader, rows }| filter.words.count_among(&mut reader, &rows);
+    Ok(map_selections(history, filter, count)?.into_iter().sum())
 }
 
 /// When the events of a filter without words happened, in order.
 pub fn times(history: &History, filter: &Filter) -> Result<Vec<i64>> {
-    let of_day = |&day: &_| {
-        let rows = select(history, day, filter)?.into_iter().flat_map(|selection| selection.rows);
-        Ok(Vec::from_iter(rows.map(|row| row.time)))
-    };
-    let mut times = map_all(days_in(&history.days()?, filter.range), of_day)?.concat();
+    let rows = map_selections(history, filter, |selection| Ok(selection.rows))?;
+    let mut times = Vec::from_iter(rows.iter().flatten().map(|row| row.time));
     times.sort_unstable();
     Ok(times)
 }

@@ -39,6 +39,11 @@ pub(super) struct Top {
 }
 
 impl Tally {
+    /// Counts `rows`, which are in time order, by their string in a field.
+    pub fn count(reader: &mut SegmentReader, field: Field, rows: &[Row]) -> Result<Self> {
+        Self::of(reader, field, rows.iter().map(|&row| (row, 1)))
+    }
+
     /// Sums the amounts of `rows`, which are in time order, by their string in a field.
     pub fn of(
         reader: &mut SegmentReader,

@@ -19,6 +19,12 @@ pub struct Stint {
     pub text: Option<String>,
 }
 
+impl Stint {
+    pub fn millis(&self) -> u64 {
+        self.end.abs_diff(self.start)
+    }
+}
+
 /// The active time in the filter's range and project, in time order.
 pub fn stints(history: &History, filter: &Filter) -> Result<Vec<Stint>> {
     let filter = &filter.in_visible_projects(history);

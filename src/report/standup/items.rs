@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual, Subject};
-use crate::query::days::{MarkedTime, estimated_seconds, marks};
+use crate::query::days::{MarkedTime, estimated_seconds, marks, seconds_in};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
 use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
@@ -96,7 +96,7 @@ pub fn gather(records: &Records, filter: &Filter) -> Result<Vec<ProjectNews>> {
     let highlights = records.events(filter.only(is_highlight).without_steps()).up_to(MOST_EVENTS)?;
     let tickets = Tickets::new(records.history(), &records.config().settings)?;
     let mut gathering = Gathering { filter, tickets, projects: BTreeMap::new() };
-    gathering.add_time(time::stints(records.history(), filter)?);
+    gathering.add_time(&time::stints(records.history(), filter)?);
     for event in highlights.iter().rev() {
         gathering.add_result(event)?;
     }
@@ -132,19 +132,13 @@ impl Gathering<'_> {
         Ok(())
     }
 
-    fn add_time(&mut self, mut stints: Vec<Stint>) {
-        stints.sort_by_key(|stint| stint.start);
-        let mut millis = BTreeMap::<&str, u64>::new();
-        for stint in &stints {
-            *millis.entry(&stint.project).or_default() += stint.end.abs_diff(stint.start);
-        }
-        for (name, millis) in millis {
-            self.project(name).active_seconds = time::seconds(millis);
-            self.project(name).estimated_seconds =
-                estimated_seconds(stints.iter().filter(|stint| stint.project == name));
-        }
-        for mark in marks(stints.iter()) {
-            self.project(&mark.project.clone()).marks.push(mark);
+    fn add_time(&mut self, stints: &[Stint]) {
+        for name in BTreeSet::from_iter(stints.iter().map(|stint| &stint.project)) {
+            let own = stints.iter().filter(|stint| stint.project == *name);
+            let news = self.project(name);
+            news.active_seconds = seconds_in(own.clone());
+            news.estimated_seconds = estimated_seconds(own.clone());
+            news.marks.extend(marks(own));
         }
     }
 

@@ -94,7 +94,7 @@ fn replaced(stints: &[Stint]) -> Option<String> {
             Basis::Estimated => " estimated",
             Basis::Recorded | Basis::Call => "",
         };
-        *millis.entry((&stint.project, how)).or_default() += stint.end.abs_diff(stint.start);
+        *millis.entry((&stint.project, how)).or_default() += stint.millis();
     }
     millis.retain(|_, millis| seconds(*millis) > 0);
     let words = |((project, how), millis): ((&String, _), _)| {
