@@ -27,7 +27,7 @@ enum SettingType {
     Object(&'static [Key]),
 }
 
-/// A key, its shape and a valid value.
+/// A key, its type and a valid value.
 struct Key(&'static str, SettingType, &'static str);
 
 const PATHS: SettingType = SettingType::List(&SettingType::Path);
@@ -170,6 +170,7 @@ impl Checker<'_> {
         let place = self.place(value.start());
         let wrong =
             |problem: &str| anyhow!(r#"{place}: "{0}" {problem}; for example "{0}": {1}"#, key.0, key.2);
+        let number = value.as_number_lit().and_then(|number| number.value.parse::<f64>().ok());
         match (shape, value) {
             (SettingType::Object(keys), Value::Object(object)) => self.object(object, keys),
             (SettingType::List(shape), Value::Array(list)) => {
@@ -190,8 +191,7 @@ impl Checker<'_> {
                 }
                 Ok(entries.into())
             }
-            (SettingType::Rate, value) => {
-                let number = value.as_number_lit().and_then(|number| number.value.parse::<f64>().ok());
+            (SettingType::Rate, _) => {
                 let number = number.ok_or_else(|| wrong("must be a number, without quotes"))?;
                 Rate::try_from(number).map(|_| number.into()).map_err(wrong)
             }
@@ -199,8 +199,7 @@ impl Checker<'_> {
                 Currency::try_from(text.value.to_string()).map(|known| known.code.into()).map_err(wrong)
             }
             (SettingType::Flag, Value::BooleanLit(flag)) => Ok(flag.value.into()),
-            (SettingType::Number(least), value) => {
-                let number = value.as_number_lit().and_then(|number| number.value.parse::<f64>().ok());
+            (SettingType::Number(least), _) => {
                 let whole = number
                     .filter(|n| n.fract() == 0.0 && (f64::from(*least)..=f64::from(u32::MAX)).contains(n));
                 whole

@@ -153,7 +153,7 @@ impl Config {
             &worklog::Options { dir, pattern, heading },
             "`office-recorder setup --notes FOLDER`",
         )?;
-        self.notes_dirs.extend(notes.dir().map(paths::absolute));
+        self.notes_dirs.extend(notes.dir().map(Path::to_owned));
         Ok(notes)
     }
 

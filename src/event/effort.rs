@@ -6,9 +6,8 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::steps::Ending;
-use super::{Act, ModelCall, Step};
+use super::{Act, MINUTE_MS, ModelCall, Step};
 
-const MINUTE_MS: i64 = 60_000;
 /// Midnight in every time zone falls on a quarter of an hour, so such a slot lies within one local day.
 const SLOT_MS: i64 = 15 * MINUTE_MS;
 /// No transcript says when a tool waited for permission. Clients end a command after about this long, so a longer

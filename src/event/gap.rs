@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::details::{Counting, Erased, Gap, TimeEntry};
-use super::{Event, Kind, Manual, Presence};
+use super::{Event, Kind, MINUTE_MS, Manual, Presence};
 
 /// A sign of presence counts until the next only if that comes this soon, so a crash or a suspend invents no hours.
-pub const MAX_SILENCE_MS: i64 = 5 * 60_000;
+pub const MAX_SILENCE_MS: i64 = 5 * MINUTE_MS;
 
 /// With no desktop to watch, two prompts or commands that are at most this far apart have work between them.
-pub const MAX_UNSEEN_MS: i64 = 15 * 60_000;
+pub const MAX_UNSEEN_MS: i64 = 15 * MINUTE_MS;
 
 /// The details that say how an event counts. A gap has them under the same keys.
 const COUNTING_KEYS: [&str; 9] =

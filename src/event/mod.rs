@@ -29,7 +29,7 @@ pub use self::steps::{Act, ModelCall, Step};
 pub use self::steps_line::{StepsLine, turns_with_steps};
 pub use self::subject::Subject;
 pub use self::ticket::{TicketKey, TicketPattern};
-pub use self::time::Time;
+pub use self::time::{MINUTE_MS, Time};
 
 /// The most bytes of `text`, and of `metadata` as JSON.
 pub const MAX_FIELD_BYTES: usize = 64 * 1024;

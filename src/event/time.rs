@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub const MINUTE_MS: i64 = 60_000;
+
 /// An event's time. It keeps its spelling, so an event from another writer reads back unchanged.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Time {

@@ -10,11 +10,11 @@ use super::open_folders::{OpenFolder, OpenFolders};
 use super::pages::Pages;
 use super::titles::{is_workbench, shows_folder};
 use crate::event::details::{Counting, Switch, Window};
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, MINUTE_MS};
 use crate::git::Checkout;
 
 /// How long an editor or a terminal keeps the last project while its title names none.
-const INFER_MS: i64 = 5 * 60_000;
+const INFER_MS: i64 = 5 * MINUTE_MS;
 
 /// Follows one machine's events in time order.
 #[derive(Default)]

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::folders::FolderId;
 use super::identity::{Identity, Remote, repository_at};
 use super::reserved::{self, Holder, Reserved};
-use crate::fs::{Stamp, if_present};
+use crate::fs::{Stamp, if_present, modified};
 use crate::git::Checkout;
 use crate::paths;
 use crate::store::machines::Fingerprint;
@@ -220,8 +220,7 @@ pub fn load(store: &Store) -> Result<Vec<KnownFolder>, StateError> {
     if stamp(store).is_some() {
         return store.state(FILE);
     }
-    let written = fs::metadata(store.state_file(OLD_FILE)).and_then(|file| file.modified());
-    let written = written.ok().and_then(|time| Timestamp::try_from(time).ok());
+    let written = modified(&store.state_file(OLD_FILE));
     let mut list = Vec::new();
     for (folder, label) in store.state::<BTreeMap<PathBuf, String>>(OLD_FILE)? {
         let identity = repository_at(&folder).map(|checkout| Identity::read(&checkout));

@@ -10,14 +10,14 @@ use super::time::{self, Basis, Stint};
 use super::turns::has_substance;
 use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work};
 use crate::event::details::Turn;
-use crate::event::{Event, Kind, Manual, Presence};
+use crate::event::{Event, Kind, MINUTE_MS, Manual, Presence};
 use crate::store::{DAY_MS, Field, History, Labels, Row};
 use crate::text::same_name;
 
 /// Work on a project that resumes within this time is the same stretch, whatever came between.
-const MAX_BREAK_MS: i64 = 30 * 60_000;
+const MAX_BREAK_MS: i64 = 30 * MINUTE_MS;
 /// A call that drops for less than this is one call.
-const MAX_CALL_BREAK_MS: i64 = 2 * 60_000;
+const MAX_CALL_BREAK_MS: i64 = 2 * MINUTE_MS;
 /// With nothing else to show, a stretch shorter than this was only a glance at a window.
 const GLANCE_SECONDS: u64 = 120;
 const GLANCE_SECONDS_WITHOUT_PROJECT: u64 = 600;

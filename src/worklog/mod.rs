@@ -8,7 +8,7 @@ mod encoding;
 mod markdown;
 
 use std::env;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
@@ -21,6 +21,7 @@ use self::choose::Chosen;
 use self::encoding::Decoded;
 use self::markdown::{Layout, NoteChange};
 use crate::fs::edit::{EditedFile, FolderLock, PATIENCE, Saved};
+use crate::text::count;
 
 /// A directory of notes, and the settings that pick a note and a list in it.
 #[derive(Debug, Clone)]
@@ -90,8 +91,7 @@ impl Notes {
         let items = items.with_context(|| format!("cannot use {}", note.quoted()))?;
         let place = if self.heading.is_some() { " under the configured heading" } else { "" };
         let (status, found) = match items {
-            Some(1) => (CheckStatus::Ok, format!("a checklist of 1 item{place}")),
-            Some(items) => (CheckStatus::Ok, format!("a checklist of {items} items{place}")),
+            Some(items) => (CheckStatus::Ok, format!("a checklist of {}{place}", count(items, "item"))),
             None => (CheckStatus::NoChecklist, format!("no checklist{place}; adding an item starts one")),
         };
         let message = format!("{} has {found}{}", note.quoted(), note.caveat);
@@ -225,7 +225,7 @@ impl CheckStatus {
     }
 }
 
-pub(super) fn describe(action: NoteChange, dry_run: bool, file: &str) -> (AppendStatus, String) {
+fn describe(action: NoteChange, dry_run: bool, file: &str) -> (AppendStatus, String) {
     let (status, verb, object) = match action {
         NoteChange::Duplicate => {
             return (
@@ -264,7 +264,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub(super) fn resolve(flags: &Self, settings_file: &Self) -> Self {
+    fn resolve(flags: &Self, settings_file: &Self) -> Self {
         let variables = Self {
             dir: env::var_os("WORKLOG_DIR").map(PathBuf::from),
             pattern: env::var("WORKLOG_FILE_PATTERN").ok(),
@@ -275,17 +275,10 @@ impl Options {
         let dir =
             sources.iter().find_map(|source| source.dir.clone().filter(|dir| filled(&dir.to_string_lossy())));
         Self {
-            dir: dir.map(expand),
+            // An MCP client starts the server without a shell, so `~` arrives as typed.
+            dir: dir.map(|dir| crate::paths::absolute(&dir)),
             pattern: sources.iter().find_map(|source| source.pattern.clone().filter(|text| filled(text))),
             heading: sources.iter().find_map(|source| source.heading.clone().filter(|text| filled(text))),
         }
-    }
-}
-
-/// An MCP client starts the server without a shell, so `~` arrives as typed.
-fn expand(dir: PathBuf) -> PathBuf {
-    match (dir.strip_prefix("~"), env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path::absolute(&dir).unwrap_or(dir),
     }
 }

@@ -7,9 +7,9 @@
 use foldhash::HashMap;
 
 use super::evidence::{Deeds, View};
-use super::signs::{MINUTE_MS, NO_LABELS, NO_ROW, Sign, SignRole, TimedEvent};
+use super::signs::{NO_LABELS, NO_ROW, Sign, SignRole, TimedEvent};
 use super::spans::{Basis, Span};
-use crate::event::MAX_SILENCE_MS;
+use crate::event::{MAX_SILENCE_MS, MINUTE_MS};
 use crate::project::Program;
 
 /// A terminal's title that names nothing, and comes up this soon after a deed, was brought about by it.

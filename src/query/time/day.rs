@@ -7,11 +7,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::entries::{self, EnteredRange};
-use super::signs::{MINUTE_MS, NO_LABELS, NO_ROW, Sign, SignRole, TimedEvent, drop_replaced_stand_ins};
+use super::signs::{NO_LABELS, NO_ROW, Sign, SignRole, TimedEvent, drop_replaced_stand_ins};
 use super::spans::{self, Basis, Span};
 use super::{attention, presence};
 use crate::event::details::Erased;
-use crate::event::{Kind, MAX_SILENCE_MS};
+use crate::event::{Kind, MAX_SILENCE_MS, MINUTE_MS};
 use crate::project::Program;
 use crate::query::scan::{map_all, segments_in};
 use crate::query::tally::Tally;

@@ -4,7 +4,8 @@
 //! run of deeds in one project speaks for longer than one alone.
 
 use super::presence::WRITING_MS;
-use super::signs::{MINUTE_MS, NO_LABELS, SignRole, TimedEvent};
+use super::signs::{NO_LABELS, SignRole, TimedEvent};
+use crate::event::MINUTE_MS;
 use crate::project::Program;
 
 /// What a deed adds to the time for which its project holds.

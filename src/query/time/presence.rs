@@ -10,8 +10,8 @@
 
 use std::ops::Range;
 
-use super::signs::{MINUTE_MS, Sign, SignRole, TimedEvent};
-use crate::event::{MAX_SILENCE_MS, MAX_UNSEEN_MS};
+use super::signs::{Sign, SignRole, TimedEvent};
+use crate::event::{MAX_SILENCE_MS, MAX_UNSEEN_MS, MINUTE_MS};
 use crate::project::Program;
 
 /// How long it usually takes to read an agent's reply and write the next prompt.

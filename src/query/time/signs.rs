@@ -9,7 +9,6 @@ use crate::store::Labels;
 pub const NO_LABELS: u32 = 0;
 /// The row of time that no window was seen in.
 pub const NO_ROW: u32 = u32::MAX;
-pub const MINUTE_MS: i64 = 60_000;
 
 /// An event that bears on time. `labels` and `row` number the labels and rows of all the segments at hand.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Exchange;
-use crate::event::{Act, Event};
+use crate::event::{Act, Event, MINUTE_MS};
 use crate::process::Process;
 use crate::query::{Events, Filter, Range};
 use crate::recorder::SESSION_DONE;
@@ -12,7 +12,7 @@ use crate::store::History;
 use crate::store::hosts::{Host, HostFile, PermissionPrompt};
 
 /// Where a process does not tell whether a session is open, it is taken to be for this long after its last activity.
-const PRESUMED_OPEN_MS: i64 = 60 * 60_000;
+const PRESUMED_OPEN_MS: i64 = 60 * MINUTE_MS;
 
 /// What has become of a session's last turn.
 #[derive(Clone, Copy, Debug, PartialEq)]

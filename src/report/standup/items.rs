@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::event::details::Checkpoint;
-use crate::event::{Event, Kind, Manual, Subject};
+use crate::event::{Event, Kind, MINUTE_MS, Manual, Subject};
 use crate::query::days::{MarkedTime, estimated_seconds, marks, seconds_in};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
@@ -22,7 +22,7 @@ const MOST_EVENTS: usize = 5000;
 /// With nothing else to say, a project is named for this much time.
 const NOTABLE_SECONDS: u64 = 15 * 60;
 /// A commit this soon after a session came of it.
-const AFTERMATH_MS: i64 = 60 * 60_000;
+const AFTERMATH_MS: i64 = 60 * MINUTE_MS;
 const MOST_FAILURES: usize = 3;
 const MOST_TODOS: usize = 3;
 /// So long after its period, a stand-up is still taken to be read: on Monday, or after a long weekend.

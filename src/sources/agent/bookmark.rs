@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Subagents, Thread};
 use crate::clients::{Client, Transcripts};
-use crate::fs::Stamp;
+use crate::fs::{Stamp, children};
 use crate::git::is_other_worktree;
 use crate::paths;
 use crate::store::Store;
@@ -22,7 +22,7 @@ const AT_WORK: Duration = Duration::from_secs(120);
 
 /// A transcript that has moved is looked for only for this many of the latest sessions.
 const SEARCHED: usize = 20;
-const FOLDER: &str = "sessions";
+pub(super) const FOLDER: &str = "sessions";
 /// Where bookmarks with no transcript are set aside, so that no answer looks at them.
 const RESTING: &str = "resting";
 
@@ -197,6 +197,5 @@ fn files(store: &Store) -> impl Iterator<Item = PathBuf> {
 }
 
 fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path())
+    children(folder).into_iter().filter(|child| !child.ends_with(RESTING))
 }

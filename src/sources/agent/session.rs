@@ -52,7 +52,7 @@ impl LockedSession {
                 return Ok(None);
             }
             store.create()?;
-            std::fs::create_dir_all(store.state_file("sessions"))?;
+            std::fs::create_dir_all(store.state_file(super::bookmark::FOLDER))?;
         }
         let file = store::private_file().read(true).open(&path);
         let file = file.with_context(|| format!("cannot write {}", path.display()))?;

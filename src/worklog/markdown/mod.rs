@@ -15,6 +15,7 @@ use anyhow::{Result, ensure};
 use self::outline::{Checklist, NoteOutline, Wanted};
 use self::task::{ListItem, TaskMarker, TaskState, front_matter_length, is_blank, line_end};
 use super::description::escape;
+use crate::text::single_spaced;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NoteChange {
@@ -181,7 +182,7 @@ fn add(note: &str, lines: &str, outline: &NoteOutline, layout: Layout, descripti
 }
 
 fn heading_line(title: &str) -> String {
-    let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+    let title = single_spaced(title);
     let has_level = title.starts_with('#') && title.trim_start_matches('#').starts_with(' ');
     format!("{}{}", if has_level { "" } else { "## " }, escape(&title))
 }

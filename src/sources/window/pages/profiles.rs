@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::fs::{Stamp, children};
-use crate::paths;
+use crate::paths::{self, Base};
 
 const HISTORY: &str = "History";
 
@@ -86,23 +86,24 @@ impl ChromiumBrowser {
     fn data_folders(&self) -> Vec<PathBuf> {
         let Some(home) = paths::home() else { return Vec::new() };
         let [linux, windows, macos] = self.folders;
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let below =
+            |base: Base, folder| base.join(folder).map(|stable| channels(&stable)).unwrap_or_default();
         if cfg!(windows) {
-            let local = variable("LOCALAPPDATA").unwrap_or_else(|| home.join("AppData/Local"));
-            return channels(&local.join(windows)).iter().map(|folder| folder.join("User Data")).collect();
+            let local = Base::Variable("LOCALAPPDATA", "AppData/Local");
+            return below(local, windows).iter().map(|folder| folder.join("User Data")).collect();
         }
         if cfg!(target_os = "macos") {
-            return channels(&home.join("Library/Application Support").join(macos));
+            return below(Base::Application, macos);
         }
         let snap = home.join("snap").join(self.snap);
         let bases = [
-            variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")),
             snap.join("common"),
             snap.join("common/.config"),
             snap.join("current/.config"),
             home.join(".var/app").join(self.flatpak).join("config"),
         ];
-        bases.iter().flat_map(|base| channels(&base.join(linux))).collect()
+        let packaged = bases.iter().flat_map(|base| channels(&base.join(linux)));
+        packaged.chain(below(Base::XDG, linux)).collect()
     }
 }
 
