@@ -43,7 +43,7 @@ pub fn never_ran(cause: &str) -> bool {
 /// The checks of a long command alone, if its `shortened` form has lost any of them.
 pub fn lost_checks(command: &str, shortened: &str) -> Option<String> {
     let [whole, left] = [command, shortened].map(CommandLine::parse);
-    let count = |line: &CommandLine| line.actions().filter(|step| step.is_check()).count();
+    let count = |line: &CommandLine| line.actions().filter(|run| run.is_check()).count();
     (count(&left) < count(&whole)).then(|| format!("…; {}", whole.checks_alone()))
 }
 
@@ -80,7 +80,7 @@ pub fn judge_masked(
             let was_cut_short = line.lines_kept_by_head().is_some_and(|kept| output.line_count() + 1 >= kept);
             // A linter passes in silence, but tests say so.
             let is_unheard =
-                line.actions().any(|step| step.check == Some(Check::Test)) && !output.shows_pass(usize::MAX);
+                line.actions().any(|run| run.check == Some(Check::Test)) && !output.shows_pass(usize::MAX);
             (!was_cut_short && (!is_unheard || seeks_failures)).then_some(0)?
         }
         // The status is the search's, and says only that it found nothing.

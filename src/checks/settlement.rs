@@ -23,12 +23,12 @@ impl Attempt {
         let culprits = self.culprits.as_ref()?;
         let suspects = self.suspects();
         let is_settled = |(test, place)| {
-            let mut subjects: Vec<_> =
+            let mut things: Vec<_> =
                 suspects.iter().map(|failed| FailedThing { failed, culprits, test, place }).collect();
-            if subjects.iter().any(FailedThing::is_in_its_step) {
-                subjects.retain(FailedThing::is_in_its_step);
+            if things.iter().any(FailedThing::is_in_its_run) {
+                things.retain(FailedThing::is_in_its_run);
             }
-            subjects.iter().all(|subject| later.iter().rev().any(|later| later.settles(subject)))
+            things.iter().all(|thing| later.iter().rev().any(|later| later.settles(thing)))
         };
         if !culprits.each().all(is_settled) {
             return Some(Purpose::Check);
@@ -44,12 +44,12 @@ impl Attempt {
 
     /// The checks that its failure may have come from.
     fn suspects(&self) -> Vec<&ProgramRun> {
-        let checks = || self.line.actions().filter(|step| step.is_check());
-        let fits = |step: &&ProgramRun| match (self.culprits.as_ref().and_then(|it| it.check), step.check) {
+        let checks = || self.line.actions().filter(|run| run.is_check());
+        let fits = |run: &&ProgramRun| match (self.culprits.as_ref().and_then(|it| it.check), run.check) {
             (Some(Check::Build), Some(own)) => own == Check::Build || own == Check::Lint,
             (found, own) => found == own,
         };
-        let others = checks().filter(|step| step.check != Some(Check::Format));
+        let others = checks().filter(|run| run.check != Some(Check::Format));
         [checks().filter(fits).collect(), others.collect(), checks().collect()]
             .into_iter()
             .find(|suspects: &Vec<_>| !suspects.is_empty())
@@ -58,17 +58,17 @@ impl Attempt {
 
     /// The checks that it got to. Whether they passed or failed, they say how things stand since.
     fn checks_run(&self) -> Vec<&ProgramRun> {
-        let mut checks: Vec<_> = self.line.actions().filter(|step| step.is_check()).collect();
+        let mut checks: Vec<_> = self.line.actions().filter(|run| run.is_check()).collect();
         if self.culprits.is_some()
             && let Some(last) = self.suspects().last()
         {
-            checks.truncate(checks.iter().position(|step| std::ptr::eq(*step, *last)).map_or(0, |at| at + 1));
+            checks.truncate(checks.iter().position(|run| std::ptr::eq(*run, *last)).map_or(0, |at| at + 1));
         }
         checks
     }
 
-    fn settles(&self, subject: &FailedThing) -> bool {
-        let FailedThing { culprits, test, place, .. } = *subject;
+    fn settles(&self, thing: &FailedThing) -> bool {
+        let FailedThing { culprits, test, place, .. } = *thing;
         if let Some(own) = &self.culprits
             && !culprits.tests.is_empty()
         {
@@ -81,11 +81,11 @@ impl Attempt {
             }
         }
         let shows = |name: Option<&str>| name.is_some_and(|name| passes::has(&self.passed, name));
-        shows(test) || self.checks_run().iter().any(|later| subject.is_checked_by(later, shows(place)))
+        shows(test) || self.checks_run().iter().any(|later| thing.is_checked_by(later, shows(place)))
     }
 }
 
-/// One thing that failed, and the step in which it may have.
+/// One thing that failed, and the run in which it may have.
 struct FailedThing<'a> {
     failed: &'a ProgramRun,
     culprits: &'a Culprits,
@@ -99,8 +99,8 @@ impl FailedThing<'_> {
         Vec::from_iter(self.place.into_iter().chain(self.test)).join(" ")
     }
 
-    /// Of `go test ./cart && go test ./tax`, only one step can have run a given test.
-    fn is_in_its_step(&self) -> bool {
+    /// Of `go test ./cart && go test ./tax`, only one run can have run a given test.
+    fn is_in_its_run(&self) -> bool {
         let reach = &self.failed.reach;
         self.test.is_some_and(|test| reach.picks(test))
             || self.place.is_some_and(|place| reach.holds(place, reach))
@@ -130,9 +130,9 @@ impl FailedThing<'_> {
     /// Whether the later check would find this kind of failure. `is_picked` says that it asks for the test by name.
     fn is_job_of(&self, later: &ProgramRun, is_picked: bool) -> bool {
         let failed = self.failed;
-        let runs_anything = |step: &ProgramRun| vocabulary::TASK_RUNNERS.contains(&&*step.program);
+        let runs_anything = |run: &ProgramRun| vocabulary::TASK_RUNNERS.contains(&&*run.program);
         let [later_is_script, failed_is_script] =
-            [later, failed].map(|step| vocabulary::runs_scripts(&step.program));
+            [later, failed].map(|run| vocabulary::runs_scripts(&run.program));
         let language = vocabulary::language_of(&later.program);
         let is_same_tool = later.program.trim_end_matches('w') == failed.program.trim_end_matches('w');
         let is_same_language = if runs_anything(failed) {

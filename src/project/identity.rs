@@ -20,7 +20,7 @@ const GIT_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Identity {
+pub struct RepositoryIdentity {
     /// When `git init` or `git clone` made this copy.
     pub born: Option<Timestamp>,
     pub origin: Option<Remote>,
@@ -86,7 +86,7 @@ impl Remote {
     }
 }
 
-impl Identity {
+impl RepositoryIdentity {
     /// A repository that is known only from a transcript.
     pub fn of_origin(origin: Remote) -> Self {
         Self { origin: Some(origin), ..Self::default() }

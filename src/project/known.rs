@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::folders::FolderId;
-use super::identity::{Identity, Remote, repository_at};
+use super::identity::{Remote, RepositoryIdentity, repository_at};
 use super::reserved::{self, Holder, Reserved};
 use crate::fs::{Stamp, if_present, modified};
 use crate::git::Checkout;
@@ -31,7 +31,7 @@ pub struct KnownFolder {
     pub folder_id: Option<FolderId>,
     /// A folder without Git has none.
     #[serde(default, alias = "marks", skip_serializing_if = "Option::is_none")]
-    pub identity: Option<Identity>,
+    pub identity: Option<RepositoryIdentity>,
     /// The origins that it had before, by which older events and transcripts still name it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier_origins: Vec<Remote>,
@@ -62,14 +62,18 @@ pub enum FolderDepth {
 
 impl KnownFolder {
     /// A folder on the disk, which has no label yet.
-    pub fn new(folder: &Path, identity: Option<Identity>) -> Self {
+    pub fn new(folder: &Path, identity: Option<RepositoryIdentity>) -> Self {
         let folder_id = FolderId::of(folder);
         Self { folder: storable(folder), folder_id, identity, is_unsaved: true, ..Self::default() }
     }
 
     /// A folder that an import names, and that is gone or holds another project by now.
-    pub fn imported(folder: &Path, reach: FolderDepth, origin: Option<Remote>) -> Self {
-        Self { folder_id: None, imported: Some(reach), ..Self::new(folder, origin.map(Identity::of_origin)) }
+    pub fn imported(folder: &Path, depth: FolderDepth, origin: Option<Remote>) -> Self {
+        Self {
+            folder_id: None,
+            imported: Some(depth),
+            ..Self::new(folder, origin.map(RepositoryIdentity::of_origin))
+        }
     }
 
     pub fn is_imported(&self) -> bool {
@@ -169,7 +173,7 @@ impl KnownFolder {
         if self.is_imported() || self.identity.is_none() {
             holders.push(Holder::Tree(&self.folder));
         }
-        if !self.identity.as_ref().is_some_and(Identity::is_original) {
+        if !self.identity.as_ref().is_some_and(RepositoryIdentity::is_original) {
             holders.push(Holder::Folder(&self.folder));
         }
         holders
@@ -190,7 +194,7 @@ impl KnownFolder {
     pub fn fingerprint(&self, origin: Option<Remote>) -> Fingerprint {
         // A clone that has lost its origin was made from a template, so its first commit is not its own.
         let identity = self.identity.as_ref().filter(|identity| origin.is_some() || !identity.is_clone);
-        let commit = identity.and_then(Identity::first_commit);
+        let commit = identity.and_then(RepositoryIdentity::first_commit);
         Fingerprint::new(origin.map(Remote::fingerprint), commit, &self.folder)
     }
 }
@@ -223,7 +227,7 @@ pub fn load(store: &Store) -> Result<Vec<KnownFolder>, StateError> {
     let written = modified(&store.state_file(OLD_FILE));
     let mut list = Vec::new();
     for (folder, label) in store.state::<BTreeMap<PathBuf, String>>(OLD_FILE)? {
-        let identity = repository_at(&folder).map(|checkout| Identity::read(&checkout));
+        let identity = repository_at(&folder).map(|checkout| RepositoryIdentity::read(&checkout));
         let lost_since = if identity.is_none() { written } else { None };
         list.push(KnownFolder {
             label,

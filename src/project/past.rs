@@ -29,14 +29,14 @@ impl Projects {
         let Some((index, top)) = covering else {
             // Outside the roots, the folder may have been an old home or drive that held many projects.
             let is_under_a_root = self.roots.child_holding(folder).is_some();
-            let reach = if is_under_a_root { FolderDepth::WholeTree } else { FolderDepth::FolderAlone };
-            return (is_missing && today.project.is_none()).then(|| self.import(folder, reach, origin));
+            let depth = if is_under_a_root { FolderDepth::WholeTree } else { FolderDepth::FolderAlone };
+            return (is_missing && today.project.is_none()).then(|| self.import(folder, depth, origin));
         };
         let known = self.registry.list[index].clone();
         let came_later = |known: &KnownFolder| known.born().is_some_and(|born| time < born);
         let has_other_origin = origin.is_some_and(|origin| !self.registry.has_origin(&known.label, origin));
-        if has_other_origin && let Some(reach) = known.imported {
-            return Some(self.import(&known.folder, reach, origin));
+        if has_other_origin && let Some(depth) = known.imported {
+            return Some(self.import(&known.folder, depth, origin));
         }
         if has_other_origin && known.origin().is_some() && (came_later(&known) || known.is_left()) {
             return Some(self.import(folder, FolderDepth::FolderAlone, origin));
@@ -70,8 +70,8 @@ impl Projects {
         self.registry.reserved().labels_of(holders).iter().any(|label| !known.earlier_labels.contains(label))
     }
 
-    fn import(&mut self, folder: &Path, reach: FolderDepth, origin: Option<Remote>) -> String {
-        let index = self.registry.enter(KnownFolder::imported(folder, reach, origin));
+    fn import(&mut self, folder: &Path, depth: FolderDepth, origin: Option<Remote>) -> String {
+        let index = self.registry.enter(KnownFolder::imported(folder, depth, origin));
         self.registry.list[index].label.clone()
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::identity::{Identity, Remote};
+use super::identity::{Remote, RepositoryIdentity};
 use super::known::{self, KnownFolder, folder_name, storable};
 use super::reserved::{Holder, Reserved};
 use crate::fs::Stamp;
@@ -129,7 +129,7 @@ impl Registry {
         let index = match self.latest_at(&folder).filter(|&index| self.list[index].is_current(main)) {
             Some(index) => index,
             None => {
-                let new = KnownFolder::new(&folder, Some(Identity::examine(main)));
+                let new = KnownFolder::new(&folder, Some(RepositoryIdentity::examine(main)));
                 self.update_earlier_clones(&new);
                 self.enter(new)
             }
@@ -156,7 +156,7 @@ impl Registry {
             outdated.extend(Checkout::at(&known.folder).filter(|checkout| !known.is_current(checkout)));
         }
         for checkout in outdated.iter().filter(|checkout| !paths::same(&checkout.root, &new.folder)) {
-            self.enter(KnownFolder::new(&checkout.root, Some(Identity::examine(checkout))));
+            self.enter(KnownFolder::new(&checkout.root, Some(RepositoryIdentity::examine(checkout))));
         }
     }
 

@@ -68,7 +68,8 @@ impl<'a> Filter<'a> {
         self.only(|labels| history.wall.shows_event(labels))
     }
 
-    /// The same for counting time: a hidden session's hours still count for the project that it is filed under.
+    /// The events of the projects that the wall shows. It is for counting time: a hidden session's hours
+    /// still count for the project that it is filed under.
     #[must_use]
     pub fn in_visible_projects(&self, history: &'a History) -> Self {
         self.only(|labels| history.wall.shows(labels.project))

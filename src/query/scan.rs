@@ -104,7 +104,9 @@ pub fn matching_rows(segment: &Arc<Segment>, filter: &Filter) -> Result<Vec<Row>
     let Some(Selection { mut reader, rows }) = select_in(segment, filter)? else { return Ok(Vec::new()) };
     let mut matching = Vec::new();
     for row in rows {
-        matching.extend(filter.words.match_event(&reader.event(row.number)?).then_some(row));
+        if filter.words.match_event(&reader.event(row.number)?) {
+            matching.push(row);
+        }
     }
     Ok(matching)
 }

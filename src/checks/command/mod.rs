@@ -28,7 +28,7 @@ pub enum Purpose {
 
 #[derive(Debug, Default)]
 pub struct CommandLine {
-    steps: Vec<ProgramRun>,
+    runs: Vec<ProgramRun>,
 }
 
 impl CommandLine {
@@ -51,25 +51,25 @@ impl CommandLine {
                 && let Some(script) = launchers::script(words)
             {
                 self.add(&script, folder.clone(), shells_left - 1);
-                if let Some(last) = self.steps.last_mut() {
+                if let Some(last) = self.runs.last_mut() {
                     last.joint = joint;
                 }
                 continue;
             }
-            let step = ProgramRun::new(program, arguments, joint, &folder);
-            if let ("cd" | "pushd", Some(target)) = (&*step.program, step.arguments.last()) {
+            let run = ProgramRun::new(program, arguments, joint, &folder);
+            if let ("cd" | "pushd", Some(target)) = (&*run.program, run.arguments.last()) {
                 folder = reach::join(&folder, target);
             }
-            self.steps.push(step);
+            self.runs.push(run);
         }
     }
 
     pub fn purpose(&self) -> Purpose {
         // A pipeline's status is that of its last program, as in `docker ps | grep db`.
-        let mut deciding = self.steps.iter().filter(|step| step.joint != Joint::Pipe);
-        if self.steps.iter().any(ProgramRun::is_check) {
+        let mut deciding = self.runs.iter().filter(|run| run.joint != Joint::Pipe);
+        if self.runs.iter().any(ProgramRun::is_check) {
             Purpose::Check
-        } else if deciding.all(|step| step.is_lookup) {
+        } else if deciding.all(|run| run.is_lookup) {
             Purpose::Lookup
         } else {
             Purpose::Other
@@ -78,20 +78,20 @@ impl CommandLine {
 
     /// Whether the line could end with status 0 although one of its checks failed.
     pub fn hides_status(&self) -> bool {
-        let Some((_last, before)) = self.steps.split_last() else { return false };
-        before.iter().skip_while(|step| !step.is_check()).any(|step| step.joint != Joint::And)
+        let Some((_last, before)) = self.runs.split_last() else { return false };
+        before.iter().skip_while(|run| !run.is_check()).any(|run| run.joint != Joint::And)
     }
 
     /// How many lines a closing `| head` lets through.
     pub(super) fn lines_kept_by_head(&self) -> Option<usize> {
-        let head = self.steps.last().filter(|step| step.program == "head")?;
+        let head = self.runs.last().filter(|run| run.program == "head")?;
         let number = head.arguments.iter().find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok());
         Some(number.unwrap_or(HEAD_DEFAULT_LINES))
     }
 
-    /// The last step, if it searches what a check printed.
+    /// The last run, if it searches what a check printed.
     pub(super) fn closing_search(&self) -> Option<&ProgramRun> {
-        let [.., before, last] = &self.steps[..] else { return None };
+        let [.., before, last] = &self.runs[..] else { return None };
         let is_search = last.program.ends_with("grep") || last.program == "rg";
         (is_search && before.joint == Joint::Pipe).then_some(last)
     }
@@ -104,18 +104,18 @@ impl CommandLine {
 
     /// Its checks and changes of folder, as a line of their own.
     pub(super) fn checks_alone(&self) -> String {
-        let kept = self.steps.iter().filter(|step| step.is_check() || step.program == "cd");
+        let kept = self.runs.iter().filter(|run| run.is_check() || run.program == "cd");
         let quoted = |word: &String| {
             if word.contains([' ', '|', ';', '&', '(']) { format!("'{word}'") } else { word.clone() }
         };
-        let written = |step: &ProgramRun| {
-            Vec::from_iter([&step.program].into_iter().chain(&step.arguments).map(quoted)).join(" ")
+        let written = |run: &ProgramRun| {
+            Vec::from_iter([&run.program].into_iter().chain(&run.arguments).map(quoted)).join(" ")
         };
         Vec::from_iter(kept.map(written)).join(" && ")
     }
 
     pub(super) fn actions(&self) -> impl Iterator<Item = &ProgramRun> {
-        self.steps.iter().filter(|step| !step.is_lookup)
+        self.runs.iter().filter(|run| !run.is_lookup)
     }
 }
 

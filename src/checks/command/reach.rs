@@ -64,7 +64,9 @@ impl Reach {
     fn add_operand(&mut self, word: &str) {
         let is_verb = matches!(word, "run" | "clean" | "check" | "discover" | "warnings");
         if is_verb || word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit() || c == '+') {
-        } else if word.contains(['/', '\\', '.']) {
+            return;
+        }
+        if word.contains(['/', '\\', '.']) {
             self.places.push(join(&self.folder, word));
         } else {
             self.add_names(word);

@@ -35,8 +35,8 @@ pub type ErrorRule = for<'a> fn(&'a [String], usize) -> Option<ErrorLine<'a>>;
 
 /// What compilers and linters report, without their warnings.
 pub fn all(lines: &[String]) -> impl Iterator<Item = ErrorLine<'_>> {
-    let readers: [ErrorRule; 4] = [in_one_line, with_arrow, under_file, under_rule];
-    (0..lines.len()).filter_map(move |line| readers.iter().find_map(|read| read(lines, line)))
+    let rules: [ErrorRule; 4] = [in_one_line, with_arrow, under_file, under_rule];
+    (0..lines.len()).filter_map(move |line| rules.iter().find_map(|rule| rule(lines, line)))
 }
 
 /// `cart.c:3:10: error: …`, as most write it. Go and its linters leave out the word `error`.

@@ -70,8 +70,8 @@ impl<'a> ErrorLine<'a> {
     }
 }
 
-fn first_of<'a>(readers: &[ErrorRule], lines: &'a [String], from: usize) -> Option<ErrorLine<'a>> {
-    readers.iter().find_map(|read| (from..lines.len()).find_map(|line| read(lines, line)))
+fn first_of<'a>(rules: &[ErrorRule], lines: &'a [String], from: usize) -> Option<ErrorLine<'a>> {
+    rules.iter().find_map(|rule| (from..lines.len()).find_map(|line| rule(lines, line)))
 }
 
 /// Why the first failing test failed. It is named in the line `from`.
@@ -148,10 +148,10 @@ fn go_test_error(lines: &[String], failed: usize) -> Option<ErrorLine<'_>> {
             return exception(lines, index);
         } else if is_own
             && let Some(location) = location::find_own(line).filter(|found| found.before.is_empty())
+            && !location.has_column
+            && location.after.starts_with(':')
         {
-            reports.extend(
-                (!location.has_column && location.after.starts_with(':')).then_some((index, location)),
-            );
+            reports.push((index, location));
         }
     }
     let is_complaint = |(_, location): &(usize, Location)| {

@@ -1,4 +1,4 @@
-//! Commits, and what else was done in Git. A `git_state` event holds a `git::status::Status`.
+//! Commits, and what else was done in Git. A `git_state` event holds a `git::status::TreeStatus`.
 
 use serde::{Deserialize, Serialize};
 

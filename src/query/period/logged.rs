@@ -5,7 +5,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::AmbiguousOffset;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Clock, DateRange, Moment, is_twelve_hour, parse_duration};
+use super::{Clock, DateRange, TypedTime, is_twelve_hour, parse_duration};
 use crate::text::quoted;
 
 const EXAMPLES: &str = "14:00-15:30, \"yesterday 9:00-10:00\", \"2026-09-08 2pm-3pm\" or 45m";
@@ -55,7 +55,10 @@ impl Clock {
             return Ok((self.now.checked_sub(length).context("that range is too long")?, self.now));
         }
         let is_time = |text: &str| {
-            matches!(Moment::parse(text, self.today(), self), Some(Moment::Local(_) | Moment::Exact(_)))
+            matches!(
+                TypedTime::parse(text, self.today(), self),
+                Some(TypedTime::Local(_) | TypedTime::Exact(_))
+            )
         };
         let mut splits = SEPARATORS.iter().filter_map(|separator| range.rsplit_once(separator));
         let (start, end) = splits
@@ -84,10 +87,10 @@ impl Clock {
             "{} is not a day or a time; write 14:30, 2pm or \"2026-09-08 14:30\"",
             quoted(text)
         );
-        match Moment::parse(text, usual_day, self) {
-            Some(Moment::Exact(instant)) => Ok(instant),
-            Some(Moment::Local(local)) => self.only_instant(local),
-            Some(Moment::StartOf(day)) => Ok(Timestamp::from_millisecond(self.start_of(day))?),
+        match TypedTime::parse(text, usual_day, self) {
+            Some(TypedTime::Exact(instant)) => Ok(instant),
+            Some(TypedTime::Local(local)) => self.only_instant(local),
+            Some(TypedTime::StartOf(day)) => Ok(Timestamp::from_millisecond(self.start_of(day))?),
             None => bail!("{} is not a date or time; write 14:30, 2pm or \"2026-09-08 14:30\"", quoted(text)),
         }
     }
@@ -107,8 +110,8 @@ impl Clock {
 
     /// `22:00-01:00` is a night's work, while `15:30-14:00` is more likely a slip.
     fn is_through_midnight(&self, start: &str, end: &str) -> bool {
-        let Some(Moment::Local(start)) = Moment::parse(start, self.today(), self) else { return false };
-        let end = start.date().tomorrow().ok().and_then(|next| Moment::parse(end, next, self));
-        matches!(end, Some(Moment::Local(end)) if end.date() > start.date() && end.duration_since(start) <= LONGEST_NIGHT)
+        let Some(TypedTime::Local(start)) = TypedTime::parse(start, self.today(), self) else { return false };
+        let end = start.date().tomorrow().ok().and_then(|next| TypedTime::parse(end, next, self));
+        matches!(end, Some(TypedTime::Local(end)) if end.date() > start.date() && end.duration_since(start) <= LONGEST_NIGHT)
     }
 }

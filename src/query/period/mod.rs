@@ -127,10 +127,10 @@ impl Clock {
     }
 
     fn bound(&self, text: &str) -> Result<i64> {
-        let instant = match Moment::parse(text, self.today(), self) {
-            Some(Moment::Exact(instant)) => Some(instant),
-            Some(Moment::Local(local)) => self.zone.to_timestamp(local).ok(),
-            Some(Moment::StartOf(day)) => return Ok(self.start_of(day)),
+        let instant = match TypedTime::parse(text, self.today(), self) {
+            Some(TypedTime::Exact(instant)) => Some(instant),
+            Some(TypedTime::Local(local)) => self.zone.to_timestamp(local).ok(),
+            Some(TypedTime::StartOf(day)) => return Ok(self.start_of(day)),
             None => None,
         };
         instant
@@ -147,7 +147,7 @@ pub fn parse_duration(text: &str) -> Option<SignedDuration> {
 }
 
 /// A moment as people write it: `10:00`, `yesterday 2pm`, `2h`, `2026-09-08T14:30`, `now`.
-enum Moment {
+enum TypedTime {
     Exact(Timestamp),
     /// A reading of the local clock, which a clock change may skip or repeat.
     Local(DateTime),
@@ -155,7 +155,7 @@ enum Moment {
     StartOf(Date),
 }
 
-impl Moment {
+impl TypedTime {
     /// A time with no day of its own is on `usual_day`.
     fn parse(text: &str, usual_day: Date, clock: &Clock) -> Option<Self> {
         let text = text.trim();

@@ -6,7 +6,7 @@
 
 use foldhash::HashMap;
 
-use super::evidence::{Deeds, View};
+use super::evidence::{Deeds, WindowInFront};
 use super::signs::{NO_LABELS, NO_ROW, Sign, SignRole, TimedEvent};
 use super::spans::{Basis, Span};
 use crate::event::{MAX_SILENCE_MS, MINUTE_MS};
@@ -23,10 +23,10 @@ const BURST_MS: i64 = 3 * MINUTE_MS;
 /// A title that has stood through so long a break is in doubt.
 const NIGHT_MS: i64 = 180 * MINUTE_MS;
 
-/// The time from one event to the next.
-struct Moment<'a> {
+/// The time from one event to the next, in which the user stays in one window.
+struct Stay<'a> {
     start: i64,
-    view: View<'a>,
+    view: WindowInFront<'a>,
     /// The window's place in `deeds`, and how many of its deeds had been done.
     window: usize,
     done: usize,
@@ -45,14 +45,15 @@ struct Attention<'a> {
     is_hidden: bool,
     /// The time of the first save in the title's project since the last command or prompt.
     saving_since: Option<i64>,
-    now: Moment<'a>,
+    now: Stay<'a>,
 }
 
 /// Names all the time around a person's events on one machine, whether or not they were there.
 /// `unnamed` is the sign of [`NO_LABELS`].
 pub fn follow<'a>(events: &[TimedEvent<'a>], unnamed: &'a Sign<'a>) -> Vec<Span> {
     let nothing = TimedEvent { time: 0, until: 0, sign: unnamed, labels: NO_LABELS, row: NO_ROW, title: 0 };
-    let no_window = View { title: nothing, program: Program::Editor, is_fresh: false, call_since: None };
+    let no_window =
+        WindowInFront { title: nothing, program: Program::Editor, is_fresh: false, call_since: None };
     let mut attention = Attention {
         deeds: vec![Deeds::default()],
         terminals: HashMap::default(),
@@ -60,10 +61,10 @@ pub fn follow<'a>(events: &[TimedEvent<'a>], unnamed: &'a Sign<'a>) -> Vec<Span>
         last_seen: 0,
         is_hidden: false,
         saving_since: None,
-        now: Moment { start: i64::MIN, view: no_window, window: 0, done: 0, row: NO_ROW },
+        now: Stay { start: i64::MIN, view: no_window, window: 0, done: 0, row: NO_ROW },
     };
-    let mut moments = Vec::with_capacity(events.len() + 1);
-    moments.push(Moment { ..attention.now });
+    let mut stays = Vec::with_capacity(events.len() + 1);
+    stays.push(Stay { ..attention.now });
     let mut instructions = events.iter().filter(|event| event.sign.role.is_instruction()).peekable();
     for &event in events {
         let role = event.sign.role;
@@ -78,25 +79,22 @@ pub fn follow<'a>(events: &[TimedEvent<'a>], unnamed: &'a Sign<'a>) -> Vec<Span>
             if attention.front.is_some() && !is_watched {
                 // The prompt was written where no desktop saw it.
                 attention.lose_window(no_window);
-                moments.push(Moment {
-                    start: attention.now.start.max(attention.last_seen + 1),
-                    ..attention.now
-                });
+                stays.push(Stay { start: attention.now.start.max(attention.last_seen + 1), ..attention.now });
             }
             attention.instruct(event);
             attention.saving_since = None;
         } else if role == SignRole::Save && attention.is_persons_save(event, instructions.peek().copied()) {
             attention.deeds[attention.now.window].push(event);
         } else {
-            // Nothing has changed, so the moment before goes on.
+            // Nothing has changed, so the stay before goes on.
             attention.now.start = event.time;
             continue;
         }
         attention.now.start = event.time;
         attention.now.done = attention.deeds[attention.now.window].count();
-        moments.push(Moment { ..attention.now });
+        stays.push(Stay { ..attention.now });
     }
-    attention.spans_of(&moments)
+    attention.spans_of(&stays)
 }
 
 impl<'a> Attention<'a> {
@@ -170,10 +168,10 @@ impl<'a> Attention<'a> {
         self.now.row = event.row;
     }
 
-    fn lose_window(&mut self, no_window: View<'a>) {
+    fn lose_window(&mut self, no_window: WindowInFront<'a>) {
         self.front = None;
         self.is_hidden = false;
-        self.now = Moment { view: no_window, window: self.deeds.len(), done: 0, row: NO_ROW, ..self.now };
+        self.now = Stay { view: no_window, window: self.deeds.len(), done: 0, row: NO_ROW, ..self.now };
         self.deeds.push(Deeds::default());
     }
 
@@ -221,11 +219,11 @@ impl<'a> Attention<'a> {
         is_persons && !is_commands
     }
 
-    fn spans_of(&self, moments: &[Moment]) -> Vec<Span> {
-        let mut spans: Vec<Span> = Vec::with_capacity(moments.len());
-        let ends = moments.iter().skip(1).map(|next| next.start).chain([i64::MAX]);
-        for (moment, end) in moments.iter().zip(ends) {
-            let Moment { mut start, view, window, done, row } = *moment;
+    fn spans_of(&self, stays: &[Stay]) -> Vec<Span> {
+        let mut spans: Vec<Span> = Vec::with_capacity(stays.len());
+        let ends = stays.iter().skip(1).map(|next| next.start).chain([i64::MAX]);
+        for (stay, end) in stays.iter().zip(ends) {
+            let Stay { mut start, view, window, done, row } = *stay;
             let basis = if view.call_since.is_some() { Basis::Call } else { Basis::Recorded };
             while start < end {
                 let (named_by, until) = self.deeds[window].name(&view, done, start);

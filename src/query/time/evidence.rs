@@ -46,7 +46,7 @@ impl Deed<'_> {
 
 /// A window as it is in front for a while.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct WindowInFront<'a> {
     /// The window's latest sign, which has its title's project.
     pub title: TimedEvent<'a>,
     /// A forgotten heartbeat no longer tells this.
@@ -84,7 +84,7 @@ impl<'a> Deeds<'a> {
     }
 
     /// The labels that name the time at `now`, when `done` of the deeds have been done, and until when at least.
-    pub fn name(&self, view: &View, done: usize, now: i64) -> (u32, i64) {
+    pub fn name(&self, view: &WindowInFront, done: usize, now: i64) -> (u32, i64) {
         let title = view.title.sign;
         let (last, next) = (self.all[..done].last(), self.all.get(done));
         let leads_from = next.map_or(i64::MAX, |next| began(&next.event, last));

@@ -218,7 +218,7 @@ impl Stopped {
     }
 }
 
-// Each of the rest is given turns with the latest first.
+// In the functions below, `work` has the latest turn first.
 
 fn request_at(work: &[&Exchange], place: usize) -> UserRequest {
     let Quote { text, turn } = Quote::new(work[place], work[place].request());

@@ -65,7 +65,9 @@ impl Report for Diary {
             if bytes_left == 0 {
                 more_until = more_until.or(Some(records.clock.start_of(day.date) - 1));
             }
-            told.extend((shown > 0).then_some(day));
+            if shown > 0 {
+                told.push(day);
+            }
             if more_until.is_some() {
                 break;
             }

@@ -105,7 +105,9 @@ fn left_out(untold: &[Kind]) -> String {
     let mut counts = Vec::new();
     for noun in ["more note", "more commit", "more request"] {
         let number = untold.iter().filter(|&&kind| noun_of(kind) == noun).count();
-        counts.extend((number > 0).then(|| count(number, noun)));
+        if number > 0 {
+            counts.push(count(number, noun));
+        }
     }
     counts.join(", ")
 }
@@ -154,7 +156,7 @@ pub fn abridge(stretch: &mut Stretch) {
     }
 }
 
-/// Their places among `highlights`.
+/// The places of the most telling ones among `highlights`.
 fn most_telling(highlights: &[Event]) -> Vec<usize> {
     let mut sessions = HashSet::new();
     let mut ranked = Vec::new();

@@ -14,7 +14,7 @@ use crate::text::count;
 const TOLD: [&str; 9] =
     ["text", "outcome", "last_words", "ended", "edited", "todos", "until", "rewound", "scripted"];
 
-/// It has all that changes with the time, so that the body stays the same from one page to the next.
+/// The title has all that changes with the time, so that the body stays the same from one page to the next.
 pub fn title(voice: &Voice, opened: &Opened) -> String {
     let (what, first) = match opened {
         Opened::Event(opened) => {

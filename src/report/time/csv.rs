@@ -7,7 +7,7 @@ use super::Timesheet;
 use crate::query::time::TimeRow;
 use crate::report::Voice;
 
-/// It makes Excel read the file as UTF-8.
+/// This mark makes Excel read the file as UTF-8.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Excel holds 32,767 characters in a cell.
 const CELL_BYTES: usize = 32_000;
@@ -76,7 +76,7 @@ impl Timesheet {
     }
 }
 
-/// The one with which this user's spreadsheet reads numbers. To a German one, `1.25` is text or a date.
+/// The mark with which this user's spreadsheet reads numbers. To a German one, `1.25` is text or a date.
 pub fn decimal_mark() -> char {
     let variables = ["LC_ALL", "LC_NUMERIC", "LANG"].into_iter().filter_map(|name| std::env::var(name).ok());
     let mut locales = variables.filter(|locale| !locale.is_empty());

@@ -108,7 +108,7 @@ fn description(booking: &Booking) -> String {
 }
 
 impl Timesheet {
-    /// It has commas and decimal points in every locale, and no byte order mark, since a program reads it.
+    /// The file has commas and decimal points in every locale, and no byte order mark, since a program reads it.
     pub fn export(&self, tracker: Tracker, records: &Records, voice: &Voice) -> Result<String> {
         let mut bookings = Vec::from_iter(self.report.rows.iter().flat_map(|row| &row.bookings));
         bookings.retain(|booking| match tracker {
