@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use rustix::fs::{Mode, OFlags};
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use rustix::pty::{grantpt, ptsname, unlockpt};
 use rustix::termios::{Winsize, tcsetwinsize};
 
 pub struct Pty {
@@ -15,11 +15,11 @@ pub struct Pty {
 
 impl Pty {
     pub fn open() -> Self {
-        let keyboard = File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
-        rustix::io::fcntl_setfd(&keyboard, rustix::io::FdFlags::CLOEXEC).unwrap();
+        // `openpt` takes no CLOEXEC on macOS. Until it was set, another test's new process would inherit the terminal.
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let keyboard = File::from(rustix::fs::open("/dev/ptmx", flags, Mode::empty()).unwrap());
         grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
         let name = ptsname(&keyboard, Vec::new()).unwrap();
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let device = File::from(rustix::fs::open(name, flags, Mode::empty()).unwrap());
         tcsetwinsize(&device, Winsize { ws_row: 50, ws_col: 200, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
         Self { keyboard, device }
