@@ -71,16 +71,14 @@ impl Conversation {
         if !self.thread.latest().is_some_and(is_its_turn) {
             self.announce(&progress.prompt, call, now);
         }
-        let mut failed = std::mem::take(&mut self.thread.failed);
+
         let turns = turns_up_to_target(&mut self.thread, hash(&call.exchange), progress.is_continued);
         let is_answered =
             turns.last().is_some_and(|mark| mark.phase == Phase::Answered) && !progress.is_continued;
         for fact in progress.facts.iter().cloned() {
             match (fact, turns.last_mut()) {
                 // A command counts even where its request is not known.
-                (Fact::Ran(run), None) => {
-                    self.sightings.add_stray_command(&self.scene, &run, now, &mut failed)
-                }
+                (Fact::Ran(run), None) => self.sightings.add_stray_command(&self.scene, &run, now),
                 (_, None) => {}
                 (Fact::Step(Act::Said { .. } | Act::Ended { .. }), _) if is_answered => {}
                 (Fact::Step(Act::Said { text }), _) if text.trim().is_empty() => {}
@@ -89,11 +87,10 @@ impl Conversation {
                 }
                 (fact, Some(mark)) => {
                     mark.reply = reply.or(mark.reply);
-                    self.sightings.add_own(mark, &self.scene, Teller::Hook, fact, now, &mut failed);
+                    self.sightings.add_own(mark, &self.scene, Teller::Hook, fact, now);
                 }
             }
         }
-        self.thread.failed = failed;
     }
 
     /// The session is over, so its latest turn is too.

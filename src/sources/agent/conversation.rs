@@ -68,7 +68,7 @@ impl Conversation {
     }
 
     pub fn into_thread(self) -> Thread {
-        self.thread.shortened()
+        Thread { failed: self.sightings.failed, todos: self.sightings.todos, ..self.thread }.shortened()
     }
 
     /// Whether the turn that is being read may yet come to nothing, so that its line must be read again.
@@ -134,7 +134,7 @@ impl Conversation {
             _ => return,
         };
         let scene = Scene { session: self.scene.session.clone(), ..scene.clone() };
-        self.sightings.add(turn, &scene, Teller::Transcript, fact, time, &mut self.thread.failed);
+        self.sightings.add(turn, &scene, Teller::Transcript, fact, time);
     }
 
     fn read_prompt(&mut self, prompt: Prompt, time: Timestamp) {
@@ -236,21 +236,14 @@ impl Conversation {
         }
         let mark = &mut self.thread.read[index];
         if let Fact::Step(Act::Todos { items }) = &fact {
-            self.sightings.note_list(mark, &self.scene, items, time, &mut self.thread.todos);
+            self.sightings.note_list(mark, &self.scene, items, time);
         }
         match fact {
             Fact::Step(Act::Ended { .. }) if self.tentative.is_some() => {}
             // A transcript marks an end after much that is no reply, such as a compaction.
             Fact::Step(Act::Ended { how: Ending::Answered }) if mark.phase != Phase::Spoken => {}
             Fact::Step(Act::Ended { how }) => self.end(how, time),
-            fact => self.sightings.add_own(
-                mark,
-                &self.scene,
-                Teller::Transcript,
-                fact,
-                time,
-                &mut self.thread.failed,
-            ),
+            fact => self.sightings.add_own(mark, &self.scene, Teller::Transcript, fact, time),
         }
     }
 
@@ -278,14 +271,7 @@ impl Conversation {
 
     fn discard_from(&mut self, first: usize, time: Timestamp) {
         for mark in self.thread.read.split_off(first) {
-            self.sightings.add(
-                &mark,
-                &self.scene,
-                Teller::Transcript,
-                Fact::Step(Act::Rewound),
-                time,
-                &mut Vec::new(),
-            );
+            self.sightings.add(&mark, &self.scene, Teller::Transcript, Fact::Step(Act::Rewound), time);
             self.thread.rewound.push(mark);
         }
         self.current = first.checked_sub(1);

@@ -122,7 +122,7 @@ impl LockedSession {
         }
         let folder = Some(PathBuf::from(&conversation.scene.folder));
         let changes = conversation.take_changes();
-        self.bookmark.turns = conversation.thread.shortened();
+        self.bookmark.turns = conversation.into_thread();
         Portion { changes, is_last, folder }
     }
 

@@ -33,12 +33,16 @@ pub struct Sightings {
     pub bytes: usize,
     /// When hooks began the latest turns. The transcript may date the same turns much later.
     announced: Vec<Timestamp>,
+    /// These two are the [`Thread`]'s, and go back into it.
+    pub failed: Vec<u64>,
+    pub todos: Vec<u64>,
 }
 
 impl Sightings {
     pub fn new(agent: &str, thread: &Thread) -> Self {
         let announced = thread.announced.iter().map(|mark| mark.time).collect();
-        Self { agent: agent.to_owned(), changes: Vec::new(), bytes: 0, announced }
+        let (failed, todos) = (thread.failed.clone(), thread.todos.clone());
+        Self { agent: agent.to_owned(), changes: Vec::new(), bytes: 0, announced, failed, todos }
     }
 
     pub fn is_full(&self) -> bool {
@@ -86,7 +90,6 @@ impl Sightings {
         teller: Teller,
         fact: Fact,
         time: Timestamp,
-        failed: &mut Vec<u64>,
     ) {
         match &fact {
             Fact::Step(Act::Said { .. }) if mark.phase == Phase::Answered => {}
@@ -97,7 +100,7 @@ impl Sightings {
         if matches!(&fact, Fact::Step(act) if act.is_activity()) {
             mark.until = Some(time);
         }
-        self.add(mark, scene, teller, fact, time, failed);
+        self.add(mark, scene, teller, fact, time);
     }
 
     /// Ends the last of `turns`, and those that it was typed into.
@@ -115,20 +118,12 @@ impl Sightings {
                 break;
             }
             mark.phase = if how == Ending::Answered { Phase::Answered } else { Phase::Stopped };
-            self.add(mark, scene, teller, Fact::ended(how), time, &mut Vec::new());
+            self.add(mark, scene, teller, Fact::ended(how), time);
             is_joined = mark.interjects;
         }
     }
 
-    pub fn add(
-        &mut self,
-        mark: &TurnRef,
-        scene: &Scene,
-        teller: Teller,
-        fact: Fact,
-        time: Timestamp,
-        failed: &mut Vec<u64>,
-    ) {
+    pub fn add(&mut self, mark: &TurnRef, scene: &Scene, teller: Teller, fact: Fact, time: Timestamp) {
         let mut act = match fact {
             Fact::Step(act) => act,
             Fact::Ran(run) => {
@@ -136,16 +131,16 @@ impl Sightings {
                 for (path, text) in run.exit.map(|_| written_files(&run.command)).unwrap_or_default() {
                     let inside = Scene { folder: in_folder(scene, &run.folder), ..scene.clone() };
                     let edit = Fact::edited(&in_folder(&inside, &path), "", &text);
-                    self.add(mark, scene, teller, edit, run.started.unwrap_or(time), failed);
+                    self.add(mark, scene, teller, edit, run.started.unwrap_or(time));
                 }
                 for texts in run.exit.map(|_| substitutions(&run.command)).unwrap_or_default() {
                     let (parts, command) =
                         (texts.each_ref().map(|text| LinePart::of(text)), run.command.clone());
                     self.bytes += command.len();
                     let replaced = Fact::Step(Act::Replaced { texts, command, parts });
-                    self.add(mark, scene, teller, replaced, run.started.unwrap_or(time), failed);
+                    self.add(mark, scene, teller, replaced, run.started.unwrap_or(time));
                 }
-                if let Some(command) = self.command(scene, &run, time, failed) {
+                if let Some(command) = self.command(scene, &run, time) {
                     self.bytes += command.output.as_ref().map_or(0, String::len) + 4 * STEP_BYTES;
                     self.of_turn(mark, scene).commands.push(command);
                 }
@@ -185,22 +180,16 @@ impl Sightings {
         self.of_turn(mark, scene).steps.push(step);
     }
 
-    /// Notes which to-dos of a whole list were `listed` before it, and puts its own in their place.
-    pub fn note_list(
-        &mut self,
-        mark: &TurnRef,
-        scene: &Scene,
-        list: &[Todo],
-        time: Timestamp,
-        listed: &mut Vec<u64>,
-    ) {
+    /// Notes which to-dos of a whole list were in the list before it, and puts its own in their place.
+    pub fn note_list(&mut self, mark: &TurnRef, scene: &Scene, list: &[Todo], time: Timestamp) {
+        let listed =
+            std::mem::replace(&mut self.todos, list.iter().filter_map(|todo| hash(&todo.text)).collect());
         let repeated = list.iter().filter(|todo| hash(&todo.text).is_some_and(|hash| listed.contains(&hash)));
         self.of_turn(mark, scene).repeated_todos.extend(repeated.map(|todo| (time, todo.text.clone())));
-        *listed = list.iter().filter_map(|todo| hash(&todo.text)).collect();
     }
 
-    pub fn add_stray_command(&mut self, scene: &Scene, run: &Run, time: Timestamp, failed: &mut Vec<u64>) {
-        if let Some(command) = self.command(scene, run, time, failed) {
+    pub fn add_stray_command(&mut self, scene: &Scene, run: &Run, time: Timestamp) {
+        if let Some(command) = self.command(scene, run, time) {
             let mut sighting = self.blank(&TurnRef { time, ..TurnRef::default() }, scene);
             sighting.commands.push(command);
             self.changes.push(Change::Turn(Box::new(sighting)));
@@ -239,14 +228,8 @@ impl Sightings {
         }
     }
 
-    fn command(
-        &self,
-        scene: &Scene,
-        run: &Run,
-        time: Timestamp,
-        failed: &mut Vec<u64>,
-    ) -> Option<SeenCommand> {
-        let outcome = judge(run, failed)?;
+    fn command(&mut self, scene: &Scene, run: &Run, time: Timestamp) -> Option<SeenCommand> {
+        let outcome = judge(run, &mut self.failed)?;
         let exit = outcome.exit;
         let (line, finished) = (run.command.trim(), run.finished.unwrap_or(time));
         let details = AgentRun {
@@ -297,10 +280,12 @@ fn path_of(folder: &str) -> Option<String> {
 /// A transcript may come from another system, whose paths are kept as they are.
 fn in_folder(scene: &Scene, path: &str) -> String {
     let folder = Path::new(&scene.folder);
-    let is_foreign = |path: &str| path.get(1..2) == Some(":") || path.starts_with('/');
+
     match path {
         "" => scene.folder.clone(),
-        _ if is_foreign(path) || !folder.is_absolute() => paths::from_shell(path).into_owned(),
+        _ if paths::foreign::is_absolute(path) || !folder.is_absolute() => {
+            paths::from_shell(path).into_owned()
+        }
         _ => paths::expand(Path::new(path), folder).to_string_lossy().into_owned(),
     }
 }
