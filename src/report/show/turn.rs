@@ -126,24 +126,24 @@ impl WholeTurn {
 
     fn step_entry(&self, voice: &Voice, step: &Step) -> Option<TurnItem> {
         let quoted = |name: &str| format!("\"{}\"", voice.show(name, NAME_BYTES));
-        let (label, tone) = match &step.act {
-            Act::Said { .. } => ("agent".to_owned(), Tone::Achievement),
-            Act::Plan { .. } => ("plan".to_owned(), Tone::Achievement),
-            Act::Approved => ("user approved the plan".to_owned(), Tone::Notable),
-            Act::Rejected => ("user rejected the plan".to_owned(), Tone::Notable),
-            Act::Question { .. } => ("agent asked".to_owned(), Tone::Achievement),
-            Act::Answer { .. } => ("user answered".to_owned(), Tone::Notable),
-            Act::Objection { .. } => ("user objected".to_owned(), Tone::Notable),
-            Act::Summary { .. } => ("summary at a compaction".to_owned(), Tone::Routine),
-            Act::Delegated { name, .. } => (format!("asked of subagent {}", quoted(name)), Tone::Routine),
-            Act::Report { name, .. } => (format!("report of subagent {}", quoted(name)), Tone::Routine),
-            Act::Edited { .. } => ("edited".to_owned(), Tone::Routine),
-            Act::Todos { .. } => ("to-dos".to_owned(), Tone::Routine),
-            Act::Todo { .. } => ("to-do".to_owned(), Tone::Routine),
+        let (label, role) = match &step.act {
+            Act::Said { .. } => ("agent".to_owned(), ItemRole::AgentWords),
+            Act::Plan { .. } => ("plan".to_owned(), ItemRole::Proposal),
+            Act::Approved => ("user approved the plan".to_owned(), ItemRole::UserWords),
+            Act::Rejected => ("user rejected the plan".to_owned(), ItemRole::UserWords),
+            Act::Question { .. } => ("agent asked".to_owned(), ItemRole::Proposal),
+            Act::Answer { .. } => ("user answered".to_owned(), ItemRole::UserWords),
+            Act::Objection { .. } => ("user objected".to_owned(), ItemRole::UserWords),
+            Act::Summary { .. } => ("summary at a compaction".to_owned(), ItemRole::Aside),
+            Act::Delegated { name, .. } => (format!("asked of subagent {}", quoted(name)), ItemRole::Aside),
+            Act::Report { name, .. } => (format!("report of subagent {}", quoted(name)), ItemRole::Aside),
+            Act::Edited { .. } => ("edited".to_owned(), ItemRole::Edit),
+            Act::Todos { .. } => ("to-dos".to_owned(), ItemRole::Todo),
+            Act::Todo { .. } => ("to-do".to_owned(), ItemRole::Todo),
             Act::Read { .. } => {
-                ("read something excluded, so its later words are left out".to_owned(), Tone::Routine)
+                ("read something excluded, so its later words are left out".to_owned(), ItemRole::Notice)
             }
-            Act::Ended { how } => (cut_off(*how)?.to_lowercase(), Tone::Failure),
+            Act::Ended { how } => (cut_off(*how)?.to_lowercase(), ItemRole::Notice),
             Act::Rewound
             | Act::Request { .. }
             | Act::Working
@@ -167,14 +167,11 @@ impl WholeTurn {
             }
             _ => label,
         };
-        let role = match &step.act {
-            Act::Said { .. } => ItemRole::AgentWords,
-            Act::Plan { .. } | Act::Question { .. } => ItemRole::Proposal,
-            Act::Approved | Act::Rejected | Act::Answer { .. } | Act::Objection { .. } => ItemRole::UserWords,
-            Act::Summary { .. } | Act::Delegated { .. } | Act::Report { .. } => ItemRole::Aside,
-            Act::Edited { .. } => ItemRole::Edit,
-            Act::Todos { .. } | Act::Todo { .. } => ItemRole::Todo,
-            _ => ItemRole::Notice,
+        let tone = match role {
+            ItemRole::AgentWords | ItemRole::Proposal => Tone::Achievement,
+            ItemRole::UserWords => Tone::Notable,
+            _ if matches!(step.act, Act::Ended { .. }) => Tone::Failure,
+            _ => Tone::Routine,
         };
         Some(TurnItem { millis: step.time().as_millisecond(), label, tone, role, text })
     }
