@@ -97,8 +97,7 @@ pub fn stop(places: &Places) -> Result<()> {
 fn choose_root() -> Result<PathBuf> {
     let here = Checkout::containing(&paths::absolute(Path::new(".")));
     // A repository of dotfiles would make the whole home the root.
-    let is_home = |folder: &Path| paths::home().is_some_and(|home| paths::same(&home, folder));
-    if let Some(checkout) = here.filter(|checkout| !is_home(&checkout.root)) {
+    if let Some(checkout) = here.filter(|checkout| !paths::is_home(&checkout.root)) {
         return Ok(checkout.root);
     }
     let answer = if std::io::stdin().is_terminal() {

@@ -17,6 +17,11 @@ pub fn home() -> Option<PathBuf> {
     std::env::home_dir()
 }
 
+/// Whether a real folder is the home, whose own path may lead through a link.
+pub fn is_home(folder: &Path) -> bool {
+    home().is_some_and(|home| same(folder, &resolve(&home)))
+}
+
 /// A path that a person wrote, with `~` for any spelling of the home at its start.
 pub fn with_tilde(written: &str) -> PathBuf {
     let below_home = |home: &&str| {

@@ -77,7 +77,7 @@ impl Projects {
         let real = paths::resolve(path);
         // Dotfiles kept in Git would make everything below the home one project.
         let checkout = Checkout::containing(&real)
-            .filter(|found| !is_home_folder(&found.root) || self.roots.is_root(&found.root));
+            .filter(|found| !paths::is_home(&found.root) || self.roots.is_root(&found.root));
         let entry = match &checkout {
             Some(checkout) => Some(self.registry.see_checkout(checkout)),
             None => self.entry_without_git(&real),
@@ -99,7 +99,7 @@ impl Projects {
             return None;
         }
         let real = paths::resolve(path);
-        let (own, in_main) = match Checkout::containing(&real).filter(|found| !is_home_folder(&found.root)) {
+        let (own, in_main) = match Checkout::containing(&real).filter(|found| !paths::is_home(&found.root)) {
             Some(checkout) => (Some(checkout.project_root()), checkout.in_main(&real)),
             None => {
                 let known = self.registry.covering(&real).map(|(_, folder)| folder);
@@ -144,7 +144,7 @@ impl Projects {
 
     /// Makes a root that holds no repository a project itself. Only a note written there shows that it is meant as one.
     pub fn adopt_root(&mut self, folder: &Path) {
-        if self.roots.is_root(folder) && !is_home_folder(folder) && self.roots.is_plain(folder) {
+        if self.roots.is_root(folder) && !paths::is_home(folder) && self.roots.is_plain(folder) {
             self.registry.enter(KnownFolder::new(folder, None));
         }
     }
@@ -318,10 +318,6 @@ impl Projects {
 pub fn folder_of(event: &Event) -> Option<&Path> {
     let path = Path::new(event.path.as_deref().or(event.worktree.as_deref())?);
     Some(if event.kind() == Kind::FileChange { path.parent().unwrap_or(path) } else { path })
-}
-
-fn is_home_folder(folder: &Path) -> bool {
-    paths::home().is_some_and(|home| paths::same(folder, &paths::resolve(&home)))
 }
 
 /// Whether a `project` argument is a path, such as `.` or `~/code/parser`, and not a name.

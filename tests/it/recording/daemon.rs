@@ -66,6 +66,18 @@ fn start_takes_the_current_repository_or_says_what_it_needs() {
     assert_eq!(home.json(&["projects"])["roots"], json!([app]));
 }
 
+#[cfg(unix)]
+#[test]
+fn start_does_not_take_a_home_of_dotfiles_that_is_reached_through_a_link() {
+    let home = Sandbox::new();
+    let _started = Started(&home);
+    let (real, link) = (home.repository("real"), home.path("link"));
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    let mut start = home.recorder(&["start", "--data-dir", home.data_dir().to_str().unwrap()]);
+    let refusal = start.env("HOME", &link).current_dir(&link).output().unwrap().stderr;
+    assert!(String::from_utf8(refusal).unwrap().contains("name the folder that holds your code"));
+}
+
 #[test]
 fn there_is_one_daemon_and_a_killed_one_leaves_nothing_to_clean() {
     let home = Sandbox::new();
