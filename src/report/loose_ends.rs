@@ -154,11 +154,10 @@ impl Report for LooseEnds {
 
     fn gather(records: &Records, query: &Query) -> Result<Self> {
         let directory = Directory::gather(records, query)?;
-        Ok(Self {
-            ends: gather(records, &directory.projects, GitSource::Live)?,
-            directory,
-            is_for_customer: query.filter.customer.is_some(),
-        })
+        let mut ends = gather(records, &directory.projects, GitSource::Live)?;
+        // What has no project is gathered in any case, and is no customer's.
+        ends.retain(|end| query.filter.accepts(&Labels { project: &end.project, ..Labels::empty() }));
+        Ok(Self { ends, directory, is_for_customer: query.filter.customer.is_some() })
     }
 
     fn text(&self, voice: &Voice) -> String {

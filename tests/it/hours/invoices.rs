@@ -179,6 +179,9 @@ fn every_list_can_be_narrowed_to_a_customer() {
         });
         assert_eq!((ours, theirs), (false, true), "{verb}");
     }
+    home.run(&["note", "Errands", "--next", "Buy milk"]);
+    assert!(home.run(&["resume"]).contains("Buy milk"));
+    assert!(!home.run(&["resume", "--customer", "Acme"]).contains("Buy milk"));
 }
 
 #[test]
