@@ -277,6 +277,7 @@ fn a_bare_top_has_no_changes_and_a_shallow_start_no_files() {
     caught_up(&home, &main);
     home.await_event("file_change", |event| event["path"] == json!(main.join("b")));
     assert_eq!(home.events_of("file_change").len(), 1);
+    home.await_event("git_state", |state| state["worktree"] == json!(main));
     assert!(home.events_of("git_state").iter().all(|state| state["worktree"] == json!(main)));
 }
 
