@@ -213,6 +213,8 @@ impl World {
             (Start::Hooked | Start::BeforeUpgrade(..), _) | (_, None) => new(Client::ClaudeCode, place),
             (Start::Rewind, Some((earlier, _))) => {
                 self.sessions[earlier].transcript.rewind();
+                // The model no longer sees that reply, so no summary retells it.
+                self.sessions[earlier].replies.pop();
                 return earlier;
             }
             (_, Some((earlier, old)))
