@@ -90,20 +90,21 @@ impl<'a> DaySums<'a> {
                 model: "",
             };
             let customer = keys.customer_of(project);
-            let booking = |(start, end): (i64, i64)| {
-                Ok(Booking {
+            let mut pieces = Vec::new();
+            if keys.books {
+                let (project, ticket) = (keys.key(By::Project, &work)?, keys.key(By::Ticket, &work)?);
+                pieces.extend(times.into_iter().map(|(start, end): (i64, i64)| Booking {
                     start,
                     end,
                     length: Length { millis: end.abs_diff(start), ..Length::default() },
                     date,
-                    project: keys.key(By::Project, &work)?,
+                    project: project.clone(),
                     customer: customer.to_owned(),
-                    ticket: keys.key(By::Ticket, &work)?,
+                    ticket: ticket.clone(),
                     is_estimated: basis == Basis::Estimated,
                     description: Vec::from_iter(text.map(String::from)),
-                })
-            };
-            let pieces = times.into_iter().map(booking).collect::<Result<_>>()?;
+                }));
+            }
             let text = text.map(String::from);
             self.shares.push(RowPart { keys: keys.of(&work)?, customer, basis, millis, text, pieces });
         }
