@@ -23,7 +23,8 @@ pub fn parse_without(unread: &[&str], bytes: &[u8]) -> Option<Value> {
         let value = Without(unread).deserialize(&mut input)?;
         input.end().map(|()| value)
     };
-    let decoded = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    // This checks UTF-8 several times as fast as the standard library does.
+    let decoded = encoding_rs::UTF_8.decode_without_bom_handling(bytes).0;
     let json = decoded.trim_start_matches('\u{feff}');
     parse(json).or_else(|_| parse(&without_half_pairs(json))).ok()
 }

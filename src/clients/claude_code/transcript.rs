@@ -30,24 +30,11 @@ pub struct Transcript {
 }
 
 impl RecordFormat for Transcript {
+    #[rustfmt::skip]
     const UNREAD: &[&str] = &[
-        "originalFile",
-        "file",
-        "oldString",
-        "newString",
-        "stdout",
-        "stderr",
-        "fullOutput",
-        "normalizedMessages",
-        "thinking",
-        "signature",
-        "snapshot",
-        "iterations",
-        "server_tool_use",
-        "service_tier",
-        "stop_sequence",
-        "userType",
-        "slug",
+        "originalFile", "file", "oldString", "newString", "oldStart", "oldLines", "newStart", "newLines", "stdout", "stderr",
+        "fullOutput", "normalizedMessages", "thinking", "signature", "snapshot", "iterations", "server_tool_use",
+        "service_tier", "stop_sequence", "ephemeral_5m_input_tokens", "role", "userType", "slug", "sourceToolAssistantUUID",
     ];
 
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {

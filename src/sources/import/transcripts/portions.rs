@@ -17,8 +17,9 @@ use crate::sources::agent::{Conversation, Reading, Subagents, Thread};
 const MAX_THREADS: usize = 3;
 /// So much of real transcripts makes about one portion.
 const SHARE_BYTES: u64 = 6 << 20;
-/// A thread waits while it has two portions ready, which bounds the memory.
 const PORTION_BYTES: usize = 1 << 20;
+/// How many may wait in all. That bounds the memory, and is enough to keep a core busy while a batch is recorded.
+const WAITING_PORTIONS: usize = 6;
 
 pub struct FoundSession {
     pub file: PathBuf,
@@ -53,7 +54,7 @@ pub fn read(
     // These threads wait, so they are not Rayon's, which `take` needs.
     std::thread::scope(|scope| {
         let start = |first| {
-            let (sender, receiver) = sync_channel(1);
+            let (sender, receiver) = sync_channel(WAITING_PORTIONS / threads);
             let mut own = shares.iter().skip(first).step_by(threads);
             let mut reader = ShareReader { agent, transcripts, portion: Portion::default(), sender };
             scope.spawn(move || own.try_for_each(|share| reader.read_share(share)).is_ok());
