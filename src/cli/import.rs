@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::waiting::TICK;
 use crate::clients::{self, Client};
 use crate::config::{Config, Places};
 use crate::paths;
@@ -69,8 +70,10 @@ pub fn bring_in(kind: ImportKind, path: &Path, config: &Config) -> Result<String
     std::fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
     // It draws on a terminal only.
     let progress = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{msg} {wide_bar} {percent}%")?)
+        .with_style(ProgressStyle::with_template("{spinner} {msg} {wide_bar} {percent}%")?)
         .with_finish(ProgressFinish::AndClear);
+    // Its position stands still during a search for files, one large repository or a wait for the lock.
+    progress.enable_steady_tick(TICK);
     let mut intake = Intake::new(Recorder::new(config), progress)?;
     let noun = match kind {
         ImportKind::Git => git::import(path, config, &mut intake).map(|()| "commit"),

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 
+use super::waiting::with_spinner;
 use super::{load, say};
 use crate::config::Places;
 use crate::query::{Clock, parse_duration};
@@ -23,14 +24,14 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         .duration
         .map(|text| end(text).context("that is not a length of time; write 30m, 2h or 1d"))
         .transpose()?;
-    Recorder::new(&load(places)?).pause(until)?;
+    with_spinner("Pausing", || Recorder::new(&load(places)?).pause(until))?;
     let end = until
         .map_or("`office-recorder unpause`".to_owned(), |time| when::moment(&clock, time.as_millisecond()));
     say(format!("Paused until {end}. Notes still work."))
 }
 
 pub fn end(places: &Places) -> Result<()> {
-    say(if Recorder::new(&load(places)?).unpause()? {
+    say(if with_spinner("Ending the pause", || Recorder::new(&load(places)?).unpause())? {
         "The pause is over."
     } else {
         "Recording was not paused."

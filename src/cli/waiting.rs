@@ -12,7 +12,7 @@ pub const READING: &str = "Reading the history";
 pub const RECORDING: &str = "Recording";
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
-const TICK: Duration = Duration::from_millis(100);
+pub const TICK: Duration = Duration::from_millis(100);
 
 /// Runs a pass over the day files, with a bar that shows how far it is.
 pub fn with_day_bar<T>(pass: impl FnOnce(Progress) -> T) -> T {
