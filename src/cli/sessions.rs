@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 
+use super::waiting::{READING, with_spinner};
 use crate::config::Places;
 use crate::event::Origin;
 use crate::query::sessions;
@@ -13,10 +14,11 @@ use crate::text::{one_line, quoted};
 pub fn mark_done(id: &str, format: Option<Format>, places: &Places) -> Result<()> {
     let answers = Answers::new(super::load(places)?);
     let mut last_turn = None;
-    answers.records().answer(|| {
+    let find = || {
         last_turn = sessions::find(&answers.history, id)?.and_then(|mut turns| turns.pop());
         Ok(String::new())
-    })?;
+    };
+    with_spinner(READING, || answers.records().answer(find))?;
     let last_turn = last_turn.with_context(|| {
         format!("no session has the id {}; `office-recorder sessions` lists them", quoted(id))
     })?;
