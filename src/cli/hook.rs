@@ -69,7 +69,8 @@ fn payload() -> Result<Value> {
 }
 
 fn serve_agent(client: &'static Client, hooks: &'static Hooks, places: Places) -> Result<()> {
-    let Some((client, call)) = client.hear(&payload()?) else { return Ok(()) };
+    let Some(call) = (hooks.call)(&payload()?) else { return Ok(()) };
+    let client = call.borrower.unwrap_or(client);
     if let Some(answer) = call.answer {
         super::say(answer)?;
     }

@@ -17,7 +17,6 @@ use super::{
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 use crate::paths::{Base::Home, KnownPath};
-use crate::process::Process;
 
 const SERVERS: &[ServerList] =
     &[ServerList(KnownPath(Home, ".gemini/config/mcp_config.json"), ListFormat::COMMON)];
@@ -84,8 +83,7 @@ fn call(payload: &Value) -> Option<Call> {
         // The log has the first request by now, which would make the brief tell this session's own story.
         transcript: (!is_start).then_some(log),
         answer: (!is_start).then_some("{}"),
-        is_scripted: Process::caller_was_given(&["-p", "--print"]),
-        ..Call::on(occasion, payload)?
+        ..Call::on(occasion, payload)?.scripted_by(&["-p", "--print"])
     })
 }
 
@@ -113,9 +111,7 @@ fn sessions(log: &Path) -> Result<Vec<Scene>> {
         history.lines().filter(|line| line.contains(&session)).filter_map(|it| json::parse(it.as_bytes()));
     let prompt = prompts.find(|prompt| prompt["conversationId"] == *session).unwrap_or_default();
     let folder = text(&prompt["workspace"]).to_owned();
-    // No folder has this hash, so the import treats the session as one whose folder cannot be found.
-    let folder_hash = if folder.is_empty() { "0".to_owned() } else { String::new() };
-    Ok(vec![Scene { session, folder, folder_hash, ..Scene::default() }])
+    Ok(vec![Scene { session, lacks_folder: folder.is_empty(), folder, ..Scene::default() }])
 }
 
 fn open(log: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {

@@ -8,15 +8,18 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::Client;
 use super::fact::Fact;
 use super::json::{self, first_text, text};
 use crate::event::details::Ending;
+use crate::process::{Process, ServerArguments};
 use crate::{fs, paths};
 
 const MAX_PAYLOAD_BYTES: u64 = 16 << 20;
 
-#[derive(Debug)]
 pub struct Call {
+    /// The agent that is calling, if it only borrows this client's hooks.
+    pub borrower: Option<&'static Client>,
     pub occasion: Occasion,
     /// It means something only for [`Occasion::Start`].
     pub beginning: Beginning,
@@ -34,6 +37,8 @@ pub struct Call {
     pub is_scripted: bool,
     /// Whether the client keeps the session open even after [`Occasion::Close`].
     pub stays_open: bool,
+    /// How to tell that the caller is a server, and so says little of whether the user still has the session open.
+    pub server: ServerArguments,
 }
 
 #[derive(Debug, PartialEq)]
@@ -82,6 +87,11 @@ impl Call {
         self.workspace.iter().chain([&self.folder]).map(PathBuf::as_path)
     }
 
+    /// For a client that shows only by one of these words on its command line that a program is using it.
+    pub(super) fn scripted_by(self, words: &[&str]) -> Self {
+        Self { is_scripted: Process::caller_was_given(words, self.server), ..self }
+    }
+
     /// `None` for a call that is none of our business.
     pub(super) fn common(payload: &Value) -> Option<Self> {
         let occasion = match text(&payload["hook_event_name"]) {
@@ -108,12 +118,12 @@ impl Call {
     pub(super) fn on(occasion: Occasion, payload: &Value) -> Option<Self> {
         // A subagent's prompts are another agent's, but it is the user whom it asks for a permission.
         let is_subagents = !text(&payload["agent_id"]).is_empty() && occasion != Occasion::Permission;
-        // Cursor runs Claude Code's hooks as well as its own.
-        if is_subagents || !payload["cursor_version"].is_null() {
+        if is_subagents {
             return None;
         }
         let transcript = Some(text(&payload["transcript_path"])).filter(|path| !path.is_empty());
         Some(Self {
+            borrower: None,
             occasion,
             beginning: match text(&payload["source"]) {
                 "clear" => Beginning::Cleared,
@@ -128,6 +138,7 @@ impl Call {
             transcript: transcript.map(|path| paths::absolute(Path::new(path))),
             answer: None,
             stays_open: false,
+            server: ServerArguments::default(),
             is_scripted: false,
         })
     }

@@ -1,5 +1,6 @@
 //! Claude Code. Its transcripts are `~/.claude/projects/<folder>/<session>.jsonl`.
 
+mod borrowers;
 mod messages;
 mod queue;
 mod subagents;
@@ -48,7 +49,7 @@ pub static CLIENT: Client = Client {
             has_groups: true,
             handler,
         },
-        call,
+        call: |payload| borrowers::call(payload, own_call),
         envelope: common_envelope,
         // Past 10,000 characters it gives the model a preview and a path.
         context_bytes: Some(10_000),
@@ -78,12 +79,7 @@ fn handler(hook: &HookCommand, _event: &str) -> Value {
     }
 }
 
-fn call(payload: &Value) -> Option<Call> {
-    // VS Code's chat can be set to run these hooks as well as Copilot's.
-    let is_editors = |part: &str| part.eq_ignore_ascii_case("GitHub.copilot-chat");
-    if super::json::text(&payload["transcript_path"]).split(['/', '\\']).any(is_editors) {
-        return None;
-    }
+fn own_call(payload: &Value) -> Option<Call> {
     let entry_point = std::env::var("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
     let is_scripted = messages::is_scripted_entry_point(&entry_point);
     Some(Call { is_scripted, ..Call::common(payload)? })

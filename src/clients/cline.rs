@@ -16,6 +16,7 @@ use super::{
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 use crate::paths::{Base, KnownPath};
+use crate::process::ServerArguments;
 
 const BASE: Base = Base::Variable("CLINE_DIR", ".cline");
 const HOME: KnownPath = KnownPath(BASE, "");
@@ -23,6 +24,8 @@ const SESSIONS: &str = "data/sessions";
 const MESSAGES: &str = ".messages.json";
 /// Cline gives its subagents no names.
 const SUBAGENT: &str = "subagent";
+const DAEMON: ServerArguments =
+    ServerArguments { any: &["--cline-hub-daemon"], shared: &["--cline-hub-daemon"] };
 
 pub static CLIENT: Client = Client {
     name: "cline",
@@ -64,7 +67,7 @@ pub static CLIENT: Client = Client {
 };
 
 fn call(payload: &Value) -> Option<Call> {
-    let mut call = Call::common(payload)?;
+    let mut call = Call { server: DAEMON, ..Call::common(payload)? };
     let id = Path::new(&call.session).file_name()?.to_str()?;
     let file = BASE.join(SESSIONS).ok()?.join(id).join(format!("{id}{MESSAGES}"));
     call.is_scripted = is_one_shot(&beside(&file, ".json"));
@@ -94,10 +97,9 @@ fn is_one_shot(settings: &Value) -> bool {
 }
 
 fn sessions(file: &Path) -> Result<Vec<Scene>> {
-    let scene = |id: &str| Scene {
-        session: id.to_owned(),
-        folder: first_text(&beside(file, ".json"), &["cwd", "workspace_root"]).to_owned(),
-        ..Scene::default()
+    let scene = |id: &str| {
+        let folder = first_text(&beside(file, ".json"), &["cwd", "workspace_root"]).to_owned();
+        Scene { session: id.to_owned(), lacks_folder: folder.is_empty(), folder, ..Scene::default() }
     };
     Ok(Vec::from_iter(session_of(file).map(scene)))
 }

@@ -16,6 +16,7 @@ use super::{
     Call, Client, Edition, HookFile, Hooks, ListFormat, Permission, Review, ServerList, Transcripts,
 };
 use crate::paths::{Base, KnownPath};
+use crate::process::ServerArguments;
 
 const HOME: Base = Base::Variable("CODEX_HOME", ".codex");
 const SETTINGS: KnownPath = KnownPath(HOME, "config.toml");
@@ -63,6 +64,8 @@ pub static CLIENT: Client = Client {
     reopen: Some("codex resume"),
 };
 
+const APP_SERVER: ServerArguments = ServerArguments { any: &["app-server"], shared: &["--listen"] };
+
 /// How the requests begin that Codex's app makes for itself: for titles, suggestions, reviews and memories.
 const HIDDEN_REQUESTS: [&str; 6] = [
     "You are ",
@@ -75,7 +78,7 @@ const HIDDEN_REQUESTS: [&str; 6] = [
 
 /// The app's hidden threads have no transcript. Nor has a person's side conversation, so the wording must fit too.
 fn call(payload: &Value) -> Option<Call> {
-    let mut call = Call::common(payload)?;
+    let mut call = Call { server: APP_SERVER, ..Call::common(payload)? };
     let prompt = text(&payload["prompt"]).trim_start();
     call.is_scripted |=
         call.transcript.is_none() && HIDDEN_REQUESTS.iter().any(|start| prompt.starts_with(start));

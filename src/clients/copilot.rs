@@ -13,7 +13,6 @@ use super::transcript::read_lines;
 use super::wiring::TIMEOUT_SECONDS;
 use super::{Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, ServerList, Transcripts};
 use crate::paths::{Base, KnownPath};
-use crate::process::Process;
 
 const HOME: Base = Base::Variable("COPILOT_HOME", ".copilot");
 const SERVERS_FILE: &str = "mcp-config.json";
@@ -73,7 +72,7 @@ fn envelope(brief: &str) -> String {
 /// Given Claude Code's names for its hooks, it sends Claude Code's JSON. Only `Stop` names the transcript.
 fn call(payload: &Value) -> Option<Call> {
     let mut call = Call::common(payload)?;
-    call.is_scripted = Process::caller_was_given(&["-p", "--prompt"]);
+    call = call.scripted_by(&["-p", "--prompt"]);
     // In older versions, all that marks a subagent's hook is that the id of its tool call stands for the session's.
     if ["toolu_", "call_"].iter().any(|prefix| call.session.starts_with(prefix)) {
         return None;

@@ -102,6 +102,8 @@ fn call(payload: &Value) -> Option<Call> {
         transcript: None,
         is_scripted: false,
         stays_open: false,
+        server: Default::default(),
+        borrower: None,
     })
 }
 

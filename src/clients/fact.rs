@@ -64,6 +64,8 @@ pub struct Run {
 pub struct Scene {
     pub session: String,
     pub folder: String,
+    /// Whether it is known before the reading that the transcript will not name its folder.
+    pub lacks_folder: bool,
     /// The SHA-256 of the folder's path in hexadecimal, where a transcript has only that.
     pub folder_hash: String,
     pub branch: String,

@@ -17,7 +17,6 @@ use super::{
 use crate::event::details::Ending;
 use crate::fs::Stamp;
 use crate::paths::{Base, KnownPath};
-use crate::process::Process;
 
 /// The folder that holds `.gemini`.
 const PARENT: Base = Base::Variable("GEMINI_CLI_HOME", "");
@@ -81,7 +80,7 @@ fn call(payload: &Value) -> Option<Call> {
         "SessionEnd" => Occasion::Close(reported_failure(&std::env::temp_dir())),
         _ => return None,
     };
-    Some(Call { is_scripted: Process::caller_was_given(&["-p", "--prompt"]), ..Call::on(occasion, payload)? })
+    Some(Call::on(occasion, payload)?.scripted_by(&["-p", "--prompt"]))
 }
 
 /// When the model's server fails `gemini -p`, no hook and no line says so. It leaves only a report in the

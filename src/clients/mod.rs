@@ -4,7 +4,6 @@
 //! change often, so whatever is not recognised is passed over.
 
 mod antigravity;
-mod borrowers;
 mod call;
 mod claude_code;
 mod cline;
@@ -66,15 +65,6 @@ impl Client {
     /// A client that only calls our tools.
     const fn of_mcp(name: &'static str, mcp_names: &'static [&str], editions: &'static [Edition]) -> Self {
         Self { name, mcp_names, editions, permission: None, hooks: None, transcripts: None, reopen: None }
-    }
-
-    /// Who has called this client's hook, and what the call tells. `None` for one that is none of our business.
-    pub fn hear(&'static self, payload: &serde_json::Value) -> Option<(&'static Self, Call)> {
-        let is_lender = self.name == claude_code::CLIENT.name;
-        if is_lender && let Some((borrower, call)) = borrowers::borrowed_call(payload) {
-            return Some((borrower, call?));
-        }
-        Some((self, (self.hooks.as_ref()?.call)(payload)?))
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -12,10 +12,11 @@ use serde_json::Value;
 use super::{Call, Client, Edition, HookFile, Hooks, ListFormat, ServerList, Transcripts};
 use crate::fs::Stamp;
 use crate::paths::{Base, KnownPath};
-use crate::process::Process;
+use crate::process::ServerArguments;
 
 const DATA: KnownPath = KnownPath(Base::Variable("XDG_DATA_HOME", ".local/share"), "opencode");
 const DATABASE: &str = "opencode.db";
+const SERVICE: ServerArguments = ServerArguments { any: &["--service"], shared: &["--service"] };
 
 pub static CLIENT: Client = Client {
     name: "opencode",
@@ -54,8 +55,7 @@ pub static CLIENT: Client = Client {
 
 fn call(payload: &Value) -> Option<Call> {
     // The plug-in ends a session whenever it falls idle.
-    let mut call = Call { stays_open: true, ..Call::common(payload)? };
-    call.is_scripted = Process::caller_was_given(&["run"]);
+    let mut call = Call { stays_open: true, server: SERVICE, ..Call::common(payload)? }.scripted_by(&["run"]);
     call.transcript = call.transcript.or_else(|| Some(DATA.path().ok()?.join(DATABASE)));
     Some(call)
 }

@@ -16,7 +16,6 @@ use super::{
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 use crate::paths::{Base, KnownPath};
-use crate::process::Process;
 
 const BASE: Base = Base::Variable("QWEN_HOME", ".qwen");
 const HOME: KnownPath = KnownPath(BASE, "");
@@ -62,7 +61,7 @@ pub static CLIENT: Client = Client {
 const AFTER_SUMMARY: &str = "Resume the prior task using the summary above.";
 
 fn call(payload: &Value) -> Option<Call> {
-    Some(Call { is_scripted: Process::caller_was_given(&["-p", "--prompt"]), ..Call::common(payload)? })
+    Some(Call::common(payload)?.scripted_by(&["-p", "--prompt"]))
 }
 
 /// A subagent's transcript is read through its parent's.

@@ -21,13 +21,18 @@ const WRAPPERS: &str =
 /// What adopts a hook whose client has exited.
 const ADOPTERS: &str = "init systemd launchd";
 const MOST_WRAPPERS: usize = 8;
-/// With one of these arguments a client is a server, which outlives the terminals and windows that use it.
-const SERVER_ARGUMENTS: [&str; 3] = ["app-server", "--service", "--cline-hub-daemon"];
-const SHARED_ARGUMENTS: [&str; 3] = ["--listen", "--service", "--cline-hub-daemon"];
 /// With this argument a client is a server that the same program has started for itself, and that ends soon after it.
 const PRIVATE_ARGUMENT: &str = "--stdio";
 /// Linux moves a terminal's time of access on only every eight seconds, and a session takes a while to start.
 const JUST_TYPED: Duration = Duration::from_secs(30);
+
+/// The arguments with which a client's program is a server, which outlives the terminals and windows that use it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ServerArguments {
+    pub any: &'static [&'static str],
+    /// With one of these as well, terminals connect to it. Otherwise an app has started it for itself.
+    pub shared: &'static [&'static str],
+}
 
 /// One process. Its id alone is not enough, since the system gives that to another once it has exited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,22 +61,17 @@ struct LiveProcess {
 }
 
 impl Process {
-    fn new(pid: u32, entry: &LiveProcess) -> Self {
-        Self {
-            pid,
-            started: entry.started,
-            table: system::table(),
-            is_server: has_argument(pid, &SERVER_ARGUMENTS),
-        }
+    fn new(pid: u32, entry: &LiveProcess, server: ServerArguments) -> Self {
+        Self { pid, started: entry.started, table: system::table(), is_server: has_argument(pid, server.any) }
     }
 
     pub fn current() -> Option<Self> {
         let pid = std::process::id();
-        Some(Self::new(pid, &system::entry(pid)?))
+        Some(Self::new(pid, &system::entry(pid)?, ServerArguments::default()))
     }
 
     /// The nearest ancestor of this process that is no wrapper, and no client's private server.
-    pub fn caller() -> Option<Self> {
+    pub fn caller(server: ServerArguments) -> Option<Self> {
         let mut child = system::entry(std::process::id())?;
         for _ in 0..=MOST_WRAPPERS {
             let pid = child.parent;
@@ -84,7 +84,7 @@ impl Process {
                     && system::entry(parent.parent).is_some_and(|starter| starter.program == parent.program)
             };
             if !is_among(WRAPPERS, program) && !is_private_server() {
-                return (!is_among(ADOPTERS, program)).then(|| Self::new(pid, &parent));
+                return (!is_among(ADOPTERS, program)).then(|| Self::new(pid, &parent, server));
             }
             child = parent;
         }
@@ -93,37 +93,42 @@ impl Process {
 
     /// Whether the caller was started with one of these words or options. A shared server is taken to serve the
     /// terminal in use, and without one, any other process of its program.
-    pub fn caller_was_given(names: &[&str]) -> bool {
-        let Some(caller) = Self::caller() else { return false };
-        if !caller.is_shared_server() {
+    pub fn caller_was_given(names: &[&str], server: ServerArguments) -> bool {
+        let Some(caller) = Self::caller(server) else { return false };
+        if !caller.is_shared_server(server) {
             return has_argument(caller.pid, names);
         }
-        let clients = caller.terminal_in_use().map_or_else(|| caller.clients(), |terminal| vec![terminal]);
+        let clients =
+            caller.terminal_in_use(server).map_or_else(|| caller.clients(server), |terminal| vec![terminal]);
         clients.iter().any(|client| has_argument(client.pid, names))
     }
 
-    /// Whether it is a server that terminals connect to, and not one that an app has started for itself.
-    pub fn is_shared_server(&self) -> bool {
-        self.is_server && has_argument(self.pid, &SHARED_ARGUMENTS)
+    pub fn is_shared_server(&self, server: ServerArguments) -> bool {
+        self.is_server && has_argument(self.pid, server.shared)
     }
 
     /// The process of the same program in whose terminal somebody has just typed. A shared server does not tell its
     /// hooks whose request it serves.
-    pub fn terminal_in_use(&self) -> Option<Self> {
+    pub fn terminal_in_use(&self, server: ServerArguments) -> Option<Self> {
         let in_use = |client: Self| {
             let typed = system::terminal(client.pid)?.metadata().ok()?.accessed().ok()?;
             (typed.elapsed().unwrap_or_default() < JUST_TYPED).then_some((typed, client))
         };
-        let latest =
-            self.clients().into_iter().filter_map(in_use).max_by_key(|(typed, it)| (*typed, it.started));
+        let latest = self
+            .clients(server)
+            .into_iter()
+            .filter_map(in_use)
+            .max_by_key(|(typed, it)| (*typed, it.started));
         latest.map(|(_, process)| process)
     }
 
     /// The processes of a server's program that are no servers themselves.
-    fn clients(&self) -> Vec<Self> {
-        let Some(server) = system::entry(self.pid) else { return Vec::new() };
+    fn clients(&self, server: ServerArguments) -> Vec<Self> {
+        let Some(own) = system::entry(self.pid) else { return Vec::new() };
         let of_program = |pid| {
-            system::entry(pid).filter(|entry| entry.program == server.program).map(|it| Self::new(pid, &it))
+            system::entry(pid)
+                .filter(|entry| entry.program == own.program)
+                .map(|it| Self::new(pid, &it, server))
         };
         system::ids().into_iter().filter_map(of_program).filter(|process| !process.is_server).collect()
     }

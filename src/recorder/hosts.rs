@@ -66,14 +66,14 @@ fn host_process(call: &Call, known: Option<&Process>) -> Option<Process> {
     if matches!(call.occasion, Occasion::Close(_)) && !call.stays_open {
         return None;
     }
-    let caller = Process::caller()?;
-    if !caller.is_shared_server() {
+    let caller = Process::caller(call.server)?;
+    if !caller.is_shared_server(call.server) {
         return Some(caller);
     }
     let is_typed = matches!(call.occasion, Occasion::Start | Occasion::Prompt(_));
     match known.filter(|known| !known.is_server) {
         Some(terminal) if !is_typed || terminal.is_alive() == Some(true) => Some(terminal.clone()),
-        _ if is_typed => caller.terminal_in_use().or(Some(caller)),
+        _ if is_typed => caller.terminal_in_use(call.server).or(Some(caller)),
         _ => Some(caller),
     }
 }

@@ -22,6 +22,7 @@ pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
     let mut scene = Scene { folder: folder().unwrap_or_default().trim().to_owned(), ..Scene::default() };
     if scene.folder.is_empty() {
         scene.folder_hash = project_hash(file).unwrap_or_default();
+        scene.lacks_folder = !scene.folder_hash.is_empty();
     }
     Ok(Vec::from_iter((first_line(file)?["kind"] != "subagent").then_some(scene)))
 }

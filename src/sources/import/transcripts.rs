@@ -119,7 +119,7 @@ fn find_hashed_folders(sessions: &mut [FoundSession], destination: &dyn Destinat
 
 /// A session is left out when we cannot tell whether the user wants it kept.
 fn cause_to_leave_out(scene: &Scene, destination: &dyn Destination) -> Option<&'static str> {
-    let is_unplaced = !scene.folder_hash.is_empty() && scene.folder.is_empty();
+    let is_unplaced = scene.lacks_folder && scene.folder.is_empty();
     if is_unplaced && !destination.takes_unplaced() {
         Some("its folder is not known, and may be excluded")
     } else if !scene.lost_parent.is_empty() && !destination.never_met(&scene.lost_parent) {
