@@ -61,8 +61,7 @@ impl Argument {
         let mut schema = match self.shape {
             ArgumentType::Text => json!({"type": "string"}),
             ArgumentType::Flag => json!({"type": "boolean"}),
-            ArgumentType::Limit => json!({"type": "integer", "maximum": 1000}),
-            ArgumentType::Line => json!({"type": "integer"}),
+            ArgumentType::Limit | ArgumentType::Line => json!({"type": "integer"}),
             ArgumentType::Format => json!({"type": "string", "enum": FORMATS}),
             ArgumentType::Object => json!({"type": "object", "properties": {}, "additionalProperties": true}),
         };

@@ -43,9 +43,9 @@ pub enum Action {
 // Most tools repeat these, and every conversation pays for the list. A wrong value gets an error with all the forms.
 const PROJECT: Argument = text("project", "Name, path or .", "parser");
 const CUSTOMER: Argument = text("customer", "", "Acme");
-const SINCE: Argument = text("since", "Date, time or 3d", "3d");
+const SINCE: Argument = text("since", "Date or 3d", "3d");
 const UNTIL: Argument = text("until", "", "2026-09-08T18:00");
-const PERIOD: Argument = text("period", "friday, last week, 2026-09, A..B", "yesterday");
+const PERIOD: Argument = text("period", "friday, last week, A..B", "yesterday");
 const TYPE: Argument = text("type", "Such as git_commit, command", "git_commit");
 const FAILED: Argument = flag("failed", "Only failed commands");
 const CURSOR: Argument = text("cursor", "", "1788876187120_0b5c2f6e");
@@ -93,12 +93,7 @@ pub const TOOLS: &[HistoryTool] = &[
         description: "For a question about the past: \"why did we…\", \"how did we fix…\", \"what did we decide about…\". Ranks \
             agent turns, notes, commits and failures by relevance. Wording need not be exact.",
         arguments: &[
-            text(
-                "query",
-                "The question in plain words, with any names",
-                "why did we switch to one log file?",
-            )
-            .required(),
+            text("query", "The question, with any names", "why did we switch to one log file?").required(),
             PROJECT,
             CUSTOMER,
             PERIOD,
@@ -130,7 +125,7 @@ pub const TOOLS: &[HistoryTool] = &[
         description: "Exact search, newest first, for a known file name, command, title, ticket or error: \"when did I last \
             touch usb.rs?\". For a question, use recall.",
         arguments: &[
-            text("query", "Substrings that must all occur; \"a phrase\" in quotes", "usb driver").required(),
+            text("query", "Substrings or \"phrases\" that must all occur", "usb driver").required(),
             PROJECT,
             CUSTOMER,
             PERIOD,
@@ -204,7 +199,7 @@ pub const TOOLS: &[HistoryTool] = &[
             UNTIL,
             PROJECT,
             CUSTOMER,
-            text("by", "One or more of project,day,branch,ticket,app,customer,agent,model", "day,project"),
+            text("by", "Any of project,day,branch,ticket,app,customer,agent,model", "day,project"),
             text("round", "Step for each row: 15m", "15m"),
             text("round_up", "", "15m"),
             flag("agents", "Add their time, tokens, cost"),
@@ -220,7 +215,7 @@ pub const TOOLS: &[HistoryTool] = &[
             text("range", "Local times, or a length that ends now: yesterday 9:00-10:00, 45m", "14:00-15:30"),
             text("start", "With end, in place of range", "2026-09-08T14:00"),
             text("end", "At most a day after start", "2026-09-08T15:30"),
-            text("text", "What the time was spent on", "Planning call"),
+            text("text", "What was done", "Planning call"),
             text("project", "Default: this one", "parser"),
             flag("off", "The range was not work"),
         ],
@@ -241,7 +236,7 @@ pub const TOOLS: &[HistoryTool] = &[
     },
     HistoryTool {
         name: "recorder_status",
-        description: "Whether recording works, for the daemon and each source.",
+        description: "Whether recording works, for each source.",
         arguments: &[FORMAT],
         action: Action::Read(reply::<Status>),
     },

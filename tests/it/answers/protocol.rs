@@ -6,7 +6,13 @@ use crate::support::{Client, Sandbox, event, minutes_ago};
 #[test]
 fn the_tool_list_is_small_flat_and_annotated() {
     let result = Sandbox::new().mcp().request("tools/list", json!({}))["result"].take();
-    assert!(result.to_string().len() < 12_000, "{} bytes", result.to_string().len());
+    // The newest protocol adds fields of its own to the list.
+    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+    let home = Sandbox::new();
+    home.settings(json!({"worklog": {"dir": home.home, "heading": "A heading of the user's own"}}));
+    let reply = Client::spawn(&mut home.recorder(&["mcp"])).request("tools/list", json!({"_meta": meta}));
+    assert_eq!(reply["result"]["tools"], result["tools"], "the list depends on the settings");
+    assert!(reply.to_string().len() < 12_000, "{} bytes", reply.to_string().len());
     let tools = result["tools"].as_array().unwrap();
     assert_eq!(tools.len(), 17);
     for tool in tools {
