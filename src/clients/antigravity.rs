@@ -115,14 +115,19 @@ fn sessions(log: &Path) -> Result<Vec<Scene>> {
 }
 
 fn open(log: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
-    read_lines(Steps { is_short: log.ends_with(SHORT_LOG), calls: OpenCalls::default() }, log, start)
+    read_lines(Steps { is_short: log.ends_with(SHORT_LOG), ..Steps::default() }, log, start)
 }
 
+#[derive(Default)]
 struct Steps {
     is_short: bool,
     /// Calls have no ids. Their results are the steps that follow the model's, in order, so each is kept under the
     /// number that its result will have.
     calls: OpenCalls,
+    /// The commands that go on in the background, by the ids of their tasks.
+    tasks: foldhash::HashMap<String, ToolCall>,
+    /// The steps that no call has claimed, by their numbers. A quick result may be written before its call.
+    unclaimed: Vec<(u64, Value)>,
 }
 
 impl RecordFormat for Steps {
@@ -133,7 +138,7 @@ impl RecordFormat for Steps {
         scene.time = json::time(&step["created_at"]);
         Some(match (text(&step["type"]), self.calls.close(&number.to_string())) {
             ("USER_INPUT", _) => {
-                self.calls.clear();
+                *self = Self { is_short: self.is_short, ..Self::default() };
                 let request =
                     content.split_once("<USER_REQUEST>").and_then(|it| it.1.split("</USER_REQUEST>").next());
                 vec![Fact::Prompt(Prompt {
@@ -148,22 +153,66 @@ impl RecordFormat for Steps {
                     self.calls.open(&place.to_string(), &call["name"], &self.decoded(&call["args"]), scene);
                 }
                 let then = if self.calls.is_empty() { Fact::ended(Ending::Answered) } else { Fact::WORKING };
-                model_call(step, id).into_iter().chain([Fact::said(content), then]).collect()
+                let mut facts =
+                    Vec::from_iter(model_call(step, id).into_iter().chain([Fact::said(content), then]));
+                for (number, early) in std::mem::take(&mut self.unclaimed) {
+                    facts.extend(
+                        self.calls.close(&number.to_string()).and_then(|call| self.result(call, &early)),
+                    );
+                }
+                facts
             }
-            ("ERROR_MESSAGE", None) => vec![Fact::failure(first_text(step, &["error", "content"]))],
-            (kind, Some(call)) if kind != "ERROR_MESSAGE" && step["status"] == "DONE" => {
-                Vec::from_iter(result(&call, step))
+            // A notice may set the agent to work again after its reply.
+            ("SYSTEM_MESSAGE", _) => {
+                let notice = Fact::Prompt(Prompt { id, ..Prompt::default() });
+                [notice].into_iter().chain(self.finished_task(step).map(Fact::Ran)).collect()
+            }
+            (_, Some(call)) => Vec::from_iter(self.result(call, step)),
+            // This may also be an error, of a tool and not of the turn.
+            _ if step["source"] == "MODEL" => {
+                self.unclaimed.push((number, step.clone()));
+                Vec::new()
+            }
+            ("ERROR_MESSAGE", _) => {
+                vec![Fact::failure(&format!(
+                    "{} {}",
+                    step["error_code"],
+                    first_text(step, &["error", "content"])
+                ))]
             }
             _ => Vec::new(),
         })
     }
 
     fn is_waiting(&self) -> bool {
-        !self.calls.is_empty()
+        !(self.calls.is_empty() && self.tasks.is_empty() && self.unclaimed.is_empty())
     }
 }
 
 impl Steps {
+    fn result(&mut self, call: ToolCall, step: &Value) -> Option<Fact> {
+        let is_time = |line: &&str| line.starts_with("Created At:") || line.starts_with("Completed At:");
+        let first = text(&step["content"]).lines().find(|line| !is_time(line)).unwrap_or_default();
+        if call.name == "run_command" {
+            if let Some(task) = first.strip_prefix("Tool is running as a background task with task id:") {
+                self.tasks.insert(task.trim().to_owned(), call);
+                return None;
+            }
+            return run(&call, step).map(Fact::Ran);
+        }
+        let has_failed = step["type"] == "ERROR_MESSAGE"
+            || step["status"] != "DONE"
+            || !text(&step["error"]).is_empty()
+            || first.starts_with("Encountered error")
+            || first.starts_with("Error invalid tool call");
+        if has_failed { None } else { file_use(&call, text(&step["content"])) }
+    }
+
+    fn finished_task(&mut self, notice: &Value) -> Option<Run> {
+        let task = text(&notice["content"]).split_once("Task id \"")?.1.split('"').next()?;
+        run(&self.tasks.remove(task)?, notice)
+    }
+
     fn decoded(&self, arguments: &Value) -> Value {
         let mut arguments = arguments.clone();
         if self.is_short {
@@ -175,41 +224,55 @@ impl Steps {
     }
 }
 
-fn result(call: &ToolCall, step: &Value) -> Option<Fact> {
+/// Newer versions have other names for the tools and their arguments.
+fn file_use(call: &ToolCall, content: &str) -> Option<Fact> {
     let arguments = &call.arguments;
-    let content = text(&step["content"]);
-    let path = first_text(arguments, &["TargetFile", "AbsolutePath", "SearchPath"]);
+    let path = first_text(arguments, &["TargetFile", "AbsolutePath", "SearchPath", "Path"]);
     match call.name.as_str() {
-        "run_command" => run(call, step).map(Fact::Ran),
-        "view_file" => Some(Fact::Step(Act::read(path))),
+        "view_file" | "read_file" => Some(Fact::Step(Act::read(path))),
         "grep_search" => {
             let hits = content.lines().filter_map(|line| json::parse(line.as_bytes()));
             let paths =
                 hits.filter_map(|hit| Some(hit["File"].as_str()?.to_owned())).chain([path.to_owned()]);
             Some(Fact::Step(Act::Read { paths: paths.collect(), command: String::new() }))
         }
-        "write_to_file" if path.contains("brain") && path.ends_with("implementation_plan.md") => {
-            Some(Fact::Step(Act::Plan { text: text(&arguments["CodeContent"]).to_owned() }))
+        "write_to_file" | "write_file" => {
+            let written = first_text(arguments, &["CodeContent", "Content"]);
+            let is_plan = path.contains("brain") && path.ends_with("implementation_plan.md");
+            Some(if is_plan {
+                Fact::Step(Act::Plan { text: written.to_owned() })
+            } else {
+                Fact::edited(path, "", written)
+            })
         }
-        "write_to_file" => Some(Fact::edited(path, "", text(&arguments["CodeContent"]))),
-        "replace_file_content" | "multi_replace_file_content" => {
+        "replace_file_content" | "multi_replace_file_content" | "edit_file" => {
             let chunks = || items(&arguments["ReplacementChunks"]).iter().chain([arguments]);
-            let side = |key: &str| Vec::from_iter(chunks().map(|chunk| text(&chunk[key]))).join("\n");
-            Some(Fact::edited(path, &side("TargetContent"), &side("ReplacementContent")))
+            let side =
+                |keys: &[&str]| Vec::from_iter(chunks().map(|chunk| first_text(chunk, keys))).join("\n");
+            Some(Fact::edited(
+                path,
+                &side(&["TargetContent", "Target"]),
+                &side(&["ReplacementContent", "Replacement"]),
+            ))
         }
         _ => None,
     }
 }
 
-/// `None` for a command that goes on in the background.
+/// `None` for a command that never began, or was stopped.
 fn run(call: &ToolCall, step: &Value) -> Option<Run> {
+    const STATUSES: [&str; 3] =
+        ["Command exited with code ", "The command exited with code ", "The command failed with exit code: "];
     let content = text(&step["content"]);
-    let (heading, output) = content.split_once("Output:").unwrap_or((content, ""));
-    let status = |line: &str| match line.trim().strip_prefix("The command ")? {
-        "completed successfully." => Some(0),
-        rest => number_after("failed with exit code: ", rest).or(number_after("exited with code ", rest)),
+    let start_of_output = |label: &str| Some(content.find(label)? + label.len());
+    let start = ["Output:", "Command output:"].into_iter().filter_map(start_of_output).min();
+    let (heading, output) = content.split_at(start.unwrap_or(content.len()));
+    let status = |line: &str| match line.trim() {
+        "The command completed successfully." => Some(0),
+        line => STATUSES.iter().find_map(|label| number_after(label, line)),
     };
     let exit = step["exit_code"].as_i64().or_else(|| heading.lines().find_map(status))?;
+    let output = output.rsplit_once("\nLog: file://").map_or(output, |(output, _)| output);
     let run = call.run(text(&call.arguments["CommandLine"]), exit, output.trim_start());
     Some(Run { folder: text(&call.arguments["Cwd"]).to_owned(), ..run })
 }
@@ -221,6 +284,7 @@ fn model_call(step: &Value, id: String) -> Option<Fact> {
         input: step["input_tokens"].as_u64()?,
         output: count(&step["output_tokens"]),
         cache_read: count(&step["cache_read_tokens"]),
+        cache_write: count(&step["cache_creation_tokens"]),
         ..ModelCall::default()
     })))
 }

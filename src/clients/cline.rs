@@ -149,12 +149,16 @@ impl RecordFormat for Messages {
             }
             // Cline's own reminders, as to call `submit_and_exit`, begin no turn.
             _ if about["userRunSpan"] == 0 => Vec::new(),
-            _ => vec![Fact::Prompt(Prompt {
-                text: typed(message),
-                id: text(&message["id"]).to_owned(),
-                is_scripted: self.is_scripted,
-                ..Prompt::default()
-            })],
+            _ => {
+                let prompt = Prompt {
+                    text: typed(message),
+                    id: text(&message["id"]).to_owned(),
+                    is_scripted: self.is_scripted,
+                    ..Prompt::default()
+                };
+                let files = blocks.iter().filter_map(|block| Some(block["path"].as_str()?.to_owned()));
+                [Fact::Prompt(prompt)].into_iter().chain(Fact::attached(files.collect())).collect()
+            }
         })
     }
 
@@ -191,8 +195,10 @@ impl Messages {
     }
 
     fn result(&mut self, block: &Value) -> Vec<Fact> {
-        let call = self.calls.close(text(&block["tool_use_id"]));
-        let Some(call) = call.filter(|_| block["is_error"] != true) else { return Vec::new() };
+        let Some(call) = self.calls.close(text(&block["tool_use_id"])) else { return Vec::new() };
+        if block["is_error"] == true {
+            return Vec::new();
+        }
         let content = &block["content"];
         // A tool has a result for each thing that it was given. A single one is written as text.
         let single = json::parse(text(content).as_bytes());

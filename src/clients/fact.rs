@@ -102,6 +102,11 @@ impl Fact {
         Self::Step(Act::Read { paths, command: String::new() })
     }
 
+    /// The user attached these files to the prompt, so the agent has read them.
+    pub fn attached(paths: Vec<String>) -> Option<Self> {
+        (!paths.is_empty()).then_some(Self::Step(Act::Read { paths, command: String::new() }))
+    }
+
     pub fn ended(how: Ending) -> Self {
         Self::Step(Act::Ended { how })
     }

@@ -1,15 +1,15 @@
 //! Pi. Its transcripts are `~/.pi/agent/sessions/<folder>/*.jsonl`, whose entries form a tree. It has no hooks, so
 //! our extension calls `hook pi` with JSON in Claude Code's shape.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
 
 use super::json::{self, count, first_text, items, number_after, text, words};
-use super::transcript::{OpenCalls, RecordFormat, ToolCall, first_line, read_lines};
+use super::transcript::{OpenCalls, RecordFormat, ToolCall, first_line, read_lines, values_in};
 use super::{
-    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Prompt, Reader, Run, Scene,
+    Back, Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Prompt, Reader, Run, Scene,
     ServerList, Transcripts,
 };
 use crate::event::details::Ending;
@@ -18,6 +18,8 @@ use crate::paths::{Base, KnownPath};
 
 const BASE: Base = Base::Variable("PI_CODING_AGENT_DIR", ".pi/agent");
 const HOME: KnownPath = KnownPath(BASE, "");
+/// An entry's parent is nearly always the line before it, so this much is searched first.
+const NEAR_BYTES: u64 = 128 << 10;
 
 pub static CLIENT: Client = Client {
     name: "pi",
@@ -41,7 +43,7 @@ pub static CLIENT: Client = Client {
 fn call(payload: &Value) -> Option<Call> {
     let mut call = Call { is_scripted: payload["scripted"] == true, ..Call::common(payload)? };
     match &mut call.occasion {
-        Occasion::Prompt(prompt) => *prompt = as_typed(prompt),
+        Occasion::Prompt(prompt) => *prompt = as_typed(prompt).0,
         Occasion::Progress(progress) => progress.facts = reply(&payload["message"]).into(),
         _ => {}
     }
@@ -50,23 +52,40 @@ fn call(payload: &Value) -> Option<Call> {
 
 fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
     let session = text(&first_line(file)?["id"]).to_owned();
-    read_lines(Entries { session, ..Entries::default() }, file, start)
+    read_lines(
+        Entries { session, file: file.to_owned(), unread_bytes: start, ..Entries::default() },
+        file,
+        start,
+    )
 }
 
 #[derive(Default)]
 struct Entries {
     session: String,
     calls: OpenCalls,
-    /// The entry to which the user went back. The next prompt follows it, though a summary stands between them.
-    branch_point: Option<String>,
+    file: PathBuf,
+    /// The entries so far, in the file's order, but for those in its first `unread_bytes`.
+    earlier: Vec<Node>,
+    unread_bytes: u64,
+}
+
+struct Node {
+    id: String,
+    is_prompt: bool,
+}
+
+impl Node {
+    fn of(entry: &Value) -> Self {
+        Self { id: text(&entry["id"]).to_owned(), is_prompt: entry["message"]["role"] == "user" }
+    }
 }
 
 impl RecordFormat for Entries {
     fn read(&mut self, entry: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let previous = scene.time.replace(json::time(&entry["timestamp"])?);
         let message = &entry["message"];
-        let parent = entry.get("parentId").map(Value::to_string);
-        Some(match (text(&entry["type"]), text(&message["role"])) {
+        let mut facts = self.rewinds(entry);
+        facts.extend(match (text(&entry["type"]), text(&message["role"])) {
             ("session", _) => {
                 scene.session.clone_from(&self.session);
                 json::update(&mut scene.folder, &entry["cwd"]);
@@ -74,14 +93,15 @@ impl RecordFormat for Entries {
             }
             ("message", "user") => {
                 self.calls.clear();
-                vec![Fact::Prompt(Prompt {
-                    text: as_typed(&words(&message["content"])),
+                let (typed, files) = as_typed(&words(&message["content"]));
+                let prompt = Prompt {
+                    text: typed,
                     id: text(&entry["id"]).to_owned(),
-                    after: self.branch_point.take().or(parent).unwrap_or_default(),
                     // The message has the time at which it was typed, and its entry that at which it was sent.
                     interjects: json::time(&message["timestamp"]).is_some_and(|typed| Some(typed) < previous),
                     ..Prompt::default()
-                })]
+                };
+                [Fact::Prompt(prompt)].into_iter().chain(Fact::attached(files)).collect()
             }
             ("message", "assistant") => {
                 self.calls.clear();
@@ -92,22 +112,42 @@ impl RecordFormat for Entries {
             }
             ("message", "toolResult") => self.result(message),
             ("compaction", _) => vec![Fact::Step(Act::Summary { text: text(&entry["summary"]).to_owned() })],
-            ("branch_summary", _) => {
-                self.branch_point = parent;
-                Vec::new()
-            }
             ("usage", _) => Vec::from_iter(model_call(entry, entry)),
             ("message" | "model_change" | "thinking_level_change", _) => Vec::new(),
-            _ => parent.map(|_| Vec::new())?,
-        })
+            _ => entry.get("parentId").map(|_| Vec::new())?,
+        });
+        Some(facts)
     }
 
     fn is_waiting(&self) -> bool {
-        !self.calls.is_empty() || self.branch_point.is_some()
+        !self.calls.is_empty()
     }
 }
 
 impl Entries {
+    /// An entry of any kind may begin a branch. That leaves behind the prompts between its parent and itself.
+    fn rewinds(&mut self, entry: &Value) -> Vec<Fact> {
+        let Some(parent) = entry.get("parentId") else { return Vec::new() };
+        let place_in = |nodes: &[Node]| nodes.iter().rposition(|node| *parent == *node.id);
+        let before = |start| values_in(&self.file, start..self.unread_bytes).map(|entry| Node::of(&entry));
+        let follows_last_line = || {
+            let last = before(self.unread_bytes.saturating_sub(NEAR_BYTES)).last();
+            self.earlier.is_empty() && last.is_some_and(|last| *parent == *last.id)
+        };
+        if self.unread_bytes > 0 && place_in(&self.earlier).is_none() && !follows_last_line() {
+            let older = Vec::from_iter(before(0));
+            self.earlier.splice(..0, older);
+            self.unread_bytes = 0;
+        }
+        let place = place_in(&self.earlier);
+        let first_left =
+            if parent.is_null() { 0 } else { place.map_or(self.earlier.len(), |place| place + 1) };
+        let prompts = self.earlier[first_left..].iter().filter(|node| node.is_prompt);
+        let facts = prompts.map(|node| Fact::Rewound(Back::Before(node.id.clone()))).collect();
+        self.earlier.push(Node::of(entry));
+        facts
+    }
+
     fn result(&mut self, message: &Value) -> Vec<Fact> {
         let Some(call) = self.calls.close(text(&message["toolCallId"])) else { return Vec::new() };
         let output = words(&message["content"]);
@@ -183,17 +223,19 @@ fn run(call: &ToolCall, output: &str, has_failed: bool) -> Option<Run> {
     Some(call.run(text(&call.arguments["command"]), exit, output))
 }
 
-/// Pi puts the text of a skill, and of the files that its command line names, before the user's words.
-fn as_typed(mut prompt: &str) -> String {
+/// The user's words, and the files that the command line names. Pi puts the text of a skill before the words, and
+/// that of the files between what was piped to it and the words.
+fn as_typed(prompt: &str) -> (String, Vec<String>) {
     let skill = prompt.strip_prefix("<skill name=\"").and_then(|rest| rest.split_once('"'));
     if let Some((name, rest)) = skill
         && let Some((_, words)) = rest.split_once("\n</skill>")
     {
-        return format!("/skill:{name} {}", words.trim());
+        return (format!("/skill:{name} {}", words.trim()), Vec::new());
     }
-    while let Some((_, rest)) = prompt.strip_prefix("<file name=\"").and_then(|it| it.split_once("</file>\n"))
-    {
-        prompt = rest;
-    }
-    prompt.to_owned()
+    const OPENING: &str = "<file name=\"";
+    // A file may hold the closing tag itself, so all is dropped up to the last one.
+    let Some((piped, rest)) = prompt.split_once(OPENING) else { return (prompt.to_owned(), Vec::new()) };
+    let Some((files, words)) = rest.rsplit_once("</file>\n") else { return (prompt.to_owned(), Vec::new()) };
+    let names = files.split(OPENING).filter_map(|file| Some(file.split_once("\">")?.0.to_owned()));
+    (format!("{piped}\n{words}"), names.collect())
 }

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::fact::ending_of_error;
 use super::json::{self, count, first_text, items, number_after, text, words};
-use super::transcript::{OpenCalls, RecordFormat, ToolCall, first_line, read_lines};
+use super::transcript::{OpenCalls, RecordFormat, ToolCall, first_line, read_lines, values_in};
 use super::wiring::{TIMEOUT_SECONDS, common_envelope};
 use super::{
-    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Permission, Prompt, Run, Scene, ServerList,
-    Subagent, Transcripts,
+    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, Prompt, Reader, Run,
+    Scene, ServerList, Subagent, Transcripts,
 };
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
@@ -50,9 +51,7 @@ pub static CLIENT: Client = Client {
     transcripts: Some(Transcripts {
         sessions,
         scratch: &["/.qwen/projects/", "/.qwen/plans/", "/.qwen/tmp/"],
-        ..Transcripts::of_lines(HOME, &["projects"], "a session's file or ~/.qwen", |file, _, start| {
-            read_lines(Records { file: file.to_owned(), ..Records::default() }, file, start)
-        })
+        ..Transcripts::of_lines(HOME, &["projects"], "a session's file or ~/.qwen", open)
     }),
     reopen: Some("qwen --resume"),
 };
@@ -61,12 +60,50 @@ pub static CLIENT: Client = Client {
 const AFTER_SUMMARY: &str = "Resume the prior task using the summary above.";
 
 fn call(payload: &Value) -> Option<Call> {
-    Some(Call::common(payload)?.scripted_by(&["-p", "--prompt"]))
+    // Nothing else tells of a turn that the user has ended with Esc.
+    let mut call = if payload["notification_type"] == "idle_prompt" {
+        Call { stays_open: true, ..Call::on(Occasion::Close(None), payload)? }
+    } else {
+        Call::common(payload)?
+    };
+    if let Occasion::Prompt(prompt) = &mut call.occasion {
+        json::update(prompt, &payload["submitted_prompt"]);
+    }
+    Some(call.scripted_by(&["-p", "--prompt"]))
 }
 
 /// A subagent's transcript is read through its parent's.
 fn sessions(file: &Path) -> Result<Vec<Scene>> {
     Ok(Vec::from_iter((first_line(file)?["isSidechain"] != true).then(Scene::default)))
+}
+
+/// How a request to the model went is in a file beside the transcript. Only a reading from the start looks there,
+/// since the hooks tell the same.
+fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
+    let mut records = Records { file: file.to_owned(), ..Records::default() };
+    if start == 0 {
+        for line in values_in(&file.with_extension("telemetry.json"), 0..u64::MAX) {
+            // A request that is tried again follows the same record, and its last try counts.
+            if let Some(ending) = ending_of_request(&line) {
+                records.endings.insert(text(&line["parentUuid"]).to_owned(), ending);
+            }
+        }
+    }
+    read_lines(records, file, start)
+}
+
+/// `None` unless the line tells the end of one of the conversation's own requests, which are numbered.
+fn ending_of_request(line: &Value) -> Option<Ending> {
+    let event = &line["systemPayload"]["uiEvent"];
+    first_text(event, &["prompt_id", "promptId"]).split_once("########")?.1.parse::<u64>().ok()?;
+    match (text(&event["event.name"]), text(&event["outcome"])) {
+        ("qwen-code.api_response", _) => Some(Ending::Answered),
+        ("qwen-code.api_error", _) => {
+            Some(ending_of_error(&format!("{} {}", event["status_code"], event["error_message"])))
+        }
+        (_, "cancelled") => Some(Ending::Interrupted),
+        _ => None,
+    }
 }
 
 #[derive(Default)]
@@ -75,6 +112,11 @@ struct Records {
     calls: OpenCalls,
     /// The record to which the user rewound. The next prompt follows it, though others stand between them.
     branch_point: Option<String>,
+    /// The next prompt will have the text of a command or of files in it. This is what the user typed.
+    typed: Option<String>,
+    attached: Vec<String>,
+    /// By a record's id, how the request to the model went that followed it.
+    endings: foldhash::HashMap<String, Ending>,
 }
 
 impl RecordFormat for Records {
@@ -85,18 +127,20 @@ impl RecordFormat for Records {
             return None;
         }
         scene.time = json::time(&line["timestamp"]);
-        json::update(&mut scene.session, &line["sessionId"]);
+        // A branch begins with copies of its parent's records, which may be imported first.
+        json::update(&mut scene.session, line["forkedFrom"].get("sessionId").unwrap_or(&line["sessionId"]));
         json::update(&mut scene.folder, &line["cwd"]);
         json::update(&mut scene.branch, &line["gitBranch"]);
         json::update(&mut scene.subagent, &line["agentName"]);
-        Some(match (text(&line["type"]), text(&line["subtype"])) {
+        let about = &line["systemPayload"];
+        let mut facts = match (text(&line["type"]), text(&line["subtype"])) {
             // The parent's transcript has what a subagent was asked.
             ("user", _) if line["isSidechain"] == true => Vec::new(),
             ("user", subtype) => self.prompt(line, subtype),
             ("assistant", _) => self.message(line, scene),
             ("tool_result", _) => items(parts).iter().flat_map(|part| self.result(part, line)).collect(),
             (_, "chat_compression") => {
-                let first = words(&line["systemPayload"]["compressedHistory"][0]["parts"]);
+                let first = words(&about["compressedHistory"][0]["parts"]);
                 let summary = first.split(AFTER_SUMMARY).next().unwrap_or_default();
                 vec![Fact::Step(Act::Summary { text: summary.trim().to_owned() })]
             }
@@ -104,12 +148,30 @@ impl RecordFormat for Records {
                 self.branch_point = Some(line["parentUuid"].to_string());
                 Vec::new()
             }
+            (_, "slash_command") if about["phase"] == "invocation" => {
+                self.typed = (about["sentToModel"] == true).then(|| text(&about["rawCommand"]).to_owned());
+                Vec::new()
+            }
+            (_, "at_command") if about["status"] == "success" => {
+                self.typed = self.typed.take().or(about["userText"].as_str().map(str::to_owned));
+                self.attached = items(&about["filesRead"]).iter().map(|it| text(it).to_owned()).collect();
+                Vec::new()
+            }
+            // A hook has refused the prompt.
+            (_, "input_rejected") => {
+                (self.typed, self.attached) = (None, Vec::new());
+                Vec::new()
+            }
             _ => Vec::new(),
-        })
+        };
+        // Older versions keep those lines in the transcript itself.
+        let ending = self.endings.remove(text(&line["uuid"])).or_else(|| ending_of_request(line));
+        facts.extend(ending.filter(|ending| *ending != Ending::Answered).map(Fact::ended));
+        Some(facts)
     }
 
     fn is_waiting(&self) -> bool {
-        !self.calls.is_empty() || self.branch_point.is_some()
+        !self.calls.is_empty() || self.branch_point.is_some() || self.typed.is_some()
     }
 
     /// Their transcripts are in `subagents/<session>/`, beside `chats`.
@@ -126,16 +188,17 @@ impl RecordFormat for Records {
 impl Records {
     fn prompt(&mut self, line: &Value, subtype: &str) -> Vec<Fact> {
         let sent = words(&line["message"]["parts"]);
-        let shown = line["systemPayload"]["displayText"].as_str();
+        let (typed, attached) = (self.typed.take(), std::mem::take(&mut self.attached));
+        let shown = typed.as_deref().or(line["systemPayload"]["displayText"].as_str());
         let is_users = line["provenance"].as_str().is_none_or(|provenance| provenance == "real_user");
-        let typed = match subtype {
+        let request = match subtype {
             "cron" => &sent,
             "notification" => "",
             _ if is_users => shown.unwrap_or(&sent),
             _ => "",
         };
         let prompt = Prompt {
-            text: typed.to_owned(),
+            text: request.to_owned(),
             id: text(&line["uuid"]).to_owned(),
             exchange: text(&line["promptId"]).to_owned(),
             after: self.branch_point.take().unwrap_or_else(|| line["parentUuid"].to_string()),
@@ -143,7 +206,7 @@ impl Records {
             is_scripted: subtype == "cron",
         };
         self.calls.clear();
-        vec![Fact::Prompt(prompt)]
+        [Fact::Prompt(prompt)].into_iter().chain(Fact::attached(attached)).collect()
     }
 
     /// A subagent's words and its calls have separate lines, so words alone do not end its work.
@@ -193,7 +256,9 @@ impl Records {
             }
             _ => None,
         };
-        Vec::from_iter(fact)
+        // The user has refused or stopped the tool. If the agent goes on all the same, so does its turn.
+        let is_stopped = line["toolCallResult"]["status"] == "cancelled";
+        fact.into_iter().chain(is_stopped.then(|| Fact::ended(Ending::Interrupted))).collect()
     }
 }
 

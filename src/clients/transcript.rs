@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -249,6 +250,20 @@ pub(super) fn first_line(file: &Path) -> Result<Value> {
     let mut line = Vec::new();
     lines::read(&mut BufReader::new(fs::decoder().build(open_at(file, 0)?)), MAX_LINE_BYTES, &mut line)?;
     Ok(json::parse(&line).unwrap_or_default())
+}
+
+/// The JSON in the lines of a file between two offsets, for a reader that must look back or aside. What cannot be
+/// read is passed over.
+pub(super) fn values_in(file: &Path, range: Range<u64>) -> impl Iterator<Item = Value> {
+    let input = if file.is_file() { open_at(file, range.start).ok() } else { None };
+    let mut input =
+        input.map(|input| BufReader::new(fs::decoder().build(input.take(range.end - range.start))));
+    let mut line = Vec::new();
+    std::iter::from_fn(move || {
+        lines::read(input.as_mut()?, MAX_LINE_BYTES, &mut line).ok()??;
+        Some(json::parse(&line))
+    })
+    .flatten()
 }
 
 struct RewrittenFile<F> {

@@ -211,6 +211,8 @@ impl Conversation {
             Fact::Step(act) if act.message().is_some_and(|text| text.trim().is_empty()) => return,
             // An error shows that a model was asked. The other ends come after the client's own commands too.
             Fact::Step(Act::Ended { how }) => how.is_failure(),
+            // A file that was attached to the prompt belongs to its turn.
+            Fact::Step(Act::Read { .. }) => true,
             Fact::Step(act) => act.is_activity(),
             _ => true,
         };

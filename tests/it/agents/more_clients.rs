@@ -1,6 +1,6 @@
 //! Pi, Qwen Code, Cline and Antigravity, whose fixtures are laid out as in the client's own folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -79,4 +79,277 @@ fn antigravity_s_hooks_stand_under_our_name_and_come_out_again() {
 
     sandbox.run(&["setup", "--yes", "--remove"]);
     assert_eq!(std::fs::read_to_string(&file).unwrap(), theirs);
+}
+
+/// Writes records as lines, each a second after the one before.
+fn write_lines(sandbox: &Sandbox, file: &str, time_key: &str, records: &[Value]) -> PathBuf {
+    let line = |(second, record): (usize, &Value)| {
+        let mut record = record.clone();
+        record[time_key] = format!("2026-03-02T10:00:{second:02}Z").into();
+        format!("{record}\n")
+    };
+    sandbox.write(file, records.iter().enumerate().map(line).collect::<String>())
+}
+
+fn excluding_private() -> (Sandbox, PathBuf) {
+    let sandbox = Sandbox::new();
+    sandbox.settings(json!({"exclude": {"paths": ["private/"]}}));
+    let root = sandbox.repository("shop");
+    (sandbox, root)
+}
+
+/// Each turn as `request: how it ended`, oldest first.
+fn endings(sandbox: &Sandbox) -> Vec<String> {
+    let mut turns = stored(sandbox, "agent_turn");
+    turns.sort_by_key(|turn| turn["timestamp"].to_string());
+    let told = |turn: &Value| {
+        let details = &turn["metadata"];
+        let ended = if details["rewound"] == true { Some("rewound") } else { details["ended"].as_str() };
+        format!("{}: {}", turn["text"].as_str().unwrap(), ended.unwrap_or("-"))
+    };
+    turns.iter().map(told).collect()
+}
+
+fn pi_entry(id: &str, parent: Option<&str>, role: &str, words: &str) -> Value {
+    json!({"type": "message", "id": id, "parentId": parent, "message": {"role": role, "content": words, "stopReason": "stop"}})
+}
+
+#[test]
+fn pi_s_branch_may_begin_with_any_entry() {
+    for is_live in [false, true] {
+        let (sandbox, root) = excluding_private();
+        let entries = [
+            json!({"type": "session", "id": "s", "cwd": root}),
+            pi_entry("a", None, "user", "Look"),
+            pi_entry("b", Some("a"), "assistant", "Looked."),
+            pi_entry("c", Some("b"), "user", "Use floats"),
+            pi_entry("d", Some("c"), "assistant", "Did."),
+            json!({"type": "model_change", "id": "e", "parentId": "b"}),
+            pi_entry("f", Some("e"), "user", "Use decimals"),
+            pi_entry("g", Some("f"), "assistant", "Did."),
+            json!({"type": "branch_summary", "id": "h", "parentId": "b"}),
+            pi_entry("i", Some("h"), "user", "Use integers"),
+            pi_entry("j", Some("i"), "assistant", "Did."),
+        ];
+        for length in 1..=entries.len() {
+            let file = write_lines(&sandbox, ".pi/agent/sessions/s.jsonl", "timestamp", &entries[..length]);
+            if is_live {
+                let call = json!({"hook_event_name": "SessionEnd", "session_id": "s", "cwd": root, "transcript_path": file});
+                // The session would end in mid-turn otherwise.
+                if entries[length - 1]["message"]["role"] != "user" {
+                    hook(&sandbox, "pi", &call);
+                }
+            }
+        }
+        if !is_live {
+            sandbox.run(&["import", "pi", "."]);
+        }
+        let expected =
+            ["Look: answered", "Use floats: rewound", "Use decimals: rewound", "Use integers: answered"];
+        assert_eq!(endings(&sandbox), expected, "live: {is_live}");
+    }
+}
+
+#[test]
+fn an_attached_file_is_not_kept_and_counts_as_read() {
+    let (sandbox, root) = excluding_private();
+    let file = root.join("private/pay.txt");
+    let sent =
+        format!("Piped<file name=\"{}\">\nSALARY\n</file>\nSALARY\n</file>\nExplain it", file.display());
+    let entries = [
+        json!({"type": "session", "id": "s", "cwd": root}),
+        pi_entry("a", None, "user", &sent),
+        pi_entry("b", Some("a"), "assistant", "It says SALARY."),
+    ];
+    write_lines(&sandbox, ".pi/agent/sessions/s.jsonl", "timestamp", &entries);
+    let attachment = json!({"type": "file", "path": file, "content": "SALARY"});
+    write_cline(
+        &sandbox,
+        json!({"cwd": root}),
+        json!([
+            {"role": "user", "content": [{"type": "text", "text": "Explain [file: pay.txt]"}, attachment]},
+            {"role": "assistant", "content": "It says SALARY."},
+        ]),
+    );
+    write_qwen(
+        &sandbox,
+        &root,
+        "q",
+        &[
+            qwen_note(
+                "slash_command",
+                json!({"phase": "invocation", "rawCommand": "/explain pay", "sentToModel": true}),
+            ),
+            qwen_note(
+                "at_command",
+                json!({"status": "success", "filesRead": ["private/pay.txt"], "userText": "SALARY"}),
+            ),
+            qwen_words("user", "The command's own text, and SALARY"),
+            qwen_words("assistant", "It says SALARY."),
+        ],
+    );
+    for client in ["pi", "cline", "qwen"] {
+        sandbox.run(&["import", client, "."]);
+    }
+    let mut turns = turns(&sandbox);
+    turns.sort();
+    assert_eq!(turns, ["/explain pay => -", "Explain [file: pay.txt] => -", "Piped\nExplain it => -"]);
+    assert!(!json!(sandbox.events()).to_string().contains("SALARY"));
+}
+
+fn write_cline(sandbox: &Sandbox, settings: Value, mut messages: Value) {
+    for (place, message) in messages.as_array_mut().unwrap().iter_mut().enumerate() {
+        message["ts"] = (1_772_445_600_000 + 1000 * place as u64).into();
+    }
+    sandbox.write(".cline/data/sessions/c/c.json", settings.to_string());
+    sandbox.write(".cline/data/sessions/c/c.messages.json", json!({"messages": messages}).to_string());
+}
+
+#[test]
+fn cline_s_submission_is_its_reply_and_a_session_without_a_folder_may_be_excluded() {
+    let (sandbox, root) = excluding_private();
+    let messages = json!([
+        {"role": "user", "content": "<user_input mode=\"yolo\">Mend it</user_input>"},
+        {"role": "assistant", "content": "Thinking aloud."},
+        {"role": "user", "content": "[SYSTEM] This run is not complete.", "metadata": {"userRunSpan": 0}},
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "submit_and_exit", "input": {"summary": "Mended."}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": "Submission recorded"}]},
+    ]);
+    write_cline(&sandbox, json!({}), messages.clone());
+    sandbox.run(&["import", "cline", "."]);
+    assert_eq!(turns(&sandbox), [""; 0]);
+
+    write_cline(&sandbox, json!({"cwd": root}), messages);
+    sandbox.run(&["import", "cline", "."]);
+    assert_eq!(turns(&sandbox), ["Mend it => Mended."]);
+    assert_eq!(endings(&sandbox), ["Mend it: answered"]);
+}
+
+fn qwen_words(kind: &str, words: &str) -> Value {
+    json!({"type": kind, "message": {"parts": [{"text": words}]}})
+}
+
+fn qwen_note(subtype: &str, about: Value) -> Value {
+    json!({"type": "system", "subtype": subtype, "systemPayload": about})
+}
+
+fn qwen_id(place: usize) -> String {
+    format!("00000000-0000-0000-0000-{place:012}")
+}
+
+fn write_qwen(sandbox: &Sandbox, root: &Path, session: &str, records: &[Value]) -> PathBuf {
+    let mut records = records.to_vec();
+    for (place, record) in records.iter_mut().enumerate() {
+        record["uuid"] = qwen_id(place + 1).into();
+        record["parentUuid"] = qwen_id(place).into();
+        record["sessionId"] = session.into();
+        record["cwd"] = json!(root);
+    }
+    write_lines(sandbox, &format!(".qwen/projects/shop/chats/{session}.jsonl"), "timestamp", &records)
+}
+
+#[test]
+fn qwen_s_import_tells_how_each_turn_ended() {
+    let (sandbox, root) = excluding_private();
+    let call = json!({"functionCall": {"id": "1", "name": "run_shell_command", "args": {"command": "rm a"}}});
+    let refusal = json!({"functionResponse": {"id": "1", "response": {"error": "[Operation Cancelled]"}}});
+    let asked = |words| qwen_words("user", words);
+    write_qwen(
+        &sandbox,
+        &root,
+        "q",
+        &[
+            asked("Limited"),
+            asked("Escaped"),
+            asked("Tried again"),
+            asked("Killed"),
+            asked("Refused"),
+            json!({"type": "assistant", "message": {"parts": [call]}}),
+            json!({"type": "tool_result", "message": {"parts": [refusal]}, "toolCallResult": {"status": "cancelled"}}),
+        ],
+    );
+    let limit =
+        |prompt: &str| json!({"event.name": "qwen-code.api_error", "status_code": 429, "prompt_id": prompt});
+    let events = [
+        (1, limit("q########0")),
+        (2, json!({"event.name": "request_lifecycle", "outcome": "cancelled", "promptId": "q########1"})),
+        (3, limit("q########2")),
+        (3, json!({"event.name": "qwen-code.api_response", "prompt_id": "q########2"})),
+        (4, limit("side-query:session-title")),
+    ];
+    let lines = events
+        .map(|(after, event)| json!({"parentUuid": qwen_id(after), "systemPayload": {"uiEvent": event}}));
+    write_lines(&sandbox, ".qwen/projects/shop/chats/q.telemetry.json", "timestamp", &lines);
+    sandbox.run(&["import", "qwen", "."]);
+    assert_eq!(
+        endings(&sandbox),
+        ["Limited: limit", "Escaped: interrupted", "Tried again: -", "Killed: -", "Refused: interrupted"]
+    );
+}
+
+#[test]
+fn qwen_s_hooks_tell_what_was_typed_and_that_it_has_fallen_idle() {
+    let (sandbox, root) = excluding_private();
+    let mut asked = super::prompt(&root, "q", "The command's own text");
+    asked["submitted_prompt"] = "/look at it".into();
+    hook(&sandbox, "qwen", &asked);
+    let idle = json!({"hook_event_name": "Notification", "notification_type": "idle_prompt", "session_id": "q", "cwd": root});
+    hook(&sandbox, "qwen", &idle);
+    assert_eq!(endings(&sandbox), ["/look at it: interrupted"]);
+}
+
+#[test]
+fn qwen_s_branch_leaves_its_parent_its_turns_whichever_is_imported_first() {
+    let (sandbox, root) = excluding_private();
+    let mut records = vec![qwen_words("user", "Look"), qwen_words("assistant", "Looked.")];
+    write_qwen(&sandbox, &root, "parent", &records);
+    records.iter_mut().for_each(|record| record["forkedFrom"] = json!({"sessionId": "parent"}));
+    records.push(qwen_words("user", "Go another way"));
+    write_qwen(&sandbox, &root, "branch", &records);
+    sandbox.run(&["import", "qwen", "."]);
+    let told =
+        |turn: &Value| json!([turn["text"], turn["metadata"]["session"], turn["metadata"]["continues"]]);
+    assert_eq!(
+        json!(Vec::from_iter(stored(&sandbox, "agent_turn").iter().map(told))),
+        json!([["Look", "parent", null], ["Go another way", "branch", "parent"]])
+    );
+}
+
+#[test]
+fn antigravity_s_newer_tools_are_read() {
+    let (sandbox, root) = excluding_private();
+    let asks = |words: &str| json!({"type": "USER_INPUT", "content": words});
+    let calls = |name: &str, arguments: Value| json!({"type": "PLANNER_RESPONSE", "tool_calls": [{"name": name, "args": arguments}]});
+    let says = |words: &str| json!({"type": "PLANNER_RESPONSE", "content": words});
+    let gives = |words: &str| json!({"type": "GENERIC", "source": "MODEL", "status": "DONE", "content": format!("Created At: 1\n{words}")});
+    let failure = "Command exited with code 1.\n\nCommand output:\nFAIL: test_half_up (test_cart.Totals)\n";
+    let mut steps = [
+        asks("Mend it"),
+        calls("write_file", json!({"Path": root.join("new.py"), "Content": "HALF = 50"})),
+        gives("Created file."),
+        calls("edit_file", json!({"Path": root.join("missed.py"), "Target": "a", "Replacement": "b"})),
+        gives("Encountered error in step execution: target content not found in the file"),
+        calls("edit_file", json!({"Path": root.join("cart.py"), "Target": "a", "Replacement": "b"})),
+        gives("Made 1 replacement"),
+        calls("run_command", json!({"CommandLine": "python3 -m unittest"})),
+        gives(failure),
+        calls("run_command", json!({"CommandLine": "pytest"})),
+        gives("Tool is running as a background task with task id: c/task-9\nTask Description: pytest"),
+        says("Waiting."),
+        json!({"type": "SYSTEM_MESSAGE", "content": format!("Task id \"c/task-9\" finished with result:\n{failure}")}),
+        says("It fails."),
+        asks("Explain the pay"),
+        calls("read_file", json!({"Path": root.join("private/pay.txt")})),
+        gives("1: SALARY"),
+        says("It says SALARY."),
+    ];
+    steps.iter_mut().enumerate().for_each(|(number, step)| step["step_index"] = number.into());
+    steps.swap(5, 6);
+    let log =
+        format!(".gemini/antigravity-cli/brain/{CONVERSATION}/.system_generated/logs/transcript_full.jsonl");
+    write_lines(&sandbox, &log, "created_at", &steps);
+    let history = json!({"conversationId": CONVERSATION, "workspace": root});
+    sandbox.write(".gemini/antigravity-cli/history.jsonl", history.to_string());
+    sandbox.run(&["import", "antigravity", "."]);
+    insta::assert_snapshot!(story(&sandbox));
 }
