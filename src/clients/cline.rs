@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::json::{self, count, first_text, items, number_after, text, words};
@@ -111,10 +111,9 @@ fn open(file: &Path, _session: &str, _start: u64) -> Result<Box<dyn Reader>> {
         is_scripted: is_one_shot(&beside(file, ".json")),
         calls: OpenCalls::default(),
     };
-    let Some(Value::Array(mut messages)) =
-        document(file)?.and_then(|mut it| it.get_mut("messages").map(Value::take))
-    else {
-        return Ok(read_records(format, vec![None]));
+    let Some(mut whole) = document(file)? else { return Ok(read_records(format, vec![None])) };
+    let Some(Value::Array(mut messages)) = whole.get_mut("messages").map(Value::take) else {
+        bail!("it has no list of messages");
     };
     for kept in items(&beside(file, ".compaction.json")["messages"]) {
         let about = &kept["metadata"];

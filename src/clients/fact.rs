@@ -102,7 +102,7 @@ impl Fact {
         Self::Step(Act::Read { paths, command: String::new() })
     }
 
-    /// The user attached these files to the prompt, so the agent has read them.
+    /// The agent has read these files, which were attached to a prompt that does not name them as `@file`.
     pub fn attached(paths: Vec<String>) -> Option<Self> {
         (!paths.is_empty()).then_some(Self::Step(Act::Read { paths, command: String::new() }))
     }

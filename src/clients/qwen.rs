@@ -17,6 +17,7 @@ use super::{
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 use crate::paths::{Base, KnownPath};
+use crate::process::Process;
 
 const BASE: Base = Base::Variable("QWEN_HOME", ".qwen");
 const HOME: KnownPath = KnownPath(BASE, "");
@@ -66,10 +67,15 @@ fn call(payload: &Value) -> Option<Call> {
     } else {
         Call::common(payload)?
     };
+    call = call.scripted_by(&["-p", "--prompt"]);
     if let Occasion::Prompt(prompt) = &mut call.occasion {
         json::update(prompt, &payload["submitted_prompt"]);
+        // `qwen "PROMPT"` is the same as `-p`. A single word may as well be the value of an option.
+        let was_given = |words: &[&str]| Process::caller_was_given(words, call.server);
+        call.is_scripted |=
+            prompt.contains(' ') && was_given(&[prompt]) && !was_given(&["-i", "--prompt-interactive"]);
     }
-    Some(call.scripted_by(&["-p", "--prompt"]))
+    Some(call)
 }
 
 /// A subagent's transcript is read through its parent's.
@@ -114,7 +120,6 @@ struct Records {
     branch_point: Option<String>,
     /// The next prompt will have the text of a command or of files in it. This is what the user typed.
     typed: Option<String>,
-    attached: Vec<String>,
     /// By a record's id, how the request to the model went that followed it.
     endings: foldhash::HashMap<String, Ending>,
 }
@@ -154,12 +159,11 @@ impl RecordFormat for Records {
             }
             (_, "at_command") if about["status"] == "success" => {
                 self.typed = self.typed.take().or(about["userText"].as_str().map(str::to_owned));
-                self.attached = items(&about["filesRead"]).iter().map(|it| text(it).to_owned()).collect();
                 Vec::new()
             }
             // A hook has refused the prompt.
             (_, "input_rejected") => {
-                (self.typed, self.attached) = (None, Vec::new());
+                self.typed = None;
                 Vec::new()
             }
             _ => Vec::new(),
@@ -188,7 +192,7 @@ impl RecordFormat for Records {
 impl Records {
     fn prompt(&mut self, line: &Value, subtype: &str) -> Vec<Fact> {
         let sent = words(&line["message"]["parts"]);
-        let (typed, attached) = (self.typed.take(), std::mem::take(&mut self.attached));
+        let typed = self.typed.take();
         let shown = typed.as_deref().or(line["systemPayload"]["displayText"].as_str());
         let is_users = line["provenance"].as_str().is_none_or(|provenance| provenance == "real_user");
         let request = match subtype {
@@ -206,7 +210,7 @@ impl Records {
             is_scripted: subtype == "cron",
         };
         self.calls.clear();
-        [Fact::Prompt(prompt)].into_iter().chain(Fact::attached(attached)).collect()
+        vec![Fact::Prompt(prompt)]
     }
 
     /// A subagent's words and its calls have separate lines, so words alone do not end its work.

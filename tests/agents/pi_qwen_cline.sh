@@ -47,6 +47,32 @@ qwen_session() {
     expect 'why' "$(office-recorder why cart.py:2)" "$TASK"
 }
 
+# A prompt on the command line, a command of the user's own, a refusal, Esc and a branch.
+qwen_stopped() {
+    repository qwen-stopped
+    mkdir -p .qwen/commands && echo 'Review {{args}} with care.' >.qwen/commands/look.md
+    {
+        say 'Scripted it.' && say 'Looked at it.' && step run_shell_command '{"command": "rm test_cart.py"}'
+        echo '{"hang": true}' && say 'Branched it.'
+    } | script
+    qwen 'From a script' >>~/log/clients 2>&1
+    open_terminal qwen --approval-mode default && see 'Type your message' && turn '/look the cart' 'Looked at it'
+    turn 'Remove the test' 'Allow execution' && press Escape && sleep 2
+    enter 'Think it over' && await test -e ~/log/script.hung && press Escape && sleep 2 && state_is waiting
+    press C-u && turn /branch 'Branched conversation' && turn 'In the branch' 'Branched it'
+    close_terminal
+    turns_are 'From a script (scripted)' '/look the cart' 'Remove the test' 'Think it over' 'In the branch'
+    expect 'their ends' "$(stored agent_turn '[.metadata.ended]' | xargs)" '^answered answered interrupted interrupted answered$'
+}
+
+# Without `--act`, only a tool can end the turn.
+cline_submission() {
+    repository cline-submission
+    { say 'Thinking aloud.' && step submit_and_exit '{"summary": "Mended the rounding.", "verified": true}'; } | script
+    CLINE_SESSION_BACKEND_MODE=local cline "$TASK" >>~/log/clients 2>&1
+    expect 'the turn' "$(stored agent_turn '[.text, .metadata.ended, .metadata.outcome]')" "^$TASK, answered, Mended the rounding.\$"
+}
+
 # It may open with an advertisement.
 open_cline() { open_terminal cline && see 'Auto-approve' && sleep 2 && press Escape; }
 

@@ -178,12 +178,9 @@ fn an_attached_file_is_not_kept_and_counts_as_read() {
         &[
             qwen_note(
                 "slash_command",
-                json!({"phase": "invocation", "rawCommand": "/explain pay", "sentToModel": true}),
+                json!({"phase": "invocation", "rawCommand": "/explain @private/", "sentToModel": true}),
             ),
-            qwen_note(
-                "at_command",
-                json!({"status": "success", "filesRead": ["private/pay.txt"], "userText": "SALARY"}),
-            ),
+            qwen_note("at_command", json!({"status": "success", "userText": "SALARY"})),
             qwen_words("user", "The command's own text, and SALARY"),
             qwen_words("assistant", "It says SALARY."),
         ],
@@ -193,7 +190,7 @@ fn an_attached_file_is_not_kept_and_counts_as_read() {
     }
     let mut turns = turns(&sandbox);
     turns.sort();
-    assert_eq!(turns, ["/explain pay => -", "Explain [file: pay.txt] => -", "Piped\nExplain it => -"]);
+    assert_eq!(turns, ["/explain @private/ => -", "Explain [file: pay.txt] => -", "Piped\nExplain it => -"]);
     assert!(!json!(sandbox.events()).to_string().contains("SALARY"));
 }
 
@@ -352,4 +349,16 @@ fn antigravity_s_newer_tools_are_read() {
     sandbox.write(".gemini/antigravity-cli/history.jsonl", history.to_string());
     sandbox.run(&["import", "antigravity", "."]);
     insta::assert_snapshot!(story(&sandbox));
+}
+
+#[test]
+fn doctor_tells_when_cline_s_file_has_changed_its_form() {
+    let (sandbox, root) = excluding_private();
+    write_cline(&sandbox, json!({"cwd": root}), json!([]));
+    sandbox.run(&["setup", "--yes", "--skip", "shell,login,import"]);
+    let file = sandbox.write(".cline/data/sessions/c/c.messages.json", r#"{"entries": []}"#);
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
+    std::fs::File::options().write(true).open(file).unwrap().set_modified(later).unwrap();
+    let report = String::from_utf8(sandbox.recorder(&["doctor"]).output().unwrap().stdout).unwrap();
+    assert!(report.contains("makes no sense: it has no list of messages"), "{report}");
 }
