@@ -1,6 +1,9 @@
 //! The record of what `setup` found and made, which lets `setup --remove` leave the home as it was.
 //!
 //! Without it, as after 0.3 or once the data folder is deleted, our entries still come out, and the rest is guessed.
+//! A file with nothing left in it goes if only the user can read it, as `setup` makes them; on Windows it stays. An
+//! empty folder goes unless it is a client's own, and an empty `hooks` or `mcpServers` unless the file is named for
+//! it. Our rule in `permissions.allow` goes if it is the last one, in a file that has our hooks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
