@@ -44,7 +44,7 @@ impl Privacy {
             return;
         }
         let process = event.process().unwrap_or_default();
-        if !windows::title_is_private(process, event.text.as_deref().unwrap_or_default()) {
+        if !windows::title_is_private(process, event.text()) {
             return;
         }
         let window: Window = event.details();

@@ -94,7 +94,7 @@ impl Projects {
     }
 
     /// The innermost folder that makes a path some project's. Unlike [`Self::place`], it runs no Git and labels nothing.
-    pub fn folder_of(&self, path: &Path) -> Option<PathBuf> {
+    pub fn project_folder_of(&self, path: &Path) -> Option<PathBuf> {
         if !path.is_absolute() {
             return None;
         }

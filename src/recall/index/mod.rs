@@ -9,7 +9,7 @@ mod part;
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -22,6 +22,7 @@ use twox_hash::XxHash3_64;
 pub use self::part::{Document, IndexPart, Posting};
 use super::terms::{IRREGULAR_FORMS, STOP_WORDS};
 use crate::fs::Stamp;
+use crate::lock::hold;
 use crate::query::Range;
 use crate::query::scan::days_in;
 use crate::store::cache::Sections;
@@ -92,7 +93,7 @@ impl Index {
     }
 
     fn loaded(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<IndexPart>>> {
-        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+        hold(&self.loaded)
     }
 }
 

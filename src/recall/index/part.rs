@@ -9,7 +9,6 @@ use foldhash::HashMap;
 use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 
 use crate::event::{Act, Event, Kind, Step};
 use crate::query::Filter;
@@ -18,6 +17,7 @@ use crate::recall::document::{self, FIELD_COUNT, Texts};
 use crate::recall::terms::{Lexicon, Term, is_spellable, plain};
 use crate::store::cache::Sections;
 use crate::store::{History, Labels};
+use crate::text::hash;
 
 /// About one page of the disk.
 const BUCKET_BYTES: usize = 4096;
@@ -87,7 +87,7 @@ impl Document {
     }
 
     pub fn hash_of(text: &str) -> u32 {
-        XxHash3_64::oneshot(text.as_bytes()) as u32
+        hash(text) as u32
     }
 }
 
@@ -184,7 +184,7 @@ impl PackedPostings {
 
 /// The key of the entry that lists the words with this first letter. No term is made from text with a space.
 fn words_key(initial: char) -> Term {
-    Term(XxHash3_64::oneshot(format!(" {initial}").as_bytes()))
+    Term(hash(&format!(" {initial}")))
 }
 
 /// Terms are hashes, so equal ranges of them fill the buckets evenly.

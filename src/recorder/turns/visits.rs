@@ -12,7 +12,7 @@ impl Recorder {
     /// A step for each such project that the request or one of the `steps` leads to. They must not be cleaned yet.
     pub(super) fn visits(&self, turn: &Event, steps: &[Step]) -> Vec<Step> {
         let here = Path::new(turn.path.as_deref().unwrap_or_default());
-        let request = (turn.time(), places_named(turn.text.as_deref().unwrap_or_default(), here));
+        let request = (turn.time(), places_named(turn.text(), here));
         let of_steps = steps.iter().map(|step| {
             let places = match &step.act {
                 Act::Read { paths, command } => {
@@ -25,12 +25,13 @@ impl Recorder {
         });
 
         let hook = steps.first().is_some_and(|step| step.hook);
-        let (mut tried, mut known) = (BTreeSet::new(), BTreeSet::from_iter(self.projects.folder_of(here)));
+        let (mut tried, mut known) =
+            (BTreeSet::new(), BTreeSet::from_iter(self.projects.project_folder_of(here)));
         let mut visits = Vec::new();
         for (time, places) in std::iter::once(request).chain(of_steps) {
             for place in places {
                 if tried.insert(place.clone())
-                    && let Some(folder) = self.projects.folder_of(&place)
+                    && let Some(folder) = self.projects.project_folder_of(&place)
                     && known.insert(folder.clone())
                     && !self.gate.hides_path(&folder)
                 {

@@ -9,13 +9,14 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
-use super::memory::{CommitMemory, key_of};
+use super::memory::CommitMemory;
 use super::worktree::{FollowedWorktree, HeadMove};
 use crate::event::details::is_trunk;
 use crate::git::authors::Authors;
 use crate::git::log::{Commit, CommitRange};
 use crate::git::reflog::ReflogEntry;
 use crate::git::{Git, Refs};
+use crate::text::hash;
 
 /// What a scan has read of a repository's files, before it asks Git for commits.
 pub(super) struct RefsAndReflogs<'a> {
@@ -50,7 +51,7 @@ impl FoundCommits {
         memory: &mut CommitMemory,
     ) -> Result<Self> {
         let RefsAndReflogs { git, refs, worktrees, head_moves } = read;
-        let author = key_of(&Vec::from_iter(authors.0.iter().map(String::as_str)).join("\n"));
+        let author = hash(&Vec::from_iter(authors.0.iter().map(String::as_str)).join("\n"));
         // With other addresses, all that was seen must be searched again.
         if std::mem::replace(&mut memory.author, author) != author {
             memory.branches.clear();
@@ -95,7 +96,7 @@ impl FoundCommits {
         let now = Timestamp::now();
         let times = found.new.iter().map(|commit| commit.time).chain(memory.newest);
         memory.newest = times.filter(|&time| time <= now).max();
-        memory.branches = refs.local.iter().map(|(branch, tip)| (key_of(branch), tip.clone())).collect();
+        memory.branches = refs.local.iter().map(|(branch, tip)| (hash(branch), tip.clone())).collect();
         memory.heads = heads;
         Ok(found)
     }
@@ -160,7 +161,7 @@ impl RefMove {
 
 /// The moves since the last scan, oldest first.
 fn moves(git: &Git, refs: &Refs, head_moves: &[HeadMove], memory: &CommitMemory) -> Result<Vec<RefMove>> {
-    let known_tip = |branch: &str| memory.branches.get(&key_of(branch));
+    let known_tip = |branch: &str| memory.branches.get(&hash(branch));
     let moved: Vec<_> = refs.local.iter().filter(|&(branch, tip)| known_tip(branch) != Some(tip)).collect();
     let names: Vec<_> = moved.iter().map(|(branch, _)| Refs::local_name(branch)).collect();
     let logged = git.reflogs(&names)?;

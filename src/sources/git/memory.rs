@@ -33,7 +33,7 @@ pub(super) struct CommitMemory {
     pub first_commit: Option<String>,
     /// A hash of the addresses that were looked for.
     pub author: u64,
-    /// By [`key_of`] each local branch's name, its tip. All that these and the heads lead to has been seen.
+    /// By the hash of each local branch's name, its tip. All that these and the heads lead to has been seen.
     pub branches: BTreeMap<u64, String>,
     pub heads: Vec<String>,
     /// The author time of the latest commit.
@@ -58,14 +58,10 @@ pub fn state_errors(store: &Store) -> Vec<StateError> {
     store.state_errors::<Memory>(FILE_PREFIX)
 }
 
-pub(super) fn key_of(text: &str) -> u64 {
-    hash(text)
-}
-
 pub(super) fn key_of_path(path: &Path) -> u64 {
-    key_of(&paths::key(path))
+    hash(&paths::key(path))
 }
 
 pub(super) fn key_of_entry(entry: &ReflogEntry) -> u64 {
-    key_of(&format!("{} {} {}", entry.to, entry.time, entry.message))
+    hash(&format!("{} {} {}", entry.to, entry.time, entry.message))
 }

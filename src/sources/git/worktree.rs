@@ -8,13 +8,14 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::hints::{MAX_TOUCHED, Stamps};
-use super::memory::{CheckoutMemory, key_of, key_of_entry};
+use super::memory::{CheckoutMemory, key_of_entry};
 use crate::event::{Event, Kind};
 use crate::git::reflog::{self, ReflogEntry};
 use crate::git::settings::{self, Setting};
 use crate::git::status::TreeStatus;
 use crate::git::{Checkout, Git, Refs};
 use crate::sources::Skip;
+use crate::text::hash;
 
 const DEADLINE: Duration = Duration::from_secs(60);
 
@@ -117,7 +118,7 @@ impl FollowedWorktree {
             |key: &str| settings::value(settings, &format!("branch.{branch}.{key}")).unwrap_or_default();
         let upstream =
             format!("{}/{}", setting("remote"), setting("merge").trim_start_matches(&Refs::local_name("")));
-        let tips = key_of(&format!("{:?} {upstream} {:?}", self.head, refs.remote.get(&upstream)));
+        let tips = hash(&format!("{:?} {upstream} {:?}", self.head, refs.remote.get(&upstream)));
         if std::mem::replace(&mut self.tips, tips) != tips {
             self.status = None;
         }
@@ -152,7 +153,7 @@ impl FollowedWorktree {
         if status.head != self.head && self.stamps.have_changed() {
             return Ok(None);
         }
-        let state = key_of(&serde_json::to_string(status)?);
+        let state = hash(&serde_json::to_string(status)?);
         if std::mem::replace(&mut memory.state, state) == state {
             return Ok(None);
         }
