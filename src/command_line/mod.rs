@@ -15,7 +15,7 @@ pub use self::here_documents::without_here_documents;
 pub use self::launchers::program_name;
 pub use self::quoting::Syntax;
 pub use self::split::{Joint, SimpleCommand, split};
-pub use self::substitutions::substitutions;
+pub use self::substitutions::{Substitution, substitutions};
 pub use self::written_text::{without_written_text, written_files};
 
 /// How many launchers and shells are followed, one inside the other.
@@ -143,6 +143,22 @@ fn add_command(words: &[String], depth_left: usize, found: &mut Vec<Vec<String>>
             add_command(guess, depth_left / 2, found);
         }
     }
+}
+
+/// A word as a path from the folder in which the line starts, given the commands before it. `None` if the shell would
+/// have to work it out.
+fn literal_path(word: &str, earlier: &[SimpleCommand]) -> Option<String> {
+    let mut path = word.to_owned();
+    for command in earlier.iter().rev() {
+        if let [program, folder] = &command.words[..]
+            && program == "cd"
+            && !crate::paths::foreign::is_absolute(&path)
+            && !path.starts_with('~')
+        {
+            path = format!("{folder}/{path}");
+        }
+    }
+    (!path.contains(['$', '`', '*', '?', '{'])).then_some(path)
 }
 
 #[cfg(test)]

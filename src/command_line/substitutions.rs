@@ -1,16 +1,34 @@
 //! The plain texts that a command line replaces inside files, as in `sed -i 's/old/new/g' FILE`.
 
-use super::{program_name, split};
+use super::{literal_path, program_name, split};
 
-/// Each old text with its new one. `sed` or `perl` may be run by `xargs` or `find`, so the files are not known.
-pub fn substitutions(line: &str) -> Vec<[String; 2]> {
+/// One text that takes the place of another in one file.
+pub struct Substitution {
+    /// From the folder in which the line starts. `None` where `xargs`, `find` or the shell chooses the files.
+    pub file: Option<String>,
+    /// The old text, then the new.
+    pub texts: [String; 2],
+}
+
+pub fn substitutions(line: &str) -> Vec<Substitution> {
     let is_editor = |word: &String| matches!(&*program_name(word), "sed" | "gsed" | "perl");
+    let commands = split(line);
     let mut found = Vec::new();
-    for command in split(line) {
+    for (place, command) in commands.iter().enumerate() {
         let Some(editor) = command.words.iter().position(is_editor) else { continue };
         let arguments = &command.words[editor + 1..];
-        if arguments.iter().any(|word| is_in_place(word)) {
-            found.extend(arguments.iter().flat_map(|script| commands_in(script)));
+        if !arguments.iter().any(|word| is_in_place(word)) {
+            continue;
+        }
+        let is_file =
+            |word: &&String| !word.is_empty() && !word.starts_with('-') && commands_in(word).next().is_none();
+        let named = arguments.iter().filter(is_file).map(|word| literal_path(word, &commands[..place]));
+        let mut files = Vec::from_iter(named);
+        if files.is_empty() || files.iter().any(|file| file.as_ref().is_none_or(|file| file.contains('['))) {
+            files = vec![None];
+        }
+        for texts in arguments.iter().flat_map(|script| commands_in(script)) {
+            found.extend(files.iter().map(|file| Substitution { file: file.clone(), texts: texts.clone() }));
         }
     }
     found
@@ -61,7 +79,22 @@ mod tests {
             ("sed 's/a/b/' x | head", &[]),
             ("sed -i 's/never closed' x", &[]),
         ] {
-            assert_eq!(substitutions(line), replaced, "{line}");
+            let texts = Vec::from_iter(substitutions(line).into_iter().map(|it| it.texts));
+            assert_eq!(texts, replaced, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_file_is_known_only_where_it_is_spelled_out() {
+        for (line, files) in [
+            ("cd src && sed -i '' -e s/a/b/ a.rs /b.rs", &[Some("src/a.rs"), Some("/b.rs")][..]),
+            ("sed -i s/a/b/ a.rs *.txt", &[None]),
+            ("cd $DIR; sed -i s/a/b/ a.rs", &[None]),
+            ("find . -exec sed -i s/a/b/ {} +", &[None]),
+            ("ls | xargs sed -i s/a/b/", &[None]),
+        ] {
+            let found = substitutions(line);
+            assert_eq!(Vec::from_iter(found.iter().map(|it| it.file.as_deref())), files, "{line}");
         }
     }
 }

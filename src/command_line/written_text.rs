@@ -4,8 +4,7 @@
 //! In a line that writes any file, all that is printed counts as written, since `{ echo a; echo b; } > file` is too.
 
 use super::substitutions::is_in_place;
-use super::{here_documents, program_name, split, without_here_documents};
-use crate::paths::foreign;
+use super::{here_documents, literal_path, program_name, split, without_here_documents};
 
 const LEFT_OUT: &str = "…";
 const PRINTERS: [&str; 4] = ["echo", "printf", "print", "write-output"];
@@ -32,17 +31,8 @@ pub fn without_written_text(line: &str) -> String {
 /// folder in which the line starts. One that the shell would have to work out is passed over.
 pub fn written_files(line: &str) -> Vec<(String, String)> {
     let written = |(commands, body): (String, String)| {
-        let mut path = file_filled_by(commands.lines().last()?)?;
-        for command in split(&commands).iter().rev() {
-            if let [program, folder] = &command.words[..]
-                && program == "cd"
-                && !foreign::is_absolute(&path)
-                && !path.starts_with('~')
-            {
-                path = format!("{folder}/{path}");
-            }
-        }
-        (!path.contains(['$', '`', '*']) && !path.starts_with("/dev/")).then_some((path, body))
+        let path = literal_path(&file_filled_by(commands.lines().last()?)?, &split(&commands))?;
+        (!path.starts_with("/dev/")).then_some((path, body))
     };
     here_documents::bodies(line).into_iter().filter_map(written).collect()
 }

@@ -52,9 +52,12 @@ pub enum Act {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         lines: String,
     },
-    /// A command such as `sed` put one text in the place of another, in files that are not known. The recorder keeps
-    /// only the `parts`: the old one, then the new.
+    /// A command such as `sed` put one text in the place of another. Of the `texts`, the recorder keeps only the
+    /// `parts`: the old one, then the new.
     Replaced {
+        /// `None` if the command does not spell out its files.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        path: Option<String>,
         #[serde(skip)]
         texts: [String; 2],
         #[serde(skip)]
@@ -171,7 +174,9 @@ impl Step {
     /// Every text that a person or an agent wrote, and the path of an edit or a visit.
     pub fn words(&self) -> Vec<&str> {
         match &self.act {
-            Act::Edited { path, .. } | Act::Visited { folder: path } => vec![path],
+            Act::Edited { path, .. }
+            | Act::Visited { folder: path }
+            | Act::Replaced { path: Some(path), .. } => vec![path],
             Act::Todos { items } => items.iter().map(|item| item.text.as_str()).collect(),
             Act::Todo { item } => vec![&item.text],
             Act::Delegated { name, text } | Act::Report { name, text } => vec![name, text],
@@ -189,6 +194,7 @@ impl Step {
             Act::Rewound | Act::Gap => (None, ["", ""]),
             Act::Request { id, .. } => (at, [id.as_deref().unwrap_or_default(), ""]),
             Act::Edited { path, lines, .. } => (at, [path.as_str(), lines]),
+            Act::Replaced { path: Some(path), .. } => (at, [path.as_str(), ""]),
             Act::Todo { item } => (at, [item.number.as_str(), &item.status]),
             Act::Ended { how } => (at, [how.name(), ""]),
             act => {

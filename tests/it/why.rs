@@ -189,16 +189,48 @@ fn a_block_that_is_repeated_in_its_file_is_told_as_a_copy() {
 }
 
 #[test]
-fn a_person_s_line_beside_one_that_sed_left_alone_is_no_turn_s() {
+fn a_person_s_rename_is_not_that_of_a_sed_that_failed_or_left_the_line_alone() {
     let mut work = Work::new();
-    work.home.write("app/retry.rs", RETRY);
+    for file in ["beside.rs", "unnamed.rs", "failed.rs"] {
+        work.home.write(&format!("app/{file}"), RETRY);
+    }
     work.commit("Add retries");
     work.ask(REQUEST);
-    work.tool("Bash", json!({"command": "sed -i 's/backoff_with_jitter/spread_pause/g' other.rs"}));
+    for file in ["beside.rs", "failed.rs"] {
+        work.tool(
+            "Bash",
+            json!({"command": format!("sed -i 's/backoff_with_jitter/spread_pause/g' {file}")}),
+        );
+    }
+    let result = &mut work.records.last_mut().unwrap()["message"]["content"][0];
+    (result["is_error"], result["content"]) = (json!(true), json!("Exit code 4\nsed: Permission denied"));
     work.import();
-    let renamed = RETRY.lines().nth(1).unwrap().replace("backoff_with_jitter", "spread_pause");
-    work.home.write("app/retry.rs", format!("{RETRY}{renamed}\n"));
-    assert_eq!(work.author("retry.rs:6"), Value::Null);
+    let renamed = RETRY.replace("backoff_with_jitter", "spread_pause");
+    work.home.write("app/beside.rs", format!("{RETRY}{renamed}"));
+    work.home.write("app/unnamed.rs", &renamed);
+    work.home.write("app/failed.rs", &renamed);
+    for place in ["beside.rs:7", "unnamed.rs:2", "failed.rs:2"] {
+        assert_eq!(work.author(place), Value::Null, "{place}");
+    }
+}
+
+#[test]
+fn a_sed_that_does_not_name_its_files_counts_unless_it_may_have_reached_an_excluded_one() {
+    for (excluded, author) in [(json!([]), json!(REQUEST)), (json!(["private.rs"]), Value::Null)] {
+        let mut work = Work::new();
+        work.home.settings(json!({"exclude": {"paths": excluded}}));
+        work.home.write("app/retry.rs", RETRY);
+        work.commit("Add retries");
+        work.ask(REQUEST);
+        work.tool("Bash", json!({"command": "sed -i 's/backoff_with_jitter/spread_pause/g' *.rs"}));
+        work.import();
+        work.home.write("app/retry.rs", RETRY.replace("backoff_with_jitter", "spread_pause"));
+        assert_eq!(work.author("retry.rs:2"), author);
+        assert_eq!(
+            json!(work.home.events_of("agent_steps")).to_string().contains("parts"),
+            !author.is_null()
+        );
+    }
 }
 
 #[test]
@@ -209,7 +241,7 @@ fn a_line_that_sed_changed_is_its_turn_s_and_another_with_the_new_name_is_not() 
     work.commit("Add retries");
     work.ask(REQUEST);
     for command in [
-        "grep -rl jitter . | xargs sed -i 's/backoff_with_jitter/spread_pause/g'",
+        "sed -i 's/backoff_with_jitter/spread_pause/g' retry.rs",
         "sed -i 's/north/south/' private.rs",
         "sed -i \"s/password = ''/password = 'hunter2-Xq81'/\" keys.py",
     ] {

@@ -179,11 +179,13 @@ impl<'a> Inquiry<'a> {
         let mut first_edit = None;
         for (step, edit) in turn.steps.iter().enumerate() {
             let millis = edit.millis();
-            if let Act::Replaced { parts, .. } = edit.act
-                && self.file.is_near(&turn)
+            if let Act::Replaced { path, parts, .. } = &edit.act
+                && path
+                    .as_ref()
+                    .map_or_else(|| self.file.is_near(&turn), |path| self.is_this_file(&turn, path))
             {
                 let claim = Some(LineClaim { is_in_this_file: true, run_lines: 1, millis, author, step });
-                for line in self.replacements.changed(self.wanted.clone(), parts, millis) {
+                for line in self.replacements.changed(self.wanted.clone(), *parts, millis) {
                     first_edit.get_or_insert(step);
                     self.claims[line] = (claim.max(self.claims[line].0), 1.0);
                 }

@@ -131,10 +131,15 @@ impl Recorder {
                 Act::Edited { path, .. } if is_scratch(Path::new(path), turn) => return false,
                 Act::Edited { path, .. } => exclusions.hides_place(Path::new(path)),
                 // A short hash would let a secret be guessed, and only the command may show that it is one.
-                Act::Replaced { texts, command, .. } => {
+                Act::Replaced { path, texts, command, .. } => {
                     let (texts, command) = (std::mem::take(texts), std::mem::take(command));
                     let is_private = |text: &String| self.gate.mask(text) != *text || is_hidden(text);
-                    if texts.iter().chain([&command]).any(is_private)
+                    let may_be_excluded = match path {
+                        Some(path) => exclusions.hides_place(Path::new(path)),
+                        None => exclusions.hides_any_path(),
+                    };
+                    if may_be_excluded
+                        || texts.iter().chain([&command]).chain(&*path).any(is_private)
                         || exclusions.is_mentioned_in(&command, turn)
                     {
                         return false;

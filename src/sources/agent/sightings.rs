@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::thread::{Phase, Thread, TurnRef, hash};
 use crate::checks::{self, Outcome};
 use crate::clients::{Fact, Prompt, Run, Scene, files_quoted_in, injected};
-use crate::command_line::{substitutions, written_files};
+use crate::command_line::{Substitution, substitutions, written_files};
 use crate::event::details::{AgentRun, Ending, Todo, Turn};
 use crate::event::line_hashes::LinePart;
 use crate::event::{Act, Change, Event, Kind, SeenCommand, Sighting, Step};
@@ -127,17 +127,19 @@ impl Sightings {
         let mut act = match fact {
             Fact::Step(act) => act,
             Fact::Ran(run) => {
+                let inside = || Scene { folder: in_folder(scene, &run.folder), ..scene.clone() };
                 // A command without a status may never have run. One that commits what it wrote ends after that.
                 for (path, text) in run.exit.map(|_| written_files(&run.command)).unwrap_or_default() {
-                    let inside = Scene { folder: in_folder(scene, &run.folder), ..scene.clone() };
-                    let edit = Fact::edited(&in_folder(&inside, &path), "", &text);
+                    let edit = Fact::edited(&in_folder(&inside(), &path), "", &text);
                     self.add(mark, scene, teller, edit, run.started.unwrap_or(time));
                 }
-                for texts in run.exit.map(|_| substitutions(&run.command)).unwrap_or_default() {
+                let replaced = if run.exit == Some(0) { substitutions(&run.command) } else { Vec::new() };
+                for Substitution { file, texts } in replaced {
+                    let path = file.map(|file| in_folder(&inside(), &file));
                     let (parts, command) =
                         (texts.each_ref().map(|text| LinePart::of(text)), run.command.clone());
                     self.bytes += command.len();
-                    let replaced = Fact::Step(Act::Replaced { texts, command, parts });
+                    let replaced = Fact::Step(Act::Replaced { path, texts, command, parts });
                     self.add(mark, scene, teller, replaced, run.started.unwrap_or(time));
                 }
                 if let Some(command) = self.command(scene, &run, time) {
