@@ -189,6 +189,20 @@ fn a_block_that_is_repeated_in_its_file_is_told_as_a_copy() {
 }
 
 #[test]
+fn a_block_that_is_pasted_over_a_week_later_is_no_turn_s() {
+    let mut work = Work::new();
+    work.ask(REQUEST);
+    work.write("retry.rs", RETRY);
+    for (place, record) in work.records.iter_mut().enumerate() {
+        record["timestamp"] = json!(minutes_ago(8 * 24 * 60 - place as i64));
+    }
+    work.import();
+    work.commit("Add retries");
+    work.home.write("app/retry.rs", format!("{RETRY}mod again {{\n{RETRY}}}\n"));
+    assert_eq!([work.author("retry.rs:2"), work.author("retry.rs:8")], [json!(REQUEST), Value::Null]);
+}
+
+#[test]
 fn a_person_s_rename_is_not_that_of_a_sed_that_failed_or_left_the_line_alone() {
     let mut work = Work::new();
     for file in ["beside.rs", "unnamed.rs", "failed.rs"] {

@@ -42,6 +42,8 @@ const TELLING_BYTES_ELSEWHERE: usize = 60;
 const SURE_LINES: usize = 12;
 /// A copy of so many of an edit's lines was taken from it. Fewer may have been typed again by anybody.
 const COPIED_LINES: usize = 4;
+/// A copy that is committed later than this after the edit belongs to other work, and has reasons of its own.
+const COPIED_WITHIN_MS: i64 = 7 * DAY_MS;
 
 /// A file as it is on disk.
 pub struct BlamedFile<'a> {
@@ -87,7 +89,7 @@ struct Inquiry<'a> {
     authors: Vec<Author>,
     /// For each line: the best claim, and the sum of all edits' shares in it.
     claims: Vec<(Option<LineClaim>, f32)>,
-    /// For each line: the best claim of an edit that wrote a block like the one it stands in.
+    /// For each line: the claim of the latest edit that wrote a block like the one it stands in.
     models: Vec<Option<LineClaim>>,
 }
 
@@ -176,6 +178,7 @@ impl<'a> Inquiry<'a> {
             return;
         }
         let author = self.authors.len();
+        let now = Timestamp::now().as_millisecond();
         let mut first_edit = None;
         for (step, edit) in turn.steps.iter().enumerate() {
             let millis = edit.millis();
@@ -214,8 +217,11 @@ impl<'a> Inquiry<'a> {
                         let (best, shares) = self.claims[line];
                         self.claims[line] = (claim.max(best), shares + share);
                     }
-                    if is_in_this_file && run.lines >= COPIED_LINES && run.bytes >= TELLING_BYTES_ELSEWHERE {
-                        self.models[line] = claim.max(self.models[line]);
+                    let is_block = run.lines >= COPIED_LINES && run.bytes >= TELLING_BYTES_ELSEWHERE;
+                    let is_recent = self.file.written_by(line).min(now) - millis <= COPIED_WITHIN_MS;
+                    let is_latest = self.models[line].is_none_or(|model| model.millis < millis);
+                    if is_in_this_file && is_block && is_recent && is_latest {
+                        self.models[line] = claim;
                     }
                 }
             }
