@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::turns::{self, Exchange, Session, has_substance};
 use super::{Events, Filter, Range, is_highlight};
-use crate::event::details::{AgentRun, is_trunk};
+use crate::event::details::{AgentRun, GitCommit, is_trunk};
 use crate::event::{Act, Event, Kind, line_hashes};
 use crate::store::{DAY_MS, History};
 
@@ -116,6 +116,5 @@ fn holds_edits(commit: &Event, exchanges: &[Exchange]) -> bool {
 }
 
 fn holds(commit: &Event, path: &str) -> bool {
-    let files = commit.metadata["files"].as_array().into_iter().flatten();
-    files.filter_map(|file| file.as_str()).any(|file| std::path::Path::new(path).ends_with(file))
+    commit.details::<GitCommit>().files.iter().any(|file| std::path::Path::new(path).ends_with(file))
 }

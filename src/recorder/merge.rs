@@ -13,7 +13,7 @@ use crate::event::details::GitCommit;
 use crate::event::{Event, Kind};
 use crate::privacy::Privacy;
 use crate::privacy::secrets::may_be_one_text;
-use crate::store::forgotten::{Forgotten, days_near};
+use crate::store::forgotten::{Forgotten, commit_key, days_near};
 use crate::store::{self, Store};
 
 #[derive(Default)]
@@ -41,6 +41,8 @@ struct Merger {
     unclaimed: HashMap<u64, BTreeSet<String>>,
     /// The id under which each sighting turned out to be stored.
     stored_as: HashMap<String, String>,
+    /// The ids that `set_apart` has given, by those that the commits came with.
+    set_apart: HashMap<String, String>,
     merged: Merged,
 }
 
@@ -53,11 +55,12 @@ pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedC
     let mut merger = Merger::default();
     (merger.merged.lines, merger.merged.new_events) = ledger.into_lines();
     merger.read_stored(store, &entries)?;
-    for PreparedChange { mode, event, .. } in &entries {
-        match (mode, merger.stored_id(*mode, event)) {
-            (Mode::New, _) | (Mode::Begun | Mode::Seen, None) => merger.add(event),
+    for PreparedChange { mode, mut event, .. } in entries {
+        merger.set_apart(mode, &mut event);
+        match (mode, merger.stored_id(mode, &event)) {
+            (Mode::New, _) | (Mode::Begun | Mode::Seen, None) => merger.add(&event),
             (Mode::Seen, Some(id)) => merger.change(store, &id, |stored| stored.absorb(event.clone())),
-            (Mode::Revise, Some(id)) => merger.change(store, &id, |stored| revise(stored, event, privacy)),
+            (Mode::Revise, Some(id)) => merger.change(store, &id, |stored| revise(stored, &event, privacy)),
             (Mode::Begun, Some(_)) | (Mode::Revise, None) | (Mode::Turn, _) => {}
         }
     }
@@ -107,7 +110,9 @@ impl Merger {
                 store::events_holding(folder, day, &needles, |event| {
                     if !named.contains(event.id.as_str()) {
                         let Some(likeness) = event.likeness() else { return };
-                        self.unclaimed.entry(likeness.key).or_default().insert(event.id.clone());
+                        for key in [likeness.key].into_iter().chain(commit_key(&event)) {
+                            self.unclaimed.entry(key).or_default().insert(event.id.clone());
+                        }
                     }
                     let id = event.id.clone();
                     self.known.insert(id, Known { event, is_own: place == 0, line: None });
@@ -115,6 +120,29 @@ impl Merger {
             }
         }
         Ok(())
+    }
+
+    /// Projects that began from one starter share their first commit, so two commits with one subject and one second
+    /// come with one id. The second gets an id of its own, and so does the revision that follows it.
+    fn set_apart(&mut self, mode: Mode, event: &mut Event) {
+        if mode == Mode::Seen && event.kind() == Kind::GitCommit {
+            let head = |commit: &Event| commit.details::<GitCommit>().head;
+            let is_another = |Known { event: stored, is_own, .. }: &Known| {
+                *is_own
+                    && stored.project != event.project
+                    && stored.path != event.path
+                    && head(stored) != head(event)
+            };
+            self.set_apart.remove(&event.id);
+            if self.known.get(&event.id).is_some_and(is_another) {
+                let parts = [&event.id, event.project.as_deref().unwrap_or_default()];
+                let own_id = Event::identified(Kind::GitCommit, event.time(), &parts).id;
+                self.set_apart.insert(event.id.clone(), own_id);
+            }
+        }
+        if let Some(own_id) = self.set_apart.get(&event.id) {
+            event.id.clone_from(own_id);
+        }
     }
 
     fn stored_id(&mut self, mode: Mode, event: &Event) -> Option<String> {
@@ -131,7 +159,9 @@ impl Merger {
     /// Each stored event accounts for one sighting only: a command that really ran twice stays twice.
     fn claim_lookalike(&mut self, seen: &Event) -> Option<String> {
         let likeness = seen.likeness()?;
-        let candidates = self.unclaimed.get_mut(&likeness.key)?;
+        let mut keys = [likeness.key].into_iter().chain(commit_key(seen));
+        let key = keys.find(|key| self.unclaimed.contains_key(key))?;
+        let candidates = self.unclaimed.get_mut(&key)?;
         let distance = |stored: &Event| (stored.millis() - seen.millis()).abs();
         let stored = candidates.iter().map(|id| &self.known[id].event);
         let near =

@@ -113,7 +113,7 @@ fn place_key(event: &Event) -> u64 {
 }
 
 /// What stays the same of a commit when its repository's first commit is rewritten, which changes its id.
-fn commit_key(event: &Event) -> Option<u64> {
+pub fn commit_key(event: &Event) -> Option<u64> {
     let parts = [event.project.as_deref()?, event.text.as_deref()?];
     (event.kind() == Kind::GitCommit).then(|| hash(&format!("{}\0{}", parts.join("\0"), event.time())))
 }

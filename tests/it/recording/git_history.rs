@@ -336,3 +336,35 @@ impl Repository {
         commit.clone()
     }
 }
+
+#[test]
+fn a_new_first_commit_doubles_nothing_at_the_next_import() {
+    let app = Repository::new();
+    app.commit("One");
+    app.import();
+    let mut rebase = app.home.command("git");
+    rebase.current_dir(&app.root).env("GIT_COMMITTER_NAME", "Another");
+    Sandbox::stdout(rebase.args(["rebase", "-q", "--root", "--force-rebase"]));
+    app.import();
+    assert_eq!(app.commits().len(), 2);
+    assert_eq!(app.stored("One")["metadata"]["head"], app.home.git(&app.root, &["rev-parse", "HEAD"]).trim());
+}
+
+#[test]
+fn two_projects_from_one_starter_each_keep_their_commit_of_one_second() {
+    let Repository { home, root } = Repository::new();
+    let second = crate::support::minutes_ago(1).to_string();
+    for name in ["shop", "blog"] {
+        let clone = home.path(&format!("code/{name}"));
+        home.git(&root, &["clone", "-q", ".", clone.to_str().unwrap()]);
+        home.git(&clone, &["remote", "set-url", "origin", &format!("https://example.com/ada/{name}.git")]);
+        home.git(&clone, &["commit", "--allow-empty", "--date", &second, "-m", "Bump lodash", "-m", name]);
+    }
+    for _ in 0..2 {
+        home.run(&["import", "git", "code"]);
+        let found = home.json(&["search", "lodash"]);
+        let projects = found["events"].as_array().unwrap().iter().map(|it| it["project"].as_str().unwrap());
+        assert_eq!(Vec::from_iter(projects.collect::<BTreeSet<_>>()), ["blog", "shop"]);
+        assert_eq!(home.events_of("git_commit").len(), 3);
+    }
+}
