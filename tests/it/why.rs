@@ -295,8 +295,10 @@ fn a_here_document_and_a_result_before_its_call_are_edits_too() {
     let path = work.home.write("app/limits.rs", "const MOST: u32 = 5;\n");
     work.record("user", json!([{"type": "tool_result", "tool_use_id": "late", "content": "Done"}]))["toolUseResult"] =
         json!({"filePath": path, "structuredPatch": [{"lines": ["+const MOST: u32 = 5;"]}]});
+    let path = work.home.write("app/new.rs", "const LEAST: u32 = 1;\n");
+    work.record("user", json!([{"type": "tool_result", "tool_use_id": "later", "content": "Done"}]))["toolUseResult"] = json!({"type": "create", "filePath": path, "content": "const LEAST: u32 = 1;\n", "structuredPatch": []});
     work.import();
-    assert_eq!([work.author("src/retry.rs:2"), work.author("limits.rs:1")], [REQUEST; 2]);
+    assert_eq!(["src/retry.rs:2", "limits.rs:1", "new.rs:1"].map(|place| work.author(place)), [REQUEST; 3]);
     assert_eq!(work.home.files_holding("backoff_with_jitter"), [""; 0].map(PathBuf::from));
 }
 

@@ -176,8 +176,11 @@ impl Tools {
     }
 }
 
-/// The edit in whole lines. A new file has no patch.
+/// The edit in whole lines. A new file has its content in place of a patch.
 fn as_applied(path: &str, details: &Value) -> Option<Fact> {
+    if let ("create", Some(content)) = (text(&details["type"]), details["content"].as_str()) {
+        return Some(Fact::edited(path, "", content));
+    }
     let hunks = Some(items(&details["structuredPatch"])).filter(|hunks| !hunks.is_empty())?;
     let lines = || hunks.iter().flat_map(|hunk| items(&hunk["lines"])).map(text);
     let side = |sign| lines().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n");
