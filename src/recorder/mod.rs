@@ -235,16 +235,25 @@ impl Destination for Recorder {
     }
 
     fn never_met(&self, session: &str) -> bool {
-        let lacks_it = |&day: &_| {
-            let mut is_named = false;
-            let read = crate::store::events_holding(self.store.events_dir(), day, &[session], |event| {
-                is_named |= event.session() == Some(session);
-            });
-            read.is_ok() && !is_named
+        let history = crate::store::History::new(self.store.own());
+        let names_it = |&day: &_| {
+            history
+                .segments(day)
+                .into_iter()
+                .any(|it| it.labels().into_iter().any(|labels| labels.session == session))
         };
         self.takes_unplaced()
             && !self.gate.has_left_out_before(jiff::Timestamp::now())
-            && self.store.own_days().is_ok_and(|days| days.iter().rev().all(lacks_it))
+            && history.days().is_ok_and(|days| !days.iter().rev().any(names_it))
+    }
+
+    fn lone_subagents(&self, new: Vec<u64>) -> Result<Vec<u64>> {
+        const FILE: &str = "lone-subagents.json";
+        if !new.is_empty() {
+            let add = |known: &mut std::collections::BTreeSet<u64>| known.extend(new);
+            self.store.lock(Store::PATIENCE)?.update_state(FILE, add)?;
+        }
+        Ok(self.store.state(FILE)?)
     }
 
     fn keeps_title(&self, window: &Event) -> bool {

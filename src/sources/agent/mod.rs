@@ -16,4 +16,4 @@ pub use self::bookmark::Bookmark;
 pub(super) use self::conversation::Conversation;
 pub(super) use self::reading::{Reading, Subagents};
 pub use self::session::LockedSession;
-pub(super) use self::thread::Thread;
+pub(super) use self::thread::{Thread, hash};

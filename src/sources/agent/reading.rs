@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Conversation;
 use super::conversation::Delegate;
-use super::thread::TurnRef;
+use super::thread::{TurnRef, hash};
 use crate::clients::{Reader, Record, Scene, Subagent, Transcripts};
 
 #[derive(Debug, Default)]
@@ -110,6 +110,9 @@ impl Subagents {
         let mut next = 0;
         while let Some(place) = self.0.get_mut(next) {
             next += 1;
+            if hash(&place.subagent.session).is_some_and(|it| conversation.lone_subagents.contains(&it)) {
+                continue;
+            }
             let Some(version) = place.new_version(transcripts) else { continue };
             let Some(nested) = place.read(transcripts, conversation, deadline).unwrap_or(Some(Vec::new()))
             else {

@@ -53,6 +53,10 @@ pub trait Destination {
     /// Whether nothing of an agent's session can have been stored, or kept out.
     fn never_met(&self, session: &str) -> bool;
 
+    /// Notes the `new` ones, and returns the hashes of all subagents that were ever imported without their parents.
+    /// `forget` leaves these, so that a parent that turns up later neither doubles one nor brings it back.
+    fn lone_subagents(&self, new: Vec<u64>) -> Result<Vec<u64>>;
+
     /// False for the title of a window that may be private.
     fn keeps_title(&self, window: &Event) -> bool;
 

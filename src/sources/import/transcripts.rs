@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use self::portions::FoundSession;
 use super::{Destination, Intake, files_in};
 use crate::clients::{Client, Scene, Transcripts};
+use crate::sources::agent::hash;
 
 /// Sessions are recorded together until they hold this many bytes, since each batch reads its days' files.
 const BATCH_BYTES: usize = 3 << 20;
@@ -28,10 +29,12 @@ pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
         is_recognised = true;
         false
     });
+    let lone = sessions.iter().filter(|session| !session.scene.lost_parent.is_empty());
+    let lone = intake.destination.lone_subagents(lone.filter_map(|it| hash(&it.scene.session)).collect())?;
 
     intake.stage("Reading", sessions.iter().map(|session| session.bytes).sum());
     let mut bytes_held = 0;
-    portions::read(client.name, transcripts, sessions, |mut portion| {
+    portions::read(client.name, transcripts, sessions, &lone, |mut portion| {
         is_recognised |= portion.is_recognised;
         intake.counts.unreadable += portion.unreadable;
         intake.counts.problems.append(&mut portion.problems);
@@ -108,9 +111,9 @@ fn find_hashed_folders(sessions: &mut [FoundSession], destination: &dyn Destinat
     let named = Vec::from_iter(sessions.iter().map(|session| session.scene.folder.clone()));
     let by_hash = LazyCell::new(|| {
         let ours = destination.folders().into_iter().map(|folder| folder.to_string_lossy().into_owned());
-        let hash =
+        let sha256 =
             |folder: &str| hmac_sha256::Hash::hash(folder.as_bytes()).map(|it| format!("{it:02x}")).concat();
-        HashMap::from_iter(named.into_iter().chain(ours).map(|folder| (hash(&folder), folder)))
+        HashMap::from_iter(named.into_iter().chain(ours).map(|folder| (sha256(&folder), folder)))
     });
     for FoundSession { scene, .. } in sessions.iter_mut().filter(|it| !it.scene.folder_hash.is_empty()) {
         scene.folder = by_hash.get(&scene.folder_hash).cloned().unwrap_or_default();

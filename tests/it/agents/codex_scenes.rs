@@ -278,6 +278,25 @@ fn a_subagent_whose_parent_s_rollout_is_gone_is_a_session_of_its_own() {
 }
 
 #[test]
+fn a_parent_that_is_imported_after_its_subagent_neither_doubles_it_nor_brings_it_back() {
+    for forgets in [false, true] {
+        let scene = Imported::nothing();
+        scene.copy("codex/subagent", ".codex/sessions");
+        let parent = ".codex/sessions/rollout-2026-03-02T19-38-22-01a2d7e9-041b-7e70-82ba-aaf11f36389d.jsonl";
+        std::fs::remove_file(scene.sandbox.path(parent)).unwrap();
+        let scene = scene.import("codex");
+        if forgets {
+            scene.sandbox.run(&["forget", "--query", "halves", "--yes"]);
+        }
+        scene.copy("codex/subagent", ".codex/sessions");
+        let scene = scene.import("codex");
+        assert!(scene.story().concat().contains("The helper mended it."));
+        assert_eq!(scene.steps("edited").len(), usize::from(!forgets));
+        assert_eq!(scene.tokens("input") == 7 * 1200, !forgets);
+    }
+}
+
+#[test]
 fn a_subagent_that_was_stored_or_forgotten_with_its_parent_does_not_come_back_without_it() {
     for forgets in [false, true] {
         let scene = Imported::nothing();

@@ -47,6 +47,7 @@ pub fn read(
     agent: &str,
     transcripts: &Transcripts,
     sessions: Vec<FoundSession>,
+    lone_subagents: &[u64],
     mut take: impl FnMut(Portion) -> Result<()>,
 ) -> Result<()> {
     let shares = shares(sessions);
@@ -56,7 +57,8 @@ pub fn read(
         let start = |first| {
             let (sender, receiver) = sync_channel(WAITING_PORTIONS / threads);
             let mut own = shares.iter().skip(first).step_by(threads);
-            let mut reader = ShareReader { agent, transcripts, portion: Portion::default(), sender };
+            let mut reader =
+                ShareReader { agent, transcripts, lone_subagents, portion: Portion::default(), sender };
             scope.spawn(move || own.try_for_each(|share| reader.read_share(share)).is_ok());
             receiver
         };
@@ -108,6 +110,7 @@ type Sent = Result<(), SendError<Portion>>;
 struct ShareReader<'a> {
     agent: &'a str,
     transcripts: &'a Transcripts,
+    lone_subagents: &'a [u64],
     portion: Portion,
     sender: SyncSender<Portion>,
 }
@@ -118,6 +121,7 @@ impl ShareReader<'_> {
         for FoundSession { file, scene, bytes } in share {
             let thread = threads.remove(&*scene.session).unwrap_or_default();
             let mut conversation = Conversation::new(self.agent, scene.clone(), thread);
+            conversation.lone_subagents = self.lone_subagents.to_vec();
             self.read_session(file, &mut conversation)?;
             self.portion.bytes_read += bytes;
             if !scene.session.is_empty() {
