@@ -251,6 +251,7 @@ impl Transcript {
     fn spawn_subagent(&self, text: &str) {
         let session = Uuid::new_v4().to_string();
         let file = self.file.with_file_name(format!("rollout-{session}.jsonl"));
+        self.line("event_msg", json!({"type": "agent_message", "message": "Asking.", "phase": "commentary"}));
         self.line(
             "event_msg",
             json!({"type": "sub_agent_activity", "agent_thread_id": session, "agent_path": "/root/helper"}),
