@@ -152,7 +152,7 @@ inBrowser("a filter that is sent twice takes one Back, and a double click downlo
 inBrowser("the loose ends have what Git says now after Back too, and keep the focus", {}, async (page) => {
   await page.goto(`${home.address}projects`);
   const end = page.locator(".loose-ends li", { hasText: "1 uncommitted file" });
-  await end.getByRole("link").click();
+  await end.locator("a.project").click();
   await heading(page, /^Where you left off/);
   await page.goBack();
   await end.locator("a:focus").waitFor();
