@@ -115,6 +115,8 @@ inBrowser("a turn gets its commits, and a file that two checkouts have is chosen
   await page.getByRole("searchbox").fill("yen invoices once");
   await heading(page, "“yen invoices once”");
   await page.locator("#results a.text").first().click();
+  await page.locator("#turn-2 .commits").waitFor();
+  assert.equal(await page.locator(".commits").getByText("Round yen once").count(), 2);
   await page.locator("#turn-2 .commits").getByText("Round yen once").click();
   await heading(page, "Commit");
   await page.goBack();

@@ -53,7 +53,7 @@ impl<'a> EventList<'a> {
                     } else {
                         marked(&Excerpt::marked(line.description.text, &self.words))
                     };
-                    (self.row(line.latest, &hour, text, line.times))
+                    li id=(anchor(line.latest)) tabindex="-1" { (self.row(line.latest, &hour, text, line.times)) }
                 }
             }
         }
@@ -64,22 +64,20 @@ impl<'a> EventList<'a> {
         html! { ol.events { @for event in events { (self.dated_row(event, text(self.visit, event), 1)) } } }
     }
 
-    /// `times` counts the event and those that read the same.
+    /// `times` counts the event and those that read the same. The row has no id, since a commit may stand under several turns.
     pub fn dated_row(&self, event: &Event, text: Markup, times: usize) -> Markup {
-        self.row(event, &when::moment(self.visit.clock(), event.millis()), text, times)
+        html! { li { (self.row(event, &when::moment(self.visit.clock(), event.millis()), text, times)) } }
     }
 
     fn row(&self, event: &Event, time: &str, text: Markup, times: usize) -> Markup {
         let visit = self.visit;
         let link = Link::event(visit, event).keeping(visit, &["q"]);
         html! {
-            li id=(anchor(event)) tabindex="-1" {
-                a.time href=(in_timeline(visit, event)) { (time) }
-                (label(visit, event))
-                a.text href=(link) { (text) @if times > 1 { " " small { "×" (times) } } }
-                @if self.names_projects && event.project.is_some() {
-                    (self.palette.label(visit, visit.project_of(event)))
-                }
+            a.time href=(in_timeline(visit, event)) { (time) }
+            (label(visit, event))
+            a.text href=(link) { (text) @if times > 1 { " " small { "×" (times) } } }
+            @if self.names_projects && event.project.is_some() {
+                (self.palette.label(visit, visit.project_of(event)))
             }
         }
     }

@@ -41,6 +41,7 @@ export function roundingConversation(worktree, date) {
     ...turn(0, "Why are yen invoices off by one?", [
       { kind: "delegated", name: "Find roundings", text: "List every call of `round` in the invoice code." },
       { kind: "report", name: "Find roundings", text: "There are two:\n- `Line::amount`\n- `Invoice::total`" },
+      { kind: "edited", path },
       { kind: "said", text: REPLY },
       { kind: "ended", how: "answered" },
     ]),
