@@ -95,6 +95,9 @@ pub fn running_in(history: &History, filter: &Filter, hosts: &[HostFile]) -> Res
         |id: &String| clients::ALL.iter().any(|client| hosts.contains(&HostFile::of(client.name, id)));
     let all = Roster::new(history, &Filter::default(), filter)?.local;
     let ids = Vec::from_iter(all.into_iter().map(|(id, _)| id).filter(is_hosted));
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let theirs = filter.only(|labels| ids.iter().any(|id| id == labels.session));
     standings(history, &theirs, usize::MAX, |_, state| {
         matches!(state, SessionState::Working | SessionState::Waiting)

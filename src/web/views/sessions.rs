@@ -132,8 +132,7 @@ fn row(visit: &Visit, palette: &Palette, session: &Listed) -> Markup {
                 @if let Some(command) = &session.reopen { (reopen_command(visit, command)) }
                 div.where {
                     @let folder = session.folder.as_ref().map(|folder| paths::display(folder.as_ref()));
-                    @let folder = visit.show(&folder.unwrap_or_default(), TEXT_BYTES);
-                    span.file.quiet title=(folder) { (folder) }
+                    span.file.quiet { (visit.show(&folder.unwrap_or_default(), TEXT_BYTES)) }
                     @if group == SessionState::Unfinished { (marking_form(visit, session, &task_id)) }
                 }
             }
