@@ -34,6 +34,9 @@ trust_codex_hooks
 failures=0
 [ $# -gt 0 ] || set -- whole_turns liveness handoffs_from_claude_code handoffs_to_claude_code \
     handoff_with_terms opencode_after_compaction opencode_s_exports terminal worktree removal
-for check in "$@"; do "$check"; done
+for check in "$@"; do
+    declare -F "$check" >/dev/null || { echo "there is no check named $check" && exit 2; }
+    "$check"
+done
 echo "$failures failed"
 [ "$failures" = 0 ]
