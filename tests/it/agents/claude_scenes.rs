@@ -4,7 +4,7 @@ mod copilot;
 mod records;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::clients::fixture;
 use super::{finish, hook, prompt, start, stored};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, fixtures};
 
 const TASK: &str = "Make cart totals round half up, as the invoices do";
 
@@ -41,17 +41,12 @@ impl Stage {
         } else {
             ".claude/projects/-home-dev-code-shop"
         };
-        let folder =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/agents").join(client).join(scene);
-        for entry in ignore::WalkBuilder::new(&folder).standard_filters(false).build().map(Result::unwrap) {
-            let name = entry.path().strip_prefix(&folder).unwrap().to_str().unwrap();
-            if entry.path().is_file() {
-                let text = fixture(&format!("{client}/{scene}/{name}"), &stage.shop)
-                    .replace("/home/dev/.", &format!("{home}/."));
-                match name {
-                    "hooks.json" => stage.hooks = serde_json::from_str(&text).unwrap(),
-                    _ => stage.files.push((format!("{place}/{name}"), text)),
-                }
+        for name in fixtures::files_in(&format!("agents/{client}/{scene}")) {
+            let text = fixture(&format!("{client}/{scene}/{name}"), &stage.shop)
+                .replace("/home/dev/.", &format!("{home}/."));
+            match name.as_str() {
+                "hooks.json" => stage.hooks = serde_json::from_str(&text).unwrap(),
+                _ => stage.files.push((format!("{place}/{name}"), text)),
             }
         }
         stage
@@ -179,7 +174,7 @@ impl Stage {
                 {
                     let file = step["path"].as_str().and_then(|path| path.rsplit(['/', '\\']).next());
                     let words = [step["name"].as_str(), step["text"].as_str(), file].into_iter().flatten();
-                    let by = step["by"].as_str().filter(|_| step["name"].is_null());
+                    let by = if step["name"].is_null() { step["by"].as_str() } else { None };
                     let by = by.map(|by| format!(" by {by}")).unwrap_or_default();
                     lines.push(format!("  {kind}{by} {:?}", Vec::from_iter(words)));
                 }

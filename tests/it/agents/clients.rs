@@ -17,7 +17,7 @@ const SCENES: [(&str, &[&str]); 4] = [
 
 /// A fixture, as if it had been written in `folder`.
 pub fn fixture(name: &str, folder: &Path) -> String {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/agents").join(name);
+    let file = crate::support::fixtures::path("agents").join(name);
     std::fs::read_to_string(file)
         .unwrap()
         .replace("/home/dev/code/shop", &folder.to_str().unwrap().replace('\\', "/"))

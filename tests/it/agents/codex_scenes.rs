@@ -1,16 +1,18 @@
 //! The turns and steps that are made of what Codex, Gemini CLI and opencode really wrote.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::clients::fixture;
 use super::{hook, prompt, stop};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, fixtures};
 
 const TASK: &str = "Make cart totals round half up, as the invoices do";
 const RED: &str = "--- FAIL: TestRound (0.00s)\n    cart_test.go:9: got 1, want 2\nFAIL\n";
 const GREEN: &str = "ok  \tshop\t12s\n";
+/// The rollout that starts the subagent of `codex/subagent`.
+const PARENT: &str = ".codex/sessions/rollout-2026-03-02T19-38-22-01a2d7e9-041b-7e70-82ba-aaf11f36389d.jsonl";
 
 struct Imported {
     sandbox: Sandbox,
@@ -32,14 +34,11 @@ impl Imported {
     }
 
     fn copy(&self, from: &str, to: &str) {
-        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/agents");
-        for entry in fixtures.join(from).read_dir().unwrap().flatten() {
-            let name = entry.file_name().into_string().unwrap();
-            let (from, to) = (format!("{from}/{name}"), format!("{to}/{name}"));
+        for name in fixtures::files_in(&format!("agents/{from}")) {
+            let content = fixture(&format!("{from}/{name}"), &self.root);
             match name.rsplit('.').next() {
-                _ if entry.path().is_dir() => self.copy(&from, &to),
-                Some("jsonl") => drop(self.sandbox.write(&to, fixture(&from, &self.root))),
-                Some("sql") => self.database().execute_batch(&fixture(&from, &self.root)).unwrap(),
+                Some("jsonl") => drop(self.sandbox.write(&format!("{to}/{name}"), content)),
+                Some("sql") => self.database().execute_batch(&content).unwrap(),
                 _ => {}
             }
         }
@@ -269,8 +268,7 @@ fn the_work_of_codex_s_subagent_is_the_session_s() {
 fn a_subagent_whose_parent_s_rollout_is_gone_is_a_session_of_its_own() {
     let scene = Imported::nothing();
     scene.copy("codex/subagent", ".codex/sessions");
-    let parent = ".codex/sessions/rollout-2026-03-02T19-38-22-01a2d7e9-041b-7e70-82ba-aaf11f36389d.jsonl";
-    std::fs::remove_file(scene.sandbox.path(parent)).unwrap();
+    std::fs::remove_file(scene.sandbox.path(PARENT)).unwrap();
     let scene = scene.import("codex");
     let [turn] = &scene.story()[..] else { panic!("{:?}", scene.story()) };
     assert_eq!(turn, "scripted:  => Halves now round up, and the tests pass.");
@@ -282,8 +280,7 @@ fn a_parent_that_is_imported_after_its_subagent_neither_doubles_it_nor_brings_it
     for forgets in [false, true] {
         let scene = Imported::nothing();
         scene.copy("codex/subagent", ".codex/sessions");
-        let parent = ".codex/sessions/rollout-2026-03-02T19-38-22-01a2d7e9-041b-7e70-82ba-aaf11f36389d.jsonl";
-        std::fs::remove_file(scene.sandbox.path(parent)).unwrap();
+        std::fs::remove_file(scene.sandbox.path(PARENT)).unwrap();
         let scene = scene.import("codex");
         if forgets {
             scene.sandbox.run(&["forget", "--query", "halves", "--yes"]);
@@ -306,8 +303,7 @@ fn a_subagent_that_was_stored_or_forgotten_with_its_parent_does_not_come_back_wi
             scene.sandbox.run(&["forget", "--query", "halves", "--yes"]);
         }
         let before = scene.sandbox.events();
-        let parent = ".codex/sessions/rollout-2026-03-02T19-38-22-01a2d7e9-041b-7e70-82ba-aaf11f36389d.jsonl";
-        std::fs::remove_file(scene.sandbox.path(parent)).unwrap();
+        std::fs::remove_file(scene.sandbox.path(PARENT)).unwrap();
         scene.sandbox.run(&["import", "codex", ".codex"]);
         assert_eq!(scene.sandbox.events(), before);
     }

@@ -237,8 +237,7 @@ fn date_back(sandbox: &Sandbox, file: &str) {
 }
 
 fn verdict_on_hooks(sandbox: &Sandbox) -> String {
-    let printed = String::from_utf8(sandbox.recorder(&["doctor"]).output().unwrap().stdout).unwrap();
-    printed.lines().find(|line| line.contains(" called ")).unwrap().to_owned()
+    sandbox.doctor().lines().find(|line| line.contains(" called ")).unwrap().to_owned()
 }
 
 #[test]

@@ -95,10 +95,7 @@ fn doctor_says_when_transcripts_stop_making_sense_and_no_longer_once_they_do() {
     let sandbox = Sandbox::new();
     let mut session = Session::new(&sandbox);
     super::drift::set_up(&sandbox, "claude-code", ".claude/settings.json");
-    let complains = || {
-        let output = sandbox.recorder(&["doctor"]).output().unwrap();
-        String::from_utf8(output.stdout).unwrap().contains("stopped making sense")
-    };
+    let complains = || sandbox.doctor().contains("stopped making sense");
     session.call(prompt(&session.root, "s", "Fix it"));
     session.write("utterance", "Fix it".into());
     session.call(stop(&session.root, "s", "Fixed."));

@@ -6,19 +6,15 @@ use serde_json::{Value, json};
 
 use super::clients::fixture;
 use super::{hook, stored, story, turns};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, fixtures};
 
 const HOMES: [(&str, &str); 4] =
     [("pi", ".pi/agent"), ("qwen", ".qwen"), ("cline", ".cline"), ("antigravity", ".gemini")];
 const CONVERSATION: &str = "0d5c1c0e-7b1f-4c55-9a53-3f0b6f1f2a10";
 
 fn install(sandbox: &Sandbox, (client, home): (&str, &str), folder: &Path) {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/agents").join(client);
-    for entry in ignore::WalkBuilder::new(&fixtures).standard_filters(false).build().flatten() {
-        if entry.path().is_file() {
-            let name = entry.path().strip_prefix(&fixtures).unwrap().display();
-            sandbox.write(&format!("{home}/{name}"), fixture(&format!("{client}/{name}"), folder));
-        }
+    for name in fixtures::files_in(&format!("agents/{client}")) {
+        sandbox.write(&format!("{home}/{name}"), fixture(&format!("{client}/{name}"), folder));
     }
 }
 
@@ -359,6 +355,6 @@ fn doctor_tells_when_cline_s_file_has_changed_its_form() {
     let file = sandbox.write(".cline/data/sessions/c/c.messages.json", r#"{"entries": []}"#);
     let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
     std::fs::File::options().write(true).open(file).unwrap().set_modified(later).unwrap();
-    let report = String::from_utf8(sandbox.recorder(&["doctor"]).output().unwrap().stdout).unwrap();
+    let report = sandbox.doctor();
     assert!(report.contains("makes no sense: it has no list of messages"), "{report}");
 }

@@ -1,25 +1,18 @@
 //! Sessions that versions 0.2 and 0.3 recorded, read again by today's program.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::stored;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, fixtures};
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored-turns");
 const STORES: [&str; 4] = ["0.2-hooks", "0.2-import", "0.3-hooks", "0.3-import"];
 
 /// A home with an old data folder, and the transcript's path in it.
 fn upgraded_home(store: &str) -> (Sandbox, String) {
     let sandbox = Sandbox::new();
-    let data = Path::new(FIXTURE).join(store);
-    let home = sandbox.home.to_str().unwrap().replace('\\', "/");
-    for file in ignore::Walk::new(&data).flatten().filter(|entry| entry.path().is_file()) {
-        let name = file.path().strip_prefix(&data).unwrap().to_str().unwrap().replace('\\', "/");
-        let content = fs::read_to_string(file.path()).unwrap().replace("/tmp/old-home", &home);
-        sandbox.write(&format!(".office-recorder/{name}"), content);
-    }
-    let transcript = fs::read(Path::new(FIXTURE).join("transcript.jsonl")).unwrap();
+    sandbox.restore(&format!("stored-turns/{store}"));
+    let transcript = fs::read(fixtures::path("stored-turns/transcript.jsonl")).unwrap();
     let transcript = sandbox.write(".claude/projects/shop/s.jsonl", transcript);
     (sandbox, transcript.to_str().unwrap().to_owned())
 }

@@ -104,7 +104,9 @@ fn the_diary_tells_it_in_order_with_ids_that_open() {
     let told = home.run(&["diary", "--branch", "raw"]);
     let labels = Vec::from_iter(told.lines().filter_map(|line| line.split(' ').nth(1)?.strip_suffix(':')));
     assert_eq!(labels, ["asked", "tried", "committed", "decided", "open"], "{told}");
-    for id in told.lines().filter_map(|line| line.rsplit_once("(id ")?.1.strip_suffix(')')) {
+    let ids = Vec::from_iter(told.lines().filter_map(|line| line.rsplit_once("(id ")?.1.strip_suffix(')')));
+    assert_eq!(ids.len(), labels.len(), "{told}");
+    for id in ids {
         home.run(&["show", id]);
     }
     let story = home.mcp().json("what_was_i_doing", json!({"branch": "raw", "project": "parser"}));

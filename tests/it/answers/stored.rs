@@ -1,21 +1,18 @@
 //! What a released version stored opens whole. The files in `tests/fixtures/stored-*` and `indexed` must never be edited.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, texts};
-
-fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
-}
+use crate::support::{Sandbox, fixtures, texts};
 
 fn home_with(data: &str) -> Sandbox {
     let home = Sandbox::new();
-    let data = fixture(data);
-    for file in ignore::Walk::new(&data).flatten().filter(|entry| entry.path().is_file()) {
-        let name = file.path().strip_prefix(&data).unwrap().to_str().unwrap().replace('\\', "/");
-        home.write(&format!(".office-recorder/{name}"), std::fs::read(file.path()).unwrap());
+    for name in fixtures::files_in(data) {
+        home.write(
+            &format!(".office-recorder/{name}"),
+            std::fs::read(fixtures::path(data).join(&name)).unwrap(),
+        );
     }
     home
 }
@@ -24,7 +21,8 @@ fn home_with(data: &str) -> Sandbox {
 fn folders_with_old_indexes_give_the_answers_that_the_old_programs_gave() {
     for version in ["0.2", "0.3"] {
         let home = home_with(&format!("indexed/{version}/data"));
-        let answers = std::fs::read_to_string(fixture(&format!("indexed/{version}/answers.jsonl"))).unwrap();
+        let answers =
+            std::fs::read_to_string(fixtures::path(&format!("indexed/{version}/answers.jsonl"))).unwrap();
         for line in answers.lines() {
             let old: Value = serde_json::from_str(line).unwrap();
             let arguments: Vec<_> =
@@ -34,7 +32,11 @@ fn folders_with_old_indexes_give_the_answers_that_the_old_programs_gave() {
             assert_eq!(Value::from_iter(ids), old["ids"], "{version}: {arguments:?}");
         }
         assert_eq!(home.json(&["status"])["warnings"], json!([]));
-        home.run(&["import", "claude-code", fixture("agents/claude-code/work.jsonl").to_str().unwrap()]);
+        home.run(&[
+            "import",
+            "claude-code",
+            fixtures::path("agents/claude-code/work.jsonl").to_str().unwrap(),
+        ]);
         assert!(home.files_holding("Fix the rounding").is_empty(), "{version}");
     }
 }

@@ -298,22 +298,22 @@ fn copilot_s_input_comes_from_its_shutdown_only_where_no_call_tells_it() {
 #[test]
 fn an_agent_s_time_has_no_waiting_and_adds_nothing_to_the_person_s() {
     let step = |kind: &str| json!({"kind": kind, "text": kind, "how": "answered"});
-    for (steps, seconds) in [
-        (vec![(1200, "said")], 1200),
-        (vec![(10, "question"), (200, "answer"), (230, "said")], 40),
-        (vec![(10, "plan"), (200, "approved"), (230, "said")], 40),
-        (vec![(10, "working"), (200, "objection"), (230, "said")], 40),
-        (vec![(10, "working"), (1470, "said"), (1500, "ended")], 40),
-        (vec![(10, "working"), (1470, "said"), (1500, "ended")], 1500),
-        (vec![(10, "working"), (7200, "said"), (7230, "ended")], 40),
-        (vec![(40, "ended"), (100, "summary"), (200, "rewound")], 40),
+    // The agent of a script has nobody to wait for.
+    for (steps, is_scripted, seconds) in [
+        (vec![(1200, "said")], false, 1200),
+        (vec![(10, "question"), (200, "answer"), (230, "said")], false, 40),
+        (vec![(10, "plan"), (200, "approved"), (230, "said")], false, 40),
+        (vec![(10, "working"), (200, "objection"), (230, "said")], false, 40),
+        (vec![(10, "working"), (1470, "said"), (1500, "ended")], false, 40),
+        (vec![(10, "working"), (1470, "said"), (1500, "ended")], true, 1500),
+        (vec![(10, "working"), (7200, "said"), (7230, "ended")], false, 40),
+        (vec![(40, "ended"), (100, "summary"), (200, "rewound")], false, 40),
     ] {
         let home = Sandbox::new();
         home.store(work("api", "main", 9..11));
         let mut lines =
             turn("a", &Vec::from_iter(steps.iter().map(|&(seconds, kind)| (seconds, step(kind)))));
-        // A script's agent has nobody to wait for.
-        lines[0]["metadata"]["scripted"] = (seconds == 1500).into();
+        lines[0]["metadata"]["scripted"] = is_scripted.into();
         home.store(lines);
         let row = &report(&home, &[])["rows"][0];
         assert_eq!((&row["agent_seconds"], &row["seconds"]), (&json!(seconds), &json!(7200)), "{steps:?}");

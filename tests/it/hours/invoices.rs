@@ -160,7 +160,7 @@ fn every_list_can_be_narrowed_to_a_customer() {
     let fields =
         json!({"project": "shop", "path": "/shop/theirs.rs", "text": "Basket", "metadata": {"session": "s"}});
     home.store(
-        [("filesystem", "modified"), ("agent", "agent_turn")]
+        [("files", "file_change"), ("agent", "agent_turn")]
             .map(|(source, kind)| event(format!("{DAY}T13:00:00Z"), source, kind, fields.clone())),
     );
     for verb in [

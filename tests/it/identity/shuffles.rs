@@ -51,7 +51,7 @@ proptest! {
         for (number, step) in steps.into_iter().enumerate() {
             let (repository, to) = match step {
                 Step::Create(to) => (Some(number), to),
-                Step::Move(from, to) => (held[from].filter(|_| from != to), to),
+                Step::Move(from, to) => (if from == to { None } else { held[from] }, to),
                 Step::Clone(from, to) => (held[from], to),
             };
             let Some(repository) = repository else { continue };

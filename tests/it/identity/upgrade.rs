@@ -1,14 +1,9 @@
 //! Data folders that versions 0.2.0 and 0.3.0 really wrote, as their READMEs in `tests/fixtures` describe.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::{checkpoint, clone, import_turn, next_step, rename};
-use crate::support::Sandbox;
-
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored-0.2-session");
-const OLD_HOME: &str = "/tmp/old-home";
+use crate::support::{Sandbox, fixtures};
 
 /// A home with the old data folder, and with its repositories but for `code/old`.
 fn upgraded_home() -> Sandbox {
@@ -16,20 +11,14 @@ fn upgraded_home() -> Sandbox {
     for folder in ["code/parser", "code/work/api", "code/hobby/api", "code/app"] {
         home.repository(folder);
     }
-    let data = Path::new(FIXTURE).join("data");
-    let new_home = home.home.to_str().unwrap().replace('\\', "/");
-    for file in ignore::Walk::new(&data).flatten().filter(|entry| entry.path().is_file()) {
-        let name = file.path().strip_prefix(&data).unwrap().to_str().unwrap().replace('\\', "/");
-        let content = std::fs::read_to_string(file.path()).unwrap().replace(OLD_HOME, &new_home);
-        home.write(&format!(".office-recorder/{name}"), content);
-    }
+    home.restore("stored-0.2-session/data");
     home
 }
 
 #[test]
 fn it_gives_the_answers_that_the_old_program_gave() {
     let home = upgraded_home();
-    let recorded = std::fs::read_to_string(Path::new(FIXTURE).join("answers.jsonl")).unwrap();
+    let recorded = std::fs::read_to_string(fixtures::path("stored-0.2-session/answers.jsonl")).unwrap();
     for line in recorded.lines() {
         let old: Value = serde_json::from_str(line).unwrap();
         let arguments: Vec<_> = old["arguments"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
@@ -79,8 +68,7 @@ fn a_repository_that_was_moved_just_before_the_upgrade_keeps_its_name() {
 /// A home with the state that a version left after it forgot three projects.
 fn home_that_forgot(version: &str) -> Sandbox {
     let home = Sandbox::new();
-    let fixture =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/forgotten-projects").join(version);
+    let fixture = fixtures::path("forgotten-projects").join(version);
     // A range that ends in the future is taken for a wrong clock's, and the fixture's clock may be ahead of this one.
     let end = regex::Regex::new(r#""end":\d+"#).unwrap();
     let now = format!(r#""end":{}"#, jiff::Timestamp::now().as_millisecond());

@@ -15,8 +15,8 @@ fn commands_of_a_stopped_time_are_never_recorded() {
     run("echo before");
     sandbox.run(&["stop"]);
     run("echo stopped");
-    let doctor = sandbox.recorder(&["doctor"]).output().unwrap();
-    assert!(String::from_utf8_lossy(&doctor.stdout).contains("not even by the hooks"), "{doctor:?}");
+    let doctor = sandbox.doctor();
+    assert!(doctor.contains("not even by the hooks"), "{doctor}");
     let _logged_in = log_in(&sandbox);
     run("echo after the login");
 

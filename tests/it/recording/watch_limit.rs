@@ -98,8 +98,8 @@ fn the_busiest_checkouts_get_our_half_in_a_namespace() {
     }
     let daemon = namespace.daemon();
     home.await_health("files", "failing", "part of ~/code/a-old, ~/code/oldest, ~/code/z-old");
-    let doctor = home.recorder(&["doctor"]).output().unwrap();
-    assert!(String::from_utf8_lossy(&doctor.stdout).contains("~/code/oldest"), "{doctor:?}");
+    let doctor = home.doctor();
+    assert!(doctor.contains("~/code/oldest"), "{doctor}");
     assert!(daemon.watches() <= LIMIT / 2);
     drop(namespace.editor(LIMIT / 2, "seen"));
     assert_eq!(namespace.await_edit("code/busy/9/file"), "modified");

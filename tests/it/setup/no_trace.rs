@@ -286,8 +286,7 @@ fn what_earlier_versions_wrote_is_updated_and_removed() {
                 }
             }
             if is_updated {
-                let doctor = sandbox.recorder(&["doctor"]).output().unwrap().stdout;
-                let doctor = String::from_utf8(doctor).unwrap();
+                let doctor = sandbox.doctor();
                 assert!(
                     doctor.contains("an earlier version's") && !doctor.contains("not this program"),
                     "{doctor}"
@@ -329,6 +328,7 @@ fn a_hook_gets_its_data_folder_also_when_it_was_installed_before() {
     let sandbox = Sandbox::new();
     for _ in 0..2 {
         run_setup(&sandbox, &["--yes", "--client", "gemini"]);
+        assert!(sandbox.data_dir().is_dir());
         fs::remove_dir_all(sandbox.data_dir()).unwrap();
     }
 }

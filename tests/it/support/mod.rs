@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each platform runs a part of the tests")]
 
 mod client;
+pub mod fixtures;
 mod history;
 #[cfg(unix)]
 mod pty;

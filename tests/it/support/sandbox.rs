@@ -78,6 +78,11 @@ impl Sandbox {
         serde_json::from_str(&Self::stdout(self.recorder(args).arg("--json"))).unwrap()
     }
 
+    /// What `doctor` prints, whatever it finds.
+    pub fn doctor(&self) -> String {
+        String::from_utf8(self.recorder(&["doctor"]).output().unwrap().stdout).unwrap()
+    }
+
     /// The standard error of an `office-recorder` command that must fail.
     #[track_caller]
     pub fn fail(&self, args: &[&str]) -> String {

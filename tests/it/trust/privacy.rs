@@ -93,13 +93,12 @@ fn what_is_excluded_leaves_no_trace() {
             .contains("exclude")
     );
     assert!(!home.run(&["resume", "app"]).contains("payroll"));
-    for text in ["skunkworks", "payroll", ".pem", "signal", "bank", "pass show"] {
-        assert_eq!(
-            home.files_holding(text),
-            Vec::from_iter(home.files_holding("commandPatterns").into_iter().filter(|_| text != "pass show")),
-            "{text}"
-        );
+    // The settings lie in the data folder, and name what they exclude.
+    let settings = home.files_holding("commandPatterns");
+    for text in ["skunkworks", "payroll", ".pem", "signal", "bank"] {
+        assert_eq!(home.files_holding(text), settings, "{text}");
     }
+    assert!(home.files_holding("pass show").is_empty());
     assert!(
         home.events_of("heartbeat").iter().all(|event| event["project"].is_null()),
         "hidden time is not the last project's"

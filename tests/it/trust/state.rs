@@ -21,8 +21,7 @@ fn past(text: &str, minutes: i64) -> Event {
 
 #[track_caller]
 fn assert_named(home: &Sandbox, name: &str, problem: &str) {
-    let doctor = String::from_utf8(home.recorder(&["doctor"]).output().unwrap().stdout).unwrap();
-    for shown in [home.run(&["status"]), doctor] {
+    for shown in [home.run(&["status"]), home.doctor()] {
         assert!(shown.lines().any(|line| line.contains(name) && line.contains(problem)), "{name}: {shown}");
     }
 }

@@ -1,14 +1,13 @@
 //! An agent at work for one customer is told nothing of another's. The tools, their arguments, the prompts and the
 //! resources are taken from the server's own lists, so a new one is covered at once.
 
-use std::io::Write;
-use std::process::Stdio;
 use std::time::Instant;
 
 use office_recorder::query::{Events, Filter};
 use office_recorder::report::Answers;
 use serde_json::{Map, Value, json};
 
+use crate::agents;
 use crate::support::{Client, Sandbox, event, minutes_ago};
 
 const NOTICE: &str = "Other customers' projects are hidden";
@@ -76,10 +75,7 @@ fn server_in(home: &Sandbox, folder: &str) -> Client {
 
 fn hook(home: &Sandbox, folder: &str, mut payload: Value) -> String {
     payload["cwd"] = json!(home.path(folder));
-    let mut command = home.recorder(&["hook", "claude-code"]);
-    let mut hook = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
-    String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap()
+    agents::hook(home, "claude-code", &payload)
 }
 
 fn brief(home: &Sandbox, folder: &str) -> String {
@@ -118,8 +114,7 @@ fn work_in(home: &Sandbox, mark: &str, minutes: i64) {
         fields["project"] = json!(project);
         event(minutes_ago(minutes - ago), source, kind, fields)
     };
-    let failure =
-        json!({"text": format!("cargo test plan_{mark}"), "path": root, "metadata": {"exit_code": 1}});
+    let failure = json!({"text": format!("cargo test plan_{mark}"), "path": root, "metadata": {"exit": 1}});
     home.store([
         at(
             "window",
@@ -127,7 +122,7 @@ fn work_in(home: &Sandbox, mark: &str, minutes: i64) {
             0,
             json!({"text": format!("plan of {mark}"), "metadata": {"process": mark}}),
         ),
-        at("filesystem", "modified", 1, json!({"path": root.join(format!("{mark}-plan.md"))})),
+        at("files", "file_change", 1, json!({"path": root.join(format!("{mark}-plan.md"))})),
         at("shell", "command", 2, failure),
     ]);
 }

@@ -35,7 +35,9 @@ impl Score {
         let code = home.path("code").display().to_string();
         let rules =
             PROJECTS.map(|name| json!({"name": name, "paths": [home.repository(&format!("code/{name}"))]}));
-        home.settings(json!({"roots": [code], "projectRules": rules[..3], "exclude": {"paths": [format!("{code}/{EXCLUDED}")]}}));
+        home.settings(
+            json!({"projectRules": rules[..3], "exclude": {"paths": [format!("{code}/{EXCLUDED}")]}}),
+        );
         let Person { mut machine, truth, .. } = Person::live_a_day(seed, Machine::new(setting, code));
         machine.events.sort_by_key(|(second, _)| *second);
         let events =

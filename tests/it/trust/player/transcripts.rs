@@ -1,9 +1,8 @@
-//! Writes the transcripts of a random history, as Claude Code and Codex do.
+//! Writes the transcripts of a random history, as Claude Code and Codex do. Those of the other clients are in `others`.
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -312,9 +311,7 @@ impl Transcript {
     pub fn hook(&self, home: &Sandbox, name: &str, prompt: &str) {
         let payload = json!({"hook_event_name": name, "session_id": self.session, "cwd": self.folder,
             "transcript_path": self.file, "prompt": prompt});
-        let mut child = home.recorder(&["hook", self.client.name()]).stdin(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
-        assert!(child.wait().unwrap().success());
+        crate::agents::hook(home, self.client.name(), &payload);
     }
 }
 
