@@ -1,4 +1,4 @@
-//! `import`.
+//! `import`: brings in commits, transcripts and other programs' history.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -1,7 +1,8 @@
 //! The names of the tests that failed, as each test runner marks them.
 
-/// More than this are only counted as far as they are found by then.
+/// Names past this many are neither kept nor counted.
 const MOST_NAMES: usize = 200;
+/// How many lines Mocha's heading of a failure may take.
 const MOST_SUITES: usize = 6;
 
 /// A line that names a failing test.
@@ -82,6 +83,7 @@ pub struct FailingTests<'a> {
     pub names: Vec<&'a str>,
     /// The first line that names one.
     pub first_line: Option<usize>,
+    /// Whether the names have marks that no other text has.
     pub is_certain: bool,
 }
 
@@ -100,12 +102,8 @@ pub fn find(lines: &[String]) -> FailingTests<'_> {
         else {
             continue;
         };
-        // Mocha's report has a test's suites first, each on a line of its own, and a colon after its name.
-        let is_report =
-            numbered(line).is_some() && lines[..index].iter().any(|line| line.ends_with(" failing"));
-        let below = || lines[index..].iter().take(MOST_SUITES).find_map(|line| line.strip_suffix(':'));
-        let name =
-            tidy(if is_report { below().map_or(name, |own| numbered(own).unwrap_or(own)) } else { name });
+        let name = tidy(in_mocha_report(lines, index).unwrap_or(name));
+        // Jest marks what a test printed as it marks a failure, and so does Biome its last line.
         if name.is_empty() || name == "Console" || name.ends_with("while running checks.") {
             continue;
         }
@@ -116,20 +114,32 @@ pub fn find(lines: &[String]) -> FailingTests<'_> {
     FailingTests { names: if is_certain { certain } else { doubtful }, first_line, is_certain }
 }
 
+/// Mocha's report numbers each failure. The test's suites come first, each on a line of its own, and its name ends in a colon.
+fn in_mocha_report(lines: &[String], index: usize) -> Option<&str> {
+    if numbered(&lines[index]).is_none() || !lines[..index].iter().any(|line| line.ends_with(" failing")) {
+        return None;
+    }
+    let name = lines[index..].iter().take(MOST_SUITES).find_map(|line| line.strip_suffix(':'))?;
+    Some(numbered(name).unwrap_or(name))
+}
+
 /// Go names the package of each failing test apart: `FAIL  shop/cart  0.1s`.
 pub fn packages(lines: &[String]) -> Vec<&str> {
     lines.iter().filter_map(|line| line.strip_prefix("FAIL\t")?.split_whitespace().next()).collect()
 }
 
+/// The test that a line names, and whether its mark is doubtful.
 fn name_in(line: &str) -> Option<(&str, bool)> {
     if let Some(name) = [of_maven, of_maven_summary, of_nextest, of_dotnet].iter().find_map(|read| read(line))
     {
         return Some((name, false));
     }
+    // Pytest heads each failure with `___ test_adds ___`.
     if line.starts_with("___") {
         let name = line.trim_matches('_').strip_prefix(' ')?;
         return name.to_lowercase().contains("test").then_some((name, true));
     }
+    // A task of Gradle's, or a test that the Test Anything Protocol expects to fail.
     let is_no_test = line.starts_with("> Task") || line.contains("# TODO");
     match MARKS.iter().find_map(|mark| Some((mark.name_in(line)?, mark.is_doubtful))) {
         Some(marked) if !is_no_test => Some(marked),

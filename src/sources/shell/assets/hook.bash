@@ -6,6 +6,8 @@
 # ends the line before. The text comes from the history, and a line that the history does not take is hidden.
 #
 # An entry, below, is a line of `history`. The mark is the entry that was the latest before the line was typed.
+# A line's record has: whether our prompt command is in place, the numbers of repeats, the start, count and folder,
+# and the entry.
 # Locals begin with two underscores, since a function cannot have one by the name of a read-only variable.
 
 # The user's aliases must not reach into our functions.
@@ -38,6 +40,7 @@ __office_recorder_clock() {
 
 # The functions from here to __office_recorder_after run only in subshells.
 
+# Prints the latest entry, with its time in seconds and a colon before its text.
 __office_recorder_latest() {
     builtin trap - RETURN
     builtin printf -v HISTTIMEFORMAT %s %s: && builtin history 1 && return
@@ -65,6 +68,7 @@ __office_recorder_define() {
     done
 }
 
+# Prints the report that `hook shell` reads. Takes the arguments of __office_recorder_send.
 __office_recorder_tell() {
     local __seen=''
     builtin printf '%s\0%s\0%s\0%s\0%s\0%s' "${@:1:5}" "$$-$6"
@@ -250,6 +254,7 @@ __office_recorder_place() {
     local __first=${__office_recorder_hooks[1]} __last=${__office_recorder_hooks[2]} __form=string __attributes='' __all
     ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || __form=array __attributes=${PROMPT_COMMAND[*]@a}
     [[ $__office_recorder_placed != "$__attributes:${PROMPT_COMMAND[*]}" && $__attributes != *r* ]] || return 0
+    # Any of the user's variables, functions or keys may share the history with other terminals.
     __all=$(builtin set; builtin bind -X) __office_recorder_history=''
     [[ $__all != *'history -'[aw]* ]] || __office_recorder_history+=writes
     [[ $__all != *'history -'[nr]* ]] || __office_recorder_history+=reads
@@ -308,10 +313,12 @@ __office_recorder_prompt() {
     return "$2"
 }
 
+# Our entry in the list of bash-preexec.
 __office_recorder_precmd() {
     { __office_recorder_prompt listed "$?" && :; } >/dev/null 2>&1
 }
 
+# Defines our variables, and hooks into PROMPT_COMMAND. PS0 follows at the first prompt.
 __office_recorder_load() {
     local __options=${-//[^au]/} __name __form=string IFS=$'\n'
     builtin set +au
