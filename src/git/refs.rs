@@ -30,6 +30,11 @@ impl Refs {
         format!("{REMOTE}{branch}")
     }
 
+    /// `fix` for `refs/remotes/origin/fix`.
+    pub fn branch_of_remote(name: &str) -> Option<&str> {
+        Some(name.strip_prefix(REMOTE)?.split_once('/')?.1)
+    }
+
     /// The tips of the remote branches that have no local one of the same name, such as those pushed and deleted.
     pub fn only_remote(&self) -> impl Iterator<Item = &String> {
         let is_local =

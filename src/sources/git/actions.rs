@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::history::RefsAndReflogs;
 use super::worktree::{FollowedWorktree, HeadMove};
 use crate::event::details::GitAction;
 use crate::event::{Event, Kind};
@@ -31,17 +32,29 @@ pub(super) fn in_worktrees(head_moves: &[HeadMove], stashes: &[ReflogEntry]) -> 
     events
 }
 
-/// The stashes and pushes since the reflogs were last read.
-pub(super) fn in_shared_refs(
-    git: &Git,
-    refs: &Refs,
-    stashes: &[ReflogEntry],
-    worktrees: &[FollowedWorktree],
-    read_at: Timestamp,
-) -> Result<Vec<Event>> {
+/// From when the shared reflogs are new, if they were last read at `read_at`.
+pub(super) fn unread_since(read_at: Timestamp) -> Timestamp {
     let now = Timestamp::now();
-    let since = if read_at > now { now - AFTER_WRONG_CLOCK } else { read_at - OVERLAP };
-    let root_of = |branch: Option<&str>| FollowedWorktree::root_on(branch, worktrees, git);
+    if read_at > now { now - AFTER_WRONG_CLOCK } else { read_at - OVERLAP }
+}
+
+/// The entries that this clone's pushes have left in the reflogs of remote branches.
+pub(super) fn pushes(git: &Git, refs: &Refs, since: Timestamp) -> Result<Vec<ReflogEntry>> {
+    let is_written = |name: &String| {
+        let longest = Timestamp::now().duration_since(since).unsigned_abs();
+        git.checkout.has_reftable()
+            || Stamp::of(&git.checkout.reflog_file(name)).is_some_and(|stamp| stamp.age() <= longest)
+    };
+    let names: Vec<_> =
+        refs.remote.keys().map(|branch| Refs::remote_name(branch)).filter(is_written).collect();
+    let mut entries = git.reflogs(&names)?;
+    entries.retain(|entry| entry.time >= since && entry.message == "update by push");
+    Ok(entries)
+}
+
+/// The pushes, and the stashes from `since` on.
+pub(super) fn in_shared_refs(read: &RefsAndReflogs, stashes: &[ReflogEntry], since: Timestamp) -> Vec<Event> {
+    let root_of = |branch: Option<&str>| FollowedWorktree::root_on(branch, read.worktrees, read.git);
     let mut events = Vec::new();
     for entry in stashes.iter().filter(|entry| entry.time >= since) {
         let Stash { branch, name, .. } = Stash::of(entry);
@@ -52,21 +65,12 @@ pub(super) fn in_shared_refs(
         events.push(event("stash", &text, entry, root_of(branch.as_deref()), branch.as_deref()));
     }
 
-    let is_written = |name: &String| {
-        let longest = now.duration_since(since).unsigned_abs();
-        git.checkout.has_reftable()
-            || Stamp::of(&git.checkout.reflog_file(name)).is_some_and(|stamp| stamp.age() <= longest)
-    };
-    let names: Vec<_> =
-        refs.remote.keys().map(|branch| Refs::remote_name(branch)).filter(is_written).collect();
-    for entry in
-        git.reflogs(&names)?.iter().filter(|entry| entry.time >= since && entry.message == "update by push")
-    {
+    for entry in read.pushes {
         let target = entry.name.trim_start_matches(&Refs::remote_name(""));
-        let branch = target.split_once('/').map(|(_, branch)| branch);
+        let branch = Refs::branch_of_remote(&entry.name);
         events.push(event("push", &format!("push: {target}"), entry, root_of(branch), branch));
     }
-    Ok(events)
+    events
 }
 
 /// The action that a message in a worktree's reflog completes. The steps inside a rebase, and plain commits, are none.

@@ -24,6 +24,7 @@ pub(super) struct RefsAndReflogs<'a> {
     pub refs: &'a Refs,
     pub worktrees: &'a [FollowedWorktree],
     pub head_moves: &'a [HeadMove],
+    pub pushes: &'a [ReflogEntry],
 }
 
 #[derive(Default)]
@@ -50,7 +51,7 @@ impl FoundCommits {
         since: Timestamp,
         memory: &mut CommitMemory,
     ) -> Result<Self> {
-        let RefsAndReflogs { git, refs, worktrees, head_moves } = read;
+        let RefsAndReflogs { git, refs, worktrees, head_moves, .. } = read;
         let author = hash(&Vec::from_iter(authors.0.iter().map(String::as_str)).join("\n"));
         // With other addresses, all that was seen must be searched again.
         if std::mem::replace(&mut memory.author, author) != author {
@@ -60,7 +61,8 @@ impl FoundCommits {
         let heads: Vec<_> = worktrees.iter().filter_map(|worktree| worktree.head.clone()).collect();
         let tips: BTreeSet<_> = refs.local.values().chain(&heads).collect();
         let seen: BTreeSet<_> = memory.branches.values().chain(&memory.heads).collect();
-        let moves = moves(git, refs, head_moves, memory)?;
+        let mut moves = moves(git, refs, head_moves, memory)?;
+        moves.extend(pushed_and_deleted(read));
         // The reflogs lead to commits that were made and then lost their branch between two scans.
         let visited: BTreeSet<_> = tips.iter().copied().chain(moves.iter().map(|moved| &moved.to)).collect();
 
@@ -191,6 +193,18 @@ fn moves(git: &Git, refs: &Refs, head_moves: &[HeadMove], memory: &CommitMemory)
     }
     entries.sort_by_key(|(entry, _)| entry.time);
     Ok(entries.into_iter().map(|(entry, branch)| RefMove::of(entry, branch)).chain(unlogged).collect())
+}
+
+/// A local branch's reflog goes with it, and so does a worktree's. Then only the push tells of their commits.
+fn pushed_and_deleted<'a>(read: &'a RefsAndReflogs) -> impl Iterator<Item = RefMove> + 'a {
+    let tips: HashSet<_> = read.refs.only_remote().collect();
+    read.pushes.iter().filter(move |push| tips.contains(&push.to)).map(|push| RefMove {
+        from: None,
+        to: push.to.clone(),
+        branch: Refs::branch_of_remote(&push.name).map(String::from),
+        only_adds: true,
+        is_commit: false,
+    })
 }
 
 /// The commits, by anybody, that these moves have left behind and that none of `standing` leads to.

@@ -103,8 +103,14 @@ impl Repository {
         let authors = git.authors(&pass.extra_emails)?;
         let authors =
             authors.context("Git does not know you: run `git config --global user.email ADDRESS`")?;
-        let read =
-            RefsAndReflogs { git: &git, refs: &refs, worktrees: &self.worktrees, head_moves: &head_moves };
+        let pushes = actions::pushes(&git, &refs, Timestamp::MIN)?;
+        let read = RefsAndReflogs {
+            git: &git,
+            refs: &refs,
+            worktrees: &self.worktrees,
+            head_moves: &head_moves,
+            pushes: &pushes,
+        };
         let found = FoundCommits::read(&read, &authors, Timestamp::MIN, &mut memory.commits)?;
         Ok(commits::changes(&read, &found, &*pass.skip))
     }
@@ -120,22 +126,25 @@ impl Repository {
         let settings = self.checkout.settings();
         self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
 
+        let unread_since = memory.read_at.replace(now).map(actions::unread_since);
+        let pushes = actions::pushes(&git, &refs, unread_since.unwrap_or(now - FIRST_SIGHT))?;
+        let read = RefsAndReflogs {
+            git: &git,
+            refs: &refs,
+            worktrees: &self.worktrees,
+            head_moves: &head_moves,
+            pushes: &pushes,
+        };
         if let Some(authors) = git.authors(&pass.extra_emails)? {
             // If the clock was ahead at first sight, the limit moves back, or it would hide the commits that follow.
             let since = memory.commits.since.unwrap_or(Timestamp::MAX).min(now - FIRST_SIGHT);
             memory.commits.since = Some(since);
-            let read = RefsAndReflogs {
-                git: &git,
-                refs: &refs,
-                worktrees: &self.worktrees,
-                head_moves: &head_moves,
-            };
             let found = FoundCommits::read(&read, &authors, since, &mut memory.commits)?;
             pass.commits.extend(commits::changes(&read, &found, &*pass.skip));
         }
         let mut actions = actions::in_worktrees(&head_moves, &stashes);
-        if let Some(read_at) = memory.read_at.replace(now) {
-            actions.extend(actions::in_shared_refs(&git, &refs, &stashes, &self.worktrees, read_at)?);
+        if let Some(since) = unread_since {
+            actions.extend(actions::in_shared_refs(&read, &stashes, since));
         }
         pass.others.extend(actions.into_iter().map(Change::Seen));
         Ok(())

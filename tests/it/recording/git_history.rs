@@ -104,6 +104,26 @@ fn a_branch_that_was_squashed_and_deleted_while_stopped_is_caught_up_and_stands(
     assert!(app.commits().iter().any(|commit| commit["text"] == "One" && commit["branch"] == "topic"));
 }
 
+#[test]
+fn the_commit_of_a_worktree_that_is_gone_is_recorded_while_any_branch_holds_it() {
+    let app = Repository::new();
+    app.git(&["init -q --bare ../../remote.git", "remote add origin ../../remote.git"]);
+    drop(app.watch());
+    for (branch, afterwards) in [
+        ("kept", &[][..]),
+        ("merged", &["merge -q merged", "branch -D merged"]),
+        ("pushed", &["push -q origin pushed", "branch -D pushed"]),
+    ] {
+        app.git(&[&format!("worktree add -q -b {branch} ../brief")]);
+        app.home.commit(&app.home.path("code/brief"), branch, branch);
+        app.git(&["worktree remove ../brief"]);
+        app.git(afterwards);
+    }
+    let _daemon = app.watch();
+    app.await_commits(&["kept", "merged", "pushed"]);
+    assert_eq!(app.stored("pushed")["branch"], "pushed");
+}
+
 fn only_what_stands_is_unmarked(app: &Repository) {
     let _daemon = app.watch();
     app.commit("Keep");
