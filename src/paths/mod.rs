@@ -2,6 +2,7 @@
 
 mod base;
 pub mod foreign;
+mod local;
 mod programs;
 
 use std::borrow::Cow;
@@ -9,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 
 pub use base::{Base, KnownPath};
 pub use foreign::{from_shell, shell_spellings};
+pub use local::LocalFolders;
 pub use programs::wider_search_path;
 
 pub const HOME_SPELLINGS: [&str; 5] = ["~", "$HOME", "${HOME}", "%USERPROFILE%", "$env:USERPROFILE"];

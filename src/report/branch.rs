@@ -18,6 +18,7 @@ use super::{Audience, Coverage, FromRequest, Query, Records, Report, Request, Vo
 use crate::checks::{self, Purpose};
 use crate::event::details::{AgentRun, Checkpoint, GitCommit};
 use crate::event::{Event, Kind, Manual, Subject};
+use crate::paths::LocalFolders;
 use crate::query::branch::BranchWork;
 use crate::query::turns::{Plan, Quote, RemarkKind, Session, Stopped, UserRequest, is_self_contained};
 use crate::query::{Filter, checkouts, failures, overview};
@@ -143,6 +144,16 @@ impl Report for BranchStory {
                 .map(|run| Moment { weight: 1, ..failed_check(Topic::Tried, run) }),
         );
         moments.extend(next_steps(&work));
+
+        // A pull request's readers have other folders, and need not know the author's.
+        let turns = work.sessions.iter().flat_map(|session| &session.exchanges).map(|it| &it.event);
+        let events = turns.chain(&work.commands).chain(&work.results);
+        let folders = LocalFolders::new(events.filter_map(|event| event.worktree.as_deref()));
+        for moment in &mut moments {
+            for text in moment.code.iter_mut().chain([&mut moment.text, &mut moment.more]) {
+                *text = folders.leave_out(&voice.veil(text)).into_owned();
+            }
+        }
 
         let (mut texts, mut runs) = (HashSet::new(), HashSet::new());
         // A check is told once, however often it was run, and not as tried while it is open.
@@ -360,7 +371,7 @@ fn rewound(session: &Session) -> impl Iterator<Item = Moment> {
 
 fn failed_check(topic: Topic, run: &Event) -> Moment {
     let cause = run.details::<AgentRun>().cause.unwrap_or_default();
-    let cause = one_line(cause.trim_start_matches("failed: "), TEXT_BYTES);
+    let cause = one_line(cause.trim_start_matches("failed: "), usize::MAX);
     let verb = if topic == Topic::Open { "fails" } else { "failed" };
     let text = if cause.is_empty() { verb.to_owned() } else { format!("{verb}: {cause}") };
     Moment { code: run.text.clone(), ..Moment::of(topic, run, text) }

@@ -99,6 +99,21 @@ fn the_stand_up_is_ready_for_a_pull_request() {
 }
 
 #[test]
+fn a_pull_request_names_no_folder_of_its_author() {
+    let home = history();
+    let [root, library] = ["code/parser", "lib/x.py"].map(|path| home.path(path).display().to_string());
+    let cause = format!("{root}/test_lex.py:4: raised in {library}");
+    let details = json!({"exit": 1, "agent": "codex", "session": "a", "cause": cause});
+    let mut run = at("20T10:30", "agent", "agent_command", "raw", &format!("pytest {root}/tests"), details);
+    run["worktree"] = json!(root);
+    home.store([run, at("20T10:40", "cli", "decision", "raw", &format!("Keep {root}/lex.rs"), json!({}))]);
+    let told = home.run(&["standup", "--branch", "raw"]).replace('\\', "");
+    for part in ["`pytest tests` fails: test_lex.py:4: raised in ~/lib/x.py", "- Keep lex.rs"] {
+        assert!(told.contains(part), "{told}");
+    }
+}
+
+#[test]
 fn the_diary_tells_it_in_order_with_ids_that_open() {
     let home = history();
     let told = home.run(&["diary", "--branch", "raw"]);
