@@ -1,6 +1,6 @@
 //! The plain texts that a command line replaces inside files, as in `sed -i 's/old/new/g' FILE`.
 
-use super::{literal_path, program_name, split};
+use super::{SimpleCommand, literal_path, program_name, split};
 
 /// One text that takes the place of another in one file.
 pub struct Substitution {
@@ -10,14 +10,26 @@ pub struct Substitution {
     pub texts: [String; 2],
 }
 
-pub fn substitutions(line: &str) -> Vec<Substitution> {
+/// `failure` is the output of a line that failed. Then only those count that were done before another command failed.
+pub fn substitutions(line: &str, failure: Option<&str>) -> Vec<Substitution> {
     let is_editor = |word: &String| matches!(&*program_name(word), "sed" | "gsed" | "perl");
     let commands = split(line);
     let mut found = Vec::new();
     for (place, command) in commands.iter().enumerate() {
         let Some(editor) = command.words.iter().position(is_editor) else { continue };
         let arguments = &command.words[editor + 1..];
-        if !arguments.iter().any(|word| is_in_place(word)) {
+        // Any other command might have ended the line without a word.
+        let went_well = |command: &SimpleCommand, output: &str| {
+            let program = &command.words[0];
+            let complains = |word: &str| {
+                word.strip_suffix(':').is_some_and(|it| program_name(it) == program_name(program))
+            };
+            (is_editor(program) || program == "cd") && !output.split_whitespace().any(complains)
+        };
+        let was_done = failure.is_none_or(|output| {
+            place + 1 < commands.len() && commands[..=place].iter().all(|it| went_well(it, output))
+        });
+        if !was_done || !arguments.iter().any(|word| is_in_place(word)) {
             continue;
         }
         let is_file =
@@ -79,8 +91,22 @@ mod tests {
             ("sed 's/a/b/' x | head", &[]),
             ("sed -i 's/never closed' x", &[]),
         ] {
-            let texts = Vec::from_iter(substitutions(line).into_iter().map(|it| it.texts));
+            let texts = Vec::from_iter(substitutions(line, None).into_iter().map(|it| it.texts));
             assert_eq!(texts, replaced, "{line}");
+        }
+    }
+
+    #[test]
+    fn in_a_line_that_failed_only_what_was_surely_done_counts() {
+        for (line, output, done) in [
+            ("cd src && sed -i s/a/b/ x && cargo test", "test result: FAILED. 1 passed; 1 failed", 1),
+            ("sed -i s/a/b/ x; sed -i s/c/d/ y; pytest", "1 failed: test_sed, 3 passed: see above", 2),
+            ("sed -i s/a/b/ x && pytest", "sed: can't read x: No such file or directory", 0),
+            ("cd src && sed -i s/a/b/ x && pytest", "bash: cd: src: No such file or directory", 0),
+            ("grep -q a x && sed -i s/a/b/ x && pytest", "", 0),
+            ("sed -i s/a/b/ x", "", 0),
+        ] {
+            assert_eq!(substitutions(line, Some(output)).len(), done, "{line}");
         }
     }
 
@@ -93,7 +119,7 @@ mod tests {
             ("find . -exec sed -i s/a/b/ {} +", &[None]),
             ("ls | xargs sed -i s/a/b/", &[None]),
         ] {
-            let found = substitutions(line);
+            let found = substitutions(line, None);
             assert_eq!(Vec::from_iter(found.iter().map(|it| it.file.as_deref())), files, "{line}");
         }
     }

@@ -68,12 +68,11 @@ impl BranchWork {
             let is_later =
                 |it: &&Event| it.kind() == Kind::GitCommit && it.millis() >= exchange.event.millis();
             let later = Vec::from_iter(self.results.iter().filter(is_later));
-            let edited = exchange.turn.edited.iter().flatten();
-            let kept = Vec::from_iter(
-                edited.filter(|path| later.is_empty() || later.iter().any(|it| holds(it, path))),
-            );
+            let is_kept = |path: &&String| later.is_empty() || later.iter().any(|it| holds(it, path));
+            let kept = Vec::from_iter(exchange.turn.edited.iter().flatten().filter(is_kept));
             let lines = exchange.event.steps.iter().map(|step| match &step.act {
                 Act::Edited { path, lines, .. } if kept.contains(&path) => line_hashes::decode(lines).len(),
+                Act::Replaced { path, .. } => usize::from(path.as_ref().is_none_or(|path| is_kept(&path))),
                 Act::Plan { text } => text.lines().count(),
                 _ => 0,
             });

@@ -14,6 +14,7 @@ const REQUEST: &str = "Retries hammer the server after an outage, so please spre
 struct Work {
     home: Sandbox,
     root: PathBuf,
+    session: &'static str,
     records: Vec<Value>,
 }
 
@@ -21,13 +22,13 @@ impl Work {
     fn new() -> Self {
         let home = Sandbox::new();
         let root = home.repository("app");
-        Self { home, root, records: Vec::new() }
+        Self { home, root, session: "s1", records: Vec::new() }
     }
 
     fn record(&mut self, role: &str, content: Value) -> &mut Value {
         let number = self.records.len();
         self.records.push(json!({
-            "type": role, "uuid": format!("r{number}"), "sessionId": "s1", "cwd": self.root,
+            "type": role, "uuid": format!("r{number}"), "sessionId": self.session, "cwd": self.root,
             "timestamp": minutes_ago(60 - number as i64), "message": {"role": role, "content": content},
         }));
         &mut self.records[number]
@@ -54,8 +55,15 @@ impl Work {
 
     fn import(&mut self) {
         self.say("Done.");
-        let lines: String = self.records.iter().map(|record| format!("{record}\n")).collect();
-        self.home.run(&["import", "claude-code", self.home.write("s1.jsonl", lines).to_str().unwrap()]);
+        self.save();
+    }
+
+    /// Imports the present session as it stands, without a last reply.
+    fn save(&self) {
+        let own = self.records.iter().filter(|record| record["sessionId"] == self.session);
+        let lines: String = own.map(|record| format!("{record}\n")).collect();
+        let file = self.home.write(&format!("{}.jsonl", self.session), lines);
+        self.home.run(&["import", "claude-code", file.to_str().unwrap()]);
     }
 
     fn git(&self, args: &[&str]) -> String {
@@ -129,6 +137,32 @@ fn the_answer_leads_with_the_reason_and_ends_with_the_commit() {
     );
     let file = work.home.run(&["why", "app/retry.rs"]);
     assert!(file.contains(REQUEST) && file.contains("Spread retries") && file.contains("5 lines"), "{file}");
+}
+
+#[test]
+fn a_turn_that_was_only_told_to_continue_has_the_request_that_it_carried_on() {
+    for (sessions, nudges) in [(&["s2"][..], 1), (&["s2", "s3"], 1), (&["s1"], 15)] {
+        let mut work = Work::new();
+        work.session = "s0";
+        work.ask("Correct the spelling in the guide, wherever you find a mistake in it");
+        work.import();
+        work.session = "s1";
+        work.ask(REQUEST);
+        for session in sessions {
+            work.tool("Read", json!({"file_path": work.root.join("log.txt")}));
+            work.save();
+            work.session = session;
+            (0..nudges).for_each(|_| work.ask("continue"));
+        }
+        work.write("retry.rs", RETRY);
+        work.import();
+        work.session = "s4";
+        work.ask("Upgrade all the dependencies, and see whether anything breaks by that");
+        work.import();
+        assert_eq!(work.author("retry.rs:2"), "continue");
+        assert_eq!(work.why("retry.rs:2")["turns"][0]["reason"]["request"]["text"], REQUEST);
+        assert!(work.home.run(&["why", "app/retry.rs"]).contains(REQUEST));
+    }
 }
 
 #[test]
@@ -226,6 +260,27 @@ fn a_person_s_rename_is_not_that_of_a_sed_that_failed_or_left_the_line_alone() {
     for place in ["beside.rs:7", "unnamed.rs:2", "failed.rs:2"] {
         assert_eq!(work.author(place), Value::Null, "{place}");
     }
+}
+
+#[test]
+fn a_sed_counts_for_its_line_and_its_branch_although_the_tests_after_it_failed() {
+    let mut work = Work::new();
+    work.ask(REQUEST);
+    work.write("retry.rs", RETRY);
+    work.commit("Add retries");
+    let rename = "Call the pause by the name that the other services use, and then run all the tests";
+    work.ask(rename);
+    work.tool(
+        "Bash",
+        json!({"command": "sed -i 's/backoff_with_jitter/spread_pause/' retry.rs && cargo test"}),
+    );
+    let result = &mut work.records.last_mut().unwrap()["message"]["content"][0];
+    (result["is_error"], result["content"]) = (json!(true), json!("Exit code 101\ntest result: FAILED"));
+    work.records.iter_mut().for_each(|record| record["gitBranch"] = json!("pause"));
+    work.import();
+    work.home.write("app/retry.rs", RETRY.replace("backoff_with_jitter", "spread_pause"));
+    assert_eq!(work.author("retry.rs:2"), rename);
+    assert_eq!(work.home.json(&["standup", "--branch", "pause"])["asked"][1]["text"], rename);
 }
 
 #[test]

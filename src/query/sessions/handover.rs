@@ -7,9 +7,9 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::roster::Roster;
-use super::state::Judge;
+use super::state::{Judge, events_at, place_of};
 use super::{LATELY_MS, SessionState, Standing};
-use crate::event::Kind;
+use crate::event::{Event, Kind};
 use crate::git::Checkout;
 use crate::paths;
 use crate::query::scan::{map_all, segments_in};
@@ -157,6 +157,13 @@ impl<'a> Neighbourhood<'a> {
         story.retain(|session| !session.latest().is_rewound());
         Ok(story)
     }
+}
+
+/// A turn's session as far as that turn, and then the sessions that it carries on.
+pub fn story_up_to(history: &History, turn: &Event) -> Result<Vec<Session>> {
+    let here = events_at(place_of(turn)).within(Range::until(turn.millis()));
+    let near = Neighbourhood::of(history, &here, turn.worktree.as_deref().map(Path::new), turn.millis())?;
+    near.story(&Judge::new(history, &near.seen)?, turn.session())
 }
 
 /// The turns that ran outside `root`, but edited or spoke of a file in it.

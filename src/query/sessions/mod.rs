@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
-pub use self::handover::{Neighbourhood, Whose, turns_naming, visitors};
+pub use self::handover::{Neighbourhood, Whose, story_up_to, turns_naming, visitors};
 use self::roster::Roster;
 use self::state::Judge;
 pub use self::state::SessionState;

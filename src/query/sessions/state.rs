@@ -41,14 +41,14 @@ impl SessionState {
 /// A worktree, or for work outside any checkout its project.
 type Place<'a> = (&'a str, &'a str);
 
-fn place_of(event: &Event) -> Place<'_> {
+pub(super) fn place_of(event: &Event) -> Place<'_> {
     match &event.worktree {
         Some(worktree) => (worktree, ""),
         None => ("", event.project.as_deref().unwrap_or_default()),
     }
 }
 
-fn events_at((worktree, project): Place<'_>) -> Filter<'_> {
+pub(super) fn events_at((worktree, project): Place<'_>) -> Filter<'_> {
     Filter::default().only(move |labels| {
         labels.worktree == worktree && (!worktree.is_empty() || labels.project == project)
     })

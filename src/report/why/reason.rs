@@ -9,7 +9,8 @@ use serde::Serialize;
 use crate::event::{Act, Event, Kind, Step};
 use crate::paths::foreign;
 use crate::query::authorship::{Author, BlamedFile};
-use crate::query::turns::{Exchange, has_substance, is_self_contained};
+use crate::query::sessions::story_up_to;
+use crate::query::turns::{Exchange, Session, has_substance, is_self_contained};
 use crate::query::{Filter, Range, Words};
 use crate::report::Records;
 use crate::store::DAY_MS;
@@ -26,7 +27,7 @@ const MOST_NAMED_LINES: usize = 20;
 
 #[derive(Default, Serialize)]
 pub struct Reason {
-    /// The latest request that had substance. It may be an earlier turn's.
+    /// The latest request that had substance. It may be an earlier turn's, or that of a session that was carried on.
     pub request: Option<Saying>,
     /// The request before that one, where that cannot be understood alone.
     pub background: Option<Saying>,
@@ -139,7 +140,8 @@ fn todo_in_progress(turn: &Event, steps: &[Step]) -> Option<String> {
     Some(todos.into_iter().rfind(|todo| todo.status == "in_progress")?.text)
 }
 
-/// A turn and those that stand before it in its session, the latest first.
+/// A turn and those that stand before it, the latest first. If the last few were only told to go on, the whole story
+/// is read, with the sessions that it carries on.
 fn up_to(records: &Records, turn: &Event) -> Result<Vec<Exchange>> {
     let mut exchanges = vec![Exchange::new(turn.clone())];
     let Some(session) = turn.session().filter(|session| !session.trim().is_empty()) else {
@@ -152,6 +154,12 @@ fn up_to(records: &Records, turn: &Event) -> Result<Vec<Exchange>> {
         .with_words(Words::value(session));
     let earlier = records.events(filter).up_to(MOST_EARLIER)?.into_iter().map(Exchange::new);
     exchanges.extend(earlier.filter(|it| it.event.session() == Some(session) && !it.is_rewound()));
+    if !exchanges.iter().any(|exchange| has_substance(exchange.request())) {
+        let story = story_up_to(records.history(), turn)?;
+        exchanges.truncate(1);
+        exchanges
+            .extend(story.iter().flat_map(Session::standing).filter(|it| it.event.id != turn.id).cloned());
+    }
     Ok(exchanges)
 }
 

@@ -114,7 +114,7 @@ fn write_turn(turn: &WritingTurn, is_best: bool, voice: &Voice, page: &mut Page)
 fn write_file(why: &Why, voice: &Voice, page: &mut Page) {
     page.heading(if why.turns.is_empty() { "No recorded turn of an agent edited it." } else { "Turns:" });
     for turn in &why.turns {
-        let request = turn.reason.request.as_ref().map_or("", |request| &request.text);
+        let request = turn.reason.request.as_ref().map_or(turn.event.text(), |request| &request.text);
         let stamp =
             format!("{} {}", when::moment(voice.clock, turn.event.millis()), id_tag(voice, &turn.event.id));
         let lines = count(line_count(turn), "line");

@@ -133,7 +133,8 @@ impl Sightings {
                     let edit = Fact::edited(&in_folder(&inside(), &path), "", &text);
                     self.add(mark, scene, teller, edit, run.started.unwrap_or(time));
                 }
-                let replaced = if run.exit == Some(0) { substitutions(&run.command) } else { Vec::new() };
+                let failure = (run.exit != Some(0)).then_some(run.output.as_str());
+                let replaced = run.exit.map(|_| substitutions(&run.command, failure)).unwrap_or_default();
                 for Substitution { file, texts } in replaced {
                     let path = file.map(|file| in_folder(&inside(), &file));
                     let (parts, command) =
