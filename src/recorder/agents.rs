@@ -10,7 +10,7 @@ use crate::clients::{Call, Client, Occasion};
 use crate::config::Config;
 use crate::event::details::Turn;
 use crate::event::{Change, Event, Kind};
-use crate::sources::agent::{Bookmark, LockedSession};
+use crate::sources::agent::{Bookmark, LockedSession, LoneSubagents};
 use crate::store::Store;
 use crate::text::shorten;
 
@@ -89,9 +89,10 @@ impl Recorder {
         deadline: Instant,
         submit: fn(&mut Self, Vec<Change>) -> Result<usize>,
     ) -> Result<()> {
+        let lone = LoneSubagents::load(&self.store);
         loop {
             let is_heard = call.is_none_or(|call| self.gate.admits_work_in(call.folders()));
-            let mut portion = session.read(call, is_heard, deadline);
+            let mut portion = session.read(&lone, call, is_heard, deadline);
             if let Some(folder) =
                 portion.folder.filter(|it| self.gate.admits_work_in([it.as_path()].into_iter()))
             {

@@ -32,6 +32,7 @@ use crate::event::{Change, Event, machine_name};
 use crate::privacy::Gate;
 use crate::project::{Foreground, Projects};
 use crate::sources::SkipList;
+use crate::sources::agent::LoneSubagents;
 use crate::sources::import::Destination;
 use crate::store::forgotten::WasForgotten;
 use crate::store::{Durability, Locked, StateError, Store};
@@ -244,16 +245,13 @@ impl Destination for Recorder {
         };
         self.takes_unplaced()
             && !self.gate.has_left_out_before(jiff::Timestamp::now())
+            && LoneSubagents::errors(&self.store).is_empty()
             && history.days().is_ok_and(|days| !days.iter().rev().any(names_it))
     }
 
-    fn lone_subagents(&self, new: Vec<u64>) -> Result<Vec<u64>> {
-        const FILE: &str = "lone-subagents.json";
-        if !new.is_empty() {
-            let add = |known: &mut std::collections::BTreeSet<u64>| known.extend(new);
-            self.store.lock(Store::PATIENCE)?.update_state(FILE, add)?;
-        }
-        Ok(self.store.state(FILE)?)
+    fn lone_subagents(&self, new: &[&str]) -> Result<LoneSubagents> {
+        LoneSubagents::add(&self.store, new)?;
+        Ok(LoneSubagents::load(&self.store))
     }
 
     fn keeps_title(&self, window: &Event) -> bool {

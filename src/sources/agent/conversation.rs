@@ -19,8 +19,6 @@ pub struct Conversation {
     pub scene: Scene,
     /// Requests that could not be dated.
     pub undated: usize,
-    /// The hashes of the subagents that count as sessions of their own, and so are not read as a part of this one.
-    pub lone_subagents: Vec<u64>,
     /// Whether the transcript is read from its middle, so that it is not known what a summary retells.
     pub(super) is_from_middle: bool,
     pub(super) thread: Thread,
@@ -49,7 +47,6 @@ impl Conversation {
         Self {
             scene,
             undated: 0,
-            lone_subagents: Vec::new(),
             is_from_middle: false,
             sightings: Sightings::new(agent, &thread),
             current: thread.read.len().checked_sub(1),

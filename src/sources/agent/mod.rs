@@ -7,6 +7,7 @@
 mod bookmark;
 mod calls;
 mod conversation;
+mod lone;
 mod reading;
 mod session;
 mod sightings;
@@ -14,6 +15,7 @@ mod thread;
 
 pub use self::bookmark::Bookmark;
 pub(super) use self::conversation::Conversation;
+pub use self::lone::LoneSubagents;
 pub(super) use self::reading::{Reading, Subagents};
 pub use self::session::LockedSession;
-pub(super) use self::thread::{Thread, hash};
+pub(super) use self::thread::Thread;

@@ -5,9 +5,9 @@ use std::time::Instant;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Conversation;
 use super::conversation::Delegate;
-use super::thread::{TurnRef, hash};
+use super::thread::TurnRef;
+use super::{Conversation, LoneSubagents};
 use crate::clients::{Reader, Record, Scene, Subagent, Transcripts};
 
 #[derive(Debug, Default)]
@@ -103,6 +103,7 @@ impl Subagents {
     pub fn read(
         &mut self,
         transcripts: &Transcripts,
+        lone: &LoneSubagents,
         conversation: &mut Conversation,
         deadline: Option<Instant>,
     ) -> bool {
@@ -110,11 +111,9 @@ impl Subagents {
         let mut next = 0;
         while let Some(place) = self.0.get_mut(next) {
             next += 1;
-            if hash(&place.subagent.session).is_some_and(|it| conversation.lone_subagents.contains(&it)) {
-                continue;
-            }
             let Some(version) = place.new_version(transcripts) else { continue };
-            let Some(nested) = place.read(transcripts, conversation, deadline).unwrap_or(Some(Vec::new()))
+            let Some(nested) =
+                place.read(transcripts, lone, conversation, deadline).unwrap_or(Some(Vec::new()))
             else {
                 return false;
             };
@@ -135,6 +134,7 @@ impl SubagentPlace {
     fn read(
         &mut self,
         transcripts: &Transcripts,
+        lone: &LoneSubagents,
         conversation: &mut Conversation,
         deadline: Option<Instant>,
     ) -> Result<Option<Vec<Subagent>>> {
@@ -143,6 +143,9 @@ impl SubagentPlace {
         let mut scene = Scene { session: session.clone(), folder: self.folder.clone(), ..Scene::default() };
         let mut delegate = Delegate { turn: self.turn.clone(), said: None };
         while let Some(record) = reader.next(&mut scene)? {
+            if lone.may_include(session, scene.time) {
+                return Ok(Some(Vec::new()));
+            }
             // A reader may know the job's name, which must not stand in the bookmark.
             if scene.subagent.is_empty() {
                 scene.subagent.clone_from(name);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{Bookmark, Conversation, Reading, Thread};
+use super::{Bookmark, Conversation, LoneSubagents, Reading, Thread};
 use crate::clients::{Call, Client, Occasion, Scene};
 use crate::event::Change;
 use crate::fs::Stamp;
@@ -80,7 +80,13 @@ impl LockedSession {
 
     /// Reads on, and then takes in what the call itself tells, which is the latest news. Without a call it finds
     /// the work of an agent that was killed, or is still running.
-    pub fn read(&mut self, call: Option<&Call>, is_heard: bool, deadline: Instant) -> Portion {
+    pub fn read(
+        &mut self,
+        lone: &LoneSubagents,
+        call: Option<&Call>,
+        is_heard: bool,
+        deadline: Instant,
+    ) -> Portion {
         let found = if is_heard { self.bookmark.find_transcript() } else { None };
         if let Some((file, version)) = &found {
             let bookmark = &mut self.bookmark;
@@ -102,8 +108,8 @@ impl LockedSession {
                 conversation.thread.read.iter().rposition(|mark| mark.id == *turn).or(conversation.current);
         }
         // A transcript that cannot be read costs only its facts.
-        let reading =
-            found.and_then(|(file, version)| self.read_on(file, version, &mut conversation, deadline).ok());
+        let reading = found
+            .and_then(|(file, version)| self.read_on(file, version, lone, &mut conversation, deadline).ok());
         let is_last = reading.as_ref().is_none_or(|reading| reading.is_complete) || Instant::now() > deadline;
         // A request that is not recorded is still marked, so that its reply goes to no other turn.
         if let Some(call) =
@@ -148,6 +154,7 @@ impl LockedSession {
         &mut self,
         file: PathBuf,
         version: u64,
+        lone: &LoneSubagents,
         conversation: &mut Conversation,
         deadline: Instant,
     ) -> Result<Reading> {
@@ -162,7 +169,7 @@ impl LockedSession {
         conversation.scene.subagent.clear();
         bookmark.subagents.add(reader.subagents(), &conversation.scene.folder);
         reading.is_complete =
-            reading.is_complete && bookmark.subagents.read(transcripts, conversation, Some(deadline));
+            reading.is_complete && bookmark.subagents.read(transcripts, lone, conversation, Some(deadline));
         let is_settled =
             reader.position().is_some() || Stamp::of(&file).is_some_and(|stamp| stamp.age() > SETTLED);
         bookmark.version = if reading.is_complete && is_settled { version } else { 0 };

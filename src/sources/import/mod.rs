@@ -16,6 +16,7 @@ use jiff::civil::Date;
 
 pub use self::transcripts::transcript_files;
 use super::SkipList;
+use super::agent::LoneSubagents;
 use crate::event::{Change, Event, machine_name};
 use crate::store::day_of;
 
@@ -53,9 +54,8 @@ pub trait Destination {
     /// Whether nothing of an agent's session can have been stored, or kept out.
     fn never_met(&self, session: &str) -> bool;
 
-    /// Notes the `new` ones, and returns the hashes of all subagents that were ever imported without their parents.
-    /// `forget` leaves these, so that a parent that turns up later neither doubles one nor brings it back.
-    fn lone_subagents(&self, new: Vec<u64>) -> Result<Vec<u64>>;
+    /// Notes the sessions of `new` subagents that are imported without their parents, and returns all such.
+    fn lone_subagents(&self, new: &[&str]) -> Result<LoneSubagents>;
 
     /// False for the title of a window that may be private.
     fn keeps_title(&self, window: &Event) -> bool;

@@ -12,7 +12,6 @@ use rayon::prelude::*;
 use self::portions::FoundSession;
 use super::{Destination, Intake, files_in};
 use crate::clients::{Client, Scene, Transcripts};
-use crate::sources::agent::hash;
 
 /// Sessions are recorded together until they hold this many bytes, since each batch reads its days' files.
 const BATCH_BYTES: usize = 3 << 20;
@@ -30,7 +29,7 @@ pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
         false
     });
     let lone = sessions.iter().filter(|session| !session.scene.lost_parent.is_empty());
-    let lone = intake.destination.lone_subagents(lone.filter_map(|it| hash(&it.scene.session)).collect())?;
+    let lone = intake.destination.lone_subagents(&Vec::from_iter(lone.map(|it| &*it.scene.session)))?;
 
     intake.stage("Reading", sessions.iter().map(|session| session.bytes).sum());
     let mut bytes_held = 0;

@@ -275,21 +275,48 @@ fn a_subagent_whose_parent_s_rollout_is_gone_is_a_session_of_its_own() {
     assert_eq!(scene.steps("edited").len(), 1);
 }
 
+/// A subagent that was imported alone, and whose parent's rollout has turned up since.
+fn with_late_parent(forgets: bool) -> Imported {
+    let scene = Imported::nothing();
+    scene.copy("codex/subagent", ".codex/sessions");
+    std::fs::remove_file(scene.sandbox.path(PARENT)).unwrap();
+    let scene = scene.import("codex");
+    if forgets {
+        scene.sandbox.run(&["forget", "--query", "halves", "--yes"]);
+    }
+    scene.copy("codex/subagent", ".codex/sessions");
+    scene
+}
+
 #[test]
-fn a_parent_that_is_imported_after_its_subagent_neither_doubles_it_nor_brings_it_back() {
-    for forgets in [false, true] {
-        let scene = Imported::nothing();
-        scene.copy("codex/subagent", ".codex/sessions");
-        std::fs::remove_file(scene.sandbox.path(PARENT)).unwrap();
-        let scene = scene.import("codex");
-        if forgets {
-            scene.sandbox.run(&["forget", "--query", "halves", "--yes"]);
+fn a_parent_that_comes_after_its_subagent_neither_doubles_it_nor_brings_it_back() {
+    for (forgets, by_hook) in [(false, false), (false, true), (true, false), (true, true)] {
+        let mut scene = with_late_parent(forgets);
+        if by_hook {
+            let mut call = stop(&scene.root, "01a2d7e9-041b-7e70-82ba-aaf11f36389d", "The helper mended it.");
+            call["transcript_path"] = json!(scene.sandbox.path(PARENT));
+            hook(&scene.sandbox, "codex", &call);
+        } else {
+            scene = scene.import("codex");
         }
-        scene.copy("codex/subagent", ".codex/sessions");
-        let scene = scene.import("codex");
-        assert!(scene.story().concat().contains("The helper mended it."));
+        assert!(scene.story().concat().contains(TASK));
         assert_eq!(scene.steps("edited").len(), usize::from(!forgets));
         assert_eq!(scene.tokens("input") == 7 * 1200, !forgets);
+    }
+}
+
+#[test]
+fn a_broken_record_of_lone_subagents_is_named_and_brings_none_back() {
+    for is_readable in [true, false] {
+        let scene = with_late_parent(true);
+        let record = scene.sandbox.data_dir().join("state/lone-subagents.json");
+        std::fs::remove_file(&record).unwrap();
+        if is_readable { std::fs::write(record, "[12") } else { std::fs::create_dir(record) }.unwrap();
+        let scene = scene.import("codex");
+        assert!(scene.story().concat().contains(TASK));
+        assert_eq!(scene.steps("edited").len(), 0);
+        let doctor = scene.sandbox.recorder(&["doctor"]).output().unwrap().stdout;
+        assert!(String::from_utf8_lossy(&doctor).contains("lone-subagents.json"));
     }
 }
 

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use crate::clients::{Scene, Transcripts};
 use crate::event::Change;
-use crate::sources::agent::{Conversation, Reading, Subagents, Thread};
+use crate::sources::agent::{Conversation, LoneSubagents, Reading, Subagents, Thread};
 
 /// One thread records what they read, and it cannot keep up with more.
 const MAX_THREADS: usize = 3;
@@ -47,7 +47,7 @@ pub fn read(
     agent: &str,
     transcripts: &Transcripts,
     sessions: Vec<FoundSession>,
-    lone_subagents: &[u64],
+    lone_subagents: &LoneSubagents,
     mut take: impl FnMut(Portion) -> Result<()>,
 ) -> Result<()> {
     let shares = shares(sessions);
@@ -110,7 +110,7 @@ type Sent = Result<(), SendError<Portion>>;
 struct ShareReader<'a> {
     agent: &'a str,
     transcripts: &'a Transcripts,
-    lone_subagents: &'a [u64],
+    lone_subagents: &'a LoneSubagents,
     portion: Portion,
     sender: SyncSender<Portion>,
 }
@@ -121,7 +121,6 @@ impl ShareReader<'_> {
         for FoundSession { file, scene, bytes } in share {
             let thread = threads.remove(&*scene.session).unwrap_or_default();
             let mut conversation = Conversation::new(self.agent, scene.clone(), thread);
-            conversation.lone_subagents = self.lone_subagents.to_vec();
             self.read_session(file, &mut conversation)?;
             self.portion.bytes_read += bytes;
             if !scene.session.is_empty() {
@@ -144,7 +143,7 @@ impl ShareReader<'_> {
         self.portion.unreadable += reading.unreadable + conversation.undated;
         let mut subagents = Subagents::default();
         subagents.add(reader.subagents(), &conversation.scene.folder);
-        while !subagents.read(self.transcripts, conversation, None) {
+        while !subagents.read(self.transcripts, self.lone_subagents, conversation, None) {
             self.gather(conversation)?;
         }
         self.gather(conversation)
