@@ -74,6 +74,8 @@ struct OutlineBuilder<'a> {
     comments: Comments,
     lists: Vec<OpenList>,
     quotes: usize,
+    /// Where the visible text ended before the line of the latest item.
+    end_before_item: usize,
 }
 
 impl NoteOutline {
@@ -87,6 +89,7 @@ impl NoteOutline {
             comments: Comments::default(),
             lists: Vec::new(),
             quotes: 0,
+            end_before_item: start,
         };
         let mut events = Parser::new_ext(&note[start..], Options::ENABLE_TABLES)
             .into_offset_iter()
@@ -157,6 +160,9 @@ impl OutlineBuilder<'_> {
         if self.comments.hide(item.bullet.start) {
             return;
         }
+        if self.outline.end <= item.line.start {
+            self.end_before_item = self.outline.end;
+        }
         let marker = item.marker(note);
         let Some(list) = self.lists.last_mut() else { return };
         list.repeats_number = list.last.as_ref().is_some_and(|last| last.number(note) == item.number(note));
@@ -223,10 +229,14 @@ impl OutlineBuilder<'_> {
         }
         if let Some(section) = &mut self.outline.section
             && rank >= section.rank
-            && self.lists.len() <= section.depth
             && self.quotes <= section.quotes
         {
-            section.end.get_or_insert(self.outline.end);
+            if self.lists.len() <= section.depth {
+                section.end.get_or_insert(self.outline.end);
+            } else if section.parent.is_some() && self.end_before_item > section.start {
+                // In an outline, a subsection is a child item with a heading.
+                section.end.get_or_insert(self.end_before_item);
+            }
         }
         self.open_section(text, rank);
     }

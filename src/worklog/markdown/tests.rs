@@ -95,6 +95,8 @@ fn the_line_goes_under_the_heading() {
         "Done:\n- [ ] a\n\n## Done\n- [x] b\n«- [x] Paid\n»",
         "```\n## Done\n```\n## Not done\n- [ ] a\n«\n## Done\n\n- [x] Paid\n»",
         "- ## Habits\n\t- TODO a\n- ## Done\n\t- DONE b\n«\t- DONE Paid\n»",
+        "- ## Done\n«\t- [x] Paid\n»\t- ### Morning\n\t\t- [x] a\n",
+        "- ## Done\n\t- [x] a\n\t- ### Morning\n\t\t- [x] b\n«\t- [x] Paid\n»",
         "> 1.  ## Done\n«>     - [x] Paid\n»",
         ">- ## Done\n«>   - [x] Paid\n»",
         "## Done\n> [!note]\n> # Reminder\n> Call back\n«\n- [x] Paid\n»\n## Next\n",
