@@ -30,8 +30,16 @@ const MEETING_PROGRAMS: &[&str] = &[
     "vesktop", "viber", "webex", "webexmta", "webkit", "wechat", "wemeet", "wemeetapp", "whatsapp", "zoom",
 ];
 
-/// On macOS, Webex and Tencent Meeting have ids in which no single word is theirs alone.
-const MEETING_BUNDLES: [&str; 2] = ["cisco-systems.spark", "com.tencent.meeting"];
+/// The ids on macOS in which no single word names the program. `im.riot.app` is Element.
+const MEETING_BUNDLES: &[&str] = &[
+    "cisco-systems.spark",
+    "com.alibaba.dingtalkmac",
+    "com.cisco.webexmeetingsapp",
+    "com.larksuite.",
+    "com.tencent.meeting",
+    "com.tencent.xinwechat",
+    "im.riot.app",
+];
 
 /// Listens until dropped.
 pub struct Microphone {
@@ -103,6 +111,10 @@ mod tests {
             "firefox",
             "Cisco-Systems.Spark",
             "com.tencent.meeting",
+            "com.cisco.webexmeetingsapp",
+            "com.alibaba.DingTalkMac",
+            "com.tencent.xinWeChat",
+            "im.riot.app.helper",
         ] {
             assert!(makes_calls(program), "{program}");
         }
