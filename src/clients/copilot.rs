@@ -8,7 +8,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use self::transcript::Transcript;
+use self::transcript::CopilotTranscript;
 use super::transcript::read_lines;
 use super::wiring::TIMEOUT_SECONDS;
 use super::{Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, ServerList, Transcripts};
@@ -42,7 +42,7 @@ pub static CLIENT: Client = Client {
             KnownPath(HOME, ""),
             &["session-state"],
             "a session's events.jsonl or ~/.copilot",
-            |file, _, start| read_lines(Transcript::of(file), file, start),
+            |file, _, start| read_lines(CopilotTranscript::of(file), file, start),
         )
     }),
     reopen: Some("copilot --resume"),

@@ -65,16 +65,16 @@ struct Entries {
     calls: OpenCalls,
     file: PathBuf,
     /// The entries so far, in the file's order, but for those in its first `unread_bytes`.
-    earlier: Vec<Node>,
+    earlier: Vec<TreeEntry>,
     unread_bytes: u64,
 }
 
-struct Node {
+struct TreeEntry {
     id: String,
     is_prompt: bool,
 }
 
-impl Node {
+impl TreeEntry {
     fn of(entry: &Value) -> Self {
         Self { id: text(&entry["id"]).to_owned(), is_prompt: entry["message"]["role"] == "user" }
     }
@@ -128,8 +128,9 @@ impl Entries {
     /// An entry of any kind may begin a branch. That leaves behind the prompts between its parent and itself.
     fn rewinds(&mut self, entry: &Value) -> Vec<Fact> {
         let Some(parent) = entry.get("parentId") else { return Vec::new() };
-        let place_in = |nodes: &[Node]| nodes.iter().rposition(|node| *parent == *node.id);
-        let before = |start| values_in(&self.file, start..self.unread_bytes).map(|entry| Node::of(&entry));
+        let place_in = |nodes: &[TreeEntry]| nodes.iter().rposition(|node| *parent == *node.id);
+        let before =
+            |start| values_in(&self.file, start..self.unread_bytes).map(|entry| TreeEntry::of(&entry));
         let follows_last_line = || {
             let last = before(self.unread_bytes.saturating_sub(NEAR_BYTES)).last();
             self.earlier.is_empty() && last.is_some_and(|last| *parent == *last.id)
@@ -144,7 +145,7 @@ impl Entries {
             if parent.is_null() { 0 } else { place.map_or(self.earlier.len(), |place| place + 1) };
         let prompts = self.earlier[first_left..].iter().filter(|node| node.is_prompt);
         let facts = prompts.map(|node| Fact::Rewound(Back::Before(node.id.clone()))).collect();
-        self.earlier.push(Node::of(entry));
+        self.earlier.push(TreeEntry::of(entry));
         facts
     }
 

@@ -18,10 +18,10 @@ use crate::{clients, paths};
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Workspace(watch::Sender<Roots>);
+pub struct Workspace(watch::Sender<ClientRoots>);
 
 #[derive(Default)]
-struct Roots {
+struct ClientRoots {
     folders: Vec<PathBuf>,
     /// When the client was asked. `None` until then, and again once it says that its roots have changed.
     asked: Option<Instant>,

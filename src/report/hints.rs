@@ -147,7 +147,7 @@ pub struct Coverage {
 }
 
 #[derive(Serialize)]
-struct Json<T> {
+struct CoveredJson<T> {
     #[serde(flatten)]
     fields: T,
     range: Value,
@@ -187,7 +187,7 @@ impl Coverage {
 
     /// A JSON object of `fields`, followed by `range` and any `hint`.
     pub fn json<T: Serialize>(&self, voice: &Voice, fields: T) -> impl Serialize + use<T> {
-        Json {
+        CoveredJson {
             fields,
             range: when::range_json(voice.clock, self.range),
             hint: self.hint.as_ref().map(|hint| hint.text(voice)),

@@ -201,12 +201,12 @@ impl Report for LooseEnds {
 
     fn json(&self, voice: &Voice) -> impl Serialize {
         #[derive(Serialize)]
-        struct Json<'a, T> {
+        struct LooseEndsJson<'a, T> {
             loose_ends: &'a [LooseEnd],
             #[serde(flatten)]
             directory: T,
         }
-        Json { loose_ends: &self.ends, directory: self.directory.json(voice) }
+        LooseEndsJson { loose_ends: &self.ends, directory: self.directory.json(voice) }
     }
 }
 

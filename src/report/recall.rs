@@ -39,7 +39,7 @@ pub struct Recollection {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct RecallJson<'a> {
     events: Vec<&'a Event>,
     /// One for each event.
     passages: Vec<String>,
@@ -85,7 +85,7 @@ impl Report for Recollection {
         let events: Vec<_> = self.found.hits.iter().map(|hit| &hit.event).collect();
         let passages =
             self.found.hits.iter().map(|hit| passage_text(voice, hit, &self.found.marker, HIT_BYTES));
-        let json = Json { passages: passages.collect(), events, hint: self.caveat(voice) };
+        let json = RecallJson { passages: passages.collect(), events, hint: self.caveat(voice) };
         abridged(self.coverage.json(voice, json), voice.budget)
     }
 }

@@ -72,7 +72,7 @@ impl Report for Resume {
     fn json(&self, voice: &Voice) -> impl Serialize {
         #[derive(Serialize)]
         #[serde(untagged)]
-        enum Json<'a, T> {
+        enum ResumeJson<'a, T> {
             Brief {
                 #[serde(flatten)]
                 brief: &'a Brief,
@@ -82,12 +82,12 @@ impl Report for Resume {
             LooseEnds(T),
         }
         match self {
-            Self::Brief(brief, _) => Json::Brief {
+            Self::Brief(brief, _) => ResumeJson::Brief {
                 brief,
                 range: when::range_json(voice.clock, brief.range),
                 text: anstream::adapter::strip_str(&self.text(voice)).to_string(),
             },
-            Self::LooseEnds(loose_ends, _) => Json::LooseEnds(loose_ends.json(voice)),
+            Self::LooseEnds(loose_ends, _) => ResumeJson::LooseEnds(loose_ends.json(voice)),
         }
     }
 }

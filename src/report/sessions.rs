@@ -196,9 +196,9 @@ impl Report for Sessions {
 
     fn json(&self, voice: &Voice) -> impl Serialize {
         #[derive(Serialize)]
-        struct Json<'a> {
+        struct SessionsJson<'a> {
             sessions: &'a [Listed],
         }
-        self.coverage.json(voice, Json { sessions: &self.listed })
+        self.coverage.json(voice, SessionsJson { sessions: &self.listed })
     }
 }

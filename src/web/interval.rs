@@ -1,9 +1,9 @@
 //! A piece of a day, as the timeline draws it.
 
+use crate::event::MINUTE_MS;
 use crate::query::Range;
 use crate::query::time::{self, EnteredRange, Stint};
 
-pub const MINUTE_MS: i64 = 60_000;
 pub const HOUR_MS: i64 = 60 * MINUTE_MS;
 
 /// In milliseconds. Unlike a query's [`Range`] it excludes its end, so that neighbours share a bound.

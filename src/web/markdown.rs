@@ -41,7 +41,7 @@ impl RecordedText<'_> {
     pub fn markdown(&self, text: &str) -> Markup {
         let source = self.cleaned(text);
         let mut page =
-            HtmlWriter { text: *self, html: String::new(), open: Vec::new(), table: Table::default() };
+            HtmlWriter { text: *self, html: String::new(), open: Vec::new(), table: OpenTable::default() };
         let mut read = 0;
         for (event, bytes) in TextMergeWithOffset::new(Parser::new_ext(&source, OPTIONS).into_offset_iter()) {
             let (from, to) = match event {
@@ -84,11 +84,11 @@ struct HtmlWriter<'a> {
     html: String,
     /// Each open element, and what closes it.
     open: Vec<(TagEnd, &'static str)>,
-    table: Table,
+    table: OpenTable,
 }
 
 #[derive(Default)]
-struct Table {
+struct OpenTable {
     alignments: Vec<Alignment>,
     column: usize,
 }
@@ -156,7 +156,7 @@ impl HtmlWriter<'_> {
             Tag::List(Some(first)) => return (format!("<ol start=\"{first}\">"), "</ol>"),
             Tag::Item => ("<li>", "</li>"),
             Tag::Table(alignments) => {
-                self.table = Table { alignments, column: 0 };
+                self.table = OpenTable { alignments, column: 0 };
                 ("<div class=\"scroll\" tabindex=\"0\"><table>", "</table></div>")
             }
             Tag::TableHead => ("<thead><tr>", "</tr></thead>"),
@@ -174,7 +174,7 @@ impl HtmlWriter<'_> {
     }
 
     fn cell(&mut self, source: &str) -> (String, &'static str) {
-        let Table { alignments, column } = &mut self.table;
+        let OpenTable { alignments, column } = &mut self.table;
         let class = match alignments.get(*column) {
             Some(Alignment::Right) => " class=\"right\"",
             Some(Alignment::Center) => " class=\"middle\"",

@@ -31,10 +31,10 @@ pub struct Visit<'a> {
     /// The correction whose result this request shows.
     pub after: Option<Arc<MadeCorrection>>,
     /// Finding them takes a look at every day, which not every request needs.
-    names: OnceLock<Names>,
+    names: OnceLock<KnownProjects>,
 }
 
-struct Names {
+struct KnownProjects {
     naming: Naming,
     projects: Vec<Project>,
     names: Vec<String>,
@@ -48,13 +48,13 @@ impl<'a> Visit<'a> {
         Self { records, places, fields, after: None, names: OnceLock::new() }
     }
 
-    fn names(&self) -> &Names {
+    fn names(&self) -> &KnownProjects {
         self.names.get_or_init(|| {
             let naming = self.records.projects().naming();
             // A history that cannot be read fails again in the view, which can show the error.
             let projects = projects::known(&self.records).unwrap_or_default();
             let names: Vec<_> = projects.iter().map(|project| project.name.clone()).collect();
-            Names { naming: naming.with_spellings(names.iter().map(String::as_str)), projects, names }
+            KnownProjects { naming: naming.with_spellings(names.iter().map(String::as_str)), projects, names }
         })
     }
 

@@ -63,7 +63,7 @@ mod tests {
     use jiff::tz::TimeZone;
 
     use super::*;
-    use crate::web::interval::MINUTE_MS;
+    use crate::event::MINUTE_MS;
 
     fn new_york() -> Clock {
         Clock { now: Timestamp::UNIX_EPOCH, zone: TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").unwrap() }

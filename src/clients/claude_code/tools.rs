@@ -15,15 +15,15 @@ const REFUSALS: [&str; 2] = ["The user doesn't want to ", "Permission for this t
 const LAUNCHES: [&str; 2] = ["Async agent launched", "Spawned successfully"];
 
 #[derive(Default)]
-pub struct Tools {
+pub struct ClaudeTools {
     /// By their ids, the calls that have no result yet.
-    calls: HashMap<String, Call>,
+    calls: HashMap<String, OpenCall>,
     /// Commands in the background, by their tasks' ids. They may never end, so nothing waits for them.
     background: HashMap<String, Run>,
     subagent_ids: Vec<String>,
 }
 
-enum Call {
+enum OpenCall {
     Command(Run),
     /// It asks for the output of a task in the background.
     Poll,
@@ -42,7 +42,7 @@ enum Call {
     Delegation(String),
 }
 
-impl Tools {
+impl ClaudeTools {
     /// Returns what the call itself says, which stands even if no result ever comes.
     pub fn call(&mut self, block: &Value, recipient: Recipient, scene: &Scene) -> Option<Fact> {
         let input = &block["input"];
@@ -51,33 +51,36 @@ impl Tools {
             "Bash" | "PowerShell" => {
                 // The result's line has the folder in which the command ended.
                 let (folder, started) = (scene.folder.clone(), scene.time);
-                (Call::Command(Run { command: field("command"), folder, started, ..Run::default() }), None)
+                (
+                    OpenCall::Command(Run { command: field("command"), folder, started, ..Run::default() }),
+                    None,
+                )
             }
-            "Read" => (Call::Read(field("file_path")), None),
-            "Grep" => (Call::Search(field("path")), None),
-            "TaskOutput" => (Call::Poll, None),
+            "Read" => (OpenCall::Read(field("file_path")), None),
+            "Grep" => (OpenCall::Search(field("path")), None),
+            "TaskOutput" => (OpenCall::Poll, None),
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
                 let path = first_text(input, &["file_path", "notebook_path"]);
-                (Call::Edit { path: path.to_owned(), as_asked: json::edit(path, input) }, None)
+                (OpenCall::Edit { path: path.to_owned(), as_asked: json::edit(path, input) }, None)
             }
-            "TodoWrite" => (Call::Todos(json::todos(&input["todos"], "content")), None),
+            "TodoWrite" => (OpenCall::Todos(json::todos(&input["todos"], "content")), None),
             // Its number comes with the result.
             "TaskCreate" => {
-                (Call::Todo(Todo { status: "pending".to_owned(), ..json::todo(input, "subject") }), None)
+                (OpenCall::Todo(Todo { status: "pending".to_owned(), ..json::todo(input, "subject") }), None)
             }
             "TaskUpdate" => {
                 let number = input["taskId"].to_string().trim_matches('"').to_owned();
-                (Call::Todo(Todo { number, ..json::todo(input, "subject") }), None)
+                (OpenCall::Todo(Todo { number, ..json::todo(input, "subject") }), None)
             }
-            "ExitPlanMode" => (Call::Plan(field("plan")), Some(Act::Plan { text: field("plan") })),
+            "ExitPlanMode" => (OpenCall::Plan(field("plan")), Some(Act::Plan { text: field("plan") })),
             "AskUserQuestion" => {
                 let questions = items(&input["questions"]);
                 let wordings = questions.iter().map(|question| text(&question["question"]).to_owned());
-                (Call::Questions(wordings.collect()), Some(json::questions(&input["questions"])))
+                (OpenCall::Questions(wordings.collect()), Some(json::questions(&input["questions"])))
             }
             "Agent" | "Task" => {
                 let name = first_text(input, &["name", "description", "subagent_type"]).to_owned();
-                (Call::Delegation(name.clone()), Some(Act::Delegated { name, text: field("prompt") }))
+                (OpenCall::Delegation(name.clone()), Some(Act::Delegated { name, text: field("prompt") }))
             }
             "SendMessage" => {
                 let name = first_text(input, &["to", "recipient"]).to_owned();
@@ -103,30 +106,32 @@ impl Tools {
         if is_error && REFUSALS.iter().any(|refusal| output.starts_with(refusal)) {
             // A refusal without words is no verdict: a plan that is approved for a fresh context leaves one too.
             let Some(text) = objection(&output) else { return Vec::new() };
-            let verdict = matches!(call, Some(Call::Plan(_))).then_some(Act::Rejected);
+            let verdict = matches!(call, Some(OpenCall::Plan(_))).then_some(Act::Rejected);
             return verdict.into_iter().chain([Act::Objection { text }]).map(Fact::Step).collect();
         }
         // An edit's result is sometimes written before its call, and says enough by itself.
         let Some(call) = call else { return Vec::from_iter(as_applied(text(&details["filePath"]), details)) };
         Vec::from_iter(match call {
-            Call::Command(run) => self.finished(Run { output, ..run }, is_error, details),
+            OpenCall::Command(run) => self.finished(Run { output, ..run }, is_error, details),
             _ if is_error => None,
-            Call::Read(path) => Some(Fact::Step(Act::read(&path))),
-            Call::Search(path) => Some(Fact::searched(&path, &output)),
-            Call::Poll => self.polled(&details["task"]),
-            Call::Edit { path, as_asked } => Some(as_applied(&path, details).unwrap_or(as_asked)),
-            Call::Todos(items) => Some(Fact::Step(Act::Todos { items })),
-            Call::Todo(item) => numbered(item, &output, details).map(|item| Fact::Step(Act::Todo { item })),
-            Call::Plan(proposed) => {
+            OpenCall::Read(path) => Some(Fact::Step(Act::read(&path))),
+            OpenCall::Search(path) => Some(Fact::searched(&path, &output)),
+            OpenCall::Poll => self.polled(&details["task"]),
+            OpenCall::Edit { path, as_asked } => Some(as_applied(&path, details).unwrap_or(as_asked)),
+            OpenCall::Todos(items) => Some(Fact::Step(Act::Todos { items })),
+            OpenCall::Todo(item) => {
+                numbered(item, &output, details).map(|item| Fact::Step(Act::Todo { item }))
+            }
+            OpenCall::Plan(proposed) => {
                 // The user may edit a plan before approving it.
                 let edited = details["plan"].as_str().filter(|plan| plan.trim() != proposed.trim());
                 let edited = edited.map(|plan| Act::Plan { text: plan.to_owned() });
                 return edited.into_iter().chain([Act::Approved]).map(Fact::Step).collect();
             }
-            Call::Questions(asked) => {
+            OpenCall::Questions(asked) => {
                 Some(Fact::Step(Act::Answer { text: answers(&asked, &output, details) }))
             }
-            Call::Delegation(name) => {
+            OpenCall::Delegation(name) => {
                 let id = details["agentId"].as_str().filter(|id| id.chars().all(char::is_alphanumeric));
                 self.subagent_ids.extend(id.map(str::to_owned));
                 report(&output, details).map(|text| Fact::Step(Act::Report { name, text }))
@@ -146,7 +151,7 @@ impl Tools {
     /// The name of the job that this call delegated. The oldest versions do not say which call a record is for.
     pub fn subagent_at_work(&self, call: &str) -> String {
         match self.calls.get(call) {
-            Some(Call::Delegation(name)) if !name.is_empty() => name.clone(),
+            Some(OpenCall::Delegation(name)) if !name.is_empty() => name.clone(),
             _ => "subagent".to_owned(),
         }
     }
@@ -170,7 +175,10 @@ impl Tools {
     }
 
     fn polled(&mut self, task: &Value) -> Option<Fact> {
-        let exit = task["exitCode"].as_i64().filter(|_| task["status"] != "killed")?;
+        if task["status"] == "killed" {
+            return None;
+        }
+        let exit = task["exitCode"].as_i64()?;
         let run = self.background.remove(text(&task["task_id"]))?;
         Some(Fact::Ran(Run { exit: Some(exit), output: text(&task["output"]).to_owned(), ..run }))
     }
@@ -228,6 +236,8 @@ fn report(output: &str, details: &Value) -> Option<String> {
     if details.is_object() {
         return details.get("content").map(words);
     }
-    let is_launch = LAUNCHES.iter().any(|launch| output.starts_with(launch));
-    output.split("\nagentId: ").next().filter(|_| !is_launch).map(str::to_owned)
+    if LAUNCHES.iter().any(|launch| output.starts_with(launch)) {
+        return None;
+    }
+    output.split("\nagentId: ").next().map(str::to_owned)
 }

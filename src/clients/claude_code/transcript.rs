@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::messages::{self, Recipient};
 use super::queue::Queue;
 use super::subagents;
-use super::tools::Tools;
+use super::tools::ClaudeTools;
 use crate::clients::fact::ending_of_error;
 use crate::clients::json::{self, first_text, items, text, words};
 use crate::clients::transcript::RecordFormat;
@@ -23,7 +23,7 @@ pub struct Transcript {
     file: PathBuf,
     /// The name of the subagent whose transcript it is, if it is not a session's.
     owner: Option<String>,
-    tools: Tools,
+    tools: ClaudeTools,
     queue: Queue,
     /// Whether the agent has spoken in a turn that has not ended.
     has_spoken: bool,
@@ -106,7 +106,7 @@ impl Transcript {
         Self {
             file: file.to_owned(),
             owner,
-            tools: Tools::default(),
+            tools: ClaudeTools::default(),
             queue: Queue::default(),
             has_spoken: false,
         }

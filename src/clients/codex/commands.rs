@@ -18,8 +18,8 @@ const OUTPUT_LABEL: &str = "\nOutput:";
 #[derive(Default)]
 pub struct Commands {
     /// By the id of each call that has no result yet, and by that of each script that is still running.
-    calls: HashMap<String, Call>,
-    cells: HashMap<i64, Call>,
+    calls: HashMap<String, ShellCall>,
+    cells: HashMap<i64, ShellCall>,
     /// The commands that may still be running, with their output so far, by Codex's number for the process.
     running: HashMap<i64, Run>,
     /// The commands whose end an event has told of and a result has not, and the other way round.
@@ -27,7 +27,7 @@ pub struct Commands {
     in_results: Vec<String>,
 }
 
-struct Call {
+struct ShellCall {
     is_script: bool,
     targets: Vec<CommandSubject>,
     /// What a script has printed so far.
@@ -54,7 +54,7 @@ impl Commands {
             cell.as_i64().or_else(|| text(cell).parse().ok()).and_then(|cell| self.cells.remove(&cell))
         } else {
             let target = target(tool, arguments, time);
-            target.map(|target| Call { is_script: false, targets: vec![target], printed: Vec::new() })
+            target.map(|target| ShellCall { is_script: false, targets: vec![target], printed: Vec::new() })
         };
         self.calls.extend(call.map(|call| (id.to_owned(), call)));
     }
@@ -62,7 +62,7 @@ impl Commands {
     pub fn script(&mut self, id: &str, source: &str, time: Option<Timestamp>) {
         let calls = script::calls(source);
         let targets = calls.iter().filter_map(|(tool, arguments)| target(tool, arguments, time)).collect();
-        self.calls.insert(id.to_owned(), Call { is_script: true, targets, printed: Vec::new() });
+        self.calls.insert(id.to_owned(), ShellCall { is_script: true, targets, printed: Vec::new() });
     }
 
     pub fn result(&mut self, id: &str, output: &Value) -> Vec<Run> {
@@ -157,7 +157,7 @@ fn printed(output: &Value) -> Vec<String> {
     first.filter(|first| !first.is_empty()).into_iter().chain(blocks).map(String::from).collect()
 }
 
-impl Call {
+impl ShellCall {
     /// What a script printed of each of its commands. Where that cannot be told apart, they count as one command.
     fn shares(&mut self) -> Vec<Told> {
         let whole = self.printed.join("\n");

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::files;
-use super::tools::Tools;
+use super::tools::CodexTools;
 use crate::clients::json::{self, text, words};
 use crate::clients::transcript::{RecordFormat, first_line, read_lines};
 use crate::clients::{Back, Fact, Prompt, Reader, Scene, Subagent};
@@ -65,7 +65,7 @@ struct Rollout {
     awaits_review: bool,
     replay: Option<CopiedHistory>,
     turn: RolloutTurn,
-    tools: Tools,
+    tools: CodexTools,
     model: String,
     /// The session's tokens so far, once they are known.
     tokens: Option<Value>,

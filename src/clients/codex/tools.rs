@@ -15,7 +15,7 @@ const ENCRYPTED: &str = "gAAAA";
 const UNNAMED: &str = "subagent";
 
 #[derive(Default)]
-pub struct Tools {
+pub struct CodexTools {
     commands: Commands,
     /// By the id of each call that has no result yet.
     calls: HashMap<String, Awaited>,
@@ -30,7 +30,7 @@ enum Awaited {
     Reports,
 }
 
-impl Tools {
+impl CodexTools {
     pub fn begin_turn(&mut self) {
         self.commands = Commands::default();
         self.calls.clear();

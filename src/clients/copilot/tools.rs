@@ -13,16 +13,16 @@ use crate::clients::{Fact, Run, Scene};
 use crate::event::Act;
 use crate::event::details::Todo;
 
-pub struct Tools {
+pub struct CopilotTools {
     /// The session's database, where the agent keeps its to-dos by writing SQL.
     database: PathBuf,
     /// By their ids, the calls that have no result yet, each with the subagent that made it.
-    calls: HashMap<String, (String, Call)>,
+    calls: HashMap<String, (String, PendingCall)>,
     /// Commands that outlasted their call, by their shells' ids. They may never end, so nothing waits for them.
     running: HashMap<String, Run>,
 }
 
-enum Call {
+enum PendingCall {
     Command(Run),
     /// It asks for more output of the command in this shell.
     Poll(String),
@@ -38,7 +38,7 @@ enum Call {
     Delegation(String),
 }
 
-impl Tools {
+impl CopilotTools {
     pub fn of(transcript: &Path) -> Self {
         let database = transcript.with_file_name("session.db");
         Self { database, calls: HashMap::default(), running: HashMap::default() }
@@ -50,35 +50,40 @@ impl Tools {
         let field = |key: &str| text(&arguments[key]).to_owned();
         let (call, act) = match text(&data["toolName"]) {
             "bash" | "powershell" => (
-                Call::Command(Run { command: field("command"), started: scene.time, ..Run::default() }),
+                PendingCall::Command(Run {
+                    command: field("command"),
+                    started: scene.time,
+                    ..Run::default()
+                }),
                 None,
             ),
-            "read_bash" | "read_powershell" => (Call::Poll(field("shellId")), None),
+            "read_bash" | "read_powershell" => (PendingCall::Poll(field("shellId")), None),
             "view" | "grep" | "rg" => return Some(Fact::Step(Act::read(&field("path")))),
             "edit" | "create" => {
                 let (path, new) = (field("path"), first_text(arguments, &["new_str", "file_text"]));
-                (Call::Edit { as_asked: Fact::edited(&path, &field("old_str"), new), path }, None)
+                (PendingCall::Edit { as_asked: Fact::edited(&path, &field("old_str"), new), path }, None)
             }
             "read_file" => return Some(Fact::Step(Act::read(&field("filePath")))),
             "create_file" | "replace_string_in_file" | "insert_edit_into_file" => {
-                (Call::Patch(vec![edit_in_editor(arguments)]), None)
+                (PendingCall::Patch(vec![edit_in_editor(arguments)]), None)
             }
-            "multi_replace_string_in_file" => {
-                (Call::Patch(items(&arguments["replacements"]).iter().map(edit_in_editor).collect()), None)
-            }
+            "multi_replace_string_in_file" => (
+                PendingCall::Patch(items(&arguments["replacements"]).iter().map(edit_in_editor).collect()),
+                None,
+            ),
             "manage_todo_list" if arguments["todoList"].is_array() => {
                 return Some(Fact::Step(Act::Todos { items: todos(&arguments["todoList"], "title") }));
             }
             "apply_patch" => {
                 let patch = arguments.as_str().unwrap_or(first_text(arguments, &["input", "patch"]));
-                (Call::Patch(Fact::of_patch(patch)), None)
+                (PendingCall::Patch(Fact::of_patch(patch)), None)
             }
-            "sql" if field("query").to_lowercase().contains("todos") => (Call::Todos, None),
-            "exit_plan_mode" => (Call::Plan, Some(Act::Plan { text: field("summary") })),
-            "ask_user" => (Call::Question, Some(Act::Question { text: question(arguments) })),
+            "sql" if field("query").to_lowercase().contains("todos") => (PendingCall::Todos, None),
+            "exit_plan_mode" => (PendingCall::Plan, Some(Act::Plan { text: field("summary") })),
+            "ask_user" => (PendingCall::Question, Some(Act::Question { text: question(arguments) })),
             "task" => {
                 let name = first_text(arguments, &["description", "name", "agent_type"]).to_owned();
-                (Call::Delegation(name.clone()), Some(Act::Delegated { name, text: field("prompt") }))
+                (PendingCall::Delegation(name.clone()), Some(Act::Delegated { name, text: field("prompt") }))
             }
             _ => return None,
         };
@@ -95,27 +100,31 @@ impl Tools {
             return Vec::from_iter(refusal.and_then(objection));
         }
         Vec::from_iter(match call {
-            Some(Call::Command(run)) => self.finished(run, data),
-            Some(Call::Poll(shell)) => self.running.remove(&shell).and_then(|run| self.finished(run, data)),
-            Some(Call::Edit { path, as_asked }) => match text(&data["result"]["detailedContent"]) {
+            Some(PendingCall::Command(run)) => self.finished(run, data),
+            Some(PendingCall::Poll(shell)) => {
+                self.running.remove(&shell).and_then(|run| self.finished(run, data))
+            }
+            Some(PendingCall::Edit { path, as_asked }) => match text(&data["result"]["detailedContent"]) {
                 diff if diff.contains("\n@@ ") => Some(Fact::patched(&path, diff)),
                 _ => Some(as_asked),
             },
-            Some(Call::Patch(edits)) => return edits,
-            Some(Call::Todos) if scene.subagent.is_empty() => {
+            Some(PendingCall::Patch(edits)) => return edits,
+            Some(PendingCall::Todos) if scene.subagent.is_empty() => {
                 let items = scene.time.and_then(|time| self.todos_at(time).ok());
                 items.map(|items| Fact::Step(Act::Todos { items }))
             }
-            Some(Call::Plan) if content.starts_with("Plan approved") => Some(Fact::Step(Act::Approved)),
-            Some(Call::Plan) => {
+            Some(PendingCall::Plan) if content.starts_with("Plan approved") => {
+                Some(Fact::Step(Act::Approved))
+            }
+            Some(PendingCall::Plan) => {
                 return [Fact::Step(Act::Rejected)].into_iter().chain(objection(content)).collect();
             }
-            Some(Call::Question) => {
+            Some(PendingCall::Question) => {
                 let answer = content.strip_prefix("User ").and_then(|rest| rest.split_once(':'));
                 answer.map(|(_, answer)| Fact::Step(Act::Answer { text: answer.trim().to_owned() }))
             }
             // One in the background reports in its own last message.
-            Some(Call::Delegation(name)) if !content.starts_with("Agent started in background") => {
+            Some(PendingCall::Delegation(name)) if !content.starts_with("Agent started in background") => {
                 Some(Fact::Step(Act::Report { name, text: content.to_owned() }))
             }
             _ => {

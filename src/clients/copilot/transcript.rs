@@ -5,21 +5,21 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::tools::Tools;
+use super::tools::CopilotTools;
 use crate::clients::json::{self, items, text};
 use crate::clients::transcript::RecordFormat;
 use crate::clients::{Fact, Prompt, Scene};
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 
-pub struct Transcript {
+pub struct CopilotTranscript {
     file: PathBuf,
-    tools: Tools,
+    tools: CopilotTools,
     /// Each subagent's name, by its id and by that of the call that started it.
     subagents: HashMap<String, String>,
 }
 
-impl RecordFormat for Transcript {
+impl RecordFormat for CopilotTranscript {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         if !line["id"].is_string() {
             return None;
@@ -91,9 +91,9 @@ impl RecordFormat for Transcript {
     }
 }
 
-impl Transcript {
+impl CopilotTranscript {
     pub fn of(file: &Path) -> Self {
-        Self { file: file.to_owned(), tools: Tools::of(file), subagents: HashMap::default() }
+        Self { file: file.to_owned(), tools: CopilotTools::of(file), subagents: HashMap::default() }
     }
 
     /// Versions that keep no record of each call's usage tell the input only as they shut down, for each model.

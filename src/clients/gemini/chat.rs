@@ -74,14 +74,15 @@ impl RecordFormat for Chat {
         {
             scene.time = json::time(&line["timestamp"]);
             let before = std::mem::replace(&mut restart.prompt, prompt(line));
-            let summary =
-                before.filter(|_| is_made_up && words(&line["content"]).starts_with(SUMMARY_THANKS));
+            let is_thanks = is_made_up && words(&line["content"]).starts_with(SUMMARY_THANKS);
+            let summary = if is_thanks { before } else { None };
             return Some(Vec::from_iter(
                 summary.map(|summary| Fact::Step(Act::Summary { text: summary.text })),
             ));
         }
         let is_patch = line.get("$patch").is_some();
-        let typed = self.restart.take().and_then(|restart| restart.prompt).filter(|_| !is_patch);
+        let waiting = self.restart.take().and_then(|restart| restart.prompt);
+        let typed = if is_patch { None } else { waiting };
         let mut facts = Vec::from_iter(typed.map(Fact::Prompt));
         if let Some(set) = line.get("$set") {
             self.restart = set["sessionId"].is_string().then(Restart::default);
@@ -117,7 +118,10 @@ impl Chat {
     }
 
     fn entry(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
-        let content = line.get("content").filter(|_| line["id"].is_string())?;
+        if !line["id"].is_string() {
+            return None;
+        }
+        let content = line.get("content")?;
         scene.time = json::time(&line["timestamp"]);
         Some(match line["type"].as_str()? {
             "user" => Vec::from_iter(
@@ -211,7 +215,10 @@ fn model_call(message: &Value) -> Option<Fact> {
 /// `None` for a command that goes on, or was cancelled or timed out, whose result is worded otherwise.
 fn run(call: &Value, labelled: &str, message: &Value) -> Option<Run> {
     let arguments = &call["args"];
-    let (_, output) = labelled.split_once("Output: ").filter(|_| arguments["is_background"] != true)?;
+    if arguments["is_background"] == true {
+        return None;
+    }
+    let (_, output) = labelled.split_once("Output: ")?;
     let mut after_output = ["\nExit Code: ", "\nProcess Group PGID: ", "\n</untrusted_context>"].iter();
     // The status follows the output, and is left out when it is 0.
     let exit = labelled.lines().rev().find_map(|line| number_after("Exit Code: ", line));

@@ -6,7 +6,7 @@ use super::bytes::{is_among, lowercase, skip_blanks};
 use super::looks::{self, Look};
 use super::names::{self, Secrecy};
 use super::values::{self, Value};
-use super::{Span, mixtures, references};
+use super::{ByteRange, mixtures, references};
 
 /// Where a program takes a secret, with no name to show it.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +94,7 @@ pub struct CommandScanner {
 
 impl CommandScanner {
     /// Adds the secrets of the command whose program is `word`.
-    pub fn read(&mut self, text: &[u8], word: Span, secrets: &mut Vec<Span>) {
+    pub fn read(&mut self, text: &[u8], word: ByteRange, secrets: &mut Vec<ByteRange>) {
         if !matches!(text.get(word.end), Some(b' ' | b'\t' | b'(')) {
             return;
         }

@@ -4,14 +4,14 @@ use super::bytes::{GLANCE, first, is_among, is_quote, run, skip_blanks, word_at}
 use super::looks::{self, Look};
 use super::names::{self, Secrecy};
 use super::values::{self, Value};
-use super::{Span, references};
+use super::{ByteRange, references};
 
 const SCHEMES: &str = "bearer basic token bot apikey api-key key negotiate ntlm ssws splunk";
 const SCHEMES_WITH_FIELDS: &str = "digest oauth aws4-hmac-sha256";
 
 /// The secret part of such a value at `at`. It is empty where a variable follows the scheme, so that the scheme is
 /// not taken for the secret.
-pub fn find(text: &[u8], at: usize, secrecy: Secrecy) -> Option<Span> {
+pub fn find(text: &[u8], at: usize, secrecy: Secrecy) -> Option<ByteRange> {
     let start = at + run(first(&text[at..], 2), |byte| byte == b'\\' || is_quote(byte));
     let word = word_at(text, start);
     let after_word = start + word.len();

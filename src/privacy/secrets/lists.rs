@@ -5,13 +5,13 @@ use super::bytes::{GLANCE, first, is_among, is_quote, is_word_byte, run, word_at
 use super::looks::{self, Look};
 use super::names::Secrecy;
 use super::values::{self, Value};
-use super::{MASK, Span};
+use super::{ByteRange, MASK};
 
 /// How far a quoted item is read: a key or another column's prose is longer than a glance.
 const MAX_QUOTED_BYTES: usize = 4096;
 
 /// If `name` is in a list that is given values, adds the secrets among those. Returns whether there were any.
-pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) -> bool {
+pub fn find(text: &[u8], name: ByteRange, secrecy: Secrecy, secrets: &mut Vec<ByteRange>) -> bool {
     let least = match secrecy {
         Secrecy::Password => Look::Adjective,
         Secrecy::Token | Secrecy::Likely => Look::Password,

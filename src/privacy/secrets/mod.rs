@@ -39,7 +39,7 @@ const MAX_PASSES: usize = 8;
 const FIRST_LEADING_BYTE: u8 = 0xC0;
 
 /// Byte offsets into the text.
-type Span = Range<usize>;
+type ByteRange = Range<usize>;
 
 /// The text with each secret value replaced by [`MASK`]. Masking twice changes nothing more.
 pub fn mask(text: &str) -> Cow<'_, str> {
@@ -62,14 +62,14 @@ pub fn is_secret_key(name: &str) -> bool {
     )
 }
 
-fn secrets_in(text: &str) -> Vec<Span> {
+fn secrets_in(text: &str) -> Vec<ByteRange> {
     let mut secrets = find(text.as_bytes());
     secrets.retain(|secret| text.get(secret.clone()).is_some_and(|value| !value.is_empty() && value != MASK));
     secrets.sort_by_key(|secret| secret.start);
     secrets
 }
 
-fn with_masks(text: &str, mut secrets: Vec<Span>) -> String {
+fn with_masks(text: &str, mut secrets: Vec<ByteRange>) -> String {
     secrets.sort_by_key(|secret| secret.start);
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;
@@ -85,7 +85,7 @@ fn with_masks(text: &str, mut secrets: Vec<Span>) -> String {
     masked
 }
 
-fn find(text: &[u8]) -> Vec<Span> {
+fn find(text: &[u8]) -> Vec<ByteRange> {
     let mut secrets = Vec::new();
     let mut commands = commands::CommandScanner::default();
     let mut at = 0;

@@ -10,7 +10,7 @@ use super::looks::{self, Look};
 use super::names::{self, Secrecy};
 use super::notation::{self, Binding, Tie};
 use super::values::Value;
-use super::{MASK, Span, headers, lists, nearby, tables};
+use super::{ByteRange, MASK, headers, lists, nearby, tables};
 
 const MIN_TOKEN_BYTES: usize = 3;
 /// A shorter number beside the word "token" counts them.
@@ -18,7 +18,11 @@ const MIN_TOKEN_DIGITS: usize = 8;
 const DECLARATIONS: &str = "let const var val mut final string return";
 
 /// The secret that is tied to a name. Secrets that are only near it go to `others`.
-pub fn find(text: &[u8], (word, secrecy): (Span, Secrecy), others: &mut Vec<Span>) -> Option<Span> {
+pub fn find(
+    text: &[u8],
+    (word, secrecy): (ByteRange, Secrecy),
+    others: &mut Vec<ByteRange>,
+) -> Option<ByteRange> {
     if tables::find(text, word.clone(), secrecy, others) || lists::find(text, word.clone(), secrecy, others) {
         return None;
     }
@@ -41,7 +45,7 @@ pub fn find(text: &[u8], (word, secrecy): (Span, Secrecy), others: &mut Vec<Span
 }
 
 /// What `word` says of a value near it. Some words name a secret only in certain places.
-pub fn secrecy(text: &[u8], word: &Span) -> Option<Secrecy> {
+pub fn secrecy(text: &[u8], word: &ByteRange) -> Option<Secrecy> {
     let before = &text[..word.start];
     let is_assigned = text.get(word.end) == Some(&b'=');
     let is_field = matches!(before, [.., b'<' | b';' | b'?' | b'&'] | [.., b' ', b'/']);
@@ -66,7 +70,7 @@ pub fn secrecy(text: &[u8], word: &Span) -> Option<Secrecy> {
 }
 
 /// Whether the word "pass" is followed by what is passed or has passed, on a line that names no user.
-fn is_verb_or_result(text: &[u8], word: &Span) -> bool {
+fn is_verb_or_result(text: &[u8], word: &ByteRange) -> bool {
     let is_result = text[word.start] == b'P' && text[word.end..].starts_with(b": ");
     let has_object = matches!(text[word.end..], [b' ', b'0'..=b'z', ..])
         && !matches!(text[word.end + 1..], [b'=' | b':', ..] | [b'i', b's', b' ', ..]);
@@ -76,7 +80,7 @@ fn is_verb_or_result(text: &[u8], word: &Span) -> bool {
 
 struct Pair<'a> {
     text: &'a [u8],
-    name: Span,
+    name: ByteRange,
     secrecy: Secrecy,
     binding: Binding,
     value: Value,
@@ -167,7 +171,7 @@ impl Pair<'_> {
 
     /// `token = token`, `password=db_password`
     fn repeats_the_name(&self) -> bool {
-        let last = |span: &Span| names::words_from_last(&self.text[span.clone()]).next().unwrap_or(b"");
+        let last = |span: &ByteRange| names::words_from_last(&self.text[span.clone()]).next().unwrap_or(b"");
         let is_connection_string = self.text[..self.name.start].ends_with(b";");
         last(&self.name).eq_ignore_ascii_case(last(&self.value.span)) && !is_connection_string
     }
@@ -182,7 +186,7 @@ impl Pair<'_> {
             && (!is_settled || self.secrecy == Secrecy::Login || self.binding.tie == Tie::Argument)
     }
 
-    fn whole_value(&self) -> Span {
+    fn whole_value(&self) -> ByteRange {
         let mut span = self.binding.read(self.text).span;
         let ends_sentence = self.value.quote.is_none() && self.binding.tie == Tie::Labelled;
         span.end -= usize::from(ends_sentence && self.text[span.clone()].ends_with(b"."));

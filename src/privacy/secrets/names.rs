@@ -1,6 +1,6 @@
 //! What the name of a variable, flag, header or key, or a word in a sentence, says about a value near it.
 
-use super::Span;
+use super::ByteRange;
 use super::bytes::{is_among, lowercase, run};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -145,7 +145,7 @@ const BEYOND_ASCII: [(Secrecy, &[&str]); 3] = [
 ];
 
 /// The name whose first letter beyond ASCII is at `at`.
-pub fn beyond_ascii(text: &[u8], at: usize) -> Option<(Span, Secrecy)> {
+pub fn beyond_ascii(text: &[u8], at: usize) -> Option<(ByteRange, Secrecy)> {
     let mut names =
         BEYOND_ASCII.iter().flat_map(|(secrecy, names)| names.iter().map(|name| (name, *secrecy)));
     names.find_map(|(name, secrecy)| {

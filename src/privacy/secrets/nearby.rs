@@ -3,7 +3,7 @@
 //! The words after the name are read until the sentence or the line ends, or another field starts. Each has a place
 //! in the sentence, and the looser that is, the more the word must look like a secret.
 
-use super::Span;
+use super::ByteRange;
 use super::bytes::{GLANCE, ends_line, first, has_any, is_among, last_word, line_before, run};
 use super::bytes::{has_digit, skip_blanks, trim_end, word_at};
 use super::looks::{self, Look};
@@ -45,11 +45,11 @@ enum Relation {
 
 struct Sentence<'a> {
     text: &'a [u8],
-    name: Span,
+    name: ByteRange,
     secrecy: Secrecy,
 }
 
-pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) {
+pub fn find(text: &[u8], name: ByteRange, secrecy: Secrecy, secrets: &mut Vec<ByteRange>) {
     secrets.extend(before_the_name(text, name.start, secrecy));
     if matches!(text[name.end - 1..], [b'.', ..] | [_, b'@', ..]) {
         return;
@@ -227,7 +227,7 @@ fn is_id(bytes: &[u8]) -> bool {
 }
 
 /// "use X as the password", "X is my new token", "I put X in API_KEY", `"X" == password`
-fn before_the_name(text: &[u8], name_start: usize, secrecy: Secrecy) -> Option<Span> {
+fn before_the_name(text: &[u8], name_start: usize, secrecy: Secrecy) -> Option<ByteRange> {
     let line = line_before(text, name_start);
     let mut end = name_start;
     let mut words = line.rsplit(|&byte| byte == b' ').take(MAX_WORDS_BEFORE);

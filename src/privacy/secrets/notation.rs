@@ -1,6 +1,6 @@
 //! How settings, code, addresses and command lines tie a value to a name.
 
-use super::Span;
+use super::ByteRange;
 use super::bytes::{GLANCE, ends_line, first, is_among, is_blank, is_quote, is_word_byte};
 use super::bytes::{last_word, line_before, run, skip_blanks, word_at};
 use super::names;
@@ -49,17 +49,17 @@ impl Binding {
 }
 
 /// Where the value of the name is, if a notation gives it one.
-pub fn binding(text: &[u8], name: Span) -> Option<Binding> {
+pub fn binding(text: &[u8], name: ByteRange) -> Option<Binding> {
     after_a_type(text, name.end)
         .or_else(|| directly_after(text, name.clone()))
         .or_else(|| in_value_field(text, name))
 }
 
-pub fn is_in_query(text: &[u8], name: &Span) -> bool {
+pub fn is_in_query(text: &[u8], name: &ByteRange) -> bool {
     matches!(text[..name.start], [.., b'?' | b'&' | b'#']) && text.get(name.end) == Some(&b'=')
 }
 
-fn directly_after(text: &[u8], name: Span) -> Option<Binding> {
+fn directly_after(text: &[u8], name: ByteRange) -> Option<Binding> {
     let before = &text[..name.start];
     // The end of `"name"`, `['name']`, `${env:name}` or `**name**`.
     let closed =
@@ -136,7 +136,7 @@ fn element_text(text: &[u8], bracket: usize) -> Option<Binding> {
 }
 
 /// Whether the rest of a line is a passphrase of several words, with no quotes around them.
-fn is_passphrase(text: &[u8], name: Span, rest: &[u8]) -> bool {
+fn is_passphrase(text: &[u8], name: ByteRange, rest: &[u8]) -> bool {
     // Indented, a name is a key in YAML, and not how a commit's subject begins.
     let is_key = line_before(text, name.start).is_empty() && text[..name.start].ends_with(b"  ");
     let describes_it = || rest.split(|&byte| byte == b' ').any(|word| is_among(word, "password the"));
@@ -151,7 +151,7 @@ fn is_passphrase(text: &[u8], name: Span, rest: &[u8]) -> bool {
 }
 
 /// `name=value`, whose value may have blanks where something else ends it.
-fn joined_by_equals(text: &[u8], name: Span) -> Option<Binding> {
+fn joined_by_equals(text: &[u8], name: ByteRange) -> Option<Binding> {
     let at = name.end + 1;
     let rest = first(&text[at..], GLANCE);
     let unquoted = run(rest, |byte| !b"\"'\\&;=$\r\n".contains(&byte));
@@ -165,7 +165,7 @@ fn joined_by_equals(text: &[u8], name: Span) -> Option<Binding> {
 }
 
 /// Whether a line is a name and its value with only blanks between: `requirepass x`, `ENV TOKEN x`.
-fn is_directive(text: &[u8], name: Span, at: usize) -> bool {
+fn is_directive(text: &[u8], name: ByteRange, at: usize) -> bool {
     let before = line_before(text, name.start);
     let value = values::glance(text, at);
     let starts_line =
@@ -197,7 +197,7 @@ fn after_a_type(text: &[u8], name_end: usize) -> Option<Binding> {
 }
 
 /// The value of a record that has the name in one field and the value in a later one.
-fn in_value_field(text: &[u8], name: Span) -> Option<Binding> {
+fn in_value_field(text: &[u8], name: ByteRange) -> Option<Binding> {
     let near = first(text, name.end + GLANCE);
     let is_whole_field = ends_line(text, name.end)
         || text.get(name.end).is_some_and(|&byte| is_quote(byte) || b",<".contains(&byte));

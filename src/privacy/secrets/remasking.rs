@@ -3,7 +3,7 @@
 
 use std::iter::once;
 
-use super::{MASK, Span, mask, secrets_in, with_masks};
+use super::{ByteRange, MASK, mask, secrets_in, with_masks};
 use crate::event::COMPARED_BYTES;
 
 /// So many of a text's first secrets are each tried both masked and not.
@@ -40,7 +40,7 @@ pub fn may_be_one_text(a: &str, b: &str) -> bool {
 }
 
 /// Each word of the opening, and each value of a name or a flag, part of an address or mask, with what follows it.
-fn possible_secrets(text: &str) -> Vec<Span> {
+fn possible_secrets(text: &str) -> Vec<ByteRange> {
     let words = text.split(|sign: char| sign.is_whitespace() || "\"'`=:,;()".contains(sign));
     let words = words.map(|word| word.trim_end_matches('.')).filter(|word| word.len() > 2);
     let span_of = |word: &str| {

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::bytes::{GLANCE, first, is_among, is_word_byte, run, trim_end};
-use super::{Span, mixtures};
+use super::{ByteRange, mixtures};
 
 /// A token's prefix, the least length of what follows, and what that may hold besides letters and digits.
 type TokenShape = (&'static str, usize, &'static str);
@@ -54,7 +54,7 @@ static STARTS: [u128; 128] = {
 };
 
 /// The first secret that starts inside `word`.
-pub fn find(text: &[u8], word: Span) -> Option<Span> {
+pub fn find(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     if text[word.clone()].ends_with(b"-BEGIN") {
         return private_key(text, word.end);
     }
@@ -79,7 +79,7 @@ pub fn find(text: &[u8], word: Span) -> Option<Span> {
 }
 
 /// A password that stands alone and starts with `word`, which one of its signs ends.
-fn strong_password(text: &[u8], word: Span) -> Option<Span> {
+fn strong_password(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     let is_edge = |byte: u8| byte.is_ascii_whitespace() || b"\"'`(),:;=/".contains(&byte);
     text.get(word.end).filter(|byte| b"!@#$%^&*".contains(byte))?;
     text[..word.start].last().is_none_or(|&byte| is_edge(byte)).then_some(())?;
@@ -160,7 +160,7 @@ fn entra(text: &[u8]) -> Option<usize> {
 }
 
 /// What lies between the `BEGIN` and `END` lines, or to the end of a text that was cut short.
-fn private_key(text: &[u8], at: usize) -> Option<Span> {
+fn private_key(text: &[u8], at: usize) -> Option<ByteRange> {
     let line = first(&text[at..], 48);
     let label = &line[..memmem::find(line, b"-----")?];
     memmem::find(label, b"PRIVATE KEY")?;

@@ -1,6 +1,6 @@
 //! Secrets in a column whose heading is a secret's name, in Markdown, CSV or a database client's output.
 
-use super::Span;
+use super::ByteRange;
 use super::bytes::{GLANCE, first, has_digit, is_among, is_quote, line_before, run};
 use super::looks::{self, Look};
 use super::names::{self, Secrecy};
@@ -10,7 +10,7 @@ const SEPARATORS: [u8; 4] = [b'|', b',', b'\t', b';'];
 const MIN_SECRET_BYTES: usize = 4;
 
 /// If `name` heads a column, adds the secrets below it. Returns whether there were any.
-pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) -> bool {
+pub fn find(text: &[u8], name: ByteRange, secrecy: Secrecy, secrets: &mut Vec<ByteRange>) -> bool {
     let line_at = |at: usize| &text[at..at + run(first(&text[at..], GLANCE), |byte| byte != b'\n')];
     let is_rule = |row: &[u8]| row.iter().all(|byte| b"-+|=: \r".contains(byte)) && row.contains(&b'-');
     let count = |bytes: &[u8], separator: u8| bytes.iter().filter(|&&byte| byte == separator).count();
@@ -61,7 +61,7 @@ pub fn find(text: &[u8], name: Span, secrecy: Secrecy, secrets: &mut Vec<Span>) 
 }
 
 /// Where a row's cell is, without the blanks and quotes around it.
-fn cell_of(row: &[u8], separator: u8, column: usize) -> Option<Span> {
+fn cell_of(row: &[u8], separator: u8, column: usize) -> Option<ByteRange> {
     let mut cells = row.split(|&byte| byte == separator);
     let start: usize = cells.by_ref().take(column).map(|cell| cell.len() + 1).sum();
     let cell = cells.next()?;

@@ -3,7 +3,7 @@
 use super::bytes::{GLANCE, first, is_among, is_word_byte, run};
 use super::looks::{self, Look};
 use super::values::{self, Value};
-use super::{Span, mixtures, references};
+use super::{ByteRange, mixtures, references};
 
 /// Anyone who has one of these addresses can post to it.
 const WEBHOOKS: &[&str] = &[
@@ -17,7 +17,7 @@ const WEBHOOKS: &[&str] = &[
 ];
 
 /// The secret of an address whose scheme or host is `word`.
-pub fn find(text: &[u8], word: Span) -> Option<Span> {
+pub fn find(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     match &text[word.end..] {
         [b' ' | b'"' | b'\'' | b'`', ..] => after_account(text, word),
         [b':', b'/', b'/', ..] => user_information(text, word.end + 3),
@@ -35,7 +35,7 @@ pub fn find(text: &[u8], word: Span) -> Option<Span> {
 }
 
 /// The password beside an administrator or an email address: `admin / X`, `"me@example.com", "X"`.
-fn after_account(text: &[u8], word: Span) -> Option<Span> {
+fn after_account(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     let is_account = matches!(&text[word.clone()], b"admin" | b"root") || text[..word.start].ends_with(b"@");
     is_account.then_some(())?;
     let joint =
@@ -45,7 +45,7 @@ fn after_account(text: &[u8], word: Span) -> Option<Span> {
     is_password.then_some(value.span)
 }
 
-fn user_information(text: &[u8], start: usize) -> Option<Span> {
+fn user_information(text: &[u8], start: usize) -> Option<ByteRange> {
     let address = first(&text[start..], 8 * GLANCE);
     let user = run(address, |byte| !b":/?# \n\"'".contains(&byte));
     if address.get(user) != Some(&b':') {
@@ -79,7 +79,7 @@ fn user_information(text: &[u8], start: usize) -> Option<Span> {
 }
 
 /// The password of `user:password@host` with no scheme, or of Go's `user:password@tcp(host)/database`.
-fn before_host(text: &[u8], start: usize) -> Option<Span> {
+fn before_host(text: &[u8], start: usize) -> Option<ByteRange> {
     let address =
         &text[start..start + run(first(&text[start..], 96), |byte| byte.is_ascii_graphic() && byte != b'"')];
     let password = Value::bare(start..start + memchr::memrchr(b'@', address)?);
@@ -95,7 +95,7 @@ fn before_host(text: &[u8], start: usize) -> Option<Span> {
 }
 
 /// The password of PostgreSQL's `host:port:database:user:password`, whose port starts at `start`.
-fn in_pgpass(text: &[u8], start: usize) -> Option<Span> {
+fn in_pgpass(text: &[u8], start: usize) -> Option<ByteRange> {
     text.get(start).filter(|&&byte| byte.is_ascii_digit() || byte == b'*')?;
     let line = &text[start
         ..start + run(first(&text[start..], 128), |byte| byte.is_ascii_graphic() && !b"\"'".contains(&byte))];

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::Span;
+use super::ByteRange;
 use super::bytes::{GLANCE, ends_line, first, is_quote, is_word_byte, line_before, run};
 use super::mixtures::is_generated;
 
@@ -28,7 +28,7 @@ const QUOTES: [(&str, &str); 14] = [
 #[derive(Clone)]
 pub struct Value {
     /// Without its quotes.
-    pub span: Span,
+    pub span: ByteRange,
     /// The last byte of its closing quote.
     pub quote: Option<u8>,
     /// Just past the closing quote.
@@ -36,7 +36,7 @@ pub struct Value {
 }
 
 impl Value {
-    pub fn bare(span: Span) -> Self {
+    pub fn bare(span: ByteRange) -> Self {
         Self { end: span.end, span, quote: None }
     }
 
@@ -100,7 +100,7 @@ pub fn read_quoted(text: &[u8], at: usize) -> Option<Value> {
 }
 
 /// The next line, where a generated secret goes on there: wrapped, joined with `+`, or as a list's next item.
-pub fn continuation(text: &[u8], secret: &Span) -> Option<Span> {
+pub fn continuation(text: &[u8], secret: &ByteRange) -> Option<ByteRange> {
     let is_joint = |byte: u8| byte.is_ascii_whitespace() || b"\"'+,-\\".contains(&byte);
     let start = secret.end + run(first(&text[secret.end..], GLANCE), is_joint);
     text[secret.end..start].contains(&b'\n').then_some(())?;

@@ -46,7 +46,7 @@ pub struct Listing {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct EventsJson<'a> {
     events: &'a [Event],
     next_cursor: Option<String>,
 }
@@ -143,7 +143,7 @@ impl Report for Listing {
     fn json(&self, voice: &Voice) -> impl Serialize {
         let (events, left_out) = self.events.split_at(fitting_as_json(&self.events, voice.budget));
         let next = if left_out.is_empty() { self.next.clone() } else { events.last().map(Cursor::after) };
-        self.coverage.json(voice, Json { events, next_cursor: next.as_ref().map(Cursor::to_string) })
+        self.coverage.json(voice, EventsJson { events, next_cursor: next.as_ref().map(Cursor::to_string) })
     }
 }
 

@@ -100,13 +100,13 @@ pub fn run(config: &Config, skip: SkipList, hints: &Hints, sink: &Sink, control:
 }
 
 /// Tells a folder from another that has taken its place.
-type Identity = (Option<SystemTime>, u64);
+type FolderIdentity = (Option<SystemTime>, u64);
 
 /// Follows the roots that vanish and return, reads them again when notices were lost, and says how watching goes.
 struct WatchedRoots {
     /// With the folder that stood there when it was last walked. Outer roots sort first, as they must:
     /// walking one drops the ignored folders below it, which an inner root may be.
-    roots: BTreeMap<PathBuf, Option<Identity>>,
+    roots: BTreeMap<PathBuf, Option<FolderIdentity>>,
     /// The worst loss of notices since the roots were last read.
     pub loss: Option<Loss>,
     /// Reading every root is costly, and a long build can overflow the queue again and again.
@@ -173,14 +173,14 @@ impl WatchedRoots {
 }
 
 #[cfg(unix)]
-fn identity(root: &Path) -> Option<Identity> {
+fn identity(root: &Path) -> Option<FolderIdentity> {
     let metadata = root.metadata().ok().filter(|metadata| metadata.is_dir())?;
     Some((metadata.created().ok(), std::os::unix::fs::MetadataExt::ino(&metadata)))
 }
 
 /// By file id. The creation time will not do: under Wine it moves with each new entry.
 #[cfg(windows)]
-fn identity(root: &Path) -> Option<Identity> {
+fn identity(root: &Path) -> Option<FolderIdentity> {
     if !root.is_dir() {
         return None;
     }

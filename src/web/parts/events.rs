@@ -2,14 +2,14 @@
 
 use maud::{Markup, html};
 
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, MINUTE_MS};
 use crate::query::Words;
 use crate::report::describe::{TEXT_BYTES, Tone, commit_hash, describe};
 use crate::report::events::fold_matches;
 use crate::report::excerpt::Excerpt;
 use crate::report::when;
 use crate::web::charts::MarkShape;
-use crate::web::interval::{Interval, MINUTE_MS};
+use crate::web::interval::Interval;
 use crate::web::link::Link;
 use crate::web::palette::Palette;
 use crate::web::visit::Visit;

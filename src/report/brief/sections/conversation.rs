@@ -13,15 +13,15 @@ const ESSENTIAL_REMARKS: usize = 4;
 const ESSENTIAL_RULES: usize = 5;
 
 /// A message's time, and its lines in the order in which they are read.
-type Told = (i64, [Option<Line>; 2]);
+type TimedLines = (i64, [Option<Line>; 2]);
 
-pub struct Conversation<'a> {
+pub struct UserWords<'a> {
     pub stopped: &'a Stopped,
     /// Whether its work is yet to be finished. If not, it is told in short.
     pub is_open: bool,
 }
 
-impl Conversation<'_> {
+impl UserWords<'_> {
     /// All that the user said from the task on, and all before it. Each list is oldest first.
     pub fn lines(&self) -> [Vec<Line>; 2] {
         let mut told = Vec::from_iter(self.task());
@@ -31,7 +31,7 @@ impl Conversation<'_> {
         [since_task, told].map(|told| told.into_iter().flat_map(|(_, lines)| lines).flatten().collect())
     }
 
-    fn task(&self) -> Option<Told> {
+    fn task(&self) -> Option<TimedLines> {
         let task = self.stopped.task.as_ref()?;
         let is_plan = self.stopped.is_plan(task);
         let room = match (self.is_open, is_plan) {
@@ -57,7 +57,7 @@ impl Conversation<'_> {
 
     /// The first request says what the session is for, and a short task needs the last longer one. Where the task
     /// was typed into running work, the request that began that work is still the job. Rules outlast other messages.
-    fn earlier_requests(&self) -> Vec<Told> {
+    fn earlier_requests(&self) -> Vec<TimedLines> {
         let Stopped { earlier, task, .. } = self.stopped;
         let is_long = |request: &UserRequest| is_self_contained(&request.text);
         let opening = earlier.iter().rposition(is_long);
@@ -83,7 +83,7 @@ impl Conversation<'_> {
     }
 
     /// Answers, objections and nudges. A nudge is told only with the words that it agreed to.
-    fn remarks(&self) -> Vec<Told> {
+    fn remarks(&self) -> Vec<TimedLines> {
         let (remarks, task_time) = (&self.stopped.remarks, self.stopped.task_time());
         let first_assent = remarks.iter().rposition(|remark| {
             remark.kind == RemarkKind::Nudge
@@ -112,7 +112,7 @@ impl Conversation<'_> {
         told
     }
 
-    fn last_nudge(&self) -> Option<Told> {
+    fn last_nudge(&self) -> Option<TimedLines> {
         let nudge = self.stopped.nudge.as_ref()?;
         let before = if nudge.follows_reply {
             reply_before(nudge, Rank::Essential, "the agent replied", self.referent_room())

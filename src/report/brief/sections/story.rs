@@ -1,6 +1,6 @@
 //! One session's story as lines: where it stopped, and what was said before that.
 
-use super::conversation::Conversation;
+use super::conversation::UserWords;
 use super::quotes::{ASIDE_BYTES, CONTEXT_BYTES, MESSAGE_BYTES, Room, quote, reply};
 use super::stopped::{agent_name, ending_words};
 use super::{Line, Rank, Section, Topic, name_list};
@@ -33,7 +33,7 @@ const HEADING_BYTES: usize = 60;
 /// Where the work stopped, in the order in which a successor needs it; and then what the user said earlier.
 pub fn sections(voice: &Voice, brief: &Brief, stopped: &Stopped, failures: Vec<Line>) -> [Section; 2] {
     let is_open = brief.has_work_to_finish();
-    let [since_task, earlier] = Conversation { stopped, is_open }.lines();
+    let [since_task, earlier] = UserWords { stopped, is_open }.lines();
     let mut lines = vec![ending(voice, brief, stopped)];
     lines.extend(since_task);
     lines.extend(stopped.plans.iter().filter_map(|plan| plan_line(stopped, plan, is_open)));

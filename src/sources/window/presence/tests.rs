@@ -280,7 +280,7 @@ fn an_hour_in_one_window_takes_two_looks_a_minute() {
 }
 
 #[derive(Clone, Debug)]
-enum Action {
+enum UserMove {
     Work(u32),
     Rest(u32),
     Focus(u8),
@@ -288,13 +288,13 @@ enum Action {
     Sleep(u32, bool),
 }
 
-fn action() -> impl Strategy<Value = Action> {
+fn action() -> impl Strategy<Value = UserMove> {
     prop_oneof![
-        (1..400u32).prop_map(Action::Work),
-        (1..400u32).prop_map(Action::Rest),
-        (b'a'..b'd').prop_map(Action::Focus),
-        (1..400u32).prop_map(Action::Lock),
-        (61..50_000u32, any::<bool>()).prop_map(|(seconds, announced)| Action::Sleep(seconds, announced)),
+        (1..400u32).prop_map(UserMove::Work),
+        (1..400u32).prop_map(UserMove::Rest),
+        (b'a'..b'd').prop_map(UserMove::Focus),
+        (1..400u32).prop_map(UserMove::Lock),
+        (61..50_000u32, any::<bool>()).prop_map(|(seconds, announced)| UserMove::Sleep(seconds, announced)),
     ]
 }
 
@@ -309,24 +309,24 @@ proptest! {
         let mut machine = Machine { counts_sleep, ..Machine::new() };
         let mut absences = Vec::new();
         let mut work = Vec::new();
-        for action in actions.into_iter().chain([Action::Rest(300)]) {
+        for action in actions.into_iter().chain([UserMove::Rest(300)]) {
             let start = machine.now.wall;
             match action {
-                Action::Work(seconds) => machine.work(seconds),
-                Action::Rest(seconds) => machine.pass(seconds),
-                Action::Focus(letter) => machine.focus("app", &char::from(letter).to_string()),
-                Action::Lock(seconds) => {
+                UserMove::Work(seconds) => machine.work(seconds),
+                UserMove::Rest(seconds) => machine.pass(seconds),
+                UserMove::Focus(letter) => machine.focus("app", &char::from(letter).to_string()),
+                UserMove::Lock(seconds) => {
                     machine.lock(true);
                     machine.pass(seconds);
                     machine.lock(false);
                 }
-                Action::Sleep(seconds, announced) => machine.sleep(seconds, announced),
+                UserMove::Sleep(seconds, announced) => machine.sleep(seconds, announced),
             }
             let end = machine.now.wall;
             match action {
                 // An unannounced sleep may cost one wait on either side of it.
-                Action::Work(70..) => work.push((start + LONGEST_WAIT + 2 * SECOND, end - LONGEST_WAIT)),
-                Action::Rest(180..) | Action::Lock(_) | Action::Sleep(..) => absences.push((start, end)),
+                UserMove::Work(70..) => work.push((start + LONGEST_WAIT + 2 * SECOND, end - LONGEST_WAIT)),
+                UserMove::Rest(180..) | UserMove::Lock(_) | UserMove::Sleep(..) => absences.push((start, end)),
                 _ => {}
             }
         }

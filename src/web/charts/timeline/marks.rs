@@ -3,11 +3,11 @@
 use maud::{Markup, html};
 
 use super::axis::Axis;
-use crate::event::Event;
+use crate::event::{Event, MINUTE_MS};
 use crate::report::describe::describe;
 use crate::report::when;
 use crate::web::charts::MarkShape;
-use crate::web::interval::{Interval, MINUTE_MS};
+use crate::web::interval::Interval;
 use crate::web::link::Link;
 use crate::web::visit::Visit;
 

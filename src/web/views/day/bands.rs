@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::{DayView, overview};
 use crate::event::details::{Away, Paused};
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, MINUTE_MS};
 use crate::query::Range;
 use crate::query::time::Basis;
 use crate::web::charts::timeline::{Band, BandStyle};
-use crate::web::interval::{self, Interval, MINUTE_MS};
+use crate::web::interval::{self, Interval};
 
 /// A shorter gap in active time is not shown as a break.
 const SHORTEST_BREAK_MS: i64 = 3 * MINUTE_MS;

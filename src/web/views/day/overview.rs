@@ -7,10 +7,11 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use super::{DayView, correction};
+use crate::event::MINUTE_MS;
 use crate::query::time::{self, Basis, By, EnteredRange, Stint};
 use crate::query::{NO_PROJECT, Range};
 use crate::report::when;
-use crate::web::interval::{Interval, MINUTE_MS};
+use crate::web::interval::Interval;
 use crate::web::link::Link;
 use crate::web::made_correction::{EntryChange, MadeCorrection};
 use crate::web::visit::Visit;
