@@ -9,17 +9,17 @@ use memchr::memmem::Finder;
 use crate::event::{Outline, Text};
 use crate::store::lines_of;
 
-/// The key of an agent's session. Only we write agents' lines, so their keys are spelt in one way.
-pub(super) const SESSION: &str = r#"session":"#;
+/// The key of an agent's session. Its first quote is left out, which makes it quicker to find.
+pub(super) const SESSION: &str = r#"session""#;
 
 /// The id of a line's event. Our own lines begin with it, and other writers' are parsed.
 pub(super) fn id(line: &[u8]) -> Option<Cow<'_, str>> {
-    line.strip_prefix(br#"{"id":"#).and_then(leading_string).or_else(|| Some(Outline::parse(line)?.id))
+    line.strip_prefix(br#"{"id""#).and_then(string_after_key).or_else(|| Some(Outline::parse(line)?.id))
 }
 
 /// The id of the turn that a line of steps or a command names, or else the line's own.
 pub(super) fn turn(line: &[u8]) -> Option<Cow<'_, str>> {
-    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""turn":"#));
+    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""turn""#));
     value_of(&KEY, line).or_else(|| id(line))
 }
 
@@ -39,12 +39,13 @@ pub(super) fn may_be_an_agents(line: &[u8]) -> bool {
 }
 
 fn value_of<'a>(key: &Finder, line: &'a [u8]) -> Option<Cow<'a, str>> {
-    leading_string(&line[key.find(line)? + key.needle().len()..])
+    key.find_iter(line).find_map(|at| string_after_key(&line[at + key.needle().len()..]))
 }
 
-/// The string with which a stretch of JSON begins.
-pub(super) fn leading_string(json: &[u8]) -> Option<Cow<'_, str>> {
-    let Text(text) = serde_json::Deserializer::from_slice(json).into_iter().next()?.ok()?;
+/// The value of the key that ends where `json` begins, if that is a key and its value is a string.
+pub(super) fn string_after_key(json: &[u8]) -> Option<Cow<'_, str>> {
+    let value = json.trim_ascii_start().strip_prefix(b":")?;
+    let Text(text) = serde_json::Deserializer::from_slice(value).into_iter().next()?.ok()?;
     Some(text)
 }
 
@@ -58,6 +59,11 @@ mod tests {
         for (line, own_id, of_turn) in [
             (format!(r#"{{"id":"a",{rest}}}"#), "a", "a"),
             (format!(r#"{{"id": "\u0061",{rest},"metadata":{{"turn": "t"}}}}"#), "a", "t"),
+            (
+                format!(r#"{{ "id" : "a" , "text" : "turn" , {rest} , "metadata" : {{ "turn" : "t" }} }}"#),
+                "a",
+                "t",
+            ),
             (format!(r#"{{"metadata":{{"id":"b","text":"\"turn\":\"u\""}},{rest},"id":"a"}}"#), "a", "a"),
         ] {
             assert_eq!(id(line.as_bytes()).as_deref(), Some(own_id), "{line}");

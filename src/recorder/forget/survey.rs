@@ -91,12 +91,12 @@ impl Survey {
 impl SurveyedDay {
     fn of(content: &[u8], day: Date, has_matches: bool) -> Self {
         static KEYS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(&format!(r#"{SESSION}|continues":|summary""#)).expect("a valid pattern")
+            Regex::new(&format!(r#"{SESSION}|continues"|summary""#)).expect("a valid pattern")
         });
         let mut surveyed = Self { day, has_matches, sessions: HashSet::default(), forks: HashSet::default() };
         for key in KEYS.find_iter(content) {
             if key.as_bytes() == SESSION.as_bytes() {
-                surveyed.sessions.extend(glance::leading_string(&content[key.end()..]).map(String::from));
+                surveyed.sessions.extend(glance::string_after_key(&content[key.end()..]).map(String::from));
             } else {
                 let start = memchr::memrchr(b'\n', &content[..key.start()]).map_or(0, |at| at + 1);
                 let line = store::lines_of(&content[start..]).next();

@@ -374,3 +374,28 @@ fn no_brief_tells_a_forgotten_subject_after_the_commit_was_amended() {
     let brief = home.run(&["resume", root.to_str().unwrap()]);
     assert!(brief.contains("Git now") && !brief.contains("zebra"), "{brief}");
 }
+
+#[test]
+fn a_turn_goes_whole_from_files_that_another_program_has_spaced() {
+    let home = Sandbox::new();
+    let line = |day: u8, id: &str, kind: &str, text: &str, metadata| {
+        let fields = json!({"id": id, "text": text, "metadata": metadata});
+        let line = event(format!("2026-09-0{day}T10:00:00Z"), "agent", kind, fields);
+        format!("{line:#}").replace('\n', "").replace("\": ", "\" : ") + "\r\n"
+    };
+    let steps = |turn, kind| json!({"turn": turn, "steps": [{"at": 1, "kind": kind, "text": "A gnu."}]});
+    let first = [
+        line(7, "t1", "agent_turn", "Find the zebra", json!({"session": "s"})),
+        line(7, "s1", "agent_steps", "", steps("t1", "said")),
+        line(7, "c1", "agent_command", "rg gnu", json!({"session": "s", "turn": "t1"})),
+    ];
+    let fork = [
+        line(8, "t2", "agent_turn", "Go on", json!({"session": "fork", "continues": "s"})),
+        line(8, "s2", "agent_steps", "", steps("t2", "summary")),
+    ];
+    home.write(".office-recorder/events/2026-09-07.jsonl", first.concat());
+    home.write(".office-recorder/events/2026-09-08.jsonl", fork.concat());
+    home.run(&["forget", "--query", "zebra", "--yes"]);
+    assert_eq!(home.files_holding("gnu"), Vec::<std::path::PathBuf>::new());
+    assert_eq!(texts(&home.json(&["recent"])), ["Go on"]);
+}
