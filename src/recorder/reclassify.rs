@@ -59,6 +59,9 @@ impl Recorder {
         for (projects, events) in runs?.into_iter().flatten() {
             *moves.entry(projects).or_default() += events;
         }
+        if apply && !moves.is_empty() {
+            store.lock(patience)?.remove_drafts()?;
+        }
         Ok(moves)
     }
 }

@@ -79,7 +79,9 @@ impl Recorder {
                 break;
             }
         }
-        self.store.lock(self.patience)?.save_state(FILE, &Some(reached))
+        let locked = self.store.lock(self.patience)?;
+        locked.remove_drafts()?;
+        locked.save_state(FILE, &Some(reached))
     }
 
     fn expire_day(&self, day: Date, cutoff: i64) -> Result<()> {

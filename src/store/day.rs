@@ -160,8 +160,13 @@ impl Store {
         let Some(edited) = draft_from(&content)? else { return Ok(None) };
         let locked = self.lock(patience)?;
         let current = read_day(self.events_dir(), day)?;
-        let edited =
-            if current == content && !edited.0.was_removed() { Some(edited) } else { draft_from(&current)? };
+        let edited = if current == content && !edited.0.was_removed() {
+            Some(edited)
+        } else {
+            // The disk may not have room for two drafts.
+            drop(edited);
+            draft_from(&current)?
+        };
         let Some((draft, is_empty, outcome)) = edited else { return Ok(None) };
         before_writing(&outcome, &locked)?;
         // The caches go first: if we were killed after the rewrite, they would keep the deleted text.

@@ -13,7 +13,8 @@ use crate::config::data_folder;
 use crate::fs::if_present;
 
 /// While the lock is held, this one draft name serves a folder. So a killed writer leaves at most one file, which the
-/// next writer overwrites. A draft that is written without the lock has more after this name. `forget` removes both.
+/// next writer overwrites. A draft that is written without the lock has more after this name, and nothing overwrites
+/// it. So whoever rewrites days ends with [`Locked::remove_drafts`].
 const DRAFT: &str = ".draft";
 
 /// Whether a write must survive a power cut. Any write survives the death of its process.
@@ -73,7 +74,7 @@ impl Locked<'_> {
     }
 
     /// Removes the drafts that killed writers left.
-    pub(super) fn remove_drafts(&self) -> Result<()> {
+    pub fn remove_drafts(&self) -> Result<()> {
         let folders = FOLDERS.iter().flat_map(|folder| fs::read_dir(self.store.dir.join(folder)));
         let mut drafts =
             folders.flatten().flatten().filter(|it| it.file_name().to_string_lossy().starts_with(DRAFT));

@@ -29,7 +29,9 @@ fn retention_is_carried_out_by_writers_and_never_by_readers() {
         home.run(reading);
     }
     assert_eq!(home.events().len(), 4);
+    let draft = home.write(".office-recorder/events/.draft-1", "an expired day, left by a killed rewrite");
     home.run(&["note", "now"]);
+    assert!(!draft.exists());
     assert_eq!(texts(&home.json(&["recent"])), ["now", "29", "manual"]);
 
     let expired = super::command(&home, "", "expired").at(days_ago(35));
