@@ -90,6 +90,11 @@ pub fn is_within(path: &Path, folder: &Path) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// Whether `path` lies below `folder`, and is not that itself.
+pub fn is_below(path: &Path, folder: &Path) -> bool {
+    is_within(path, folder) && !same(path, folder)
+}
+
 pub fn same(a: &Path, b: &Path) -> bool {
     key(a).trim_end_matches('/') == key(b).trim_end_matches('/')
 }

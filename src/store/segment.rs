@@ -148,12 +148,19 @@ impl Segment {
         self.head.first + i64::from(self.head.label_sets[labels].last)
     }
 
-    /// The sessions that may have edited files in `folder`. No other has.
-    pub fn sessions_editing_in(&self, folder: &Path) -> impl Iterator<Item = &str> {
-        let folder = paths::key(folder).to_string();
+    /// The sessions that may have edited files of the checkout at `root`. No other has.
+    pub fn sessions_editing_in(&self, root: &Path) -> impl Iterator<Item = &str> {
+        let folder = paths::key(root).to_string();
         self.head.label_sets.iter().enumerate().filter_map(move |(place, set)| {
             let edits = self.head.label(set.edits?);
-            (edits.starts_with(&folder) || folder.starts_with(edits)).then(|| self.labels_at(place).session)
+            if !edits.starts_with(&folder) && !folder.starts_with(edits) {
+                return None;
+            }
+            let Labels { session, worktree, .. } = self.labels_at(place);
+            let own = Path::new(worktree);
+            let stays_in_nested_checkout = paths::is_below(own, root)
+                && edits.strip_prefix(&*paths::key(own)).is_some_and(|rest| rest.starts_with('/'));
+            (!stays_in_nested_checkout).then_some(session)
         })
     }
 

@@ -187,7 +187,11 @@ pub fn visitors(history: &History, filter: &Filter, root: &Path) -> Result<Vec<S
     let segments = segments_in(history, filter.range)?;
     let editing = HashSet::from_iter(segments.iter().flat_map(|segment| segment.sessions_editing_in(root)));
     let editing = filter.only(|labels| editing.contains(labels.session));
-    for event in Events::new(history, turns_naming(&editing, root)).take(MOST_VISITS) {
+    // Every turn of a checkout inside this one names it, so those are counted apart and crowd out no others.
+    let nested = editing
+        .only(|labels| labels.kind == Kind::AgentTurn && paths::is_below(Path::new(labels.worktree), root));
+    let latest = |turns| Events::new(history, turns).take(MOST_VISITS);
+    for event in latest(turns_naming(&editing, root)).chain(latest(nested)) {
         let turn = Exchange::new(event?).turn;
         let new_id = turn.session.filter(|id| !ids.contains(id));
         if turn.edited.iter().flatten().find(is_in_checkout).is_some() {

@@ -215,6 +215,59 @@ fn work_shows_whole_where_it_began_and_in_each_repository_that_it_changed() {
 }
 
 #[test]
+fn a_visitor_is_told_wherever_it_began_and_however_its_edits_were_stored() {
+    for start in ["code", "code/parser-2", "code/parser/.trees/inner"] {
+        // Version 0.3 listed the edits in the turn's own line. A turn that was killed has them only in its steps.
+        for is_killed in [false, true] {
+            let mut story = story();
+            let parser = story.checkout.clone();
+            // These names part in the middle of a letter's bytes.
+            let others = ["code/è", "code/é"].map(|folder| story.home.repository(folder));
+            let mut edited = Vec::from_iter(others.iter().map(|root| root.join("print.rs")));
+            edited.push(parser.join("lex.rs"));
+            let mut fields = json!({"text": JOB, "metadata": {"agent": "codex", "session": "visitor"}});
+            if start == "code" {
+                (fields["project"], fields["branch"], fields["worktree"]) = Default::default();
+            } else {
+                story.enter(start, "side");
+            }
+            fields["path"] = json!(story.home.path(start));
+            if !is_killed {
+                (fields["metadata"]["edited"], fields["metadata"]["ended"]) = (json!(edited), json!("limit"));
+            }
+            story.add("agent", "agent_turn", fields);
+            if is_killed {
+                // The steps come after the day was digested.
+                story.home.run(&["projects"]);
+                add_steps(
+                    &story,
+                    edited.iter().map(|path| json!({"kind": "edited", "path": path})).collect(),
+                );
+            }
+            for root in [&parser, &others[1]] {
+                let brief = told_in(&story, root, "new", Beginning::New);
+                assert!(brief.contains(JOB), "from {start}, killed: {is_killed}, in {root:?}: {brief}");
+            }
+            assert_eq!(told_in(&story, &story.home.repository("code/parse"), "new", Beginning::New), "");
+        }
+    }
+}
+
+#[test]
+fn work_in_a_nested_worktree_is_no_visit_and_hides_none() {
+    let mut story = story();
+    let parser = story.checkout.clone();
+    story.enter("code/parser-2", "side");
+    story.agent(JOB, json!({"ended": "limit", "edited": [parser.join("lex.rs")]}));
+    story.enter("code/parser/.trees/inner", "inner");
+    let edited = [story.checkout.join("lex.rs"), story.home.path("plan.md")];
+    for _ in 0..70 {
+        story.agent("Rename the gnu everywhere", json!({"ended": "limit", "edited": edited}));
+    }
+    assert_eq!(story.home.json(&["resume", parser.to_str().unwrap()])["stopped"]["sessions"][0], "side");
+}
+
+#[test]
 fn what_fails_in_another_folder_is_told_while_that_exists_or_the_work_stopped_there() {
     let mut story = story();
     let [library, gone] = [story.home.repository("code/library"), story.home.path("code/gone")];
