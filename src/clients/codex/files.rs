@@ -1,7 +1,9 @@
 //! Finds the other rollouts that one refers to: a subagent's, or the one that it goes on from.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -9,6 +11,8 @@ use serde_json::Value;
 
 use crate::clients::json::text;
 use crate::clients::transcript::{COMPRESSED, open_at};
+use crate::fs::Stamp;
+use crate::lock::hold;
 
 pub const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 
@@ -25,11 +29,36 @@ pub fn rollout_of(id: &str, relative: &Path) -> Option<PathBuf> {
         folders.push(home.join(FOLDERS[1]));
     }
     let endings = [format!("{id}.jsonl"), format!("{id}.jsonl.{COMPRESSED}")];
-    let files =
-        folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten().map(|file| file.path());
-    files
-        .filter(|file| !id.is_empty() && file != relative)
-        .find(|file| endings.iter().any(|ending| file.to_string_lossy().ends_with(ending)) && file.is_file())
+    let mut files = folders.iter().flat_map(|folder| files_ending(folder, &endings));
+    files.find(|file| !id.is_empty() && file != relative && file.is_file())
+}
+
+#[derive(Default)]
+struct ListedFolder {
+    /// `None` if the folder could have changed since, and kept its stamp.
+    listed_at: Option<Stamp>,
+    /// Written backwards, so that they can be found by their ends.
+    names: BTreeSet<String>,
+}
+
+/// The archive is one folder of thousands of rollouts, so a folder is listed again only when it has changed.
+fn files_ending(folder: &Path, endings: &[String]) -> Vec<PathBuf> {
+    static LISTED: Mutex<BTreeMap<PathBuf, ListedFolder>> = Mutex::new(BTreeMap::new());
+    let backwards = |text: &str| String::from_iter(text.chars().rev());
+    let Some(stamp) = Stamp::of(folder) else { return Vec::new() };
+    let mut listed = hold(&LISTED);
+    let ListedFolder { listed_at, names } = listed.entry(folder.to_owned()).or_default();
+    if *listed_at != Some(stamp) {
+        *listed_at = stamp.is_reliable().then_some(stamp);
+        let files = folder.read_dir().into_iter().flatten().flatten();
+        *names = files.filter_map(|file| file.file_name().to_str().map(backwards)).collect();
+    }
+    let ending_in = |end: String| names.range(end.clone()..).take_while(move |name| name.starts_with(&end));
+    endings
+        .iter()
+        .flat_map(|end| ending_in(backwards(end)))
+        .map(|name| folder.join(backwards(name)))
+        .collect()
 }
 
 /// A rewind starts a new file, which names the part of an older one that it keeps. This is when that part ends.
