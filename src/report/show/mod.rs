@@ -15,10 +15,11 @@ pub use self::part::ConversationPart;
 pub use self::turn::{ItemRole, TurnItem, WholeTurn, cut_off};
 use super::unrecorded::find_commit;
 use super::{FromRequest, Records, Report, Request, Voice};
+use crate::event::details::AgentRun;
 use crate::event::{Event, Kind};
 use crate::query::authorship::commits_holding;
 use crate::query::event::{Named, look_up};
-use crate::query::{Filter, Range, or_none};
+use crate::query::{Filter, Range, Words, or_none, scan};
 use crate::store::DAY_MS;
 
 const TURNS_ON_EACH_SIDE: usize = 2;
@@ -102,7 +103,8 @@ impl Opened {
         Ok(match named {
             Named::Event(event) => Self::Event(Box::new(OpenedEvent::around(records, *event)?)),
             Named::Session { id, turns } => {
-                let commands = of_conversation(records, &turns[0], Kind::AgentCommand)?;
+                let commands = conversation_of(records, &turns[0]).of_kind(Kind::AgentCommand);
+                let commands = records.events(commands).oldest_first()?;
                 let turns = WholeTurn::all(turns, commands);
                 let continues = turns.iter().find_map(|turn| turn.summary().continues);
                 Self::Session(OpenedSession { session: id, continues, turns })
@@ -118,8 +120,7 @@ impl OpenedEvent {
             return Ok(Self { whole, before: vec![], after: vec![], commits: vec![], failures: vec![] });
         }
         let commits = commits_holding(records.history(), &of_project(records, &event, Range::ALL), &event)?;
-        let commands = of_conversation(records, &event, Kind::AgentCommand)?;
-        let mut turns = of_conversation(records, &event, Kind::AgentTurn)?;
+        let (mut turns, commands) = surroundings(records, &event)?;
         turns.retain(|turn| turn.id != event.id);
         let place = turns.partition_point(|turn| turn.time() < event.time());
         turns.insert(place, event);
@@ -143,8 +144,31 @@ fn conversation_of<'a>(records: &Records, turn: &'a Event) -> Filter<'a> {
     place.only(move |labels| labels.session == session)
 }
 
-fn of_conversation(records: &Records, turn: &Event, kind: Kind) -> Result<Vec<Event>> {
-    records.events(conversation_of(records, turn).of_kind(kind)).oldest_first()
+/// The turns near a turn in its conversation, and the commands that may be its own. Both are oldest first.
+fn surroundings(records: &Records, turn: &Event) -> Result<(Vec<Event>, Vec<Event>)> {
+    let [turns, commands] =
+        [Kind::AgentTurn, Kind::AgentCommand].map(|kind| conversation_of(records, turn).of_kind(kind));
+    let read = |filter: Filter| records.events(filter).oldest_first();
+    let times = scan::times(records.history(), &turns)?;
+    let first = times.partition_point(|&time| time < turn.millis()).checked_sub(TURNS_ON_EACH_SIDE);
+    let last = times.partition_point(|&time| time <= turn.millis()) + TURNS_ON_EACH_SIDE - 1;
+    let near = Range {
+        start: first.map_or(Range::ALL.start, |first| times[first]),
+        end: times.get(last).copied().unwrap_or(Range::ALL.end),
+    };
+    let mut turns_read = read(turns.within(near))?;
+    let mut runs = read(commands.within(near))?;
+    // Work in the background may go on during any later turn.
+    for id in turn.ids() {
+        let naming = read(commands.with_words(Words::value(id)))?;
+        runs.extend(naming.into_iter().filter(|run| !near.contains(run.millis())));
+    }
+    runs.sort_by_key(Event::time);
+    let is_far = |id: String| !turns_read.iter().flat_map(Event::ids).any(|near| near == id);
+    if runs.iter().filter_map(|run| run.details::<AgentRun>().turn).any(is_far) {
+        turns_read = read(turns)?;
+    }
+    Ok((turns_read, runs))
 }
 
 fn of_project(records: &Records, event: &Event, range: Range) -> Filter<'static> {

@@ -67,6 +67,36 @@ fn a_session_has_every_turn_with_its_steps_in_order() {
 }
 
 #[test]
+fn a_turn_of_a_long_session_has_its_neighbours_and_only_its_own_commands() {
+    let home = Sandbox::new();
+    let id = |number: usize| format!("turn-number-{number}");
+    for (number, minute) in [0, 5, 10, 15, 20, 25, 30, 35].into_iter().enumerate() {
+        let mut turn = turn(at(minute), "long", &number.to_string(), "Done.");
+        turn["id"] = id(number).into();
+        home.store([turn]);
+    }
+    for (minute, text, of_turn) in [(21, "early", Some(0)), (22, "unnamed", None), (23, "own", Some(4))] {
+        let metadata = json!({"session": "long", "turn": of_turn.map(id)});
+        home.store([event(
+            at(minute),
+            "agent",
+            "agent_command",
+            json!({"text": text, "metadata": metadata}),
+        )]);
+    }
+    let told = |number| {
+        let shown = home.json(&["show", &id(number)]);
+        ["before", "commands", "after"].map(|list| {
+            Vec::from_iter(shown[list].as_array().unwrap().iter().map(|it| it["text"].as_str().unwrap()))
+                .join(" ")
+        })
+    };
+    assert_eq!(told(0), ["", "early", "1 2"]);
+    assert_eq!(told(4), ["2 3", "unnamed own", "5 6"]);
+    assert_eq!(told(7), ["5 6", "", ""]);
+}
+
+#[test]
 fn a_hit_in_any_step_shows_its_words_and_the_id_of_its_turn() {
     let home = home();
     for word in
