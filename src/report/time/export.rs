@@ -33,6 +33,21 @@ pub enum Tracker {
 }
 
 impl Tracker {
+    /// Fails if no row could name its user, so that nobody waits for a long timesheet to hear that.
+    pub(super) fn check_user(self, records: &Records) -> Result<()> {
+        let check = |folder: &Path| match self {
+            Self::Harvest => names_of(&Identity::in_folder(folder)).map(drop),
+            Self::Toggl | Self::Clockify => email_of(&Identity::in_folder(folder)).map(drop),
+        };
+        let Err(error) = check(&records.folder) else { return Ok(()) };
+        let repositories = records.projects().repositories();
+        if repositories.iter().any(|(root, _)| root.exists() && check(root).is_ok()) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    }
+
     fn columns(self) -> &'static str {
         match self {
             Self::Toggl => {
@@ -56,21 +71,11 @@ impl Tracker {
         let start = voice.clock.local(booking.start);
         let end = || start.checked_add(SignedDuration::from_secs(seconds as i64));
         let date_format = if self == Self::Clockify { "%m/%d/%Y" } else { "%F" };
-        let names = || {
-            let name = user
-                .name
-                .as_deref()
-                .context("Git has no name for you: run `git config --global user.name NAME`");
-            name.map(|name| name.rsplit_once(' ').unwrap_or((name, "")))
-        };
         Ok(match column.to_lowercase().as_str() {
             "user" => text(user.name.as_deref().unwrap_or_default(), NAME_BYTES),
-            "first name" => text(names()?.0, NAME_BYTES),
-            "last name" => text(names()?.1, NAME_BYTES),
-            "email" => {
-                let advice = "Git has no address for you: run `git config --global user.email ADDRESS`";
-                text(user.email.as_deref().context(advice)?, PROJECT_BYTES)
-            }
+            "first name" => text(names_of(user)?.0, NAME_BYTES),
+            "last name" => text(names_of(user)?.1, NAME_BYTES),
+            "email" => text(email_of(user)?, PROJECT_BYTES),
             "client" => name(&booking.customer, NAME_BYTES),
             "project" => name(&booking.project, PROJECT_BYTES),
             // Toggl has tasks only on its paid plans, and Clockify only within a project.
@@ -95,6 +100,17 @@ impl Tracker {
             _ => String::new(),
         })
     }
+}
+
+/// The first name and the last.
+fn names_of(user: &Identity) -> Result<(&str, &str)> {
+    let name =
+        user.name.as_deref().context("Git has no name for you: run `git config --global user.name NAME`")?;
+    Ok(name.rsplit_once(' ').unwrap_or((name, "")))
+}
+
+fn email_of(user: &Identity) -> Result<&str> {
+    user.email.as_deref().context("Git has no address for you: run `git config --global user.email ADDRESS`")
 }
 
 /// What was done, after its ticket unless it names that itself.

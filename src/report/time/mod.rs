@@ -98,6 +98,9 @@ pub fn file(records: &Records, request: &Request, tracker: Option<Tracker>) -> R
     let mut warnings = Vec::new();
     let file = records.answer(|| {
         let mut query = TimeQuery::from_request(request, records, &voice)?;
+        if let Some(tracker) = tracker {
+            tracker.check_user(records)?;
+        }
         query.time.books = tracker.is_some();
         query.time.agents &= tracker.is_none();
         let sheet = Timesheet::gather(records, &query)?;

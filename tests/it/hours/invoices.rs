@@ -217,6 +217,8 @@ fn a_tracker_s_file_has_stretches_that_add_up_to_the_bill() {
     }
     home.write(".gitconfig", "");
     assert!(home.fail(&["time", "2026-09", "--export", "toggl"]).contains("user.email"));
+    let without_rows = ["time", "2020-01", "--export", "harvest"];
+    assert!(home.fail(&without_rows).contains("user.name"), "it is told before any hours are summed");
 }
 
 #[test]
