@@ -57,7 +57,7 @@ pub struct BranchStory {
 pub struct PullRequest(BranchStory);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Topic {
+enum BranchTopic {
     Asked,
     Decided,
     Tried,
@@ -65,16 +65,16 @@ enum Topic {
     Open,
 }
 
-const TOPICS: [(Topic, &str); 5] = [
-    (Topic::Asked, "Asked"),
-    (Topic::Decided, "Decided"),
-    (Topic::Tried, "Tried"),
-    (Topic::Committed, "Committed"),
-    (Topic::Open, "Open"),
+const TOPICS: [(BranchTopic, &str); 5] = [
+    (BranchTopic::Asked, "Asked"),
+    (BranchTopic::Decided, "Decided"),
+    (BranchTopic::Tried, "Tried"),
+    (BranchTopic::Committed, "Committed"),
+    (BranchTopic::Open, "Open"),
 ];
 
 struct Moment {
-    topic: Topic,
+    topic: BranchTopic,
     time: i64,
     /// The id of the event that has it whole.
     id: String,
@@ -133,7 +133,7 @@ impl Report for BranchStory {
         }
         let on_branch = filter.only(|labels| labels.branch == branch);
         for failure in failures::open(history, &on_branch, MOST_FAILURES)?.iter().filter(|it| it.is_check()) {
-            moments.push(failed_check(Topic::Open, &failure.run));
+            moments.push(failed_check(BranchTopic::Open, &failure.run));
         }
         let is_failed_check =
             |run: &&Event| run.has_failed() && checks::purpose(run.text()) == Purpose::Check;
@@ -141,7 +141,7 @@ impl Report for BranchStory {
             work.commands
                 .iter()
                 .filter(is_failed_check)
-                .map(|run| Moment { weight: 1, ..failed_check(Topic::Tried, run) }),
+                .map(|run| Moment { weight: 1, ..failed_check(BranchTopic::Tried, run) }),
         );
         moments.extend(next_steps(&work));
 
@@ -158,7 +158,7 @@ impl Report for BranchStory {
         let (mut texts, mut runs) = (HashSet::new(), HashSet::new());
         // A check is told once, however often it was run, and not as tried while it is open.
         moments.retain(|moment| match &moment.code {
-            Some(code) if moment.topic != Topic::Committed => runs.insert(code.clone()),
+            Some(code) if moment.topic != BranchTopic::Committed => runs.insert(code.clone()),
             _ => texts.insert(moment.text.clone()),
         });
         moments.sort_by_key(|moment| moment.time);
@@ -225,7 +225,7 @@ impl Report for PullRequest {
             let has_weight = moments.iter().any(|moment| moment.weight > 0);
             weightiest.retain(|&place| moments[place].weight > 0 || !has_weight);
             let (whole, rest) = weightiest.split_at(weightiest.len().min(MOST_BULLETS));
-            let briefly = if topic == Topic::Committed { rest } else { &[] };
+            let briefly = if topic == BranchTopic::Committed { rest } else { &[] };
             if !moments.is_empty() {
                 page.heading(format!("## {name}"));
             }
@@ -248,7 +248,7 @@ impl Report for PullRequest {
 }
 
 impl BranchStory {
-    fn about(&self, topic: Topic) -> impl Iterator<Item = &Moment> {
+    fn about(&self, topic: BranchTopic) -> impl Iterator<Item = &Moment> {
         self.moments.iter().filter(move |moment| moment.topic == topic)
     }
 
@@ -274,7 +274,7 @@ fn bullet(voice: &Voice, moment: &Moment, with_reasons: bool) -> String {
 }
 
 impl Moment {
-    fn new(topic: Topic, (id, time): (&str, i64), text: impl Into<String>) -> Self {
+    fn new(topic: BranchTopic, (id, time): (&str, i64), text: impl Into<String>) -> Self {
         Self {
             topic,
             time,
@@ -286,7 +286,7 @@ impl Moment {
         }
     }
 
-    fn of(topic: Topic, event: &Event, text: impl Into<String>) -> Self {
+    fn of(topic: BranchTopic, event: &Event, text: impl Into<String>) -> Self {
         Self::new(topic, (&event.id, event.millis()), text)
     }
 }
@@ -294,7 +294,7 @@ impl Moment {
 /// Leaves out the requests that led to nothing, unless all did. The first one that can be understood alone is kept in
 /// any case, since it says what the branch is for.
 fn keep_requests_that_count(moments: &mut Vec<Moment>) {
-    let is_asked = |moment: &Moment| moment.topic == Topic::Asked;
+    let is_asked = |moment: &Moment| moment.topic == BranchTopic::Asked;
     if moments.iter().any(|moment| is_asked(moment) && moment.weight > 0) {
         if let Some(opening) = moments.iter_mut().find(|it| is_asked(it) && is_self_contained(&it.text)) {
             opening.weight = usize::MAX;
@@ -307,14 +307,14 @@ fn keep_requests_that_count(moments: &mut Vec<Moment>) {
 fn result(voice: &Voice, event: &Event) -> Option<Moment> {
     let text = event.text.as_deref()?;
     match event.kind() {
-        Kind::GitCommit if text.starts_with("Revert \"") => Some(Moment::of(Topic::Tried, event, text)),
+        Kind::GitCommit if text.starts_with("Revert \"") => Some(Moment::of(BranchTopic::Tried, event, text)),
         Kind::GitCommit if Subject::of(text) != Subject::Empty => {
             let more = event.details::<GitCommit>().explanation();
             let weight = if Subject::of(text) == Subject::Change { 1 + more.len() } else { 0 };
             let code = Some(commit_hash(voice, event));
-            Some(Moment { code, more, weight, ..Moment::of(Topic::Committed, event, text) })
+            Some(Moment { code, more, weight, ..Moment::of(BranchTopic::Committed, event, text) })
         }
-        Kind::Manual(Manual::Decision) => Some(Moment::of(Topic::Decided, event, text)),
+        Kind::Manual(Manual::Decision) => Some(Moment::of(BranchTopic::Decided, event, text)),
         _ => None,
     }
 }
@@ -329,7 +329,7 @@ fn terms(work: &BranchWork, session: &Session, story: &Stopped) -> Vec<Moment> {
         let stands_alone =
             is_self_contained(&request.text) && !request.after.as_ref().is_some_and(Quote::asks);
         let weight = if stands_alone { work.outcome_of(session, &request.turn.0) } else { 0 };
-        moments.push(Moment { weight, ..said(Topic::Asked, request, request.text.clone()) });
+        moments.push(Moment { weight, ..said(BranchTopic::Asked, request, request.text.clone()) });
     }
     for remark in story.remarks.iter().filter(|remark| remark.kind != RemarkKind::Nudge) {
         let answer = &remark.request.text;
@@ -341,7 +341,7 @@ fn terms(work: &BranchWork, session: &Session, story: &Stopped) -> Vec<Moment> {
             _ => answer.clone(),
         };
         let weight = if is_self_contained(&words) { words.len() } else { 0 };
-        moments.push(Moment { weight, ..said(Topic::Decided, &remark.request, words) });
+        moments.push(Moment { weight, ..said(BranchTopic::Decided, &remark.request, words) });
     }
     moments
 }
@@ -354,8 +354,8 @@ fn plan(plan: &Plan) -> Moment {
     let mut lines = rest.lines().skip_while(|line| line.is_empty() || line.starts_with('#'));
     let opening = Vec::from_iter(lines.by_ref().take_while(|line| !line.is_empty())).join("\n");
     let (topic, label) = match plan.approved {
-        Some(false) => (Topic::Tried, "A plan that was turned down"),
-        _ => (Topic::Decided, "Plan"),
+        Some(false) => (BranchTopic::Tried, "A plan that was turned down"),
+        _ => (BranchTopic::Decided, "Plan"),
     };
     let title = title.trim_start_matches("Plan:").trim();
     Moment {
@@ -366,13 +366,13 @@ fn plan(plan: &Plan) -> Moment {
 
 fn rewound(session: &Session) -> impl Iterator<Item = Moment> {
     let rewound = session.exchanges.iter().filter(|it| it.is_rewound() && !it.request().is_empty());
-    rewound.map(|it| Moment::of(Topic::Tried, &it.event, format!("Taken back: {}", it.request())))
+    rewound.map(|it| Moment::of(BranchTopic::Tried, &it.event, format!("Taken back: {}", it.request())))
 }
 
-fn failed_check(topic: Topic, run: &Event) -> Moment {
+fn failed_check(topic: BranchTopic, run: &Event) -> Moment {
     let cause = run.details::<AgentRun>().cause.unwrap_or_default();
     let cause = one_line(cause.trim_start_matches("failed: "), usize::MAX);
-    let verb = if topic == Topic::Open { "fails" } else { "failed" };
+    let verb = if topic == BranchTopic::Open { "fails" } else { "failed" };
     let text = if cause.is_empty() { verb.to_owned() } else { format!("{verb}: {cause}") };
     Moment { code: run.text.clone(), ..Moment::of(topic, run, text) }
 }
@@ -384,10 +384,10 @@ fn next_steps(work: &BranchWork) -> Vec<Moment> {
     match (work.sessions.first(), last) {
         (Some(session), _) if last.is_none_or(|last| last.millis() < session.end()) => {
             let todos = session.todos().into_iter().flatten();
-            todos.map(|todo| Moment::of(Topic::Open, &session.latest().event, &todo.text)).collect()
+            todos.map(|todo| Moment::of(BranchTopic::Open, &session.latest().event, &todo.text)).collect()
         }
         (_, Some(last)) => Vec::from_iter(
-            last.details::<Checkpoint>().next_step.map(|step| Moment::of(Topic::Open, last, step)),
+            last.details::<Checkpoint>().next_step.map(|step| Moment::of(BranchTopic::Open, last, step)),
         ),
         _ => Vec::new(),
     }

@@ -34,7 +34,7 @@ pub struct HashedFile {
 }
 
 /// Lines of the file that are one of the edit's, and the run that they stand in.
-pub struct Match {
+pub struct LineMatch {
     pub lines: Range<usize>,
     pub run: RunSize,
     /// Less than 1 where nothing tells some copies of the line apart, and the edit added fewer than there are.
@@ -98,7 +98,7 @@ impl HashedFile {
 
     /// The lines that an edit wrote. `age` tells for a line how long after the edit it was committed, and is `None`
     /// if that was before the edit.
-    pub fn matches(&self, edit: &[u32], age: impl Fn(usize) -> Option<i64>) -> Vec<Match> {
+    pub fn matches(&self, edit: &[u32], age: impl Fn(usize) -> Option<i64>) -> Vec<LineMatch> {
         let mut runs: Vec<GrowingRun> = Vec::new();
         let mut open: Vec<usize> = Vec::new();
         // By a hash: the lines that have it, each with a run that it stands in.
@@ -137,7 +137,7 @@ impl HashedFile {
             for alike in copies.chunk_by(|a, b| rank(a) == rank(b)) {
                 let placed = unplaced.min(alike.len());
                 let share = placed as f32 / alike.len() as f32;
-                let placed_here = |(lines, run): &(Range<usize>, usize)| Match {
+                let placed_here = |(lines, run): &(Range<usize>, usize)| LineMatch {
                     lines: lines.clone(),
                     run: runs[*run].size,
                     share,

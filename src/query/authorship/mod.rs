@@ -16,7 +16,7 @@ use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 
 pub use self::commits::commits_holding;
-use self::matching::{HashedFile, Match, RunSize};
+use self::matching::{HashedFile, LineMatch, RunSize};
 use self::replacements::Replacements;
 use super::files::outside_nested_worktree;
 use super::{Events, Filter, Words};
@@ -209,7 +209,7 @@ impl<'a> Inquiry<'a> {
             if is_in_this_file || !matches.is_empty() {
                 first_edit.get_or_insert(step);
             }
-            for Match { lines, run, share } in matches {
+            for LineMatch { lines, run, share } in matches {
                 let run_lines = run.lines.min(SURE_LINES);
                 let claim = Some(LineClaim { is_in_this_file, run_lines, millis, author, step });
                 for line in lines {
@@ -253,10 +253,10 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Drops the lines that still stand where the edit put them. Somebody copied those, for reasons of their own.
-    fn keep_moved(&self, matches: &mut Vec<Match>, turn: &Event, path: &str) {
+    fn keep_moved(&self, matches: &mut Vec<LineMatch>, turn: &Event, path: &str) {
         let source = path_in_checkout(turn, path).map_or(path.into(), |inside| self.file.root.join(inside));
         let source = line_hashes::bare(&read_text(&source).unwrap_or_default());
-        let text_of = |it: &Match| line_hashes::bare(&self.file.lines[it.lines.clone()].concat());
+        let text_of = |it: &LineMatch| line_hashes::bare(&self.file.lines[it.lines.clone()].concat());
         matches.retain(|it| it.share > 0.0 && !source.contains(&text_of(it)));
     }
 

@@ -39,16 +39,16 @@ impl SessionState {
 }
 
 /// A worktree, or for work outside any checkout its project.
-type Place<'a> = (&'a str, &'a str);
+type WorkPlace<'a> = (&'a str, &'a str);
 
-pub(super) fn place_of(event: &Event) -> Place<'_> {
+pub(super) fn place_of(event: &Event) -> WorkPlace<'_> {
     match &event.worktree {
         Some(worktree) => (worktree, ""),
         None => ("", event.project.as_deref().unwrap_or_default()),
     }
 }
 
-pub(super) fn events_at((worktree, project): Place<'_>) -> Filter<'_> {
+pub(super) fn events_at((worktree, project): WorkPlace<'_>) -> Filter<'_> {
     Filter::default().only(move |labels| {
         labels.worktree == worktree && (!worktree.is_empty() || labels.project == project)
     })
@@ -89,7 +89,7 @@ type Findings<Asked, Found> = Mutex<HashMap<(String, String, Asked), Found>>;
 
 fn remembered<Asked: Hash + Eq, Found: Clone>(
     findings: &Findings<Asked, Found>,
-    place: Place,
+    place: WorkPlace,
     asked: Asked,
     find: impl FnOnce() -> Result<Found>,
 ) -> Result<Found> {
@@ -177,7 +177,7 @@ impl<'a> Judge<'a> {
         Ok(failing.iter().any(|id| id == session.id()))
     }
 
-    fn last_checkpoint(&self, place: Place, range: Range) -> Result<Option<i64>> {
+    fn last_checkpoint(&self, place: WorkPlace, range: Range) -> Result<Option<i64>> {
         let checkpoints = events_at(place).of_kind(Kind::Manual(Manual::Checkpoint)).within(range);
         Ok(Events::new(self.history, checkpoints).first()?.map(|checkpoint| checkpoint.millis()))
     }

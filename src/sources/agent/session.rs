@@ -29,7 +29,7 @@ pub struct LockedSession {
 }
 
 /// A long transcript is recorded in several portions, so that neither memory nor a deadline limits it.
-pub struct Portion {
+pub struct SessionPortion {
     pub changes: Vec<Change>,
     pub is_last: bool,
     /// Where the agent works after it.
@@ -86,7 +86,7 @@ impl LockedSession {
         call: Option<&Call>,
         is_heard: bool,
         deadline: Instant,
-    ) -> Portion {
+    ) -> SessionPortion {
         let found = if is_heard { self.bookmark.find_transcript() } else { None };
         if let Some((file, version)) = &found {
             let bookmark = &mut self.bookmark;
@@ -99,7 +99,11 @@ impl LockedSession {
                 && bookmark.previewed != *version
             {
                 bookmark.previewed = *version;
-                return Portion { changes: self.preview(file, *version), is_last: false, folder: None };
+                return SessionPortion {
+                    changes: self.preview(file, *version),
+                    is_last: false,
+                    folder: None,
+                };
             }
         }
         let mut conversation = self.conversation(self.bookmark.turns.clone());
@@ -129,7 +133,7 @@ impl LockedSession {
         let folder = Some(PathBuf::from(&conversation.scene.folder));
         let changes = conversation.take_changes();
         self.bookmark.turns = conversation.into_thread();
-        Portion { changes, is_last, folder }
+        SessionPortion { changes, is_last, folder }
     }
 
     pub fn move_to(&mut self, folder: PathBuf) {
