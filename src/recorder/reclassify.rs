@@ -82,13 +82,13 @@ struct Replay<'a> {
 #[derive(Default)]
 struct Screen {
     foreground: Foreground,
-    window: Option<WindowInFront>,
+    window: Option<ReplayedWindow>,
     /// The project of the last window that had one, and of the last such window before it in another.
     last_project: Option<String>,
     project_before: Option<String>,
 }
 
-struct WindowInFront {
+struct ReplayedWindow {
     time: Timestamp,
     stored: Option<String>,
     today: Option<String>,
@@ -197,7 +197,7 @@ impl<'a> Replay<'a> {
                 }
                 let is_inferred = today.is_some() && is_inferred(event);
                 screen.window =
-                    Some(WindowInFront { time: event.time(), stored: stored.clone(), today, is_inferred });
+                    Some(ReplayedWindow { time: event.time(), stored: stored.clone(), today, is_inferred });
             }
             Presence::Beat => {
                 // One with no program and no project stands for a window that was excluded.

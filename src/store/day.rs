@@ -12,7 +12,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use memchr::memmem::Finder;
 
-use super::lock::{Draft, Durability, Locked, open_in_folder, remove};
+use super::lock::{Durability, Locked, NextContent, open_in_folder, remove};
 use super::{Store, private_file};
 use crate::event::{Event, MAX_LINE_BYTES};
 use crate::fs::{if_present, modified};
@@ -154,7 +154,7 @@ impl Store {
         let path = day_file(self.events_dir(), day);
         let draft_from = |content: &[u8]| {
             let Some((new, outcome)) = edit(content) else { return Ok(None) };
-            anyhow::Ok(Some((Draft::unlocked(self, &path, &new)?, new.is_empty(), outcome)))
+            anyhow::Ok(Some((NextContent::unlocked(self, &path, &new)?, new.is_empty(), outcome)))
         };
         let content = read_day(self.events_dir(), day)?;
         let Some(edited) = draft_from(&content)? else { return Ok(None) };

@@ -70,7 +70,7 @@ impl Store {
 impl Locked<'_> {
     /// Replaces a file of the data folder atomically.
     pub fn replace(&self, path: &Path, content: &[u8], durability: Durability) -> Result<()> {
-        Draft::named(DRAFT, path, content, durability)?.publish(self)
+        NextContent::named(DRAFT, path, content, durability)?.publish(self)
     }
 
     /// Removes the drafts that killed writers left.
@@ -83,14 +83,14 @@ impl Locked<'_> {
 }
 
 /// A file's next content, written beside it. It is deleted unless it is published.
-pub(super) struct Draft<'a> {
+pub(super) struct NextContent<'a> {
     own_path: PathBuf,
     path: &'a Path,
     durability: Durability,
     is_published: bool,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> NextContent<'a> {
     /// One that is written without the lock, since writing and syncing a large file would keep other writers waiting.
     pub fn unlocked(store: &Store, path: &'a Path, content: &[u8]) -> Result<Self> {
         data_folder::check_owner(&store.dir)?;
@@ -123,7 +123,7 @@ impl<'a> Draft<'a> {
     }
 }
 
-impl Drop for Draft<'_> {
+impl Drop for NextContent<'_> {
     fn drop(&mut self) {
         if !self.is_published {
             let _ = fs::remove_file(&self.own_path);

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use foldhash::HashSet;
 
 use super::cache::{Sections, Stale};
-use super::digest::{self, DigestSection, Efforts, Grams, Line, SECTIONS};
+use super::digest::{self, DigestSection, Efforts, Grams, PlacedEvent, SECTIONS};
 use super::segment::{DayFile, Row, Segment};
 use crate::event::details::Turn;
 use crate::event::{Event, Kind, MAX_LINE_BYTES, Step, StepsLine};
@@ -189,9 +189,9 @@ impl SegmentReader {
         Ok(event)
     }
 
-    fn own_line(&mut self, number: u32) -> Result<Line> {
+    fn own_line(&mut self, number: u32) -> Result<PlacedEvent> {
         let offset = self.column(DigestSection::Offsets)?[number as usize];
-        Ok(Line { offset, event: self.event_at(offset)? })
+        Ok(PlacedEvent { offset, event: self.event_at(offset)? })
     }
 
     fn step_offsets(&mut self, number: u32) -> Result<Vec<u32>> {
@@ -202,7 +202,7 @@ impl SegmentReader {
 
     /// The lines of our turns that must be in one digest with `tail`: those that it goes on with, and those that may share
     /// an effort with them. A session's turns share time where they overlap, and a call where one interrupts the other.
-    fn lines_needed_by(&mut self, tail: &Segment) -> Result<Vec<Line>> {
+    fn lines_needed_by(&mut self, tail: &Segment) -> Result<Vec<PlacedEvent>> {
         let Some(time) = tail.head.first_turn else { return Ok(Vec::new()) };
         let segment = self.segment.clone();
         let is_turn = Vec::from_iter(segment.labels().map(|labels| labels.kind == Kind::AgentTurn));
@@ -219,7 +219,7 @@ impl SegmentReader {
         for row in last_of_each.chain(going_on) {
             lines.push(self.own_line(row.number)?);
             for offset in self.step_offsets(row.number)? {
-                lines.push(Line { offset, event: self.event_at(offset)? });
+                lines.push(PlacedEvent { offset, event: self.event_at(offset)? });
             }
         }
         Ok(lines)

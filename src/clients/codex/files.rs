@@ -64,7 +64,7 @@ fn files_ending(folder: &Path, endings: &[String]) -> Vec<PathBuf> {
 /// A rewind starts a new file, which names the part of an older one that it keeps. This is when that part ends.
 pub fn rewound_to(meta: &Value, file: &Path) -> Option<Timestamp> {
     #[derive(Deserialize)]
-    struct Line {
+    struct LineHead {
         timestamp: String,
         ordinal: u64,
     }
@@ -76,6 +76,6 @@ pub fn rewound_to(meta: &Value, file: &Path) -> Option<Timestamp> {
     let end = base["end_ordinal_exclusive"].as_u64()?;
     let older = open_at(&rollout_of(text(&base["thread_id"]), file)?, 0).ok()?;
     let lines = BufReader::new(older).split(b'\n').map_while(Result::ok);
-    let lines = lines.filter_map(|line| serde_json::from_slice::<Line>(&line).ok());
+    let lines = lines.filter_map(|line| serde_json::from_slice::<LineHead>(&line).ok());
     lines.take_while(|line| line.ordinal < end).last()?.timestamp.parse().ok()
 }

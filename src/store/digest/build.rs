@@ -19,14 +19,19 @@ use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
 use crate::text::{fold, fold_into, hash, single_spaced};
 
-pub struct Line {
+pub struct PlacedEvent {
     /// Where it starts in its day file.
     pub offset: u32,
     pub event: Event,
 }
 
 /// The head and the sections for `lines`, which start at `offset` in the file of `day`, and for some `earlier` lines.
-pub fn build(earlier: &[Line], lines: impl Read, offset: u64, day: Date) -> io::Result<(Head, Sections)> {
+pub fn build(
+    earlier: &[PlacedEvent],
+    lines: impl Read,
+    offset: u64,
+    day: Date,
+) -> io::Result<(Head, Sections)> {
     let mut builder = DigestBuilder::default();
     // The first string stands for none.
     builder.strings.intern("");
