@@ -1,7 +1,7 @@
 //! Claude Code. Its transcripts are `~/.claude/projects/<folder>/<session>.jsonl`.
 
 mod borrowers;
-mod messages;
+pub(super) mod messages;
 mod queue;
 mod subagents;
 mod tools;

@@ -69,7 +69,9 @@ pub static CLIENT: Client = Client {
 fn call(payload: &Value) -> Option<Call> {
     let mut call = Call { server: DAEMON, ..Call::common(payload)? };
     let id = Path::new(&call.session).file_name()?.to_str()?;
-    let file = BASE.join(SESSIONS).ok()?.join(id).join(format!("{id}{MESSAGES}"));
+    let moved = std::env::var_os("CLINE_DATA_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let sessions = moved.map(|folder| folder.join("sessions")).or(BASE.join(SESSIONS).ok())?;
+    let file = sessions.join(id).join(format!("{id}{MESSAGES}"));
     call.is_scripted = is_one_shot(&beside(&file, ".json"));
     // The plug-in ends the session after each turn: the daemon that hosts a one-shot run outlives it.
     call.stays_open = !call.is_scripted;

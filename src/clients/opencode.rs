@@ -1,6 +1,8 @@
-//! opencode. Its sessions are in an SQLite database, which is only read: `~/.local/share/opencode/opencode.db`.
+//! opencode. Its sessions are in an SQLite database, which is only read: `~/.local/share/opencode/opencode.db`,
+//! or in the `files` that came before it.
 //! It has no hooks, so our plug-in calls `hook opencode` with JSON in Claude Code's shape.
 
+mod files;
 mod messages;
 mod tables;
 
@@ -41,8 +43,8 @@ pub static CLIENT: Client = Client {
     }),
     transcripts: Some(Transcripts {
         home: DATA,
-        folders: &[DATABASE],
-        extensions: &["db"],
+        folders: &[DATABASE, files::SESSIONS],
+        extensions: &["db", "json"],
         examples: "opencode.db or ~/.local/share/opencode",
         sessions: messages::sessions,
         open: messages::open,
@@ -56,12 +58,17 @@ pub static CLIENT: Client = Client {
 fn call(payload: &Value) -> Option<Call> {
     // The plug-in ends a session whenever it falls idle.
     let mut call = Call { stays_open: true, server: SERVICE, ..Call::common(payload)? }.scripted_by(&["run"]);
-    call.transcript = call.transcript.or_else(|| Some(DATA.path().ok()?.join(DATABASE)));
+    call.transcript = call.transcript.or_else(|| {
+        let home = DATA.path().ok()?;
+        let database = home.join(DATABASE);
+        if database.exists() { Some(database) } else { files::find(&home, &call.session).or(Some(database)) }
+    });
     Some(call)
 }
 
 /// The database's log is reused, and so keeps its length.
 fn version_of(file: &Path) -> u64 {
-    let stamps = [file, &file.with_extension("db-wal")].map(Stamp::of);
+    let files = [file.to_owned(), file.with_extension("db-wal")].into_iter().chain(files::messages_of(file));
+    let stamps = Vec::from_iter(files.map(|file| Stamp::of(&file)));
     BuildHasherDefault::<DefaultHasher>::default().hash_one(stamps)
 }

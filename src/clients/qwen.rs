@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::claude_code::messages::background_report;
 use super::fact::ending_of_error;
 use super::json::{self, count, first_text, items, number_after, text, words};
 use super::transcript::{OpenCalls, RecordFormat, ToolCall, first_line, read_lines, values_in};
@@ -210,7 +211,12 @@ impl Records {
             is_scripted: subtype == "cron",
         };
         self.calls.clear();
-        vec![Fact::Prompt(prompt)]
+        // Several notices may come in one message. Those of commands and monitors hold output.
+        let notices =
+            if request.is_empty() { sent.as_str() } else { "" }.split("<task-notification>").skip(1);
+        let is_report = |notice: &&str| !notice.contains("<kind>") || notice.contains("<kind>agent</kind>");
+        let reports = notices.filter(is_report).filter_map(background_report);
+        [Fact::Prompt(prompt)].into_iter().chain(reports).collect()
     }
 
     /// A subagent's words and its calls have separate lines, so words alone do not end its work.

@@ -19,6 +19,8 @@ use crate::{fs, lines};
 
 /// A line holds a whole tool result or pasted image. It is in memory three times while it is parsed.
 pub(super) const MAX_LINE_BYTES: usize = 16 << 20;
+/// A session that is one object is read whole, and takes a few times its size in memory.
+const MAX_DOCUMENT_MEGABYTES: u64 = 256;
 /// The extension that is added to the name of a transcript when it is compressed.
 pub(super) const COMPRESSED: &str = "zst";
 const BUFFER_BYTES: usize = 64 << 10;
@@ -287,8 +289,10 @@ pub(super) fn read_document(
 /// `None` for a file that is no JSON.
 pub(super) fn document(file: &Path) -> Result<Option<Value>> {
     ensure!(file.is_file(), "it is not a regular file");
+    let is_small = file.metadata()?.len() <= MAX_DOCUMENT_MEGABYTES << 20;
+    ensure!(is_small, "it is larger than {MAX_DOCUMENT_MEGABYTES} MB");
     let mut bytes = Vec::new();
-    fs::decoder().build(File::open(file)?).take(MAX_LINE_BYTES as u64).read_to_end(&mut bytes)?;
+    fs::decoder().build(File::open(file)?).read_to_end(&mut bytes)?;
     Ok(json::parse(&bytes))
 }
 

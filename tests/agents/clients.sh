@@ -130,7 +130,7 @@ make_a_plan() {
     codex) codex_step update_plan "{plan: [{step: '$todo', status: 'pending'}]}" ;;
     gemini) step write_todos "{\"todos\": [{\"description\": \"$todo\", \"status\": \"pending\"}]}" ;;
     qwen) step todo_write "{\"todos\": [{\"id\": \"1\", \"content\": \"$todo\", \"status\": \"pending\"}]}" ;;
-    opencode) step todowrite "{\"todos\": [{\"content\": \"$todo\", \"status\": \"pending\", \"priority\": \"low\"}]}" ;;
+    opencode) step todowrite "{\"todos\": [{\"id\": \"1\", \"content\": \"$todo\", \"status\": \"pending\", \"priority\": \"low\"}]}" ;;
     copilot) step sql "{\"description\": \"Plan\", \"query\": \"INSERT INTO todos (id, title) VALUES ('a', '$todo')\"}" ;;
     esac
 }

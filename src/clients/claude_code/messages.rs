@@ -99,13 +99,16 @@ fn by_sender(mut prompt: Prompt, record: &Value, origin: &Value, recipient: Reci
 }
 
 /// The notice that a subagent in the background has finished. That of a command has no result.
-fn background_report(notice: &str) -> Option<Fact> {
+pub(in crate::clients) fn background_report(notice: &str) -> Option<Fact> {
     let (head, rest) = notice.split_once("<result>")?;
     let (result, _) = rest.rsplit_once("</result>")?;
     let name = between(head, "<summary>", "</summary>").unwrap_or_default();
     let name =
         name.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')).map_or(name, |(quoted, _)| quoted);
-    let unescaped = |text: &str| text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+    let unescaped = |text: &str| {
+        let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+        entities.iter().fold(text.to_owned(), |text, (entity, sign)| text.replace(entity, sign))
+    };
     Some(Fact::Step(Act::Report { name: unescaped(name), text: unescaped(result) }))
 }
 

@@ -8,16 +8,17 @@ use jiff::Timestamp;
 use rusqlite::Connection;
 use serde_json::Value;
 
+use super::files;
 use super::tables::{Message, Tables, data_of};
 use crate::clients::json::{self, first_text, items, text};
-use crate::clients::transcript::{Subagent, open_database};
+use crate::clients::transcript::Subagent;
 use crate::clients::{Back, Fact, Prompt, Reader, Record, Run, Scene};
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 
 /// Each session that is no subagent's.
 pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
-    Tables::scenes(&open_database(file)?)
+    Tables::scenes(&files::with_sessions(file)?)
 }
 
 /// A session's messages. A position is a message's time, in milliseconds.
@@ -38,8 +39,8 @@ struct Messages {
 }
 
 pub fn open(file: &Path, session: &str, start: u64) -> Result<Box<dyn Reader>> {
-    let database = open_database(file)?;
     let read_to = start.cast_signed();
+    let database = files::with_messages(file, session, read_to)?;
     let tables = Tables::of(&database, session)?;
     let (end_of_copies, forked_from) = tables.copies(&database, session)?;
     let start = read_to.max(end_of_copies);

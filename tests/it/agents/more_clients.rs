@@ -218,6 +218,73 @@ fn cline_s_submission_is_its_reply_and_a_session_without_a_folder_may_be_exclude
     assert_eq!(endings(&sandbox), ["Mend it: answered"]);
 }
 
+#[test]
+fn cline_s_hooks_read_a_long_session_in_a_folder_that_was_moved() {
+    let (sandbox, root) = excluding_private();
+    let messages = json!([
+        {"role": "user", "content": [{"type": "text", "text": "Mend it"}, {"type": "image", "data": "A".repeat(17 << 20)}]},
+        {"role": "assistant", "content": "Mended."},
+    ]);
+    write_cline(&sandbox, json!({"cwd": root}), messages);
+    let moved = sandbox.path("moved");
+    std::fs::rename(sandbox.path(".cline/data"), &moved).unwrap();
+    let call = json!({"hook_event_name": "SessionEnd", "session_id": "c", "cwd": root}).to_string();
+    super::finish(super::start(
+        sandbox.recorder(&["hook", "cline"]).env("CLINE_DATA_DIR", moved),
+        call.as_bytes(),
+    ));
+    assert_eq!(turns(&sandbox), ["Mend it => Mended."]);
+}
+
+#[test]
+fn opencode_s_files_from_before_its_database_are_read() {
+    let (sandbox, root) = excluding_private();
+    let write = |file: &str, row: Value| {
+        sandbox.write(&format!(".local/share/opencode/storage/{file}.json"), row.to_string())
+    };
+    let time = |second: i64| json!({"created": 1_772_445_600_000 + 1000 * second, "completed": 1});
+    // The second session is a fork, with copies of the first one's messages.
+    for (session, began, texts) in
+        [("a", 0, &["Mend it", "Mended."][..]), ("b", 2, &["Mend it", "Mended.", "Ship it", "Shipped."])]
+    {
+        write(
+            &format!("session/shop/{session}"),
+            json!({"id": session, "directory": root, "time": time(began)}),
+        );
+        for (second, text) in (0..).zip(texts) {
+            let (id, role) = (format!("{session}{second}"), ["user", "assistant"][second as usize % 2]);
+            let message = json!({"sessionID": session, "role": role, "time": time(second), "finish": "stop"});
+            write(&format!("message/{session}/{id}"), message);
+            write(&format!("part/{id}/1"), json!({"type": "text", "text": text}));
+        }
+    }
+    hook(&sandbox, "opencode", &json!({"hook_event_name": "SessionEnd", "session_id": "a", "cwd": root}));
+    assert_eq!(turns(&sandbox), ["Mend it => Mended."]);
+    sandbox.run(&["import", "opencode", "."]);
+    assert_eq!(turns(&sandbox), ["Mend it => Mended.", "Ship it => Shipped."]);
+}
+
+#[test]
+fn qwen_s_notices_give_a_subagent_s_report_and_no_output() {
+    let (sandbox, root) = excluding_private();
+    let mut notices = qwen_words(
+        "user",
+        "<task-notification><summary>Agent \"Survey\" completed.</summary><result>It&apos;s the okapi.</result></task-notification>
+        <task-notification><kind>monitor</kind><result>zebra</result></task-notification>",
+    );
+    notices["subtype"] = "notification".into();
+    let records = [
+        qwen_words("user", "Survey it"),
+        qwen_words("assistant", "Begun."),
+        notices,
+        qwen_words("assistant", "Done."),
+    ];
+    write_qwen(&sandbox, &root, "q", &records);
+    sandbox.run(&["import", "qwen", "."]);
+    assert!(!sandbox.files_holding(r#""name":"Survey","text":"It's the okapi.""#).is_empty());
+    assert!(sandbox.files_holding("zebra").is_empty());
+}
+
 fn qwen_words(kind: &str, words: &str) -> Value {
     json!({"type": kind, "message": {"parts": [{"text": words}]}})
 }
