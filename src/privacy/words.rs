@@ -57,13 +57,19 @@ pub(super) fn quotes_content(text: &str) -> bool {
 
 /// The folders that a command line changes to on its way, as in `cd .. && cat private/a`.
 pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
-    let mut folders: Vec<PathBuf> = Vec::new();
     let lines = line.lines().filter(|line| CHANGES_OF_FOLDER.iter().any(|word| line.contains(word)));
-    for pair in Vec::from_iter(lines.flat_map(words)).windows(2) {
-        if CHANGES_OF_FOLDER.contains(&pair[0].as_str()) {
+    // Quotes may hold a folder's name, which only a shell's reading keeps whole, or a script, which only the other reads.
+    let quoting = lines.clone().filter(|line| line.contains(['"', '\'']));
+    let as_in_shell = Vec::from_iter(quoting.flat_map(command_line::split).flat_map(|command| command.words));
+    let follow = |words: Vec<String>| {
+        let mut folders: Vec<PathBuf> = Vec::new();
+        for pair in words.windows(2).filter(|pair| CHANGES_OF_FOLDER.contains(&pair[0].as_str())) {
             folders.push(path_of(&pair[1], folders.last().map_or(start, |last| last)));
         }
-    }
+        folders
+    };
+    let mut folders = [follow(lines.flat_map(words).collect()), follow(as_in_shell)].concat();
+    folders.dedup();
     folders
 }
 

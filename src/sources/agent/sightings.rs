@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::thread::{Phase, Thread, TurnRef, hash};
 use crate::checks::{self, Outcome};
 use crate::clients::{Fact, Prompt, Run, Scene, files_quoted_in, injected};
-use crate::command_line::{Substitution, substitutions, written_files};
+use crate::command_line::{Substitution, Syntax, substitutions, written_files};
 use crate::event::details::{AgentRun, Ending, Todo, Turn};
 use crate::event::line_hashes::LinePart;
 use crate::event::{Act, Change, Event, Kind, SeenCommand, Sighting, Step};
@@ -154,7 +154,7 @@ impl Sightings {
                 // A client may run a command in another folder than the session's, where its paths then start.
                 let command = match run.folder.as_str() {
                     "" => run.command,
-                    folder => format!("cd {} && {}", folder.replace(' ', "\\ "), run.command),
+                    folder => format!("cd {}\n{}", Syntax::Posix.quote(folder), run.command),
                 };
                 Act::Read { paths: files_quoted_in(&run.output), command }
             }

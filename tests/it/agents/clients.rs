@@ -180,9 +180,16 @@ fn cursor_s_hooks_tell_a_whole_turn_and_get_the_brief() {
 
 #[test]
 fn a_command_reads_from_the_folder_that_its_client_ran_it_in() {
+    for folder in ["pay roll", "Bo's pay (old)", "R&D"] {
+        reads_excluded_file_in(folder, |path| json!({"cmd": "cat march.txt", "workdir": path}));
+        reads_excluded_file_in(folder, |_| json!({"cmd": format!("cd \"../{folder}\" && cat march.txt")}));
+    }
+}
+
+fn reads_excluded_file_in(folder: &str, arguments: impl Fn(std::path::PathBuf) -> Value) {
     let sandbox = Sandbox::new();
-    sandbox.settings(json!({"exclude": {"paths": ["~/pay roll"]}}));
-    let arguments = json!({"cmd": "cat march.txt", "workdir": sandbox.path("pay roll")}).to_string();
+    sandbox.settings(json!({"exclude": {"paths": [format!("~/{folder}/march.txt")]}}));
+    let arguments = arguments(sandbox.path(folder)).to_string();
     let lines = [
         ("session_meta", json!({"id": "s", "cwd": sandbox.repository("shop")})),
         ("event_msg", json!({"type": "user_message", "message": "Sum it up"})),
@@ -202,7 +209,7 @@ fn a_command_reads_from_the_folder_that_its_client_ran_it_in() {
     sandbox.write("rollout.jsonl", lines.map(line).concat());
     sandbox.run(&["import", "codex", "rollout.jsonl"]);
     let stored = Value::from(sandbox.events()).to_string();
-    assert!(stored.contains("Sum it up") && !stored.contains("Ada"), "{stored}");
+    assert!(stored.contains("Sum it up") && !stored.contains("Ada"), "{arguments}: {stored}");
 }
 
 #[test]
