@@ -1,6 +1,7 @@
 //! Text as it is compared, and as it is shown.
 
 mod loose;
+pub mod tokens;
 
 use std::borrow::Cow;
 

@@ -122,6 +122,8 @@ pub enum Act {
     Rewound,
     /// Some of the session up to here was not recorded, or was forgotten.
     Gap,
+    /// What the transcript has for this moment is never filled in, since it may hold a forgotten word.
+    Withheld,
     /// A later version's.
     #[serde(other)]
     Unknown,
@@ -229,6 +231,7 @@ impl Act {
                 | Self::Visited { .. }
                 | Self::Rewound
                 | Self::Gap
+                | Self::Withheld
                 | Self::Unknown
         )
     }

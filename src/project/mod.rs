@@ -15,6 +15,7 @@ mod past;
 mod path_cache;
 mod registry;
 mod reserved;
+mod sites;
 mod titles;
 
 use std::path::{Path, PathBuf};
@@ -33,6 +34,7 @@ use self::naming::rule_holding;
 pub use self::path_cache::PathCache;
 use self::registry::Registry;
 pub use self::registry::forget;
+pub use self::sites::Sites;
 pub use self::titles::{
     Program, is_terminal, is_workbench, parts as title_parts, shows_folder, stand_in, without_words,
 };
@@ -91,25 +93,6 @@ impl Projects {
         let rule = rule_holding(&self.rules, &[&real, in_main.as_ref().unwrap_or(&real)]);
         let label = entry.map(|index| &*self.registry.list[index].label);
         Placement { project: rule.or(label).map(str::to_owned), checkout }
-    }
-
-    /// The innermost folder that makes a path some project's. Unlike [`Self::place`], it runs no Git and labels nothing.
-    pub fn project_folder_of(&self, path: &Path) -> Option<PathBuf> {
-        if !path.is_absolute() {
-            return None;
-        }
-        let real = paths::resolve(path);
-        let (own, in_main) = match Checkout::containing(&real).filter(|found| !paths::is_home(&found.root)) {
-            Some(checkout) => (Some(checkout.project_root()), checkout.in_main(&real)),
-            None => {
-                let known = self.registry.covering(&real).map(|(_, folder)| folder);
-                (known.or(self.roots.plain_folder_of(&real)).map(Path::to_owned), real.clone())
-            }
-        };
-        let ruled = self.rules.iter().flat_map(|rule| &rule.paths);
-        let ruled =
-            ruled.filter(|folder| paths::is_within(&real, folder) || paths::is_within(&in_main, folder));
-        ruled.cloned().chain(own).max_by_key(|folder| folder.components().count())
     }
 
     /// The registry's entry for a path that is in no checkout: a project that is gone, a bare repository, or a plain folder.

@@ -34,7 +34,7 @@ use crate::project::{Foreground, Projects};
 use crate::sources::SkipList;
 use crate::sources::agent::LoneSubagents;
 use crate::sources::import::Destination;
-use crate::store::forgotten::WasForgotten;
+use crate::store::forgotten::{Forgotten, WasForgotten};
 use crate::store::{Durability, Locked, StateError, Store};
 
 /// How long a hook or a reader waits for the lock. Any other hook or note is done sooner.
@@ -60,6 +60,7 @@ pub struct Recorder {
     gate: Gate,
     pub config: Config,
     foreground: Foreground,
+    suspects: turns::Suspects,
     machine: String,
     /// How many commands of agents it has added, for an import's count.
     new_commands: usize,
@@ -85,6 +86,7 @@ impl Recorder {
             patience: Store::PATIENCE,
             is_hurried: false,
             foreground: Foreground::default(),
+            suspects: turns::Suspects::default(),
             machine: machine_name(),
             new_commands: 0,
             config: config.clone(),
@@ -212,6 +214,14 @@ impl Recorder {
 impl Destination for Recorder {
     fn take(&mut self, changes: Vec<Change>) -> Result<usize> {
         self.submit(changes)
+    }
+
+    fn needs_preview(&self) -> bool {
+        Forgotten::last_run(&self.store).is_some()
+    }
+
+    fn preview(&mut self, changes: &[Change]) {
+        self.note_forgotten_turns(changes);
     }
 
     fn new_commands(&self) -> usize {

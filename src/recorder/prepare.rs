@@ -9,7 +9,7 @@ use super::{Recorder, limits};
 use crate::event::details::Window;
 use crate::event::{Act, Change, Event, Kind, Revision, Step};
 use crate::privacy::{Privacy, Verdict, secrets};
-use crate::project::stand_in;
+use crate::project::{Sites, stand_in};
 use crate::store::forgotten::WasForgotten;
 
 /// A hook tells of a command or turn this soon after it, so the branch that is checked out is still its branch.
@@ -107,6 +107,9 @@ impl Recorder {
     pub fn prepare(&mut self, changes: Vec<Change>) -> Prepared {
         self.gate.refresh();
         self.projects.refresh();
+        self.note_forgotten_turns(&changes);
+        self.suspects.settle(&self.store);
+        let mut sites = Sites::default();
         let mut entries = Vec::with_capacity(changes.len());
         for change in changes {
             let (mode, events) = match change {
@@ -116,7 +119,7 @@ impl Recorder {
                 Change::Seen(event) => (Mode::Seen, self.place(event, Mode::Seen)),
                 Change::Revise(revision) => (Mode::Revise, Vec::from_iter(self.place_revision(revision))),
                 Change::Turn(sighting) => {
-                    entries.extend(self.prepare_sighting(*sighting));
+                    entries.extend(self.prepare_sighting(*sighting, &mut sites));
                     continue;
                 }
             };

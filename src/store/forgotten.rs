@@ -217,13 +217,18 @@ impl Forgotten {
 
     /// Whether `forget` has run at or after `time`, as far as it left marks.
     pub fn has_run_since(store: &Store, time: Timestamp) -> bool {
+        Self::last_run(store).is_some_and(|last| last >= time)
+    }
+
+    /// When `forget` last left marks. A file whose time cannot be read may have been written at any time.
+    pub fn last_run(store: &Store) -> Option<Timestamp> {
         let written =
             |file: &std::fs::DirEntry| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok();
-        store.state_file("").read_dir().into_iter().flatten().flatten().any(|file| {
+        let files = store.state_file("").read_dir().into_iter().flatten().flatten().filter(|file| {
             let name = file.file_name();
-            (name == RANGES || name.to_string_lossy().starts_with(MARKS_PREFIX))
-                && written(&file).is_none_or(|written| written >= time)
-        })
+            name == RANGES || name.to_string_lossy().starts_with(MARKS_PREFIX)
+        });
+        files.map(|file| written(&file).unwrap_or(Timestamp::MAX)).max()
     }
 
     pub fn has_any(&self) -> bool {

@@ -89,6 +89,7 @@ impl Event {
                     | Act::Visited { .. }
                     | Act::Call(_)
                     | Act::Gap
+                    | Act::Withheld
                     | Act::Unknown
             )
         };

@@ -1,7 +1,5 @@
 //! Terms: what is left of a word once case, accents and its ending are gone. Texts and questions meet in them.
 
-mod tokens;
-
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -9,11 +7,9 @@ use foldhash::{HashMap, HashSet};
 use frostem::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 
-pub use self::tokens::{Token, TokenForm, is_unspaced, tokens};
+pub use crate::text::tokens::{STOP_WORDS, Token, TokenForm, is_unspaced, tokens};
 use crate::text::{fold, hash, unaccented};
 
-/// Words that say nothing of a subject, in English, Russian and Chinese.
-pub const STOP_WORDS: &str = include_str!("stop.txt");
 /// Each line has an English word, then its forms that no stemmer can guess. "Why did we choose" must find "chose".
 pub const IRREGULAR_FORMS: &str = include_str!("irregular.txt");
 

@@ -35,6 +35,8 @@ struct KnownTurn {
     is_own: bool,
     /// The steps that this batch brings, which are added all at once.
     pending: Vec<Step>,
+    /// The moments of its [`Act::Withheld`] steps.
+    withheld: BTreeSet<Timestamp>,
     was_seen: bool,
 }
 
@@ -88,11 +90,14 @@ impl Ledger {
         Ok(())
     }
 
-    /// A command with the id under which its turn is stored. `None` if that turn is not kept.
+    /// A command with the id under which its turn is stored. `None` if that turn is not kept, or withholds it.
     pub fn adopt(&self, mut command: Event) -> Option<Event> {
         let Some(named) = command.details::<AgentRun>().turn else { return Some(command) };
-        let id = &self.turns[*self.places.get(&named)?].now.id;
-        command.edit_details(|run: &mut AgentRun| run.turn = Some(id.clone()));
+        let known = &self.turns[*self.places.get(&named)?];
+        if known.withheld.contains(&command.time()) {
+            return None;
+        }
+        command.edit_details(|run: &mut AgentRun| run.turn = Some(known.now.id.clone()));
         Some(command)
     }
 
@@ -127,6 +132,7 @@ impl Ledger {
                     now.add_steps(steps);
                     let stored = Some(Event { steps: now.steps.clone(), ..line });
                     self.insert(KnownTurn {
+                        withheld: withheld_moments(&now.steps).collect(),
                         now,
                         stored,
                         is_own: place == 0,
@@ -184,9 +190,13 @@ impl Ledger {
                 stored: None,
                 is_own: true,
                 pending: Vec::new(),
+                withheld: BTreeSet::new(),
                 was_seen: true,
             }),
         };
+        if self.turns[place].stored.is_some() {
+            self.turns[place].withheld.extend(withheld_moments(&seen.steps));
+        }
         let is_first_word =
             turn.text.is_some() && (!seen.is_from_hook() || self.turns[place].now.id == turn.id);
         if is_first_word {
@@ -233,7 +243,7 @@ impl KnownTurn {
     /// The transcript has the last word on a request, which an earlier version may have cut short.
     fn take_request(&mut self, seen: &Event) {
         let told: Turn = seen.details();
-        if seen.text.as_ref().is_some_and(|text| !text.is_empty()) {
+        if seen.text.as_ref().is_some_and(|text| !text.is_empty()) && !self.withheld.contains(&seen.time()) {
             self.now.text.clone_from(&seen.text);
         }
         self.now.edit_details(|turn: &mut Turn| {
@@ -262,13 +272,26 @@ impl KnownTurn {
         }
         let (had_gap, brings_gap) =
             (has_gap(&self.now.steps) || has_gap(&self.pending), has_gap(&seen.steps));
+        let last_words = seen.steps.iter().rfind(|it| it.by.is_none() && matches!(it.act, Act::Said { .. }));
         for step in &seen.steps {
+            let is_withheld = self.withheld.contains(&step.time());
             let follows_gap = had_gap || brings_gap && seen.whole_until.is_none_or(|end| end <= step.time());
             let follows_read = first_read.is_some_and(|read| read <= step.time());
             match &step.act {
                 Act::Said { .. } if follows_read => {
                     self.pending.push(Step { act: Act::Working, ..step.clone() })
                 }
+                Act::Said { .. } if is_withheld => {
+                    // What an earlier version stored of the reply stays.
+                    let stored = self.stored.as_ref().map(Event::details::<Turn>).unwrap_or_default();
+                    let act = match stored.outcome.or(stored.last_words) {
+                        Some(text) if last_words == Some(step) => Act::Said { text },
+                        _ => Act::Working,
+                    };
+                    self.pending.push(Step { act, ..step.clone() })
+                }
+                Act::Withheld if !is_withheld => {}
+                _ if is_withheld && !step.words().is_empty() => {}
                 Act::Plan { .. }
                 | Act::Question { .. }
                 | Act::Delegated { .. }
@@ -328,6 +351,10 @@ impl KnownTurn {
         lines.extend(now.lines_for(steps));
         lines
     }
+}
+
+fn withheld_moments(steps: &[Step]) -> impl Iterator<Item = Timestamp> {
+    steps.iter().filter(|step| step.act == Act::Withheld).map(Step::time)
 }
 
 /// A turn's own line without what changes at each step. A short turn's summary is kept current all the same, for

@@ -2,6 +2,7 @@
 //! and appends only what is new.
 
 mod commands;
+mod late_texts;
 mod ledger;
 mod pairing;
 mod visits;
@@ -12,6 +13,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use twox_hash::XxHash3_64;
 
+pub(super) use self::late_texts::Suspects;
 pub(super) use self::ledger::Ledger;
 use super::Recorder;
 use super::prepare::{Mode, PreparedChange, SeenSteps};
@@ -21,6 +23,7 @@ use crate::event::{Act, Event, Kind, Sighting, Step};
 use crate::git::Checkout;
 use crate::paths;
 use crate::privacy::Verdict;
+use crate::project::Sites;
 use crate::store::forgotten::WasForgotten;
 
 impl SeenSteps {
@@ -63,7 +66,7 @@ impl SeenSteps {
 
 impl Recorder {
     /// The turn, without what is excluded, masked and cut; and then its commands.
-    pub(super) fn prepare_sighting(&mut self, sighting: Sighting) -> Vec<PreparedChange> {
+    pub(super) fn prepare_sighting(&mut self, sighting: Sighting, sites: &mut Sites) -> Vec<PreparedChange> {
         let Sighting { mut turn, prompt, previous, near, is_delegated, steps, repeated_todos, commands } =
             sighting;
         let verdict = self.gate.privacy.exclusions.judge(&turn);
@@ -81,7 +84,7 @@ impl Recorder {
             seen.steps.push(Step::new(turn.time(), Act::Gap));
         }
         if verdict == Verdict::Keep {
-            let visits = self.visits(&turn, &seen.steps);
+            let visits = self.visits(&turn, &seen.steps, sites);
             self.clean_steps(&turn, &mut seen);
             seen.steps.extend(visits);
         } else {
@@ -91,14 +94,16 @@ impl Recorder {
         let limit = self.config.settings.message_limit;
         turn.text = turn.text.map(|text| wording::request(&self.gate.mask(&text), limit));
         let turn_id = Some(turn.id.clone()).filter(|id| !id.is_empty());
+        let commands =
+            Vec::from_iter(commands.into_iter().filter_map(|it| self.kept_command(it, turn_id.as_deref())));
+        seen.steps.extend(self.suspects.withheld(&turn, &seen, &commands));
         let mut prepared = Vec::new();
         if turn_id.is_some() {
             let placed = self.place(turn, Mode::Turn).into_iter().next();
             prepared.extend(placed.map(|event| PreparedChange { mode: Mode::Turn, event, seen: Some(seen) }));
         }
         for command in commands {
-            let kept = self.kept_command(command, turn_id.as_deref());
-            let placed = kept.map(|event| self.place(event, Mode::Seen)).unwrap_or_default();
+            let placed = self.place(command, Mode::Seen);
             prepared.extend(placed.into_iter().map(|event| PreparedChange::of(Mode::Seen, event)));
         }
         prepared
@@ -181,12 +186,17 @@ impl Recorder {
     /// Drops the steps that are dated in a pause or in a range that was forgotten.
     pub(super) fn drop_barred_steps(&self, turn: &Event, seen: &mut SeenSteps) {
         let labels = self.projects.earlier_labels(turn);
+        let is_forgotten = self.forgotten_moments(turn, &labels);
+        seen.drop_steps(turn.time(), |step| {
+            !self.gate.was_recording(step.time()) || is_forgotten(step.time())
+        });
+    }
+
+    /// Tells whether a moment was forgotten whole, or for the turn's project, which has had these `labels`.
+    fn forgotten_moments(&self, turn: &Event, labels: &[u64]) -> impl Fn(Timestamp) -> bool {
         let bare =
             Event { project: turn.project.clone(), ..Event::identified(Kind::AgentSteps, turn.time(), &[]) };
-        seen.drop_steps(turn.time(), |step| {
-            !self.gate.was_recording(step.time())
-                || self.gate.was_forgotten(&bare.clone().at(step.time()), &labels) == WasForgotten::Yes
-        });
+        move |time| self.gate.was_forgotten(&bare.clone().at(time), labels) == WasForgotten::Yes
     }
 }
 

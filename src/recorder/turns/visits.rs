@@ -6,11 +6,12 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use crate::event::{Act, Event, Step};
 use crate::privacy::words::{path_of, places_named};
+use crate::project::Sites;
 use crate::recorder::Recorder;
 
 impl Recorder {
     /// A step for each such project that the request or one of the `steps` leads to. They must not be cleaned yet.
-    pub(super) fn visits(&self, turn: &Event, steps: &[Step]) -> Vec<Step> {
+    pub(super) fn visits(&self, turn: &Event, steps: &[Step], sites: &mut Sites) -> Vec<Step> {
         let here = Path::new(turn.path.as_deref().unwrap_or_default());
         let request = (turn.time(), places_named(turn.text(), here));
         let of_steps = steps.iter().map(|step| {
@@ -25,13 +26,13 @@ impl Recorder {
         });
 
         let hook = steps.first().is_some_and(|step| step.hook);
-        let (mut tried, mut known) =
-            (BTreeSet::new(), BTreeSet::from_iter(self.projects.project_folder_of(here)));
+        let mut known = BTreeSet::from_iter(self.projects.project_folder_of(here, sites));
         let mut visits = Vec::new();
-        for (time, places) in std::iter::once(request).chain(of_steps) {
+        // A visit in a pause is not kept, and must not stand for a later one to the same project.
+        let named = std::iter::once(request).chain(of_steps);
+        for (time, places) in named.filter(|(time, _)| self.gate.was_recording(*time)) {
             for place in places {
-                if tried.insert(place.clone())
-                    && let Some(folder) = self.projects.project_folder_of(&place)
+                if let Some(folder) = self.projects.project_folder_of(&place, sites)
                     && known.insert(folder.clone())
                     && !self.gate.hides_path(&folder)
                 {

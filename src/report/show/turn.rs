@@ -151,6 +151,7 @@ impl WholeTurn {
             | Act::Visited { .. }
             | Act::Call(_)
             | Act::Gap
+            | Act::Withheld
             | Act::Unknown => {
                 return None;
             }

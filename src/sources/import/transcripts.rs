@@ -31,7 +31,16 @@ pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
     let lone = sessions.iter().filter(|session| !session.scene.lost_parent.is_empty());
     let lone = intake.destination.lone_subagents(&Vec::from_iter(lone.map(|it| &*it.scene.session)))?;
 
-    intake.stage("Reading", sessions.iter().map(|session| session.bytes).sum());
+    let bytes = sessions.iter().map(|session| session.bytes).sum();
+    if intake.destination.needs_preview() {
+        intake.stage("Checking", bytes);
+        portions::read(client.name, transcripts, sessions.clone(), &lone, |portion| {
+            intake.progress.inc(portion.bytes_read);
+            intake.destination.preview(&portion.changes);
+            Ok(())
+        })?;
+    }
+    intake.stage("Reading", bytes);
     let mut bytes_held = 0;
     portions::read(client.name, transcripts, sessions, &lone, |mut portion| {
         is_recognised |= portion.is_recognised;

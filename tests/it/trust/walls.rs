@@ -284,17 +284,43 @@ fn so_is_one_that_only_read_such_a_file_or_named_it_by_a_relative_path() {
         ("shell", acme, "The zebra plan", run("cat ../../globex/globex-api/globex.rs")),
         ("walker", "work/globex", "The zebra plan", run("cd globex-api && cat globex.rs")),
         ("namer", acme, "Copy the zebra plan of `../../globex/globex-api/globex.rs`", Vec::new()),
+        ("lister", acme, "The tapir plan", run("ls .. ../.. ../../globex/ && cd .. && cat nosuch/file")),
         ("loyal", acme, "The okapi plan", run("cat src/a.rs ../../hobby/hobby-api/hobby.rs /etc/hosts")),
     ] {
         use_tools_from(&home, folder, session, request, calls);
     }
     let told = all_told(&home, acme, &["plan", "zebra", "reader"].map(String::from));
     assert_eq!(told.lines().find(|line| line.contains("zebra plan") || line.contains("globex")), None);
-    assert!(told.contains("okapi"));
+    assert!(told.contains("okapi") && told.contains("tapir"));
+    assert!(home.files_holding("nosuch").is_empty());
     assert_eq!(
         home.json(&["search", "zebra", "--type", "agent_turn"])["events"].as_array().unwrap().len(),
         6
     );
+}
+
+#[test]
+fn a_visit_in_a_pause_is_not_kept_and_hides_no_later_one() {
+    let home = two_customers();
+    let mut content = String::new();
+    let mut write = |kind, block: Value| {
+        let line = json!({"type": kind, "sessionId": "s", "cwd": home.path("work/acme/acme-api"),
+            "timestamp": jiff::Timestamp::now(), "message": {"content": [block]}});
+        content += &format!("{line}\n");
+    };
+    write("user", json!({"type": "text", "text": "The zebra plan"}));
+    for (switch, marks) in [("pause", &["globex", "hobby"][..]), ("unpause", &["globex"])] {
+        home.run(&[switch]);
+        for mark in marks {
+            let input = json!({"file_path": home.path(&format!("work/{mark}/{mark}-api/{mark}.rs"))});
+            write("assistant", json!({"type": "tool_use", "id": "t", "name": "Read", "input": input}));
+            write("user", json!({"type": "tool_result", "tool_use_id": "t", "content": "x"}));
+        }
+    }
+    home.run(&["import", "claude-code", home.write("s.jsonl", content).to_str().unwrap()]);
+    let steps = json!(home.events_of("agent_steps")).to_string();
+    assert!(steps.contains("globex-api") && !steps.contains("hobby-api"), "{steps}");
+    assert!(!all_told(&home, "work/acme/acme-api", &["plan".to_owned()]).contains("zebra"));
 }
 
 /// On an earlier day a session edited another customer's file from Acme's project, and now it speaks of that.

@@ -21,6 +21,7 @@ const PORTION_BYTES: usize = 1 << 20;
 /// How many may wait in all. That bounds the memory, and is enough to keep a core busy while a batch is recorded.
 const WAITING_PORTIONS: usize = 6;
 
+#[derive(Clone)]
 pub struct FoundSession {
     pub file: PathBuf,
     pub scene: Scene,

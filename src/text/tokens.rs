@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+/// Words that say nothing of a subject, in English, Russian and Chinese.
+pub const STOP_WORDS: &str = include_str!("stop.txt");
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub bytes: Range<usize>,
