@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::recorder::Progress;
+use crate::recorder::OnDaysDone;
 
 pub const READING: &str = "Reading the history";
 pub const RECORDING: &str = "Recording";
@@ -15,7 +15,7 @@ const QUIET_FOR: Duration = Duration::from_millis(500);
 pub const TICK: Duration = Duration::from_millis(100);
 
 /// Runs a pass over the day files, with a bar that shows how far it is.
-pub fn with_day_bar<T>(pass: impl FnOnce(Progress) -> T) -> T {
+pub fn with_day_bar<T>(pass: impl FnOnce(OnDaysDone) -> T) -> T {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} days").expect("the template is sound");
     let bar = ProgressBar::no_length().with_style(style);
     let outcome = pass(&|done, days| {

@@ -108,7 +108,7 @@ fn sessions(file: &Path) -> Result<Vec<Scene>> {
 
 /// A compaction leaves the messages as they are, and keeps its summary in a file of its own.
 fn open(file: &Path, _session: &str, _start: u64) -> Result<Box<dyn Reader>> {
-    let format = Messages {
+    let format = ClineMessages {
         file: file.to_owned(),
         is_scripted: is_one_shot(&beside(file, ".json")),
         calls: OpenCalls::default(),
@@ -128,13 +128,13 @@ fn open(file: &Path, _session: &str, _start: u64) -> Result<Box<dyn Reader>> {
     Ok(read_records(format, messages.into_iter().map(Some).collect()))
 }
 
-struct Messages {
+struct ClineMessages {
     file: PathBuf,
     is_scripted: bool,
     calls: OpenCalls,
 }
 
-impl RecordFormat for Messages {
+impl RecordFormat for ClineMessages {
     fn read(&mut self, message: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         scene.time = json::time(&message["ts"]).or(scene.time);
         let about = &message["metadata"];
@@ -178,7 +178,7 @@ impl RecordFormat for Messages {
     }
 }
 
-impl Messages {
+impl ClineMessages {
     fn reply(&mut self, message: &Value, scene: &Scene) -> Vec<Fact> {
         self.calls.clear();
         let mut facts = Vec::from_iter(model_call(message));

@@ -87,7 +87,7 @@ fn sessions(file: &Path) -> Result<Vec<Scene>> {
 /// How a request to the model went is in a file beside the transcript. Only a reading from the start looks there,
 /// since the hooks tell the same.
 fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
-    let mut records = Records { file: file.to_owned(), ..Records::default() };
+    let mut records = QwenRecords { file: file.to_owned(), ..QwenRecords::default() };
     if start == 0 {
         for line in values_in(&file.with_extension("telemetry.json"), 0..u64::MAX) {
             // A request that is tried again follows the same record, and its last try counts.
@@ -114,7 +114,7 @@ fn ending_of_request(line: &Value) -> Option<Ending> {
 }
 
 #[derive(Default)]
-struct Records {
+struct QwenRecords {
     file: PathBuf,
     calls: OpenCalls,
     /// The record to which the user rewound. The next prompt follows it, though others stand between them.
@@ -125,7 +125,7 @@ struct Records {
     endings: foldhash::HashMap<String, Ending>,
 }
 
-impl RecordFormat for Records {
+impl RecordFormat for QwenRecords {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let parts = &line["message"]["parts"];
         // Claude Code's lines have the same heading.
@@ -190,7 +190,7 @@ impl RecordFormat for Records {
     }
 }
 
-impl Records {
+impl QwenRecords {
     fn prompt(&mut self, line: &Value, subtype: &str) -> Vec<Fact> {
         let sent = words(&line["message"]["parts"]);
         let typed = self.typed.take();

@@ -41,7 +41,7 @@ use crate::store::{Durability, Locked, StateError, Store};
 const BRIEF_PATIENCE: Duration = Duration::from_millis(20);
 
 /// Is told how many days are done, and of how many.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub type OnDaysDone<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// Two for each core: one waits for the disk after each day that it rewrites, and meanwhile the other uses the core.
 fn rewriting_threads() -> Result<rayon::ThreadPool> {

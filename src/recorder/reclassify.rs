@@ -16,7 +16,7 @@ use jiff::civil::Date;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::{Progress, Recorder, rewriting_threads};
+use super::{OnDaysDone, Recorder, rewriting_threads};
 use crate::event::details::Switch;
 use crate::event::{Event, Kind, Outline, Presence};
 use crate::lock::hold;
@@ -28,7 +28,7 @@ pub type Moves = BTreeMap<(Option<String>, Option<String>), usize>;
 
 impl Recorder {
     /// Counts what would change, and with `apply` changes it. Manual events keep the project that they were given.
-    pub fn reclassify(&mut self, apply: bool, progress: Progress) -> Result<Moves> {
+    pub fn reclassify(&mut self, apply: bool, progress: OnDaysDone) -> Result<Moves> {
         let (store, patience) = (&self.store, self.patience);
         let days = store.own_days()?;
         let projects = Mutex::new(self.projects.clone());

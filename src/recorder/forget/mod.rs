@@ -25,7 +25,7 @@ use self::day::Cut;
 use self::survey::Survey;
 use self::traces::Traces;
 use self::turns::ErasedTurn;
-use super::{Progress, Recorder, pause, rewriting_threads};
+use super::{OnDaysDone, Recorder, pause, rewriting_threads};
 use crate::event::{Event, Kind, TicketPattern};
 use crate::store;
 use crate::store::forgotten::{Forgotten, WasForgotten};
@@ -87,7 +87,7 @@ impl Erasure {
 
 impl Recorder {
     /// What [`Self::forget`] would erase. It changes nothing.
-    pub fn preview_forgetting(&self, target: &ForgetTarget, progress: Progress) -> Result<Erasure> {
+    pub fn preview_forgetting(&self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
         let folder = self.store.events_dir();
         let mut erasure =
             cut_days(folder, target, progress, |day, turns| read_cut(folder, day, target, turns))?;
@@ -97,7 +97,7 @@ impl Recorder {
     }
 
     /// Erases one day at a time, so that writers can go on. Killed half-way, it can simply be run again.
-    pub fn forget(&mut self, target: &ForgetTarget, progress: Progress) -> Result<Erasure> {
+    pub fn forget(&mut self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
         let (store, patience) = (self.store.clone(), self.patience);
         let tickets = TicketPattern::new(self.config.settings.ticket_pattern.as_deref())?;
         let target = &target.keeping(&tickets);
@@ -181,7 +181,7 @@ fn read_cut(folder: &Path, day: Date, target: &ForgetTarget, turns: &[&ErasedTur
 fn cut_days(
     folder: &Path,
     target: &ForgetTarget,
-    progress: Progress,
+    progress: OnDaysDone,
     cut: impl Fn(Date, &[&ErasedTurn]) -> Result<Option<Cut>> + Sync,
 ) -> Result<Erasure> {
     let survey = Survey::of(folder, target)?;

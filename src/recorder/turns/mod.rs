@@ -11,7 +11,6 @@ mod wording;
 use std::path::Path;
 
 use jiff::Timestamp;
-use twox_hash::XxHash3_64;
 
 pub(super) use self::late_texts::Suspects;
 pub(super) use self::ledger::Ledger;
@@ -25,6 +24,7 @@ use crate::paths;
 use crate::privacy::Verdict;
 use crate::project::Sites;
 use crate::store::forgotten::WasForgotten;
+use crate::text::hash;
 
 impl SeenSteps {
     /// Drops the steps that `is_barred`, and notes that something is missing. The turn still gets its end, or it
@@ -202,10 +202,6 @@ impl Recorder {
 
 fn has_gap(steps: &[Step]) -> bool {
     steps.iter().any(|step| step.act == Act::Gap)
-}
-
-fn hash(text: &str) -> u64 {
-    XxHash3_64::oneshot(text.as_bytes())
 }
 
 /// Agents try things out in the temporary folder, and keep their plans and notes in their own. A worktree is
