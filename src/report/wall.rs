@@ -1,5 +1,6 @@
 //! Which customer an agent works for, and what it is therefore not told.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use crate::query::sessions::turns_naming;
 use crate::query::{Events, Filter, Range};
 use crate::recorder::agents;
 use crate::store::{History, Labels, Wall};
+use crate::text::same_name;
 
 impl Answers {
     /// From now on, answers are for an agent that was started in `folder`, and hold nothing of another customer's.
@@ -68,7 +70,7 @@ impl Answers {
         }
 
         // Agents of all customers ask about the same folders, so that they can share what was found.
-        let mut folders = folders_of(&projects);
+        let mut folders = folders_of(&projects, customers);
         folders.retain(|(_, project)| {
             customers.listing(project).next().is_some()
                 || wall.hides_project(project)
@@ -131,7 +133,7 @@ fn places_of_work(history: &History, folder: &Path) -> Result<HashSet<PathBuf>> 
 }
 
 /// Each project's own folders, with the worktrees that lie outside them.
-fn folders_of(projects: &Projects) -> Vec<(PathBuf, String)> {
+fn folders_of(projects: &Projects, customers: Customers) -> Vec<(PathBuf, String)> {
     let mut folders = projects.repositories();
     for (root, project) in folders.clone() {
         let worktrees = Checkout::at(&root).map(|checkout| checkout.worktrees()).unwrap_or_default();
@@ -141,5 +143,27 @@ fn folders_of(projects: &Projects) -> Vec<(PathBuf, String)> {
     for rule in projects.rules() {
         folders.extend(rule.paths.iter().map(|path| (path.clone(), rule.name.clone())));
     }
-    folders
+    let unrecorded = unrecorded_folders(&folders, projects, customers);
+    [folders, unrecorded].concat()
+}
+
+/// A customer's project of which nothing was ever recorded is known only by name. It is looked for in the roots, and
+/// beside the `known` folders.
+fn unrecorded_folders(
+    known: &[(PathBuf, String)],
+    projects: &Projects,
+    customers: Customers,
+) -> Vec<(PathBuf, String)> {
+    let mut names = Vec::from_iter(customers.list.iter().flat_map(|it| &it.projects).map(|it| it.trim()));
+    names.retain(|name| !known.iter().any(|(_, project)| same_name(project, name)));
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let parents = known.iter().filter_map(|(folder, _)| folder.parent());
+    let places = BTreeSet::from_iter(parents.chain(projects.roots().iter().map(PathBuf::as_path)));
+    let with_name = |folder: PathBuf| {
+        let name = names.iter().find(|name| same_name(name, &paths::name(&folder)))?;
+        known.iter().all(|(other, _)| !paths::same(other, &folder)).then(|| (folder, (*name).to_owned()))
+    };
+    places.into_iter().flat_map(crate::fs::children).filter_map(with_name).collect()
 }

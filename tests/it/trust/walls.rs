@@ -300,6 +300,24 @@ fn so_is_one_that_only_read_such_a_file_or_named_it_by_a_relative_path() {
 }
 
 #[test]
+fn so_is_one_that_read_a_project_of_which_nothing_was_recorded() {
+    let home = Sandbox::new();
+    settings(&home, false);
+    for (mark, request) in [("acme", "The okapi plan"), ("globex", "The zebra plan")] {
+        let file = home.repository(&format!("work/{mark}/{mark}-api")).join("a.rs");
+        use_tools_from(
+            &home,
+            "work/acme/acme-api",
+            mark,
+            request,
+            vec![("Read", json!({"file_path": file}))],
+        );
+    }
+    let told = all_told(&home, "work/acme/acme-api", &["plan".to_owned()]);
+    assert!(told.contains("okapi") && !told.contains("zebra"));
+}
+
+#[test]
 fn a_visit_in_a_pause_is_not_kept_and_hides_no_later_one() {
     let home = two_customers();
     let mut content = String::new();
