@@ -5,6 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::Result;
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::roster::Roster;
 use super::state::{Judge, events_at, place_of};
@@ -114,12 +115,13 @@ impl<'a> Neighbourhood<'a> {
         open.sort_by_key(|(_, (state, _))| *state != SessionState::Working);
         let (most_open, most_done) =
             if *whose == Whose::Nobodys { OTHERS_WITHOUT_STORY } else { OTHERS_BESIDE_STORY };
-        let mut others = Vec::new();
-        for &(glimpse, (state, life)) in open.iter().take(most_open).chain(done.iter().take(most_done)) {
-            let Some(session) = self.outline(glimpse.id())? else { continue };
+        let listed = open.par_iter().take(most_open).chain(done.par_iter().take(most_done));
+        let others = listed.map(|&(glimpse, (state, life))| {
+            let Some(session) = self.outline(glimpse.id())? else { return Ok(None) };
             let task = judge.task(&session, |earlier| self.outline(earlier.id()))?;
-            others.push(Standing { session, state, life, task });
-        }
+            Ok(Some(Standing { session, state, life, task }))
+        });
+        let others = others.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         Ok(Handover { story, state, others, more_open: open.len().saturating_sub(most_open) })
     }
 
