@@ -63,8 +63,10 @@ impl Answers {
 
     /// A new process opens the index of every day. Other cores do that meanwhile, for those that no longer change.
     pub fn opening_past_days<T>(&self, meanwhile: impl FnOnce() -> T) -> T {
+        // A turn that began yesterday may still be adding to that day's file, which the question then checks itself.
+        let yesterday = day_of(Timestamp::now()).yesterday().unwrap_or_default();
         rayon::in_place_scope(|cores| {
-            cores.spawn(|_| self.history.open_saved_digests_before(day_of(Timestamp::now())));
+            cores.spawn(|_| self.history.open_saved_digests_before(yesterday));
             meanwhile()
         })
     }
