@@ -170,7 +170,8 @@ impl Segment {
     pub fn lasting(&self) -> impl Iterator<Item = (Row, i64)> {
         let current = self.head.lasting.iter().filter(|lasting| !self.revised.contains(&lasting.number));
         current.map(|lasting| {
-            (Row { time: lasting.from, number: lasting.number, labels: lasting.labels }, lasting.until)
+            let time = self.head.first + i64::from(lasting.from);
+            (Row { time, number: lasting.number, labels: lasting.labels }, time + i64::from(lasting.length))
         })
     }
 

@@ -240,7 +240,9 @@ impl DigestBuilder {
         for (row, number) in rows.iter().zip(0..) {
             head.label_sets[row.labels as usize].last = (row.time - first) as u32;
             if let Some(until) = row.lasts_until {
-                head.lasting.push(Lasting { number, labels: row.labels, from: row.time, until });
+                let (from, length) =
+                    ((row.time - first) as u32, (until - row.time).clamp(0, u32::MAX.into()) as u32);
+                head.lasting.push(Lasting { number, labels: row.labels, from, length });
             }
         }
         let column = |field: fn(&NewRow) -> u32| pack(rows.iter().map(field));

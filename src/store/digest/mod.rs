@@ -21,7 +21,7 @@ use crate::event::{Effort, Kind};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 43;
+pub const LAYOUT: u64 = 44;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {
@@ -79,7 +79,7 @@ pub struct Head {
     pub last_effort: Option<i64>,
     /// The distinct texts of the label sets, end to end, and where each of them lies.
     pub labels: String,
-    pub label_ranges: Vec<std::ops::Range<usize>>,
+    pub label_ranges: Vec<std::ops::Range<u32>>,
     pub label_sets: Vec<LabelSet>,
 }
 
@@ -88,8 +88,10 @@ pub struct Head {
 pub struct Lasting {
     pub number: u32,
     pub labels: u32,
-    pub from: i64,
-    pub until: i64,
+    /// In milliseconds after [`Head::first`].
+    pub from: u32,
+    /// In milliseconds. It stops at seven weeks, which is further than any reader looks.
+    pub length: u32,
 }
 
 /// What agents spent on a day's turns.
@@ -145,13 +147,14 @@ impl Head {
     }
 
     pub fn label(&self, index: u32) -> &str {
-        &self.labels[self.label_ranges[index as usize].clone()]
+        let range = &self.label_ranges[index as usize];
+        &self.labels[range.start as usize..range.end as usize]
     }
 
     fn add_label(&mut self, label: &str) -> u32 {
         let start = self.labels.len();
         self.labels.push_str(label);
-        self.label_ranges.push(start..self.labels.len());
+        self.label_ranges.push(start as u32..self.labels.len() as u32);
         self.label_ranges.len() as u32 - 1
     }
 
