@@ -17,6 +17,7 @@ use super::{
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 use crate::paths::{Base::Home, KnownPath};
+use crate::process::is_set;
 
 const SERVERS: &[ServerList] =
     &[ServerList(KnownPath(Home, ".gemini/config/mcp_config.json"), ListFormat::COMMON)];
@@ -28,6 +29,8 @@ const MODEL_STEP: &str = "PLANNER_RESPONSE";
 pub static CLIENT: Client = Client {
     name: "antigravity",
     mcp_names: &["antigravity-client"],
+    apps: &["antigravity"],
+    is_typing_here: || is_set("ANTIGRAVITY_AGENT"),
     editions: &[
         Edition::new(Some("agy"), KnownPath(Home, ".gemini/antigravity-cli"), SERVERS),
         Edition::new(None, KnownPath(Home, ".gemini/antigravity"), SERVERS),

@@ -19,6 +19,7 @@ use super::{
     Transcripts,
 };
 use crate::paths::{Base, KnownPath};
+use crate::process::is_set;
 
 const HOME: Base = Base::Variable("CLAUDE_CONFIG_DIR", ".claude");
 const SETTINGS: KnownPath = KnownPath(HOME, "settings.json");
@@ -26,6 +27,8 @@ const SETTINGS: KnownPath = KnownPath(HOME, "settings.json");
 pub static CLIENT: Client = Client {
     name: "claude-code",
     mcp_names: &["claude-code"],
+    apps: &[],
+    is_typing_here,
     editions: &[Edition::new(
         Some("claude"),
         KnownPath(HOME, ""),
@@ -77,6 +80,11 @@ fn handler(hook: &HookCommand, _event: &str) -> Value {
     } else {
         json!({ "type": "command", "command": hook.guarded, "timeout": TIMEOUT_SECONDS })
     }
+}
+
+/// Its editor extensions also set `CLAUDECODE` in the user's own terminals, along with their port.
+fn is_typing_here() -> bool {
+    is_set("CLAUDE_CODE_CHILD_SESSION") || is_set("CLAUDECODE") && !is_set("CLAUDE_CODE_SSE_PORT")
 }
 
 fn own_call(payload: &Value) -> Option<Call> {

@@ -16,7 +16,7 @@ use super::{
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 use crate::paths::{Base, KnownPath};
-use crate::process::ServerArguments;
+use crate::process::{ServerArguments, is_set};
 
 const BASE: Base = Base::Variable("CLINE_DIR", ".cline");
 const HOME: KnownPath = KnownPath(BASE, "");
@@ -30,6 +30,8 @@ const DAEMON: ServerArguments =
 pub static CLIENT: Client = Client {
     name: "cline",
     mcp_names: &["Cline", "@cline/core"],
+    apps: &[],
+    is_typing_here: || is_set("CLINE_ACTIVE"),
     editions: &[
         Edition::new(
             Some("cline"),

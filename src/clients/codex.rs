@@ -16,7 +16,7 @@ use super::{
     Call, Client, Edition, HookFile, Hooks, ListFormat, Permission, Review, ServerList, Transcripts,
 };
 use crate::paths::{Base, KnownPath};
-use crate::process::ServerArguments;
+use crate::process::{ServerArguments, is_set};
 
 const HOME: Base = Base::Variable("CODEX_HOME", ".codex");
 const SETTINGS: KnownPath = KnownPath(HOME, "config.toml");
@@ -25,6 +25,8 @@ const HOOKS: KnownPath = KnownPath(HOME, "hooks.json");
 pub static CLIENT: Client = Client {
     name: "codex",
     mcp_names: &["codex-mcp-client"],
+    apps: &["codex"],
+    is_typing_here: || is_set("CODEX_SANDBOX") || is_set("CODEX_THREAD_ID"),
     editions: &[Edition::new(
         Some("codex"),
         KnownPath(HOME, ""),

@@ -13,6 +13,7 @@ use super::transcript::read_lines;
 use super::wiring::TIMEOUT_SECONDS;
 use super::{Call, Client, Edition, HookCommand, HookFile, Hooks, ListFormat, ServerList, Transcripts};
 use crate::paths::{Base, KnownPath};
+use crate::process::is_set;
 
 const HOME: Base = Base::Variable("COPILOT_HOME", ".copilot");
 const SERVERS_FILE: &str = "mcp-config.json";
@@ -22,6 +23,8 @@ pub const SERVERS: ServerList = ServerList(KnownPath(HOME, SERVERS_FILE), ListFo
 pub static CLIENT: Client = Client {
     name: "copilot",
     mcp_names: &["copilot-cli", "github-copilot-developer"],
+    apps: &[],
+    is_typing_here: || is_set("COPILOT_AGENT"),
     editions: &[Edition {
         is_shown_by: holds_more_than_servers,
         ..Edition::new(Some("copilot"), KnownPath(HOME, ""), &[SERVERS])

@@ -14,10 +14,13 @@ use super::{
 use crate::event::details::Ending;
 use crate::paths::Base::Home;
 use crate::paths::{self, KnownPath};
+use crate::process::is_set;
 
 pub static CLIENT: Client = Client {
     name: "cursor",
     mcp_names: &["cursor-vscode", "Cursor"],
+    apps: &["cursor"],
+    is_typing_here: || is_set("CURSOR_AGENT"),
     editions: &[Edition::new(
         Some("cursor"),
         KnownPath(Home, ".cursor"),

@@ -17,6 +17,7 @@ use super::{
 use crate::event::details::Ending;
 use crate::fs::Stamp;
 use crate::paths::{Base, KnownPath};
+use crate::process::is_set;
 
 /// The folder that holds `.gemini`.
 const PARENT: Base = Base::Variable("GEMINI_CLI_HOME", "");
@@ -26,6 +27,8 @@ const SETTINGS: KnownPath = KnownPath(PARENT, ".gemini/settings.json");
 pub static CLIENT: Client = Client {
     name: "gemini",
     mcp_names: &["gemini-cli-mcp-client"],
+    apps: &[],
+    is_typing_here: || is_set("GEMINI_CLI"),
     editions: &[Edition {
         is_shown_by: is_not_only_antigravity_s,
         ..Edition::new(Some("gemini"), HOME, &[ServerList(SETTINGS, ListFormat::COMMON)])

@@ -11,6 +11,7 @@ const LOCAL_APP_DATA: Base = Base::Variable("LOCALAPPDATA", "AppData/Local");
 pub static CLAUDE_DESKTOP: Client = Client::of_mcp(
     "claude-desktop",
     &["claude-ai"],
+    &["claude"],
     &[
         Edition::new(
             None,
@@ -34,6 +35,7 @@ pub static CLAUDE_DESKTOP: Client = Client::of_mcp(
 pub static VSCODE: Client = Client::of_mcp(
     "vscode",
     &[],
+    &["code", "vscode"],
     &[Edition::new(
         Some("code"),
         KnownPath(Application, "Code/User"),
@@ -44,6 +46,7 @@ pub static VSCODE: Client = Client::of_mcp(
 pub static WINDSURF: Client = Client::of_mcp(
     "windsurf",
     &[],
+    &["devin", "windsurf"],
     &[
         Edition::new(
             None,
@@ -62,6 +65,7 @@ pub static WINDSURF: Client = Client::of_mcp(
 pub static ZED: Client = Client::of_mcp(
     "zed",
     &["Zed"],
+    &["zed"],
     &[Edition::new(
         None,
         KnownPath(Config, "zed"),

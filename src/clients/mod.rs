@@ -49,6 +49,10 @@ pub struct Client {
     pub name: &'static str,
     /// What it has called itself in MCP's greeting.
     pub mcp_names: &'static [&'static str],
+    /// A word of the name of each desktop program in which one works with it.
+    pub apps: &'static [&'static str],
+    /// Whether the variables of this process show a terminal that it types into.
+    pub is_typing_here: fn() -> bool,
     /// Editions keep separate settings.
     pub editions: &'static [Edition],
     /// `None` if it has no setting that lets our tools run without a prompt, or never asks.
@@ -63,8 +67,23 @@ pub struct Client {
 
 impl Client {
     /// A client that only calls our tools.
-    const fn of_mcp(name: &'static str, mcp_names: &'static [&str], editions: &'static [Edition]) -> Self {
-        Self { name, mcp_names, editions, permission: None, hooks: None, transcripts: None, reopen: None }
+    const fn of_mcp(
+        name: &'static str,
+        mcp_names: &'static [&str],
+        apps: &'static [&str],
+        editions: &'static [Edition],
+    ) -> Self {
+        Self {
+            name,
+            mcp_names,
+            apps,
+            is_typing_here: || false,
+            editions,
+            permission: None,
+            hooks: None,
+            transcripts: None,
+            reopen: None,
+        }
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

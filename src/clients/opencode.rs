@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::{Call, Client, Edition, HookFile, Hooks, ListFormat, ServerList, Transcripts};
 use crate::fs::Stamp;
 use crate::paths::{Base, KnownPath};
-use crate::process::ServerArguments;
+use crate::process::{ServerArguments, is_set};
 
 const DATA: KnownPath = KnownPath(Base::Variable("XDG_DATA_HOME", ".local/share"), "opencode");
 const DATABASE: &str = "opencode.db";
@@ -23,6 +23,8 @@ const SERVICE: ServerArguments = ServerArguments { any: &["--service"], shared: 
 pub static CLIENT: Client = Client {
     name: "opencode",
     mcp_names: &["opencode"],
+    apps: &["opencode"],
+    is_typing_here: || is_set("OPENCODE"),
     editions: &[Edition::new(
         Some("opencode"),
         KnownPath(Base::XDG, "opencode"),

@@ -25,6 +25,8 @@ pub static CLIENT: Client = Client {
     name: "pi",
     mcp_names: &["pi"],
     // `pi` on `PATH` may be the program that prints the number's digits.
+    apps: &[],
+    is_typing_here: || false,
     editions: &[Edition::new(None, HOME, &[ServerList(KnownPath(BASE, "mcp.json"), ListFormat::COMMON)])],
     permission: None,
     hooks: Some(Hooks {

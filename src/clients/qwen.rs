@@ -27,6 +27,8 @@ const SETTINGS: KnownPath = KnownPath(BASE, "settings.json");
 pub static CLIENT: Client = Client {
     name: "qwen",
     mcp_names: &["qwen-cli-mcp-client-office-history"],
+    apps: &[],
+    is_typing_here: || false,
     editions: &[Edition::new(Some("qwen"), HOME, &[ServerList(SETTINGS, ListFormat::COMMON)])],
     permission: Some(Permission::Fields(|| json!({ "trust": true }))),
     hooks: Some(Hooks {

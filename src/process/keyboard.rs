@@ -8,7 +8,7 @@ use jiff::Timestamp;
 const SLACK_SECONDS: i64 = 10;
 
 pub fn is_remote() -> bool {
-    std::env::var_os("SSH_CONNECTION").is_some_and(|value| !value.is_empty())
+    super::is_set("SSH_CONNECTION")
 }
 
 /// Whether this is a tmux pane in whose session nobody has pressed a key since `time`, so that what came then was

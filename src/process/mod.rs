@@ -150,6 +150,11 @@ impl Process {
     }
 }
 
+/// Whether a variable of this process's environment has a value.
+pub fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
 /// An option counts with its value too, as in `--prompt=hello`.
 fn has_argument(pid: u32, names: &[&str]) -> bool {
     let arguments = system::arguments(pid);

@@ -1,5 +1,6 @@
 //! What sort of program a window belongs to, and reading an editor's or a terminal's title for the folder that it shows.
 
+use crate::clients;
 use crate::command_line::program_name;
 use crate::event::details::{Counting, Erased};
 use crate::event::{Event, Kind};
@@ -10,16 +11,15 @@ use crate::text::same_name;
 const OPEN_SOURCE_BRAND: [&str; 2] = ["Code", "OSS"];
 const LONGEST_EXTENSION: usize = 6;
 
-/// Editors, debuggers and agents' desktop apps.
+/// Editors and debuggers, but for the apps that a client lists.
 #[rustfmt::skip]
 const EDITORS: &[&str] = &[
-    "android", "androidstudio", "antigravity", "atom", "bbedit", "claude", "clion", "code", "codeblocks",
-    "codebuddy", "codex", "codium", "cursor", "datagrip", "dataspell", "devenv", "devin", "eclipse",
-    "emacs", "fleet", "gdb", "geany", "gedit", "ghidra", "goland", "gvim", "helix", "ida", "ide", "idea",
-    "intellij", "jetbrains", "kate", "kdevelop", "kiro", "lapce", "macvim", "neovide", "netbeans",
-    "notepad++", "nova", "nvim", "opencode", "pearai", "phpstorm", "positron", "pycharm", "qoder",
+    "android", "androidstudio", "atom", "bbedit", "clion", "codeblocks", "codebuddy", "codium", "datagrip",
+    "dataspell", "devenv", "eclipse", "emacs", "fleet", "gdb", "geany", "gedit", "ghidra", "goland", "gvim",
+    "helix", "ida", "ide", "idea", "intellij", "jetbrains", "kate", "kdevelop", "kiro", "lapce", "macvim",
+    "neovide", "netbeans", "notepad++", "nova", "nvim", "pearai", "phpstorm", "positron", "pycharm", "qoder",
     "qtcreator", "rider", "rstudio", "rubymine", "rustrover", "spyder", "sublime", "textmate", "theia",
-    "trae", "vim", "void", "vscode", "vscodium", "webstorm", "windbg", "windsurf", "x64dbg", "xcode", "zed",
+    "trae", "vim", "void", "vscodium", "webstorm", "windbg", "x64dbg", "xcode",
 ];
 
 /// Terminals whose names do not end in "term" or "terminal".
@@ -78,8 +78,11 @@ pub fn is_terminal(process: &str) -> bool {
 }
 
 fn names_editor(word: &str) -> bool {
+    let name = unnumbered(word);
     // Android Studio is `studio64` on Windows. Without the number, "studio" is in too many other names.
-    word == "studio64" || EDITORS.contains(&unnumbered(word))
+    word == "studio64"
+        || EDITORS.contains(&name)
+        || clients::ALL.iter().any(|client| client.apps.contains(&name))
 }
 
 fn names_terminal(word: &str) -> bool {

@@ -82,7 +82,7 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
 
 #[cfg(unix)]
 fn is_in_desktop() -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    use crate::process::is_set;
     (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) && is_set("XDG_CURRENT_DESKTOP")
 }
 

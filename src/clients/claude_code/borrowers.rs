@@ -6,8 +6,8 @@ use serde_json::Value;
 use crate::clients::{Call, Client, Occasion, json};
 use crate::text::capitalised;
 
-static DEVIN: Client = Client::of_mcp("devin", &[], &[]);
-static GROK: Client = Client::of_mcp("grok", &[], &[]);
+static DEVIN: Client = Client::of_mcp("devin", &[], &[], &[]);
+static GROK: Client = Client::of_mcp("grok", &[], &[], &[]);
 
 /// The call of whichever agent has run the hook. A borrower is known by the variable that it sets for hooks.
 pub fn call(payload: &Value, own: fn(&Value) -> Option<Call>) -> Option<Call> {

@@ -7,20 +7,7 @@ use jiff::Timestamp;
 pub use self::report::ShellReport;
 use crate::event::details::CommandRun;
 use crate::event::{Event, Kind};
-
-/// Set in the terminals that coding agents type into.
-const AGENT_VARIABLES: [&str; 10] = [
-    "AI_AGENT",
-    "ANTIGRAVITY_AGENT",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLINE_ACTIVE",
-    "CODEX_SANDBOX",
-    "CODEX_THREAD_ID",
-    "COPILOT_AGENT",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "OPENCODE",
-];
+use crate::{clients, process};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Shell {
@@ -77,7 +64,6 @@ impl TypedCommand {
 
 /// Whether an agent types into this process's terminal. Its commands are no sign that anybody is there.
 fn is_agents() -> bool {
-    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    // Claude Code's editor extensions also set `CLAUDECODE` in the user's own terminals, along with their port.
-    AGENT_VARIABLES.into_iter().any(is_set) || is_set("CLAUDECODE") && !is_set("CLAUDE_CODE_SSE_PORT")
+    // Several agents have agreed on this variable.
+    process::is_set("AI_AGENT") || clients::ALL.iter().any(|client| (client.is_typing_here)())
 }
