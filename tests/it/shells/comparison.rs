@@ -14,7 +14,6 @@
 //! | `@`, `@@` | Is run outside the terminal, at this point or before it opens |
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use regex::Regex;
 
@@ -24,21 +23,12 @@ use crate::support::Sandbox;
 
 const EVERYDAY: &str = include_str!("lines/everyday.txt");
 const POSIX: &str = include_str!("lines/posix.txt");
-/// Far more than a hook takes on a busy machine, and less than the two seconds for which one sleeps.
-const LONG_WAIT: Duration = Duration::from_millis(1500);
 /// Ends each paragraph. It leaves out sessions' ids, and an exported `PROMPT_COMMAND`, which has our lines.
 const ENVIRONMENT: &str = "env -u PROMPT_COMMAND | grep -Ev '^(STARSHIP|ATUIN)_' | sort >~/environment";
 
-/// All that a person could notice of one shell's life.
-#[derive(Default)]
-struct Life {
-    /// Each line with its output and the next prompt, then the shell's descriptors, environment and history file.
-    seen: Vec<String>,
-    waits: Vec<Duration>,
-    closing: Duration,
-}
-
-fn live(dialect: &Dialect, start_up: &str, paragraph: &str, is_hooked: bool) -> Life {
+/// All that a person could notice of one shell's life: each line with its output and the next prompt, then the
+/// shell's descriptors, environment and history file.
+fn live(dialect: &Dialect, start_up: &str, paragraph: &str, is_hooked: bool) -> Vec<String> {
     let sandbox = Sandbox::new();
     let steps = Vec::from_iter(paragraph.lines().map(|line| line.split_once(' ').unwrap_or((line, ""))));
     let all = |word: &str| {
@@ -52,24 +42,22 @@ fn live(dialect: &Dialect, start_up: &str, paragraph: &str, is_hooked: bool) -> 
     let start_up = start_up.replace("HOOK\n", &[all("<"), hook, all(">")].concat());
     let mut terminal = Terminal::open(&sandbox, dialect.name, &start_up);
 
-    let mut life = Life::default();
+    let mut seen = Vec::new();
     let mut commands = Vec::new();
     for &(word, rest) in steps.iter().chain(&[("!", ENVIRONMENT)]) {
         let text = rest.replace('⏎', "\n");
-        let began = Instant::now();
         match word {
             "$" | "!" | "-" => {
                 let shown = terminal.enter(&text);
-                life.waits.push(began.elapsed());
                 let (output, status) = output_and_status(&shown, text.split('\n').count());
-                life.seen.push(format!("{text}\n{}{status}", if word == "!" { "" } else { output }));
+                seen.push(format!("{text}\n{}{status}", if word == "!" { "" } else { output }));
                 if word != "-" {
                     commands.push((Some(status), text));
                 }
             }
             "~" => {
                 let shown = terminal.press(&text);
-                life.seen.push(format!("{text}\n{}", output_and_status(&shown, 0).1));
+                seen.push(format!("{text}\n{}", output_and_status(&shown, 0).1));
             }
             "=" => {
                 let (status, command) = text.split_once(' ').unwrap();
@@ -85,21 +73,21 @@ fn live(dialect: &Dialect, start_up: &str, paragraph: &str, is_hooked: bool) -> 
     }
     // The others open and close descriptors on threads of their own.
     if ["bash", "zsh"].contains(&dialect.name) {
-        life.seen.push(terminal.descriptors());
+        seen.push(terminal.descriptors());
     }
-    life.closing = terminal.exit();
+    terminal.exit();
     for file in ["environment", "exits", dialect.history_file] {
-        life.seen.push(std::fs::read_to_string(sandbox.path(file)).unwrap_or_default());
+        seen.push(std::fs::read_to_string(sandbox.path(file)).unwrap_or_default());
     }
     if dialect.name == "fish" {
         // Fish drops repeats from its history file at random times.
-        let history = life.seen.pop().unwrap();
+        let history = seen.pop().unwrap();
         let commands = BTreeSet::from_iter(history.lines().filter(|line| line.starts_with("- cmd")));
-        life.seen.push(String::from_iter(commands));
+        seen.push(String::from_iter(commands));
     }
     let varying = Regex::new(r"home-\w+|\[\d\] +\d+|\d{4,}").unwrap();
-    life.seen.iter_mut().for_each(|text| *text = varying.replace_all(text, "…").replace('\r', ""));
-    life
+    seen.iter_mut().for_each(|text| *text = varying.replace_all(text, "…").replace('\r', ""));
+    seen
 }
 
 /// What follows the typed lines up to the prompt, and the status in that prompt.
@@ -111,7 +99,6 @@ fn output_and_status(shown: &str, typed_lines: usize) -> (&str, i64) {
 
 /// `start_up` has `HOOK` on the line where the hook is loaded.
 fn compare(dialect: &Dialect, start_up: &str, lines: &str) {
-    let mut closings = Vec::new();
     for paragraph in lines.split("\n\n") {
         let title = format!("{} in {}", paragraph.lines().next().unwrap(), dialect.name);
         let (plain, hooked) = std::thread::scope(|scope| {
@@ -119,16 +106,10 @@ fn compare(dialect: &Dialect, start_up: &str, lines: &str) {
             let hooked = live(dialect, start_up, paragraph, true);
             (plain.join().unwrap(), hooked)
         });
-        for (without, with) in plain.seen.iter().zip(&hooked.seen) {
+        for (without, with) in plain.iter().zip(&hooked) {
             assert_eq!(with, without, "{title}, with {start_up}");
         }
-        // A busy machine may hold up any one line, but not most of them.
-        let waits = plain.waits.iter().zip(&hooked.waits);
-        let slow = waits.filter(|(without, with)| **with > **without + LONG_WAIT).count();
-        assert!(slow <= 2.max(plain.waits.len() / 3), "{title}: {:?}", hooked.waits);
-        closings.push(hooked.closing.saturating_sub(plain.closing));
     }
-    assert!(closings.iter().any(|closing| *closing < LONG_WAIT), "{closings:?}");
 }
 
 fn compare_plainly(dialect: &Dialect, lines: &str) {

@@ -67,6 +67,32 @@ fn a_waiting_hook_holds_nothing_and_shows_the_command_to_nobody() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs bash, zsh and fish"]
+fn a_hook_that_never_ends_holds_up_no_command_prompt_or_exit() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    for dialect in [BASH, ZSH, FISH] {
+        let sandbox = Sandbox::new();
+        let mut terminal = Terminal::open(&sandbox, dialect.name, &dialect.plain_start_up());
+        let hook = eventually("a hook that runs beside its command", || {
+            eventually("earlier hooks to end", || our_processes(&sandbox).is_empty().then_some(()));
+            terminal.begin("sh -c 'touch begun; read line'");
+            eventually("the command to begin", || fs::remove_file(sandbox.path("begun")).ok());
+            let hook =
+                our_processes(&sandbox).into_iter().find(|it| holds_nothing(&sandbox, it) == Some(true));
+            let pid = hook.and_then(|hook| Pid::from_raw(hook.file_name()?.to_str()?.parse().ok()?));
+            let suspended = pid.filter(|&pid| kill_process(pid, Signal::STOP).is_ok());
+            terminal.enter("");
+            suspended
+        });
+        assert!(terminal.enter("echo $HOME").contains(sandbox.home.to_str().unwrap()));
+        terminal.exit();
+        let _ = kill_process(hook, Signal::CONT);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn the_daemon_holds_nothing_of_whoever_started_it() {
     let sandbox = Sandbox::new();
     sandbox.repository("code/app");

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -127,14 +127,12 @@ impl<'a> Terminal<'a> {
         format!("{:?}", (0..10).map(look).min_by_key(Vec::len))
     }
 
-    /// Types `exit`, and returns how long it takes until no process holds the terminal.
-    pub fn exit(&mut self) -> Duration {
-        let typed = Instant::now();
+    /// Types `exit`, and waits until no process holds the terminal.
+    pub fn exit(&mut self) {
         self.begin("exit");
-        while self.screen.recv_timeout(PATIENCE).is_ok() {}
-        let taken = typed.elapsed();
+        let end = std::iter::repeat_with(|| self.screen.recv_timeout(PATIENCE)).find_map(Result::err);
+        assert_eq!(end, Some(RecvTimeoutError::Disconnected), "with {}", self.start_up);
         self.shell.wait();
-        taken
     }
 
     /// Checks the status and text of all that was recorded, and returns it in time order.
