@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use serde_json::Value;
+use sonic_rs::Value;
 
 use crate::clients::{self, Call, Client, Hooks, Occasion, read_payload};
 use crate::config::{Config, Places, data_folder};

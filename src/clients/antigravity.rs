@@ -5,10 +5,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::json::{self, count, first_text, items, number_after, text};
-use super::transcript::{OpenCalls, RecordFormat, ToolCall, read_lines};
+use super::transcript::{OpenCalls, RecordFormat, ToolCall, head_of, read_lines};
 use super::wiring::TIMEOUT_SECONDS;
 use super::{
     Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Prompt, Reader, Run, Scene,
@@ -95,10 +96,8 @@ fn fullest(log: &Path) -> PathBuf {
 }
 
 fn has_reply(log: &Path) -> bool {
-    const HEAD_BYTES: u64 = 1 << 20;
-    let head = || crate::fs::read_at(&std::fs::File::open(log).ok()?, 0, HEAD_BYTES as _).ok();
-    log.is_file()
-        && head().is_some_and(|head| String::from_utf8_lossy(&head).contains(&format!("\"{MODEL_STEP}\"")))
+    const HEAD_BYTES: usize = 1 << 20;
+    head_of(log, HEAD_BYTES).contains(&format!("\"{MODEL_STEP}\""))
 }
 
 /// A log does not name its workspace, but the history of prompts beside `brain` may.
@@ -217,13 +216,8 @@ impl Steps {
     }
 
     fn decoded(&self, arguments: &Value) -> Value {
-        let mut arguments = arguments.clone();
-        if self.is_short {
-            for value in arguments.as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
-                *value = json::parse(text(value).as_bytes()).unwrap_or(value.take());
-            }
-        }
-        arguments
+        let decoded = |(name, value)| (name, json::parse(text(value).as_bytes()).unwrap_or(value.clone()));
+        if self.is_short { json::object(json::fields(arguments).map(decoded)) } else { arguments.clone() }
     }
 }
 

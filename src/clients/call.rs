@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::Client;
 use super::fact::Fact;
@@ -79,7 +79,7 @@ pub fn read_payload(input: impl Read) -> Result<Value> {
     let input = BufReader::new(fs::decoder().build(input.take(MAX_PAYLOAD_BYTES)));
     let raw = Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(input));
     let payload = raw.ok().and_then(|raw| json::parse(raw.get().as_bytes()));
-    payload.filter(Value::is_object).context("the input is not a hook's JSON of at most 16 MB")
+    payload.filter(|payload| payload.is_object()).context("the input is not a hook's JSON of at most 16 MB")
 }
 
 impl Call {

@@ -9,7 +9,8 @@ mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
+use sonic_rs::Value;
 
 use self::transcript::Transcript;
 use super::transcript::read_lines;
@@ -73,7 +74,7 @@ pub static CLIENT: Client = Client {
     reopen: Some("claude --resume"),
 };
 
-fn handler(hook: &HookCommand, _event: &str) -> Value {
+fn handler(hook: &HookCommand, _event: &str) -> serde_json::Value {
     // On Windows it uses Git Bash or PowerShell, whichever it finds; with `args` it uses neither.
     if cfg!(windows) {
         json!({ "type": "command", "command": hook.program, "args": hook.arguments, "timeout": TIMEOUT_SECONDS })

@@ -4,17 +4,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use serde_json::{Value, json};
+use anyhow::{Result, ensure};
+use sonic_rs::{JsonValueTrait, Value, json};
 
 use super::json::{self, count, first_text, items, number_after, text, words};
 use super::transcript::{OpenCalls, RecordFormat, ToolCall, document, read_records};
 use super::{
-    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Prompt, Reader, Scene, ServerList,
-    Subagent, Transcripts,
+    Call, Client, Edition, Fact, Hooks, ListFormat, Occasion, Prompt, Reader, Scene, ServerList, Subagent,
+    Transcripts,
 };
+use crate::event::Act;
 use crate::event::details::Ending;
-use crate::event::{Act, ModelCall};
 use crate::paths::{Base, KnownPath};
 use crate::process::{ServerArguments, is_set};
 
@@ -51,15 +51,11 @@ pub static CLIENT: Client = Client {
         ),
     ],
     permission: None,
-    hooks: Some(Hooks {
-        file: KnownPath(BASE, "plugins/office-recorder.js"),
-        form: HookFile::Own(|hook| hook.in_script(include_str!("cline.js"))),
+    hooks: Some(Hooks::of_plug_in(
+        KnownPath(BASE, "plugins/office-recorder.js"),
+        |hook| hook.in_script(include_str!("cline.js")),
         call,
-        envelope: str::to_owned,
-        context_bytes: None,
-        starts_late: false,
-        review: None,
-    }),
+    )),
     transcripts: Some(Transcripts {
         extensions: &["json"],
         sessions,
@@ -115,10 +111,9 @@ fn open(file: &Path, _session: &str, _start: u64) -> Result<Box<dyn Reader>> {
         is_scripted: is_one_shot(&beside(file, ".json")),
         calls: OpenCalls::default(),
     };
-    let Some(mut whole) = document(file)? else { return Ok(read_records(format, vec![None])) };
-    let Some(Value::Array(mut messages)) = whole.get_mut("messages").map(Value::take) else {
-        bail!("it has no list of messages");
-    };
+    let Some(whole) = document(file)? else { return Ok(read_records(format, vec![None])) };
+    ensure!(whole["messages"].is_array(), "it has no list of messages");
+    let mut messages = items(&whole["messages"]).to_vec();
     for kept in items(&beside(file, ".compaction.json")["messages"]) {
         let about = &kept["metadata"];
         if about["kind"] == "compaction_summary" {
@@ -253,19 +248,12 @@ fn outcome(call: &ToolCall, place: usize, result: &Value) -> Vec<Fact> {
     }
 }
 
-/// Its input includes what was read from a cache or written to one.
 fn model_call(message: &Value) -> Option<Fact> {
     let tokens = message.get("metrics")?;
-    let (cache_read, cache_write) = (count(&tokens["cacheReadTokens"]), count(&tokens["cacheWriteTokens"]));
-    Some(Fact::Step(Act::Call(ModelCall {
-        id: format!("{} {}", message["ts"], text(&message["id"])),
-        model: text(&message["modelInfo"]["id"]).to_owned(),
-        input: count(&tokens["inputTokens"]).saturating_sub(cache_read).saturating_sub(cache_write),
-        output: count(&tokens["outputTokens"]),
-        cache_read,
-        cache_write,
-        ..ModelCall::default()
-    })))
+    let tokens =
+        ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"].map(|key| count(&tokens[key]));
+    let id = format!("{} {}", message["ts"], text(&message["id"]));
+    Some(Fact::model_call(id, text(&message["modelInfo"]["id"]), tokens))
 }
 
 /// The user's words in a message, without the element that tells the model the mode. Cline's own notices have none.

@@ -7,7 +7,8 @@ mod script;
 mod tools;
 mod trust;
 
-use serde_json::{Value, json};
+use serde_json::json;
+use sonic_rs::Value;
 
 use super::json::text;
 use super::transcript::COMPRESSED;

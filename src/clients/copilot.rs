@@ -6,7 +6,8 @@ mod transcript;
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
+use sonic_rs::Value;
 
 use self::transcript::CopilotTranscript;
 use super::transcript::read_lines;
@@ -62,7 +63,7 @@ fn hooks_file(hook: &HookCommand) -> String {
     let shell = if cfg!(windows) { "powershell" } else { "bash" };
     let handlers = json!([{ "type": "command", shell: hook.guarded, "timeoutSec": TIMEOUT_SECONDS }]);
     let events = ["SessionStart", "UserPromptSubmit", "Notification", "Stop", "SessionEnd"];
-    let hooks: Value = events.into_iter().map(|event| (event, handlers.clone())).collect();
+    let hooks: serde_json::Value = events.into_iter().map(|event| (event, handlers.clone())).collect();
     format!("{:#}\n", json!({ "version": 1, "hooks": hooks }))
 }
 

@@ -3,7 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::json::{self, first_text, text};
 use super::wiring::TIMEOUT_SECONDS;
@@ -57,7 +58,7 @@ pub fn workspace_in_environment() -> Vec<PathBuf> {
     listed.split_terminator(',').map(PathBuf::from).collect()
 }
 
-fn handler(hook: &HookCommand, event: &str) -> Value {
+fn handler(hook: &HookCommand, event: &str) -> serde_json::Value {
     // On Windows it pipes into the command.
     let mut handler = json!({ "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS });
     if event.starts_with("postToolUse") {
@@ -91,7 +92,7 @@ fn call(payload: &Value) -> Option<Call> {
     let workspace: Vec<_> = json::items(&payload["workspace_roots"]).iter().map(path_of).collect();
     let edited = path_of(&payload["file_path"]);
     let edited_root =
-        workspace.iter().find(|root| payload["file_path"].is_string() && paths::is_within(&edited, root));
+        workspace.iter().find(|root| payload["file_path"].is_str() && paths::is_within(&edited, root));
     let folder = edited_root.cloned().unwrap_or_else(|| path_of(&payload["workspace_roots"][0]));
     Some(Call {
         // It asks for leave to send a prompt.

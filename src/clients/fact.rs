@@ -3,8 +3,8 @@
 
 use jiff::Timestamp;
 
-use crate::event::Act;
 use crate::event::details::Ending;
+use crate::event::{Act, ModelCall};
 
 /// One thing that happened in a session.
 #[derive(Clone, Debug, PartialEq)]
@@ -105,6 +105,21 @@ impl Fact {
     /// The agent has read these files, which were attached to a prompt that does not name them as `@file`.
     pub fn attached(paths: Vec<String>) -> Option<Self> {
         (!paths.is_empty()).then_some(Self::Step(Act::Read { paths, command: String::new() }))
+    }
+
+    /// A call of a model, with its tokens as most clients count them: the input includes what was read from a cache
+    /// or written to one.
+    pub fn model_call(id: String, model: &str, [input, output, cache_read, cache_write]: [u64; 4]) -> Self {
+        let (model, input) = (model.to_owned(), input.saturating_sub(cache_read).saturating_sub(cache_write));
+        Self::Step(Act::Call(ModelCall {
+            id,
+            model,
+            input,
+            output,
+            cache_read,
+            cache_write,
+            cache_write_1h: 0,
+        }))
     }
 
     pub fn ended(how: Ending) -> Self {

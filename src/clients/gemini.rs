@@ -2,14 +2,15 @@
 
 mod chat;
 
-use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
+use sonic_rs::Value;
 
 use super::fact::ending_of_error;
 use super::json::text;
+use super::transcript::head_of;
 use super::wiring::{TIMEOUT_SECONDS, common_envelope};
 use super::{
     Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, ServerList, Transcripts,
@@ -91,14 +92,12 @@ fn call(payload: &Value) -> Option<Call> {
 fn reported_failure(folder: &Path) -> Option<Ending> {
     const MAX_AGE: Duration = Duration::from_secs(5);
     // The error's message and the top of its stack. The conversation follows them.
-    const ERROR_BYTES: u64 = 400;
+    const ERROR_BYTES: usize = 400;
     let files = folder.read_dir().ok()?.flatten();
     let report = files
         .filter(|file| file.file_name().to_string_lossy().starts_with("gemini-client-error-Turn."))
         .map(|file| file.path())
         .find(|file| file.is_file() && Stamp::of(file).is_some_and(|stamp| stamp.age() < MAX_AGE))?;
-    let mut error = Vec::new();
-    std::fs::File::open(report).ok()?.take(ERROR_BYTES).read_to_end(&mut error).ok()?;
-    let error = String::from_utf8_lossy(&error);
+    let error = head_of(&report, ERROR_BYTES);
     Some(if error.contains("QuotaError") { Ending::Limit } else { ending_of_error(&error) })
 }

@@ -1,56 +1,22 @@
 //! Clients' JSON, which changes often: a field that is missing or of another type reads as empty.
-
-mod without;
+//!
+//! It is read with `sonic_rs`, which is over twice as fast on transcripts as `serde_json`. That stays for all that we
+//! write, since it keeps the order of an object's fields.
 
 use jiff::Timestamp;
-use serde::de::DeserializeSeed;
-use serde_json::Value;
+use sonic_rs::{Deserializer, JsonContainerTrait, JsonValueTrait, Object, Value};
 
-use self::without::Without;
 use super::Fact;
 use crate::event::Act;
 use crate::event::details::Todo;
 
 /// Also takes what JavaScript writes and JSON forbids: half a surrogate pair, from text that was cut short.
 pub fn parse(bytes: &[u8]) -> Option<Value> {
-    parse_without(&[], bytes)
-}
-
-/// The same without the fields of these names, at any depth. Passing over a field is much quicker than building it.
-pub fn parse_without(unread: &[&str], bytes: &[u8]) -> Option<Value> {
-    let parse = |json: &str| {
-        let mut input = serde_json::Deserializer::from_str(json);
-        let value = Without(unread).deserialize(&mut input)?;
-        input.end().map(|()| value)
-    };
     // This checks UTF-8 several times as fast as the standard library does.
     let decoded = encoding_rs::UTF_8.decode_without_bom_handling(bytes).0;
-    let json = decoded.trim_start_matches('\u{feff}');
-    parse(json).or_else(|_| parse(&without_half_pairs(json))).ok()
-}
-
-fn without_half_pairs(json: &str) -> String {
-    const ESCAPE_BYTES: usize = r"\ud83d".len();
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix(r"\u")?.get(..4)?, 16).ok();
-    let mut mended = String::with_capacity(json.len());
-    let mut rest = json;
-    while let Some(backslash) = rest.find('\\') {
-        mended.push_str(&rest[..backslash]);
-        rest = &rest[backslash..];
-        let length = match (unit(rest), rest.get(ESCAPE_BYTES..).and_then(unit)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => 2 * ESCAPE_BYTES,
-            (Some(0xd800..0xe000), _) => {
-                mended.push(char::REPLACEMENT_CHARACTER);
-                rest = &rest[ESCAPE_BYTES..];
-                continue;
-            }
-            _ if rest.starts_with(r"\\") => 2,
-            _ => 1,
-        };
-        mended.push_str(&rest[..length]);
-        rest = &rest[length..];
-    }
-    mended + rest
+    let mut input = Deserializer::from_str(decoded.trim_start_matches('\u{feff}')).utf8_lossy();
+    let value = input.deserialize().ok()?;
+    input.end().ok().map(|()| value)
 }
 
 pub fn text(value: &Value) -> &str {
@@ -63,7 +29,18 @@ pub fn first_text<'a>(object: &'a Value, keys: &[&str]) -> &'a str {
 }
 
 pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+    value.as_array().map_or(&[], |items| items.as_slice())
+}
+
+pub fn fields(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// Of two fields with one name, the later counts.
+pub fn object(fields: impl Iterator<Item = (impl AsRef<str>, Value)>) -> Value {
+    let mut object = Object::new();
+    fields.for_each(|(name, value)| drop(object.insert(&name, value)));
+    object.into()
 }
 
 pub fn count(value: &Value) -> u64 {
@@ -109,7 +86,8 @@ pub fn todo(item: &Value, key: &str) -> Todo {
 pub fn edit(path: &str, given: &Value) -> Fact {
     const OLD: [&str; 2] = ["old_string", "oldText"];
     const NEW: [&str; 4] = ["new_string", "newText", "content", "new_source"];
-    let changes = given["edits"].as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+    let changes =
+        if given["edits"].is_array() { items(&given["edits"]) } else { std::slice::from_ref(given) };
     let side =
         |keys: &[&str]| changes.iter().map(|change| first_text(change, keys)).collect::<Vec<_>>().join("\n");
     Fact::edited(path, &side(&OLD), &side(&NEW))
@@ -139,12 +117,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn unread_fields_go_at_any_depth_and_must_still_be_json() {
-        let line = r#"{"a":[{"bulk":{"x":"\ud83d"},"b":-1.5},null,true,-2,3,"bulk"],"bulk":1}"#;
-        let rest = serde_json::json!({"a": [{"b": -1.5}, null, true, -2, 3, "bulk"]});
-        assert_eq!(parse_without(&["bulk"], line.as_bytes()), Some(rest));
-        assert_eq!(parse_without(&["bulk"], br#"{"bulk":[1,}"#), None);
-        assert_eq!(parse_without(&["bulk"], b"{} {}"), None);
+    fn a_line_is_one_whole_value_of_bounded_depth() {
+        assert!(parse(b"\xef\xbb\xbf{\"a\": [1]}\r\n").is_some());
+        for line in ["{} {}", r#"{"a":[1,}"#, r#"{"a":"b"#, "", &"[".repeat(1 << 20)] {
+            assert_eq!(parse(line.as_bytes()), None);
+        }
     }
 
     #[test]

@@ -9,9 +9,9 @@ mod tables;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
-use serde_json::Value;
+use sonic_rs::Value;
 
-use super::{Call, Client, Edition, HookFile, Hooks, ListFormat, ServerList, Transcripts};
+use super::{Call, Client, Edition, Hooks, ListFormat, ServerList, Transcripts};
 use crate::fs::Stamp;
 use crate::paths::{Base, KnownPath};
 use crate::process::{ServerArguments, is_set};
@@ -34,15 +34,11 @@ pub static CLIENT: Client = Client {
         ],
     )],
     permission: None,
-    hooks: Some(Hooks {
-        file: KnownPath(Base::XDG, "opencode/plugins/office-recorder.js"),
-        form: HookFile::Own(|hook| hook.in_script(include_str!("opencode.js"))),
+    hooks: Some(Hooks::of_plug_in(
+        KnownPath(Base::XDG, "opencode/plugins/office-recorder.js"),
+        |hook| hook.in_script(include_str!("opencode.js")),
         call,
-        envelope: str::to_owned,
-        context_bytes: None,
-        starts_late: false,
-        review: None,
-    }),
+    )),
     transcripts: Some(Transcripts {
         home: DATA,
         folders: &[DATABASE, files::SESSIONS],

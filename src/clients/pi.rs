@@ -4,13 +4,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::json::{self, count, first_text, items, number_after, text, words};
 use super::transcript::{OpenCalls, RecordFormat, ToolCall, first_line, read_lines, values_in};
 use super::{
-    Back, Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Prompt, Reader, Run, Scene,
-    ServerList, Transcripts,
+    Back, Call, Client, Edition, Fact, Hooks, ListFormat, Occasion, Prompt, Reader, Run, Scene, ServerList,
+    Transcripts,
 };
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
@@ -29,15 +29,11 @@ pub static CLIENT: Client = Client {
     is_typing_here: || false,
     editions: &[Edition::new(None, HOME, &[ServerList(KnownPath(BASE, "mcp.json"), ListFormat::COMMON)])],
     permission: None,
-    hooks: Some(Hooks {
-        file: KnownPath(BASE, "extensions/office-recorder.js"),
-        form: HookFile::Own(|hook| hook.in_script(include_str!("pi.js"))),
+    hooks: Some(Hooks::of_plug_in(
+        KnownPath(BASE, "extensions/office-recorder.js"),
+        |hook| hook.in_script(include_str!("pi.js")),
         call,
-        envelope: str::to_owned,
-        context_bytes: None,
-        starts_late: false,
-        review: None,
-    }),
+    )),
     transcripts: Some(Transcripts::of_lines(HOME, &["sessions"], "a session's file or ~/.pi/agent", open)),
     reopen: Some("pi --session"),
 };
@@ -159,7 +155,7 @@ impl Entries {
             "bash" | "powershell" => run(&call, &output, has_failed).map(Fact::Ran),
             _ if has_failed => None,
             // An edit may give only a part of a line, and the patch has the whole one.
-            "edit" if message["details"]["patch"].is_string() => {
+            "edit" if message["details"]["patch"].is_str() => {
                 Some(Fact::patched(path_in(&call.arguments), text(&message["details"]["patch"])))
             }
             name => file_use(name, &call.arguments, &output),

@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::claude_code::messages::background_report;
 use super::fact::ending_of_error;
@@ -15,8 +16,8 @@ use super::{
     Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, Prompt, Reader, Run,
     Scene, ServerList, Subagent, Transcripts,
 };
+use crate::event::Act;
 use crate::event::details::Ending;
-use crate::event::{Act, ModelCall};
 use crate::paths::{Base, KnownPath};
 use crate::process::Process;
 
@@ -131,7 +132,7 @@ impl RecordFormat for QwenRecords {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let parts = &line["message"]["parts"];
         // Claude Code's lines have the same heading.
-        if !line["uuid"].is_string() || !parts.is_array() && line["systemPayload"].is_null() {
+        if !line["uuid"].is_str() || !parts.is_array() && line["systemPayload"].is_null() {
             return None;
         }
         scene.time = json::time(&line["timestamp"]);
@@ -249,7 +250,7 @@ impl QwenRecords {
             "run_shell_command" => run(&call, output, shown).map(Fact::Ran),
             "exit_plan_mode" if output.starts_with("User approved") => Some(Fact::Step(Act::Approved)),
             "exit_plan_mode" => Some(Fact::Step(Act::Rejected)),
-            _ if response["response"]["error"].is_string() => None,
+            _ if response["response"]["error"].is_str() => None,
             "read_file" => Some(Fact::Step(Act::read(path))),
             "grep_search" => Some(Fact::searched(path, output)),
             "edit" | "write_file" | "notebook_edit" => Some(match shown["fileDiff"].as_str() {
@@ -291,20 +292,14 @@ fn kind_of_agent(arguments: &Value) -> String {
     arguments["subagent_type"].as_str().unwrap_or("general-purpose").to_owned()
 }
 
-/// Its input includes the cached part. Only some providers count the reasoning as output, but all do in the total.
+/// Only some providers count the reasoning as output, but all do in the total.
 fn model_call(line: &Value) -> Option<Fact> {
     let usage = line.get("usageMetadata")?;
     let [input, cached, output, total] =
         ["promptTokenCount", "cachedContentTokenCount", "candidatesTokenCount", "totalTokenCount"]
             .map(|key| count(&usage[key]));
-    Some(Fact::Step(Act::Call(ModelCall {
-        id: text(&line["uuid"]).to_owned(),
-        model: text(&line["model"]).to_owned(),
-        input: input.saturating_sub(cached),
-        output: output.max(total.saturating_sub(input)),
-        cache_read: cached,
-        ..ModelCall::default()
-    })))
+    let tokens = [input, output.max(total.saturating_sub(input)), cached, 0];
+    Some(Fact::model_call(text(&line["uuid"]).to_owned(), text(&line["model"]), tokens))
 }
 
 /// `None` for a command that has no status, because it goes on or was cancelled. A subagent's records and those of

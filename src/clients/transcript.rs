@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use sonic_rs::Value;
 
 use super::{Fact, Run, Scene, json};
 use crate::paths::KnownPath;
@@ -113,9 +113,6 @@ pub enum Record {
 
 /// What the lines of a transcript mean.
 pub(super) trait RecordFormat {
-    /// The names of large or frequent fields that [`Self::read`] has no use for. It is given lines without them.
-    const UNREAD: &[&str] = &[];
-
     /// `None` for a line that this client does not write.
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>>;
 
@@ -176,7 +173,7 @@ struct Lines<F> {
 }
 
 /// A transcript's bytes from an offset on. In a compressed one, that counts the bytes as they were before.
-pub(super) fn open_at(file: &Path, offset: u64) -> Result<Box<dyn Read>> {
+fn open_at(file: &Path, offset: u64) -> Result<Box<dyn Read>> {
     let mut input = File::open(file)?;
     if file.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case(COMPRESSED)) {
         input.seek(SeekFrom::Start(offset))?;
@@ -229,7 +226,7 @@ impl<F: RecordFormat> Reader for Lines<F> {
             return Ok(None);
         };
         self.offset += found.length;
-        let parsed = if found.is_too_long { None } else { json::parse_without(F::UNREAD, &self.line) };
+        let parsed = if found.is_too_long { None } else { json::parse(&self.line) };
         self.is_half_written = parsed.is_none() && !found.is_too_long && !self.line.ends_with(b"\n");
         Ok(Some(match parsed {
             Some(line) => self.format.read(&line, scene).map_or(Record::Foreign, Record::Known),
@@ -254,6 +251,12 @@ pub(super) fn first_line(file: &Path) -> Result<Value> {
     Ok(json::parse(&line).unwrap_or_default())
 }
 
+/// The first bytes of a regular file, as text. It is empty if they cannot be read.
+pub(super) fn head_of(file: &Path, bytes: usize) -> String {
+    let head = || fs::read_at(&File::open(file).ok()?, 0, bytes).ok();
+    String::from_utf8_lossy(&file.is_file().then(head).flatten().unwrap_or_default()).into_owned()
+}
+
 /// The JSON in the lines of a file between two offsets, for a reader that must look back or aside. What cannot be
 /// read is passed over.
 pub(super) fn values_in(file: &Path, range: Range<u64>) -> impl Iterator<Item = Value> {
@@ -274,18 +277,6 @@ struct RewrittenFile<F> {
     records: std::vec::IntoIter<Option<Value>>,
 }
 
-/// Reads a file that is one object, which is rewritten as it grows: first the object, and then each item of `list`.
-pub(super) fn read_document(
-    format: impl RecordFormat + 'static,
-    file: &Path,
-    list: &str,
-) -> Result<Box<dyn Reader>> {
-    let mut records = vec![document(file)?];
-    let items = records[0].as_mut().and_then(|head| head.get_mut(list)?.as_array_mut()).map(std::mem::take);
-    records.extend(items.into_iter().flatten().map(Some));
-    Ok(read_records(format, records))
-}
-
 /// `None` for a file that is no JSON.
 pub(super) fn document(file: &Path) -> Result<Option<Value>> {
     ensure!(file.is_file(), "it is not a regular file");
@@ -296,6 +287,7 @@ pub(super) fn document(file: &Path) -> Result<Option<Value>> {
     Ok(json::parse(&bytes))
 }
 
+/// Reads the records of a file that is one object, which is rewritten as it grows.
 pub(super) fn read_records(
     format: impl RecordFormat + 'static,
     records: Vec<Option<Value>>,

@@ -61,7 +61,7 @@ pub struct Hooks {
     pub file: KnownPath,
     pub form: HookFile,
     /// What a hook's JSON tells. `None` for a call that is none of our business.
-    pub call: fn(&Value) -> Option<Call>,
+    pub call: fn(&sonic_rs::Value) -> Option<Call>,
     /// What a hook prints to give the agent the brief.
     pub envelope: fn(&str) -> String,
     /// How many bytes of that it passes on whole, where it has a limit.
@@ -69,6 +69,26 @@ pub struct Hooks {
     /// Whether it may start a session only after its first prompt, which is then on record already.
     pub starts_late: bool,
     pub review: Option<Review>,
+}
+
+impl Hooks {
+    /// For a client that has no hooks: our plug-in calls `hook`, and gives the model what that prints.
+    pub(super) const fn of_plug_in(
+        file: KnownPath,
+        script: fn(&HookCommand) -> String,
+        call: fn(&sonic_rs::Value) -> Option<Call>,
+    ) -> Self {
+        let form = HookFile::Own(script);
+        Self {
+            file,
+            form,
+            call,
+            envelope: str::to_owned,
+            context_bytes: None,
+            starts_late: false,
+            review: None,
+        }
+    }
 }
 
 pub enum HookFile {

@@ -1,7 +1,7 @@
 //! Other agents that run the hooks in Claude Code's settings. For Devin and Grok we set nothing up and read no
 //! transcripts, so a turn has only what the hooks tell.
 
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use crate::clients::{Call, Client, Occasion, json};
 use crate::text::capitalised;
@@ -37,9 +37,9 @@ fn in_common_spelling(payload: &Value) -> Value {
         let spelt = |c: char| if c.is_uppercase() { format!("_{}", c.to_lowercase()) } else { c.to_string() };
         key.chars().map(spelt).collect::<String>()
     };
-    let fields = payload.as_object().into_iter().flatten();
-    let mut common: Value = fields.map(|(key, value)| (in_snake_case(key), value.clone())).collect();
+    let mut common =
+        json::object(json::fields(payload).map(|(key, value)| (in_snake_case(key), value.clone())));
     let event: String = json::text(&common["hook_event_name"]).split('_').map(capitalised).collect();
-    common["hook_event_name"] = event.into();
+    common["hook_event_name"] = event.as_str().into();
     common
 }

@@ -1,7 +1,7 @@
 //! Messages that Claude Code writes in the user's name. They come from the user, a script, a timer, a subagent, a
 //! team member or the client itself.
 
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use crate::clients::json::{self, first_text, text, words};
 use crate::clients::{Fact, Prompt};
@@ -30,7 +30,7 @@ pub fn is_scripted_entry_point(name: &str) -> bool {
 
 /// A message that has a record of its own.
 pub fn sent(record: &Value, message: String, recipient: Recipient) -> Vec<Fact> {
-    let is_scheduled = record["turnOrigin"] == "scheduled" || record["scheduledTaskId"].is_string();
+    let is_scheduled = record["turnOrigin"] == "scheduled" || record["scheduledTaskId"].is_str();
     if record["isCompactSummary"] == true {
         return vec![Fact::Step(Act::Summary { text: summary(&message).to_owned() })];
     }
@@ -74,7 +74,7 @@ fn by_sender(mut prompt: Prompt, record: &Value, origin: &Value, recipient: Reci
     text(&record["uuid"]).clone_into(&mut prompt.id);
     let is_typed = origin["kind"] == "human";
     prompt.is_scripted |=
-        origin["from"].is_string() || !is_typed && is_scripted_entry_point(text(&record["entrypoint"]));
+        origin["from"].is_str() || !is_typed && is_scripted_entry_point(text(&record["entrypoint"]));
     let mail = if is_typed { None } else { team_messages(&prompt.text) };
     let mut facts = Vec::new();
     if origin["kind"] == "task-notification" || prompt.text.starts_with("<task-notification>") {
@@ -122,7 +122,7 @@ fn team_messages(message: &str) -> Option<Vec<(String, String)>> {
         let name = between(letter, "teammate_id=\"", "\"")?;
         let body = between(letter, "\">", "</teammate-message>")?.trim();
         // The team's own signals are JSON. That of a member who has gone idle holds its last reply.
-        let signal = json::parse(body.as_bytes()).filter(|signal| signal["type"].is_string());
+        let signal = json::parse(body.as_bytes()).filter(|signal| signal["type"].is_str());
         let words = signal.as_ref().map_or(body, |signal| text(&signal["result"]));
         (!words.is_empty()).then(|| (name.to_owned(), words.to_owned()))
     };

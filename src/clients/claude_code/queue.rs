@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use crate::clients::json::{self, text, words};
 use crate::clients::{Fact, Prompt, injected};

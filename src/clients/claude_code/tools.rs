@@ -1,7 +1,7 @@
 //! What Claude Code's tools did. A call and its result are separate records.
 
 use foldhash::HashMap;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::messages::Recipient;
 use crate::clients::json::{self, first_text, items, number_after, text, words};
@@ -168,7 +168,7 @@ impl ClaudeTools {
             return None;
         }
         // An error with no status is a refusal, or a failure in an old version. Its output tells which.
-        let failed_behind_pipe = details["hiddenRunFailure"].is_string();
+        let failed_behind_pipe = details["hiddenRunFailure"].is_str();
         let exit =
             if is_error { number_after("Exit code ", &run.output) } else { Some(failed_behind_pipe.into()) };
         (details["interrupted"] != true).then_some(Fact::Ran(Run { exit, ..run }))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::messages::{self, Recipient};
 use super::queue::Queue;
@@ -30,13 +30,6 @@ pub struct Transcript {
 }
 
 impl RecordFormat for Transcript {
-    #[rustfmt::skip]
-    const UNREAD: &[&str] = &[
-        "originalFile", "file", "oldString", "newString", "oldStart", "oldLines", "newStart", "newLines", "stdout", "stderr",
-        "fullOutput", "normalizedMessages", "thinking", "signature", "snapshot", "iterations", "server_tool_use",
-        "service_tier", "stop_sequence", "ephemeral_5m_input_tokens", "role", "userType", "slug", "sourceToolAssistantUUID",
-    ];
-
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         self.queue.read(line);
         // While a subagent works, some versions repeat its records inside the session's own.
@@ -46,7 +39,7 @@ impl RecordFormat for Transcript {
         let is_aside = is_repeated || line["isSidechain"] == true;
         let is_parents = self.owner.is_some() && !is_aside;
         if !matches!(kind, "user" | "assistant" | "attachment" | "system") || is_parents {
-            return line["sessionId"].is_string().then(Vec::new);
+            return line["sessionId"].is_str().then(Vec::new);
         }
         scene.time = json::time(&record["timestamp"]);
         scene.subagent = self.owner.clone().unwrap_or_default();
@@ -57,7 +50,7 @@ impl RecordFormat for Transcript {
             json::update(&mut scene.session, &line["sessionId"]);
             json::update(&mut scene.folder, &line["cwd"]);
             json::update(&mut scene.branch, &line["gitBranch"]);
-            if line["teamName"].is_string() && line["agentName"] != LEAD {
+            if line["teamName"].is_str() && line["agentName"] != LEAD {
                 json::update(&mut scene.teammate, &line["agentName"]);
             }
         }

@@ -5,11 +5,11 @@
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::script;
 use crate::clients::Run;
-use crate::clients::json::{first_text, items, number_after, text, words};
+use crate::clients::json::{self, first_text, items, number_after, text, words};
 
 /// How a tool's output gives a command's status, in different versions.
 const EXIT_LABELS: [&str; 2] = ["Exit code: ", "Process exited with code "];
@@ -191,7 +191,7 @@ impl ShellCall {
 impl Told {
     /// A tool answers with JSON, or with a few labelled lines and then the output.
     pub fn by_tool(reply: &str) -> Self {
-        if let Ok(reply @ Value::Object(_)) = serde_json::from_str(reply) {
+        if let Some(reply) = json::parse(reply.as_bytes()).filter(|reply| reply.is_object()) {
             return Self::in_object(&reply);
         }
         let (labelled, output) = reply.split_once(OUTPUT_LABEL).unwrap_or((reply, ""));
@@ -218,7 +218,7 @@ impl Told {
             let rest: &str = &printed[at..];
             let key = rest[1..].trim_start().strip_prefix('"')?;
             FIRST_KEYS.iter().find(|first| key.starts_with(**first))?;
-            let object: Value = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;
+            let object: Value = sonic_rs::Deserializer::from_str(rest).deserialize().ok()?;
             Some(Self::in_object(&object)).filter(|told| told.exit.or(told.process).is_some())
         };
         printed.match_indices('{').filter_map(object).collect()
@@ -270,7 +270,6 @@ pub fn command_line(command: &Value) -> String {
 /// Newer versions give a folder as a `file:` address.
 fn folder_of(cwd: &str) -> String {
     let Some(address) = cwd.strip_prefix("file://") else { return cwd.to_owned() };
-    let escaped = address.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
-    let path = form_urlencoded::parse(escaped.as_bytes()).next().unwrap_or_default().0;
+    let path = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
     crate::paths::foreign::without_slash_before_drive(&path).to_owned()
 }

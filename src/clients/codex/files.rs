@@ -1,16 +1,14 @@
 //! Finds the other rollouts that one refers to: a subagent's, or the one that it goes on from.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use jiff::Timestamp;
-use serde::Deserialize;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
-use crate::clients::json::text;
-use crate::clients::transcript::{COMPRESSED, open_at};
+use crate::clients::json::{self, text};
+use crate::clients::transcript::{COMPRESSED, values_in};
 use crate::fs::Stamp;
 use crate::lock::hold;
 
@@ -63,19 +61,13 @@ fn files_ending(folder: &Path, endings: &[String]) -> Vec<PathBuf> {
 
 /// A rewind starts a new file, which names the part of an older one that it keeps. This is when that part ends.
 pub fn rewound_to(meta: &Value, file: &Path) -> Option<Timestamp> {
-    #[derive(Deserialize)]
-    struct LineHead {
-        timestamp: String,
-        ordinal: u64,
-    }
     let base = meta.get("history_base")?;
     let is_fork = base["thread_id"] == meta["forked_from_id"];
     if is_fork {
         return None;
     }
     let end = base["end_ordinal_exclusive"].as_u64()?;
-    let older = open_at(&rollout_of(text(&base["thread_id"]), file)?, 0).ok()?;
-    let lines = BufReader::new(older).split(b'\n').map_while(Result::ok);
-    let lines = lines.filter_map(|line| serde_json::from_slice::<LineHead>(&line).ok());
-    lines.take_while(|line| line.ordinal < end).last()?.timestamp.parse().ok()
+    let older = rollout_of(text(&base["thread_id"]), file)?;
+    let lines = values_in(&older, 0..u64::MAX).filter(|line| line["ordinal"].is_u64());
+    json::time(&lines.take_while(|line| json::count(&line["ordinal"]) < end).last()?["timestamp"])
 }

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::files;
 use super::tools::CodexTools;
 use crate::clients::json::{self, text, words};
 use crate::clients::transcript::{RecordFormat, first_line, read_lines};
 use crate::clients::{Back, Fact, Prompt, Reader, Scene, Subagent};
+use crate::event::Act;
 use crate::event::details::Ending;
-use crate::event::{Act, ModelCall};
 
 /// How the messages begin that Codex sends for the user who approves a plan.
 const APPROVALS: [&str; 2] = ["Implement the plan.", "PLEASE IMPLEMENT THIS PLAN:"];
@@ -40,7 +40,7 @@ pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
 }
 
 pub fn open(file: &Path, session: &str, start: u64) -> Result<Box<dyn Reader>> {
-    let meta = first_line(file)?["payload"].take();
+    let meta = first_line(file)?["payload"].clone();
     let is_review = meta["source"]["subagent"] == "review" && meta["id"] == session;
     read_lines(
         Rollout { file: file.to_owned(), meta, is_review, has_begun: start > 0, ..Rollout::default() },
@@ -95,8 +95,6 @@ struct CopiedHistory {
 }
 
 impl RecordFormat for Rollout {
-    const UNREAD: &[&str] = &["base_instructions", "dynamic_tools", "rate_limits", "replacement_history"];
-
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let payload = line.get("payload")?;
         scene.time = json::time(&line["timestamp"]);
@@ -164,10 +162,10 @@ impl Rollout {
         json::update(&mut scene.folder, &meta["cwd"]);
         json::update(&mut scene.branch, &meta["git"]["branch"]);
         json::update(&mut scene.origin, &meta["git"]["repository_url"]);
-        let (is_fork, has_base) = (meta["forked_from_id"].is_string(), meta["history_base"].is_object());
+        let (is_fork, has_base) = (meta["forked_from_id"].is_str(), meta["history_base"].is_object());
         let copied_at = if is_fork && !has_base { scene.time } else { None };
         self.replay = copied_at.map(|latest| CopiedHistory { fork: text(&meta["id"]).to_owned(), latest });
-        self.tokens = (!is_fork && !has_base).then_some(Value::Null);
+        self.tokens = (!is_fork && !has_base).then(Value::new);
         self.has_begun = true;
         Vec::from_iter(files::rewound_to(meta, &self.file).map(|time| Fact::Rewound(Back::To(time))))
     }
@@ -267,7 +265,7 @@ impl Rollout {
         let is_new = goal["objective"] != *self.goal;
         json::update(&mut self.goal, &goal["objective"]);
         let is_agents =
-            event["turnId"].is_string() && (self.turn.has_output || goal["tokensUsed"].as_u64() > Some(0));
+            event["turnId"].is_str() && (self.turn.has_output || goal["tokensUsed"].as_u64() > Some(0));
         if !is_active || !is_new || is_agents {
             return None;
         }
@@ -317,16 +315,10 @@ impl Rollout {
             (None, Some(before)) => json::count(&total[key]).saturating_sub(json::count(&before[key])),
             (None, None) => 0,
         };
-        let (cache_read, cache_write) = (count("cached_input_tokens"), count("cache_write_input_tokens"));
-        Some(Fact::Step(Act::Call(ModelCall {
-            id: format!("{}-{}", scene.time?.as_millisecond(), json::count(&total["input_tokens"])),
-            model: self.model.clone(),
-            input: count("input_tokens").saturating_sub(cache_read).saturating_sub(cache_write),
-            output: count("output_tokens"),
-            cache_read,
-            cache_write,
-            ..ModelCall::default()
-        })))
+        let tokens =
+            ["input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens"].map(count);
+        let id = format!("{}-{}", scene.time?.as_millisecond(), json::count(&total["input_tokens"]));
+        Some(Fact::model_call(id, &self.model, tokens))
     }
 }
 

@@ -5,7 +5,9 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use jsonc_parser::ParseOptions;
-use serde_json::{Map, Value};
+use sonic_rs::{JsonValueTrait, Value};
+
+use crate::clients::json;
 
 #[derive(PartialEq)]
 enum ScriptToken {
@@ -45,7 +47,7 @@ fn arguments(tokens: &[ScriptToken], earlier: &[ScriptToken]) -> Value {
         _ => None,
     };
     let fields = tokens[..end].split(|token| matches!(token, ScriptToken::Mark('{' | ',')));
-    fields.filter_map(field).collect::<Map<_, _>>().into()
+    json::object(fields.filter_map(field))
 }
 
 fn constant(name: &str, earlier: &[ScriptToken]) -> Option<Value> {
@@ -98,7 +100,11 @@ pub fn plan(script: &str) -> Option<Value> {
     const MAX_BRACKETS: usize = 100;
     let (_, rest) = script.rsplit_once("update_plan(")?;
     let mut candidates = rest.match_indices(')').take(MAX_BRACKETS).map(|(end, _)| &rest[..end]);
-    let literal = |source| jsonc_parser::parse_to_serde_value::<Value>(source, &ParseOptions::default()).ok();
+    let literal = |source| {
+        let literal: serde_json::Value =
+            jsonc_parser::parse_to_serde_value(source, &ParseOptions::default()).ok()?;
+        sonic_rs::to_value(&literal).ok()
+    };
     candidates.find_map(literal).filter(|arguments| arguments["plan"].is_array())
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::commands::{Commands, Told, command_line};
 use super::script;
@@ -115,7 +115,7 @@ impl CodexTools {
                 Vec::new()
             }
             Awaited::Reports => {
-                let states = reply["status"].as_object().into_iter().flatten();
+                let states = json::fields(&reply["status"]);
                 states.map(|(agent, state)| self.report(agent, text(&state["completed"]))).collect()
             }
         }
@@ -180,7 +180,7 @@ fn delegated(name: &str, arguments: &Value) -> Fact {
 
 fn changed_files(item: &Value) -> Vec<Fact> {
     let is_applied = item["status"] == "completed" || item["success"] == true;
-    let edit = |(path, change): (&String, &Value)| {
+    let edit = |(path, change): (&str, &Value)| {
         let path = change["move_path"].as_str().unwrap_or(path);
         match text(&change["type"]) {
             "add" => Fact::edited(path, "", text(&change["content"])),
@@ -190,5 +190,5 @@ fn changed_files(item: &Value) -> Vec<Fact> {
     if !is_applied {
         return Vec::new();
     }
-    item["changes"].as_object().into_iter().flatten().map(edit).collect()
+    json::fields(&item["changes"]).map(edit).collect()
 }

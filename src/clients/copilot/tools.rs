@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use foldhash::HashMap;
 use jiff::Timestamp;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
-use crate::clients::json::{first_text, items, number_after, text, todos};
+use crate::clients::json::{fields, first_text, items, number_after, text, todos};
 use crate::clients::transcript::open_database;
 use crate::clients::{Fact, Run, Scene};
 use crate::event::Act;
@@ -181,9 +181,9 @@ fn edit_in_editor(edit: &Value) -> Fact {
 
 /// Options are a list of choices, or in later versions the fields of a form.
 fn question(arguments: &Value) -> String {
-    let fields =
-        arguments["requestedSchema"]["properties"].as_object().into_iter().flat_map(|form| form.values());
-    let options = items(&arguments["choices"]).iter().chain(fields.flat_map(|field| items(&field["enum"])));
+    let fields = fields(&arguments["requestedSchema"]["properties"]);
+    let options =
+        items(&arguments["choices"]).iter().chain(fields.flat_map(|(_, field)| items(&field["enum"])));
     let lines = std::iter::once(first_text(arguments, &["question", "message"])).chain(options.map(text));
     lines.collect::<Vec<_>>().join("\n- ")
 }

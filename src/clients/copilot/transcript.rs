@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::tools::CopilotTools;
 use crate::clients::json::{self, items, text};
 use crate::clients::transcript::RecordFormat;
 use crate::clients::{Fact, Prompt, Scene};
+use crate::event::Act;
 use crate::event::details::Ending;
-use crate::event::{Act, ModelCall};
 
 pub struct CopilotTranscript {
     file: PathBuf,
@@ -21,7 +21,7 @@ pub struct CopilotTranscript {
 
 impl RecordFormat for CopilotTranscript {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
-        if !line["id"].is_string() {
+        if !line["id"].is_str() {
             return None;
         }
         let data = line.get("data")?;
@@ -98,17 +98,15 @@ impl CopilotTranscript {
 
     /// Versions that keep no record of each call's usage tell the input only as they shut down, for each model.
     fn uncounted_input(&self, event: &str, metrics: &Value) -> Vec<Fact> {
-        let Some(models) = metrics.as_object() else { return Vec::new() };
         let has_records = |all: Vec<u8>| memchr::memmem::find(&all, br#""session.usage_record""#).is_some();
-        if std::fs::read(&self.file).map_or(true, has_records) {
+        if !metrics.is_object() || std::fs::read(&self.file).map_or(true, has_records) {
             return Vec::new();
         }
-        let input_of = |(model, metrics): (&String, &Value)| {
-            let mut usage = metrics["usage"].as_object()?.clone();
-            usage.extend([("model".into(), model.as_str().into()), ("outputTokens".into(), 0.into())]);
-            model_call(&format!("{event} {model}"), &usage.into())
+        let input_of = |(model, metrics): (&str, &Value)| {
+            let [input, _, cache_read, cache_write] = tokens(&metrics["usage"]);
+            Fact::model_call(format!("{event} {model}"), model, [input, 0, cache_read, cache_write])
         };
-        models.iter().filter_map(input_of).collect()
+        json::fields(metrics).filter(|(_, metrics)| metrics["usage"].is_object()).map(input_of).collect()
     }
 }
 
@@ -128,16 +126,10 @@ fn prompt(id: &str, data: &Value, is_to_subagent: bool) -> Prompt {
 
 /// Older versions count only a call's output, in its message.
 fn model_call(event: &str, usage: &Value) -> Option<Fact> {
-    let count = |key: &str| usage[key].as_u64().unwrap_or_default();
-    let (cache_read, cache_write) = (count("cacheReadTokens"), count("cacheWriteTokens"));
-    let id = usage["apiCallId"].as_str().unwrap_or(event);
-    Some(Fact::Step(Act::Call(ModelCall {
-        id: id.to_owned(),
-        model: text(&usage["model"]).to_owned(),
-        input: count("inputTokens").saturating_sub(cache_read).saturating_sub(cache_write),
-        output: usage["outputTokens"].as_u64()?,
-        cache_read,
-        cache_write,
-        cache_write_1h: 0,
-    })))
+    let id = usage["apiCallId"].as_str().unwrap_or(event).to_owned();
+    usage["outputTokens"].is_u64().then(|| Fact::model_call(id, text(&usage["model"]), tokens(usage)))
+}
+
+fn tokens(usage: &Value) -> [u64; 4] {
+    ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"].map(|key| json::count(&usage[key]))
 }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use crate::clients::json::{self, first_text, items, number_after, text, words};
-use crate::clients::transcript::{RecordFormat, Subagent, first_line, read_document, read_lines};
+use crate::clients::transcript::{
+    RecordFormat, Subagent, document, first_line, head_of, read_lines, read_records,
+};
 use crate::clients::{Back, Fact, Prompt, Reader, Run, Scene};
+use crate::event::Act;
 use crate::event::details::Ending;
-use crate::event::{Act, ModelCall};
 
 /// What the model is made to answer to the summary that a compressed chat starts with.
 const SUMMARY_THANKS: &str = "Got it. Thanks for the additional context";
@@ -29,15 +31,16 @@ pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
 
 /// It stands near the start of both forms of transcript.
 fn project_hash(file: &Path) -> Option<String> {
-    let head = crate::fs::read_at(&std::fs::File::open(file).ok()?, 0, 4096).ok()?;
-    Some(String::from_utf8_lossy(&head).split_once("\"projectHash\"")?.1.split('"').nth(1)?.to_owned())
+    Some(head_of(file, 4096).split_once("\"projectHash\"")?.1.split('"').nth(1)?.to_owned())
 }
 
 /// Older versions keep a session as one object, with its lines in `messages`.
 pub fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
     let mut chat = Chat { file: file.to_owned(), ..Chat::default() };
     if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        return read_document(chat, file, "messages");
+        let head = document(file)?;
+        let messages = head.iter().flat_map(|head| items(&head["messages"])).cloned().map(Some);
+        return Ok(read_records(chat, [head.clone()].into_iter().chain(messages).collect()));
     }
     chat.begin(&first_line(file)?);
     read_lines(chat, file, start)
@@ -62,7 +65,7 @@ struct Restart {
 
 impl RecordFormat for Chat {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
-        if line["projectHash"].is_string() {
+        if line["projectHash"].is_str() {
             json::update(&mut scene.session, &line["sessionId"]);
             self.begin(line);
             return Some(Vec::new());
@@ -85,7 +88,7 @@ impl RecordFormat for Chat {
         let typed = if is_patch { None } else { waiting };
         let mut facts = Vec::from_iter(typed.map(Fact::Prompt));
         if let Some(set) = line.get("$set") {
-            self.restart = set["sessionId"].is_string().then(Restart::default);
+            self.restart = set["sessionId"].is_str().then(Restart::default);
         } else if let Some(message) = line["$rewindTo"].as_str() {
             facts.push(Fact::Rewound(Back::Before(message.to_owned())));
         } else if !is_patch && !is_made_up {
@@ -100,14 +103,15 @@ impl RecordFormat for Chat {
 
     /// Their transcripts are in a folder that is named after the session. A call names its own only once it returns.
     fn subagents(&self) -> Vec<Subagent> {
-        let folder = self.file.with_file_name(&self.session);
-        let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
         let subagent = |file: PathBuf| {
             let session = file.file_stem()?.to_str()?.to_owned();
             let name = self.subagents.get(&session).or(self.subagents.get(""))?.clone();
             file.is_file().then_some(Subagent { name, file, session })
         };
-        files.filter_map(subagent).collect()
+        crate::fs::children(&self.file.with_file_name(&self.session))
+            .into_iter()
+            .filter_map(subagent)
+            .collect()
     }
 }
 
@@ -118,7 +122,7 @@ impl Chat {
     }
 
     fn entry(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
-        if !line["id"].is_string() {
+        if !line["id"].is_str() {
             return None;
         }
         let content = line.get("content")?;
@@ -156,7 +160,7 @@ impl Chat {
             "ask_user" => dialog(&arguments["questions"], output),
             "exit_plan_mode" => verdict(output),
             // Older versions have a tool for each kind of subagent.
-            tool if arguments["agent_name"].is_string() || output.starts_with("Subagent '") => {
+            tool if arguments["agent_name"].is_str() || output.starts_with("Subagent '") => {
                 let name = arguments["agent_name"].as_str().unwrap_or(tool).to_owned();
                 self.subagents.remove("");
                 self.subagents.insert(text(&call["agentId"]).to_owned(), name.clone());
@@ -198,18 +202,13 @@ fn prompt(line: &Value) -> Option<Prompt> {
     })
 }
 
-/// Its input includes the cached part, and its output leaves out the reasoning.
+/// Its input leaves out the tools' results, and its output the reasoning.
 fn model_call(message: &Value) -> Option<Fact> {
-    let tokens = message["tokens"].as_object()?;
-    let count = |key| tokens.get(key).map_or(0, json::count);
-    Some(Fact::Step(Act::Call(ModelCall {
-        id: text(&message["id"]).to_owned(),
-        model: text(&message["model"]).to_owned(),
-        input: count("input").saturating_sub(count("cached")).saturating_add(count("tool")),
-        output: count("output").saturating_add(count("thoughts")),
-        cache_read: count("cached"),
-        ..ModelCall::default()
-    })))
+    let [input, tool, output, thoughts, cached] =
+        ["input", "tool", "output", "thoughts", "cached"].map(|key| json::count(&message["tokens"][key]));
+    let tokens = [input.saturating_add(tool), output.saturating_add(thoughts), cached, 0];
+    let id = text(&message["id"]).to_owned();
+    message["tokens"].is_object().then(|| Fact::model_call(id, text(&message["model"]), tokens))
 }
 
 /// `None` for a command that goes on, or was cancelled or timed out, whose result is worded otherwise.
@@ -237,7 +236,7 @@ fn run(call: &Value, labelled: &str, message: &Value) -> Option<Run> {
 
 fn dialog(questions: &Value, output: &str) -> Vec<Fact> {
     let reply = json::parse(output.as_bytes()).unwrap_or_default();
-    let answer = |number: usize| reply["answers"][number.to_string()].as_str();
+    let answer = |number: usize| reply["answers"][&number.to_string()].as_str();
     let answers: Vec<_> = (0..items(questions).len()).filter_map(answer).collect();
     vec![Fact::Step(json::questions(questions)), Fact::Step(Act::Answer { text: answers.join("\n") })]
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rusqlite::Connection;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::DATABASE;
 use crate::clients::json::text;
@@ -14,10 +14,6 @@ use crate::clients::transcript::{document, open_database};
 use crate::fs::children;
 
 pub const SESSIONS: &str = "storage/session";
-const TABLES: &str = "create table session (id, parent_id, directory, time_created, permission);
-    create table message (id, session_id, time_created, data);
-    create table part (id, message_id, data);
-    create index parts_of_message on part (message_id);";
 
 /// A session's file in the client's folder.
 pub fn find(home: &Path, session: &str) -> Option<PathBuf> {
@@ -44,8 +40,7 @@ pub fn with_sessions(file: &Path) -> Result<Connection> {
     if file.extension().is_none_or(|extension| extension != "json") {
         return open_database(file);
     }
-    let database = Connection::open_in_memory()?;
-    database.execute_batch(TABLES)?;
+    let database = empty_database()?;
     if storage_of(file).is_some_and(|storage| !storage.with_file_name(DATABASE).exists()) {
         add_session(&database, file)?;
     }
@@ -56,8 +51,7 @@ pub fn with_sessions(file: &Path) -> Result<Connection> {
 pub fn with_messages(file: &Path, session: &str, start: i64) -> Result<Connection> {
     let Some(storage) = storage_of(file) else { return open_database(file) };
     let file = file.with_file_name(Path::new(session).file_name().unwrap_or_default()).with_extension("json");
-    let database = Connection::open_in_memory()?;
-    database.execute_batch(TABLES)?;
+    let database = empty_database()?;
     let began = add_session(&database, &file)?;
     let messages = add_messages(&database, &file)?;
     for (message, _) in messages.iter().filter(|(_, created)| *created >= start) {
@@ -73,6 +67,17 @@ pub fn with_messages(file: &Path, session: &str, start: i64) -> Result<Connectio
             }
         }
     }
+    Ok(database)
+}
+
+fn empty_database() -> Result<Connection> {
+    let database = Connection::open_in_memory()?;
+    database.execute_batch(
+        "create table session (id, parent_id, directory, time_created, permission);
+         create table message (id, session_id, time_created, data);
+         create table part (id, message_id, data);
+         create index parts_of_message on part (message_id);",
+    )?;
     Ok(database)
 }
 

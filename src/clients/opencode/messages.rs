@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::Connection;
-use serde_json::Value;
+use sonic_rs::{JsonValueTrait, Value};
 
 use super::files;
 use super::tables::{Message, Tables, data_of};
@@ -154,9 +154,8 @@ fn work(message: &Message, parts: &[Value], is_complete: bool) -> Vec<Fact> {
 /// Older versions count the reasoning in the output too, which the total shows.
 fn model_call(message: &Message) -> Option<Fact> {
     let tokens = message.data.get("tokens")?;
-    let [input, output, reasoning, cache_read, cache_write] =
-        ["/input", "/output", "/reasoning", "/cache/read", "/cache/write"]
-            .map(|path| tokens.pointer(path).map_or(0, json::count));
+    let [input, output, reasoning] = ["input", "output", "reasoning"].map(|key| json::count(&tokens[key]));
+    let [cache_read, cache_write] = ["read", "write"].map(|key| json::count(&tokens["cache"][key]));
     let without_reasoning = [input, output, cache_read, cache_write].into_iter().fold(0, u64::saturating_add);
     (without_reasoning > 0).then(|| {
         Fact::Step(Act::Call(ModelCall {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, OptionalExtension, Row};
-use serde_json::{Value, json};
+use sonic_rs::{JsonValueTrait, Value, json};
 
 use crate::clients::Scene;
 use crate::clients::json::{self, first_text, items, text, words};
@@ -150,9 +150,8 @@ fn first_message(kind: &str, data: &Value) -> Value {
     match kind {
         "assistant" => {
             let error = match &data["error"] {
-                Value::Null => Value::Null,
                 // A shutdown aborts a message too. Only after an interruption does an `idle` follow.
-                error if error["type"] == "aborted" => Value::Null,
+                error if error.is_null() || error["type"] == "aborted" => Value::new(),
                 error => json!({"data": {"statusCode": error["status"], "message": error["message"]}}),
             };
             let parts = Vec::from_iter(items(&data["content"]).iter().map(first_part));
@@ -172,8 +171,9 @@ fn first_message(kind: &str, data: &Value) -> Value {
 
 fn first_part(part: &Value) -> Value {
     let (state, Some(tool)) = (&part["state"], part["name"].as_str()) else { return part.clone() };
-    let mut input = state["input"].as_object().cloned().unwrap_or_default();
-    input.insert("filePath".into(), first_text(&state["input"], &["path", "filePath"]).into());
+    let path = ("filePath", first_text(&state["input"], &["path", "filePath"]).into());
+    let input =
+        json::object(json::fields(&state["input"]).map(|(name, value)| (name, value.clone())).chain([path]));
     let error = text(&state["error"]["message"]);
     let time = json!({"start": part["time"]["ran"], "end": part["time"]["completed"]});
     json!({"type": "tool", "tool": tool, "state": {"status": state["status"], "input": input, "error": error,
