@@ -142,8 +142,9 @@ fn is_passphrase(text: &[u8], name: ByteRange, rest: &[u8]) -> bool {
     let describes_it = || rest.split(|&byte| byte == b' ').any(|word| is_among(word, "password the"));
     let name = &text[name];
     let name = names::words_from_last(name).next().unwrap_or(name);
-    // Google shows an application's password as four groups of four letters.
-    let is_grouped = rest.split(|&byte| byte == b' ').map(<[u8]>::len).eq([4; 4]);
+    // A code that is to be typed is shown in groups of one length, which the words of a sentence seldom have.
+    let lengths = Vec::from_iter(rest.split(|&byte| byte == b' ').map(<[u8]>::len));
+    let is_grouped = lengths.len() >= 4 && lengths.iter().all(|&length| length >= 4 && length == lengths[0]);
     (is_grouped
         || is_among(name, "passphrase mnemonic")
         || is_key && is_among(name, "password") && !describes_it())
