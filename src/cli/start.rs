@@ -132,7 +132,7 @@ fn catch_up(config: &Config) -> Result<usize> {
     let mut recorder = Recorder::new(config);
     let Ok(commits) = recorder.submit(std::mem::take(&mut pass.commits)) else { return Ok(0) };
     // What a pause has kept out must be found again after it.
-    if recorder.submit(std::mem::take(&mut pass.others)).is_ok() && !recorder.is_paused() {
+    if recorder.submit(std::mem::take(&mut pass.others)).is_ok() && !recorder.gate().is_paused() {
         let _ = pass.remember();
     }
     Ok(commits)

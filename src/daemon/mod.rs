@@ -187,7 +187,7 @@ impl Daemon {
 
     /// Git is not run during a pause. What happened before it is caught up after it.
     fn follow_pause(&mut self) {
-        if self.journal.recorder.is_paused() {
+        if self.journal.recorder.refreshed_gate().is_paused() {
             self.git = None;
             self.journal.take(Update::Health(git::NAME, Health::off("paused")));
         } else if self.git.is_none() {

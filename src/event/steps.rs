@@ -72,10 +72,8 @@ pub enum Act {
         #[serde(skip)]
         command: String,
     },
-    /// The agent read, edited or spoke of a file of another project's. Its `folder` ends with a separator.
-    Visited {
-        folder: String,
-    },
+    /// The agent read, edited or spoke of a file of another project's.
+    Visited(Visit),
     /// The whole to-do list, which replaces the one before.
     Todos {
         items: Vec<Todo>,
@@ -129,6 +127,15 @@ pub enum Act {
     Unknown,
 }
 
+/// Another project's folder, as short hashes, so that nothing of its name is left when that project is forgotten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Visit {
+    /// That of its whole path.
+    pub folder: u32,
+    /// That of its own name, by which a customer lists a project of which nothing is recorded.
+    pub name: u32,
+}
+
 /// One call of a model, and its tokens.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -154,6 +161,7 @@ struct StepKey<'a> {
     at: Option<Timestamp>,
     subject: [&'a str; 2],
     parts: Option<[LinePart; 2]>,
+    visit: Option<Visit>,
 }
 
 impl Step {
@@ -173,16 +181,13 @@ impl Step {
         serde_json::to_string(self).expect("a step has only string keys")
     }
 
-    /// Every text that a person or an agent wrote, and the path of an edit or a visit.
+    /// Every text that a person or an agent wrote, and the path of an edit.
     pub fn words(&self) -> Vec<&str> {
         match &self.act {
-            Act::Edited { path, .. }
-            | Act::Visited { folder: path }
-            | Act::Replaced { path: Some(path), .. } => vec![path],
             Act::Todos { items } => items.iter().map(|item| item.text.as_str()).collect(),
             Act::Todo { item } => vec![&item.text],
             Act::Delegated { name, text } | Act::Report { name, text } => vec![name, text],
-            act => Vec::from_iter(act.message()),
+            act => Vec::from_iter(act.message().or(act.edited())),
         }
     }
 
@@ -192,8 +197,7 @@ impl Step {
             Act::Call(call) => (None, [call.id.as_str(), ""]),
             // The parent's transcript and the subagent's both tell of these, each at its own time.
             Act::Delegated { text, .. } | Act::Report { text, .. } => (None, [text.as_str(), ""]),
-            Act::Visited { folder } => (None, [folder.as_str(), ""]),
-            Act::Rewound | Act::Gap => (None, ["", ""]),
+            Act::Rewound | Act::Gap | Act::Visited(_) => (None, ["", ""]),
             Act::Request { id, .. } => (at, [id.as_deref().unwrap_or_default(), ""]),
             Act::Edited { path, lines, .. } => (at, [path.as_str(), lines]),
             Act::Replaced { path: Some(path), .. } => (at, [path.as_str(), ""]),
@@ -205,7 +209,14 @@ impl Step {
             }
         };
         let parts = if let Act::Replaced { parts, .. } = self.act { Some(parts) } else { None };
-        StepKey { kind: std::mem::discriminant(&self.act), hook: self.hook, at, subject, parts }
+        StepKey {
+            kind: std::mem::discriminant(&self.act),
+            hook: self.hook,
+            at,
+            subject,
+            parts,
+            visit: self.act.visit(),
+        }
     }
 }
 
@@ -234,6 +245,18 @@ impl Act {
                 | Self::Withheld
                 | Self::Unknown
         )
+    }
+
+    pub fn visit(&self) -> Option<Visit> {
+        if let Self::Visited(visit) = self { Some(*visit) } else { None }
+    }
+
+    /// The file that it changed.
+    pub fn edited(&self) -> Option<&str> {
+        match self {
+            Self::Edited { path, .. } | Self::Replaced { path: Some(path), .. } => Some(path),
+            _ => None,
+        }
     }
 
     /// The text of a step that is a message.

@@ -7,7 +7,11 @@ use super::secrets;
 use crate::event::{COMPARED_BYTES, Event, Kind};
 use crate::text::one_line;
 
-/// `None` for no text.
+/// For an id, or another text that needs no masking. `None` for no text.
+pub fn hash(text: &str) -> Option<u64> {
+    (!text.is_empty()).then(|| crate::text::hash(text))
+}
+
 pub fn of_text(text: &str) -> Option<u64> {
     hash(&secrets::mask(text))
 }
@@ -33,8 +37,4 @@ pub fn masked_command_id(agent: &str, finished: Timestamp, masked: &str) -> Stri
 
 fn opening_words(request: &str) -> String {
     one_line(&secrets::mask(request), COMPARED_BYTES)
-}
-
-fn hash(text: &str) -> Option<u64> {
-    (!text.is_empty()).then(|| crate::text::hash(text))
 }

@@ -132,9 +132,15 @@ impl Gate {
         Forgotten::has_run_since(&self.store, time)
     }
 
+    pub(crate) fn has_forgotten_a_project(&self) -> bool {
+        self.forgotten.has_a_project()
+    }
+
     /// False if nothing was ever forgotten, and recording went on until `time`.
     pub(crate) fn has_left_out_before(&self, time: Timestamp) -> bool {
-        self.pauses.began_before(time) || self.stops.began_before(time) || self.forgotten.has_any()
+        self.pauses.began_before(time)
+            || self.stops.began_before(time)
+            || self.has_forgotten_since(Timestamp::MIN)
     }
 
     /// False if no text, however it is masked, would make this event a forgotten one.

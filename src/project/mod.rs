@@ -34,7 +34,7 @@ use self::naming::rule_holding;
 pub use self::path_cache::PathCache;
 use self::registry::Registry;
 pub use self::registry::forget;
-pub use self::sites::Sites;
+pub use self::sites::{Sites, visit_to};
 pub use self::titles::{
     Program, is_terminal, is_workbench, parts as title_parts, shows_folder, stand_in, without_words,
 };

@@ -28,7 +28,7 @@ pub enum Holder<'a> {
 }
 
 impl Holder<'_> {
-    fn hash(self) -> u64 {
+    pub fn hash(self) -> u64 {
         let key = match self {
             Self::Folder(folder) => format!("folder {}", paths::key(folder)),
             Self::Tree(folder) => format!("tree {}", paths::key(folder)),

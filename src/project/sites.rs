@@ -1,4 +1,4 @@
-//! The project's folder for each of the very many paths that agents name, most of which lead nowhere.
+//! The projects behind the very many paths that agents name, most of which lead nowhere.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -6,8 +6,15 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::Projects;
+use super::naming::rule_holding;
+use super::reserved::Holder;
+use crate::event::Visit;
 use crate::git::Checkout;
 use crate::paths;
+use crate::store::forgotten::project_hash;
+
+/// How deep a project is looked for in a folder that is gone, as in `work/acme/api`.
+const MISSING_LEVELS: usize = 3;
 
 /// What the disk has said of paths so far. It is meant for one batch of changes.
 #[derive(Default)]
@@ -45,21 +52,54 @@ impl Sites {
     }
 }
 
+pub fn visit_to(folder: &Path) -> Visit {
+    Visit { folder: Holder::Tree(folder).hash() as u32, name: project_hash(&paths::name(folder)) as u32 }
+}
+
 impl Projects {
-    /// The innermost folder that makes a path some project's. Unlike [`Self::place`], it runs no Git and labels nothing.
-    pub fn project_folder_of(&self, path: &Path, sites: &mut Sites) -> Option<PathBuf> {
+    /// The folders that may be the project of `path`, other than that of `here`.
+    ///
+    /// It runs no Git and labels nothing. Nor does it ask what imports have labelled, or a second import would find more.
+    pub fn other_folders_of(&self, path: &Path, here: &Path, sites: &mut Sites) -> Vec<PathBuf> {
         /// A word with more slashes is no path, and each one would cost a level of recursion.
         const DEEPEST: usize = 64;
-        if !path.is_absolute() || path.components().nth(DEEPEST).is_some() {
-            return None;
+        if !path.is_absolute() || [path, here].iter().any(|it| it.components().nth(DEEPEST).is_some()) {
+            return Vec::new();
         }
+        match self.project_folder_of(path, sites) {
+            Some(folder) if self.project_folder_of(here, sites).as_ref() == Some(&folder) => Vec::new(),
+            Some(folder) => vec![folder],
+            None if paths::is_within(path, here) => Vec::new(),
+            None => missing_folders(path, &sites.of(path).path, here),
+        }
+    }
+
+    /// The hashes of the labels that the project of a file has, or had when it was forgotten.
+    pub fn labels_of_file(&self, file: &Path) -> Vec<u64> {
+        let file = paths::resolve(file);
+        let covering = self.registry.covering(&file);
+        let is_inner = |top: &&Path| covering.is_none_or(|(_, listed)| paths::is_within(top, listed));
+        let trees = file.ancestors().take_while(is_inner).map(Holder::Tree);
+        let mut labels = self.registry.reserved().labels_of(trees);
+        labels.extend(rule_holding(&self.rules, &[&file]).map(project_hash));
+        if let Some(known) = covering.map(|(index, _)| &self.registry.list[index]) {
+            labels.push(project_hash(&known.label));
+            labels.extend(&known.earlier_labels);
+        }
+        labels
+    }
+
+    /// The innermost folder that makes a path some project's.
+    fn project_folder_of(&self, path: &Path, sites: &mut Sites) -> Option<PathBuf> {
         let site = sites.of(path);
         let rest = path.strip_prefix(&site.path).ok()?;
         let real = PathBuf::from_iter(site.real.join(rest).components());
         let (own, in_main) = match &site.in_checkout {
             Some((root, in_main)) => (Some(root.as_path()), in_main.join(rest)),
             None => {
-                let known = self.registry.covering(&real).map(|(_, folder)| folder);
+                let seen = self.registry.list.iter().filter(|known| !known.is_imported());
+                let holding = seen.filter_map(|known| known.checkout_holding(&real));
+                let known = holding.max_by_key(|folder| folder.components().count());
                 // Any word with a slash would otherwise be a project in a root.
                 let plain = || self.roots.plain_folder_of(&real).filter(|folder| folder.is_dir());
                 (known.or_else(plain), real.clone())
@@ -70,4 +110,19 @@ impl Projects {
             ruled.filter(|folder| paths::is_within(&real, folder) || paths::is_within(&in_main, folder));
         ruled.chain(own).max_by_key(|folder| folder.components().count()).map(Path::to_owned)
     }
+}
+
+/// Nothing tells which of the folders that are gone was a project, so each of the outer ones may have been.
+/// `existing` is the nearest folder above `path` that is still there.
+fn missing_folders(path: &Path, existing: &Path, here: &Path) -> Vec<PathBuf> {
+    let is_missing = |folder: &&Path| *folder != existing && !paths::is_within(here, folder);
+    let mut missing = Vec::from_iter(path.ancestors().take_while(is_missing).map(Path::to_owned));
+    // An address such as `/api/users` has nothing in common with any real place.
+    if missing.last().is_none_or(|outermost| outermost.ancestors().nth(2).is_none()) {
+        return Vec::new();
+    }
+    missing.retain(|folder| folder != path || path.extension().is_none() && !path.is_file());
+    // A hidden folder holds a program's own files.
+    let visible = missing.into_iter().rev().take_while(|folder| !paths::name(folder).starts_with('.'));
+    visible.take(MISSING_LEVELS).collect()
 }

@@ -10,7 +10,8 @@ use crate::clients::{Call, Client, Occasion};
 use crate::config::Config;
 use crate::event::details::Turn;
 use crate::event::{Change, Event, Kind};
-use crate::sources::agent::{Bookmark, LockedSession, LoneSubagents};
+use crate::sources::agent::{Bookmark, LockedSession};
+use crate::sources::import::Destination;
 use crate::store::Store;
 use crate::text::shorten;
 
@@ -89,7 +90,7 @@ impl Recorder {
         deadline: Instant,
         submit: fn(&mut Self, Vec<Change>) -> Result<usize>,
     ) -> Result<()> {
-        let lone = LoneSubagents::load(&self.store);
+        let lone = self.lone_subagents();
         loop {
             let is_heard = call.is_none_or(|call| self.gate.admits_work_in(call.folders()));
             let mut portion = session.read(&lone, call, is_heard, deadline);

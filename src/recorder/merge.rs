@@ -6,14 +6,14 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
-use super::limits;
 use super::prepare::{Mode, PreparedChange};
 use super::turns::Ledger;
+use super::{late_texts, limits};
 use crate::event::details::GitCommit;
 use crate::event::{Event, Kind};
 use crate::privacy::Privacy;
 use crate::privacy::secrets::may_be_one_text;
-use crate::store::forgotten::{Forgotten, commit_key, days_near};
+use crate::store::forgotten::{commit_key, days_near};
 use crate::store::{self, Store};
 
 #[derive(Default)]
@@ -80,16 +80,6 @@ fn revise(stored: &mut Event, revision: &Event, privacy: &Privacy) {
     privacy.exclusions.blank_hidden_details(stored);
     stored.drop_null_details();
     limits::bound(stored);
-}
-
-/// A `forget` that met a commit without its body would have taken it for words in that body. The words are not kept,
-/// so such a commit is given no body.
-fn withhold_late_body(store: &Store, before: &Event, after: &mut Event) {
-    let has_body =
-        |event: &Event| event.kind() == Kind::GitCommit && event.details::<GitCommit>().body.is_some();
-    if has_body(after) && !has_body(before) && Forgotten::has_run_since(store, before.time()) {
-        after.set_details(&GitCommit { body: None, ..after.details() });
-    }
 }
 
 impl Merger {
@@ -183,7 +173,7 @@ impl Merger {
         let Some(known) = self.known.get_mut(id).filter(|known| known.is_own) else { return };
         let before = known.event.clone();
         edit(&mut known.event);
-        withhold_late_body(store, &before, &mut known.event);
+        late_texts::withhold_body(store, &before, &mut known.event);
         if known.event == before {
             return;
         }

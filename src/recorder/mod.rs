@@ -6,6 +6,7 @@
 pub mod agents;
 pub mod forget;
 mod hosts;
+mod late_texts;
 mod limits;
 mod manual;
 mod merge;
@@ -35,7 +36,7 @@ use crate::sources::SkipList;
 use crate::sources::agent::LoneSubagents;
 use crate::sources::import::Destination;
 use crate::store::forgotten::{Forgotten, WasForgotten};
-use crate::store::{Durability, Locked, StateError, Store};
+use crate::store::{Durability, Locked, StateError, Store, lines_holding};
 
 /// How long a hook or a reader waits for the lock. Any other hook or note is done sooner.
 const BRIEF_PATIENCE: Duration = Duration::from_millis(20);
@@ -60,7 +61,8 @@ pub struct Recorder {
     gate: Gate,
     pub config: Config,
     foreground: Foreground,
-    suspects: turns::Suspects,
+    /// Only an import of turns has them.
+    suspects: Option<late_texts::Suspects>,
     machine: String,
     /// How many commands of agents it has added, for an import's count.
     new_commands: usize,
@@ -86,7 +88,7 @@ impl Recorder {
             patience: Store::PATIENCE,
             is_hurried: false,
             foreground: Foreground::default(),
-            suspects: turns::Suspects::default(),
+            suspects: None,
             machine: machine_name(),
             new_commands: 0,
             config: config.clone(),
@@ -109,6 +111,11 @@ impl Recorder {
 
     /// Says what would be admitted, as of the last change that was prepared or written.
     pub fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    pub fn refreshed_gate(&mut self) -> &Gate {
+        self.gate.refresh();
         &self.gate
     }
 
@@ -216,8 +223,8 @@ impl Destination for Recorder {
         self.submit(changes)
     }
 
-    fn needs_preview(&self) -> bool {
-        Forgotten::last_run(&self.store).is_some()
+    fn needs_preview(&mut self) -> bool {
+        self.look_for_earlier_turns()
     }
 
     fn preview(&mut self, changes: &[Change]) {
@@ -245,23 +252,19 @@ impl Destination for Recorder {
         self.config.settings.exclude.paths.is_empty()
     }
 
-    fn never_met(&self, session: &str) -> bool {
-        let history = crate::store::History::new(self.store.own());
-        let names_it = |&day: &_| {
-            history
-                .segments(day)
-                .into_iter()
-                .any(|it| it.labels().into_iter().any(|labels| labels.session == session))
-        };
-        self.takes_unplaced()
-            && !self.gate.has_left_out_before(jiff::Timestamp::now())
-            && LoneSubagents::errors(&self.store).is_empty()
-            && history.days().is_ok_and(|days| !days.iter().rev().any(names_it))
+    fn may_have_left_out(&self) -> bool {
+        !self.takes_unplaced() || self.gate.has_left_out_before(jiff::Timestamp::now())
     }
 
-    fn lone_subagents(&self, new: &[&str]) -> Result<LoneSubagents> {
-        LoneSubagents::add(&self.store, new)?;
-        Ok(LoneSubagents::load(&self.store))
+    fn lone_subagents(&self) -> LoneSubagents {
+        let store = self.store.clone();
+        LoneSubagents::new(Box::new(move |session, day| {
+            let field = format!(r#""session":{}"#, serde_json::json!(session));
+            let mut has_turn = Forgotten::may_have_turn_of(&store, session, day);
+            // A file that cannot be read may have one.
+            let mut search = |folder: &PathBuf| lines_holding(folder, day, &[&field], |_| has_turn = true);
+            store.folders().iter().any(|folder| search(folder).is_err()) || has_turn
+        }))
     }
 
     fn keeps_title(&self, window: &Event) -> bool {

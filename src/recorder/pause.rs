@@ -17,13 +17,9 @@ impl Recorder {
         Ok(())
     }
 
-    pub fn is_paused(&self) -> bool {
-        Pauses::of(Silence::Pause, &self.store).current().is_some()
-    }
-
     /// Returns whether there was a pause to end.
     pub fn unpause(&mut self) -> Result<bool> {
-        if !self.is_paused() {
+        if !self.refreshed_gate().is_paused() {
             return Ok(false);
         }
         let end = next_second()?;
@@ -39,7 +35,7 @@ impl Recorder {
     }
 
     pub fn resume(&mut self) -> Result<()> {
-        if Pauses::of(Silence::Stop, &self.store).current().is_none() {
+        if !self.refreshed_gate().is_stopped() {
             return Ok(());
         }
         self.silence(Silence::Stop, Some(Timestamp::now()))

@@ -38,6 +38,9 @@ pub(super) struct SeenSteps {
     /// The time of a list, and the hash of each text that it repeats, as that is kept.
     #[serde(default)]
     pub repeated_todos: Vec<(Timestamp, u64)>,
+    /// Whether a turn that an earlier version stored must stay as it is.
+    #[serde(default)]
+    pub fills_in_nothing: bool,
     /// How the turn ended, if that was at a time which must not be recorded.
     pub hidden_end: Option<Act>,
     /// Where `steps` have a gap: the time before which nothing is missing, if that is known.
@@ -107,8 +110,6 @@ impl Recorder {
     pub fn prepare(&mut self, changes: Vec<Change>) -> Prepared {
         self.gate.refresh();
         self.projects.refresh();
-        self.note_forgotten_turns(&changes);
-        self.suspects.settle(&self.store);
         let mut sites = Sites::default();
         let mut entries = Vec::with_capacity(changes.len());
         for change in changes {

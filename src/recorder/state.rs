@@ -2,7 +2,6 @@
 
 use super::prepare::PreparedChange;
 use super::retention;
-use crate::sources::agent::LoneSubagents;
 use crate::store::forgotten::Forgotten;
 use crate::store::pauses::Pauses;
 use crate::store::{StateError, Store};
@@ -14,7 +13,6 @@ pub fn errors(store: &Store) -> Vec<(StateError, &'static str)> {
     let owners = [
         (Forgotten::errors(store), holds_back_the_past),
         (Pauses::errors(store), holds_back_the_past),
-        (LoneSubagents::errors(store), "earlier work of subagents is not imported or caught up"),
         (project::state_errors(store), "projects are named afresh after their folders"),
         (store.waiting_errors::<PreparedChange>(), "the events in it are not stored"),
         (sources::git::state_errors(store), "its repository is read afresh"),

@@ -1,23 +1,22 @@
 //! Which customer an agent works for, and what it is therefore not told.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Answers;
-use crate::event::Kind;
 use crate::event::details::Turn;
+use crate::event::{Kind, Visit};
 use crate::git::Checkout;
 use crate::paths;
-use crate::project::{Customers, Projects};
+use crate::project::{Customers, Projects, visit_to};
 use crate::query::scan::{matching_rows, segments_in};
 use crate::query::sessions::turns_naming;
 use crate::query::{Events, Filter, Range};
 use crate::recorder::agents;
+use crate::store::forgotten::project_hash;
 use crate::store::{History, Labels, Wall};
-use crate::text::same_name;
 
 impl Answers {
     /// From now on, answers are for an agent that was started in `folder`, and hold nothing of another customer's.
@@ -54,7 +53,9 @@ impl Answers {
             let worked_on = places.iter().filter_map(|place| projects.place(place).project);
             own.extend(worked_on.flat_map(|project| customers.listing(&project)));
         }
-        let mut wall = Wall::hiding(customers.hidden_from(&own), &own);
+        let hidden = customers.hidden_from(&own);
+        let hidden_names = HashSet::from_iter(hidden.iter().map(|label| project_hash(label) as u32));
+        let mut wall = Wall::hiding(hidden, &own);
         if !wall.is_up() {
             return Ok(wall);
         }
@@ -70,7 +71,9 @@ impl Answers {
         }
 
         // Agents of all customers ask about the same folders, so that they can share what was found.
-        let mut folders = folders_of(&projects, customers);
+        let mut folders = folders_of(&projects);
+        let visited =
+            HashMap::from_iter(folders.iter().map(|(root, it)| (visit_to(root).folder, it.clone())));
         folders.retain(|(_, project)| {
             customers.listing(project).next().is_some()
                 || wall.hides_project(project)
@@ -80,12 +83,17 @@ impl Answers {
         let mentions = history.store().mentions(&segments, &searched, |segment, root| {
             matching_rows(segment, &turns_naming(&Filter::default(), root))
         })?;
-        let naming_those = |is_wanted: &dyn Fn(&String) -> bool| {
+        let naming_those = |is_wanted: &dyn Fn(&String) -> bool, names: &HashSet<u32>| {
             let wanted = folders.iter().filter(|(_, project)| is_wanted(project));
             let roots = HashSet::<&Path>::from_iter(wanted.map(|(root, _)| root.as_path()));
-            Vec::from_iter(mentions.iter().filter(|(root, _)| roots.contains(root)).map(|(_, turn)| turn))
+            let naming = mentions.iter().filter(|(root, _)| roots.contains(root)).map(|(_, turn)| *turn);
+            // A folder of which nothing is recorded goes by its name.
+            let is_there =
+                |visit: &Visit| visited.get(&visit.folder).map_or(names.contains(&visit.name), is_wanted);
+            let visits = segments.iter().flat_map(|segment| segment.visits());
+            Vec::from_iter(naming.chain(visits.filter(|(visit, _)| is_there(visit)).map(|(_, turn)| turn)))
         };
-        let mut visits = naming_those(&|project| wall.hides_project(project));
+        let mut visits = naming_those(&|project| wall.hides_project(project), &hidden_names);
         visits.retain(|turn| !wall.hides_project(turn.project));
 
         // A session that was in a hidden project may speak of it in any turn that is no customer's.
@@ -93,11 +101,13 @@ impl Answers {
         mixed.extend(of_sessions().filter(|it| wall.hides_project(it.project)).map(|it| it.session));
         let is_nobodys =
             |it: &Labels| mixed.contains(it.session) && customers.listing(it.project).next().is_none();
-        let hidden = of_sessions().filter(is_nobodys).chain(visits.into_iter().copied());
+        let hidden = of_sessions().filter(is_nobodys).chain(visits);
         wall.hide_sessions(hidden.map(session_and_project));
 
         wall.hides_own_work = of_sessions().any(|it| Some(it.project) == here.as_deref() && wall.hides(&it))
-            || naming_those(&|project| Some(project) == here.as_ref()).iter().any(|turn| wall.hides(turn));
+            || naming_those(&|project| Some(project) == here.as_ref(), &HashSet::default())
+                .iter()
+                .any(|turn| wall.hides(turn));
         Ok(wall)
     }
 }
@@ -133,7 +143,7 @@ fn places_of_work(history: &History, folder: &Path) -> Result<HashSet<PathBuf>> 
 }
 
 /// Each project's own folders, with the worktrees that lie outside them.
-fn folders_of(projects: &Projects, customers: Customers) -> Vec<(PathBuf, String)> {
+fn folders_of(projects: &Projects) -> Vec<(PathBuf, String)> {
     let mut folders = projects.repositories();
     for (root, project) in folders.clone() {
         let worktrees = Checkout::at(&root).map(|checkout| checkout.worktrees()).unwrap_or_default();
@@ -143,27 +153,5 @@ fn folders_of(projects: &Projects, customers: Customers) -> Vec<(PathBuf, String
     for rule in projects.rules() {
         folders.extend(rule.paths.iter().map(|path| (path.clone(), rule.name.clone())));
     }
-    let unrecorded = unrecorded_folders(&folders, projects, customers);
-    [folders, unrecorded].concat()
-}
-
-/// A customer's project of which nothing was ever recorded is known only by name. It is looked for in the roots, and
-/// beside the `known` folders.
-fn unrecorded_folders(
-    known: &[(PathBuf, String)],
-    projects: &Projects,
-    customers: Customers,
-) -> Vec<(PathBuf, String)> {
-    let mut names = Vec::from_iter(customers.list.iter().flat_map(|it| &it.projects).map(|it| it.trim()));
-    names.retain(|name| !known.iter().any(|(_, project)| same_name(project, name)));
-    if names.is_empty() {
-        return Vec::new();
-    }
-    let parents = known.iter().filter_map(|(folder, _)| folder.parent());
-    let places = BTreeSet::from_iter(parents.chain(projects.roots().iter().map(PathBuf::as_path)));
-    let with_name = |folder: PathBuf| {
-        let name = names.iter().find(|name| same_name(name, &paths::name(&folder)))?;
-        known.iter().all(|(other, _)| !paths::same(other, &folder)).then(|| (folder, (*name).to_owned()))
-    };
-    places.into_iter().flat_map(crate::fs::children).filter_map(with_name).collect()
+    folders
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::Result;
@@ -14,8 +14,9 @@ use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Locked, StateError, Store, day_of};
+use super::{Locked, StateError, Store, day_of, times_of};
 use crate::event::{Act, COMPARED_BYTES, Event, Kind, Likeness, Step};
+use crate::fs::children;
 use crate::lock::hold;
 use crate::paths;
 use crate::text::{MASK, fold, hash, one_line};
@@ -147,6 +148,9 @@ impl ErasedEvents {
             self.ids.insert(hash(&git_label(event.time(), subject).id));
         }
         self.ids.extend(commit_key(event));
+        if event.kind() == Kind::AgentTurn {
+            self.ids.extend(event.session().map(hash));
+        }
     }
 
     fn add_lookalike(&mut self, key: u64, time: i64, tolerance_ms: i64) {
@@ -231,10 +235,30 @@ impl Forgotten {
         files.map(|file| written(&file).unwrap_or(Timestamp::MAX)).max()
     }
 
-    pub fn has_any(&self) -> bool {
-        let files = self.store.state_file("").read_dir().into_iter().flatten().flatten();
-        !self.ranges.known.is_empty()
-            || files.into_iter().any(|file| file.file_name().to_string_lossy().starts_with(MARKS_PREFIX))
+    /// Whether a turn that an agent's session began on this day was erased. A damaged file may have said so.
+    pub fn may_have_turn_of(store: &Store, session: &str, day: Date) -> bool {
+        let marks = PartlyKnown::<ErasedEvents>::from(store, &ErasedEvents::file(day));
+        marks.lost_until.is_some() || marks.known.ids.contains(&hash(session))
+    }
+
+    /// The days that lost events for their words, and not with a range. Version 0.2 kept only when it ran.
+    pub fn days_of_words(&self) -> BTreeSet<Date> {
+        let (queries, ranges): (Vec<_>, Vec<_>) = self.ranges.known.iter().partition(|it| it.by_query);
+        let meets_range = |first, last| ranges.iter().any(|range| range.start <= last && first <= range.end);
+        let lost_words = |day: &Date| {
+            let marks = PartlyKnown::<ErasedEvents>::from(&self.store, &ErasedEvents::file(*day)).known;
+            !meets_range(times_of(*day).start, times_of(*day).end)
+                || marks.lookalikes.iter().any(|&(_, first, last)| !meets_range(first, last))
+        };
+        let day_of_file =
+            |file: PathBuf| file.file_stem()?.to_str()?.strip_prefix(MARKS_PREFIX)?.parse().ok();
+        let marked = children(&self.store.state_file("")).into_iter().filter_map(day_of_file);
+        let runs = queries.iter().filter_map(|query| Timestamp::from_millisecond(query.end).ok());
+        marked.filter(lost_words).chain(runs.map(day_of)).collect()
+    }
+
+    pub fn has_a_project(&self) -> bool {
+        self.ranges.known.iter().any(|range| range.project.is_some())
     }
 
     /// False if no text, however it is masked, would make this event a forgotten one.

@@ -18,7 +18,7 @@ use super::day::{BUFFER_BYTES, day_file};
 use super::digest::{self, Grams, Head, PlacedEvent};
 use super::labels::Labels;
 use super::machines::LocalProjects;
-use crate::event::Kind;
+use crate::event::{Kind, Visit};
 use crate::fs::Stamp;
 use crate::paths;
 
@@ -164,6 +164,11 @@ impl Segment {
                 && edits.strip_prefix(&*paths::key(own)).is_some_and(|rest| rest.starts_with('/'));
             (!stays_in_nested_checkout).then_some(session)
         })
+    }
+
+    /// Each other project that its turns visited, with their labels.
+    pub fn visits(&self) -> impl Iterator<Item = (Visit, Labels<'_>)> {
+        self.head.visits.iter().map(|&(place, visit)| (visit, self.labels_at(place as usize)))
     }
 
     /// The rows whose events speak of more than a moment, each with the time until which it lasts.

@@ -33,6 +33,7 @@ pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
     let lost_parent = parent.filter(|parent| files::rollout_of(parent, file).is_none());
     let scene = Scene {
         session: text(&head["payload"]["id"]).to_owned(),
+        time: lost_parent.and(json::time(&head["timestamp"])),
         lost_parent: lost_parent.unwrap_or_default().to_owned(),
         ..Scene::default()
     };

@@ -12,8 +12,10 @@ use regex::Regex;
 
 use super::glance;
 use super::turns::{self, ErasedTurn};
-use crate::event::details::Switch;
-use crate::event::{Event, Kind, StepsLine, TicketPattern};
+use crate::event::details::{Switch, Turn};
+use crate::event::{Act, Event, Kind, Step, StepsLine, TicketPattern, Visit};
+use crate::project::Projects;
+use crate::store::forgotten::project_hash;
 use crate::store::{DAY_MS, all_lines_of, lines_of, start_of};
 use crate::text::{LooseWord, fold, fold_unaccented};
 
@@ -30,6 +32,8 @@ pub struct ForgetTarget<'a> {
     pub(super) is_by_id: bool,
     /// Finds the tickets that a time entry keeps when its text goes.
     tickets: Option<&'a TicketPattern>,
+    /// Tells in which project a file lies.
+    places: Option<&'a Projects>,
     /// Decides whether an event goes. The fields above only narrow the search for it.
     pub(super) matches: &'a (dyn Fn(&Event) -> bool + Sync),
 }
@@ -48,6 +52,7 @@ impl<'a> ForgetTarget<'a> {
             words,
             is_by_id: false,
             tickets: None,
+            places: None,
             matches,
         }
     }
@@ -59,6 +64,36 @@ impl<'a> ForgetTarget<'a> {
 
     pub(super) fn keeping(&self, tickets: &'a TicketPattern) -> Self {
         Self { tickets: Some(tickets), ..self.clone() }
+    }
+
+    pub(super) fn among(&self, projects: &'a Projects) -> Self {
+        Self { places: Some(projects), ..self.clone() }
+    }
+
+    /// Another project's turn without the edits that it made in the chosen one. A visit stays, for the wall.
+    pub(super) fn without_edits(&self, turn: &Event) -> Option<Event> {
+        let (places, project) = self.places.zip(self.projects.first()).filter(|_| self.is_range())?;
+        let is_chosen = |file: &str, millis: i64| {
+            let labels = places.labels_of_file(file.as_ref());
+            self.times.contains(&millis) && self.projects.iter().any(|it| labels.contains(&project_hash(it)))
+        };
+        let (mut steps, mut details) = (turn.steps.clone(), turn.details::<Turn>());
+        steps.retain(|step| !step.act.edited().is_some_and(|file| is_chosen(file, step.millis())));
+        // An earlier version listed the files, and kept no steps.
+        let has_step = |file: &str| turn.steps.iter().any(|step| step.act.edited() == Some(file));
+        let listed = details.edited.take().unwrap_or_default().into_iter().filter(|file| !has_step(file));
+        let (gone, kept): (Vec<_>, _) = listed.partition(|file| is_chosen(file, turn.millis()));
+        if gone.is_empty() && steps.len() == turn.steps.len() {
+            return None;
+        }
+        details.edited = Some(kept);
+        steps.push(Step::new(
+            turn.time(),
+            Act::Visited(Visit { folder: 0, name: project_hash(project) as u32 }),
+        ));
+        let mut rest = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
+        rest.add_steps(steps);
+        Some(rest)
     }
 
     /// Whether times and a project alone choose.
@@ -157,6 +192,8 @@ pub(super) struct DayChoice<'a> {
     pub damaged_lines: HashSet<&'a [u8]>,
     /// The turns among them, and the parts of other turns that lie in the range.
     pub turns: Vec<ErasedTurn>,
+    /// The ids of other projects' turns that edited files of the chosen one.
+    pub visitors: Vec<String>,
 }
 
 impl<'a> DayChoice<'a> {
@@ -195,11 +232,16 @@ impl<'a> DayChoice<'a> {
             self.turns.push(ErasedTurn::whole(turn));
         } else if let Some(part) = part {
             self.turns.push(ErasedTurn::part(turn, &part));
+        } else if target.without_edits(turn).is_some() {
+            self.visitors.push(turn.id.clone());
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.ids.is_empty() && self.damaged_lines.is_empty() && self.turns.is_empty()
+        self.ids.is_empty()
+            && self.damaged_lines.is_empty()
+            && self.turns.is_empty()
+            && self.visitors.is_empty()
     }
 }
 

@@ -33,17 +33,23 @@ impl Cut {
         target: &ForgetTarget,
         erased: &[&ErasedTurn],
     ) -> Option<(Vec<u8>, Self)> {
-        let DayChoice { ids, damaged_lines, turns: own } = DayChoice::of(content, day, target);
+        let DayChoice { ids, damaged_lines, turns: own, visitors } = DayChoice::of(content, day, target);
         let erased = Vec::from_iter(erased.iter().copied().chain(&own));
         let mut cut = Self::default();
         let mut gone = HashMap::<String, Event>::default();
         let mut trimmed = HashMap::<String, Event>::default();
-        let agents_lines = if erased.is_empty() { Vec::new() } else { glance::agents_lines(content) };
-        let affected = turns::affected_by(&erased, &agents_lines);
+        let agents_lines =
+            if erased.is_empty() && visitors.is_empty() { Vec::new() } else { glance::agents_lines(content) };
+        let mut affected = turns::affected_by(&erased, &agents_lines);
+        affected.extend(visitors);
         for turn in turns::with_ids(&agents_lines, &affected) {
             if ids.contains(&turn.id) {
                 gone.insert(turn.id.clone(), turn);
-            } else if let Some(rest) = turns::trimmed(&turn, &erased).filter(|rest| *rest != turn) {
+                continue;
+            }
+            let rest = turns::trimmed(&turn, &erased);
+            let rest = target.without_edits(rest.as_ref().unwrap_or(&turn)).or(rest);
+            if let Some(rest) = rest.filter(|rest| *rest != turn) {
                 cut.trimmed_turns += usize::from(searchable::values(&rest) != searchable::values(&turn));
                 trimmed.insert(turn.id, rest);
             }

@@ -88,7 +88,7 @@ impl Erasure {
 impl Recorder {
     /// What [`Self::forget`] would erase. It changes nothing.
     pub fn preview_forgetting(&self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
-        let folder = self.store.events_dir();
+        let (folder, target) = (self.store.events_dir(), &target.among(&self.projects));
         let mut erasure =
             cut_days(folder, target, progress, |day, turns| read_cut(folder, day, target, turns))?;
         erasure.out_of_reach = self.matches_elsewhere(target, |_, _| Ok(()))?;
@@ -100,7 +100,8 @@ impl Recorder {
     pub fn forget(&mut self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
         let (store, patience) = (self.store.clone(), self.patience);
         let tickets = TicketPattern::new(self.config.settings.ticket_pattern.as_deref())?;
-        let target = &target.keeping(&tickets);
+        let projects = self.projects.clone();
+        let target = &target.keeping(&tickets).among(&projects);
         let reaches_now = target.is_range() && target.times.contains(&Timestamp::now().as_millisecond());
         {
             let locked = store.lock(patience)?;

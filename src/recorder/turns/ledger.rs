@@ -38,6 +38,8 @@ struct KnownTurn {
     /// The moments of its [`Act::Withheld`] steps.
     withheld: BTreeSet<Timestamp>,
     was_seen: bool,
+    /// An earlier version stored it, and it stays as it is.
+    is_left: bool,
 }
 
 impl Ledger {
@@ -94,7 +96,7 @@ impl Ledger {
     pub fn adopt(&self, mut command: Event) -> Option<Event> {
         let Some(named) = command.details::<AgentRun>().turn else { return Some(command) };
         let known = &self.turns[*self.places.get(&named)?];
-        if known.withheld.contains(&command.time()) {
+        if known.is_left || known.withheld.contains(&command.time()) {
             return None;
         }
         command.edit_details(|run: &mut AgentRun| run.turn = Some(known.now.id.clone()));
@@ -104,7 +106,7 @@ impl Ledger {
     /// The lines to append, and how many turns are new.
     pub fn into_lines(self) -> (Vec<Event>, usize) {
         let new_turns = self.turns.iter().filter(|known| known.stored.is_none()).count();
-        let seen = self.turns.into_iter().filter(|known| known.was_seen && known.is_own);
+        let seen = self.turns.into_iter().filter(|known| known.was_seen && known.is_own && !known.is_left);
         (seen.flat_map(KnownTurn::into_lines).collect(), new_turns)
     }
 
@@ -138,6 +140,7 @@ impl Ledger {
                         is_own: place == 0,
                         pending: Vec::new(),
                         was_seen: false,
+                        is_left: false,
                     });
                 }
             }
@@ -192,10 +195,17 @@ impl Ledger {
                 pending: Vec::new(),
                 withheld: BTreeSet::new(),
                 was_seen: true,
+                is_left: false,
             }),
         };
-        if self.turns[place].stored.is_some() {
-            self.turns[place].withheld.extend(withheld_moments(&seen.steps));
+        let known = &mut self.turns[place];
+        if let Some(stored) = &known.stored {
+            let is_earlier = !stored.steps.iter().any(|step| matches!(step.act, Act::Request { .. }));
+            known.is_left |= is_earlier && seen.fills_in_nothing;
+            if known.is_left {
+                return;
+            }
+            known.withheld.extend(withheld_moments(&seen.steps));
         }
         let is_first_word =
             turn.text.is_some() && (!seen.is_from_hook() || self.turns[place].now.id == turn.id);

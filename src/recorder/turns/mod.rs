@@ -2,18 +2,17 @@
 //! and appends only what is new.
 
 mod commands;
-mod late_texts;
 mod ledger;
 mod pairing;
 mod visits;
-mod wording;
+pub(super) mod wording;
 
 use std::path::Path;
 
 use jiff::Timestamp;
 
-pub(super) use self::late_texts::Suspects;
 pub(super) use self::ledger::Ledger;
+pub(super) use self::pairing::TOLERANCE_MS;
 use super::Recorder;
 use super::prepare::{Mode, PreparedChange, SeenSteps};
 use crate::clients;
@@ -96,7 +95,7 @@ impl Recorder {
         let turn_id = Some(turn.id.clone()).filter(|id| !id.is_empty());
         let commands =
             Vec::from_iter(commands.into_iter().filter_map(|it| self.kept_command(it, turn_id.as_deref())));
-        seen.steps.extend(self.suspects.withheld(&turn, &seen, &commands));
+        self.withhold_late_texts(&turn, &mut seen, &commands);
         let mut prepared = Vec::new();
         if turn_id.is_some() {
             let placed = self.place(turn, Mode::Turn).into_iter().next();
@@ -171,7 +170,7 @@ impl Recorder {
 
     /// Earlier versions marked a forgotten request by the text that they had stored. They cut it short, and 0.2 kept
     /// pasted blocks.
-    fn was_request_forgotten(&mut self, turn: &Event, prompt: &str) -> bool {
+    pub(super) fn was_request_forgotten(&mut self, turn: &Event, prompt: &str) -> bool {
         let (agent, folder) = (turn.agent().unwrap_or_default(), turn.path.as_deref().unwrap_or_default());
         let reword = |earlier: &mut Event, masked: String| {
             let text = wording::request(&masked, wording::EARLIER_REQUEST_BYTES);
@@ -183,17 +182,23 @@ impl Recorder {
         texts.into_iter().any(|text| self.was_forgotten_in_other_words(turn, text, reword))
     }
 
-    /// Drops the steps that are dated in a pause or in a range that was forgotten.
+    /// Drops the steps that are dated in a pause or in a range that was forgotten, and edits in a forgotten project.
     pub(super) fn drop_barred_steps(&self, turn: &Event, seen: &mut SeenSteps) {
         let labels = self.projects.earlier_labels(turn);
         let is_forgotten = self.forgotten_moments(turn, &labels);
         seen.drop_steps(turn.time(), |step| {
             !self.gate.was_recording(step.time()) || is_forgotten(step.time())
         });
+        if self.gate.has_forgotten_a_project() {
+            seen.steps.retain(|step| {
+                let Some(file) = step.act.edited() else { return true };
+                !self.forgotten_moments(turn, &self.projects.labels_of_file(file.as_ref()))(step.time())
+            });
+        }
     }
 
     /// Tells whether a moment was forgotten whole, or for the turn's project, which has had these `labels`.
-    fn forgotten_moments(&self, turn: &Event, labels: &[u64]) -> impl Fn(Timestamp) -> bool {
+    pub(super) fn forgotten_moments(&self, turn: &Event, labels: &[u64]) -> impl Fn(Timestamp) -> bool {
         let bare =
             Event { project: turn.project.clone(), ..Event::identified(Kind::AgentSteps, turn.time(), &[]) };
         move |time| self.gate.was_forgotten(&bare.clone().at(time), labels) == WasForgotten::Yes

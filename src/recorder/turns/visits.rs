@@ -2,11 +2,11 @@
 //! could not tell it from what else is stored: reads are not kept, and a relative path spells no project's folder.
 
 use std::collections::BTreeSet;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{Path, PathBuf};
 
 use crate::event::{Act, Event, Step};
 use crate::privacy::words::{path_of, places_named};
-use crate::project::Sites;
+use crate::project::{Sites, visit_to};
 use crate::recorder::Recorder;
 
 impl Recorder {
@@ -25,23 +25,16 @@ impl Recorder {
             (step.time(), places)
         });
 
-        let hook = steps.first().is_some_and(|step| step.hook);
-        let mut known = BTreeSet::from_iter(self.projects.project_folder_of(here, sites));
-        let mut visits = Vec::new();
-        // A visit in a pause is not kept, and must not stand for a later one to the same project.
+        let mut folders = BTreeSet::new();
         let named = std::iter::once(request).chain(of_steps);
-        for (time, places) in named.filter(|(time, _)| self.gate.was_recording(*time)) {
-            for place in places {
-                if let Some(folder) = self.projects.project_folder_of(&place, sites)
-                    && known.insert(folder.clone())
-                    && !self.gate.hides_path(&folder)
-                {
-                    let folder =
-                        self.gate.mask(&format!("{}{MAIN_SEPARATOR}", folder.display())).into_owned();
-                    visits.push(Step { hook, ..Step::new(time, Act::Visited { folder }) });
-                }
-            }
+        for (_, places) in named.filter(|(time, _)| self.gate.was_recording(*time)) {
+            folders
+                .extend(places.iter().flat_map(|place| self.projects.other_folders_of(place, here, sites)));
         }
-        visits
+        folders.retain(|folder| !self.gate.hides_path(folder));
+        // With the turn's own time a visit outlasts the forgetting of its moment, which later words may retell.
+        let step = |folder: &PathBuf| Step::new(turn.time(), Act::Visited(visit_to(folder)));
+        let hook = steps.first().is_some_and(|step| step.hook);
+        folders.iter().map(|folder| Step { hook, ..step(folder) }).collect()
     }
 }

@@ -4,11 +4,11 @@ use jiff::Timestamp;
 
 use super::conversation::{Conversation, ECHO};
 use super::sightings::Teller;
-use super::thread::{Phase, TurnRef, hash};
+use super::thread::{Phase, TurnRef};
 use crate::clients::{Call, Fact, Occasion, Progress, Prompt, injected};
 use crate::event::details::Ending;
 use crate::event::{Act, Event, Kind, Time};
-use crate::privacy::fingerprints;
+use crate::privacy::fingerprints::{self, hash};
 
 /// `None` if the person wrote none of the prompt.
 fn request_hash(prompt: &str) -> Option<u64> {

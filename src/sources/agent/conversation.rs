@@ -3,11 +3,11 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::sightings::{Sightings, Teller};
-use super::thread::{Phase, Thread, TurnRef, hash};
+use super::thread::{Phase, Thread, TurnRef};
 use crate::clients::{Back, Fact, Prompt, Scene, injected};
 use crate::event::details::Ending;
 use crate::event::{Act, Change, Event, Kind, Time};
-use crate::privacy::fingerprints;
+use crate::privacy::fingerprints::{self, hash};
 use crate::sources::is_plausible;
 
 /// Clients deliver some requests twice within this time.

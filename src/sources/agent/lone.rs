@@ -1,45 +1,48 @@
-//! The subagents that were imported without their parents, and so count as sessions of their own.
-//!
-//! Only hashes are kept, and `forget` leaves them. So a parent that turns up later neither doubles a subagent nor
-//! brings a forgotten one back.
+//! A subagent's work is stored once: in its parent's turn or, if the parent's transcript is gone, as a session of its
+//! own. Whichever of the two the history has met first keeps the other out, also once it is forgotten.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
+use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp, ToSpan};
 
-use anyhow::Result;
-use jiff::Timestamp;
+use crate::clients::Scene;
+use crate::store::day_of;
 
-use crate::store::{StateError, Store};
-use crate::text::hash;
+/// How long before a subagent the turn that gave it its job may have begun.
+const LONGEST_TURN: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// How long after its first record a subagent's own first turn may begin.
+const LONGEST_START: SignedDuration = SignedDuration::from_mins(10);
 
-const FILE: &str = "lone-subagents.json";
+/// Tells whether a turn that a session began on a day is stored, or was forgotten.
+type HasTurn = Box<dyn Fn(&str, Date) -> bool + Sync>;
 
 pub struct LoneSubagents {
-    sessions: BTreeSet<u64>,
-    /// If the file is damaged or unreadable, any subagent from up to this time may have been in it.
-    lost_until: Option<Timestamp>,
+    has_turn: HasTurn,
+    /// Those of the import at hand, which the history does not have yet.
+    taken: HashSet<String>,
 }
 
 impl LoneSubagents {
-    pub fn load(store: &Store) -> Self {
-        let (sessions, errors) = store.state_and_errors(FILE);
-        Self { sessions, lost_until: errors.iter().map(StateError::written).max() }
+    pub fn new(has_turn: HasTurn) -> Self {
+        Self { has_turn, taken: HashSet::default() }
     }
 
-    pub fn add(store: &Store, sessions: &[&str]) -> Result<()> {
-        if sessions.is_empty() {
-            return Ok(());
-        }
-        let add = |known: &mut BTreeSet<u64>| known.extend(sessions.iter().map(|session| hash(session)));
-        store.lock(Store::PATIENCE)?.update_state(FILE, add)
+    /// Makes a subagent whose parent is lost a session of its own, unless the history has met that parent.
+    pub fn take(&mut self, scene: &Scene) -> bool {
+        let is_new = scene.time.is_some_and(|time| !self.has_met(&scene.lost_parent, time, LONGEST_TURN));
+        self.taken.extend(is_new.then(|| scene.session.clone()));
+        is_new
     }
 
-    pub fn errors(store: &Store) -> Vec<StateError> {
-        store.state_errors::<BTreeSet<u64>>(FILE)
+    /// Whether the subagent that began at `time` is a session of its own.
+    pub(super) fn include(&self, session: &str, time: Timestamp) -> bool {
+        self.taken.contains(session) || self.has_met(session, time, SignedDuration::ZERO)
     }
 
-    /// Whether a subagent that was at work at `time` may be one of them.
-    pub(super) fn may_include(&self, session: &str, time: Option<Timestamp>) -> bool {
-        self.sessions.contains(&hash(session))
-            || time.zip(self.lost_until).is_some_and(|(time, lost_until)| time <= lost_until)
+    /// Whether the session has a turn from `before` that time until just after it.
+    fn has_met(&self, session: &str, time: Timestamp, before: SignedDuration) -> bool {
+        let day_at = |shift| day_of(time.checked_add(shift).unwrap_or(time));
+        let mut days = day_at(-before).series(1.day()).take_while(|&day| day <= day_at(LONGEST_START));
+        days.any(|day| (self.has_turn)(session, day))
     }
 }

@@ -142,9 +142,14 @@ impl SubagentPlace {
         let mut reader = (transcripts.open)(file, session, self.position)?;
         let mut scene = Scene { session: session.clone(), folder: self.folder.clone(), ..Scene::default() };
         let mut delegate = Delegate { turn: self.turn.clone(), said: None };
+        let mut may_be_lone = self.position == 0 && !["", &conversation.scene.session].contains(&&**session);
         while let Some(record) = reader.next(&mut scene)? {
-            if lone.may_include(session, scene.time) {
-                return Ok(Some(Vec::new()));
+            if may_be_lone && let Some(began) = scene.time {
+                if lone.include(session, began) {
+                    self.position = 0;
+                    return Ok(Some(Vec::new()));
+                }
+                may_be_lone = false;
             }
             // A reader may know the job's name, which must not stand in the bookmark.
             if scene.subagent.is_empty() {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::thread::{Phase, Thread, TurnRef, hash};
+use super::thread::{Phase, Thread, TurnRef};
 use crate::checks::{self, Outcome};
 use crate::clients::{Fact, Prompt, Run, Scene, files_quoted_in, injected};
 use crate::command_line::{Substitution, Syntax, substitutions, written_files};
@@ -12,7 +12,7 @@ use crate::event::details::{AgentRun, Ending, Todo, Turn};
 use crate::event::line_hashes::LinePart;
 use crate::event::{Act, Change, Event, Kind, SeenCommand, Sighting, Step};
 use crate::paths;
-use crate::privacy::fingerprints;
+use crate::privacy::fingerprints::{self, hash};
 use crate::process::keyboard;
 
 /// How much is held in memory before it is recorded, and roughly what a step takes beside its text.

@@ -28,7 +28,7 @@ pub struct Thread {
 pub struct TurnRef {
     pub id: String,
     pub time: Timestamp,
-    /// The [`hash`]es of the masked request, and of the prompt's `exchange`, `id` and `after`.
+    /// The hashes of the masked request, and of the prompt's `exchange`, `id` and `after`.
     pub request: Option<u64>,
     pub exchange: Option<u64>,
     pub record: Option<u64>,
@@ -59,11 +59,6 @@ impl Phase {
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Answered | Self::Stopped)
     }
-}
-
-/// `None` for no text.
-pub fn hash(text: &str) -> Option<u64> {
-    (!text.is_empty()).then(|| crate::text::hash(text))
 }
 
 impl Thread {

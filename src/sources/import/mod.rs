@@ -41,7 +41,7 @@ pub trait Destination {
     fn take(&mut self, changes: Vec<Change>) -> Result<usize>;
 
     /// Whether it must be shown all of a client's turns before it takes any, as one may decide what is kept of another.
-    fn needs_preview(&self) -> bool;
+    fn needs_preview(&mut self) -> bool;
 
     fn preview(&mut self, changes: &[Change]);
 
@@ -56,11 +56,10 @@ pub trait Destination {
     /// Whether work may be kept whose folder is not known, and so might be an excluded one.
     fn takes_unplaced(&self) -> bool;
 
-    /// Whether nothing of an agent's session can have been stored, or kept out.
-    fn never_met(&self, session: &str) -> bool;
+    /// Whether a pause, a stop, `forget` or `exclude` may have kept anything out.
+    fn may_have_left_out(&self) -> bool;
 
-    /// Notes the sessions of `new` subagents that are imported without their parents, and returns all such.
-    fn lone_subagents(&self, new: &[&str]) -> Result<LoneSubagents>;
+    fn lone_subagents(&self) -> LoneSubagents;
 
     /// False for the title of a window that may be private.
     fn keeps_title(&self, window: &Event) -> bool;

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use self::portions::FoundSession;
 use super::{Destination, Intake, files_in};
 use crate::clients::{Client, Scene, Transcripts};
+use crate::sources::agent::LoneSubagents;
 
 /// Sessions are recorded together until they hold this many bytes, since each batch reads its days' files.
 const BATCH_BYTES: usize = 3 << 20;
@@ -22,14 +23,15 @@ pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
     let mut sessions = sessions_in(transcripts, path, intake);
     find_hashed_folders(&mut sessions, &*intake.destination);
     let mut is_recognised = false;
+    let mut lone = intake.destination.lone_subagents();
     sessions.retain(|session| {
-        let Some(cause) = cause_to_leave_out(&session.scene, &*intake.destination) else { return true };
+        let Some(cause) = cause_to_leave_out(&session.scene, &*intake.destination, &mut lone) else {
+            return true;
+        };
         intake.counts.problems.push(format!("left out {}: {cause}", session.file.display()));
         is_recognised = true;
         false
     });
-    let lone = sessions.iter().filter(|session| !session.scene.lost_parent.is_empty());
-    let lone = intake.destination.lone_subagents(&Vec::from_iter(lone.map(|it| &*it.scene.session)))?;
 
     let bytes = sessions.iter().map(|session| session.bytes).sum();
     if intake.destination.needs_preview() {
@@ -129,11 +131,15 @@ fn find_hashed_folders(sessions: &mut [FoundSession], destination: &dyn Destinat
 }
 
 /// A session is left out when we cannot tell whether the user wants it kept.
-fn cause_to_leave_out(scene: &Scene, destination: &dyn Destination) -> Option<&'static str> {
+fn cause_to_leave_out(
+    scene: &Scene,
+    destination: &dyn Destination,
+    lone: &mut LoneSubagents,
+) -> Option<&'static str> {
     let is_unplaced = scene.lacks_folder && scene.folder.is_empty();
     if is_unplaced && !destination.takes_unplaced() {
         Some("its folder is not known, and may be excluded")
-    } else if !scene.lost_parent.is_empty() && !destination.never_met(&scene.lost_parent) {
+    } else if !scene.lost_parent.is_empty() && (destination.may_have_left_out() || !lone.take(scene)) {
         Some("its parent's transcript is gone, and its turn may be stored, forgotten or excluded")
     } else {
         None

@@ -218,6 +218,7 @@ impl DigestBuilder {
                 let texts = Vec::from_iter(lines.texts.iter().map(String::as_str).filter(is_new));
                 row.steps = strings.intern(&texts.join(" "));
                 row.lasts_until = row.lasts_until.max(lines.until);
+                head.visits.extend(lines.steps.iter().filter_map(|it| Some((row.labels, it.act.visit()?))));
                 step_lines.extend(lines.offsets.iter().map(|&offset| (number, offset)));
             }
         }

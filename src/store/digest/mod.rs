@@ -17,11 +17,11 @@ pub use grams::{Among, Grams};
 use super::cache::Sections;
 use super::labels::{FIELD_COUNT, Labels};
 use crate::event::details::Counting;
-use crate::event::{Effort, Kind};
+use crate::event::{Effort, Kind, Visit};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 44;
+pub const LAYOUT: u64 = 45;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {
@@ -81,6 +81,8 @@ pub struct Head {
     pub labels: String,
     pub label_ranges: Vec<std::ops::Range<u32>>,
     pub label_sets: Vec<LabelSet>,
+    /// Each other project that turns visited, with the place of their label set.
+    pub visits: std::collections::BTreeSet<(u32, Visit)>,
 }
 
 /// A row whose event speaks of more than a moment. It is in the head, since it bears on later days too.

@@ -168,7 +168,7 @@ impl Stage {
                 let kind = step["kind"].as_str().unwrap();
                 let is_reply =
                     kind == "said" && (step["text"].is_null() || step["text"] == turn["metadata"]["outcome"]);
-                if !["request", "working", "call", "ended"].contains(&kind)
+                if !["request", "working", "call", "ended", "visited"].contains(&kind)
                     && step["hook"] != true
                     && !is_reply
                 {

@@ -283,6 +283,9 @@ fn with_late_parent(forgets: bool) -> Imported {
     let scene = scene.import("codex");
     if forgets {
         scene.sandbox.run(&["forget", "--query", "halves", "--yes"]);
+    } else {
+        // The day files are the only truth.
+        std::fs::remove_dir_all(scene.sandbox.data_dir().join("state")).unwrap();
     }
     scene.copy("codex/subagent", ".codex/sessions");
     scene
@@ -302,21 +305,6 @@ fn a_parent_that_comes_after_its_subagent_neither_doubles_it_nor_brings_it_back(
         assert!(scene.story().concat().contains(TASK));
         assert_eq!(scene.steps("edited").len(), usize::from(!forgets));
         assert_eq!(scene.tokens("input") == 7 * 1200, !forgets);
-    }
-}
-
-#[test]
-fn a_broken_record_of_lone_subagents_is_named_and_brings_none_back() {
-    for is_readable in [true, false] {
-        let scene = with_late_parent(true);
-        let record = scene.sandbox.data_dir().join("state/lone-subagents.json");
-        std::fs::remove_file(&record).unwrap();
-        if is_readable { std::fs::write(record, "[12") } else { std::fs::create_dir(record) }.unwrap();
-        let scene = scene.import("codex");
-        assert!(scene.story().concat().contains(TASK));
-        assert_eq!(scene.steps("edited").len(), 0);
-        let doctor = scene.sandbox.recorder(&["doctor"]).output().unwrap().stdout;
-        assert!(String::from_utf8_lossy(&doctor).contains("lone-subagents.json"));
     }
 }
 

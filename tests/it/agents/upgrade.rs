@@ -58,25 +58,21 @@ fn nothing_that_was_forgotten_or_paused_over_comes_back() {
     }
 }
 
-/// Version 0.3 kept none of the words between tool calls, and only the ends of a long request or reply.
-#[test]
-fn nor_does_a_forgotten_word_from_the_parts_of_other_turns_that_were_not_kept() {
-    let sandbox = Sandbox::new();
+fn long(middle: &str) -> String {
+    format!("Start{0} {middle}{0} end.", " and so on,".repeat(300))
+}
+
+/// Writes transcripts, and stores what version 0.3 kept of them: no words between tool calls, and only the ends of a
+/// long request or reply. A turn has its session, its hour, a request, such words, a command and a reply.
+fn stored_by_0_3(sandbox: &Sandbox, turns: &[[&str; 6]]) -> Vec<Value> {
     let root = sandbox.repository("shop");
-    let long = |middle: &str| format!("Start{0} {middle}{0} end.", " and so on,".repeat(300));
     let said = |words: &str| json!({"type": "text", "text": words});
     let tool =
         |command: &str| json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": command}});
     let result = json!([{"type": "tool_result", "tool_use_id": "t", "content": "1 passed"}]);
-    // The forgotten turn is in another session, which is read last.
-    let sessions = [
-        ("a", long("the zebra"), "Seeing to the Zebras.", "pytest -k zebra", long("zebra_table")),
-        ("b", "Mend the lexer".to_owned(), "Seeing to the okapi.", "pytest -k okapi", long("the tapir")),
-        ("c", "Rename the zebraTable".to_owned(), "Looking.", "ls", "Renamed.".to_owned()),
-    ];
     let mut kept = Vec::new();
-    for (hour, (session, request, between, command, reply)) in sessions.iter().enumerate() {
-        let at = |second: usize| format!("2026-03-02T1{hour}:00:0{second}Z");
+    for [session, hour, request, between, command, reply] in turns {
+        let at = |second: usize| format!("2026-03-{hour}:00:0{second}Z");
         let messages = [
             ("user", json!(request)),
             ("assistant", json!([said(between)])),
@@ -90,7 +86,8 @@ fn nor_does_a_forgotten_word_from_the_parts_of_other_turns_that_were_not_kept() 
             format!("{line}\n")
         };
         let lines = String::from_iter(messages.iter().enumerate().map(line));
-        sandbox.write(&format!(".claude/projects/shop/{session}.jsonl"), lines);
+        let file = format!(".claude/projects/shop/{session}.jsonl");
+        sandbox.write(&file, fs::read_to_string(sandbox.path(&file)).unwrap_or_default() + &lines);
 
         let cut = |text: &str, bytes| office_recorder::text::cut_middle(text, bytes, 60, " […] ");
         let (time, request) = (at(0).parse().unwrap(), cut(request, 1000));
@@ -101,6 +98,19 @@ fn nor_does_a_forgotten_word_from_the_parts_of_other_turns_that_were_not_kept() 
         kept.push(json!(Event { metadata, project, machine, ..turn.with_text(&request).with_path(&root) }));
     }
     sandbox.store(kept.clone());
+    kept
+}
+
+#[test]
+fn nor_does_a_forgotten_word_from_the_parts_of_other_turns_that_were_not_kept() {
+    let sandbox = Sandbox::new();
+    // The forgotten turn is in another session, which is read last.
+    let turns = [
+        ["a", "02T10", &long("the zebra"), "Seeing to the Zebras.", "pytest -k zebra", &long("zebra_table")],
+        ["b", "02T11", "Mend the lexer", "Seeing to the okapi.", "pytest -k okapi", &long("the tapir")],
+        ["c", "02T12", "Rename the zebraTable", "Looking.", "ls", "Renamed."],
+    ];
+    let kept = stored_by_0_3(&sandbox, &turns);
     sandbox.run(&["forget", "--query", "zebra", "--yes"]);
 
     // The second time, the forgotten turn is no longer there to tell the word.
@@ -116,4 +126,41 @@ fn nor_does_a_forgotten_word_from_the_parts_of_other_turns_that_were_not_kept() 
         }
         sandbox.write(".claude/projects/shop/c.jsonl", "");
     }
+}
+
+#[test]
+fn nor_from_a_later_turn_of_the_forgotten_one_s_session_nor_by_a_hook() {
+    let sandbox = Sandbox::new();
+    let turns = [
+        ["a", "02T10", "Rename the zebra", "Looking.", "ls", "Renamed."],
+        ["a", "03T10", "Go on", "Seeing to the zebra.", "pytest -k okapi", "Done."],
+        ["b", "03T11", "Mend the lexer", "Seeing to the zebra.", "pytest -k tapir", "Mended."],
+    ];
+    stored_by_0_3(&sandbox, &turns);
+    sandbox.run(&["forget", "--query", "zebra", "--yes"]);
+    let call = json!({"hook_event_name": "UserPromptSubmit", "session_id": "b", "prompt": "And the gnu?",
+        "cwd": sandbox.path("shop"), "transcript_path": sandbox.path(".claude/projects/shop/b.jsonl")});
+    super::hook(&sandbox, "claude-code", &call);
+    sandbox.run(&["import", "claude-code", "."]);
+    let is_stored = ["zebra", "okapi", "tapir", "gnu"].map(|word| !sandbox.files_holding(word).is_empty());
+    assert_eq!(is_stored, [false, true, true, true]);
+}
+
+#[test]
+fn a_day_is_left_as_it_was_if_no_transcript_tells_which_words_it_lost() {
+    let sandbox = Sandbox::new();
+    let turns = [
+        ["a", "02T10", "Log in", "Trying zebra.", "pytest -k zebra", "Done."],
+        ["a", "03T10", "Go on", "Seeing to the okapi.", "ls", "Done."],
+        ["a", "04T10", "Finish", "Seeing to the tapir.", "ls", "Done."],
+    ];
+    stored_by_0_3(&sandbox, &turns);
+    let typed = |time: &str, text| json!({"id": text, "timestamp": time, "source": "shell", "type": "command", "text": text});
+    sandbox.store([typed("2026-03-02T09:00:00Z", "zebra"), typed("2026-03-04T09:00:00Z", "make")]);
+    sandbox.run(&["forget", "--query", "zebra", "--yes"]);
+    sandbox.run(&["forget", "--since", "2026-03-04T08:00:00Z", "--until", "2026-03-04T09:30:00Z", "--yes"]);
+    sandbox.run(&["import", "claude-code", "."]);
+    assert_eq!(stored(&sandbox, "agent_turn").len(), 3);
+    let is_stored = ["zebra", "okapi", "tapir"].map(|word| !sandbox.files_holding(word).is_empty());
+    assert_eq!(is_stored, [false, true, true]);
 }

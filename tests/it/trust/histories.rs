@@ -28,6 +28,8 @@ fn check(moves: &[Move]) {
         let ids = std::collections::HashSet::<_>::from_iter(turns.map(|turn| &turn["id"]));
         assert!(ids.len() <= 1, "{marker:?} is doubled");
     }
+    world.import_sessions();
+    assert_eq!(home.events(), events, "a second import adds something");
     check_wall(&world);
     let (day, seconds) = world.site_s_hours();
     let rows = home.json(&["time", &day])["rows"].take();

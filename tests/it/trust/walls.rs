@@ -303,18 +303,66 @@ fn so_is_one_that_only_read_such_a_file_or_named_it_by_a_relative_path() {
 fn so_is_one_that_read_a_project_of_which_nothing_was_recorded() {
     let home = Sandbox::new();
     settings(&home, false);
-    for (mark, request) in [("acme", "The okapi plan"), ("globex", "The zebra plan")] {
-        let file = home.repository(&format!("work/{mark}/{mark}-api")).join("a.rs");
-        use_tools_from(
-            &home,
-            "work/acme/acme-api",
-            mark,
-            request,
-            vec![("Read", json!({"file_path": file}))],
-        );
+    for folder in ["work/acme/acme-api", "work/globex/globex-api", "far/away/Globex-API", "far/away/other"] {
+        home.repository(folder);
+    }
+    for (session, request, folder) in [
+        ("loyal", "The okapi plan", "far/away/other"),
+        ("near", "The zebra plan", "work/globex/globex-api"),
+        ("far", "The zebra plan", "far/away/Globex-API"),
+        ("gone", "The zebra plan", "deleted/globex-api/src"),
+    ] {
+        let read = vec![("Read", json!({"file_path": home.path(folder).join("a.rs")}))];
+        use_tools_from(&home, "work/acme/acme-api", session, request, read);
     }
     let told = all_told(&home, "work/acme/acme-api", &["plan".to_owned()]);
     assert!(told.contains("okapi") && !told.contains("zebra"));
+}
+
+#[test]
+fn a_forgotten_project_leaves_no_name_in_the_turns_that_read_or_edited_it_and_they_stay_hidden() {
+    let home = Sandbox::new();
+    let customers = ["acme", "globex"].map(|name| json!({"name": name, "projects": [name]}));
+    home.settings(json!({"customers": customers}));
+    let [own, theirs] = ["code/acme", "code/globex"].map(|folder| home.repository(folder).join("a.rs"));
+    home.type_command("code/globex", "make");
+    use_tools_from(
+        &home,
+        "code/acme",
+        "reader",
+        "The zebra plan",
+        vec![("Read", json!({"file_path": theirs}))],
+    );
+    edit_from(&home, "code/acme", "editor", "The zebra plan", &["code/acme/a.rs", "code/globex/a.rs"]);
+    home.run(&["search", "zebra"]);
+    let earlier = json!({"project": "acme", "path": home.path("code/acme"), "text": "The zebra plan",
+        "metadata": {"agent": "claude-code", "session": "earlier", "edited": [own, theirs]}});
+    home.store([event(minutes_ago(90), "agent", "agent_turn", earlier)]);
+
+    home.run(&["forget", "--project", "globex", "--yes"]);
+    for _ in 0..2 {
+        let mut holding = home.files_holding("globex");
+        holding.retain(|file| !std::fs::read_to_string(file).is_ok_and(|it| it.contains("\"customers\"")));
+        assert_eq!(holding, [] as [std::path::PathBuf; 0]);
+        assert_eq!(home.json(&["search", "zebra", "a.rs"])["events"].as_array().unwrap().len(), 2);
+        assert!(!all_told(&home, "code/acme", &["plan".to_owned()]).contains("zebra"));
+        home.run(&["import", "claude-code", "."]);
+    }
+}
+
+#[test]
+fn a_second_import_adds_no_visit_to_a_folder_that_the_first_made_a_project() {
+    let home = Sandbox::new();
+    for (name, folder) in [("a", "/workspaces/app"), ("b", "/workspaces/site")] {
+        let line = json!({"type": "user", "sessionId": name, "cwd": folder, "timestamp": minutes_ago(90),
+            "message": {"content": "Compare /workspaces/app/ with /workspaces/site/"}});
+        home.write(&format!("past/{name}.jsonl"), format!("{line}\n"));
+    }
+    home.run(&["import", "claude-code", "past"]);
+    let stored = home.events();
+    assert_eq!(json!(stored).to_string().matches("visited").count(), 2);
+    home.run(&["import", "claude-code", "past"]);
+    assert_eq!(home.events(), stored);
 }
 
 #[test]
@@ -337,7 +385,7 @@ fn a_visit_in_a_pause_is_not_kept_and_hides_no_later_one() {
     }
     home.run(&["import", "claude-code", home.write("s.jsonl", content).to_str().unwrap()]);
     let steps = json!(home.events_of("agent_steps")).to_string();
-    assert!(steps.contains("globex-api") && !steps.contains("hobby-api"), "{steps}");
+    assert_eq!(steps.matches("visited").count(), 1, "{steps}");
     assert!(!all_told(&home, "work/acme/acme-api", &["plan".to_owned()]).contains("zebra"));
 }
 

@@ -217,6 +217,8 @@ impl World {
             Move::ForgetSite => {
                 self.forget(&["--project", "site"], |marker| marker.place == Place::Site);
                 self.site_windows = 0;
+                let folder = self.home.path(Place::Site.folder());
+                assert_eq!(self.home.files_holding(folder.to_str().unwrap()), [] as [std::path::PathBuf; 0]);
             }
             Move::Import if self.is_paused => {
                 assert!(self.home.fail(&["import", "git", "code"]).contains("paused"))

@@ -75,7 +75,7 @@ pub(super) struct Session {
 }
 
 impl World {
-    pub(super) fn import_sessions(&self) {
+    pub fn import_sessions(&self) {
         for client in Client::ALL {
             if self.sessions.iter().any(|session| session.transcript.client == client) {
                 self.home.run(&["import", client.name(), client.name()]);
@@ -104,6 +104,12 @@ impl World {
             if parts >> bit & 1 == 1 && session.transcript.can_hold(part) && !session.is_orphan {
                 self.add_part(&mut session, request, part);
             }
+        }
+        if parts >> Part::ALL.len() & 1 == 1
+            && place == Place::App
+            && session.transcript.client == Client::ClaudeCode
+        {
+            self.visit_site(&mut session, request);
         }
         let reply = self.mark_in(request);
         self.markers[reply].is_repeated = true;
@@ -138,6 +144,14 @@ impl World {
         }
         self.markers[request..].iter_mut().for_each(|marker| marker.is_lost = session.is_orphan);
         self.sessions[number] = session;
+    }
+
+    /// The edit goes with its turn, and also with the project that it was made in.
+    fn visit_site(&mut self, session: &mut Session, request: usize) {
+        self.lull();
+        let number = self.mark(Source::Agent, Place::Site);
+        (self.markers[number].owner, self.markers[number].is_repeated) = (request, true);
+        session.transcript.rewrite(&self.home.path(Place::Site.folder()).join(self.said(number)));
     }
 
     fn lose_a_parent(&mut self) {

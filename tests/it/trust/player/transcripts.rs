@@ -261,6 +261,12 @@ impl Transcript {
         subagent.reply(&format!("Report: {text}"));
     }
 
+    /// Claude Code reads a file and writes it.
+    pub fn rewrite(&mut self, file: &Path) {
+        self.use_tool("Read", json!({"file_path": file}), "old", json!({}));
+        self.use_tool("Write", json!({"file_path": file, "content": "new"}), "Written", json!({}));
+    }
+
     fn fail_test(&mut self, name: &str) {
         self.run("", &format!("go test -run {name}"), 1, &format!("--- FAIL: {name} (0.00s)\nFAIL\n"));
     }
