@@ -160,6 +160,11 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
+/// Each number that is not 0, with its noun.
+pub fn counts<'a>(counted: impl IntoIterator<Item = (usize, &'a str)>) -> Vec<String> {
+    counted.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -34,13 +34,11 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     if args.json {
         super::say(to_json(&appended)?)?;
     }
-    match (appended.status, &appended.line) {
-        (AppendStatus::NoDir, _) => bail!("{}, or for this once with --dir", appended.message),
-        (AppendStatus::NoFile | AppendStatus::Empty, _) => bail!("{}", appended.message),
+    let (message, line) = (appended.message, appended.line.unwrap_or_default());
+    match appended.status {
+        AppendStatus::NoDir => bail!("{message}, or for this once with --dir"),
+        AppendStatus::NoFile | AppendStatus::Empty => bail!("{message}"),
         _ if args.json => Ok(()),
-        (_, line) => super::say(one_line(
-            &format!("{}: {}", appended.message, line.as_deref().unwrap_or_default()),
-            3000,
-        )),
+        _ => super::say(one_line(&format!("{message}: {line}"), 3000)),
     }
 }

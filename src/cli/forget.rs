@@ -1,6 +1,7 @@
 //! `forget`.
 
 use anyhow::{Result, ensure};
+use clap::{Arg, ArgMatches, arg};
 
 use super::waiting::{READING, with_day_bar, with_spinner};
 use crate::config::Places;
@@ -10,30 +11,26 @@ use crate::query::time::{self, Breakdown, By};
 use crate::query::{self, Filter, Words};
 use crate::recorder::Recorder;
 use crate::recorder::forget::{Erasure, ForgetTarget};
-use crate::report::page::{HEADING, NOTABLE, Page, QUIET};
-use crate::report::{Answers, Audience, Coverage, FromRequest, Query, Records, Request, Voice, events, when};
+use crate::report::page::{HEADING, NOTABLE};
+use crate::report::{Answers, Audience, Coverage, Query, Records, Voice, events, when};
 use crate::store::{History, searchable};
 use crate::text::{LooseWord, count, fold};
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    select: super::ask::Select,
-    /// Only events in which every one of these words occurs
-    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
-    query: Option<String>,
-    /// Only the event with this id, or its start. This also undoes a time entry
-    #[arg(long, value_name = "ID", conflicts_with = "query")]
-    id: Option<String>,
-    /// Delete them; without this they are only shown
-    #[arg(long)]
-    yes: bool,
+pub fn flags() -> [Arg; 3] {
+    [
+        arg!(--query <WORDS> "Only events in which every one of these words occurs")
+            .allow_hyphen_values(true),
+        arg!(--id <ID> "Only the event with this id, or its start. This also undoes a time entry")
+            .conflicts_with("query"),
+        arg!(--yes "Delete them; without this they are only shown"),
+    ]
 }
 
-pub fn run(args: Args, places: &Places) -> Result<()> {
-    let request = Request { query: args.query, ..args.select.request() };
+pub fn run(flags: &ArgMatches, places: &Places) -> Result<()> {
+    let request = super::ask::request(flags);
+    let is_confirmed = flags.get_flag("yes");
     let choices =
-        [&request.project, &request.period, &request.since, &request.until, &request.query, &args.id];
+        [&request.project, &request.period, &request.since, &request.until, &request.query, &request.id];
     ensure!(
         choices.iter().any(|choice| choice.is_some()),
         "say what to forget; for example: office-recorder forget --since 2h"
@@ -44,7 +41,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     super::say(records.answer(|| {
         let filter = Query::from_request(&request, &records, &voice)?.filter.with_everything();
         let find = |id| with_spinner(READING, || query::event::find(records.history(), id, filter.range));
-        let named = args.id.as_deref().map(find).transpose()?;
+        let named = request.id.as_deref().map(find).transpose()?;
         let words = filter.words.loose();
         let unworded = filter.with_words(Words::default());
         let matches = |event: &Event| match &named {
@@ -60,18 +57,18 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         };
         let mut recorder = Recorder::new(records.config());
         let erasure = with_day_bar(|progress| {
-            if args.yes {
+            if is_confirmed {
                 recorder.forget(&target, progress)
             } else {
                 recorder.preview_forgetting(&target, progress)
             }
         })?;
         let mut seconds = 0;
-        if !args.yes && erasure.takes_hours {
+        if !is_confirmed && erasure.takes_hours {
             let lost = unworded.only(|labels| target.takes_hours_of(labels.project));
             seconds = with_spinner(READING, || own_seconds(&records, &voice, &lost))?;
         }
-        Ok(summary(&voice, &filter, &erasure, seconds, args.yes))
+        Ok(summary(&voice, &filter, &erasure, seconds, is_confirmed))
     })?)
 }
 
@@ -88,9 +85,8 @@ fn own_seconds(records: &Records, voice: &Voice, filter: &Filter) -> Result<u64>
 }
 
 fn summary(voice: &Voice, filter: &Filter, erased: &Erasure, seconds: u64, is_done: bool) -> String {
-    let mut page = Page::new(voice);
     let subject = if filter.words.is_empty() { "Events" } else { "Events matching the query" };
-    page.styled(QUIET, Coverage::of(filter).title(voice, subject));
+    let mut page = Coverage::of(filter).page(voice, subject);
     let amounts = [
         (erased.events, count(erased.events, "event")),
         (erased.trimmed_turns, format!("parts of {}", count(erased.trimmed_turns, "turn"))),
@@ -116,10 +112,9 @@ fn summary(voice: &Voice, filter: &Filter, erased: &Erasure, seconds: u64, is_do
     for (folder, matches) in &erased.out_of_reach {
         let matches = count(*matches, "event");
         let folder = paths::display(folder);
-        page.styled(
-            NOTABLE,
-            format!("Could not reach {matches} of another machine, in {folder}: run this there too."),
-        );
+        let remark =
+            format!("Could not reach {matches} of another machine, in {folder}: run this there too.");
+        page.styled(NOTABLE, remark);
     }
     page.finish()
 }

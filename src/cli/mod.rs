@@ -1,8 +1,6 @@
-//! The `office-recorder` command line: one file for each verb, and one for the verbs that only ask.
+//! The `office-recorder` command line: a file for each verb, but one for all that only ask, and one for all that serve.
 
 mod ask;
-mod completions;
-mod daemon;
 mod doctor;
 mod done;
 mod forget;
@@ -10,21 +8,20 @@ mod hook;
 mod import;
 mod init;
 mod log;
-mod mcp;
 mod note;
 mod pause;
 mod reclassify;
-mod sessions;
+mod serve;
 mod setup;
 mod start;
-mod ui;
 mod waiting;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::config::{Config, Places};
 use crate::report::page::{BAD, NOTABLE};
@@ -55,7 +52,7 @@ enum Verb {
     #[command(flatten)]
     Ask(ask::AskingVerb),
     /// Open the timeline in a browser
-    Ui(ui::Args),
+    Ui(serve::UiArgs),
     /// Record a note, a decision or a checkpoint
     Note(note::Args),
     /// Add or correct time: that range was work on a project, or was not work
@@ -67,7 +64,8 @@ enum Verb {
     /// End a pause
     Unpause,
     /// Delete events for good
-    Forget(forget::Args),
+    #[command(args = ask::selection(), args = forget::flags())]
+    Forget,
     /// Apply today's project rules to stored automatic events
     Reclassify(reclassify::Args),
     /// Bring in history from Git, ActivityWatch, Atuin or a coding agent
@@ -75,15 +73,15 @@ enum Verb {
     /// Check the installation, and say how to fix what is wrong
     Doctor(doctor::Args),
     /// Record in the foreground
-    Daemon(daemon::Args),
+    Daemon(serve::RootFlags),
     /// Serve the history to an MCP client on standard input and output
-    Mcp(mcp::Args),
+    Mcp(serve::McpArgs),
     /// Record an agent's turn or a shell's command; clients and shells call this
     Hook(hook::Args),
     /// Print the hook that records a shell's commands
     Init(init::Args),
     /// Print completions for a shell
-    Completions(completions::Args),
+    Completions { shell: Shell },
 }
 
 /// The whole command line, for completions and the reference in the docs.
@@ -92,8 +90,8 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { verb, places } = match Cli::try_parse() {
-        Ok(cli) => cli,
+    let matches = match command().try_get_matches() {
+        Ok(matches) => matches,
         // To an agent, exit status 2 from a hook means "block".
         Err(error) if hook::was_meant() => {
             let _ = error.print();
@@ -101,21 +99,11 @@ pub fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    exit_code(run(verb, places))
-}
-
-/// Shows an error, if there is one.
-fn exit_code(outcome: Result<()>) -> ExitCode {
-    match outcome {
+    let is_broken_pipe = |error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe;
+    match run(&matches) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if error.downcast_ref().is_some_and(is_broken_pipe) => ExitCode::SUCCESS,
         Err(error) => {
             anstream::eprintln!("{BAD}error:{BAD:#} {}", crate::text::one_line(&format!("{error:#}"), 2000));
             ExitCode::FAILURE
@@ -123,27 +111,33 @@ fn exit_code(outcome: Result<()>) -> ExitCode {
     }
 }
 
-fn run(verb: Verb, places: Places) -> Result<()> {
+fn run(matches: &ArgMatches) -> Result<()> {
+    let Cli { verb, places } = Cli::from_arg_matches(matches)?;
+    let (_, flags) = matches.subcommand().context("name a command")?;
     match verb {
         Verb::Start(args) => start::run(args, &places),
         Verb::Stop => start::stop(&places),
         Verb::Setup(args) => setup::run(args, &places),
-        Verb::Ask(verb) => ask::run(verb, &places),
-        Verb::Ui(args) => ui::run(args, &places),
+        Verb::Ask(verb) => ask::run(verb, flags, &places),
+        Verb::Ui(args) => serve::ui(args, places),
         Verb::Note(args) => note::run(args, &places),
         Verb::Log(args) => log::run(args, &places),
         Verb::Done(args) => done::run(args, &places),
         Verb::Pause(args) => pause::run(args, &places),
         Verb::Unpause => pause::end(&places),
-        Verb::Forget(args) => forget::run(args, &places),
+        Verb::Forget => forget::run(flags, &places),
         Verb::Reclassify(args) => reclassify::run(args, &places),
         Verb::Import(args) => import::run(args, &places),
         Verb::Doctor(args) => doctor::run(args, &places),
-        Verb::Daemon(args) => daemon::run(args, places),
-        Verb::Mcp(args) => mcp::run(args, places),
+        Verb::Daemon(args) => serve::daemon(args, places),
+        Verb::Mcp(args) => serve::mcp(args, places),
         Verb::Hook(args) => hook::run(args, &places),
         Verb::Init(args) => init::run(args, &places),
-        Verb::Completions(args) => completions::run(args),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "office-recorder", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::{load, say};
 use crate::config::Places;
 use crate::query::{Clock, parse_duration};
 use crate::recorder::Recorder;
-use crate::report::when;
+use crate::report::status::end_of_pause;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,22 +18,16 @@ pub struct Args {
 pub fn run(args: Args, places: &Places) -> Result<()> {
     let clock = Clock::system();
     let end = |text: String| {
-        clock.now.checked_add(parse_duration(&text).filter(|length| length.is_positive())?).ok()
+        let length = parse_duration(&text).filter(|length| length.is_positive());
+        let end = length.and_then(|length| clock.now.checked_add(length).ok());
+        end.context("that is not a length of time; write 30m, 2h or 1d")
     };
-    let until = args
-        .duration
-        .map(|text| end(text).context("that is not a length of time; write 30m, 2h or 1d"))
-        .transpose()?;
+    let until = args.duration.map(end).transpose()?;
     with_spinner("Pausing", || Recorder::new(&load(places)?).pause(until))?;
-    let end = until
-        .map_or("`office-recorder unpause`".to_owned(), |time| when::moment(&clock, time.as_millisecond()));
-    say(format!("Paused until {end}. Notes still work."))
+    say(format!("Paused until {}. Notes still work.", end_of_pause(&clock, until)))
 }
 
 pub fn end(places: &Places) -> Result<()> {
-    say(if with_spinner("Ending the pause", || Recorder::new(&load(places)?).unpause())? {
-        "The pause is over."
-    } else {
-        "Recording was not paused."
-    })
+    let was_paused = with_spinner("Ending the pause", || Recorder::new(&load(places)?).unpause())?;
+    say(if was_paused { "The pause is over." } else { "Recording was not paused." })
 }

@@ -14,7 +14,7 @@ use crate::git::Checkout;
 use crate::recorder::{Recorder, skip_list};
 use crate::report::page::{HEADING, NOTABLE, PLAIN, Page, QUIET};
 use crate::report::status::Status;
-use crate::report::{Answers, Audience, Records, Report, projects};
+use crate::report::{Answers, Audience, Records, Report, Request, projects};
 use crate::sources::git::{Pass, Repository};
 use crate::store::Store;
 use crate::store::liveness::SourceState;
@@ -76,11 +76,8 @@ pub fn stop(places: &Places) -> Result<()> {
         .or_else(|error| Config::without_settings(places).map_err(|_| error))?;
     data_folder::check_owner(&config.data_dir)?;
     if data_folder::is_erased(&config.data_dir) {
-        return say(format!(
-            "Nothing is being recorded: {} {}.",
-            config.data_dir.display(),
-            data_folder::DELETED
-        ));
+        let folder = config.data_dir.display();
+        return say(format!("Nothing is being recorded: {folder} {}.", data_folder::DELETED));
     }
     // The daemon is stopped even if a full disk or a held lock keeps the hooks from being silenced.
     let silenced = Recorder::new(&config).stop();
@@ -139,19 +136,15 @@ fn catch_up(config: &Config) -> Result<usize> {
 }
 
 fn summary(records: &Records, commits: usize) -> Result<String> {
-    let projects = projects::known(records)?;
-    let status = Status::gather(records, &())?;
-    let roots: Vec<_> =
-        records.config().settings.watch_roots.iter().map(|root| paths::display(root)).collect();
-
     let voice = &records.voice(Audience::Person);
+    let projects = projects::known(records)?;
+    let roots = &records.config().settings.watch_roots;
+    let status = Status::gather(records, &Request::default(), voice)?;
+
     let mut page = Page::new(voice);
-    page.styled(HEADING, format!("Recording {}.", voice.show(&roots.join(", "), LINE_BYTES)));
-    page.line(format!(
-        "Found {}, and brought in {} of yours.",
-        count(projects.len(), "project"),
-        count(commits, "new commit")
-    ));
+    page.styled(HEADING, format!("Recording {}.", projects::shown_folders(voice, roots)));
+    let [found, commits] = [count(projects.len(), "project"), count(commits, "new commit")];
+    page.line(format!("Found {found}, and brought in {commits} of yours."));
     page.line("");
     projects::write(voice, &mut page, &projects[..projects.len().min(PROJECTS_SHOWN)]);
     if status.paused {

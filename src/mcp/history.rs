@@ -12,6 +12,7 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
 
 use super::prompts::PROMPTS;
 use super::tools::{Action, HistoryTool, TOOLS};
@@ -63,18 +64,9 @@ impl HistoryServer {
     pub fn new(places: &Places, mut config: Config, note_flags: Options) -> Result<Self> {
         let settings = SettingsFile::new(places, &config);
         let notes = config.notes(&note_flags)?;
-        Ok(Self {
-            note_flags,
-            workspace: Workspace::default(),
-            configured: Mutex::new(Configured {
-                folder: PathBuf::new(),
-                roots: Vec::new(),
-                settings,
-                answers: Answers::new(config),
-                notes,
-                recorder: None,
-            }),
-        })
+        let (folder, roots, answers) = (PathBuf::new(), Vec::new(), Answers::new(config));
+        let configured = Mutex::new(Configured { folder, roots, settings, answers, notes, recorder: None });
+        Ok(Self { note_flags, workspace: Workspace::default(), configured })
     }
 
     /// A session may last for days, and an `exclude` added meanwhile must hold at once. Bad edits change nothing.
@@ -130,10 +122,8 @@ impl Configured {
 
     /// The agent may have entered a worktree since it started this server.
     fn records_here(&self) -> Records<'_> {
-        Records {
-            folder: agents::working_folder(&self.answers.config, &self.folder),
-            ..self.answers.records()
-        }
+        let folder = agents::working_folder(&self.answers.config, &self.folder);
+        Records { folder, ..self.answers.records() }
     }
 
     fn call_note_tool(&mut self, name: &str, arguments: Option<JsonObject>) -> Option<CallToolResult> {
@@ -144,10 +134,7 @@ impl Configured {
             }
             // The line is in the note by now, so the call has succeeded whatever becomes of the event.
             if let Err(error) = recorder.record_done(Origin::Mcp, item) {
-                eprintln!(
-                    "office-recorder: no done event: {}",
-                    self.answers.privacy.veil(&format!("{error:#}"))
-                );
+                eprintln!("office-recorder: no done event: {}", self.answers.explain(&error));
             }
         })
     }
@@ -195,17 +182,17 @@ impl ServerHandler for HistoryServer {
         let caller = context.client_info().map(|client| client.name);
         let mut configured = self.configured(&context).await?;
         let result = match TOOLS.iter().find(|tool| tool.name == request.name) {
-            Some(tool) => Some(match configured.call(tool, request.arguments.unwrap_or_default(), caller) {
+            Some(tool) => match configured.call(tool, request.arguments.unwrap_or_default(), caller) {
                 Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-                Err(error) => CallToolResult::error(vec![ContentBlock::text(
-                    configured.answers.privacy.veil(&format!("{error:#}")),
-                )]),
-            }),
-            None => configured.call_note_tool(&request.name, request.arguments),
+                Err(error) => {
+                    CallToolResult::error(vec![ContentBlock::text(configured.answers.explain(&error))])
+                }
+            },
+            None => configured.call_note_tool(&request.name, request.arguments).ok_or_else(|| {
+                ErrorData::invalid_params("there is no such tool; tools/list has them all", None)
+            })?,
         };
-        result
-            .map(Into::into)
-            .ok_or_else(|| ErrorData::invalid_params("there is no such tool; tools/list has them all", None))
+        Ok(result.into())
     }
 
     async fn list_resources(
@@ -252,11 +239,8 @@ impl ServerHandler for HistoryServer {
         let prompt = prompt.ok_or_else(|| {
             ErrorData::invalid_params("the prompts are resume, standup and checkpoint", None)
         })?;
-        let project = request
-            .arguments
-            .as_ref()
-            .and_then(|arguments| arguments.get("project")?.as_str())
-            .filter(|name| !name.trim().is_empty());
+        let arguments = request.arguments.unwrap_or_default();
+        let project = arguments.get("project").and_then(Value::as_str).filter(|name| !name.trim().is_empty());
         let text = prompt
             .text(&self.configured(&context).await?.records_here(), project)
             .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -14,7 +15,7 @@ use super::describe::{NAME_BYTES, TEXT_BYTES, commit_hash, id_tag};
 use super::diary::Diary;
 use super::page::{NOTABLE, Page, QUIET};
 use super::standup::{Standup, as_code, as_text};
-use super::{Audience, Coverage, FromRequest, Query, Records, Report, Request, Voice, reply, when};
+use super::{Audience, Coverage, Query, Records, Report, Request, Voice, reply, when};
 use crate::checks::{self, Purpose};
 use crate::event::details::{AgentRun, Checkpoint, GitCommit};
 use crate::event::{Event, Kind, Manual, Subject};
@@ -30,33 +31,26 @@ const MOST_FAILURES: usize = 3;
 /// A pull request tells this many of a topic, the weightiest. Further commits are told without their reasons.
 const MOST_BULLETS: usize = 6;
 
-pub fn diary_reply(records: &Records, request: &Request, audience: Audience) -> Result<String> {
-    let reply = if request.branch.is_some() { reply::<BranchStory> } else { reply::<Diary> };
-    reply(records, request, audience)
+/// `what_was_i_doing`: some days or a branch, as a diary or as a stand-up.
+pub fn past_work(records: &Records, request: &Request, audience: Audience) -> Result<String> {
+    match (&request.branch, request.standup) {
+        (Some(_), _) => reply::<BranchStory>(records, request, audience),
+        (None, true) => reply::<Standup>(records, request, audience),
+        (None, false) => reply::<Diary>(records, request, audience),
+    }
 }
 
-pub fn standup_reply(records: &Records, request: &Request, audience: Audience) -> Result<String> {
-    let reply = if request.branch.is_some() { reply::<PullRequest> } else { reply::<Standup> };
-    reply(records, request, audience)
-}
-
-/// Its filter takes one project's events.
-pub struct BranchQuery {
-    filter: Filter<'static>,
-    branch: String,
-}
-
-pub struct BranchStory {
+struct BranchStory {
     coverage: Coverage,
     branch: String,
     /// Oldest first.
     moments: Vec<Moment>,
     lacks_its_start: bool,
+    is_for_pull_request: bool,
 }
 
-pub struct PullRequest(BranchStory);
-
-#[derive(Clone, Copy, PartialEq)]
+/// Each is shown under its name.
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum BranchTopic {
     Asked,
     Decided,
@@ -65,13 +59,8 @@ enum BranchTopic {
     Open,
 }
 
-const TOPICS: [(BranchTopic, &str); 5] = [
-    (BranchTopic::Asked, "Asked"),
-    (BranchTopic::Decided, "Decided"),
-    (BranchTopic::Tried, "Tried"),
-    (BranchTopic::Committed, "Committed"),
-    (BranchTopic::Open, "Open"),
-];
+const TOPICS: [BranchTopic; 5] =
+    [BranchTopic::Asked, BranchTopic::Decided, BranchTopic::Tried, BranchTopic::Committed, BranchTopic::Open];
 
 struct Moment {
     topic: BranchTopic,
@@ -87,62 +76,54 @@ struct Moment {
     weight: usize,
 }
 
-impl FromRequest for BranchQuery {
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
-        let Query { mut filter, target, .. } = Query::from_request(request, records, voice)?;
-        let target = target.or_else(|| records.target_at(&records.folder));
-        let branch = match request.branch.as_deref().map(str::trim) {
-            Some("." | "") | None => {
-                let current = target.as_ref().and_then(|target| target.checkout.as_ref()?.branch());
-                current.context("no branch is checked out here; give the branch's name")?
-            }
-            Some(name) => name.to_owned(),
-        };
-        // Many projects have a branch of this name. The current one comes first, and then the latest.
-        let mut places = checkouts::all(records.history(), &filter)?;
-        let is_here =
-            |project: &str| target.as_ref().is_some_and(|it| filter.naming.selects(&it.project, project, ""));
-        places.sort_by_key(|(place, _)| !is_here(&place.project));
-        let Some((place, _)) = places.iter().find(|(place, _)| place.branch == branch) else {
-            let names = places.iter().map(|(place, _)| place.branch.as_str()).filter(|name| !name.is_empty());
-            let closest = overview::closest(names, &branch).join(", ");
-            let advice = if closest.is_empty() { closest } else { format!("; the closest: {closest}") };
-            let branch = voice.show(&branch, NAME_BYTES);
-            anyhow::bail!("nothing is recorded on a branch \"{branch}\"{}", voice.show(&advice, TEXT_BYTES));
-        };
-        filter.project.get_or_insert_with(|| place.project.clone());
-        Ok(Self { filter, branch })
-    }
+/// The branch that is asked for, and a filter that takes the events of its project.
+fn find_branch(records: &Records, request: &Request, voice: &Voice) -> Result<(String, Filter<'static>)> {
+    let Query { mut filter, target, .. } = Query::from_request(request, records, voice)?;
+    let target = target.or_else(|| records.target_at(&records.folder));
+    let branch = match request.branch.as_deref().map(str::trim) {
+        Some("." | "") | None => {
+            let current = target.as_ref().and_then(|target| target.checkout.as_ref()?.branch());
+            current.context("no branch is checked out here; give the branch's name")?
+        }
+        Some(name) => name.to_owned(),
+    };
+    // Many projects have a branch of this name. The current one comes first, and then the latest.
+    let mut places = checkouts::all(records.history(), &filter)?;
+    let is_here =
+        |project: &str| target.as_ref().is_some_and(|it| filter.naming.selects(&it.project, project, ""));
+    places.sort_by_key(|(place, _)| !is_here(&place.project));
+    let Some((place, _)) = places.iter().find(|(place, _)| place.branch == branch) else {
+        let names = places.iter().map(|(place, _)| place.branch.as_str()).filter(|name| !name.is_empty());
+        let closest = overview::closest(names, &branch).join(", ");
+        let advice = if closest.is_empty() { closest } else { format!("; the closest: {closest}") };
+        let branch = voice.show(&branch, NAME_BYTES);
+        anyhow::bail!("nothing is recorded on a branch \"{branch}\"{}", voice.show(&advice, TEXT_BYTES));
+    };
+    filter.project.get_or_insert_with(|| place.project.clone());
+    Ok((branch, filter))
 }
 
 impl Report for BranchStory {
-    type Query = BranchQuery;
-
-    fn gather(records: &Records, BranchQuery { filter, branch }: &BranchQuery) -> Result<Self> {
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let (branch, filter) = &find_branch(records, request, voice)?;
         let history = records.history();
-        let voice = records.voice(Audience::Model);
         let work = BranchWork::gather(history, filter, branch)?;
-        let mut moments = Vec::from_iter(work.results.iter().filter_map(|event| result(&voice, event)));
+        let mut moments = Vec::from_iter(work.results.iter().filter_map(|event| result(voice, event)));
         for session in &work.sessions {
             moments.extend(rewound(session));
-            moments.extend(
-                Stopped::of_story(history, std::slice::from_ref(session))
-                    .iter()
-                    .flat_map(|story| terms(&work, session, story)),
-            );
+            if let Some(story) = Stopped::of_story(history, std::slice::from_ref(session)) {
+                moments.extend(terms(&work, session, &story));
+            }
         }
         let on_branch = filter.only(|labels| labels.branch == branch);
         for failure in failures::open(history, &on_branch, MOST_FAILURES)?.iter().filter(|it| it.is_check()) {
             moments.push(failed_check(BranchTopic::Open, &failure.run));
         }
-        let is_failed_check =
-            |run: &&Event| run.has_failed() && checks::purpose(run.text()) == Purpose::Check;
-        moments.extend(
-            work.commands
-                .iter()
-                .filter(is_failed_check)
-                .map(|run| Moment { weight: 1, ..failed_check(BranchTopic::Tried, run) }),
-        );
+        for run in &work.commands {
+            if run.has_failed() && checks::purpose(run.text()) == Purpose::Check {
+                moments.push(Moment { weight: 1, ..failed_check(BranchTopic::Tried, run) });
+            }
+        }
         moments.extend(next_steps(&work));
 
         // A pull request's readers have other folders, and need not know the author's.
@@ -163,20 +144,48 @@ impl Report for BranchStory {
         });
         moments.sort_by_key(|moment| moment.time);
         keep_requests_that_count(&mut moments);
-        let lacks_its_start = work.lacks_its_start;
-        Ok(Self { coverage: Coverage::of(filter), branch: branch.clone(), moments, lacks_its_start })
+        Ok(Self {
+            coverage: Coverage::of(filter),
+            branch: branch.clone(),
+            moments,
+            lacks_its_start: work.lacks_its_start,
+            is_for_pull_request: request.standup,
+        })
     }
 
     fn text(&self, voice: &Voice) -> String {
-        let mut page = Page::new(voice);
+        let mut page = if self.is_for_pull_request { self.by_topic(voice) } else { self.in_order(voice) };
+        if self.moments.is_empty() {
+            page.line("Nothing was asked, noted or committed on it.");
+        }
+        if self.lacks_its_start {
+            page.aside("The branch began before this; give an earlier period for that part.");
+        }
+        page.finish()
+    }
+
+    fn json(&self, voice: &Voice) -> impl Serialize {
+        let entry = |moment: &Moment| {
+            let time = when::stamp(voice.clock, moment.time);
+            json!({"time": time, "id": moment.id, "code": moment.code, "text": moment.text, "body": moment.more})
+        };
+        let mut fields = Map::from_iter([("branch".to_owned(), Value::from(self.branch.as_str()))]);
+        for topic in TOPICS {
+            fields.insert(format!("{topic:?}").to_lowercase(), self.about(topic).map(entry).collect());
+        }
+        abridged(self.coverage.json(voice, fields), voice.budget)
+    }
+}
+
+impl BranchStory {
+    fn in_order(&self, voice: &Voice) -> Page {
         let subject = format!("The branch {}", voice.show(&self.branch, NAME_BYTES));
-        page.styled(QUIET, self.coverage.title(voice, &subject));
+        let mut page = self.coverage.page(voice, &subject);
         let mut day = None;
         for moment in &self.moments {
-            let (_, label) = TOPICS[moment.topic as usize];
             let code = moment.code.iter().map(|code| voice.show(code, COMMAND_BYTES));
             let texts = [&moment.text, &moment.more].map(|text| voice.show(text, ITEM_BYTES));
-            let words = Vec::from_iter(code.chain(texts).filter(|part| !part.is_empty())).join(" · ");
+            let words = code.chain(texts).filter(|part| !part.is_empty()).join(" · ");
             if words.len() + NAME_BYTES > page.room() {
                 let since = when::stamp(voice.clock, moment.time);
                 page.line(format!("There is more: continue with since={since}"));
@@ -187,39 +196,18 @@ impl Report for BranchStory {
                 page.heading(when::day(date));
             }
             let hour = page.paint(QUIET, &when::hour(voice.clock, moment.time));
-            let label = page.paint(NOTABLE, &format!("{}:", label.to_lowercase()));
+            let label = page.paint(NOTABLE, &format!("{:?}:", moment.topic).to_lowercase());
             let id = page.paint(QUIET, &id_tag(voice, &moment.id));
             page.line(format!("{hour} {label} {words} {id}"));
         }
-        self.finish(page)
+        page
     }
 
-    fn json(&self, voice: &Voice) -> impl Serialize {
-        let entry = |moment: &Moment| {
-            let time = when::stamp(voice.clock, moment.time);
-            json!({"time": time, "id": moment.id, "code": moment.code, "text": moment.text, "body": moment.more})
-        };
-        let mut fields = Map::from_iter([("branch".to_owned(), Value::from(self.branch.as_str()))]);
-        for (topic, name) in TOPICS {
-            fields.insert(name.to_lowercase(), self.about(topic).map(entry).collect());
-        }
-        abridged(self.coverage.json(voice, fields), voice.budget)
-    }
-}
-
-impl Report for PullRequest {
-    type Query = BranchQuery;
-
-    fn gather(records: &Records, query: &BranchQuery) -> Result<Self> {
-        BranchStory::gather(records, query).map(Self)
-    }
-
-    fn text(&self, voice: &Voice) -> String {
-        let Self(story) = self;
+    fn by_topic(&self, voice: &Voice) -> Page {
         let mut page = Page::new(voice);
-        page.heading(format!("# {}", as_text(&voice.show(&story.branch, NAME_BYTES))));
-        for (topic, name) in TOPICS {
-            let moments = Vec::from_iter(story.about(topic));
+        page.heading(format!("# {}", as_text(&voice.show(&self.branch, NAME_BYTES))));
+        for topic in TOPICS {
+            let moments = Vec::from_iter(self.about(topic));
             let mut weightiest = Vec::from_iter(0..moments.len());
             weightiest.sort_by_key(|&place| Reverse(moments[place].weight));
             let has_weight = moments.iter().any(|moment| moment.weight > 0);
@@ -227,7 +215,7 @@ impl Report for PullRequest {
             let (whole, rest) = weightiest.split_at(weightiest.len().min(MOST_BULLETS));
             let briefly = if topic == BranchTopic::Committed { rest } else { &[] };
             if !moments.is_empty() {
-                page.heading(format!("## {name}"));
+                page.heading(format!("## {topic:?}"));
             }
             for (place, moment) in moments.iter().enumerate() {
                 if whole.contains(&place) || briefly.contains(&place) {
@@ -239,34 +227,18 @@ impl Report for PullRequest {
                 page.line(format!("- And {}", count(left_out, "smaller one")));
             }
         }
-        story.finish(page)
+        page
     }
 
-    fn json(&self, voice: &Voice) -> impl Serialize {
-        self.0.json(voice)
-    }
-}
-
-impl BranchStory {
     fn about(&self, topic: BranchTopic) -> impl Iterator<Item = &Moment> {
         self.moments.iter().filter(move |moment| moment.topic == topic)
-    }
-
-    fn finish(&self, mut page: Page) -> String {
-        if self.moments.is_empty() {
-            page.line("Nothing was asked, noted or committed on it.");
-        }
-        if self.lacks_its_start {
-            page.styled(QUIET, "The branch began before this; give an earlier period for that part.");
-        }
-        page.finish()
     }
 }
 
 fn bullet(voice: &Voice, moment: &Moment, with_reasons: bool) -> String {
     let code = moment.code.iter().map(|code| as_code(&voice.show(code, COMMAND_BYTES)));
     let text = (!moment.text.is_empty()).then(|| as_text(&voice.show(&moment.text, ITEM_BYTES)));
-    let mut bullet = format!("- {}", Vec::from_iter(code.chain(text)).join(" "));
+    let mut bullet = format!("- {}", code.chain(text).join(" "));
     if with_reasons && !moment.more.is_empty() {
         bullet += &format!("\n  {}", as_text(&voice.show(&moment.more, ITEM_BYTES)));
     }
@@ -275,15 +247,8 @@ fn bullet(voice: &Voice, moment: &Moment, with_reasons: bool) -> String {
 
 impl Moment {
     fn new(topic: BranchTopic, (id, time): (&str, i64), text: impl Into<String>) -> Self {
-        Self {
-            topic,
-            time,
-            id: id.to_owned(),
-            text: text.into(),
-            code: None,
-            more: String::new(),
-            weight: usize::MAX,
-        }
+        let (id, text) = (id.to_owned(), text.into());
+        Self { topic, time, id, text, code: None, more: String::new(), weight: usize::MAX }
     }
 
     fn of(topic: BranchTopic, event: &Event, text: impl Into<String>) -> Self {
@@ -351,17 +316,14 @@ fn plan(plan: &Plan) -> Moment {
     let text = &plan.text.text;
     let from_title = text.find("# ").map_or(text.as_str(), |title| &text[title + 2..]);
     let (title, rest) = from_title.split_once('\n').unwrap_or((from_title, ""));
-    let mut lines = rest.lines().skip_while(|line| line.is_empty() || line.starts_with('#'));
-    let opening = Vec::from_iter(lines.by_ref().take_while(|line| !line.is_empty())).join("\n");
+    let lines = rest.lines().skip_while(|line| line.is_empty() || line.starts_with('#'));
+    let more = lines.take_while(|line| !line.is_empty()).join("\n");
     let (topic, label) = match plan.approved {
         Some(false) => (BranchTopic::Tried, "A plan that was turned down"),
         _ => (BranchTopic::Decided, "Plan"),
     };
     let title = title.trim_start_matches("Plan:").trim();
-    Moment {
-        more: opening,
-        ..Moment::new(topic, (&plan.text.turn.0, plan.text.turn.1), format!("{label}: {title}"))
-    }
+    Moment { more, ..Moment::new(topic, (&plan.text.turn.0, plan.text.turn.1), format!("{label}: {title}")) }
 }
 
 fn rewound(session: &Session) -> impl Iterator<Item = Moment> {

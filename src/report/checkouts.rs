@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::unrecorded::commit_in;
 use super::{Records, projects};
@@ -29,10 +30,9 @@ impl KnownCheckouts {
                 roots.extend(mains.flat_map(|main| main.worktrees()).map(|checkout| checkout.root));
             }
         }
-        let mut seen = foldhash::HashSet::default();
-        roots.retain(|root| root.is_absolute() && seen.insert(paths::key(root).into_owned()));
-        roots.retain(|root| !records.hides_path(root));
-        Ok(Self(roots.iter().filter_map(|root| Checkout::at(root)).collect()))
+        let roots = roots.iter().unique_by(|root| paths::key(root));
+        let shown = roots.filter(|root| root.is_absolute() && !records.hides_path(root));
+        Ok(Self(shown.filter_map(|root| Checkout::at(root)).collect()))
     }
 
     /// The files that a written path may mean: itself if it is absolute, else that path from each checkout's root, or
@@ -51,16 +51,13 @@ impl KnownCheckouts {
             let tracked = map_all(&self.0, |checkout| Ok(tracked_files_ending(checkout, written)))?;
             files.extend(tracked.into_iter().flatten().filter(is_shown));
         }
-        let mut seen = foldhash::HashSet::default();
-        files.retain(|file| seen.insert(file.clone()));
-        Ok(files)
+        Ok(files.into_iter().unique().collect())
     }
 
     /// A commit that has no event, such as somebody else's.
     pub fn commit(&self, records: &Records, hash: &str) -> Result<Option<Event>> {
         // The worktrees of a repository have the same commits.
-        let mut seen = foldhash::HashSet::default();
-        let repositories = Vec::from_iter(self.0.iter().filter(|checkout| seen.insert(&checkout.common_dir)));
+        let repositories = Vec::from_iter(self.0.iter().unique_by(|checkout| &checkout.common_dir));
         let found = map_all(&repositories, |checkout| Ok(commit_in(records, &checkout.root, hash)))?;
         Ok(found.into_iter().flatten().next())
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anstyle::Style;
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::page::{BAD, GOOD, NOTABLE, QUIET};
@@ -130,9 +131,8 @@ fn text(voice: &Voice, event: &Event) -> String {
 }
 
 /// The parts that are not empty.
-fn joined<const N: usize>(joint: &str, parts: [String; N]) -> String {
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    parts.join(joint)
+pub(super) fn joined(joint: &str, parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).join(joint)
 }
 
 fn time_entry(voice: &Voice, entry: &Event) -> String {
@@ -177,6 +177,11 @@ pub fn project_tag(voice: &Voice, naming: &Naming, event: &Event, max_bytes: usi
 /// `(id 0b5c2f6e)`, by which `show` opens the event.
 pub fn id_tag(voice: &Voice, id: &str) -> String {
     format!("(id {})", voice.show(shortened_id(id), NAME_BYTES))
+}
+
+/// `2026-09-08 14:03 (id 0b5c2f6e)`.
+pub fn moment_and_id(voice: &Voice, event: &Event) -> String {
+    format!("{} {}", when::moment(voice.clock, event.millis()), id_tag(voice, &event.id))
 }
 
 /// A path from its checkout's root, or from the folder that its project is named after.

@@ -2,37 +2,27 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::query::words::{Mark, Marker};
 
 const ELLIPSIS: &str = "…";
 /// A cut moves this far at most to fall between words. Some scripts have no spaces.
 const MOST_BYTES_TO_SPACE: usize = 24;
 
-/// One line that is safe to show.
-#[derive(Default)]
-pub struct Excerpt {
-    pub text: String,
-    /// The bytes of `text` that matched, in order and apart from each other.
-    pub marks: Vec<Range<usize>>,
-}
-
-impl Excerpt {
-    /// `text` is safe to show already.
-    pub fn marked(text: String, marker: &dyn Marker) -> Self {
-        Self { marks: ranges(&text, marker), text }
+/// A text in pieces, each with whether it matches.
+pub fn pieces<'a>(text: &'a str, marker: &dyn Marker) -> Vec<(&'a str, bool)> {
+    let marked = sorted_marks(text, marker).into_iter().map(|mark| mark.bytes);
+    let apart =
+        marked.coalesce(|a, b| if b.start <= a.end { Ok(a.start..a.end.max(b.end)) } else { Err((a, b)) });
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    for Range { start, end } in apart {
+        pieces.extend([(&text[done..start], false), (&text[start..end], true)]);
+        done = end;
     }
-}
-
-/// The bytes of any text that match, in order and apart from each other.
-fn ranges(text: &str, marker: &dyn Marker) -> Vec<Range<usize>> {
-    let mut ranges = Vec::<Range<usize>>::new();
-    for Mark { bytes, .. } in sorted_marks(text, marker) {
-        match ranges.last_mut() {
-            Some(last) if bytes.start <= last.end => last.end = last.end.max(bytes.end),
-            _ => ranges.push(bytes),
-        }
-    }
-    ranges
+    pieces.push((&text[done..], false));
+    pieces
 }
 
 /// At most `max_bytes` of a line that is safe to show, from where it matches best, or else from its start.

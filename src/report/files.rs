@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::page::{Cell, PLAIN, Page, QUIET};
-use super::{Coverage, Query, Records, Report, Voice, when};
+use super::page::{Cell, PLAIN, QUIET};
+use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::query::files::{self, File, Files, Order};
 use crate::text::count;
 
@@ -12,37 +12,31 @@ const DEFAULT_LIMIT: usize = 100;
 const PATH_BYTES: usize = 400;
 
 pub struct Touched {
-    pub coverage: Coverage,
-    pub found: Files,
+    coverage: Coverage,
+    found: Files,
 }
 
 impl Report for Touched {
-    type Query = Query;
-
-    fn gather(records: &Records, query: &Query) -> Result<Self> {
-        let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
-        let found = files::touched(records.history(), &query.filter, Order::Latest, limit)?;
-        Ok(Self { coverage: Coverage::gather(records, &query.filter, found.files.is_empty())?, found })
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let Query { filter, limit, .. } = Query::from_request(request, records, voice)?;
+        let found =
+            files::touched(records.history(), &filter, Order::Latest, limit.unwrap_or(DEFAULT_LIMIT))?;
+        Ok(Self { coverage: Coverage::gather(records, &filter, found.files.is_empty())?, found })
     }
 
     fn text(&self, voice: &Voice) -> String {
-        let mut page = Page::new(voice);
-        page.styled(QUIET, self.coverage.title(voice, "Files touched"));
-        if let Some(hint) = &self.coverage.hint {
-            page.line(hint.text(voice));
+        let mut page = self.coverage.page(voice, "Files touched");
+        if self.coverage.hint.is_some() {
             return page.finish();
         }
         let Files { files, matched_events, total_files } = &self.found;
-        page.heading(format!(
-            "{} in {}, last touched first:",
-            count(*total_files, "file"),
-            count(*matched_events, "event")
-        ));
+        let [all_files, events] = [count(*total_files, "file"), count(*matched_events, "event")];
+        page.heading(format!("{all_files} in {events}, last touched first:"));
         let rows: Vec<_> = files.iter().map(|file| row(voice, file)).collect();
         let left_out = total_files - page.table(&rows);
         if left_out > 0 {
             let limit = voice.either("limit", "--limit");
-            page.styled(QUIET, format!("{left_out} more: narrow the project or period, or raise {limit}."));
+            page.aside(format!("{left_out} more: narrow the project or period, or raise {limit}."));
         }
         page.finish()
     }

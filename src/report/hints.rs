@@ -2,98 +2,66 @@
 //! report, also why it is empty and what to try instead.
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::describe::NAME_BYTES;
-use super::{Records, Voice, when};
+use super::page::Page;
+use super::{Audience, Records, Voice, when};
 use crate::project::Naming;
 use crate::query::{Filter, NO_PROJECT, Range, overview};
 use crate::store::liveness::daemon_status;
 use crate::text::same_name;
 
-pub struct Hint {
-    pub cause: Option<Cause>,
-    pub is_daemon_stopped: bool,
-}
+const DAEMON_STOPPED: &str = "The daemon is not running, so files, Git and windows are not being recorded: \
+    `office-recorder start` starts it.";
 
-pub enum Cause {
-    UnknownProject {
-        wanted: String,
-        closest: Vec<String>,
-    },
-    /// The range holds no activity, and this is the nearest day that does.
-    ActivityOn(Date),
-    /// The range holds no match for the words, and this is the nearest day that does.
-    MatchOn(Date),
-    TooManyWords,
+pub struct Hint {
+    /// That there is no such project, or that a search has too many words.
+    pub cause: Option<String>,
+    /// Or else, a sentence that names the nearest day outside the range on which the filter finds something.
+    pub nearest_day: Option<String>,
+    is_daemon_stopped: bool,
 }
 
 impl Hint {
     /// For a filter that found nothing.
     pub fn gather(records: &Records, filter: &Filter) -> Result<Self> {
-        Ok(Self {
-            cause: cause(records, filter)?,
+        let mut hint = Self {
+            cause: unknown_project(records, filter)?,
+            nearest_day: None,
             is_daemon_stopped: daemon_status(records.history().store()).is_none(),
-        })
+        };
+        if hint.cause.is_some() {
+            return Ok(hint);
+        }
+        if filter.range != Range::ALL
+            && let Some(date) = nearest_day(records, filter)?
+        {
+            let what = if filter.words.is_empty() { "activity" } else { "a match" };
+            hint.nearest_day = Some(format!("The nearest day with {what} is {date}."));
+        } else if filter.words.len() > 1 {
+            hint.cause = Some("Every word must occur in one event; try fewer.".to_owned());
+        }
+        Ok(hint)
     }
 
     /// What to try, a sentence or two for each thing. Backticks hold commands.
-    pub fn advice(&self, voice: &Voice) -> Vec<String> {
-        let mut advice = Vec::from_iter(self.cause.as_ref().map(|cause| cause.text(voice)));
-        if self.is_daemon_stopped {
-            advice.push(
-                "The daemon is not running, so files, Git and windows are not being recorded: \
-                `office-recorder start` starts it."
-                    .to_owned(),
-            );
-        }
-        advice
+    pub fn advice(&self) -> Vec<&str> {
+        let daemon = self.is_daemon_stopped.then_some(DAEMON_STOPPED);
+        [self.cause.as_deref(), self.nearest_day.as_deref(), daemon].into_iter().flatten().collect()
     }
 
     /// That nothing was found, and the advice.
-    pub fn text(&self, voice: &Voice) -> String {
-        let mut sentences = vec!["Nothing found.".to_owned()];
-        sentences.extend(self.advice(voice));
-        sentences.join(" ")
+    pub fn text(&self) -> String {
+        ["Nothing found."].into_iter().chain(self.advice()).join(" ")
     }
 }
 
-impl Cause {
-    pub fn text(&self, voice: &Voice) -> String {
-        match self {
-            Self::UnknownProject { wanted, closest } => {
-                let wanted = voice.show(wanted, NAME_BYTES);
-                let closest: Vec<_> = closest.iter().map(|name| voice.show(name, NAME_BYTES)).collect();
-                format!("No project is called \"{wanted}\"; the closest: {}.", closest.join(", "))
-            }
-            Self::ActivityOn(date) => format!("The nearest day with activity is {date}."),
-            Self::MatchOn(date) => format!("The nearest day with a match is {date}."),
-            Self::TooManyWords => "Every word must occur in one event; try fewer.".to_owned(),
-        }
-    }
-}
-
-fn cause(records: &Records, filter: &Filter) -> Result<Option<Cause>> {
-    if let Some(unknown) = unknown_project(records, filter)? {
-        return Ok(Some(unknown));
-    }
-    if filter.range != Range::ALL
-        && let Some(time) = nearest_time(records, filter)?
-    {
-        let date = records.clock.date_of(time);
-        return Ok(Some(if filter.words.is_empty() {
-            Cause::ActivityOn(date)
-        } else {
-            Cause::MatchOn(date)
-        }));
-    }
-    Ok((filter.words.len() > 1).then_some(Cause::TooManyWords))
-}
-
-/// The closest names, if the filter names a project that the history does not have.
-pub fn unknown_project(records: &Records, filter: &Filter) -> Result<Option<Cause>> {
+/// A sentence with the closest names, if the filter names a project that the history does not have.
+pub fn unknown_project(records: &Records, filter: &Filter) -> Result<Option<String>> {
     let Some(wanted) = filter.project.as_deref().filter(|wanted| *wanted != NO_PROJECT) else {
         return Ok(None);
     };
@@ -105,18 +73,21 @@ pub fn unknown_project(records: &Records, filter: &Filter) -> Result<Option<Caus
     if projects.is_empty() || names().any(|name| same_name(name, wanted)) {
         return Ok(None);
     }
-    Ok(Some(Cause::UnknownProject { wanted: wanted.to_owned(), closest: overview::closest(names(), wanted) }))
+    let show = |name: &str| records.voice(Audience::Person).show(name, NAME_BYTES);
+    let closest = overview::closest(names(), wanted).iter().map(|name| show(name)).join(", ");
+    Ok(Some(format!("No project is called \"{}\"; the closest: {closest}.", show(wanted))))
 }
 
-/// The time of a match on the day nearest to the filter's range, on either side.
-pub fn nearest_time(records: &Records, filter: &Filter) -> Result<Option<i64>> {
+/// The day with a match that is nearest to the filter's range, on either side.
+pub fn nearest_day(records: &Records, filter: &Filter) -> Result<Option<Date>> {
     let Range { start, end } = filter.range;
     let before = latest_in(records, filter, Range::until(start - 1))?;
     let after = earliest_day_from(records, filter, end + 1)?;
-    Ok(match (before, after) {
+    let nearest = match (before, after) {
         (Some(before), Some(after)) if after - end < start - before => Some(after),
         _ => before.or(after),
-    })
+    };
+    Ok(nearest.map(|time| records.clock.date_of(time)))
 }
 
 /// A match on the first day from `start` that has one. Events come newest first, so this halves the range.
@@ -185,12 +156,20 @@ impl Coverage {
         title + voice.data_notice()
     }
 
+    /// A page that begins with that line, and goes on with the hint if there is one.
+    pub fn page(&self, voice: &Voice, subject: &str) -> Page {
+        let mut page = Page::new(voice);
+        page.aside(self.title(voice, subject));
+        self.hint.iter().for_each(|hint| page.line(hint.text()));
+        page
+    }
+
     /// A JSON object of `fields`, followed by `range` and any `hint`.
     pub fn json<T: Serialize>(&self, voice: &Voice, fields: T) -> impl Serialize + use<T> {
         CoveredJson {
             fields,
             range: when::range_json(voice.clock, self.range),
-            hint: self.hint.as_ref().map(|hint| hint.text(voice)),
+            hint: self.hint.as_ref().map(Hint::text),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
+use itertools::chain;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -15,18 +16,17 @@ use super::brief::{GIT_TIME, agent_name, ending_words};
 use super::describe::{LABEL_BYTES, NAME_BYTES, TEXT_BYTES};
 use super::page::{PROJECT, Page, QUIET};
 use super::projects::{self, Directory, Project};
-use super::sessions::Listed;
-use super::{Audience, Query, Records, Report, Voice, when};
+use super::sessions::{Listed, whereabouts};
+use super::{Audience, Query, Records, Report, Request, Voice};
 use crate::event::details::{Checkpoint, Ending, Turn};
 use crate::event::{Event, Kind, Manual};
 use crate::git::Checkout;
-use crate::paths;
 use crate::project::Projects;
 use crate::query::checkouts::{self, Latest, Place};
 use crate::query::turns::{Life, Stopped};
 use crate::query::{Filter, NO_PROJECT, Range, or_none, sessions};
 use crate::store::{DAY_MS, Labels};
-use crate::text::count;
+use crate::text::{count, counts};
 
 /// How far before its last turn a cut-off agent's task is looked for.
 const TASK_SEARCH_MS: i64 = 7 * DAY_MS;
@@ -97,46 +97,32 @@ impl LooseEnd {
 
     /// What is open in Git, such as `2 uncommitted files`.
     pub fn git_words(&self, voice: &Voice) -> Vec<String> {
-        let open = self
-            .operation
-            .as_ref()
-            .map(|operation| format!("a {} left open", voice.show(operation, LABEL_BYTES)));
+        let open = self.operation.iter().map(|name| format!("a {} left open", voice.show(name, LABEL_BYTES)));
         let on_other_branches: usize = self.unpushed_branches.iter().map(|branch| branch.commits).sum();
-        let counts = [
+        let counted = counts([
             (self.uncommitted, "uncommitted file"),
             (self.unpushed - on_other_branches, "unpushed commit"),
             (self.stashes, "stash"),
-        ];
-        let counted =
-            counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
-        open.into_iter().chain(counted).chain(UnpushedBranch::words(&self.unpushed_branches, voice)).collect()
+        ]);
+        chain!(open, counted, UnpushedBranch::words(&self.unpushed_branches, voice)).collect()
     }
 
     fn text(&self, voice: &Voice, page: &Page) -> String {
         let mut text = page.paint(PROJECT, &voice.show(&self.project, NAME_BYTES));
-        if let Some(branch) = &self.branch {
-            text += &format!(" on {}", voice.show(branch, NAME_BYTES));
-        }
-        let folder = self.worktree.as_ref().map(|root| voice.show(&paths::display(root), TEXT_BYTES));
-        let age = self.last_activity.map(|time| when::ago(voice.clock, time));
-        for aside in folder.into_iter().chain(age) {
-            text += &page.paint(QUIET, &format!(", {aside}"));
-        }
+        text +=
+            &whereabouts(voice, page, self.branch.as_deref(), self.worktree.as_deref(), self.last_activity);
         let shown = if voice.audience == Audience::Model { SESSIONS_FOR_MODEL } else { usize::MAX };
         for session in self.sessions.iter().take(shown) {
             text += &format!("\n- {}", session.news(voice));
             text.extend(session.task.iter().map(|task| format!(": {}", voice.show(task, TEXT_BYTES))));
             text += &page.paint(QUIET, &format!(" ({})", session.handle(voice)));
         }
-        if self.sessions.len() > shown {
-            text += &format!(
-                "\n- {}, which list_sessions has",
-                count(self.sessions.len() - shown, "more session")
-            );
+        if let more @ 1.. = self.sessions.len().saturating_sub(shown) {
+            text += &format!("\n- {}, which list_sessions has", count(more, "more session"));
         }
-        if let Some(CutOff { agent, ended, task, life, .. }) = self.unlisted_cut_off() {
-            text += &format!("\n- {} {}", agent_name(voice, agent.as_deref()), ending_words(*ended, *life));
-            text.extend(task.iter().map(|task| format!(": {}", voice.show(task, TEXT_BYTES))));
+        if let Some(cut_off) = self.unlisted_cut_off() {
+            text += &format!("\n- {}", cut_off.news(voice));
+            text.extend(cut_off.task.iter().map(|task| format!(": {}", voice.show(task, TEXT_BYTES))));
         }
         text.extend(
             self.next_step.iter().map(|step| format!("\n- next step: {}", voice.show(step, TEXT_BYTES))),
@@ -149,15 +135,19 @@ impl LooseEnd {
     }
 }
 
-impl Report for LooseEnds {
-    type Query = Query;
-
-    fn gather(records: &Records, query: &Query) -> Result<Self> {
-        let directory = Directory::gather(records, query)?;
+impl LooseEnds {
+    pub(super) fn of(records: &Records, filter: &Filter) -> Result<Self> {
+        let directory = Directory::of(records, filter)?;
         let mut ends = gather(records, &directory.projects, GitSource::Live)?;
         // What has no project is gathered in any case, and is no customer's.
-        ends.retain(|end| query.filter.accepts(&Labels { project: &end.project, ..Labels::empty() }));
-        Ok(Self { ends, directory, is_for_customer: query.filter.customer.is_some() })
+        ends.retain(|end| filter.accepts(&Labels { project: &end.project, ..Labels::empty() }));
+        Ok(Self { ends, directory, is_for_customer: filter.customer.is_some() })
+    }
+}
+
+impl Report for LooseEnds {
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        Self::of(records, &Query::from_request(request, records, voice)?.filter)
     }
 
     fn text(&self, voice: &Voice) -> String {
@@ -165,30 +155,24 @@ impl Report for LooseEnds {
         if self.ends.is_empty()
             && let Some(hint) = &self.directory.hint
         {
-            page.line(hint.text(voice));
+            page.line(hint.text());
             return page.finish();
         }
         let how = voice.either(
             "Call again with one of these as project.",
             "Name one, as in `office-recorder resume NAME`.",
         );
-        page.styled(
-            QUIET,
-            format!(
-                "{} {how}{}",
-                if self.is_for_customer {
-                    "These are the customer's projects."
-                } else {
-                    "This folder is in no project."
-                },
-                voice.data_notice()
-            ),
-        );
+        let why = if self.is_for_customer {
+            "These are the customer's projects."
+        } else {
+            "This folder is in no project."
+        };
+        page.aside(format!("{why} {how}{}", voice.data_notice()));
         page.heading(if self.ends.is_empty() { "There are no loose ends." } else { "Loose ends:" });
         for (shown, end) in self.ends.iter().enumerate() {
             let text = end.text(voice, &page);
             if text.len() + PROJECTS_BYTES > page.room() {
-                page.styled(QUIET, format!("{} more, which format=json lists.", self.ends.len() - shown));
+                page.aside(format!("{} more, which format=json lists.", self.ends.len() - shown));
                 break;
             }
             page.line(text);
@@ -229,9 +213,8 @@ struct Workplace {
 pub fn gather(records: &Records, projects: &[Project], source: GitSource) -> Result<Vec<LooseEnd>> {
     let deadline = (source == GitSource::Live).then(|| Instant::now() + GIT_TIME);
     let workplaces = workplaces(records, projects)?;
-    let ends: Result<Vec<_>> =
-        workplaces.par_iter().map(|workplace| examine(records, workplace, deadline)).collect();
-    let mut ends = ends?;
+    let examined = workplaces.par_iter().map(|workplace| examine(records, workplace, deadline));
+    let mut ends: Vec<_> = examined.collect::<Result<_>>()?;
     add_sessions(records, &workplaces, &mut ends)?;
     Ok(ends.into_iter().filter(LooseEnd::is_loose).collect())
 }
@@ -293,12 +276,8 @@ fn workplaces(records: &Records, projects: &[Project]) -> Result<Vec<Workplace>>
                 worktree.as_ref().is_none_or(|here| here.owns(&place.worktree, &place.branch))
             };
             let latest = Latest::among(&own, is_here);
-            workplaces.push(Workplace {
-                project: project.name.clone(),
-                filter: filter.clone(),
-                worktree,
-                latest,
-            });
+            let (project, filter) = (project.name.clone(), filter.clone());
+            workplaces.push(Workplace { project, filter, worktree, latest });
         }
     }
     workplaces.sort_by_key(|workplace| Reverse(workplace.latest.work));
@@ -341,7 +320,7 @@ fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) 
         let lately = own.within(Range { start: last - TASK_SEARCH_MS, end: last });
         let stopped = sessions::stopped(history, &lately, |turn| turn.ending() != Some(Ending::Answered))?;
         let is_loose = |stopped: &Stopped| stopped.life != Life::Working && Some(stopped.end) >= written;
-        end.cut_off = stopped.filter(is_loose).map(CutOff::from);
+        end.cut_off = stopped.filter(is_loose).map(CutOff::new);
     }
     let Some(Worktree { checkout, .. }) = worktree else { return Ok(end) };
     let time_left = || deadline.and_then(|deadline| deadline.checked_duration_since(Instant::now()));
@@ -367,14 +346,13 @@ fn examine(records: &Records, workplace: &Workplace, deadline: Option<Instant>) 
     Ok(end)
 }
 
-impl From<Stopped> for CutOff {
-    fn from(stopped: Stopped) -> Self {
-        Self {
-            session: stopped.turn.details::<Turn>().session,
-            life: stopped.life,
-            agent: stopped.agent,
-            ended: stopped.ended,
-            task: stopped.task.map(|task| task.text),
-        }
+impl CutOff {
+    fn new(Stopped { turn, life, agent, ended, task, .. }: Stopped) -> Self {
+        Self { session: turn.details::<Turn>().session, life, agent, ended, task: task.map(|task| task.text) }
+    }
+
+    /// Its agent, and how that ended.
+    pub fn news(&self, voice: &Voice) -> String {
+        format!("{} {}", agent_name(voice, self.agent.as_deref()), ending_words(self.ended, self.life))
     }
 }

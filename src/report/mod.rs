@@ -1,4 +1,4 @@
-//! Answers. A [`Request`] is validated into a query, a [`Report`] is gathered for it, and then it is rendered.
+//! Answers. A [`Report`] is gathered for a [`Request`], and then it is rendered.
 //!
 //! The command line and the MCP server go through [`reply`]. The web page gathers the same reports, and
 //! renders them as HTML.
@@ -37,20 +37,13 @@ use serde::Serialize;
 pub use self::hints::Coverage;
 use self::records::WALL_NOTICE;
 pub use self::records::{Answers, NamedProject, Records};
-pub use self::request::{Format, FromRequest, Query, Request};
+pub use self::request::{Format, Query, Request, last_turn};
 pub use self::voice::{Audience, REPLY_BYTES, Voice};
 
 /// What one kind of question finds out, as data.
 pub trait Report: Sized {
-    /// Usually [`Query`]. A report with arguments of its own has a type that holds one.
-    type Query: FromRequest;
-
-    fn gather(records: &Records, query: &Self::Query) -> Result<Self>;
-
-    /// Adds what helps someone who reads the report, but is no part of its JSON and so not worth a script's wait.
-    fn gather_asides(&mut self, _records: &Records, _query: &Self::Query) -> Result<()> {
-        Ok(())
-    }
+    /// Validates the arguments that it takes, and reads the records. The voice words a refusal.
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self>;
 
     fn text(&self, voice: &Voice) -> String;
 
@@ -80,18 +73,14 @@ pub fn reply<R: Report>(records: &Records, request: &Request, audience: Audience
         voice.budget = usize::MAX;
     }
     records.answer(|| {
-        let query = R::Query::from_request(request, records, &voice)?;
-        let mut report = R::gather(records, &query)?;
+        let report = R::gather(records, request, &voice)?;
         // Within one project or customer that the agent may see, what was withheld served only to look something up.
         let is_confined = (request.project.is_some() || request.customer.is_some()) && !wall.hides_own_work;
-        let notice = || (!is_confined && wall.has_withheld()).then_some(WALL_NOTICE);
-        match request.format.unwrap_or_default() {
-            Format::Json => to_json(&WithNotice { reply: report.json(&voice), notice: notice() }),
-            Format::Text => {
-                report.gather_asides(records, &query)?;
-                Ok(report.text(&voice) + &notice().map(|notice| format!("\n{notice}")).unwrap_or_default())
-            }
+        let notice = (!is_confined && wall.has_withheld()).then_some(WALL_NOTICE);
+        if request.is_json() {
+            return to_json(&WithNotice { reply: report.json(&voice), notice });
         }
+        Ok(report.text(&voice) + &notice.map(|notice| format!("\n{notice}")).unwrap_or_default())
     })
 }
 

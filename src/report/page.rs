@@ -3,7 +3,6 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::excerpt::Excerpt;
 use super::{Audience, Voice};
 
 pub const HEADING: Style = Style::new().bold();
@@ -39,24 +38,17 @@ impl Page {
         }
     }
 
-    /// An excerpt with its matches in `style`.
-    pub fn paint_marks(&self, style: Style, excerpt: &Excerpt) -> String {
-        let mut painted = String::new();
-        let mut done = 0;
-        for mark in &excerpt.marks {
-            painted += &excerpt.text[done..mark.start];
-            painted += &self.paint(style, &excerpt.text[mark.clone()]);
-            done = mark.end;
-        }
-        painted + &excerpt.text[done..]
-    }
-
     pub fn line(&mut self, line: impl AsRef<str>) {
         self.text.extend([line.as_ref().trim_end(), "\n"]);
     }
 
     pub fn styled(&mut self, style: Style, line: impl AsRef<str>) {
         self.line(self.paint(style, line.as_ref()));
+    }
+
+    /// A line about the reply itself, such as what it leaves out.
+    pub fn aside(&mut self, line: impl AsRef<str>) {
+        self.styled(QUIET, line);
     }
 
     /// An empty line, which only a person gets.

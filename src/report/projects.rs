@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
 use super::describe::{NAME_BYTES, TEXT_BYTES};
 use super::hints::Hint;
 use super::page::{Cell, PLAIN, PROJECT, Page, QUIET};
-use super::{Query, Records, Report, Voice, when};
+use super::{Query, Records, Report, Request, Voice, when};
 use crate::config::ProjectRule;
 use crate::paths;
 use crate::query::{Filter, overview};
@@ -54,12 +55,10 @@ pub fn known(records: &Records) -> Result<Vec<Project>> {
     Ok(projects)
 }
 
-impl Report for Directory {
-    type Query = Query;
-
-    fn gather(records: &Records, query: &Query) -> Result<Self> {
+impl Directory {
+    pub(super) fn of(records: &Records, filter: &Filter) -> Result<Self> {
         let settings = &records.config().settings;
-        let is_wanted = |project: &str| query.filter.accepts(&Labels { project, ..Labels::empty() });
+        let is_wanted = |project: &str| filter.accepts(&Labels { project, ..Labels::empty() });
         let mut projects = known(records)?;
         projects.retain(|project| is_wanted(&project.name));
         let wall = &records.history().wall;
@@ -68,28 +67,28 @@ impl Report for Directory {
             projects.iter().flat_map(|it| &it.paths).any(|path| paths::is_within(path, root))
         };
         let roots = settings.watch_roots.iter().filter(|root| !wall.is_up() || holds_a_project(root));
-        Ok(Self {
-            roots: roots.cloned().collect(),
-            rules: settings
-                .project_rules
-                .iter()
-                .filter(|rule| is_wanted(&rule.name) && wall.shows(&rule.name))
-                .cloned()
-                .collect(),
-            hint: projects.is_empty().then(|| Hint::gather(records, &Filter::default())).transpose()?,
-            projects,
-        })
+        let roots = roots.cloned().collect();
+        let mut rules = settings.project_rules.clone();
+        rules.retain(|rule| is_wanted(&rule.name) && wall.shows(&rule.name));
+        let hint = projects.is_empty().then(|| Hint::gather(records, &Filter::default())).transpose()?;
+        Ok(Self { roots, rules, projects, hint })
+    }
+}
+
+impl Report for Directory {
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        Self::of(records, &Query::from_request(request, records, voice)?.filter)
     }
 
     fn text(&self, voice: &Voice) -> String {
         let mut page = Page::new(voice);
         if self.roots.is_empty() {
-            page.styled(QUIET, "Roots: none; `office-recorder start FOLDER` adds one");
+            page.aside("Roots: none; `office-recorder start FOLDER` adds one");
         } else {
-            page.styled(QUIET, format!("Roots: {}", shown_folders(voice, &self.roots)));
+            page.aside(format!("Roots: {}", shown_folders(voice, &self.roots)));
         }
         if let Some(hint) = &self.hint {
-            page.line(hint.text(voice));
+            page.line(hint.text());
         } else {
             page.heading("Projects, by last activity:");
             write(voice, &mut page, &self.projects);
@@ -120,7 +119,7 @@ pub fn write(voice: &Voice, page: &mut Page, projects: &[Project]) {
     let rows: Vec<_> = projects.iter().map(|project| project_row(voice, project)).collect();
     let shown = page.table(&rows);
     if shown < projects.len() {
-        page.styled(QUIET, format!("{} more, which format=json lists.", projects.len() - shown));
+        page.aside(format!("{} more, which format=json lists.", projects.len() - shown));
     }
 }
 
@@ -137,20 +136,15 @@ fn project_row(voice: &Voice, project: &Project) -> [Cell; 3] {
 }
 
 fn rule_row(voice: &Voice, rule: &ProjectRule) -> [Cell; 3] {
-    let patterns: Vec<_> = rule.title_patterns.iter().map(|pattern| pattern.as_str()).collect();
-    let titles = if patterns.is_empty() {
-        String::new()
-    } else {
-        format!("titles: {}", voice.show(&patterns.join(", "), TEXT_BYTES))
-    };
+    let patterns = rule.title_patterns.iter().map(|pattern| pattern.as_str()).join(", ");
+    let label = if rule.title_patterns.is_empty() { "" } else { "titles: " };
     [
         (PROJECT, voice.show(&rule.name, NAME_BYTES)),
         (PLAIN, shown_folders(voice, &rule.paths)),
-        (QUIET, titles),
+        (QUIET, label.to_owned() + &voice.show(&patterns, TEXT_BYTES)),
     ]
 }
 
-fn shown_folders(voice: &Voice, folders: &[PathBuf]) -> String {
-    let folders: Vec<_> = folders.iter().map(|folder| paths::display(folder)).collect();
-    voice.show(&folders.join(", "), FOLDERS_BYTES)
+pub fn shown_folders(voice: &Voice, folders: &[PathBuf]) -> String {
+    voice.show(&folders.iter().map(|folder| paths::display(folder)).join(", "), FOLDERS_BYTES)
 }

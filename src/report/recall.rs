@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::abridge::abridged;
-use super::describe::{LABEL_BYTES, QUERY_BYTES, commit_hash, describe, id_tag, project_tag};
-use super::excerpt::{self, Excerpt};
-use super::hints::{Cause, unknown_project};
-use super::page::{HEADING, PROJECT, Page, QUIET};
-use super::{Coverage, FromRequest, Query, Records, Report, Request, Voice, when};
+use super::describe::{LABEL_BYTES, QUERY_BYTES, commit_hash, describe, id_tag, joined, project_tag};
+use super::excerpt;
+use super::hints::unknown_project;
+use super::page::{HEADING, PLAIN, PROJECT, Page, QUIET};
+use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::event::{Event, Kind};
 use crate::project::Naming;
 use crate::query::words::Marker;
@@ -23,19 +23,12 @@ const UNKNOWN_WORDS_BYTES: usize = 100;
 const JOINT: &str = " → ";
 const INDENT: &str = "  ";
 
-pub struct RecallQuery {
-    /// Its filter has no words.
-    pub common: Query,
-    pub text: String,
-    pub question: Question,
-}
-
 pub struct Recollection {
-    pub coverage: Coverage,
-    pub question: String,
+    coverage: Coverage,
+    question: String,
     pub found: Found,
     /// Present if nothing was found because there is no such project.
-    pub unknown_project: Option<Cause>,
+    unknown_project: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -47,33 +40,20 @@ struct RecallJson<'a> {
     hint: Option<String>,
 }
 
-impl FromRequest for RecallQuery {
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
-        let text = request.query.clone().unwrap_or_default();
-        let question = Question::parse(&text, &records.clock)?;
-        let common = Query::from_request(&Request { query: None, ..request.clone() }, records, voice)?;
-        Ok(Self { common, text, question })
-    }
-}
-
 impl Report for Recollection {
-    type Query = RecallQuery;
-
-    fn gather(records: &Records, query: &RecallQuery) -> Result<Self> {
-        let filter = &query.common.filter;
-        let found = records.recall(&query.question, filter, query.common.limit.unwrap_or(DEFAULT_LIMIT))?;
-        Ok(Self {
-            coverage: Coverage::of(filter),
-            question: query.text.clone(),
-            unknown_project: if found.hits.is_empty() { unknown_project(records, filter)? } else { None },
-            found,
-        })
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let question = request.query.clone().unwrap_or_default();
+        let parsed = Question::parse(&question, &records.clock)?;
+        let without_words = Request { query: None, ..request.clone() };
+        let Query { filter, limit, .. } = Query::from_request(&without_words, records, voice)?;
+        let found = records.recall(&parsed, &filter, limit.unwrap_or(DEFAULT_LIMIT))?;
+        let unknown_project = if found.hits.is_empty() { unknown_project(records, &filter)? } else { None };
+        Ok(Self { coverage: Coverage::of(&filter), question, found, unknown_project })
     }
 
     fn text(&self, voice: &Voice) -> String {
-        let mut page = Page::new(voice);
         let subject = format!("Best matches for \"{}\"", voice.show(&self.question, QUERY_BYTES));
-        page.styled(QUIET, self.coverage.title(voice, &subject));
+        let mut page = self.coverage.page(voice, &subject);
         if let Some(caveat) = self.caveat(voice) {
             page.line(caveat);
         }
@@ -83,8 +63,7 @@ impl Report for Recollection {
 
     fn json(&self, voice: &Voice) -> impl Serialize {
         let events: Vec<_> = self.found.hits.iter().map(|hit| &hit.event).collect();
-        let passages =
-            self.found.hits.iter().map(|hit| passage_text(voice, hit, &self.found.marker, HIT_BYTES));
+        let passages = self.found.hits.iter().map(|hit| passage(voice, hit, &self.found.marker, HIT_BYTES));
         let json = RecallJson { passages: passages.collect(), events, hint: self.caveat(voice) };
         abridged(self.coverage.json(voice, json), voice.budget)
     }
@@ -94,7 +73,7 @@ impl Recollection {
     /// Names the words that occur nowhere, and says so if there is no match or only weak ones. Backticks hold commands.
     pub fn caveat(&self, voice: &Voice) -> Option<String> {
         if let Some(cause) = &self.unknown_project {
-            return Some(format!("Nothing found. {}", cause.text(voice)));
+            return Some(format!("Nothing found. {cause}"));
         }
         let mut sentences = Vec::new();
         let unknown = &self.found.marker.unknown_words;
@@ -122,14 +101,17 @@ pub fn write_hits(voice: &Voice, page: &mut Page, found: &Found, naming: &Naming
         let heading = heading(voice, page, hit, naming);
         let room = HIT_BYTES.saturating_sub(anstream::adapter::strip_str(&heading).map(str::len).sum());
         let passage = passage(voice, hit, &found.marker, room);
+        let paint =
+            |(piece, is_match): (&str, bool)| page.paint(if is_match { HEADING } else { PLAIN }, piece);
+        let passage = String::from_iter(excerpt::pieces(&passage, &found.marker).into_iter().map(paint));
         page.gap();
         page.line(heading);
-        page.line(format!("{INDENT}{}", page.paint_marks(HEADING, &passage)));
+        page.line(format!("{INDENT}{passage}"));
     }
     if !found.hits.is_empty() {
         let open = voice.either("read_event with an id", "`office-recorder show ID`");
         page.gap();
-        page.styled(QUIET, format!("{open} gives the whole event, and what came before and after a turn."));
+        page.aside(format!("{open} gives the whole event, and what came before and after a turn."));
     }
 }
 
@@ -152,16 +134,11 @@ fn heading(voice: &Voice, page: &Page, hit: &Hit, naming: &Naming) -> String {
     if hit.copies > 0 {
         parts.push(page.paint(QUIET, &format!("and {} more like it", hit.copies)));
     }
-    parts.retain(|part| !part.is_empty());
-    parts.join(" ")
+    joined(" ", parts)
 }
 
 /// The parts of an event that match best: of a turn, some of its request and more of its reply.
-pub fn passage(voice: &Voice, hit: &Hit, marker: &dyn Marker, max_bytes: usize) -> Excerpt {
-    Excerpt::marked(passage_text(voice, hit, marker, max_bytes), marker)
-}
-
-fn passage_text(voice: &Voice, hit: &Hit, marker: &dyn Marker, max_bytes: usize) -> String {
+pub fn passage(voice: &Voice, hit: &Hit, marker: &dyn Marker, max_bytes: usize) -> String {
     let [opening, follow_up] = hit.matched.each_ref().map(|text| voice.show(text, usize::MAX));
     if opening.is_empty() || follow_up.is_empty() {
         return excerpt::cut(&(opening + &follow_up), max_bytes, marker);

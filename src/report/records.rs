@@ -71,6 +71,11 @@ impl Answers {
         })
     }
 
+    /// An error with its causes, and without the daily-note folder.
+    pub fn explain(&self, error: &anyhow::Error) -> String {
+        self.privacy.veil(&format!("{error:#}")).into_owned()
+    }
+
     /// For a question asked now, from the current folder.
     pub fn records(&self) -> Records<'_> {
         Records { answers: self, clock: Clock::system(), folder: std::env::current_dir().unwrap_or_default() }
@@ -78,20 +83,22 @@ impl Answers {
 }
 
 impl<'a> Records<'a> {
-    /// Runs `answer` on a consistent history. Neither the reply nor an error holds the daily-note folder.
-    pub fn answer(&self, answer: impl FnMut() -> Result<String>) -> Result<String> {
-        let Answers { history, privacy, .. } = self.answers;
+    /// Runs `question` on a history that is up to date and consistent. No error holds the daily-note folder.
+    pub fn ask<T>(&self, question: impl FnMut() -> Result<T>) -> Result<T> {
+        let history = self.history();
         // A wall was made from the history as it then was, and knows nothing of what would come in now.
         if !history.wall.is_up() {
             self.answers.bring_up_to_date();
         }
-        match history.consistent(answer) {
-            Ok(reply) => Ok(privacy.veil(&reply).into_owned()),
-            Err(error) if history.wall.has_withheld() => {
-                Err(anyhow!("{}\n{WALL_NOTICE}", privacy.veil(&format!("{error:#}"))))
-            }
-            Err(error) => Err(anyhow!("{}", privacy.veil(&format!("{error:#}")))),
-        }
+        history.consistent(question).map_err(|error| {
+            let notice = if history.wall.has_withheld() { format!("\n{WALL_NOTICE}") } else { String::new() };
+            anyhow!("{}{notice}", self.answers.explain(&error))
+        })
+    }
+
+    /// The same for a reply in words, which does not hold that folder either.
+    pub fn answer(&self, answer: impl FnMut() -> Result<String>) -> Result<String> {
+        Ok(self.answers.privacy.veil(&self.ask(answer)?).into_owned())
     }
 
     pub fn voice(&self, audience: Audience) -> Voice<'_> {

@@ -9,8 +9,9 @@ use super::describe::TEXT_BYTES;
 use super::{NamedProject, Records, Voice};
 use crate::paths;
 use crate::project::{Projects, is_path};
-use crate::query::{Cursor, Filter, Words, customers};
-use crate::text::same_name;
+use crate::query::turns::Exchange;
+use crate::query::{Filter, Words, customers, sessions};
+use crate::text::{quoted, same_name};
 
 const MAX_LIMIT: i64 = 1000;
 
@@ -51,24 +52,16 @@ pub struct Request {
     pub caller: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
-    #[default]
     Text,
     Json,
 }
 
-/// A typed query. Making one is the only step at which a request can be refused.
-pub trait FromRequest: Sized {
-    /// The voice words the refusal.
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self>;
-}
-
-/// For a report that takes no arguments.
-impl FromRequest for () {
-    fn from_request(_: &Request, _: &Records, _: &Voice) -> Result<Self> {
-        Ok(())
+impl Request {
+    pub fn is_json(&self) -> bool {
+        self.format == Some(Format::Json)
     }
 }
 
@@ -80,14 +73,12 @@ pub struct Query {
     pub target: Option<NamedProject>,
     /// The words as they were typed.
     pub text: Option<String>,
-    /// Whether only failed commands are wanted. The filter then takes all commands.
-    pub only_failed: bool,
     pub limit: Option<usize>,
-    pub cursor: Option<Cursor>,
 }
 
-impl FromRequest for Query {
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
+impl Query {
+    /// The voice words a refusal.
+    pub fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
         let Request { since, until, period, .. } = request;
         let mut filter = Filter::default();
         filter.range = records.clock.range(since.as_deref(), until.as_deref(), period.as_deref())?;
@@ -108,20 +99,15 @@ impl FromRequest for Query {
             filter = filter
                 .only(move |labels| names.iter().any(|name| name.eq_ignore_ascii_case(labels.type_name)));
         }
+        // Labels do not tell how a command ended, so the filter takes them all.
         if request.failed {
             filter = filter.only(|labels| labels.kind.is_command());
         }
         if let Some(text) = &request.query {
             filter.words = Words::parse(text)?;
         }
-        Ok(Self {
-            filter,
-            target,
-            text: request.query.clone(),
-            only_failed: request.failed,
-            limit: request.limit.map(limit).transpose()?,
-            cursor: request.cursor.as_deref().map(str::parse).transpose()?,
-        })
+        let limit = request.limit.map(limit).transpose()?;
+        Ok(Self { filter, target, text: request.query.clone(), limit })
     }
 }
 
@@ -147,4 +133,11 @@ fn target(project: &str, projects: &mut Projects, records: &Records, voice: &Voi
         let listing = voice.either("list_projects", "`office-recorder projects`");
         format!("{folder} is in no project; give a name that {listing} shows")
     })
+}
+
+/// What a `session` argument means: the last turn of the session whose id begins so.
+pub fn last_turn(records: &Records, voice: &Voice, id: &str) -> Result<Exchange> {
+    let found = sessions::find(records.history(), id)?.and_then(|mut turns| turns.pop());
+    let listing = voice.either("list_sessions", "`office-recorder sessions`");
+    found.with_context(|| format!("no session has the id {}; {listing} has the ids", quoted(id)))
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::brief::{Brief, BriefQuery, GIT_TIME};
 use super::hints::Hint;
 use super::loose_ends::LooseEnds;
-use super::{NamedProject, Records, Report, Voice, when};
+use super::{NamedProject, Records, Report, Request, Voice, when};
 use crate::event::Event;
 use crate::paths;
 use crate::query::Filter;
@@ -25,12 +25,12 @@ pub enum Resume {
 }
 
 impl Report for Resume {
-    type Query = BriefQuery;
-
-    fn gather(records: &Records, query: &BriefQuery) -> Result<Self> {
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let query = &BriefQuery::from_request(request, records, voice)?;
+        let loose_ends = || LooseEnds::of(records, &query.common.filter);
         let named = query.common.target.as_ref();
         if query.common.filter.customer.is_some() && named.is_none() && query.chosen.is_none() {
-            return Ok(Self::LooseEnds(LooseEnds::gather(records, &query.common)?, None));
+            return Ok(Self::LooseEnds(loose_ends()?, None));
         }
         let target = match &query.chosen {
             Some(turn) if named.is_none() => place_of(records, turn),
@@ -44,7 +44,7 @@ impl Report for Resume {
                 return Ok(Self::Brief(brief, None));
             }
             let is_due = brief.agents.is_unfinished && !records.hides_path(folder);
-            return Ok(Self::LooseEnds(LooseEnds::gather(records, &query.common)?, is_due.then_some(brief)));
+            return Ok(Self::LooseEnds(loose_ends()?, is_due.then_some(brief)));
         };
         let project = Filter::in_project(&query.common.filter.naming, &target.project);
         let brief = Brief::gather(records, query, target, GIT_TIME)?;
@@ -57,7 +57,7 @@ impl Report for Resume {
             Self::Brief(brief, None) => brief.text(voice, brief.budget_for(voice)),
             Self::Brief(brief, Some(hint)) => {
                 let text = brief.text(voice, brief.budget_for(voice) - HINT_BYTES - 1);
-                format!("{text}\n{}", shorten(&hint.text(voice), HINT_BYTES))
+                format!("{text}\n{}", shorten(&hint.text(), HINT_BYTES))
             }
             Self::LooseEnds(loose_ends, None) => loose_ends.text(voice),
             Self::LooseEnds(loose_ends, Some(brief)) => {

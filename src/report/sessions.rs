@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::brief::agent_name;
 use super::describe::{NAME_BYTES, TEXT_BYTES};
 use super::page::{BAD, GOOD, NOTABLE, PROJECT, Page, QUIET};
-use super::{Coverage, Query, Records, Report, Voice, when};
+use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::clients::Client;
 use crate::command_line::Syntax;
 use crate::event::details::Ending;
@@ -23,7 +23,7 @@ use crate::text::is_invisible;
 const DEFAULT_LIMIT: usize = 30;
 
 pub struct Sessions {
-    coverage: Coverage,
+    pub filter: Filter<'static>,
     /// The latest first.
     pub listed: Vec<Listed>,
     pub has_more: bool,
@@ -102,15 +102,25 @@ impl Listed {
         if let Some(project) = &self.project {
             text += &format!(" in {}", page.paint(PROJECT, &voice.show(project, NAME_BYTES)));
         }
-        text.extend(self.branch.iter().map(|branch| format!(" on {}", voice.show(branch, NAME_BYTES))));
-        let folder =
-            self.folder.iter().map(|folder| voice.show(&paths::display(Path::new(folder)), TEXT_BYTES));
-        for aside in folder.chain([when::ago(voice.clock, self.end)]) {
-            text += &page.paint(QUIET, &format!(", {aside}"));
-        }
+        let folder = self.folder.as_deref().map(Path::new);
+        text += &whereabouts(voice, page, self.branch.as_deref(), folder, Some(self.end));
         text.extend(self.task.iter().map(|task| format!("\n  {}", voice.show(task, TEXT_BYTES))));
         text + "\n  " + &page.paint(QUIET, &self.handle(voice))
     }
+}
+
+/// ` on main, ~/code/api, 5 minutes ago`.
+pub(super) fn whereabouts(
+    voice: &Voice,
+    page: &Page,
+    branch: Option<&str>,
+    folder: Option<&Path>,
+    time: Option<i64>,
+) -> String {
+    let branch = branch.map(|branch| format!(" on {}", voice.show(branch, NAME_BYTES)));
+    let folder = folder.map(|folder| voice.show(&paths::display(folder), TEXT_BYTES));
+    let asides = folder.into_iter().chain(time.map(|time| when::ago(voice.clock, time)));
+    branch.into_iter().chain(asides.map(|aside| page.paint(QUIET, &format!(", {aside}")))).collect()
 }
 
 /// The command that resumes a session. There is none for an id that the client would take for an option, or that
@@ -124,52 +134,44 @@ pub fn reopen(agent: &str, id: &str) -> Option<String> {
 impl Sessions {
     /// However many later sessions there are, adds those that work or wait, the unfinished ones of the last two weeks,
     /// and those of that time whose ids are to be kept.
-    pub fn add_open_ones(
-        &mut self,
-        records: &Records,
-        filter: &Filter,
-        is_kept: impl Fn(&str) -> bool + Sync,
-    ) -> Result<()> {
+    pub fn add_open_ones(&mut self, records: &Records, is_kept: impl Fn(&str) -> bool + Sync) -> Result<()> {
         let (Some(latest), true) = (self.listed.first(), self.has_more) else { return Ok(()) };
         let history = records.history();
-        self.add(records, filter, sessions::open(history, filter, latest.end, is_kept)?);
+        self.add(records, sessions::open(history, &self.filter, latest.end, is_kept)?);
         let mut hosts = HostFile::alive(history.store());
         for Listed { agent, id, .. } in &self.listed {
             let own = HostFile::of(agent.as_deref().unwrap_or_default(), id);
             hosts.retain(|host| *host != own);
         }
-        self.add(records, filter, sessions::running_in(history, filter, &hosts)?);
+        self.add(records, sessions::running_in(history, &self.filter, &hosts)?);
         Ok(())
     }
 
-    fn add(&mut self, records: &Records, filter: &Filter, standings: Vec<Standing>) {
+    fn add(&mut self, records: &Records, standings: Vec<Standing>) {
         for standing in standings {
             if self.listed.iter().all(|listed| listed.id != standing.session.id()) {
-                self.listed.push(Listed::new(records, &filter.naming, standing));
+                self.listed.push(Listed::new(records, &self.filter.naming, standing));
             }
         }
     }
 }
 
 impl Report for Sessions {
-    type Query = Query;
-
-    fn gather(records: &Records, query: &Query) -> Result<Self> {
-        let mut filter = query.filter.clone();
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let Query { mut filter, limit, .. } = Query::from_request(request, records, voice)?;
         if filter.project.is_none() && filter.customer.is_none() {
             filter.project = records.target_at(&records.folder).map(|here| here.project);
         }
-        let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
+        let limit = limit.unwrap_or(DEFAULT_LIMIT);
         let found = sessions::list(records.history(), &filter, limit + 1)?;
         let has_more = found.len() > limit;
         let listed =
             found.into_iter().take(limit).map(|standing| Listed::new(records, &filter.naming, standing));
-        Ok(Self { listed: listed.collect(), coverage: Coverage::of(&filter), has_more })
+        Ok(Self { listed: listed.collect(), filter, has_more })
     }
 
     fn text(&self, voice: &Voice) -> String {
-        let mut page = Page::new(voice);
-        page.styled(QUIET, self.coverage.title(voice, "Agents' sessions"));
+        let mut page = Coverage::of(&self.filter).page(voice, "Agents' sessions");
         if self.listed.is_empty() {
             page.line("There are none. `office-recorder setup` connects coding agents, and `import` reads earlier ones.");
         }
@@ -186,10 +188,7 @@ impl Report for Sessions {
         if has_more {
             page.gap();
             let limit = voice.either("limit", "--limit");
-            page.styled(
-                QUIET,
-                format!("There are older ones: narrow the project or period, or raise {limit}."),
-            );
+            page.aside(format!("There are older ones: narrow the project or period, or raise {limit}."));
         }
         page.finish()
     }
@@ -199,6 +198,6 @@ impl Report for Sessions {
         struct SessionsJson<'a> {
             sessions: &'a [Listed],
         }
-        self.coverage.json(voice, SessionsJson { sessions: &self.listed })
+        Coverage::of(&self.filter).json(voice, SessionsJson { sessions: &self.listed })
     }
 }

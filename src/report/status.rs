@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use super::describe::{LABEL_BYTES, describe};
 use super::page::{BAD, Cell, GOOD, NOTABLE, PLAIN, Page, QUIET};
-use super::{Records, Report, Voice, when};
+use super::{Records, Report, Request, Voice, when};
 use crate::event::Event;
-use crate::query::{Filter, overview};
+use crate::query::{Clock, Filter, overview};
 use crate::store::liveness::{Health, SourceState, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
 use crate::text::count;
@@ -43,9 +43,7 @@ pub struct Status {
 }
 
 impl Report for Status {
-    type Query = ();
-
-    fn gather(records: &Records, _: &()) -> Result<Self> {
+    fn gather(records: &Records, _: &Request, _: &Voice) -> Result<Self> {
         let config = records.config();
         let store = records.history().store();
         let daemon = daemon_status(store);
@@ -95,11 +93,11 @@ impl Report for Status {
     fn text(&self, voice: &Voice) -> String {
         let mut rows = vec![self.daemon_row(voice)];
         if self.paused {
-            let end = match self.paused_until {
-                Some(until) => when::moment(voice.clock, until.as_millisecond()),
-                None => "`office-recorder unpause`".to_owned(),
-            };
-            rows.push(row("paused", NOTABLE, format!("until {end}")));
+            rows.push(row(
+                "paused",
+                NOTABLE,
+                format!("until {}", end_of_pause(voice.clock, self.paused_until)),
+            ));
         }
         rows.extend(self.sources.iter().map(|(name, health)| source_row(voice, name, health)));
 
@@ -137,17 +135,19 @@ impl Status {
     }
 }
 
+/// A pause's time to end, or the command that ends it.
+pub fn end_of_pause(clock: &Clock, until: Option<Timestamp>) -> String {
+    until.map_or("`office-recorder unpause`".to_owned(), |time| when::moment(clock, time.as_millisecond()))
+}
+
 fn source_row(voice: &Voice, name: &str, health: &Health) -> [Cell; 2] {
     let (style, prefix) = match health.state {
         SourceState::Ok => (PLAIN, ""),
         SourceState::Off => (QUIET, "off: "),
         SourceState::Failing => (BAD, "failing: "),
     };
-    row(
-        &voice.show(name, LABEL_BYTES),
-        style,
-        format!("{prefix}{}", voice.show(&health.detail, DETAIL_BYTES)),
-    )
+    let detail = voice.show(&health.detail, DETAIL_BYTES);
+    row(&voice.show(name, LABEL_BYTES), style, format!("{prefix}{detail}"))
 }
 
 fn latest_row(voice: &Voice, event: &Event) -> [Cell; 2] {

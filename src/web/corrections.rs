@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use itertools::Itertools;
 use jiff::civil::Date;
 use uuid::Uuid;
 
@@ -29,28 +30,11 @@ use crate::text::same_name;
 const DOUBLE_CLICK: Duration = Duration::from_millis(500);
 /// The field that names an action: in the address of its result, and in the forms that are drawn there.
 pub const AFTER: &str = "after";
-
-#[derive(Clone, Copy)]
-pub enum Correction {
-    Log,
-    Undo,
-    Restore,
-}
-
-impl Correction {
-    pub fn named(name: &str) -> Option<Self> {
-        [Self::Log, Self::Undo, Self::Restore].into_iter().find(|correction| correction.name() == name)
-    }
-
-    /// The address that its form is posted to.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Log => "log",
-            Self::Undo => "undo",
-            Self::Restore => "restore",
-        }
-    }
-}
+pub const LOG: &str = "log";
+pub const UNDO: &str = "undo";
+pub const RESTORE: &str = "restore";
+/// The addresses that the forms are posted to.
+pub const ADDRESSES: [&str; 3] = [LOG, UNDO, RESTORE];
 
 /// Why a form was not carried out.
 pub struct RefusedForm {
@@ -86,7 +70,7 @@ impl Corrections {
     }
 
     /// Does what the posted form asks, and returns the view that shows the result.
-    pub fn make(&self, correction: Correction, visit: &Visit) -> Result<Link, RefusedForm> {
+    pub fn make(&self, address: &str, visit: &Visit) -> Result<Link, RefusedForm> {
         let date = visit.date()?.context("the form names no day; reload the page")?;
         // The lock is held while writing, so that the two requests of a double click take turns.
         let mut results = hold(&self.results);
@@ -99,13 +83,13 @@ impl Corrections {
         {
             return Ok(result_of(before, visit, date));
         }
-        let (change, (event, notices)) = match correction {
-            Correction::Log => (EntryChange::Saved, log(visit, date)?),
-            Correction::Restore => (EntryChange::Restored, (restore(visit, before.as_deref())?, Vec::new())),
-            Correction::Undo => match undo(visit, date)? {
+        let (change, (event, notices)) = match address {
+            RESTORE => (EntryChange::Restored, (restore(visit, before.as_deref())?, Vec::new())),
+            UNDO => match undo(visit, date)? {
                 Some(event) => (EntryChange::Erased, (event, Vec::new())),
                 None => return Ok(Link::day(date).keeping(visit, &["lanes"])),
             },
+            _ => (EntryChange::Saved, log(visit, date)?),
         };
         let entry = EnteredRange::of(&event).context("that is no time entry")?;
         let id = Uuid::new_v4().simple().to_string();
@@ -166,8 +150,8 @@ fn undo(visit: &Visit, date: Date) -> Result<Option<Event>> {
         let entries = time::entries(visit.history(), visit.clock().days(date, date))?;
         let Some(entry) = entries.iter().find(|entry| entry.id == id) else { return Ok(None) };
         let then = Filter::default().within(Range { start: entry.start, end: entry.start });
-        let mut events = visit.events(then.of_kind(Kind::Manual(Manual::TimeEntry)));
-        events.find(|event| event.as_ref().map_or(true, |event| event.id == id)).transpose()
+        let events = visit.events(then.of_kind(Kind::Manual(Manual::TimeEntry)));
+        events.filter_ok(|event| event.id == id).next().transpose()
     };
     let Some(event) = find()? else { return Ok(None) };
     Recorder::new(visit.config()).forget_event(&event.id, event.millis())?;

@@ -15,9 +15,9 @@ use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use subtle::ConstantTimeEq;
 
-use super::corrections::Correction;
-use super::marking;
+use self::TurnedAway::Refused;
 use super::visit::Fields;
+use super::{corrections, marking};
 use crate::lock::hold;
 
 /// On every response, refusals included.
@@ -40,6 +40,11 @@ pub const HEADERS: [(&str, &str); 7] = [
 const MAX_FORM_BYTES: usize = 16 * 1024;
 const FORM_TYPE: &str = "application/x-www-form-urlencoded";
 
+const NO_TOKEN: TurnedAway = Refused(
+    StatusCode::FORBIDDEN,
+    "Open the whole address that `office-recorder ui` printed. It is new at every start.\n",
+);
+
 pub struct Guard {
     port: u16,
     token: String,
@@ -56,13 +61,9 @@ pub struct Admitted {
 
 #[derive(Debug, PartialEq)]
 pub enum TurnedAway {
-    Foreign,
-    NoToken,
+    Refused(StatusCode, &'static str),
     /// It holds the methods that the address takes.
     WrongMethod(&'static str),
-    NoOrigin,
-    NoForm,
-    TooLarge,
     /// Allowed in, but at this path.
     Moved(String),
 }
@@ -76,6 +77,7 @@ impl Guard {
         format!("http://127.0.0.1:{}/{}/", self.port, self.token)
     }
 
+    /// The address to hand to a browser, whose command line every user of the machine can read.
     pub fn one_time_address(&self) -> String {
         let mut ticket = hold(&self.ticket);
         format!("http://127.0.0.1:{}/{}", self.port, ticket.insert(secret()))
@@ -84,7 +86,7 @@ impl Guard {
     pub async fn admit(&self, request: Request) -> Result<Admitted, TurnedAway> {
         let (head, body) = request.into_parts();
         let name = self.name_behind_token(&head)?;
-        let fields = if Correction::named(&name).is_some() || name == marking::ADDRESS {
+        let fields = if corrections::ADDRESSES.contains(&&*name) || name == marking::ADDRESS {
             posted_form(&head, body).await?
         } else if matches!(head.method, Method::GET | Method::HEAD) {
             Fields::parse(head.uri.query().unwrap_or_default().as_bytes())
@@ -96,7 +98,10 @@ impl Guard {
 
     fn name_behind_token(&self, request: &Parts) -> Result<String, TurnedAway> {
         if !self.is_local(request) {
-            return Err(TurnedAway::Foreign);
+            return Err(Refused(
+                StatusCode::FORBIDDEN,
+                "This page answers only at its own address on 127.0.0.1.\n",
+            ));
         }
         let path = request.uri.path().strip_prefix('/').unwrap_or_default();
         match path.split_once('/') {
@@ -104,7 +109,7 @@ impl Guard {
             None if is_same_secret(path, &self.token) || self.redeem(path) => {
                 Err(TurnedAway::Moved(format!("/{}/", self.token)))
             }
-            _ => Err(TurnedAway::NoToken),
+            _ => Err(NO_TOKEN),
         }
     }
 
@@ -133,13 +138,14 @@ async fn posted_form(request: &Parts, body: Body) -> Result<Fields, TurnedAway> 
         return Err(TurnedAway::WrongMethod("POST"));
     }
     if !request.headers.contains_key(ORIGIN) {
-        return Err(TurnedAway::NoOrigin);
+        return Err(Refused(StatusCode::FORBIDDEN, "Only the page's own forms may write.\n"));
     }
     if !values(request, CONTENT_TYPE).any(|media_type| media_type.starts_with(FORM_TYPE)) {
-        return Err(TurnedAway::NoForm);
+        return Err(Refused(StatusCode::UNSUPPORTED_MEDIA_TYPE, "This address takes only a form.\n"));
     }
-    let bytes = axum::body::to_bytes(body, MAX_FORM_BYTES).await.map_err(|_| TurnedAway::TooLarge)?;
-    Ok(Fields::parse(&bytes))
+    let too_large =
+        Refused(StatusCode::PAYLOAD_TOO_LARGE, "The form is too large; shorten the description.\n");
+    Ok(Fields::parse(&axum::body::to_bytes(body, MAX_FORM_BYTES).await.or(Err(too_large))?))
 }
 
 fn values(request: &Parts, name: HeaderName) -> impl Iterator<Item = &str> {
@@ -148,26 +154,14 @@ fn values(request: &Parts, name: HeaderName) -> impl Iterator<Item = &str> {
 
 impl IntoResponse for TurnedAway {
     fn into_response(self) -> Response {
-        let (status, reason) = match self {
-            Self::Moved(path) => return Redirect::to(&path).into_response(),
+        match self {
+            Self::Refused(status, reason) => (status, reason).into_response(),
             Self::WrongMethod(allowed) => {
                 let reason = format!("This address takes only {allowed}.\n");
-                return (StatusCode::METHOD_NOT_ALLOWED, [(ALLOW, allowed)], reason).into_response();
+                (StatusCode::METHOD_NOT_ALLOWED, [(ALLOW, allowed)], reason).into_response()
             }
-            Self::Foreign => {
-                (StatusCode::FORBIDDEN, "This page answers only at its own address on 127.0.0.1.\n")
-            }
-            Self::NoToken => (
-                StatusCode::FORBIDDEN,
-                "Open the whole address that `office-recorder ui` printed. It is new at every start.\n",
-            ),
-            Self::NoOrigin => (StatusCode::FORBIDDEN, "Only the page's own forms may write.\n"),
-            Self::NoForm => (StatusCode::UNSUPPORTED_MEDIA_TYPE, "This address takes only a form.\n"),
-            Self::TooLarge => {
-                (StatusCode::PAYLOAD_TOO_LARGE, "The form is too large; shorten the description.\n")
-            }
-        };
-        (status, reason).into_response()
+            Self::Moved(path) => Redirect::to(&path).into_response(),
+        }
     }
 }
 
@@ -195,9 +189,9 @@ mod tests {
         let guard = Guard::new(7000);
         let address = guard.one_time_address();
         assert!(!address.contains(&guard.token));
-        assert_eq!(visit(&guard, &format!("{address}/day")), Err(TurnedAway::NoToken));
+        assert_eq!(visit(&guard, &format!("{address}/day")), Err(NO_TOKEN));
         assert_eq!(visit(&guard, &address), Err(TurnedAway::Moved(format!("/{}/", guard.token))));
-        assert_eq!(visit(&guard, &address), Err(TurnedAway::NoToken));
+        assert_eq!(visit(&guard, &address), Err(NO_TOKEN));
         assert_eq!(visit(&guard, &(guard.address() + "day")).as_deref(), Ok("day"));
     }
 }

@@ -2,66 +2,72 @@
 
 use maud::{Markup, html};
 
+use super::parts::with_commands;
 use super::visit::Visit;
 use crate::config::Config;
 use crate::report::when;
-use crate::store::liveness::{DaemonStatus, SourceState, daemon_status};
+use crate::store::liveness::{SourceState, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
 use crate::{fs, paths};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Severity {
-    Good,
-    Off,
-    Warn,
-    Bad,
-}
-
-impl Severity {
-    pub fn class(self) -> &'static str {
-        match self {
-            Self::Good => "good",
-            Self::Off => "off",
-            Self::Warn => "warn",
-            Self::Bad => "bad",
-        }
-    }
-}
+const STOPPED: &str = "Recording was stopped, so nothing automatic is recorded, not even by the hooks. \
+    `office-recorder start` starts it again.";
+const NOT_RUNNING: &str = "The daemon is not running, so files, Git and windows are not recorded. `office-recorder start` starts it.";
+const NO_ROOTS: &str =
+    "No folder is watched, so files and commits are not recorded. `office-recorder start ~/code` adds one.";
+const NO_WINDOWS: &str =
+    "Windows are not recorded, so the hours rest on your commands, prompts and terminals.";
 
 /// One reason why less is recorded than the user may think.
 pub struct Concern {
-    pub tone: Severity,
+    /// The class of its light: `bad`, `warn` or `off`.
+    pub tone: &'static str,
     pub label: &'static str,
     pub advice: Markup,
+    /// Such a one is told on every view.
+    pub is_about_settings: bool,
 }
 
-pub struct RecorderHealth {
-    pub broken_settings: Option<Concern>,
-    /// The gravest first.
-    recording: Vec<Concern>,
+/// The gravest first.
+pub fn concerns(visit: &Visit) -> Vec<Concern> {
+    let store = visit.history().store();
+    let daemon = daemon_status(store);
+    let mut concerns = Vec::from_iter(settings(visit));
+    let mut add = |tone, label, advice: &str| {
+        concerns.push(Concern { tone, label, advice: with_commands(advice), is_about_settings: false });
+    };
+    if let Some(pause) = Pauses::of(Silence::Pause, store).current() {
+        let end = pause.until.map(|until| when::moment(visit.clock(), until.as_millisecond()));
+        let until = end.map(|end| format!(" until {end}")).unwrap_or_default();
+        add(
+            "warn",
+            "Paused",
+            &format!("Nothing automatic is recorded{until}. `office-recorder unpause` ends the pause."),
+        );
+    }
+    if Pauses::of(Silence::Stop, store).current().is_some() {
+        add("warn", "Stopped", STOPPED);
+    } else if daemon.is_none() {
+        add("bad", "Not recording", NOT_RUNNING);
+    } else if daemon.as_ref().is_some_and(|daemon| daemon.started.is_none()) {
+        add("warn", "Starting", "The daemon is still looking through your folders.");
+    }
+    if visit.config().settings.watch_roots.is_empty() {
+        add("warn", "No folders", NO_ROOTS);
+    }
+    let sources = daemon.map(|daemon| daemon.sources).unwrap_or_default();
+    if sources.values().any(|source| source.state == SourceState::Failing) {
+        add("bad", "Needs attention", "A source is failing. `office-recorder doctor` says how to mend it.");
+    }
+    if sources.get("windows").is_some_and(|windows| windows.state == SourceState::Off) {
+        add("off", "No windows", NO_WINDOWS);
+    }
+    concerns
 }
 
-impl RecorderHealth {
-    pub fn of(visit: &Visit) -> Self {
-        let daemon = daemon_status(visit.history().store());
-        let recording = [
-            pause(visit),
-            stopped(visit).or_else(|| not_running(daemon.as_ref())),
-            no_roots(visit),
-            failing(daemon.as_ref()),
-            no_windows(daemon.as_ref()),
-        ];
-        Self { broken_settings: settings(visit), recording: recording.into_iter().flatten().collect() }
-    }
-
-    pub fn concerns(&self) -> impl Iterator<Item = &Concern> {
-        self.broken_settings.iter().chain(&self.recording)
-    }
-
-    /// For the light at the top of the page.
-    pub fn summary(&self) -> (Severity, &'static str) {
-        self.concerns().next().map_or((Severity::Good, "Recording"), |concern| (concern.tone, concern.label))
-    }
+/// The tone and the label of the light at the top of the page.
+pub fn summary(concerns: &[Concern]) -> (&'static str, &'static str) {
+    concerns.first().map_or(("good", "Recording"), |concern| (concern.tone, concern.label))
 }
 
 /// Why the settings in force are not those of the file.
@@ -94,63 +100,5 @@ fn settings(visit: &Visit) -> Option<Concern> {
         ),
         Ok(_) => return None,
     };
-    Some(Concern { tone: Severity::Bad, label, advice })
-}
-
-fn pause(visit: &Visit) -> Option<Concern> {
-    let pauses = Pauses::of(Silence::Pause, visit.history().store());
-    let until = pauses.current()?.until.map(|until| when::moment(visit.clock(), until.as_millisecond()));
-    let advice = html! {
-        "Nothing automatic is recorded" @if let Some(until) = until { " until " (until) } ". "
-        code { "office-recorder unpause" } " ends the pause."
-    };
-    Some(Concern { tone: Severity::Warn, label: "Paused", advice })
-}
-
-fn stopped(visit: &Visit) -> Option<Concern> {
-    Pauses::of(Silence::Stop, visit.history().store()).current()?;
-    let advice = html! {
-        "Recording was stopped, so nothing automatic is recorded, not even by the hooks. "
-        code { "office-recorder start" } " starts it again."
-    };
-    Some(Concern { tone: Severity::Warn, label: "Stopped", advice })
-}
-
-fn not_running(daemon: Option<&DaemonStatus>) -> Option<Concern> {
-    match daemon {
-        Some(daemon) if daemon.started.is_some() => None,
-        Some(_) => {
-            let advice = html! { "The daemon is still looking through your folders." };
-            Some(Concern { tone: Severity::Warn, label: "Starting", advice })
-        }
-        None => {
-            let advice = html! {
-                "The daemon is not running, so files, Git and windows are not recorded. "
-                code { "office-recorder start" } " starts it."
-            };
-            Some(Concern { tone: Severity::Bad, label: "Not recording", advice })
-        }
-    }
-}
-
-fn no_roots(visit: &Visit) -> Option<Concern> {
-    let advice = html! {
-        "No folder is watched, so files and commits are not recorded. " code { "office-recorder start ~/code" }
-        " adds one."
-    };
-    let concern = Concern { tone: Severity::Warn, label: "No folders", advice };
-    visit.config().settings.watch_roots.is_empty().then_some(concern)
-}
-
-fn failing(daemon: Option<&DaemonStatus>) -> Option<Concern> {
-    let is_failing = daemon?.sources.values().any(|source| source.state == SourceState::Failing);
-    let advice = html! { "A source is failing. " code { "office-recorder doctor" } " says how to mend it." };
-    is_failing.then_some(Concern { tone: Severity::Bad, label: "Needs attention", advice })
-}
-
-fn no_windows(daemon: Option<&DaemonStatus>) -> Option<Concern> {
-    let is_off = daemon?.sources.get("windows")?.state == SourceState::Off;
-    let advice =
-        html! { "Windows are not recorded, so the hours rest on your commands, prompts and terminals." };
-    is_off.then_some(Concern { tone: Severity::Off, label: "No windows", advice })
+    Some(Concern { tone: "bad", label, advice, is_about_settings: true })
 }

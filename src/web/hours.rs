@@ -14,11 +14,9 @@ use crate::query::Filter;
 use crate::query::time::{self, By, Length};
 use crate::report;
 
-/// Each day's projects, with their milliseconds.
-pub type Days = BTreeMap<Date, Vec<(String, u64)>>;
-
 pub struct Hours {
-    pub days: Days,
+    /// Each day's projects, with their milliseconds.
+    days: BTreeMap<Date, Vec<(String, u64)>>,
     pub whole: Shares,
     /// The windows in which most of the time with no project went, with their seconds.
     pub unassigned_titles: Vec<(String, u64)>,
@@ -47,7 +45,7 @@ impl Hours {
     pub fn within(visit: &Visit, filter: &Filter) -> Result<Self> {
         let query = time::Breakdown::by(&[By::Day, By::Project]);
         let report = time::report(visit.history(), filter, &query, visit.clock(), &visit.config().settings)?;
-        let mut days = Days::new();
+        let mut days = BTreeMap::<Date, Vec<_>>::new();
         let estimated_seconds = report.rows.iter().map(|row| row.estimated_seconds).sum();
         for row in report.rows {
             if let [date, project] = &row.keys[..] {
@@ -60,7 +58,7 @@ impl Hours {
 
     /// Each day's shares, rounded as by `time --by day`, so that the days add up to the whole.
     pub fn by_day(&self) -> BTreeMap<Date, Shares> {
-        let (lengths, _) = time::lengths(&Vec::from_iter(self.totals().map(|(_, millis)| millis)), None);
+        let (lengths, _) = time::lengths(&Vec::from_iter(self.totals()), None);
         let day = |((date, projects), total): ((&Date, &Vec<_>), Length)| {
             let mut shares = Shares::of(projects.iter());
             // The minute by which that rounding may differ from the day's own goes to its largest project.
@@ -75,9 +73,9 @@ impl Hours {
         Shares::of(self.days.range(first..=last).flat_map(|(_, projects)| projects))
     }
 
-    /// The days with any active time, and their milliseconds.
-    pub fn totals(&self) -> impl Iterator<Item = (Date, u64)> {
-        self.days.iter().map(|(date, projects)| (*date, projects.iter().map(|(_, millis)| millis).sum()))
+    /// The milliseconds of each day with any active time.
+    pub fn totals(&self) -> impl Iterator<Item = u64> {
+        self.days.values().map(|projects| projects.iter().map(|(_, millis)| millis).sum())
     }
 
     /// Says how much of the time is estimated, if any is.

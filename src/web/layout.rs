@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, html};
 
-use super::health::RecorderHealth;
+use super::health::{self, Concern};
 use super::link::Link;
 use super::visit::Visit;
 use crate::report::when;
@@ -34,7 +34,7 @@ impl HtmlPage {
 }
 
 pub fn document(visit: &Visit, name: &str, page: &HtmlPage) -> String {
-    let health = RecorderHealth::of(visit);
+    let concerns = health::concerns(visit);
     let html = html! {
         (DOCTYPE)
         html lang="en" {
@@ -62,10 +62,10 @@ pub fn document(visit: &Visit, name: &str, page: &HtmlPage) -> String {
                     }
                     (tabs(name, page.date))
                     (search_box(visit))
-                    (light(&health))
+                    (light(&concerns))
                 }
                 main #main tabindex="-1" {
-                    @if let Some(concern) = &health.broken_settings {
+                    @for concern in concerns.iter().filter(|concern| concern.is_about_settings) {
                         div.message.bad { p { (concern.advice) } }
                     }
                     (page.body)
@@ -116,9 +116,9 @@ fn search_box(visit: &Visit) -> Markup {
 }
 
 /// An open tab asks for this alone now and then, so that it does not go on saying "Recording".
-pub fn light(health: &RecorderHealth) -> Markup {
-    let (tone, label) = health.summary();
-    html! { a #light.light.(tone.class()) href="status" data-key="s" { (label) } }
+pub fn light(concerns: &[Concern]) -> Markup {
+    let (tone, label) = health::summary(concerns);
+    html! { a #light.light.(tone) href="status" data-key="s" { (label) } }
 }
 
 fn footer(visit: &Visit) -> Markup {

@@ -12,7 +12,6 @@ use regex::Regex;
 use super::parts::events::marked;
 use crate::query::words::Marker;
 use crate::report::Voice;
-use crate::report::excerpt::Excerpt;
 use crate::report::show::spaced_as_written;
 use crate::text::is_invisible;
 
@@ -41,7 +40,7 @@ impl RecordedText<'_> {
     pub fn markdown(&self, text: &str) -> Markup {
         let source = self.cleaned(text);
         let mut page =
-            HtmlWriter { text: *self, html: String::new(), open: Vec::new(), table: OpenTable::default() };
+            HtmlWriter { text: *self, html: String::new(), open: Vec::new(), alignments: vec![], column: 0 };
         let mut read = 0;
         for (event, bytes) in TextMergeWithOffset::new(Parser::new_ext(&source, OPTIONS).into_offset_iter()) {
             let (from, to) = match event {
@@ -70,7 +69,7 @@ impl RecordedText<'_> {
     /// Markdown's entities and escapes can spell what cleaning took out of its source.
     fn marked(&self, text: &str) -> Markup {
         let is_hidden = |c: char| is_invisible(c) || c.is_control() && !matches!(c, '\n' | '\t');
-        marked(&Excerpt::marked(self.voice.veil(&text.replace(is_hidden, "")).into_owned(), self.marker))
+        marked(&self.voice.veil(&text.replace(is_hidden, "")), self.marker)
     }
 }
 
@@ -84,11 +83,7 @@ struct HtmlWriter<'a> {
     html: String,
     /// Each open element, and what closes it.
     open: Vec<(TagEnd, &'static str)>,
-    table: OpenTable,
-}
-
-#[derive(Default)]
-struct OpenTable {
+    /// The columns of the open table, and which of them comes next.
     alignments: Vec<Alignment>,
     column: usize,
 }
@@ -156,7 +151,7 @@ impl HtmlWriter<'_> {
             Tag::List(Some(first)) => return (format!("<ol start=\"{first}\">"), "</ol>"),
             Tag::Item => ("<li>", "</li>"),
             Tag::Table(alignments) => {
-                self.table = OpenTable { alignments, column: 0 };
+                (self.alignments, self.column) = (alignments, 0);
                 ("<div class=\"scroll\" tabindex=\"0\"><table>", "</table></div>")
             }
             Tag::TableHead => ("<thead><tr>", "</tr></thead>"),
@@ -174,13 +169,12 @@ impl HtmlWriter<'_> {
     }
 
     fn cell(&mut self, source: &str) -> (String, &'static str) {
-        let OpenTable { alignments, column } = &mut self.table;
-        let class = match alignments.get(*column) {
+        let class = match self.alignments.get(self.column) {
             Some(Alignment::Right) => " class=\"right\"",
             Some(Alignment::Center) => " class=\"middle\"",
             _ => "",
         };
-        *column = (*column + 1) % alignments.len().max(1);
+        self.column = (self.column + 1) % self.alignments.len().max(1);
         if self.is_in(TagEnd::TableHead) && !source.trim().is_empty() {
             (format!("<th{class}>"), "</th>")
         } else {

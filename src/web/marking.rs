@@ -11,9 +11,9 @@ use super::link::Link;
 use super::visit::Visit;
 use crate::event::Origin;
 use crate::lock::hold;
-use crate::query::sessions;
 use crate::query::turns::done_mark;
 use crate::recorder::Recorder;
+use crate::report::last_turn;
 use crate::text::hash;
 
 /// The address that the forms are posted to.
@@ -32,12 +32,7 @@ pub fn carry_out(visit: &Visit) -> Result<Link> {
     let _turn = hold(&MARKING);
 
     let id = visit.field("id").context("the form names no session; reload the page")?;
-    let mut last = None;
-    visit.records.answer(|| {
-        last = sessions::find(visit.history(), id)?.and_then(|mut turns| turns.pop());
-        Ok(String::new())
-    })?;
-    let last = last.context("no session has that id; it may have been forgotten")?;
+    let last = visit.records.ask(|| last_turn(&visit.records, &visit.voice(), id))?;
     let mut recorder = Recorder::new(visit.config());
     if visit.fields.has(UNDO) {
         while let Some(mark) = done_mark(visit.history(), &last)? {

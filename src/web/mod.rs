@@ -28,9 +28,8 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 
-use self::corrections::{Correction, Corrections};
+use self::corrections::Corrections;
 use self::guard::{Admitted, Guard};
-use self::health::RecorderHealth;
 use self::layout::HtmlPage;
 use self::views::timesheet;
 use self::visit::{Fields, Visit};
@@ -60,12 +59,8 @@ struct Site {
     guard: Guard,
     places: Places,
     corrections: Corrections,
-    reading: Mutex<CurrentSettings>,
-}
-
-struct CurrentSettings {
-    settings: SettingsFile,
-    answers: Arc<Answers>,
+    /// The settings, and what answers by the last good ones.
+    reading: Mutex<(SettingsFile, Arc<Answers>)>,
 }
 
 impl WebServer {
@@ -74,19 +69,13 @@ impl WebServer {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}; leave out --port to take a free one"))?;
         let guard = Guard::new(listener.local_addr()?.port());
-        let settings = SettingsFile::new(places, &config);
-        let reading = Mutex::new(CurrentSettings { settings, answers: Arc::new(Answers::new(config)) });
+        let reading = Mutex::new((SettingsFile::new(places, &config), Arc::new(Answers::new(config))));
         let site = Site { guard, places: places.clone(), corrections: Corrections::default(), reading };
         Ok(Self { listener, site: Arc::new(site) })
     }
 
-    pub fn address(&self) -> String {
-        self.site.guard.address()
-    }
-
-    /// The address to hand to a browser, whose command line every user of the machine can read.
-    pub fn one_time_address(&self) -> String {
-        self.site.guard.one_time_address()
+    pub fn guard(&self) -> &Guard {
+        &self.site.guard
     }
 
     /// Serves until the process ends.
@@ -113,11 +102,11 @@ impl Site {
     /// The page may stay open for days, so edits of the settings hold at once. After a bad edit the
     /// last good ones do.
     fn answers(&self) -> Arc<Answers> {
-        let mut reading = hold(&self.reading);
-        if let Some(Ok(config)) = reading.settings.edited() {
-            reading.answers = Arc::new(Answers::new(config));
+        let (settings, answers) = &mut *hold(&self.reading);
+        if let Some(Ok(config)) = settings.edited() {
+            *answers = Arc::new(Answers::new(config));
         }
-        reading.answers.clone()
+        answers.clone()
     }
 
     fn serve(&self, Admitted { name, fields }: Admitted) -> Response {
@@ -150,8 +139,8 @@ fn route(visit: &Visit, name: &str, corrections: &Corrections) -> Response {
             Err(error) => page(visit, "sessions", || Ok(views::problem(&visit.explain(&error)))),
         };
     }
-    if let Some(correction) = Correction::named(name) {
-        return match corrections.make(correction, visit) {
+    if corrections::ADDRESSES.contains(&name) {
+        return match corrections.make(name, visit) {
             Ok(next) => Redirect::to(&next.to_string()).into_response(),
             Err(refusal) => page(visit, "day", || views::day::refused(visit, &refusal)),
         };
@@ -159,7 +148,7 @@ fn route(visit: &Visit, name: &str, corrections: &Corrections) -> Response {
     match views::named(name) {
         Some(view) => page(visit, name, || view(visit)),
         None if name == "light" => {
-            Html(layout::light(&RecorderHealth::of(visit)).into_string()).into_response()
+            Html(layout::light(&health::concerns(visit)).into_string()).into_response()
         }
         None if name == timesheet::DOWNLOAD => download(visit)
             .unwrap_or_else(|error| page(visit, "timesheet", || Ok(timesheet::refused(visit, &error)))),
@@ -200,7 +189,7 @@ fn page(visit: &Visit, name: &str, view: impl Fn() -> Result<HtmlPage>) -> Respo
 }
 
 fn download(visit: &Visit) -> Result<Response> {
-    let timesheet::CsvFile { name, csv } = timesheet::file(visit)?;
+    let (name, csv) = timesheet::file(visit)?;
     // The plain name is for old clients. Neither can hold a quote or a line break.
     let plain = name.replace(|c: char| !c.is_ascii(), "_");
     let encoded: String = form_urlencoded::byte_serialize(name.as_bytes()).collect();

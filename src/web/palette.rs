@@ -2,10 +2,6 @@
 
 use std::collections::HashMap;
 
-use maud::{Markup, html};
-
-use super::link::Link;
-use super::visit::Visit;
 use crate::query::NO_PROJECT;
 use crate::text::{fold, hash};
 
@@ -20,13 +16,9 @@ const SHADES: [[&str; HUES]; 2] = [
 pub struct Palette(HashMap<String, &'static str>);
 
 impl Palette {
-    pub fn of(visit: &Visit) -> Self {
-        Self::for_projects(visit.project_names())
-    }
-
     /// The projects come in order of their last activity. Those that are near in that order tend to share a view, so
     /// each ten get the ten hues, and the next ten get them in the other shade.
-    fn for_projects(names: &[String]) -> Self {
+    pub fn of(names: &[String]) -> Self {
         let mut classes = HashMap::new();
         for (group, shade) in names.chunks(HUES).zip(SHADES.iter().cycle()) {
             let mut group = Vec::from_iter(group.iter().map(|name| fold(name).to_string()));
@@ -44,18 +36,6 @@ impl Palette {
         Self(classes)
     }
 
-    /// A project's dot and name, leading to its page.
-    pub fn label(&self, visit: &Visit, name: &str) -> Markup {
-        let class = self.class(name);
-        html! {
-            @if name == NO_PROJECT {
-                span.project.(class) { (visit.project_name(name)) }
-            } @else {
-                a.project.(class) href=(Link::project(visit, name)) { bdi { (visit.project_name(name)) } }
-            }
-        }
-    }
-
     /// The class that sets `--c`.
     pub fn class(&self, project: &str) -> &'static str {
         if project == NO_PROJECT { "c-none" } else { self.0.get(&*fold(project)).unwrap_or(&"c-other") }
@@ -71,9 +51,9 @@ mod tests {
     #[test]
     fn twenty_projects_have_twenty_colours_which_stay_as_the_work_moves_among_the_latest() {
         let mut names: Vec<_> = (0..20).map(|number| format!("project-{number}")).collect();
-        let palette = Palette::for_projects(&names);
+        let palette = Palette::of(&names);
         assert_eq!(HashSet::<_>::from_iter(names.iter().map(|name| palette.class(name))).len(), 20);
         names[..HUES].reverse();
-        assert_eq!(Palette::for_projects(&names).0, palette.0);
+        assert_eq!(Palette::of(&names).0, palette.0);
     }
 }

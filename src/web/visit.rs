@@ -5,16 +5,17 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::civil::Date;
 
 use super::made_correction::MadeCorrection;
+use super::palette::Palette;
 use crate::config::{Config, Places};
 use crate::event::Event;
 use crate::project::Naming;
 use crate::query::{Clock, Events, Filter, NO_PROJECT, or_none};
 use crate::report::projects::{self, Project};
-use crate::report::{Answers, Audience, Records, Request, Voice};
+use crate::report::{Answers, Audience, Query, Records, Report, Request, Voice, hints};
 use crate::store::History;
 use crate::text::keep_ends;
 
@@ -38,6 +39,7 @@ struct KnownProjects {
     naming: Naming,
     projects: Vec<Project>,
     names: Vec<String>,
+    palette: Palette,
 }
 
 impl<'a> Visit<'a> {
@@ -54,7 +56,8 @@ impl<'a> Visit<'a> {
             // A history that cannot be read fails again in the view, which can show the error.
             let projects = projects::known(&self.records).unwrap_or_default();
             let names: Vec<_> = projects.iter().map(|project| project.name.clone()).collect();
-            KnownProjects { naming: naming.with_spellings(names.iter().map(String::as_str)), projects, names }
+            let naming = naming.with_spellings(names.iter().map(String::as_str));
+            KnownProjects { naming, projects, palette: Palette::of(&names), names }
         })
     }
 
@@ -65,6 +68,11 @@ impl<'a> Visit<'a> {
 
     pub fn project_names(&self) -> &[String] {
         &self.names().names
+    }
+
+    /// The class that gives a project its colour.
+    pub fn colour(&self, project: &str) -> &'static str {
+        self.names().palette.class(project)
     }
 
     pub fn clock(&self) -> &Clock {
@@ -106,6 +114,19 @@ impl<'a> Visit<'a> {
     pub fn request(&self) -> Request {
         let text = |name| self.field(name).map(String::from);
         Request { project: text("project"), period: text("period"), ..Request::default() }
+    }
+
+    pub fn gather<R: Report>(&self, request: &Request) -> Result<R> {
+        R::gather(&self.records, request, &self.voice())
+    }
+
+    /// A mistyped project is an error, where it would otherwise pass for one in which nothing happened.
+    pub fn filter(&self, request: &Request) -> Result<Filter<'static>> {
+        let filter = Query::from_request(request, &self.records, &self.voice())?.filter;
+        match hints::unknown_project(&self.records, &filter)? {
+            Some(unknown) => bail!(unknown),
+            None => Ok(filter),
+        }
     }
 
     /// The first day of the period in the field `date`, such as `2026-09-08`, `2026-09` or `yesterday`.

@@ -109,11 +109,8 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
         (Some(_), true) if is_whole => say("The daemon is still running. End it with: office-recorder stop")?,
         _ => {}
     }
-    ensure!(
-        plan.left_alone == 0,
-        "{} could not be made; correct the cause above and run setup again",
-        count(plan.left_alone, "change")
-    );
+    let failed = count(plan.left_alone, "change");
+    ensure!(plan.left_alone == 0, "{failed} could not be made; correct the cause above and run setup again");
     Ok(())
 }
 
@@ -161,12 +158,12 @@ fn print(run: &Invocation, steps: &[SetupStep], has_client: bool) -> Result<()> 
 /// The changes that `setup` would make: showing them, and making those that the user takes.
 struct SetupPlan<'a> {
     /// Grouped by part.
-    pub changes: Vec<&'a SetupStep>,
-    pub left_alone: usize,
+    changes: Vec<&'a SetupStep>,
+    left_alone: usize,
 }
 
 impl<'a> SetupPlan<'a> {
-    pub fn show(steps: &'a [SetupStep], journal: &Journal) -> Result<Self> {
+    fn show(steps: &'a [SetupStep], journal: &Journal) -> Result<Self> {
         let mut plan = Self { changes: Vec::new(), left_alone: 0 };
         for &part in SetupPart::value_variants() {
             let mut rows = String::new();
@@ -183,11 +180,8 @@ impl<'a> SetupPlan<'a> {
                         continue;
                     }
                 };
-                rows += &format!(
-                    "  {style}{verb:<7}{style:#}{:<16}{}\n",
-                    step.owner,
-                    one_line(&step.place(), 1000)
-                );
+                let place = one_line(&step.place(), 1000);
+                rows += &format!("  {style}{verb:<7}{style:#}{:<16}{place}\n", step.owner);
             }
             if !rows.is_empty() {
                 say(format!("{HEADING}{}{HEADING:#}\n{rows}", part.title()))?;
@@ -200,12 +194,8 @@ impl<'a> SetupPlan<'a> {
     fn carry_out(&mut self, journal: &mut Journal, ask_first: bool) -> Result<Vec<&'a SetupStep>> {
         let mut done = Vec::new();
         for part in std::mem::take(&mut self.changes).chunk_by(|a, b| a.part == b.part) {
-            if ask_first
-                && !confirm(
-                    &format!("{}: make {}?", part[0].part.title(), count(part.len(), "change")),
-                    true,
-                )?
-            {
+            let question = format!("{}: make {}?", part[0].part.title(), count(part.len(), "change"));
+            if ask_first && !confirm(&question, true)? {
                 continue;
             }
             for &step in part {

@@ -1,6 +1,7 @@
 //! A tool's arguments: the schema that a model is shown, and the check of what it sends.
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
@@ -11,9 +12,9 @@ const NAME_BYTES: usize = 40;
 
 #[derive(Clone, Copy)]
 pub struct Argument {
-    pub name: &'static str,
-    pub description: &'static str,
-    pub is_required: bool,
+    name: &'static str,
+    description: &'static str,
+    is_required: bool,
     shape: ArgumentType,
     /// A valid value, for the message about a wrong one.
     example: &'static str,
@@ -96,11 +97,8 @@ impl Argument {
     }
 
     fn advice(&self) -> String {
-        if self.shape == ArgumentType::Text {
-            format!("for example \"{}\": {}", self.name, Value::from(self.example))
-        } else {
-            format!("for example \"{}\": {}", self.name, self.example)
-        }
+        let quote = if self.shape == ArgumentType::Text { "\"" } else { "" };
+        format!("for example \"{}\": {quote}{}{quote}", self.name, self.example)
     }
 }
 
@@ -126,12 +124,8 @@ pub fn check(tool: &str, arguments: &[Argument], given: JsonObject) -> Result<Va
             continue;
         }
         let argument = arguments.iter().find(|argument| argument.name == name).with_context(|| {
-            let names: Vec<_> = arguments.iter().map(|argument| argument.name).collect();
-            format!(
-                "{tool} has no argument \"{}\"; it takes {}",
-                one_line(&name, NAME_BYTES),
-                names.join(", ")
-            )
+            let names = arguments.iter().map(|argument| argument.name).join(", ");
+            format!("{tool} has no argument \"{}\"; it takes {names}", one_line(&name, NAME_BYTES))
         })?;
         let value =
             argument.proper(value).with_context(|| format!("{name} is not valid; {}", argument.advice()))?;

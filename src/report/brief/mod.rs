@@ -8,7 +8,7 @@ mod sections;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub use self::facts::{Asker, Brief, Elsewhere, Sibling};
 use self::sections::Rank;
@@ -16,11 +16,11 @@ pub use self::sections::{Line, Section, Topic, agent_name, ending_words};
 use super::describe::NAME_BYTES;
 use super::page::{HEADING, Page, QUIET};
 use super::records::WALL_NOTICE;
-use super::{Audience, FromRequest, NamedProject, Query, REPLY_BYTES, Records, Request, Voice, when};
+use super::{Audience, NamedProject, Query, REPLY_BYTES, Records, Request, Voice, when};
 use crate::event::Event;
 use crate::paths;
 use crate::query::{Filter, Range, sessions};
-use crate::text::{BRIEF_OPENING, quoted};
+use crate::text::BRIEF_OPENING;
 
 /// A model reads a brief at the start of every session, so only work that is to be finished gets more than the least.
 const SHORT_BYTES: usize = 4000;
@@ -40,14 +40,10 @@ pub struct BriefQuery {
     pub chosen: Option<Event>,
 }
 
-impl FromRequest for BriefQuery {
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
-        let last_turn = |id: &String| {
-            let found = sessions::find(records.history(), id)?.and_then(|mut turns| turns.pop());
-            let listing = voice.either("list_sessions", "`office-recorder sessions`");
-            found.with_context(|| format!("no session has the id {}; {listing} has the ids", quoted(id)))
-        };
-        let chosen = request.session.as_ref().map(last_turn).transpose()?.map(|turn| turn.event);
+impl BriefQuery {
+    pub fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
+        let last_turn = |id| super::last_turn(records, voice, id);
+        let chosen = request.session.as_deref().map(last_turn).transpose()?.map(|turn| turn.event);
         let asker = match (chosen.as_ref().and_then(Event::session), &request.caller) {
             (Some(id), _) => Asker::Choosing(id.to_owned()),
             (None, Some(client)) => Asker::Mcp(client.clone()),

@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::stretch::tell;
-pub use self::stretch::{abridge, active_length, estimated_part};
+pub use self::stretch::{abridge, estimated_part, length_in_brackets};
 use super::describe::TEXT_BYTES;
-use super::page::{Page, QUIET};
-use super::{Audience, Coverage, Format, FromRequest, Query, Records, Report, Request, Voice, when};
+use super::page::Page;
+use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::event::Kind;
 use crate::query::days::{Day, MarkedTime, Stretch, days};
 use crate::query::time::Basis;
@@ -20,42 +20,26 @@ const DAY_HEADING_BYTES: usize = 40;
 /// About the fewest bytes in which a time, a project or a file is named.
 const LEAST_LINE_BYTES: usize = 16;
 
-pub struct DiaryQuery {
-    common: Query,
-    /// How many bytes the text may take. Days are costly, so no more are made than can be told.
-    budget: usize,
-    /// JSON has every highlight.
-    is_whole: bool,
-}
-
-impl FromRequest for DiaryQuery {
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
-        let is_whole = request.format == Some(Format::Json);
-        let is_bounded = voice.audience == Audience::Model && !is_whole;
-        let budget = if is_bounded { voice.budget } else { usize::MAX };
-        Ok(Self { common: Query::from_request(request, records, voice)?, budget, is_whole })
-    }
-}
-
 pub struct Diary {
-    pub coverage: Coverage,
+    coverage: Coverage,
     /// The latest first.
-    pub days: Vec<Day>,
+    days: Vec<Day>,
     /// The end of the latest stretch that is left out.
-    pub more_until: Option<i64>,
+    more_until: Option<i64>,
 }
 
 impl Report for Diary {
-    type Query = DiaryQuery;
-
-    fn gather(records: &Records, query: &DiaryQuery) -> Result<Self> {
-        let filter = &query.common.filter;
-        let mut stretches_left = query.common.limit.unwrap_or(DEFAULT_LIMIT);
-        let mut bytes_left = query.budget;
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let Query { filter, limit, .. } = &Query::from_request(request, records, voice)?;
+        let mut stretches_left = limit.unwrap_or(DEFAULT_LIMIT);
+        // JSON has every highlight.
+        let is_whole = request.is_json();
+        // Days are costly, so no more are made than a model's text has room for.
+        let mut bytes_left = if is_whole { usize::MAX } else { voice.budget };
         let mut told = Vec::new();
         let mut more_until = None;
-        let finish = if query.is_whole { |_: &mut Stretch| {} } else { abridge };
-        let told_of = if query.is_whole { filter } else { &filter.without_steps() };
+        let finish = if is_whole { |_: &mut Stretch| {} } else { abridge };
+        let told_of = if is_whole { filter } else { &filter.without_steps() };
         for day in days(records.history(), told_of, &records.clock, finish) {
             let mut day = day?;
             let shown = day.stretches.len().min(stretches_left);
@@ -76,18 +60,11 @@ impl Report for Diary {
     }
 
     fn text(&self, voice: &Voice) -> String {
-        let mut page = Page::new(voice);
-        page.styled(QUIET, self.coverage.title(voice, "Diary"));
+        let mut page = self.coverage.page(voice, "Diary");
         let cut = self.days.iter().find_map(|day| write_day(voice, &mut page, day));
         if let Some(end) = cut.or(self.more_until) {
-            let until = format!("{}{}", voice.either("until=", "--until "), when::stamp(voice.clock, end));
-            page.styled(
-                QUIET,
-                format!("There is more: narrow the project or period, or continue with {until}"),
-            );
-        }
-        if let Some(hint) = &self.coverage.hint {
-            page.line(hint.text(voice));
+            let until = voice.either("until=", "--until ").to_owned() + &when::stamp(voice.clock, end);
+            page.aside(format!("There is more: narrow the project or period, or continue with {until}"));
         }
         page.finish()
     }
@@ -118,9 +95,8 @@ fn write_day(voice: &Voice, page: &mut Page, day: &Day) -> Option<i64> {
     let cut = day.stretches.get(told.len()).map(|stretch| stretch.end);
     if !told.is_empty() {
         let estimated = estimated_part(day.active_seconds, day.estimated_seconds);
-        let active =
-            active_length(day.active_seconds, 0).map(|length| format!(", {length} active{estimated}"));
-        page.heading(when::day(day.date) + &active.unwrap_or_default());
+        let active = format!(", {} active{estimated}", when::length(day.active_seconds));
+        page.heading(when::day(day.date) + if day.active_seconds < 60 { "" } else { &active });
     }
     // Days run back from today, but each reads from its morning.
     told.sort_by_key(|(start, _)| *start);

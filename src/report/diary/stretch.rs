@@ -11,7 +11,7 @@ use crate::query::turns::is_self_contained;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, describe, id_tag, short_path};
 use crate::report::page::{NOTABLE, PROJECT, Page, QUIET};
 use crate::report::{Voice, when};
-use crate::text::count;
+use crate::text::{count, counts};
 
 const NOTE_BYTES: usize = 300;
 const BRANCHES_BYTES: usize = 120;
@@ -21,9 +21,10 @@ const MOST_HIGHLIGHTS: usize = 8;
 const MOST_OPENINGS: usize = 3;
 const MOST_LATER_REQUESTS: usize = 3;
 
-/// `1h 05m`, `1h 05m, estimated` or `1h 05m, 20m of it estimated`. Nothing for less than a minute.
-pub fn active_length(seconds: u64, estimated_seconds: u64) -> Option<String> {
-    (seconds >= 60).then(|| when::length(seconds) + &estimated_part(seconds, estimated_seconds))
+/// ` (1h 05m)`, ` (1h 05m, estimated)` or ` (1h 05m, 20m of it estimated)`. Nothing for less than a minute.
+pub fn length_in_brackets(seconds: u64, estimated_seconds: u64) -> String {
+    let estimated = estimated_part(seconds, estimated_seconds);
+    if seconds < 60 { String::new() } else { format!(" ({}{estimated})", when::length(seconds)) }
 }
 
 /// The words that follow a length of which some is estimated.
@@ -48,14 +49,12 @@ pub fn tell(voice: &Voice, page: &Page, stretch: &Stretch) -> String {
     if !stretch.branches.is_empty() {
         text += &format!(" on {}", voice.show(&stretch.branches.join(", "), BRANCHES_BYTES));
     }
-    text.extend(
-        active_length(stretch.active_seconds, stretch.estimated_seconds).map(|length| format!(" ({length})")),
-    );
+    text += &length_in_brackets(stretch.active_seconds, stretch.estimated_seconds);
     let mut add =
         |style, label: &str, what: &str| text += &format!("\n  {} {what}", page.paint(style, label));
 
     for mark in &stretch.marks {
-        add(NOTABLE, &format!("{}:", mark_label(mark)), &mark_words(voice, mark));
+        add(NOTABLE, if mark.basis == Basis::Call { "call:" } else { "entered:" }, &mark_words(voice, mark));
     }
     for (index, event) in stretch.highlights.iter().enumerate() {
         let said = describe(voice, event);
@@ -95,25 +94,12 @@ fn reply(voice: &Voice, turn: &Event) -> String {
     outcome.map(|outcome| format!(" → {}", voice.show(&outcome, TEXT_BYTES))).unwrap_or_default()
 }
 
-/// `2 more commits and 5 more requests`.
+/// `2 more commits, 5 more requests`.
 fn left_out(untold: &[Kind]) -> String {
-    let noun_of = |kind: Kind| match kind {
-        Kind::GitCommit => "more commit",
-        Kind::AgentTurn => "more request",
-        _ => "more note",
-    };
-    let mut counts = Vec::new();
-    for noun in ["more note", "more commit", "more request"] {
-        let number = untold.iter().filter(|&&kind| noun_of(kind) == noun).count();
-        if number > 0 {
-            counts.push(count(number, noun));
-        }
-    }
-    counts.join(", ")
-}
-
-fn mark_label(mark: &MarkedTime) -> &'static str {
-    if mark.basis == Basis::Call { "call" } else { "entered" }
+    let number_of = |kind| untold.iter().filter(|&&other| other == kind).count();
+    let (commits, requests) = (number_of(Kind::GitCommit), number_of(Kind::AgentTurn));
+    let notes = untold.len() - commits - requests;
+    counts([(notes, "more note"), (commits, "more commit"), (requests, "more request")]).join(", ")
 }
 
 /// `14:00–15:30 (1h 30m) Workshop`.

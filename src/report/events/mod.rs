@@ -5,15 +5,15 @@
 mod lines;
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::lines::{FoldedLine, fold, fold_matches, write_lines};
+pub use self::lines::{fold, fold_matches, write_lines};
 use super::describe::{NAME_BYTES, QUERY_BYTES, describe, id_tag, project_tag};
-use super::excerpt;
-use super::hints::Cause;
 use super::page::{Cell, PLAIN, PROJECT, Page, QUIET};
 use super::recall::write_hits;
 use super::{Coverage, Query, Records, Report, Voice, to_json};
+use super::{Request, excerpt};
 use crate::event::{Event, Kind};
 use crate::query::{Cursor, Words};
 use crate::recall::{Found, Question};
@@ -30,19 +30,19 @@ const OLDER_FRAME_BYTES: usize = 90 + NAME_BYTES;
 const JSON_FRAME_BYTES: usize = 400;
 
 pub struct Listing {
-    pub coverage: Coverage,
-    /// The words that were searched for.
-    pub query: Option<String>,
-    pub words: Words,
-    pub only_failed: bool,
+    coverage: Coverage,
+    /// The words that were searched for, as they were typed.
+    query: Option<String>,
+    words: Words,
+    only_failed: bool,
     /// Newest first.
-    pub events: Vec<Event>,
+    events: Vec<Event>,
     /// Where the next page starts, if there is one.
-    pub next: Option<Cursor>,
+    next: Option<Cursor>,
     /// The notes and commits that match on later pages.
     older_notes: Vec<Event>,
     /// What recall finds for the words of a search that found nothing.
-    pub near_matches: Found,
+    near_matches: Found,
 }
 
 #[derive(Serialize)]
@@ -52,61 +52,58 @@ struct EventsJson<'a> {
 }
 
 impl Report for Listing {
-    type Query = Query;
-
-    fn gather(records: &Records, query: &Query) -> Result<Self> {
-        let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
-        let matches = records.events(query.filter.with_dropped_commits()).after(query.cursor.clone());
-        let wanted =
-            matches.filter(|event| !query.only_failed || event.as_ref().map_or(true, Event::has_failed));
-        let mut events = wanted.take(limit + 1).collect::<Result<Vec<_>>>()?;
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let Query { filter: standing, text: query, limit, .. } =
+            Query::from_request(request, records, voice)?;
+        let (filter, limit) = (standing.with_dropped_commits(), limit.unwrap_or(DEFAULT_LIMIT));
+        let cursor = request.cursor.as_deref().map(str::parse).transpose()?;
+        let only_failed = request.failed;
+        let matches = records.events(filter.clone()).after(cursor);
+        let wanted = matches.filter_ok(|event| !only_failed || event.has_failed());
+        let mut events: Vec<_> = wanted.take(limit + 1).try_collect()?;
         let next = (events.len() > limit).then(|| Cursor::after(&events[limit - 1]));
         events.truncate(limit);
-        let mut coverage =
-            Coverage::gather(records, &query.filter.with_dropped_commits(), events.is_empty())?;
-        if query.only_failed
-            && let Some(hint) = &mut coverage.hint
-        {
+        let mut coverage = Coverage::gather(records, &filter, events.is_empty())?;
+        if only_failed && let Some(hint) = &mut coverage.hint {
             // The nearest day with a command need not have a failed one.
-            hint.cause.take_if(|cause| matches!(cause, Cause::ActivityOn(_) | Cause::MatchOn(_)));
+            hint.nearest_day = None;
+        }
+
+        // These help a reader, but are no part of the JSON and so not worth a script's wait.
+        let (mut older_notes, mut near_matches) = Default::default();
+        if let Some(text) = &query
+            && !request.is_json()
+        {
+            if next.is_some() {
+                let notes = filter.only(|labels| is_note_or_commit(labels.kind));
+                older_notes = records.events(notes).after(next.clone()).up_to(OLDER_NOTES)?;
+            }
+            if events.is_empty()
+                && request.cursor.is_none()
+                && let Ok(question) = Question::parse(text, &records.clock)
+            {
+                near_matches = records.recall(&question, &standing, NEAR_MATCHES)?;
+            }
         }
         Ok(Self {
             coverage,
-            query: query.text.clone(),
+            query,
+            words: filter.words,
+            only_failed,
             events,
             next,
-            words: query.filter.words.clone(),
-            only_failed: query.only_failed,
-            older_notes: Vec::new(),
-            near_matches: Found::default(),
+            older_notes,
+            near_matches,
         })
     }
 
-    fn gather_asides(&mut self, records: &Records, query: &Query) -> Result<()> {
-        if self.query.is_some() && self.next.is_some() {
-            let notes = query.filter.with_dropped_commits().only(|labels| is_note_or_commit(labels.kind));
-            self.older_notes = records.events(notes).after(self.next.clone()).up_to(OLDER_NOTES)?;
-        }
-        if self.events.is_empty()
-            && query.cursor.is_none()
-            && let Some(Ok(question)) = self.query.as_ref().map(|text| Question::parse(text, &records.clock))
-        {
-            self.near_matches = records.recall(&question, &query.filter, NEAR_MATCHES)?;
-        }
-        Ok(())
-    }
-
     fn text(&self, voice: &Voice) -> String {
-        let mut page = Page::new(voice);
         let what = if self.only_failed { "Failed commands" } else { "Events" };
         let subject = match &self.query {
             Some(query) => format!("{what} matching \"{}\"", voice.show(query, QUERY_BYTES)),
             None => what.to_owned(),
         };
-        page.styled(QUIET, self.coverage.title(voice, &subject));
-        if let Some(hint) = &self.coverage.hint {
-            page.line(hint.text(voice));
-        }
+        let mut page = self.coverage.page(voice, &subject);
         if !self.near_matches.hits.is_empty() {
             page.heading("These are not exact matches, but the best that recall finds:");
             write_hits(voice, &mut page, &self.near_matches, &self.coverage.naming);
@@ -117,22 +114,15 @@ impl Report for Listing {
             room = room.saturating_sub(OLDER_NOTES * (OLDER_FRAME_BYTES + OLDER_TEXT_BYTES));
         }
         let (lines, shown) = fold_matches(voice, &self.events, &self.words, room);
-        write_lines(
-            voice,
-            &mut page,
-            &lines,
-            self.coverage.project.is_none().then_some(&self.coverage.naming),
-        );
+        let naming = self.coverage.project.is_none().then_some(&self.coverage.naming);
+        write_lines(voice, &mut page, &lines, naming);
         let (listed, left_out) = self.events.split_at(shown);
         if let Some(last) = listed.last()
             && (self.next.is_some() || !left_out.is_empty())
         {
             let argument = voice.either("cursor=", "--cursor ");
             let cursor = Cursor::after(last);
-            page.styled(
-                QUIET,
-                format!("There is more: narrow the search, or continue with {argument}{cursor}"),
-            );
+            page.aside(format!("There is more: narrow the search, or continue with {argument}{cursor}"));
             if self.query.is_some() {
                 self.write_older_notes(voice, &mut page, left_out);
             }
@@ -161,18 +151,12 @@ impl Listing {
     fn older_row(&self, voice: &Voice, event: &Event) -> [Cell; 4] {
         let description = describe(voice, event);
         let text = lines::with_matches(voice, event, description.text, &self.words);
+        let text = excerpt::cut(&text, OLDER_TEXT_BYTES, &self.words);
         [
             (QUIET, voice.clock.date_of(event.millis()).to_string()),
             (PROJECT, project_tag(voice, &self.coverage.naming, event, OLDER_PROJECT_BYTES)),
             (description.tone.style(), description.label),
-            (
-                PLAIN,
-                format!(
-                    "{} {}",
-                    excerpt::cut(&text, OLDER_TEXT_BYTES, &self.words),
-                    id_tag(voice, &event.id)
-                ),
-            ),
+            (PLAIN, format!("{text} {}", id_tag(voice, &event.id))),
         ]
     }
 }

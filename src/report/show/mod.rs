@@ -7,6 +7,7 @@ mod text;
 mod turn;
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::fields::spaced_as_written;
@@ -14,7 +15,7 @@ use self::paging::PageStart;
 pub use self::part::ConversationPart;
 pub use self::turn::{ItemRole, TurnItem, WholeTurn, cut_off};
 use super::unrecorded::find_commit;
-use super::{FromRequest, Records, Report, Request, Voice};
+use super::{Records, Report, Request, Voice};
 use crate::event::details::AgentRun;
 use crate::event::{Event, Kind};
 use crate::query::authorship::commits_holding;
@@ -25,12 +26,6 @@ use crate::store::DAY_MS;
 const TURNS_ON_EACH_SIDE: usize = 2;
 const MOST_FAILURES: usize = 3;
 const INDENT: &str = "  ";
-
-pub struct ShowQuery {
-    /// An event's id, a session's or a commit's hash, or the start of one.
-    id: String,
-    cursor: Option<PageStart>,
-}
 
 /// What was opened, and where the reader is in it.
 pub struct Shown {
@@ -69,18 +64,20 @@ pub struct OpenedSession {
     pub turns: Vec<WholeTurn>,
 }
 
-impl FromRequest for ShowQuery {
-    fn from_request(request: &Request, _: &Records, _: &Voice) -> Result<Self> {
-        let cursor = request.cursor.as_deref().map(str::parse).transpose()?;
-        Ok(Self { id: request.id.clone().unwrap_or_default(), cursor })
-    }
-}
-
 impl Report for Shown {
-    type Query = ShowQuery;
-
-    fn gather(records: &Records, query: &ShowQuery) -> Result<Self> {
-        Ok(Self { opened: Opened::of(records, named(records, &query.id)?)?, cursor: query.cursor })
+    fn gather(records: &Records, request: &Request, _: &Voice) -> Result<Self> {
+        let cursor = request.cursor.as_deref().map(str::parse).transpose()?;
+        let opened = match named(records, request.id.as_deref().unwrap_or_default())? {
+            Named::Event(event) => Opened::Event(Box::new(OpenedEvent::around(records, *event)?)),
+            Named::Session { id, turns } => {
+                let commands = conversation_of(records, &turns[0]).of_kind(Kind::AgentCommand);
+                let commands = records.events(commands).oldest_first()?;
+                let turns = WholeTurn::all(turns, commands);
+                let continues = turns.iter().find_map(|turn| turn.summary().continues);
+                Opened::Session(OpenedSession { session: id, continues, turns })
+            }
+        };
+        Ok(Self { opened, cursor })
     }
 
     fn text(&self, voice: &Voice) -> String {
@@ -92,25 +89,10 @@ impl Report for Shown {
     }
 }
 
-/// What an id names in the history, or else in Git.
+/// What an event's id, a session's or a commit's hash names in the history, or else in Git. Its start is enough.
 pub fn named(records: &Records, id: &str) -> Result<Named> {
     let from_git = || find_commit(records, id.trim()).map(|commit| Named::Event(Box::new(commit)));
     look_up(records.history(), id).or_else(|error| from_git().ok_or(error))
-}
-
-impl Opened {
-    fn of(records: &Records, named: Named) -> Result<Self> {
-        Ok(match named {
-            Named::Event(event) => Self::Event(Box::new(OpenedEvent::around(records, *event)?)),
-            Named::Session { id, turns } => {
-                let commands = conversation_of(records, &turns[0]).of_kind(Kind::AgentCommand);
-                let commands = records.events(commands).oldest_first()?;
-                let turns = WholeTurn::all(turns, commands);
-                let continues = turns.iter().find_map(|turn| turn.summary().continues);
-                Self::Session(OpenedSession { session: id, continues, turns })
-            }
-        })
-    }
 }
 
 impl OpenedEvent {
@@ -127,12 +109,11 @@ impl OpenedEvent {
 
         let mut turns = WholeTurn::all(turns, commands);
         let whole = turns.remove(place);
-        let mut turns = Vec::from_iter(turns.into_iter().map(|turn| turn.event));
-        let mut after = turns.split_off(place);
-        after.truncate(TURNS_ON_EACH_SIDE);
-        let failures = whole.commands.iter().filter(|run| run.has_failed()).cloned().collect();
-        let failures = last(failures, MOST_FAILURES);
-        Ok(Self { whole, before: last(turns, TURNS_ON_EACH_SIDE), after, commits, failures })
+        let after = turns.drain(place..).take(TURNS_ON_EACH_SIDE).map(|turn| turn.event).collect();
+        let before = turns.into_iter().tail(TURNS_ON_EACH_SIDE).map(|turn| turn.event).collect();
+        let failures =
+            whole.commands.iter().filter(|run| run.has_failed()).tail(MOST_FAILURES).cloned().collect();
+        Ok(Self { whole, before, after, commits, failures })
     }
 }
 
@@ -174,8 +155,4 @@ fn surroundings(records: &Records, turn: &Event) -> Result<(Vec<Event>, Vec<Even
 fn of_project(records: &Records, event: &Event, range: Range) -> Filter<'static> {
     let label = or_none(event.project.as_deref().unwrap_or_default());
     Filter::in_project(&records.projects().naming(), label).within(range)
-}
-
-fn last(mut events: Vec<Event>, count: usize) -> Vec<Event> {
-    events.split_off(events.len().saturating_sub(count))
 }

@@ -3,10 +3,10 @@
 use super::fields::{fields, write_field, write_value};
 use super::turn::todo_lines;
 use super::{INDENT, Opened, OpenedEvent, OpenedSession, WholeTurn};
+use crate::event::Kind;
 use crate::event::details::Ending;
-use crate::event::{Event, Kind};
-use crate::report::describe::{LABEL_BYTES, describe, id_tag};
-use crate::report::page::{HEADING, NOTABLE, Page, QUIET};
+use crate::report::describe::{LABEL_BYTES, describe, moment_and_id};
+use crate::report::page::{NOTABLE, Page, QUIET};
 use crate::report::{Voice, when};
 use crate::text::count;
 
@@ -59,7 +59,7 @@ fn write_event(voice: &Voice, page: &mut Page, opened: &OpenedEvent) {
             page.heading(heading);
         }
         for event in events {
-            let stamp = page.paint(QUIET, &stamp(voice, event));
+            let stamp = page.paint(QUIET, &moment_and_id(voice, event));
             page.line(format!("{INDENT}{stamp} {}", describe(voice, event).text));
         }
     }
@@ -73,9 +73,7 @@ fn write_session(voice: &Voice, page: &mut Page, session: &OpenedSession) {
     let mut known = [None; 4];
     for (index, turn) in session.turns.iter().enumerate() {
         let event = &turn.event;
-        let heading = format!("Turn {}{}, {}", index + 1, marks(turn), stamp(voice, event));
-        page.gap();
-        page.styled(HEADING, heading);
+        page.heading(format!("Turn {}{}, {}", index + 1, marks(turn), moment_and_id(voice, event)));
         let place = [
             ("agent", event.agent()),
             ("project", event.project.as_deref()),
@@ -123,9 +121,4 @@ fn write_story(voice: &Voice, page: &mut Page, turn: &WholeTurn) {
 /// ` (rewound)`, or nothing.
 fn marks(turn: &WholeTurn) -> String {
     turn.marks().iter().flat_map(|mark| [" (", mark, ")"]).collect()
-}
-
-/// `2026-09-08 14:03 (id 0b5c2f6e)`.
-fn stamp(voice: &Voice, event: &Event) -> String {
-    format!("{} {}", when::moment(voice.clock, event.millis()), id_tag(voice, &event.id))
 }

@@ -1,5 +1,8 @@
 //! A turn with all that happened in it, in order and in words that the terminal and the web page share.
 
+use std::iter::chain;
+
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::event::details::{AgentRun, Ending, Exit, Todo, Turn};
@@ -95,19 +98,14 @@ impl WholeTurn {
     /// The steps and the commands, in time order.
     pub fn entries(&self, voice: &Voice) -> Vec<TurnItem> {
         let steps = self.steps.iter().filter_map(|step| self.step_entry(voice, step));
-        let mut entries = Vec::from_iter(steps.chain(self.commands.iter().map(command_entry)));
-        entries.sort_by_key(|entry| entry.millis);
-        entries
+        steps.chain(self.commands.iter().map(command_entry)).sorted_by_key(|entry| entry.millis).collect()
     }
 
     /// An entry's time, with its date if that is not the turn's.
     pub fn time_of(&self, voice: &Voice, entry: &TurnItem) -> String {
         let is_same_day = voice.clock.date_of(entry.millis) == voice.clock.date_of(self.event.millis());
-        if is_same_day {
-            when::hour(voice.clock, entry.millis)
-        } else {
-            when::moment(voice.clock, entry.millis)
-        }
+        let words = if is_same_day { when::hour } else { when::moment };
+        words(voice.clock, entry.millis)
     }
 
     /// A change of status gives only the to-do's number, so its text comes from the step that listed it.
@@ -117,10 +115,7 @@ impl WholeTurn {
             Act::Todo { item } => std::slice::from_ref(item),
             _ => &[],
         });
-        let named = [change]
-            .into_iter()
-            .chain(told)
-            .find(|todo| todo.number == change.number && !todo.text.is_empty());
+        let named = chain([change], told).find(|todo| todo.number == change.number && !todo.text.is_empty());
         Todo { text: named.map(|todo| todo.text.clone()).unwrap_or_default(), ..change.clone() }
     }
 
@@ -185,7 +180,7 @@ fn command_entry(run: &Event) -> TurnItem {
         Some(Exit::Passed) | None => ("ran".to_owned(), Tone::Routine),
     };
     let cause = run.details::<AgentRun>().cause.map(|cause| format!("→ {cause}"));
-    let text = Vec::from_iter(run.text.clone().into_iter().chain(cause)).join("\n");
+    let text = chain(&run.text, &cause).join("\n");
     TurnItem { millis: run.millis(), label, tone, role: ItemRole::Command, text }
 }
 
@@ -200,7 +195,7 @@ pub fn cut_off(ending: Ending) -> Option<&'static str> {
 }
 
 pub(super) fn todo_lines(todos: &[Todo]) -> String {
-    Vec::from_iter(todos.iter().map(todo_line)).join("\n")
+    todos.iter().map(todo_line).join("\n")
 }
 
 /// `#2 Write the tests (pending)`.

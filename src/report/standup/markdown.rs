@@ -1,5 +1,6 @@
 //! One project's part of the stand-up, as Markdown.
 
+use itertools::Itertools;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::{News, NewsItem, ProjectNews};
@@ -8,7 +9,7 @@ use crate::query::NO_PROJECT;
 use crate::query::days::MarkedTime;
 use crate::query::time::Basis;
 use crate::report::describe::NAME_BYTES;
-use crate::report::diary::active_length;
+use crate::report::diary::length_in_brackets;
 use crate::report::page::Page;
 use crate::report::{Voice, when};
 use crate::text::count;
@@ -29,17 +30,13 @@ struct Bullet<'a> {
 /// Returns how many lines did not fit in `room`. Commits are the first to go.
 pub fn write_project(voice: &Voice, page: &mut Page, project: &ProjectNews, room: usize) -> usize {
     let name = if project.name == NO_PROJECT { "Other" } else { &project.name };
-    let mut heading = format!("## {}", as_text(&voice.show(name, NAME_BYTES)));
-    heading.extend(
-        active_length(project.active_seconds, project.estimated_seconds).map(|length| format!(" ({length})")),
-    );
+    let length = length_in_brackets(project.active_seconds, project.estimated_seconds);
+    let heading = format!("## {}{length}", as_text(&voice.show(name, NAME_BYTES)));
     let lines = lines(voice, project);
     let Some(mut room) = room.checked_sub(heading.len() + 1) else { return lines.len() };
 
-    let mut by_worth: Vec<_> = (0..lines.len()).collect();
-    by_worth.sort_by_key(|&index| lines[index].topic == News::Commit);
     let mut fitting = Vec::new();
-    for index in by_worth {
+    for index in (0..lines.len()).sorted_by_key(|&index| lines[index].topic == News::Commit) {
         let ticket_bytes = lines[index].ticket.map_or(0, |ticket| ticket.len() + "### \n".len());
         let Some(left) = room.checked_sub(lines[index].text.len() + 1 + ticket_bytes) else { break };
         room = left;
@@ -66,8 +63,7 @@ fn lines<'a>(voice: &Voice, project: &'a ProjectNews) -> Vec<Bullet<'a>> {
         let topic = items[0].topic;
         let mut add = |text| lines.push(Bullet { ticket: items[0].ticket.as_deref(), topic, text });
         if topic == News::Merged {
-            let numbers: Vec<_> = items.iter().map(|item| &*item.text).collect();
-            add(item_line(voice, topic, &numbers.join(", ")));
+            add(item_line(voice, topic, &items.iter().map(|item| &item.text).join(", ")));
             continue;
         }
         let is_minor = |item: &&NewsItem| {

@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub use self::items::{News, NewsItem, ProjectNews};
+use self::items::{News, NewsItem, ProjectNews};
 use self::markdown::{ITEM_BYTES, write_project};
 pub use self::markdown::{as_code, as_text};
 use super::diary::marks_json;
-use super::page::{Page, QUIET};
-use super::{Coverage, Query, Records, Report, Voice, when};
+use super::page::Page;
+use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::query::time::Basis;
 use crate::query::{Filter, Range, is_work};
 use crate::store::DAY_MS;
@@ -22,17 +22,15 @@ use crate::text::count;
 const RECENT_DAYS: i64 = 21;
 
 pub struct Standup {
-    pub coverage: Coverage,
-    pub projects: Vec<ProjectNews>,
+    coverage: Coverage,
+    projects: Vec<ProjectNews>,
     /// No period was given, and none of the last weeks' days has any work.
-    pub has_no_recent_work: bool,
+    has_no_recent_work: bool,
 }
 
 impl Report for Standup {
-    type Query = Query;
-
-    fn gather(records: &Records, query: &Query) -> Result<Self> {
-        let mut filter = query.filter.clone();
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let mut filter = Query::from_request(request, records, voice)?.filter;
         let mut has_no_recent_work = false;
         if filter.range == Range::ALL {
             let weekday = records.clock.period("last workday")?;
@@ -45,7 +43,7 @@ impl Report for Standup {
         has_no_recent_work &= projects.is_empty();
         if has_no_recent_work && let Some(hint) = &mut coverage.hint {
             // The nearest day may be months ago, and would only mislead.
-            hint.cause = super::hints::unknown_project(records, &filter)?;
+            hint.nearest_day = None;
         }
         Ok(Self { coverage, projects, has_no_recent_work })
     }
@@ -60,9 +58,9 @@ impl Report for Standup {
                     "There was no recent work: nothing is recorded for that day, or in the {RECENT_DAYS} days before it. \
                      {today} covers today."
                 ));
-                hint.advice(voice).iter().for_each(|advice| page.line(advice));
+                hint.advice().iter().for_each(|advice| page.line(advice));
             }
-            Some(hint) => page.line(hint.text(voice)),
+            Some(hint) => page.line(hint.text()),
             None => {}
         }
         let mut left_out = 0;
@@ -71,10 +69,7 @@ impl Report for Standup {
             left_out += write_project(voice, &mut page, project, share);
         }
         if left_out > 0 {
-            page.styled(
-                QUIET,
-                format!("{} left out: narrow the project or period.", count(left_out, "line")),
-            );
+            page.aside(format!("{} left out: narrow the project or period.", count(left_out, "line")));
         }
         page.finish()
     }

@@ -41,11 +41,8 @@ impl Tracker {
         };
         let Err(error) = check(&records.folder) else { return Ok(()) };
         let repositories = records.projects().repositories();
-        if repositories.iter().any(|(root, _)| root.exists() && check(root).is_ok()) {
-            Ok(())
-        } else {
-            Err(error)
-        }
+        let is_named = repositories.iter().any(|(root, _)| root.exists() && check(root).is_ok());
+        if is_named { Ok(()) } else { Err(error) }
     }
 
     fn columns(self) -> &'static str {

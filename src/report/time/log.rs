@@ -32,7 +32,6 @@ pub struct Logged {
     pub event: Event,
     /// What it replaced, and what the user may have got wrong, such as a project that is not known.
     pub notices: Vec<String>,
-    clock: Clock,
 }
 
 pub fn log(
@@ -61,7 +60,7 @@ pub fn log(
     if start > clock.now {
         notices.push("That range has not begun yet.".to_owned());
     }
-    Ok(Logged { event, notices, clock })
+    Ok(Logged { event, notices })
 }
 
 /// Time on a project with a customer's name would be missing from that customer's invoice.
@@ -69,20 +68,15 @@ fn refuse_customer(customers: &[Customer], history: &History, name: &str) -> Res
     let Some(customer) = customers.iter().find(|customer| same_name(&customer.name, name.trim())) else {
         return Ok(());
     };
-    if customers
-        .iter()
-        .flat_map(|customer| &customer.projects)
-        .any(|project| same_name(project.trim(), name.trim()))
-    {
+    let mut listed = customers.iter().flat_map(|customer| &customer.projects);
+    if listed.any(|project| same_name(project.trim(), name.trim())) {
         return Ok(());
     }
     let shown = customer.projects.iter().filter(|project| history.wall.shows(project));
     let projects = Vec::from_iter(shown.map(|project| one_line(project, NAME_BYTES))).join(", ");
     let choice = if projects.is_empty() { String::new() } else { format!(" It has: {projects}.") };
-    bail!(
-        "{} is a customer, so nothing was entered. Which project is this time for?{choice}",
-        one_line(name, NAME_BYTES)
-    )
+    let name = one_line(name, NAME_BYTES);
+    bail!("{name} is a customer, so nothing was entered. Which project is this time for?{choice}")
 }
 
 /// `It replaces 1h 00m entered on api, 20m on web.`
@@ -110,7 +104,7 @@ impl Logged {
         let length = when::length(seconds(entry.end.abs_diff(entry.start)));
         let to_the_minute = |millis: i64| millis - millis.rem_euclid(60_000);
         let range = Range { start: to_the_minute(entry.start), end: to_the_minute(entry.end) };
-        let range = when::range(&self.clock, range);
+        let range = when::range(&Clock::system(), range);
         let what = match &entry.project {
             Some(project) if !entry.off => format!("on {}", one_line(project, NAME_BYTES)),
             _ => "as not work".to_owned(),

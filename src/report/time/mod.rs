@@ -7,6 +7,7 @@ mod log;
 mod text;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::csv::decimal_mark;
@@ -14,17 +15,11 @@ pub use self::export::Tracker;
 pub use self::log::{LogRequest, Logged, log};
 pub use self::text::{agent_figures, fees, length, marks};
 use super::describe::NAME_BYTES;
-use super::{Audience, Coverage, FromRequest, Query, Records, Report, Request, Voice};
+use super::{Audience, Coverage, Query, Records, Report, Request, Voice};
 use crate::event::{Kind, Manual};
 use crate::query::time::{self, By, Rounding};
 use crate::query::{Filter, Range, customers};
 use crate::text::one_line;
-
-pub struct TimeQuery {
-    /// Today, unless the request gives a range.
-    pub filter: Filter<'static>,
-    pub time: time::Breakdown,
-}
 
 pub struct Timesheet {
     pub coverage: Coverage,
@@ -36,8 +31,9 @@ pub struct Timesheet {
     has_costs: bool,
 }
 
-impl FromRequest for TimeQuery {
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
+impl Timesheet {
+    /// It is of today, unless the request gives a range. A tracker's sheet has bookings, and nothing of the agents.
+    fn new(records: &Records, request: &Request, voice: &Voice, tracker: Option<Tracker>) -> Result<Self> {
         let mut filter = Query::from_request(request, records, voice)?.filter;
         if filter.range == Range::ALL {
             filter.range = records.clock.period("today")?;
@@ -49,38 +45,39 @@ impl FromRequest for TimeQuery {
             (None, Some(step)) => Some(Rounding::parse(step, true)?),
             (None, None) => None,
         };
-        let agents = request.agents || by.contains(&By::Agent) || by.contains(&By::Model);
-        let time = time::Breakdown { by, round, describe: request.describe, agents, books: false };
-        Ok(Self { filter, time })
+        let books = tracker.is_some();
+        let agents = !books && (request.agents || by.contains(&By::Agent) || by.contains(&By::Model));
+        let query = time::Breakdown { by, round, describe: request.describe, agents, books };
+        if let Some(tracker) = tracker {
+            tracker.check_user(records)?;
+        }
+
+        let settings = &records.config().settings;
+        let report = time::report(records.history(), &filter, &query, &records.clock, settings)?;
+        // The hint names the nearest day with such events. One with only a commit would have no time either.
+        let signs = filter.only(|labels| {
+            matches!(labels.kind, Kind::WindowFocus | Kind::Command | Kind::Manual(Manual::TimeEntry))
+        });
+        let coverage = Coverage::gather(records, &signs, report.rows.is_empty())?;
+        let Filter { customer, naming, .. } = &filter;
+        let mut warnings = Vec::new();
+        let has_rates = settings.customers.iter().any(|customer| customer.rate.is_some());
+        if has_rates || customer.is_some() || query.books || report.by.contains(&By::Customer) {
+            warnings =
+                customers::warnings(records.history(), &settings.customers, naming, customer.as_deref())?;
+        }
+        let has_costs = query.agents && !settings.prices.is_empty();
+        if has_costs && !report.agents.unpriced.is_empty() {
+            let models = report.agents.unpriced.iter().map(|model| one_line(model, NAME_BYTES)).join(", ");
+            warnings.push(format!("The cost leaves out tokens that have no price, of: {models}."));
+        }
+        Ok(Self { coverage, query, report, warnings, has_costs })
     }
 }
 
 impl Report for Timesheet {
-    type Query = TimeQuery;
-
-    fn gather(records: &Records, query: &TimeQuery) -> Result<Self> {
-        let settings = &records.config().settings;
-        let report = time::report(records.history(), &query.filter, &query.time, &records.clock, settings)?;
-        // The hint names the nearest day with such events. One with only a commit would have no time either.
-        let signs = query.filter.only(|labels| {
-            matches!(labels.kind, Kind::WindowFocus | Kind::Command | Kind::Manual(Manual::TimeEntry))
-        });
-        let coverage = Coverage::gather(records, &signs, report.rows.is_empty())?;
-        let Filter { customer, naming, .. } = &query.filter;
-        let mut warnings = Vec::new();
-        let has_rates = settings.customers.iter().any(|customer| customer.rate.is_some());
-        if has_rates || customer.is_some() || query.time.books || report.by.contains(&By::Customer) {
-            warnings =
-                customers::warnings(records.history(), &settings.customers, naming, customer.as_deref())?;
-        }
-        let has_costs = query.time.agents && !settings.prices.is_empty();
-        if has_costs && !report.agents.unpriced.is_empty() {
-            let models =
-                Vec::from_iter(report.agents.unpriced.iter().map(|model| one_line(model, NAME_BYTES)));
-            warnings
-                .push(format!("The cost leaves out tokens that have no price, of: {}.", models.join(", ")));
-        }
-        Ok(Self { coverage, query: query.time.clone(), report, warnings, has_costs })
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        Self::new(records, request, voice, None)
     }
 
     fn text(&self, voice: &Voice) -> String {
@@ -97,13 +94,7 @@ pub fn file(records: &Records, request: &Request, tracker: Option<Tracker>) -> R
     let voice = records.voice(Audience::Person);
     let mut warnings = Vec::new();
     let file = records.answer(|| {
-        let mut query = TimeQuery::from_request(request, records, &voice)?;
-        if let Some(tracker) = tracker {
-            tracker.check_user(records)?;
-        }
-        query.time.books = tracker.is_some();
-        query.time.agents &= tracker.is_none();
-        let sheet = Timesheet::gather(records, &query)?;
+        let sheet = Timesheet::new(records, request, &voice, tracker)?;
         warnings.clone_from(&sheet.warnings);
         match tracker {
             Some(tracker) => sheet.export(tracker, records, &voice),

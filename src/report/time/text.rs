@@ -1,5 +1,7 @@
 //! The timesheet in words.
 
+use itertools::Itertools;
+
 use super::Timesheet;
 use crate::query::NO_PROJECT;
 use crate::query::time::{self, AgentTotals, Fees, Length, TimeRow};
@@ -29,24 +31,22 @@ pub fn length(part: &Length, total: &Length) -> String {
 pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     let Timesheet { coverage, report, .. } = sheet;
     let mut page = Page::new(voice);
-    page.styled(QUIET, coverage.title(voice, &subject(sheet)));
+    let keys = report.by.iter().map(|by| by.name()).join(" and ");
+    page.aside(coverage.title(voice, &format!("Active time by {keys}")));
     for warning in &sheet.warnings {
         page.styled(NOTABLE, format!("Warning: {}", voice.show(warning, WARNING_BYTES)));
     }
     if report.rounded_away_seconds > 0 {
         let flag = voice.either("round_up", "--round-up");
-        page.line(format!(
-            "{} in short rows rounded to nothing; {flag} keeps them.",
-            when::length(report.rounded_away_seconds)
-        ));
+        let lost = when::length(report.rounded_away_seconds);
+        page.line(format!("{lost} in short rows rounded to nothing; {flag} keeps them."));
     }
     if let Some(hint) = &coverage.hint {
         match coverage.customer {
             _ if report.rounded_away_seconds > 0 => {}
             Some(_) => page.line("None of this customer's projects has time in this range."),
-            None => page.line(
-                hint.text(voice) + " Only windows, input, and your own commands and prompts count as time.",
-            ),
+            None => page
+                .line(hint.text() + " Only windows, input, and your own commands and prompts count as time."),
         }
         return page.finish();
     }
@@ -60,10 +60,8 @@ pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
     let left_out = &report.rows[write_rows(&mut page, sheet, voice)..];
     if !left_out.is_empty() {
         let rest = length(&left_out.iter().map(|row| row.length).sum(), &report.total);
-        page.line(format!(
-            "{} more rows, {rest} in all: narrow the period, or use format=json.",
-            left_out.len()
-        ));
+        let rows = left_out.len();
+        page.line(format!("{rows} more rows, {rest} in all: narrow the period, or use format=json."));
     }
     page.line(voice.either("", "\n").to_owned() + &unassigned);
     page.finish()
@@ -72,11 +70,6 @@ pub fn render(sheet: &Timesheet, voice: &Voice) -> String {
 /// A bill has columns of figures where a plain report has bars.
 fn is_bill(sheet: &Timesheet) -> bool {
     sheet.query.agents || !sheet.report.fees.is_empty()
-}
-
-fn subject(sheet: &Timesheet) -> String {
-    let keys = Vec::from_iter(sheet.report.by.iter().map(|by| by.name()));
-    format!("Active time by {}", keys.join(" and "))
 }
 
 fn total(sheet: &Timesheet) -> String {
@@ -92,7 +85,7 @@ fn total(sheet: &Timesheet) -> String {
 /// `95.50 EUR + 12000 JPY`.
 pub fn fees(fees: &Fees) -> String {
     let amounts = fees.iter().map(|(currency, money)| format!("{} {}", money.text('.'), currency.code));
-    Vec::from_iter(amounts.map(|amount| amount.trim_end().to_owned())).join(" + ")
+    amounts.map(|amount| amount.trim_end().to_owned()).join(" + ")
 }
 
 /// The time, the tokens and the cost, or nothing where no agent worked. A `?` stands for tokens without a price.
@@ -127,7 +120,7 @@ fn in_words([time, tokens, cost]: [String; 3]) -> String {
 
 /// The keys, the time, a bar, the fees, the agents' three figures and the marks.
 fn cells(row: &TimeRow, sheet: &Timesheet, longest: u64, voice: &Voice) -> [Cell; 8] {
-    let keys = Vec::from_iter(row.keys.iter().map(|key| voice.show(key, KEY_BYTES)));
+    let keys = row.keys.iter().map(|key| voice.show(key, KEY_BYTES)).join(" / ");
     let mut length = length(&row.length, &sheet.report.total);
     let mut bar = String::new();
     let mut figures = agent_figures(&row.agents, sheet);
@@ -140,16 +133,8 @@ fn cells(row: &TimeRow, sheet: &Timesheet, longest: u64, voice: &Voice) -> [Cell
         figures = [format!("(agents: {})", in_words(figures)), String::new(), String::new()];
     }
     let [time, tokens, cost] = figures.map(|figure| (PLAIN, figure));
-    [
-        (PROJECT, keys.join(" / ")),
-        (PLAIN, length),
-        (GOOD, bar),
-        (GOOD, fees(&row.fees)),
-        time,
-        tokens,
-        cost,
-        (QUIET, marks(row, sheet)),
-    ]
+    let (fees, marks) = (fees(&row.fees), marks(row, sheet));
+    [(PROJECT, keys), (PLAIN, length), (GOOD, bar), (GOOD, fees), time, tokens, cost, (QUIET, marks)]
 }
 
 /// Writes rows for as long as they fit, and returns how many did.
@@ -173,16 +158,10 @@ fn write_rows(page: &mut Page, sheet: &Timesheet, voice: &Voice) -> usize {
     }
     for (shown, (row, cells)) in report.rows.iter().zip(&table).enumerate() {
         let mut lines = vec![page.row(cells, &widths)];
-        match voice.audience {
-            Audience::Person => {
-                lines.extend(
-                    row.description.iter().map(|text| format!("    {}", voice.show(text, usize::MAX))),
-                );
-            }
-            Audience::Model if row.description.is_empty() => {}
-            Audience::Model => {
-                lines.push(format!("  done: {}", voice.show(&row.description.join("; "), DESCRIPTION_BYTES)));
-            }
+        if voice.audience == Audience::Person {
+            lines.extend(row.description.iter().map(|text| format!("    {}", voice.show(text, usize::MAX))));
+        } else if !row.description.is_empty() {
+            lines.push(format!("  done: {}", voice.show(&row.description.join("; "), DESCRIPTION_BYTES)));
         }
         if lines.iter().map(String::len).sum::<usize>() >= page.room() {
             return shown;
@@ -216,10 +195,8 @@ fn unassigned(sheet: &Timesheet, voice: &Voice) -> String {
     let mut page = Page::new(voice);
     if report.unassigned_seconds > 0 {
         let lead = if report.unassigned_titles.is_empty() { "" } else { ", most of it in:" };
-        page.heading(format!(
-            "{NO_PROJECT}: {} had no project{lead}",
-            when::length(report.unassigned_seconds)
-        ));
+        let length = when::length(report.unassigned_seconds);
+        page.heading(format!("{NO_PROJECT}: {length} had no project{lead}"));
         let cells = |(title, seconds): &(String, u64)| {
             [(QUIET, when::length(*seconds)), (PLAIN, voice.show(title, TITLE_BYTES))]
         };

@@ -15,7 +15,7 @@ use crate::text::shorten;
 
 const BODY_BYTES: usize = 4000;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct LinesCommit {
     pub hash: String,
     pub timestamp: jiff::Timestamp,
@@ -38,22 +38,16 @@ impl LinesCommit {
         let gate = Gate::load(records.config());
         let commits = read_commits(git, counts.iter().map(|&(hash, _)| hash))?;
         let told = |(commit, &(_, lines)): (&Commit, &(&str, usize))| {
-            let (hash, timestamp) = (commit.hash.clone(), commit.time);
-            let Some(event) = commit_event(&gate, git, project, commit) else {
-                return Ok(Self {
-                    hash,
-                    timestamp,
-                    lines,
-                    id: None,
-                    author: None,
-                    subject: None,
-                    body: None,
-                });
-            };
-            let body = event.details::<GitCommit>().explanation();
-            let body = (!body.is_empty()).then(|| shorten(&body, BODY_BYTES).into_owned());
-            let (id, author) = (recorded_id(records, commit)?, Some(commit.email.clone()));
-            Ok(Self { hash, timestamp, lines, id, author, subject: event.text, body })
+            let mut told =
+                Self { hash: commit.hash.clone(), timestamp: commit.time, lines, ..Self::default() };
+            if let Some(event) = commit_event(&gate, git, project, commit) {
+                let body = event.details::<GitCommit>().explanation();
+                told.body = (!body.is_empty()).then(|| shorten(&body, BODY_BYTES).into_owned());
+                told.id = recorded_id(records, commit)?;
+                told.author = Some(commit.email.clone());
+                told.subject = event.text;
+            }
+            Ok(told)
         };
         commits.iter().zip(counts).map(told).collect()
     }

@@ -10,13 +10,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::commit::LinesCommit;
 use self::reason::Reason;
 use super::abridge::abridged;
 use super::describe::TEXT_BYTES;
-use super::{FromRequest, Records, Report, Request, Voice};
+use super::{Records, Report, Request, Voice};
 use crate::event::Event;
 use crate::git::{Checkout, Git};
 use crate::paths;
@@ -29,7 +30,8 @@ const GIT_TIME: Duration = Duration::from_secs(30);
 const MOST_TOLD: usize = 3;
 const MOST_LISTED: usize = 12;
 
-pub struct WhyQuery {
+/// The file that is asked about.
+struct AskedFile {
     checkout: Checkout,
     project: String,
     /// From the checkout's root, as Git writes it.
@@ -67,15 +69,7 @@ pub struct WritingTurn {
     pub reason: Reason,
 }
 
-impl FromRequest for WhyQuery {
-    fn from_request(request: &Request, records: &Records, voice: &Voice) -> Result<Self> {
-        let (file, lines) = place(request, &records.folder)?;
-        let name = voice.show(&paths::display(&file), TEXT_BYTES);
-        Self::of(&file, lines, records).with_context(|| format!("cannot explain {name}"))
-    }
-}
-
-impl WhyQuery {
+impl AskedFile {
     fn of(file: &Path, lines: Option<RangeInclusive<usize>>, records: &Records) -> Result<Self> {
         // What is hidden is refused first, so that no other message tells anything about it.
         let is_note = records.answers.privacy.exclusions.is_note(file);
@@ -119,10 +113,11 @@ fn place(request: &Request, folder: &Path) -> Result<(PathBuf, Option<RangeInclu
 }
 
 impl Report for Why {
-    type Query = WhyQuery;
-
-    fn gather(records: &Records, query: &WhyQuery) -> Result<Self> {
-        let WhyQuery { checkout, project, path, text, .. } = query;
+    fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
+        let (file, lines) = place(request, &records.folder)?;
+        let name = voice.show(&paths::display(&file), TEXT_BYTES);
+        let query = AskedFile::of(&file, lines, records).with_context(|| format!("cannot explain {name}"))?;
+        let AskedFile { checkout, project, path, text, .. } = &query;
         let lines = Vec::from_iter(text.lines());
         let asked = query.lines.clone().unwrap_or(0..lines.len());
         let most = if query.lines.is_some() { MOST_TOLD } else { MOST_LISTED };
@@ -148,10 +143,7 @@ impl Report for Why {
         };
         let turns = authors.into_iter().take(most).map(told).collect::<Result<Vec<_>>>()?;
 
-        let mut counts = foldhash::HashMap::<_, usize>::default();
-        for blamed in blame[asked.clone()].iter().flatten() {
-            *counts.entry((blamed.committed, blamed.hash.as_str())).or_default() += 1;
-        }
+        let counts = blame[asked.clone()].iter().flatten().counts_by(|it| (it.committed, it.hash.as_str()));
         let uncommitted_lines = asked.len() - counts.values().sum::<usize>();
         let mut counts = Vec::from_iter(counts.into_iter().map(|((time, hash), lines)| (lines, time, hash)));
         counts.sort_by_key(|&count| Reverse(count));
@@ -166,16 +158,8 @@ impl Report for Why {
             (asked, first)
         });
         let commit = commits.first().cloned();
-        Ok(Self {
-            path: path.clone(),
-            turns,
-            commit,
-            commits,
-            uncommitted_lines,
-            more_turns,
-            more_commits,
-            asked,
-        })
+        let path = path.clone();
+        Ok(Self { path, turns, commit, commits, uncommitted_lines, more_turns, more_commits, asked })
     }
 
     fn text(&self, voice: &Voice) -> String {

@@ -3,10 +3,10 @@
 use super::commit::LinesCommit;
 use super::{Why, WritingTurn};
 use crate::event::details::Turn;
-use crate::report::describe::{NAME_BYTES, TEXT_BYTES, id_tag, short_hash};
+use crate::report::describe::{NAME_BYTES, TEXT_BYTES, id_tag, moment_and_id, short_hash};
 use crate::report::page::{GOOD, HEADING, NOTABLE, Page, QUIET};
 use crate::report::{Voice, when};
-use crate::text::{count, cut_middle, shorten};
+use crate::text::{count, counts, cut_middle, shorten};
 
 /// How much of each quotation is shown for the best turn. The others get `TEXT_BYTES`.
 const QUOTE_BYTES: usize = 450;
@@ -21,7 +21,7 @@ pub fn text(why: &Why, voice: &Voice) -> String {
         Some((lines, first)) => {
             page.styled(HEADING, format!("{path}:{}{warning}", stretch([lines.start + 1, lines.end])));
             if !first.is_empty() {
-                page.styled(QUIET, format!("  {}", voice.show(first, TEXT_BYTES)));
+                page.aside(format!("  {}", voice.show(first, TEXT_BYTES)));
             }
             write_lines(why, voice, &mut page);
         }
@@ -36,8 +36,7 @@ pub fn text(why: &Why, voice: &Voice) -> String {
     }
     if !why.turns.is_empty() {
         page.gap();
-        page.styled(
-            QUIET,
+        page.aside(
             voice.either("read_event opens an id whole.", "`office-recorder show ID` opens one whole."),
         );
     }
@@ -51,10 +50,7 @@ impl Why {
         if self.uncommitted_lines > 0 {
             remarks.push(format!("Not committed yet: {}.", count(self.uncommitted_lines, "line")));
         }
-        let more = [(self.more_turns, "more turn"), (self.more_commits, "more commit")];
-        let more = Vec::from_iter(
-            more.iter().filter(|(number, _)| *number > 0).map(|&(number, noun)| count(number, noun)),
-        );
+        let more = counts([(self.more_turns, "more turn"), (self.more_commits, "more commit")]);
         if !more.is_empty() {
             remarks.push(format!("Left out: {}. Ask about fewer lines for those.", more.join(" and ")));
         }
@@ -97,11 +93,8 @@ fn write_turn(turn: &WritingTurn, is_best: bool, voice: &Voice, page: &mut Page)
     let agent = voice.show(event.agent().unwrap_or("an agent"), NAME_BYTES);
     let moment = when::moment(voice.clock, event.millis());
     let rewound = if event.details::<Turn>().rewound == Some(true) { " (rewound)" } else { "" };
-    page.heading(format!(
-        "{} by {agent}, {moment}{rewound} {}",
-        turn.lines_in_words(),
-        id_tag(voice, &event.id)
-    ));
+    let (lines, id) = (turn.lines_in_words(), id_tag(voice, &event.id));
+    page.heading(format!("{lines} by {agent}, {moment}{rewound} {id}"));
     for (label, quote) in reason.quotes(is_best) {
         let room = if is_best { QUOTE_BYTES } else { TEXT_BYTES };
         let text = cut_middle(&voice.show(&quote.text, usize::MAX), room, 70, " […] ");
@@ -115,8 +108,7 @@ fn write_file(why: &Why, voice: &Voice, page: &mut Page) {
     page.heading(if why.turns.is_empty() { "No recorded turn of an agent edited it." } else { "Turns:" });
     for turn in &why.turns {
         let request = turn.reason.request.as_ref().map_or(turn.event.text(), |request| &request.text);
-        let stamp =
-            format!("{} {}", when::moment(voice.clock, turn.event.millis()), id_tag(voice, &turn.event.id));
+        let stamp = moment_and_id(voice, &turn.event);
         let lines = count(line_count(turn), "line");
         page.line(format!("  {lines}, {} {}", page.paint(QUIET, &stamp), voice.show(request, TEXT_BYTES)));
     }

@@ -6,7 +6,6 @@ use super::percent;
 use crate::web::hours::Shares;
 use crate::web::interval::HOUR_MS;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
 use crate::web::visit::Visit;
 
 const TOP: f64 = 22.0;
@@ -28,14 +27,6 @@ pub struct Column {
     pub is_weekend: bool,
 }
 
-pub struct Chart<'a> {
-    pub visit: &'a Visit<'a>,
-    pub palette: &'a Palette,
-    /// The whole period's, which give each stack its order from the ground up.
-    pub order: &'a Shares,
-    pub columns: Vec<Column>,
-}
-
 /// The top of the chart, in hours.
 #[derive(Clone, Copy)]
 struct Ceiling(u64);
@@ -47,73 +38,72 @@ impl Ceiling {
     }
 }
 
-impl Chart<'_> {
-    pub fn draw(&self) -> Markup {
-        let tallest = self.columns.iter().map(|column| column.shares.total.millis).max().unwrap_or(0);
-        let hours = tallest.div_ceil(HOUR_MS as u64).max(1);
-        let step = HOURS_BETWEEN_RULES.into_iter().find(|step| hours <= step * MOST_RULES).unwrap_or(200);
-        let ceiling = Ceiling(hours.next_multiple_of(step));
-        html! {
-            div.bars data-chart {
-                svg height=(TOP + HEIGHT + 30.0) role="group" aria-label="Active time" data-row {
-                    g aria-hidden="true" {
-                        @for hours in (0..=ceiling.0).step_by(step as usize) {
-                            @let y = ceiling.y(hours * HOUR_MS as u64);
-                            line.rule x2="100%" y1=(y) y2=(y) {}
-                            text.scale x="-8" y=(y + 4.0) { (hours) "h" }
-                        }
+/// The whole period's shares give each stack its `order` from the ground up.
+pub fn draw(visit: &Visit, columns: &[Column], order: &Shares) -> Markup {
+    let tallest = columns.iter().map(|column| column.shares.total.millis).max().unwrap_or(0);
+    let hours = tallest.div_ceil(HOUR_MS as u64).max(1);
+    let step = HOURS_BETWEEN_RULES.into_iter().find(|step| hours <= step * MOST_RULES).unwrap_or(200);
+    let ceiling = Ceiling(hours.next_multiple_of(step));
+    html! {
+        div.bars data-chart {
+            svg height=(TOP + HEIGHT + 30.0) role="group" aria-label="Active time" data-row {
+                g aria-hidden="true" {
+                    @for hours in (0..=ceiling.0).step_by(step as usize) {
+                        @let y = ceiling.y(hours * HOUR_MS as u64);
+                        line.rule x2="100%" y1=(y) y2=(y) {}
+                        text.scale x="-8" y=(y + 4.0) { (hours) "h" }
                     }
-                    @for index in 0..self.columns.len() { (self.column(index, ceiling)) }
                 }
+                @for index in 0..columns.len() { (column(visit, columns, index, order, ceiling)) }
             }
         }
     }
+}
 
-    fn column(&self, index: usize, ceiling: Ceiling) -> Markup {
-        let column = &self.columns[index];
-        let slot = 1.0 / self.columns.len() as f64;
-        let x = |part: f64| percent((index as f64 + part) * slot);
-        let total = column.shares.total.millis;
-        let (label, detail) = column.label.split_at(column.label.find(' ').unwrap_or(column.label.len()));
-        let labelled_when_narrow = match self.columns.len() {
-            ..=7 => 1,
-            8..=FEW => 2,
-            _ => 5,
-        };
-        html! {
-            a href=(column.link) aria-label=(tooltip(self.visit, &column.title, &column.shares)) {
-                rect.slot x=(x(0.0)) width=(percent(slot)) height="100%" rx="6" {}
-                @for (class, top, height) in self.stack(&column.shares, ceiling) {
-                    rect.part.(class) x=(x((1.0 - FILLED) / 2.0)) y=(top) width=(percent(slot * FILLED))
-                        height=(height) rx="2" {}
-                }
-            }
-            g aria-hidden="true" {
-                @if self.columns.len() <= FEW && total > 0 {
-                    text.total x=(x(0.5)) y=(ceiling.y(total) - 7.0) { (column.shares.length()) }
-                }
-                text.label.weekend[column.is_weekend].minor[!index.is_multiple_of(labelled_when_narrow)]
-                    x=(x(0.5)) y=(TOP + HEIGHT + 20.0) { (label) tspan.roomy { (detail) } }
+fn column(visit: &Visit, columns: &[Column], index: usize, order: &Shares, ceiling: Ceiling) -> Markup {
+    let column = &columns[index];
+    let slot = 1.0 / columns.len() as f64;
+    let x = |part: f64| percent((index as f64 + part) * slot);
+    let total = column.shares.total.millis;
+    let (label, detail) = column.label.split_at(column.label.find(' ').unwrap_or(column.label.len()));
+    let labelled_when_narrow = match columns.len() {
+        ..=7 => 1,
+        8..=FEW => 2,
+        _ => 5,
+    };
+    html! {
+        a href=(column.link) aria-label=(tooltip(visit, &column.title, &column.shares)) {
+            rect.slot x=(x(0.0)) width=(percent(slot)) height="100%" rx="6" {}
+            @for (project, top, height) in stack(&column.shares, order, ceiling) {
+                rect.part.(visit.colour(project)) x=(x((1.0 - FILLED) / 2.0)) y=(top) width=(percent(slot * FILLED))
+                    height=(height) rx="2" {}
             }
         }
+        g aria-hidden="true" {
+            @if columns.len() <= FEW && total > 0 {
+                text.total x=(x(0.5)) y=(ceiling.y(total) - 7.0) { (column.shares.length()) }
+            }
+            text.label.weekend[column.is_weekend].minor[!index.is_multiple_of(labelled_when_narrow)]
+                x=(x(0.5)) y=(TOP + HEIGHT + 20.0) { (label) tspan.roomy { (detail) } }
+        }
     }
+}
 
-    /// The class, top and height of each part.
-    fn stack(&self, shares: &Shares, ceiling: Ceiling) -> Vec<(&'static str, f64, f64)> {
-        let mut parts = Vec::new();
-        let mut below = 0;
-        for project in self.order.names() {
-            let millis = shares.millis_of(project);
-            let top = ceiling.y(below + millis);
-            let height = ceiling.y(below) - top;
-            if height > 0.0 {
-                // A pixel's gap keeps the parts apart.
-                parts.push((self.palette.class(project), top, (height - 1.0).max(1.0)));
-            }
-            below += millis;
+/// The project, top and height of each part.
+fn stack<'a>(shares: &Shares, order: &'a Shares, ceiling: Ceiling) -> Vec<(&'a str, f64, f64)> {
+    let mut parts = Vec::new();
+    let mut below = 0;
+    for project in order.names() {
+        let millis = shares.millis_of(project);
+        let top = ceiling.y(below + millis);
+        let height = ceiling.y(below) - top;
+        if height > 0.0 {
+            // A pixel's gap keeps the parts apart.
+            parts.push((project, top, (height - 1.0).max(1.0)));
         }
-        parts
+        below += millis;
     }
+    parts
 }
 
 /// The total, then a line for each of the largest projects.

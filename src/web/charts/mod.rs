@@ -5,7 +5,6 @@
 
 pub mod columns;
 pub mod heat;
-pub mod timeline;
 
 use maud::{Markup, html};
 
@@ -39,7 +38,7 @@ pub fn spark(values: &[u64]) -> Markup {
 }
 
 /// The kinds of event that have a shape in the timeline, and a colour there and in lists.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum MarkShape {
     Commit,
     Note,
@@ -71,6 +70,6 @@ impl MarkShape {
     }
 }
 
-fn percent(fraction: f64) -> String {
+pub fn percent(fraction: f64) -> String {
     format!("{:.3}%", fraction * 100.0)
 }

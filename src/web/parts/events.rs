@@ -4,83 +4,74 @@ use maud::{Markup, html};
 
 use crate::event::{Event, Kind, MINUTE_MS};
 use crate::query::Words;
+use crate::query::words::Marker;
 use crate::report::describe::{TEXT_BYTES, Tone, commit_hash, describe};
 use crate::report::events::fold_matches;
-use crate::report::excerpt::Excerpt;
+use crate::report::excerpt::pieces;
 use crate::report::when;
 use crate::web::charts::MarkShape;
 use crate::web::interval::Interval;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
 use crate::web::visit::Visit;
 use crate::web::wording::long_date;
 
 /// How much around an event its link to the timeline selects.
 const CONTEXT_MS: i64 = 10 * MINUTE_MS;
 
-pub struct EventList<'a> {
-    visit: &'a Visit<'a>,
-    palette: &'a Palette,
-    pub names_projects: bool,
-    /// The words of a search. Each row shows where it has them.
-    pub words: Words,
-}
-
-impl<'a> EventList<'a> {
-    pub fn new(visit: &'a Visit<'a>, palette: &'a Palette) -> Self {
-        Self { visit, palette, names_projects: true, words: Words::default() }
-    }
-
-    /// Events, which are newest first, under their days and with repeats folded.
-    pub fn by_day(&self, events: &[Event]) -> Markup {
-        let date = |event: &Event| self.visit.clock().date_of(event.millis());
-        html! {
-            @for day in events.chunk_by(|a, b| date(a) == date(b)) {
-                h3.date { a href=(Link::day(date(&day[0]))) { (long_date(date(&day[0]))) } }
-                (self.of_one_day(day))
-            }
+/// Events, which are newest first, under their days. Each row shows where it has the `words` of a search.
+pub fn by_day(visit: &Visit, events: &[Event], words: &Words) -> Markup {
+    let date = |event: &Event| visit.clock().date_of(event.millis());
+    html! {
+        @for day in events.chunk_by(|a, b| date(a) == date(b)) {
+            h3.date { a href=(Link::day(date(&day[0]))) { (long_date(date(&day[0]))) } }
+            (of_one_day(visit, day, words, true))
         }
     }
+}
 
-    pub fn of_one_day(&self, events: &[Event]) -> Markup {
-        let (lines, _) = fold_matches(&self.visit.voice(), events, &self.words, usize::MAX);
-        html! {
-            ol.events {
-                @for line in lines {
-                    @let hour = when::hour(self.visit.clock(), line.latest.millis());
-                    @let text = if self.words.is_empty() {
-                        text(self.visit, line.latest)
-                    } else {
-                        marked(&Excerpt::marked(line.description.text, &self.words))
-                    };
-                    li id=(anchor(line.latest)) tabindex="-1" { (self.row(line.latest, &hour, text, line.times)) }
+/// Repeats are folded.
+pub fn of_one_day(visit: &Visit, events: &[Event], words: &Words, names_projects: bool) -> Markup {
+    let (lines, _) = fold_matches(&visit.voice(), events, words, usize::MAX);
+    html! {
+        ol.events {
+            @for line in lines {
+                @let hour = when::hour(visit.clock(), line.latest.millis());
+                @let text = if words.is_empty() {
+                    text(visit, line.latest)
+                } else {
+                    marked(&line.description.text, words)
+                };
+                li id=(anchor(line.latest)) tabindex="-1" {
+                    (row(visit, line.latest, &hour, text, line.times))
+                    @if names_projects { (project(visit, line.latest)) }
                 }
             }
         }
     }
+}
 
-    /// Events in the order given, each with its date.
-    pub fn dated(&self, events: &[Event]) -> Markup {
-        html! { ol.events { @for event in events { (self.dated_row(event, text(self.visit, event), 1)) } } }
-    }
+/// Events in the order given, each with its date. The rows have no ids, since a commit may stand under several turns.
+pub fn dated(visit: &Visit, events: &[Event]) -> Markup {
+    html! { ol.events { @for event in events { li { (dated_row(visit, event, text(visit, event), 1)) } } } }
+}
 
-    /// `times` counts the event and those that read the same. The row has no id, since a commit may stand under several turns.
-    pub fn dated_row(&self, event: &Event, text: Markup, times: usize) -> Markup {
-        html! { li { (self.row(event, &when::moment(self.visit.clock(), event.millis()), text, times)) } }
-    }
+/// `times` counts the event and those that read the same.
+pub fn dated_row(visit: &Visit, event: &Event, text: Markup, times: usize) -> Markup {
+    row(visit, event, &when::moment(visit.clock(), event.millis()), text, times)
+}
 
-    fn row(&self, event: &Event, time: &str, text: Markup, times: usize) -> Markup {
-        let visit = self.visit;
-        let link = Link::event(visit, event).keeping(visit, &["q"]);
-        html! {
-            a.time href=(in_timeline(visit, event)) { (time) }
-            (label(visit, event))
-            a.text href=(link) { (text) @if times > 1 { " " small { "×" (times) } } }
-            @if self.names_projects && event.project.is_some() {
-                (self.palette.label(visit, visit.project_of(event)))
-            }
-        }
+fn row(visit: &Visit, event: &Event, time: &str, text: Markup, times: usize) -> Markup {
+    let link = Link::event(visit, event).keeping(visit, &["q"]);
+    html! {
+        a.time href=(in_timeline(visit, event)) { (time) }
+        (label(visit, event))
+        a.text href=(link) { (text) @if times > 1 { " " small { "×" (times) } } }
     }
+}
+
+/// What ends the row in a list of several projects.
+pub fn project(visit: &Visit, event: &Event) -> Markup {
+    html! { @if event.project.is_some() { (super::project(visit, visit.project_of(event))) } }
 }
 
 /// The label and the text of an event, for a list with columns of its own.
@@ -98,10 +89,8 @@ pub fn in_timeline(visit: &Visit, event: &Event) -> Link {
 
 /// Another writer's id may hold anything, so it is hashed.
 fn anchor(event: &Event) -> String {
-    format!(
-        "event-{:x}",
-        twox_hash::XxHash3_64::oneshot_with_seed(event.millis().unsigned_abs(), event.id.as_bytes())
-    )
+    let hash = twox_hash::XxHash3_64::oneshot_with_seed(event.millis().unsigned_abs(), event.id.as_bytes());
+    format!("event-{hash:x}")
 }
 
 fn label(visit: &Visit, event: &Event) -> Markup {
@@ -120,10 +109,7 @@ fn text(visit: &Visit, event: &Event) -> Markup {
     html! { @if text.is_empty() { span.quiet { "Details" } } @else { (text) } }
 }
 
-pub fn marked(Excerpt { text, marks }: &Excerpt) -> Markup {
-    let ends = [0].into_iter().chain(marks.iter().map(|mark| mark.end));
-    html! {
-        @for (done, mark) in ends.zip(marks) { (text[done..mark.start]) mark { (text[mark.clone()]) } }
-        (text[marks.last().map_or(0, |mark| mark.end)..])
-    }
+/// A text that is safe to show, with its matches marked.
+pub fn marked(text: &str, marker: &dyn Marker) -> Markup {
+    html! { @for (piece, is_match) in pieces(text, marker) { @if is_match { mark { (piece) } } @else { (piece) } } }
 }

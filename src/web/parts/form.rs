@@ -1,5 +1,6 @@
 //! The fields of forms. Each shows what the present request has for it, so that a mistake loses nothing.
 
+use itertools::Itertools;
 use maud::{Markup, html};
 
 use crate::text::{fold, same_name};
@@ -55,9 +56,8 @@ pub fn select_showing(
 
 /// All projects by name, after a choice that stands for all of them.
 pub fn project_select(visit: &Visit) -> Markup {
-    let mut names: Vec<_> = visit.project_names().iter().collect();
-    names.sort_by_cached_key(|name| fold(name));
-    let choices = names.into_iter().map(|name| Choice::named(visit, name));
+    let names = visit.project_names().iter().sorted_by_cached_key(|name| fold(name));
+    let choices = names.map(|name| Choice::named(visit, name));
     select(visit, "Project", "project", [Choice::new("", "All")].into_iter().chain(choices))
 }
 

@@ -6,13 +6,12 @@ pub mod paging;
 pub mod shares;
 
 use anyhow::Result;
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 
-use super::health::Severity;
 use super::link::Link;
 use super::visit::Visit;
 use super::wording::long_date;
-use crate::query::{Range, is_work};
+use crate::query::{NO_PROJECT, Range, is_work};
 use crate::report::hints;
 
 pub fn heading(title: &str, subtitle: &str, controls: Markup) -> Markup {
@@ -43,6 +42,17 @@ pub fn pager(earlier: Link, (now_label, now): (&str, Link), later: Option<Link>)
     }
 }
 
+/// A project's dot and name, leading to its page.
+pub fn project(visit: &Visit, name: &str) -> Markup {
+    html! {
+        @if name == NO_PROJECT {
+            span.project.(visit.colour(name)) { (visit.project_name(name)) }
+        } @else {
+            a.project.(visit.colour(name)) href=(Link::project(visit, name)) { bdi { (visit.project_name(name)) } }
+        }
+    }
+}
+
 pub fn figures(figures: &[(&str, String)]) -> Markup {
     html! { dl.figures { @for (label, value) in figures { div { dt { (label) } dd { (value) } } } } }
 }
@@ -51,25 +61,18 @@ pub fn card(title: &str, aside: Markup, body: Markup) -> Markup {
     html! { section.card { header { h2 { (title) } (aside) } (body) } }
 }
 
-pub struct Chip {
-    pub label: String,
-    pub link: Link,
-    pub is_chosen: bool,
-}
-
-pub fn chips(label: &str, chips: impl IntoIterator<Item = Chip>) -> Markup {
+/// A row of links, each with its words and whether it is the one that is shown.
+pub fn chips(label: &str, chips: impl IntoIterator<Item = (impl Render, Link, bool)>) -> Markup {
     html! {
         nav.chips aria-label=(label) {
-            @for chip in chips {
-                a href=(chip.link) aria-current=[chip.is_chosen.then_some("true")] { (chip.label) }
-            }
+            @for (words, link, is_chosen) in chips { a href=(link) aria-current=[is_chosen.then_some("true")] { (words) } }
         }
     }
 }
 
 /// What is wrong with a form, to be put inside it.
 pub fn complaint(message: &str) -> Markup {
-    html! { div #complaint.message.(Severity::Bad.class()) role="alert" { p { (message) } } }
+    html! { div #complaint.message.bad role="alert" { p { (message) } } }
 }
 
 /// A report's advice, in which backticks hold commands.
@@ -83,9 +86,9 @@ pub fn notice(title: &str, body: Markup) -> Markup {
 
 /// For a range with nothing in it: the way to the nearest day with work, in the same `view`.
 pub fn nothing_in(visit: &Visit, range: Range, view: &'static str) -> Result<Markup> {
-    let nearest = hints::nearest_time(&visit.records, &visit.everything().only(is_work).within(range))?;
+    let nearest = hints::nearest_day(&visit.records, &visit.everything().only(is_work).within(range))?;
     let body = html! {
-        @if let Some(date) = nearest.map(|time| visit.clock().date_of(time)) {
+        @if let Some(date) = nearest {
             p { "The nearest day with activity is " (long_date(date)) "." }
             a.button href=(Link::to(view).with("date", date)) { "Go there" }
         } @else {

@@ -6,18 +6,16 @@ use crate::report::when;
 use crate::text::count;
 use crate::web::charts::meter;
 use crate::web::hours::{Hours, Share, Shares};
-use crate::web::palette::Palette;
 use crate::web::visit::Visit;
 
 /// Every colour of the palette, and the time with no project. The others are behind a fold.
 const PROJECTS_OPEN: usize = 11;
 const TITLE_BYTES: usize = 160;
 
-pub fn list(visit: &Visit, palette: &Palette, hours: &Hours) -> Markup {
+pub fn list(visit: &Visit, hours: &Hours) -> Markup {
     let shares = &hours.whole;
     let (open, folded) = shares.projects.split_at(shares.projects.len().min(PROJECTS_OPEN));
-    let rows =
-        |part: &[Share]| html! { ul.shares { @for share in part { (row(visit, palette, shares, share)) } } };
+    let rows = |part: &[Share]| html! { ul.shares { @for share in part { (row(visit, shares, share)) } } };
     html! {
         @if open.is_empty() {
             p.quiet { "No active time. Only windows, typed commands, input and calls count as time." }
@@ -40,11 +38,11 @@ pub fn list(visit: &Visit, palette: &Palette, hours: &Hours) -> Markup {
     }
 }
 
-fn row(visit: &Visit, palette: &Palette, shares: &Shares, share: &Share) -> Markup {
+fn row(visit: &Visit, shares: &Shares, share: &Share) -> Markup {
     let percent = (100.0 * share.length.millis as f64 / shares.total.millis.max(1) as f64).round();
     html! {
-        li.(palette.class(&share.project)) {
-            (palette.label(visit, &share.project))
+        li.(visit.colour(&share.project)) {
+            (super::project(visit, &share.project))
             span.amount { (shares.length_of([share])) small { (percent) "%" } }
             (meter(share.length.millis, shares.projects[0].length.millis))
         }

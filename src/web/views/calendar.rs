@@ -5,23 +5,21 @@ use jiff::civil::Date;
 use jiff::{Span, ToSpan};
 use maud::{Markup, html};
 
-use crate::query::{NO_PROJECT, is_work, time};
+use crate::query::{NO_PROJECT, Words, is_work, time};
 use crate::report::when;
-use crate::web::charts::columns::{Chart, Column};
+use crate::web::charts::columns::{self, Column};
 use crate::web::charts::{MarkShape, heat};
 use crate::web::hours::Hours;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
-use crate::web::parts::events::EventList;
-use crate::web::parts::{self, Chip};
+use crate::web::parts::{self, events};
 use crate::web::visit::Visit;
 use crate::web::wording;
 
 const HIGHLIGHTS: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Unit {
+pub enum Unit {
     Week,
     Month,
     Year,
@@ -58,37 +56,25 @@ struct CalendarPeriod {
     last: Date,
 }
 
-pub fn week(visit: &Visit) -> Result<HtmlPage> {
-    let date = visit.date_or_today()?;
-    let first = monday_of(date);
-    let title = date.strftime("Week %-V, %G").to_string();
-    CalendarPeriod { unit: Unit::Week, title, date, first, last: first.saturating_add(6.days()) }.page(visit)
-}
-
-pub fn month(visit: &Visit) -> Result<HtmlPage> {
-    let date = visit.date_or_today()?;
-    let title = month_name(date);
-    CalendarPeriod {
-        unit: Unit::Month,
-        title,
-        date,
-        first: date.first_of_month(),
-        last: date.last_of_month(),
-    }
-    .page(visit)
-}
-
-/// The calendar year of a date. With no date it is the last twelve months, or January would be bare.
-pub fn year(visit: &Visit) -> Result<HtmlPage> {
+pub fn show(visit: &Visit, unit: Unit) -> Result<HtmlPage> {
     let clock = visit.clock();
     let date = visit.date_or_today()?;
-    let (title, first, last) = if visit.fields.has("date") {
-        (date.year().to_string(), date.first_of_year(), date.last_of_year())
-    } else {
-        let range = clock.period("last 12 months")?;
-        ("The last 12 months".to_owned(), clock.date_of(range.start), clock.date_of(range.end))
+    let (title, first, last) = match unit {
+        Unit::Week => {
+            let monday = monday_of(date);
+            (date.strftime("Week %-V, %G").to_string(), monday, monday.saturating_add(6.days()))
+        }
+        Unit::Month => (month_name(date), date.first_of_month(), date.last_of_month()),
+        Unit::Year if visit.fields.has("date") => {
+            (date.year().to_string(), date.first_of_year(), date.last_of_year())
+        }
+        // With no date it is not the calendar's year, or January would be bare.
+        Unit::Year => {
+            let range = clock.period("last 12 months")?;
+            ("The last 12 months".to_owned(), clock.date_of(range.start), clock.date_of(range.end))
+        }
     };
-    CalendarPeriod { unit: Unit::Year, title, date, first, last }.page(visit)
+    CalendarPeriod { unit, title, date, first, last }.page(visit)
 }
 
 fn monday_of(date: Date) -> Date {
@@ -132,16 +118,15 @@ impl CalendarPeriod {
             matches!(MarkShape::of_kind(labels.kind), Some(MarkShape::Commit | MarkShape::Note))
         });
         let highlights = visit.events(wanted).up_to(HIGHLIGHTS)?;
-        let palette = &Palette::of(visit);
         let all_events = html! {
             span.actions { a href=(Link::to("search").with("period", self.text())) { "All events" } }
         };
         let latest = html! {
-            (EventList::new(visit, palette).by_day(&highlights))
+            (events::by_day(visit, &highlights, &Words::default()))
             @if highlights.is_empty() { p.quiet { "There are none in this period." } }
         };
         let latest = parts::card("Latest commits and notes", all_events, latest);
-        let shares = parts::card("Time by project", html! {}, parts::shares::list(visit, palette, &hours));
+        let shares = parts::card("Time by project", html! {}, parts::shares::list(visit, &hours));
         Ok(html! {
             @if hours.is_empty() {
                 div.columns { div.stack { (latest) (self.neighbours()) } (shares) }
@@ -152,33 +137,35 @@ impl CalendarPeriod {
                     @let map = heat::draw(visit, &hours, self.first, self.last, "c-accent");
                     (parts::card("Active time by day", html! {}, map))
                 }
-                div.columns.paired { (self.chart(visit, palette, &hours)) (shares) (latest) }
+                div.columns.paired { (self.chart(visit, &hours)) (shares) (latest) }
             }
         })
     }
 
-    fn chart(&self, visit: &Visit, palette: &Palette, hours: &Hours) -> Markup {
+    fn chart(&self, visit: &Visit, hours: &Hours) -> Markup {
         let (title, columns) = match self.unit {
             Unit::Year => ("Active time by month", self.months(hours)),
             Unit::Week | Unit::Month => ("Active time by day", self.days(hours)),
         };
-        let chart = Chart { visit, palette, order: &hours.whole, columns };
-        parts::card(title, html! {}, html! { (chart.draw()) (self.neighbours()) })
+        parts::card(
+            title,
+            html! {},
+            html! { (columns::draw(visit, &columns, &hours.whole)) (self.neighbours()) },
+        )
     }
 
     /// From a month to each of its weeks, and from a week to its month.
     fn neighbours(&self) -> Markup {
-        let chip = |label, link| Chip { label, link, is_chosen: false };
         match self.unit {
-            Unit::Week => parts::chips("Month", [chip(month_name(self.date), Unit::Month.link(self.date))]),
+            Unit::Week => {
+                parts::chips("Month", [(month_name(self.date), Unit::Month.link(self.date), false)])
+            }
             Unit::Month => {
                 let mondays =
                     monday_of(self.first).series(1.week()).take_while(|monday| *monday <= self.last);
                 let week = |monday: Date| {
-                    chip(
-                        monday.strftime("Week %-V, from %-d %b").to_string(),
-                        Unit::Week.link(monday.max(self.first)),
-                    )
+                    let label = monday.strftime("Week %-V, from %-d %b").to_string();
+                    (label, Unit::Week.link(monday.max(self.first)), false)
                 };
                 parts::chips("Weeks", mondays.map(week))
             }
@@ -210,18 +197,14 @@ impl CalendarPeriod {
             shares: hours.between(date, date.last_of_month()),
             is_weekend: false,
         };
-        self.first
-            .first_of_month()
-            .series(1.month())
-            .take_while(|date| *date <= self.last)
-            .map(column)
-            .collect()
+        let firsts = self.first.first_of_month().series(1.month());
+        firsts.take_while(|date| *date <= self.last).map(column).collect()
     }
 }
 
 fn figures(hours: &Hours) -> Markup {
     let active_days = hours.totals().count();
-    let longest = hours.totals().map(|(_, millis)| millis).max().unwrap_or(0);
+    let longest = hours.totals().max().unwrap_or(0);
     let length = |millis| when::length(time::seconds(millis));
     parts::figures(&[
         ("Active time", hours.whole.length()),

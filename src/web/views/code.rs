@@ -16,8 +16,8 @@ use crate::query::{Filter, Words};
 use crate::report::brief::agent_name;
 use crate::report::checkouts::KnownCheckouts;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, short_hash};
-use crate::report::why::{LinesCommit, Why, WhyQuery, WritingTurn};
-use crate::report::{FromRequest, Query, Report, Request, when};
+use crate::report::why::{LinesCommit, Why, WritingTurn};
+use crate::report::{Query, Report, Request, when};
 use crate::text::count;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
@@ -98,8 +98,7 @@ fn choice(visit: &Visit, files: &[PathBuf], lines: &str) -> Markup {
 fn explanation(visit: &Visit, file: &Path, lines: &str) -> Markup {
     let path = Some(file.to_string_lossy().into_owned());
     let request = Request { path, line: Some(lines.to_owned()), ..Request::default() };
-    let query = WhyQuery::from_request(&request, &visit.records, &visit.voice());
-    let why = match query.and_then(|query| Why::gather(&visit.records, &query)) {
+    let why: Why = match visit.gather(&request) {
         Ok(why) => why,
         Err(error) => return parts::complaint(&visit.explain(&error)),
     };

@@ -14,7 +14,6 @@ use crate::text::capitalised;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::markdown::RecordedText;
-use crate::web::palette::Palette;
 use crate::web::parts::events;
 use crate::web::visit::Visit;
 use crate::web::{parts, wording};
@@ -87,7 +86,7 @@ fn place(visit: &Visit, text: RecordedText, event: &Event) -> Markup {
     let project = visit.project_of(event);
     let list = html! {
         dl.facts.narrow {
-            div { dt { "Project" } dd { (Palette::of(visit).label(visit, project)) } }
+            div { dt { "Project" } dd { (parts::project(visit, project)) } }
             @for (name, value) in facts {
                 @if let Some(value) = value.filter(|value| !value.is_empty()) {
                     div { dt { (name) } dd { (text.as_written(value)) } }

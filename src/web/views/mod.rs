@@ -19,6 +19,7 @@ use anyhow::Result;
 use axum::http::StatusCode;
 use maud::html;
 
+use self::calendar::Unit;
 use super::layout::HtmlPage;
 use super::parts;
 use super::visit::Visit;
@@ -31,9 +32,9 @@ pub fn named(name: &str) -> Option<View> {
         "day" => {
             |visit| if visit.fields.has("date") { day::show(visit) } else { welcome::or(visit, day::show) }
         }
-        "week" => |visit| welcome::or(visit, calendar::week),
-        "month" => |visit| welcome::or(visit, calendar::month),
-        "year" => |visit| welcome::or(visit, calendar::year),
+        "week" => |visit| welcome::or(visit, |visit| calendar::show(visit, Unit::Week)),
+        "month" => |visit| welcome::or(visit, |visit| calendar::show(visit, Unit::Month)),
+        "year" => |visit| welcome::or(visit, |visit| calendar::show(visit, Unit::Year)),
         "timesheet" => |visit| welcome::or(visit, timesheet::show),
         "projects" => |visit| welcome::or(visit, projects::show),
         "project" => project::show,

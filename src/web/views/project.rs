@@ -13,13 +13,12 @@ use crate::paths;
 use crate::query::Filter;
 use crate::report::brief::{Brief, BriefQuery, GIT_TIME};
 use crate::report::describe::TEXT_BYTES;
-use crate::report::{FromRequest, NamedProject, hints, loose_ends};
+use crate::report::{NamedProject, hints, loose_ends};
 use crate::text::same_name;
 use crate::web::charts::heat;
 use crate::web::hours::Hours;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
 use crate::web::parts;
 use crate::web::visit::Visit;
 
@@ -37,7 +36,7 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
         && first.worktree.is_none()
         && let Some(unknown) = hints::unknown_project(&visit.records, &query.common.filter)?
     {
-        bail!(unknown.text(&visit.voice()));
+        bail!(unknown);
     }
     let mut others = match visit.projects().iter().find(|project| same_name(&project.name, name)) {
         Some(project) => loose_ends::checkouts_of(&visit.records, project)?,
@@ -63,7 +62,7 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let days_back = |days: i32| today.saturating_sub((days - 1).days());
     let year = visit.clock().days(days_back(YEAR_DAYS), today);
     let hours = Hours::within(visit, &Filter::in_project(&visit.everything().naming, name).within(year))?;
-    let colour = Palette::of(visit).class(name);
+    let colour = visit.colour(name);
     let title = visit.project_name(name);
     let body = html! {
         (parts::heading(&title, &last_active(visit, last), controls(visit, name)))

@@ -10,7 +10,6 @@ use maud::{Markup, html};
 use crate::paths;
 use crate::query::sessions::SessionState;
 use crate::query::time;
-use crate::report::brief::{agent_name, ending_words};
 use crate::report::describe::TEXT_BYTES;
 use crate::report::loose_ends::{self, GitSource, LooseEnd};
 use crate::report::projects::Project;
@@ -20,7 +19,6 @@ use crate::web::charts::spark;
 use crate::web::hours::{Hours, Shares};
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
 use crate::web::parts;
 use crate::web::visit::Visit;
 
@@ -36,7 +34,6 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let hours = Hours::of(visit, first, today)?;
     let days: Vec<_> =
         first.series(1.day()).take(RECENT_DAYS).map(|date| hours.between(date, date)).collect();
-    let palette = Palette::of(visit);
     let body = html! {
         (parts::heading("Projects", &count(projects.len(), "project"), html! {}))
         @if projects.is_empty() {
@@ -46,21 +43,21 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
                 }
             }))
         } @else {
-            (loose_ends_card(visit, &palette)?)
+            (loose_ends_card(visit)?)
             h2 { "All projects, the most recently active first" }
-            ul.tiles { @for project in projects { (tile(visit, &palette, project, &days)) } }
+            ul.tiles { @for project in projects { (tile(visit, project, &days)) } }
             (hours.estimate_note())
         }
     };
     Ok(HtmlPage::new("Projects", body))
 }
 
-fn tile(visit: &Visit, palette: &Palette, project: &Project, days: &[Shares]) -> Markup {
+fn tile(visit: &Visit, project: &Project, days: &[Shares]) -> Markup {
     let daily: Vec<_> = days.iter().map(|day| day.millis_of(&project.name)).collect();
     let seconds = time::seconds(daily.iter().sum());
     html! {
-        li.card.(palette.class(&project.name)) {
-            h3 { (palette.label(visit, &project.name)) }
+        li.card.(visit.colour(&project.name)) {
+            h3 { (parts::project(visit, &project.name)) }
             p.quiet { (about(visit, project)) }
             p {
                 @if seconds > 0 { b { (when::length(seconds)) } } @else { "No time" } " in the last "
@@ -85,12 +82,11 @@ pub fn last_active(visit: &Visit, time: Option<i64>) -> String {
     }
 }
 
-fn loose_ends_card(visit: &Visit, palette: &Palette) -> Result<Markup> {
+fn loose_ends_card(visit: &Visit) -> Result<Markup> {
     let source = if visit.fields.has("git") { GitSource::Live } else { GitSource::Recorded };
     let ends = loose_ends::gather(&visit.records, visit.projects(), source)?;
     let (open, folded) = ends.split_at(ends.len().min(ENDS_OPEN));
-    let list =
-        |ends: &[LooseEnd]| html! { ul.loose-ends { @for end in ends { (loose_end(visit, palette, end)) } } };
+    let list = |ends: &[LooseEnd]| html! { ul.loose-ends { @for end in ends { (loose_end(visit, end)) } } };
     let ask_git = html! {
         @if source == GitSource::Recorded {
             span.actions {
@@ -107,12 +103,12 @@ fn loose_ends_card(visit: &Visit, palette: &Palette) -> Result<Markup> {
     Ok(html! { div #loose-ends { (parts::card("Loose ends", ask_git, body)) } })
 }
 
-fn loose_end(visit: &Visit, palette: &Palette, end: &LooseEnd) -> Markup {
+fn loose_end(visit: &Visit, end: &LooseEnd) -> Markup {
     let voice = &visit.voice();
     html! {
         li {
             div.about {
-                (palette.label(visit, &end.project))
+                (parts::project(visit, &end.project))
                 @if let Some(branch) = &end.branch { code { (visit.show(branch, TEXT_BYTES)) } }
                 @if let Some(root) = &end.worktree {
                     span.file.quiet { (visit.show(&paths::display(root), TEXT_BYTES)) }
@@ -132,9 +128,7 @@ fn loose_end(visit: &Visit, palette: &Palette, end: &LooseEnd) -> Markup {
             }
             @if let Some(cut_off) = end.unlisted_cut_off() {
                 p {
-                    span.label.failed {
-                        (agent_name(voice, cut_off.agent.as_deref())) " " (ending_words(cut_off.ended, cut_off.life))
-                    }
+                    span.label.failed { (cut_off.news(voice)) }
                     @if let Some(task) = &cut_off.task { ": " (visit.show(task, TEXT_BYTES)) }
                 }
             }

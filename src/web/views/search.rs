@@ -1,6 +1,6 @@
 //! One box for exact words and for questions. With no words it lists the latest events.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
@@ -8,20 +8,18 @@ use crate::event::{Kind, Manual};
 use crate::query::{Filter, Range, Words};
 use crate::recall::Question;
 use crate::report::describe::QUERY_BYTES;
-use crate::report::hints::{self, Hint};
-use crate::report::recall::{RecallQuery, Recollection};
-use crate::report::{self, FromRequest, Query, Report, Request, when};
+use crate::report::hints::Hint;
+use crate::report::recall::Recollection;
+use crate::report::{self, Report, Request, when};
 use crate::text::count;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
-use crate::web::parts::events::{EventList, marked};
 use crate::web::parts::form::{self, Choice};
 use crate::web::parts::paging::PagedEvents;
-use crate::web::parts::{self, Chip};
+use crate::web::parts::{self, events};
 use crate::web::visit::Visit;
 
-const BEST_MATCHES: usize = 30;
+const BEST_MATCHES: i64 = 30;
 const PASSAGE_BYTES: usize = 400;
 const NARROWING: [&str; 5] = ["project", "period", "since", "until", "type"];
 const NOTES: [Kind; 5] = [
@@ -66,32 +64,29 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
         Some(words) => format!("“{}”", visit.show(words, QUERY_BYTES)),
         None => "Latest events".to_owned(),
     };
-    Ok(match results(visit) {
+    let (summary, body, status) = match results(visit) {
         Ok(Results { order, summary, body, .. }) => {
-            let body = html! {
-                (parts::heading(&title, &summary, html! {})) (filters(visit, Some(order), None)) (body)
-            };
-            HtmlPage::new(title, body)
+            (summary, html! { (filters(visit, Some(order), None)) (body) }, StatusCode::OK)
         }
         Err(error) => {
-            let body = html! {
-                (parts::heading(&title, "", html! {})) (filters(visit, None, Some(&visit.explain(&error))))
-            };
-            HtmlPage::new(title, body).with_status(StatusCode::BAD_REQUEST)
+            (String::new(), filters(visit, None, Some(&visit.explain(&error))), StatusCode::BAD_REQUEST)
         }
-    })
+    };
+    let body = html! { (parts::heading(&title, &summary, html! {})) (body) };
+    Ok(HtmlPage::new(title, body).with_status(status))
 }
 
 /// Unless the reader chose, a sentence gets the best matches and other words get the exact ones. If the one way finds
 /// nothing, the other is tried.
 fn results(visit: &Visit) -> Result<Results> {
-    let filter = narrowing(visit)?;
+    let text = |name| visit.field(name).map(String::from);
+    let request =
+        Request { since: text("since"), until: text("until"), kind: text("type"), ..visit.request() };
+    let filter = visit.filter(&request)?;
     let Some(words) = visit.field("q") else { return newest(visit, &filter) };
-    let exactly = || {
-        let exact = filter.with_dropped_commits().with_words(Words::parse(words)?);
-        newest(visit, &exact)
-    };
-    let ranked = || best(visit, &filter, words);
+    let exactly = || newest(visit, &filter.with_dropped_commits().with_words(Words::parse(words)?));
+    let question = Request { query: text("q"), limit: Some(BEST_MATCHES), ..request };
+    let ranked = || best(visit, &filter, visit.gather(&question)?);
     match visit.field("order") {
         Some("best") => return ranked(),
         None if Question::parse(words, visit.clock()).is_ok() => {}
@@ -99,15 +94,12 @@ fn results(visit: &Visit) -> Result<Results> {
     }
     if Question::is_sentence(words) {
         let best = ranked()?;
-        return Ok(
-            if best.is_empty
-                && let Ok(exact @ Results { is_empty: false, .. }) = exactly()
-            {
-                exact
-            } else {
-                best
-            },
-        );
+        if best.is_empty
+            && let Ok(exact @ Results { is_empty: false, .. }) = exactly()
+        {
+            return Ok(exact);
+        }
+        return Ok(best);
     }
     let exact = exactly()?;
     if exact.is_empty
@@ -118,58 +110,38 @@ fn results(visit: &Visit) -> Result<Results> {
     Ok(exact)
 }
 
-fn narrowing(visit: &Visit) -> Result<Filter<'static>> {
-    let text = |name| visit.field(name).map(String::from);
-    let request =
-        Request { since: text("since"), until: text("until"), kind: text("type"), ..visit.request() };
-    let filter = Query::from_request(&request, &visit.records, &visit.voice())?.filter;
-    if let Some(unknown) = hints::unknown_project(&visit.records, &filter)? {
-        bail!(unknown.text(&visit.voice()));
-    }
-    Ok(filter)
-}
-
 fn newest(visit: &Visit, filter: &Filter) -> Result<Results> {
     let listing = PagedEvents::of(visit, filter)?;
     let summary = format!("{}{}", listing.summary(), coverage(visit, filter));
     if listing.events.is_empty() {
-        let body =
-            nothing_found(visit, filter, &Hint::gather(&visit.records, filter)?.advice(&visit.voice()));
+        let body = nothing_found(visit, filter, &Hint::gather(&visit.records, filter)?.advice());
         return Ok(Results { order: Ranking::Newest, is_empty: true, summary, body });
     }
-    let palette = Palette::of(visit);
-    let mut list = EventList::new(visit, &palette);
-    list.words = filter.words.clone();
     let first_page = this_search(visit).keeping(visit, &["order"]);
     let count_all = first_page.clone().keeping(visit, &["cursor"]).with("count", "all");
     let body = card(html! {
-        (list.by_day(&listing.events))
+        (events::by_day(visit, &listing.events, &filter.words))
         (listing.buttons(&first_page))
         @if !listing.is_counted { a.button href=(count_all) data-refreshes="summary" { "Count them all" } }
     });
     Ok(Results { order: Ranking::Newest, is_empty: false, summary, body })
 }
 
-fn best(visit: &Visit, filter: &Filter<'static>, words: &str) -> Result<Results> {
-    let common = Query { filter: filter.clone(), limit: Some(BEST_MATCHES), ..Query::default() };
-    let query =
-        RecallQuery { common, text: words.to_owned(), question: Question::parse(words, visit.clock())? };
-    let recollection = Recollection::gather(&visit.records, &query)?;
+fn best(visit: &Visit, filter: &Filter, recollection: Recollection) -> Result<Results> {
     let caveat = recollection.caveat(&visit.voice());
     let found = recollection.found;
     let summary = format!("{}{}", count(found.hits.len(), "best match"), coverage(visit, filter));
     if found.hits.is_empty() {
-        let body = nothing_found(visit, filter, caveat.as_slice());
+        let body = nothing_found(visit, filter, caveat.as_deref().as_slice());
         return Ok(Results { order: Ranking::Best, is_empty: true, summary, body });
     }
-    let palette = Palette::of(visit);
     let passage = |hit| report::recall::passage(&visit.voice(), hit, &found.marker, PASSAGE_BYTES);
-    let list = EventList::new(visit, &palette);
     let body = card(html! {
         @if let Some(caveat) = &caveat { p.quiet { (parts::with_commands(caveat)) } }
         ol.events {
             @for hit in &found.hits {
-                (list.dated_row(&hit.event, marked(&passage(hit)), hit.copies + 1))
+                @let text = events::marked(&passage(hit), &found.marker);
+                li { (events::dated_row(visit, &hit.event, text, hit.copies + 1)) (events::project(visit, &hit.event)) }
             }
         }
     });
@@ -186,7 +158,7 @@ fn coverage(visit: &Visit, filter: &Filter) -> String {
     format!("{}, {}", project.unwrap_or_default(), when::range(visit.clock(), filter.range))
 }
 
-fn nothing_found(visit: &Visit, filter: &Filter, hints: &[String]) -> Markup {
+fn nothing_found(visit: &Visit, filter: &Filter, hints: &[&str]) -> Markup {
     let is_narrowed = filter.project.is_some() || filter.range != Range::ALL || visit.fields.has("type");
     let advice = html! {
         p {
@@ -204,11 +176,7 @@ fn this_search(visit: &Visit) -> Link {
 }
 
 fn filters(visit: &Visit, shown: Option<Ranking>, complaint: Option<&str>) -> Markup {
-    let chip = |order, label: &str, value| Chip {
-        label: label.to_owned(),
-        link: this_search(visit).with("order", value),
-        is_chosen: shown == Some(order),
-    };
+    let chip = |order, label, value| (label, this_search(visit).with("order", value), shown == Some(order));
     let orders =
         [chip(Ranking::Newest, "Exact, newest first", "newest"), chip(Ranking::Best, "Best matches", "best")];
     let has_bounds = visit.fields.has("since") || visit.fields.has("until");

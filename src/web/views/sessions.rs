@@ -1,6 +1,6 @@
 //! Agents' sessions in all projects, by their states. The script keeps the list up to date.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use maud::{Markup, html};
 
 use crate::paths;
@@ -9,11 +9,10 @@ use crate::query::turns::Life;
 use crate::report::brief::agent_name;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES};
 use crate::report::sessions::{Listed, Sessions};
-use crate::report::{FromRequest, Query, Report, Request, hints, when};
+use crate::report::{Report, Request, when};
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::marking::{self, NARROWING};
-use crate::web::palette::Palette;
 use crate::web::parts::{self, form};
 use crate::web::visit::Visit;
 
@@ -29,14 +28,11 @@ const GROUPS: [(SessionState, &str, &str); 4] = [
 pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let request = Request { limit: visit.fields.has("older").then_some(WITH_OLDER), ..visit.request() };
     let gather = || {
-        let query = Query::from_request(&request, &visit.records, &visit.voice())?;
-        if let Some(unknown) = hints::unknown_project(&visit.records, &query.filter)? {
-            bail!(unknown.text(&visit.voice()));
-        }
-        let mut sessions = Sessions::gather(&visit.records, &query)?;
+        visit.filter(&request)?;
+        let mut sessions: Sessions = visit.gather(&request)?;
         let marked = Vec::from_iter(marking::marked_keys(visit));
-        sessions.add_open_ones(&visit.records, &query.filter, |id| marked.contains(&&*marking::key(id)))?;
-        Ok(sessions)
+        sessions.add_open_ones(&visit.records, |id| marked.contains(&&*marking::key(id)))?;
+        anyhow::Ok(sessions)
     };
     let sessions = gather();
     let filters = html! {
@@ -71,7 +67,6 @@ fn summary(sessions: &Sessions) -> String {
 }
 
 fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
-    let palette = Palette::of(visit);
     html! {
         div #sessions.stack data-live {
             @for (state, title, tone) in GROUPS {
@@ -79,7 +74,7 @@ fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
                 @if !group.is_empty() {
                     section.card.(tone) id=(state.name()) {
                         header { h2.light { (title) } }
-                        ul.sessions { @for session in group { (row(visit, &palette, session)) } }
+                        ul.sessions { @for session in group { (row(visit, session)) } }
                     }
                 }
             }
@@ -101,7 +96,7 @@ fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
     }
 }
 
-fn row(visit: &Visit, palette: &Palette, session: &Listed) -> Markup {
+fn row(visit: &Visit, session: &Listed) -> Markup {
     let voice = visit.voice();
     let group = group_of(visit, session);
     let key = marking::key(&session.id);
@@ -122,7 +117,7 @@ fn row(visit: &Visit, palette: &Palette, session: &Listed) -> Markup {
             div {
                 a.text id=(task_id) href=(link) { (task.as_deref().unwrap_or("No request was recorded")) }
                 div.about {
-                    @if let Some(project) = &session.project { (palette.label(visit, project)) }
+                    @if let Some(project) = &session.project { (parts::project(visit, project)) }
                     @if let Some(branch) = &session.branch { code { (visit.show(branch, NAME_BYTES)) } }
                     span.time { (when::ago(visit.clock(), session.end)) }
                     span { (news) }

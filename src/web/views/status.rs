@@ -5,9 +5,9 @@ use maud::{Markup, html};
 
 use crate::paths;
 use crate::report::status::Status;
-use crate::report::{Report, when};
+use crate::report::{Request, when};
 use crate::store::liveness::SourceState;
-use crate::web::health::{RecorderHealth, Severity};
+use crate::web::health::{self, Concern};
 use crate::web::layout::HtmlPage;
 use crate::web::parts;
 use crate::web::visit::Visit;
@@ -15,9 +15,9 @@ use crate::web::visit::Visit;
 const DETAIL_BYTES: usize = 500;
 
 pub fn show(visit: &Visit) -> Result<HtmlPage> {
-    let status = Status::gather(&visit.records, &())?;
-    let health = RecorderHealth::of(visit);
-    let (_, state) = health.summary();
+    let status = visit.gather::<Status>(&Request::default())?;
+    let concerns = health::concerns(visit);
+    let (_, state) = health::summary(&concerns);
     let latest = status.latest_event.as_ref().map(|event| when::ago(visit.clock(), event.millis()));
     let more = html! { span.quiet { code { "office-recorder doctor" } " checks more" } };
     let body = html! {
@@ -29,36 +29,32 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
             ("Damaged lines", status.damaged_lines.to_string()),
         ]))
         // The script draws this view again when the light changes.
-        div data-follows-light { (parts::card("Health", more, checks(visit, &status, &health))) }
+        div data-follows-light { (parts::card("Health", more, checks(visit, &status, &concerns))) }
         (parts::card("Places", html! {}, places(visit, &status)))
     };
     Ok(HtmlPage::new("Recorder", body))
 }
 
-fn checks(visit: &Visit, status: &Status, health: &RecorderHealth) -> Markup {
-    let row = |tone: Severity, name: &str, text: Markup| {
-        html! {
-            div { dt.light.(tone.class()) { span { (name) } } dd { (text) } }
-        }
-    };
+fn checks(visit: &Visit, status: &Status, concerns: &[Concern]) -> Markup {
+    let row = |tone: &str, name: &str, text: Markup| html! { div { dt.light.(tone) { span { (name) } } dd { (text) } } };
     html! {
         dl.facts {
-            @for concern in health.concerns() { (row(concern.tone, concern.label, concern.advice.clone())) }
+            @for concern in concerns { (row(concern.tone, concern.label, concern.advice.clone())) }
             @if let Some((pid, started)) = status.pid.zip(status.started) {
                 @let since = when::moment(visit.clock(), started.as_millisecond());
-                (row(Severity::Good, "Daemon", html! { "Running since " (since) " (process " (pid) ")." }))
+                (row("good", "Daemon", html! { "Running since " (since) " (process " (pid) ")." }))
             }
             @for (name, source) in &status.sources {
                 @let (tone, prefix) = match source.state {
-                    SourceState::Ok => (Severity::Good, ""),
-                    SourceState::Off => (Severity::Off, "Off: "),
-                    SourceState::Failing => (Severity::Bad, "Failing: "),
+                    SourceState::Ok => ("good", ""),
+                    SourceState::Off => ("off", "Off: "),
+                    SourceState::Failing => ("bad", "Failing: "),
                 };
                 @let detail = visit.show(&source.detail, DETAIL_BYTES);
                 (row(tone, &visit.show(name, DETAIL_BYTES), html! { (prefix) (detail) }))
             }
             @for warning in &status.warnings {
-                (row(Severity::Warn, "Warning", html! { (visit.show(warning, DETAIL_BYTES)) }))
+                (row("warn", "Warning", html! { (visit.show(warning, DETAIL_BYTES)) }))
             }
         }
     }

@@ -9,7 +9,7 @@ use office_recorder::report::events::Listing;
 use office_recorder::report::files::Touched;
 use office_recorder::report::standup::Standup;
 use office_recorder::report::time::Timesheet;
-use office_recorder::report::{Answers, Audience, FromRequest, Query, Reply, Request, reply};
+use office_recorder::report::{Answers, Audience, Query, Reply, Request, reply};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::json;

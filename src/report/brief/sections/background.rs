@@ -33,7 +33,7 @@ pub fn matches(voice: &Voice, brief: &Brief) -> Option<Section> {
             describe(voice, &hit.event).label
         );
         let passage = passage(voice, hit, &found.ranked.marker, MOST_BYTES);
-        lines.push(Line::new(Rank::Useful, label, passage.text).of(&hit.event));
+        lines.push(Line::new(Rank::Useful, label, passage).of(&hit.event));
     }
     lines.extend(folded(voice, &found.exact, Rank::Filler));
     lines.iter_mut().take(USEFUL_MATCHES).for_each(|line| line.rank = Rank::Useful);

@@ -21,8 +21,7 @@ use crate::text::count;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::markdown::RecordedText;
-use crate::web::palette::Palette;
-use crate::web::parts::{self, Chip, form};
+use crate::web::parts::{self, form};
 use crate::web::visit::Visit;
 use crate::web::wording;
 
@@ -50,13 +49,8 @@ pub fn of_session(visit: &Visit) -> Result<HtmlPage> {
 fn page(visit: &Visit, part: &ConversationPart, here: &Link) -> Result<HtmlPage> {
     let asked = &part.turns[part.asked].event;
     let marker = matches::marker(visit, asked);
-    let palette = Palette::of(visit);
-    let view = TurnView {
-        visit,
-        palette: &palette,
-        text: RecordedText { voice: visit.voice(), marker: &*marker },
-        is_as_written: visit.fields.has("text"),
-    };
+    let text = RecordedText { voice: visit.voice(), marker: &*marker };
+    let view = TurnView { visit, text, is_as_written: visit.fields.has("text") };
     let commits = if visit.fields.has("commits") { part.commits(&visit.records)? } else { Vec::new() };
     let lacks_commits = commits.is_empty() && part.turns.iter().any(|turn| turn.summary().edited.is_some());
     let with_commits = here.clone().keeping(visit, &MANNER).with("commits", "all");
@@ -66,12 +60,8 @@ fn page(visit: &Visit, part: &ConversationPart, here: &Link) -> Result<HtmlPage>
     let summary = format!("{}, {}", wording::long_date(date), extent(part));
     let plain = here.clone().keeping(visit, &["q"]);
     let manners = [
-        Chip { label: "Formatted".to_owned(), link: plain.clone(), is_chosen: !view.is_as_written },
-        Chip {
-            label: "As written".to_owned(),
-            link: plain.with("text", "plain"),
-            is_chosen: view.is_as_written,
-        },
+        ("Formatted", plain.clone(), !view.is_as_written),
+        ("As written", plain.with("text", "plain"), view.is_as_written),
     ];
     let is_from_start = part.skipped + part.asked == 0 && !visit.fields.has("turn");
     let [earlier, later] = neighbours(visit, part);
@@ -92,7 +82,7 @@ fn page(visit: &Visit, part: &ConversationPart, here: &Link) -> Result<HtmlPage>
                     }
                 }
             }
-            div.stack.beside { (place(visit, &palette, part)) (outline(visit, part)) }
+            div.stack.beside { (place(visit, part)) (outline(visit, part)) }
         }
     };
     Ok(HtmlPage::new(title, body).around(date))
@@ -125,7 +115,7 @@ fn neighbours(visit: &Visit, part: &ConversationPart) -> [Markup; 2] {
     )
 }
 
-fn place(visit: &Visit, palette: &Palette, part: &ConversationPart) -> Markup {
+fn place(visit: &Visit, part: &ConversationPart) -> Markup {
     let turn = &part.turns[part.asked].event;
     let folder = turn.worktree.as_ref().or(turn.path.as_ref());
     let command = turn.agent().zip(session_of(part)).and_then(|(agent, session)| reopen(agent, session));
@@ -134,7 +124,7 @@ fn place(visit: &Visit, palette: &Palette, part: &ConversationPart) -> Markup {
         section.card.place {
             h2.unseen { "Where" }
             div.about {
-                (palette.label(visit, visit.project_of(turn)))
+                (parts::project(visit, visit.project_of(turn)))
                 @if let Some(branch) = &turn.branch { code { (visit.show(branch, NAME_BYTES)) } }
             }
             @if let Some(folder) = folder { p.file.quiet { (visit.show(&paths::display(folder.as_ref()), TEXT_BYTES)) } }

@@ -6,11 +6,9 @@ use crate::event::Event;
 use crate::report::describe::{TEXT_BYTES, Tone, short_path};
 use crate::report::show::{ItemRole, TurnItem, WholeTurn, cut_off};
 use crate::report::when;
-use crate::text::capitalised;
-use crate::text::count;
+use crate::text::{capitalised, counts};
 use crate::web::markdown::RecordedText;
-use crate::web::palette::Palette;
-use crate::web::parts::events::{self, EventList};
+use crate::web::parts::events;
 use crate::web::visit::Visit;
 
 /// A longer run of edits, commands and to-dos is folded.
@@ -18,7 +16,6 @@ const MOST_UNFOLDED: usize = 3;
 
 pub struct TurnView<'a> {
     pub visit: &'a Visit<'a>,
-    pub palette: &'a Palette,
     pub text: RecordedText<'a>,
     /// Whether Markdown is left as it is.
     pub is_as_written: bool,
@@ -32,8 +29,6 @@ impl TurnView<'_> {
     pub fn draw(&self, turn: &WholeTurn, number: usize, has_focus: bool, commits: &[Event]) -> Markup {
         let (visit, event) = (self.visit, &turn.event);
         let items = turn.entries(&visit.voice());
-        let mut list = EventList::new(visit, self.palette);
-        list.names_projects = false;
         html! {
             article.card.turn id=(anchor(number)) {
                 header {
@@ -51,7 +46,7 @@ impl TurnView<'_> {
                 }
                 (self.untold(turn))
                 @if !commits.is_empty() {
-                    div.commits { p.who { "Commits with its edits" } (list.dated(commits)) }
+                    div.commits { p.who { "Commits with its edits" } (events::dated(visit, commits)) }
                 }
             }
         }
@@ -107,12 +102,10 @@ impl TurnView<'_> {
         }
         let nouns =
             [(ItemRole::Edit, "edit"), (ItemRole::Command, "command"), (ItemRole::Todo, "to-do change")];
-        let counts = nouns.map(|(role, noun)| (items.iter().filter(|item| item.role == role).count(), noun));
-        let counts =
-            counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
+        let counted = nouns.map(|(role, noun)| (items.iter().filter(|item| item.role == role).count(), noun));
         html! {
             details.folded open[items.iter().any(|item| self.text.has_match(&item.text))] {
-                summary { (Vec::from_iter(counts).join(", ")) }
+                summary { (counts(counted).join(", ")) }
                 (list)
             }
         }

@@ -7,56 +7,68 @@ use crate::event::details::{Away, Paused};
 use crate::event::{Event, Kind, MINUTE_MS};
 use crate::query::Range;
 use crate::query::time::Basis;
-use crate::web::charts::timeline::{Band, BandStyle};
 use crate::web::interval::{self, Interval};
 
 /// A shorter gap in active time is not shown as a break.
 const SHORTEST_BREAK_MS: i64 = 3 * MINUTE_MS;
 const REASON_BYTES: usize = 40;
 
+/// A thin lane for something that is not a project.
+pub struct Band {
+    pub name: &'static str,
+    pub style: BandStyle,
+    /// Each with its first line of tooltip.
+    pub pieces: Vec<(Interval, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum BandStyle {
+    Calls,
+    Entries,
+    /// No active time, which is also hatched across all lanes.
+    Breaks,
+}
+
 pub fn of(day: &DayView) -> Result<Vec<Band>> {
     let pauses = pauses(day)?;
     let entries: Vec<_> =
         day.entries.iter().map(|entry| Interval::from(entry).within(day.interval())).collect();
-    let mut entered = Band { name: "Entered", style: BandStyle::Entries, pieces: Vec::new() };
-    let mut off = Band { name: "Not work", style: BandStyle::Entries, pieces: Vec::new() };
+    let [mut entered, mut off] = [Vec::new(), Vec::new()];
     for (index, entry) in day.entries.iter().enumerate() {
-        let band = if entry.off { &mut off } else { &mut entered };
+        let pieces = if entry.off { &mut off } else { &mut entered };
         // An entry counts only where no later one has replaced it.
         let standing = interval::without([entries[index]], &entries[index + 1..]);
-        band.pieces.extend(standing.into_iter().map(|part| (part, overview::entry_words(day.visit, entry))));
+        pieces.extend(standing.into_iter().map(|part| (part, overview::entry_words(day.visit, entry))));
     }
-    let mut away = Band { name: "Away", style: BandStyle::Breaks, pieces: Vec::new() };
-    let mut unknown = Band { name: "No activity", style: BandStyle::Breaks, pieces: Vec::new() };
-    let mut stopped = Band { name: "Recorder off", style: BandStyle::Breaks, pieces: Vec::new() };
+    let [mut away, mut unknown, mut stopped] = [Vec::new(), Vec::new(), Vec::new()];
     let signs =
         day.filter.only(|labels| matches!(labels.kind, Kind::Away | Kind::DaemonStop | Kind::DaemonStart));
     let signs: Vec<_> = day.visit.events(signs).collect::<Result<_>>()?;
     let gaps = day.stints.windows(2).map(|pair| Interval { start: pair[0].end, end: pair[1].start });
     let explained = [&pauses[..], &entries].concat();
     for (part, cause) in long_ones(gaps).flat_map(|gap| causes(day, gap, &signs)) {
-        let (band, words) = match cause {
+        let (pieces, words) = match cause {
             BreakCause::Unknown => (&mut unknown, "No sign of presence".to_owned()),
             BreakCause::Away(words) => (&mut away, words),
             BreakCause::Stopped => (&mut stopped, "The recorder was not running".to_owned()),
         };
-        band.pieces
-            .extend(long_ones(interval::without([part], &explained)).map(|part| (part, words.clone())));
+        pieces.extend(long_ones(interval::without([part], &explained)).map(|part| (part, words.clone())));
     }
     let paused = pauses.into_iter().map(|pause| (pause, "Recording was paused".to_owned()));
+    let band = |name, style, pieces| Band { name, style, pieces };
     Ok(vec![
-        Band { name: "Calls", style: BandStyle::Calls, pieces: runs(day, Basis::Call, "A call") },
-        Band {
-            name: "Estimated",
-            style: BandStyle::Calls,
-            pieces: runs(day, Basis::Estimated, "Estimated from prompts and commands"),
-        },
-        entered,
-        off,
-        Band { name: "Paused", style: BandStyle::Breaks, pieces: paused.collect() },
-        stopped,
-        away,
-        unknown,
+        band("Calls", BandStyle::Calls, runs(day, Basis::Call, "A call")),
+        band(
+            "Estimated",
+            BandStyle::Calls,
+            runs(day, Basis::Estimated, "Estimated from prompts and commands"),
+        ),
+        band("Entered", BandStyle::Entries, entered),
+        band("Not work", BandStyle::Entries, off),
+        band("Paused", BandStyle::Breaks, paused.collect()),
+        band("Recorder off", BandStyle::Breaks, stopped),
+        band("Away", BandStyle::Breaks, away),
+        band("No activity", BandStyle::Breaks, unknown),
     ])
 }
 

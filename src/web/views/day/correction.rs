@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use super::DayView;
 use crate::query::time::EnteredRange;
-use crate::web::corrections::{AFTER, Correction, RefusedForm};
+use crate::text::capitalised;
+use crate::web::corrections::{AFTER, LOG, RefusedForm};
 use crate::web::interval::Interval;
 use crate::web::parts::{self, form};
 use crate::web::wording;
@@ -54,7 +55,7 @@ pub fn form(day: &DayView, interval: Option<Interval>, complaint: Option<&Refuse
     html! {
         details #correction open[is_open] data-draft=(draft) {
             summary { "Correct this time" }
-            (posted(day, Correction::Log, "fields", fields))
+            (posted(day, LOG, "fields", fields))
         }
     }
 }
@@ -76,26 +77,20 @@ pub fn one_click(day: &DayView, interval: Interval, projects: &[&str], otherwise
         button.button.small name="off" value="1" aria-label={ "Not work: " (span) } { "Not work" }
         (otherwise)
     };
-    posted(day, Correction::Log, "buttons", fields)
+    posted(day, LOG, "buttons", fields)
 }
 
-pub fn undo(day: &DayView, entry: &EnteredRange) -> Markup {
-    entry_button(day, Correction::Undo, "Undo", entry)
-}
-
-pub fn restore(day: &DayView, entry: &EnteredRange) -> Markup {
-    entry_button(day, Correction::Restore, "Restore", entry)
-}
-
-fn entry_button(day: &DayView, correction: Correction, label: &str, entry: &EnteredRange) -> Markup {
+/// The button that undoes an entry, or restores it.
+pub fn button(day: &DayView, correction: &str, entry: &EnteredRange) -> Markup {
+    let label = capitalised(correction);
     let span = wording::span(day.visit.clock(), entry.into());
     let button = html! { button.button.small name="id" value=(entry.id) aria-label={ (label) " " (span) } { (label) } };
     posted(day, correction, "undo", button)
 }
 
-fn posted(day: &DayView, correction: Correction, class: &str, content: Markup) -> Markup {
+fn posted(day: &DayView, correction: &str, class: &str, content: Markup) -> Markup {
     html! {
-        form.(class) method="post" action=(correction.name()) autocomplete="off" {
+        form.(class) method="post" action=(correction) autocomplete="off" {
             input type="hidden" name="date" value=(day.date);
             input type="hidden" name="once" value=(uuid::Uuid::new_v4());
             (form::hidden(day.visit, &["lanes", AFTER]))

@@ -41,10 +41,10 @@ fn stretch(day: &DayView, stretch: &Stretch) -> Markup {
     let files: Vec<_> =
         stretch.main_files.iter().map(|change| describe(&visit.voice(), change).text).collect();
     html! {
-        li.(day.palette.class(&stretch.project)) {
+        li.(visit.colour(&stretch.project)) {
             div.about {
                 a.time href=(link) { (wording::span(visit.clock(), interval)) }
-                (day.palette.label(visit, &stretch.project))
+                (parts::project(visit, &stretch.project))
                 @for branch in stretch.branches.iter().take(BRANCHES) {
                     code { (visit.show(branch, NAME_BYTES)) }
                 }

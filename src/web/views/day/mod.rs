@@ -5,6 +5,7 @@ mod correction;
 mod diary;
 mod overview;
 mod selection;
+mod timeline;
 
 use anyhow::Result;
 use axum::http::StatusCode;
@@ -12,6 +13,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use maud::{Markup, html};
 
+use self::timeline::{Lanes, marks};
 use super::welcome;
 use crate::event::Event;
 use crate::query::days::{self, Stretch};
@@ -20,13 +22,11 @@ use crate::query::{Filter, Range, is_work};
 use crate::report::diary::abridge;
 use crate::text::count;
 use crate::web::charts::MarkShape;
-use crate::web::charts::timeline::{Lanes, Timeline, marks};
 use crate::web::corrections::RefusedForm;
 use crate::web::hours::Hours;
 use crate::web::interval::Interval;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
 use crate::web::visit::Visit;
 use crate::web::{parts, wording};
 
@@ -42,7 +42,6 @@ struct DayView<'a> {
     marks: Vec<Event>,
     stretches: Vec<Stretch>,
     lanes: Lanes,
-    palette: Palette,
 }
 
 /// The first page. An empty today would tell less than the last day of work.
@@ -80,8 +79,7 @@ impl<'a> DayView<'a> {
         if !visit.fields.has("lanes") {
             lanes = lanes.folding(&marked);
         }
-        let palette = Palette::of(visit);
-        Ok(Self { visit, date, filter, hours, stints, entries, marks, stretches, lanes, palette })
+        Ok(Self { visit, date, filter, hours, stints, entries, marks, stretches, lanes })
     }
 
     fn interval(&self) -> Interval {
@@ -136,28 +134,13 @@ impl<'a> DayView<'a> {
 
     fn board(&self, selected: Option<Interval>) -> Result<Markup> {
         let bands = bands::of(self)?;
-        if self.lanes.own.is_empty()
-            && self.lanes.folded.is_empty()
-            && bands.iter().all(|band| band.pieces.is_empty())
-        {
-            let has_diary = !self.stretches.is_empty();
-            return if has_diary {
-                Ok(self.figures())
-            } else {
-                parts::nothing_in(self.visit, self.filter.range, "day")
-            };
+        let has_lanes = !self.lanes.own.is_empty() || !self.lanes.folded.is_empty();
+        if !has_lanes && bands.iter().all(|band| band.pieces.is_empty()) {
+            if self.stretches.is_empty() {
+                return parts::nothing_in(self.visit, self.filter.range, "day");
+            }
+            return Ok(self.figures());
         }
-        let timeline = Timeline {
-            visit: self.visit,
-            palette: &self.palette,
-            day: self.interval(),
-            shares: &self.hours.whole,
-            lanes: &self.lanes,
-            stints: &self.stints,
-            marks: &self.marks,
-            bands: &bands,
-            selected,
-        };
         let key = html! {
             @if self.visit.fields.has("lanes") && self.lanes.is_crowded() {
                 span.actions { a href=(Link::day(self.date)) { "Fold the small projects" } }
@@ -166,7 +149,7 @@ impl<'a> DayView<'a> {
             }
             (marks::legend())
         };
-        Ok(html! { (self.figures()) (parts::card("Timeline", key, timeline.draw())) })
+        Ok(html! { (self.figures()) (parts::card("Timeline", key, self.timeline(&bands, selected))) })
     }
 
     fn figures(&self) -> Markup {

@@ -10,14 +10,14 @@ use super::{DayView, correction};
 use crate::event::MINUTE_MS;
 use crate::query::time::{self, Basis, By, EnteredRange, Stint};
 use crate::query::{NO_PROJECT, Range};
+use crate::report::describe::TEXT_BYTES;
 use crate::report::when;
+use crate::web::corrections::{RESTORE, UNDO};
 use crate::web::interval::Interval;
 use crate::web::link::Link;
 use crate::web::made_correction::{EntryChange, MadeCorrection};
 use crate::web::visit::Visit;
 use crate::web::{parts, wording};
-
-const TEXT_BYTES: usize = 200;
 
 const SHORTEST_RUN_MS: i64 = 5 * MINUTE_MS;
 /// A run goes on past a glance elsewhere, but one click must not replace much of another project's time.
@@ -37,7 +37,7 @@ pub fn panel(day: &DayView) -> Result<Markup> {
                 section { h2 { "Needs a project" } ul.offers { @for run in &runs { (offer(day, run)?) } } }
             }
             (entries(day, day.interval()))
-            section { h2 { "Time by project" } (parts::shares::list(day.visit, &day.palette, &day.hours)) }
+            section { h2 { "Time by project" } (parts::shares::list(day.visit, &day.hours)) }
         }
     })
 }
@@ -46,11 +46,11 @@ pub fn panel(day: &DayView) -> Result<Markup> {
 fn banner(day: &DayView, made: &MadeCorrection) -> Option<Markup> {
     let entry = &made.entry;
     let (verb, button) = match made.change {
-        EntryChange::Erased => ("Undone. Erased", correction::restore(day, entry)),
+        EntryChange::Erased => ("Undone. Erased", correction::button(day, RESTORE, entry)),
         // It has been forgotten since, on the command line.
         _ if !day.entries.contains(entry) => return None,
-        EntryChange::Saved => ("Saved", correction::undo(day, entry)),
-        EntryChange::Restored => ("Restored", correction::undo(day, entry)),
+        EntryChange::Saved => ("Saved", correction::button(day, UNDO, entry)),
+        EntryChange::Restored => ("Restored", correction::button(day, UNDO, entry)),
     };
     Some(html! {
         div.message.good role="status" tabindex="-1" autofocus {
@@ -104,7 +104,7 @@ pub fn entries(day: &DayView, interval: Interval) -> Markup {
                                 span.time { (wording::span(day.visit.clock(), entry.into())) } " "
                                 (entry_words(day.visit, entry))
                             }
-                            (correction::undo(day, entry))
+                            (correction::button(day, UNDO, entry))
                         }
                     }
                 }
@@ -129,8 +129,8 @@ pub fn entry_words(visit: &Visit, entry: &EnteredRange) -> String {
 /// A run of time with no project that is worth a question.
 #[derive(Debug, PartialEq)]
 struct Unassigned {
-    pub interval: Interval,
-    pub is_call: bool,
+    interval: Interval,
+    is_call: bool,
     unassigned_ms: i64,
 }
 

@@ -9,9 +9,8 @@ use crate::web::charts::MarkShape;
 use crate::web::corrections::RefusedForm;
 use crate::web::interval::Interval;
 use crate::web::link::Link;
-use crate::web::parts::events::EventList;
 use crate::web::parts::paging::PagedEvents;
-use crate::web::parts::{self, Chip};
+use crate::web::parts::{self, events};
 use crate::web::wording;
 
 /// The fields that narrow a selection to one lane.
@@ -44,8 +43,6 @@ pub fn panel(day: &DayView, interval: Interval, complaint: Option<&RefusedForm>)
         filter = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
     }
     let listing = PagedEvents::of(visit, &filter)?;
-    let mut list = EventList::new(visit, &day.palette);
-    list.names_projects = filter.project.is_none();
     let this = Link::selection(visit, interval).keeping(visit, &LANE).keeping(visit, &["only"]);
     let content = html! {
         (correction::form(day, Some(interval), complaint))
@@ -55,7 +52,7 @@ pub fn panel(day: &DayView, interval: Interval, complaint: Option<&RefusedForm>)
             p.quiet { "No such event falls in this time. The same window may have stayed in front." }
         } @else {
             h3 { (listing.summary()) }
-            (list.of_one_day(&listing.events))
+            (events::of_one_day(visit, &listing.events, &filter.words, filter.project.is_none()))
             (listing.buttons(&this))
         }
     };
@@ -68,12 +65,11 @@ fn chips(day: &DayView, interval: Interval) -> Markup {
     let in_lane = all_projects.clone().keeping(visit, &LANE);
     let only_marks = visit.fields.has("only");
     let mut chips = vec![
-        Chip { label: "All events".to_owned(), link: in_lane.clone(), is_chosen: !only_marks },
-        Chip { label: "Highlights".to_owned(), link: in_lane.with("only", "marks"), is_chosen: only_marks },
+        ("All events", in_lane.clone(), !only_marks),
+        ("Highlights", in_lane.with("only", "marks"), only_marks),
     ];
     if LANE.iter().any(|field| visit.fields.has(field)) {
-        let link = all_projects.keeping(visit, &["only"]);
-        chips.push(Chip { label: "All projects".to_owned(), link, is_chosen: false });
+        chips.push(("All projects", all_projects.keeping(visit, &["only"]), false));
     }
     parts::chips("Events to list", chips)
 }

@@ -2,19 +2,21 @@
 
 mod table;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use axum::http::StatusCode;
 use clap::ValueEnum;
+use itertools::Itertools;
 use maud::{Markup, html};
 
+use crate::query::Filter;
 use crate::query::time::By;
-use crate::report::time::{TimeQuery, Timesheet, Tracker};
-use crate::report::{self, FromRequest, Report, Request, hints, when};
+use crate::report::time::{Timesheet, Tracker};
+use crate::report::{self, Report, Request, when};
 use crate::text::{same_name, shorten};
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::parts::form::{self, Choice};
-use crate::web::parts::{self, Chip};
+use crate::web::parts::{self};
 use crate::web::visit::Visit;
 
 pub const DOWNLOAD: &str = "timesheet.csv";
@@ -30,46 +32,40 @@ const UP: &str = "up ";
 /// The fields besides `period`.
 const CHOICES: [&str; 6] = ["by", "customer", "project", "round", "describe", "agents"];
 
-pub struct CsvFile {
-    pub name: String,
-    pub csv: String,
-}
-
-/// A sheet for one customer or project names it in a column too, since a file outlives the form that made it.
-pub fn file(visit: &Visit) -> Result<CsvFile> {
+/// The file's name and its text. A sheet for one customer or project names it in a column too, since a file outlives
+/// the form that made it.
+pub fn file(visit: &Visit) -> Result<(String, String)> {
     let tracker = visit.field("export").map(|name| Tracker::from_str(name, true)).transpose();
     let tracker = tracker.map_err(|_| anyhow!("export to toggl, clockify or harvest"))?;
     let mut request = request(visit);
-    let mut query = query(visit, &request)?;
-    for (by, is_chosen) in
-        [(By::Project, query.filter.project.is_some()), (By::Customer, query.filter.customer.is_some())]
-    {
-        if is_chosen && !query.time.by.contains(&by) {
-            query.time.by.insert(0, by);
+    let filter = visit.filter(&request)?;
+    let mut keys = By::parse_list(request.by.as_deref().unwrap_or_default())?;
+    for (by, chosen) in [(By::Project, &filter.project), (By::Customer, &filter.customer)] {
+        if chosen.is_some() && !keys.contains(&by) {
+            keys.insert(0, by);
         }
     }
-    request.by = Some(Vec::from_iter(query.time.by.iter().map(|by| by.name())).join(","));
+    request.by = Some(keys.iter().map(|by| by.name()).join(","));
     let (csv, _) = report::time::file(&visit.records, &request, tracker)?;
 
     let mut words = vec![visit.field("export").unwrap_or("timesheet").to_lowercase()];
-    for name in subjects(visit, &query) {
+    for name in subjects(visit, &filter) {
         let name = shorten(&name, FILE_NAME_BYTES);
-        words.extend(
-            name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from),
-        );
+        let parts = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.extend(parts.map(String::from));
     }
-    let [first, last] =
-        [query.filter.range.start, query.filter.range.end].map(|time| visit.clock().date_of(time));
-    Ok(CsvFile { name: format!("{}-{first}-to-{last}.csv", words.join("-")), csv })
+    let [first, last] = [filter.range.start, filter.range.end].map(|time| visit.clock().date_of(time));
+    Ok((format!("{}-{first}-to-{last}.csv", words.join("-")), csv))
 }
 
 pub fn show(visit: &Visit) -> Result<HtmlPage> {
-    let query = match query(visit, &request(visit)) {
-        Ok(query) => query,
+    let request = request(visit);
+    let gather = |filter| Ok((filter, visit.gather::<Timesheet>(&request)?));
+    let (filter, sheet) = match visit.filter(&request).and_then(gather) {
+        Ok(gathered) => gathered,
         Err(error) => return Ok(refused(visit, &error)),
     };
-    let sheet = Timesheet::gather(&visit.records, &query)?;
-    let title = match &subjects(visit, &query)[..] {
+    let title = match &subjects(visit, &filter)[..] {
         [] => "Timesheet".to_owned(),
         names => format!("Timesheet for {}", names.join(", ")),
     };
@@ -93,8 +89,8 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
         @if sheet.report.rows.is_empty() {
             (parts::notice("No active time in this period", html! {
                 p { "Only windows, input, and your own commands and prompts count as time." }
-                @if let Some(cause) = sheet.coverage.hint.as_ref().and_then(|hint| hint.cause.as_ref()) {
-                    p { (cause.text(&visit.voice())) }
+                @if let Some(nearest) = sheet.coverage.hint.as_ref().and_then(|hint| hint.nearest_day.as_ref()) {
+                    p { (nearest) }
                 }
             }))
         } @else {
@@ -129,25 +125,15 @@ fn request(visit: &Visit) -> Request {
     }
 }
 
-/// A mistyped project is an error, where it would otherwise pass for one with no hours.
-fn query(visit: &Visit, request: &Request) -> Result<TimeQuery> {
-    let query = TimeQuery::from_request(request, &visit.records, &visit.voice())?;
-    if let Some(unknown) = hints::unknown_project(&visit.records, &query.filter)? {
-        bail!(unknown.text(&visit.voice()));
-    }
-    Ok(query)
-}
-
 /// The customer and the project that the sheet is narrowed to.
-fn subjects(visit: &Visit, query: &TimeQuery) -> Vec<String> {
-    query.filter.customer.iter().chain(&query.filter.project).map(|name| visit.project_name(name)).collect()
+fn subjects(visit: &Visit, filter: &Filter) -> Vec<String> {
+    filter.customer.iter().chain(&filter.project).map(|name| visit.project_name(name)).collect()
 }
 
 fn periods(visit: &Visit) -> Markup {
-    let chip = |name: &str| Chip {
-        label: name.to_owned(),
-        link: Link::to("timesheet").with("period", name.to_lowercase()).keeping(visit, &CHOICES),
-        is_chosen: same_name(visit.field("period").unwrap_or(DEFAULT_PERIOD), name),
+    let chip = |name: &'static str| {
+        let link = Link::to("timesheet").with("period", name.to_lowercase()).keeping(visit, &CHOICES);
+        (name, link, same_name(visit.field("period").unwrap_or(DEFAULT_PERIOD), name))
     };
     parts::chips("Periods", PERIODS.map(chip))
 }

@@ -11,7 +11,7 @@ use crate::report::{Coverage, when};
 use crate::text::same_name;
 use crate::web::charts::meter;
 use crate::web::link::Link;
-use crate::web::palette::Palette;
+use crate::web::parts;
 use crate::web::visit::Visit;
 
 const ROWS_SHOWN: usize = 1000;
@@ -23,7 +23,6 @@ pub fn draw(visit: &Visit, sheet: &Timesheet, all_rows: &Link) -> Markup {
     let report = &sheet.report;
     let most = if visit.fields.has("rows") { usize::MAX } else { ROWS_SHOWN };
     let (rows, left_out) = report.rows.split_at(report.rows.len().min(most));
-    let palette = Palette::of(visit);
     let longest = rows.iter().map(|row| row.length.seconds).max().unwrap_or(0);
     let total = figures(sheet, &report.total, &report.fees, &report.agents);
     let columns = Vec::from_iter((0..FIGURES.len()).filter(|&column| !total[column].is_empty()));
@@ -46,8 +45,8 @@ pub fn draw(visit: &Visit, sheet: &Timesheet, all_rows: &Link) -> Markup {
                     } }
                     tbody {
                         @for (index, row) in rows.iter().enumerate() {
-                            tr.(colour(&palette, sheet, row)).continued[continues_day(index)] {
-                                (key_cells(visit, &palette, sheet, row))
+                            tr.(colour(visit, sheet, row)).continued[continues_day(index)] {
+                                (key_cells(visit, sheet, row))
                                 td.bar { (meter(row.length.seconds, longest)) }
                                 (cells(&figures(sheet, &row.length, &row.fees, &row.agents)))
                             }
@@ -80,13 +79,13 @@ fn figures(sheet: &Timesheet, time: &Length, billed: &Fees, agents: &AgentTotals
     [length(time, &sheet.report.total), time.decimal_hours('.'), fees(billed), at_work, tokens, cost]
 }
 
-fn colour(palette: &Palette, sheet: &Timesheet, row: &TimeRow) -> &'static str {
+fn colour(visit: &Visit, sheet: &Timesheet, row: &TimeRow) -> &'static str {
     let column = sheet.report.by.iter().position(|by| *by == By::Project);
-    column.map_or("c-accent", |column| palette.class(&row.keys[column]))
+    column.map_or("c-accent", |column| visit.colour(&row.keys[column]))
 }
 
 /// A PDF would keep a link's address, which holds the token, so paper gets the same words without the link.
-fn key_cells(visit: &Visit, palette: &Palette, sheet: &Timesheet, row: &TimeRow) -> Markup {
+fn key_cells(visit: &Visit, sheet: &Timesheet, row: &TimeRow) -> Markup {
     let linked =
         |link: Markup, words: String| html! { div.unprinted { (link) } span data-printed=(words) {} };
     let marks = marks(row, sheet);
@@ -94,7 +93,7 @@ fn key_cells(visit: &Visit, palette: &Palette, sheet: &Timesheet, row: &TimeRow)
         @for (by, key) in sheet.report.by.iter().zip(&row.keys) {
             td.key.day[*by == By::Day] {
                 @match (by, key.parse::<Date>()) {
-                    (By::Project, _) => (linked(palette.label(visit, key), visit.project_name(key))),
+                    (By::Project, _) => (linked(parts::project(visit, key), visit.project_name(key))),
                     (By::Day, Ok(date)) => {
                         (linked(html! { a.time href=(Link::day(date)) { (when::day(date)) } }, when::day(date)))
                     },

@@ -8,17 +8,16 @@ pub mod marks;
 use maud::{Markup, html};
 
 use self::axis::Axis;
+use super::DayView;
+use super::bands::{Band, BandStyle};
 use crate::event::Event;
 use crate::query::NO_PROJECT;
-use crate::query::time::Stint;
 use crate::report::when;
 use crate::text::count;
-use crate::web::hours::{Share, Shares};
+use crate::web::hours::Share;
 use crate::web::interval::{self, Interval};
 use crate::web::link::Link;
-use crate::web::palette::Palette;
-use crate::web::visit::Visit;
-use crate::web::wording;
+use crate::web::{parts, wording};
 
 /// With more hours than this, only every other one has room for its label.
 const FEW_HOURS: usize = 13;
@@ -32,67 +31,37 @@ const MOST_LANES: usize = 7;
 /// On a crowded day, a project with less of the time than this and no mark is only a glance.
 const SMALLEST_PART: f64 = 0.02;
 
-pub struct Timeline<'a> {
-    pub visit: &'a Visit<'a>,
-    pub palette: &'a Palette,
-    pub day: Interval,
-    pub shares: &'a Shares,
-    pub lanes: &'a Lanes,
-    pub stints: &'a [Stint],
-    /// Commits, notes and agent turns, in time order.
-    pub marks: &'a [Event],
-    pub bands: &'a [Band],
-    pub selected: Option<Interval>,
-}
-
-/// A thin lane for something that is not a project.
-pub struct Band {
-    pub name: &'static str,
-    pub style: BandStyle,
-    /// Each with its first line of tooltip.
-    pub pieces: Vec<(Interval, String)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum BandStyle {
-    Calls,
-    Entries,
-    /// No active time, which is also hatched across all lanes.
-    Breaks,
-}
-
-impl Timeline<'_> {
-    pub fn draw(&self) -> Markup {
-        let axis = self.axis();
-        let date = self.visit.clock().date_of(self.day.start);
-        let correct = Link::day(date).keeping(self.visit, &["lanes"]).with("correct", 1);
+impl DayView<'_> {
+    pub fn timeline(&self, bands: &[Band], selected: Option<Interval>) -> Markup {
+        let axis = self.axis(bands);
+        let correct = self.link().with("correct", 1);
         let (unassigned, projects): (Vec<_>, Vec<_>) =
             self.lanes.own.iter().partition(|lane| lane.project == NO_PROJECT);
         html! {
             div.timeline.long[axis.hours().len() > FEW_HOURS] data-chart
                 data-start=(axis.0.start) data-end=(axis.0.end) data-correct=(correct) {
-                (self.backdrop(axis))
+                (self.backdrop(axis, bands, selected))
                 (self.scale(axis))
                 @for lane in projects { (self.project_lane(axis, lane)) }
                 @if !self.lanes.folded.is_empty() { (self.folded_lane(axis)) }
                 @for lane in unassigned { (self.project_lane(axis, lane)) }
-                @for band in self.bands { (self.band(axis, band)) }
+                @for band in bands { (self.band(axis, band)) }
             }
         }
     }
 
     /// Breaks do not widen it, or a pause overnight would squeeze the working day into a corner.
-    fn axis(&self) -> Axis {
-        let bands = self.bands.iter().filter(|band| band.style != BandStyle::Breaks);
+    fn axis(&self, bands: &[Band]) -> Axis {
+        let bands = bands.iter().filter(|band| band.style != BandStyle::Breaks);
         let pieces = bands.flat_map(|band| &band.pieces).map(|(interval, _)| *interval);
         let intervals = self.stints.iter().map(Interval::from).chain(pieces);
         let bounds = intervals.flat_map(|interval| [interval.start, interval.end - 1]);
-        Axis::around(self.day, bounds.chain(self.marks.iter().map(Event::millis)))
+        Axis::around(self.interval(), bounds.chain(self.marks.iter().map(Event::millis)))
     }
 
-    fn backdrop(&self, axis: Axis) -> Markup {
+    fn backdrop(&self, axis: Axis, bands: &[Band], selected: Option<Interval>) -> Markup {
         let breaks =
-            self.bands.iter().filter(|band| band.style == BandStyle::Breaks).flat_map(|band| &band.pieces);
+            bands.iter().filter(|band| band.style == BandStyle::Breaks).flat_map(|band| &band.pieces);
         let now = self.visit.clock().now.as_millisecond();
         html! {
             svg.backdrop aria-hidden="true" {
@@ -103,7 +72,7 @@ impl Timeline<'_> {
                 @for (interval, _) in breaks { (axis.shade("away", interval.within(axis.0))) }
                 @for hour in axis.hours() { (axis.line("rule", hour.start)) }
                 (axis.line("rule", axis.0.end))
-                @if let Some(selected) = self.selected { (axis.shade("selected", selected.within(axis.0))) }
+                @if let Some(selected) = selected { (axis.shade("selected", selected.within(axis.0))) }
                 @if (axis.0.start..axis.0.end).contains(&now) { (axis.line("now", now)) }
                 rect #marquee.selected height="100%" visibility="hidden" {}
             }
@@ -131,10 +100,10 @@ impl Timeline<'_> {
         let name = self.visit.project_name(&lane.project);
         let narrow = |link: Link| link.with_text(self.visit, "project", Some(&lane.project));
         html! {
-            div.lane.(self.palette.class(&lane.project)) {
+            div.lane.(self.visit.colour(&lane.project)) {
                 div.name {
-                    (self.palette.label(self.visit, &lane.project))
-                    @if lane.length.millis > 0 { small { (self.shares.length_of([lane])) } }
+                    (parts::project(self.visit, &lane.project))
+                    @if lane.length.millis > 0 { small { (self.hours.whole.length_of([lane])) } }
                 }
                 (self.row(axis, &name, |project| project == lane.project, narrow))
             }
@@ -143,12 +112,12 @@ impl Timeline<'_> {
 
     fn folded_lane(&self, axis: Axis) -> Markup {
         let name = count(self.lanes.folded.len(), "other project");
-        let unfold = Link::day(self.visit.clock().date_of(self.day.start)).with("lanes", "all");
+        let unfold = Link::day(self.date).with("lanes", "all");
         html! {
             div.lane.c-other {
                 div.name {
                     a.project href=(unfold) title="Give each its own lane" { (name) " ▾" }
-                    @if self.shares.total.millis > 0 { small { (self.shares.length_of(&self.lanes.folded)) } }
+                    @if self.hours.whole.total.millis > 0 { small { (self.hours.whole.length_of(&self.lanes.folded)) } }
                 }
                 (self.row(axis, &name, |project| self.lanes.is_folded(project), |link| link.with("folded", 1)))
             }
@@ -163,7 +132,7 @@ impl Timeline<'_> {
         in_lane: impl Fn(&str) -> bool,
         narrow: impl Fn(Link) -> Link,
     ) -> Markup {
-        let link = |interval: Interval| narrow(Link::selection(self.visit, interval.within(self.day)));
+        let link = |interval: Interval| narrow(Link::selection(self.visit, interval.within(self.interval())));
         let stints: Vec<_> =
             self.stints.iter().filter(|stint| in_lane(&stint.project)).map(Interval::from).collect();
         let marks: Vec<_> = self.marks.iter().filter(|mark| in_lane(self.visit.project_of(mark))).collect();

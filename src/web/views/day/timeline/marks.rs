@@ -1,5 +1,6 @@
 //! Commits, notes and agent turns, as shapes above a lane's bars.
 
+use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::axis::Axis;
@@ -37,12 +38,7 @@ pub fn surroundings(cluster: &[&Event]) -> Interval {
 
 /// A shape for each kind of mark in the cluster, side by side.
 pub fn draw(visit: &Visit, axis: Axis, cluster: &[&Event], link: &Link) -> Markup {
-    let mut kinds = Vec::new();
-    for kind in cluster.iter().filter_map(|event| MarkShape::of(event)) {
-        if !kinds.contains(&kind) {
-            kinds.push(kind);
-        }
-    }
+    let kinds = cluster.iter().filter_map(|event| MarkShape::of(event)).unique().collect_vec();
     let leftmost = (1.0 - kinds.len() as f64) / 2.0;
     html! {
         a.mark href=(link) aria-label=(tooltip(visit, cluster)) {
