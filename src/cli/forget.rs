@@ -101,7 +101,7 @@ fn summary(voice: &Voice, filter: &Filter, erased: &Erasure, seconds: u64, is_do
     } else if amounts.is_empty() && seconds == 0 {
         page.line("Nothing here matches.");
     } else {
-        let (lines, _) = events::fold_matches(voice, &erased.sample, &filter.words, usize::MAX);
+        let (lines, _) = events::fold(voice, &erased.sample, &filter.words, usize::MAX);
         events::write_lines(voice, &mut page, &lines, Some(&filter.naming));
         let shown = if erased.sample.len() < erased.events { ", of which the latest are shown" } else { "" };
         page.heading(format!("This would delete {amount}{shown}. Add --yes to do it."));

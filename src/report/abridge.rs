@@ -19,12 +19,11 @@ pub fn abridged(answer: impl Serialize, budget: usize) -> Value {
     answer["abridged"] = json!(true);
     for limits in CUTS {
         for field in fields(&mut answer) {
-            match field {
-                Value::Array(entries) => {
-                    entries.iter_mut().flat_map(fields).for_each(|value| cut(value, limits));
-                }
-                entry => fields(entry).for_each(|value| cut(value, limits)),
-            }
+            let entries = match field {
+                Value::Array(entries) => entries,
+                entry => std::slice::from_mut(entry),
+            };
+            entries.iter_mut().flat_map(fields).for_each(|value| cut(value, limits));
         }
         if fits(&answer) {
             return answer;

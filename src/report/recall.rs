@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::json;
 
 use super::abridge::abridged;
 use super::describe::{LABEL_BYTES, QUERY_BYTES, commit_hash, describe, id_tag, joined, project_tag};
@@ -9,7 +10,7 @@ use super::excerpt;
 use super::hints::unknown_project;
 use super::page::{HEADING, PLAIN, PROJECT, Page, QUIET};
 use super::{Coverage, Query, Records, Report, Request, Voice, when};
-use crate::event::{Event, Kind};
+use crate::event::Kind;
 use crate::project::Naming;
 use crate::query::words::Marker;
 use crate::recall::{Found, Hit, Question};
@@ -29,15 +30,6 @@ pub struct Recollection {
     pub found: Found,
     /// Present if nothing was found because there is no such project.
     unknown_project: Option<String>,
-}
-
-#[derive(Serialize)]
-struct RecallJson<'a> {
-    events: Vec<&'a Event>,
-    /// One for each event.
-    passages: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<String>,
 }
 
 impl Report for Recollection {
@@ -64,7 +56,10 @@ impl Report for Recollection {
     fn json(&self, voice: &Voice) -> impl Serialize {
         let events: Vec<_> = self.found.hits.iter().map(|hit| &hit.event).collect();
         let passages = self.found.hits.iter().map(|hit| passage(voice, hit, &self.found.marker, HIT_BYTES));
-        let json = RecallJson { passages: passages.collect(), events, hint: self.caveat(voice) };
+        let mut json = json!({"events": events, "passages": Vec::from_iter(passages)});
+        if let Some(caveat) = self.caveat(voice) {
+            json["hint"] = caveat.into();
+        }
         abridged(self.coverage.json(voice, json), voice.budget)
     }
 }

@@ -129,7 +129,7 @@ fn target(project: &str, projects: &mut Projects, records: &Records, voice: &Voi
         return Ok(NamedProject { project, checkout: None });
     }
     records.target_at(&folder).with_context(|| {
-        let folder = voice.show(&paths::display(&folder), TEXT_BYTES);
+        let folder = voice.show_path(&folder, TEXT_BYTES);
         let listing = voice.either("list_projects", "`office-recorder projects`");
         format!("{folder} is in no project; give a name that {listing} shows")
     })

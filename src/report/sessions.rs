@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::json;
 
 use super::brief::agent_name;
 use super::describe::{NAME_BYTES, TEXT_BYTES};
@@ -12,7 +13,6 @@ use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::clients::Client;
 use crate::command_line::Syntax;
 use crate::event::details::Ending;
-use crate::paths;
 use crate::project::Naming;
 use crate::query::Filter;
 use crate::query::sessions::{self, SessionState, Standing};
@@ -102,8 +102,7 @@ impl Listed {
         if let Some(project) = &self.project {
             text += &format!(" in {}", page.paint(PROJECT, &voice.show(project, NAME_BYTES)));
         }
-        let folder = self.folder.as_deref().map(Path::new);
-        text += &whereabouts(voice, page, self.branch.as_deref(), folder, Some(self.end));
+        text += &whereabouts(voice, page, self.branch.as_deref(), self.folder.as_ref(), Some(self.end));
         text.extend(self.task.iter().map(|task| format!("\n  {}", voice.show(task, TEXT_BYTES))));
         text + "\n  " + &page.paint(QUIET, &self.handle(voice))
     }
@@ -114,11 +113,11 @@ pub(super) fn whereabouts(
     voice: &Voice,
     page: &Page,
     branch: Option<&str>,
-    folder: Option<&Path>,
+    folder: Option<impl AsRef<Path>>,
     time: Option<i64>,
 ) -> String {
     let branch = branch.map(|branch| format!(" on {}", voice.show(branch, NAME_BYTES)));
-    let folder = folder.map(|folder| voice.show(&paths::display(folder), TEXT_BYTES));
+    let folder = folder.map(|folder| voice.show_path(folder, TEXT_BYTES));
     let asides = folder.into_iter().chain(time.map(|time| when::ago(voice.clock, time)));
     branch.into_iter().chain(asides.map(|aside| page.paint(QUIET, &format!(", {aside}")))).collect()
 }
@@ -194,10 +193,6 @@ impl Report for Sessions {
     }
 
     fn json(&self, voice: &Voice) -> impl Serialize {
-        #[derive(Serialize)]
-        struct SessionsJson<'a> {
-            sessions: &'a [Listed],
-        }
-        Coverage::of(&self.filter).json(voice, SessionsJson { sessions: &self.listed })
+        Coverage::of(&self.filter).json(voice, json!({"sessions": self.listed}))
     }
 }

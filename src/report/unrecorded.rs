@@ -28,15 +28,11 @@ pub fn read_commits<'a>(git: &Git, hashes: impl IntoIterator<Item = &'a str>) ->
 /// A commit as it would be stored, but with its hash for an id. `None` if it is forgotten, excluded or of a pause.
 pub fn commit_event(gate: &Gate, git: &Git, project: &str, commit: &Commit) -> Option<Event> {
     let root = &git.checkout.root;
+    let files = gate.visible_files(root, commit)?.into_iter().take(GitCommit::MOST_FILES);
     let details = GitCommit {
         head: Some(commit.hash.clone()),
         body: commit.body.as_ref().map(|body| gate.mask(body).into_owned()),
-        files: gate
-            .visible_files(root, commit)?
-            .into_iter()
-            .take(GitCommit::MOST_FILES)
-            .map(String::from)
-            .collect(),
+        files: files.map(String::from).collect(),
         dropped: false,
     };
     // A rebase changes the hash of a forgotten commit, but not its id. Finding that takes a walk to the first commit.

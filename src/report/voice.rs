@@ -1,7 +1,9 @@
 //! What wording a report takes: who reads it, when, and what must not be shown. It cannot reach the history.
 
 use std::borrow::Cow;
+use std::path::Path;
 
+use crate::paths;
 use crate::privacy::Privacy;
 use crate::query::Clock;
 use crate::text::one_line;
@@ -39,6 +41,11 @@ impl<'a> Voice<'a> {
     /// Recorded text as one bounded line. The notes folder is masked first, or a cut could leave half of it.
     pub fn show(&self, text: &str, max_bytes: usize) -> String {
         one_line(&self.veil(text), max_bytes)
+    }
+
+    /// The same for a path, with `~` for the home.
+    pub fn show_path(&self, path: impl AsRef<Path>, max_bytes: usize) -> String {
+        self.show(&paths::display(path.as_ref()), max_bytes)
     }
 
     /// Recorded text with the notes folder masked, and nothing else changed.

@@ -14,7 +14,6 @@ use jiff::civil::Date;
 use uuid::Uuid;
 
 use super::link::Link;
-use super::made_correction::{EntryChange, MadeCorrection};
 use super::visit::Visit;
 use crate::event::details::TimeEntry;
 use crate::event::{Event, Kind, Manual, Origin};
@@ -35,6 +34,24 @@ pub const UNDO: &str = "undo";
 pub const RESTORE: &str = "restore";
 /// The addresses that the forms are posted to.
 pub const ADDRESSES: [&str; 3] = [LOG, UNDO, RESTORE];
+
+/// A correction that the page has made: what its banner tells, and what it takes to undo it.
+pub struct MadeCorrection {
+    id: String,
+    at: Instant,
+    pub change: EntryChange,
+    /// The time entry as it is or was stored, and as it counts.
+    event: Event,
+    pub entry: EnteredRange,
+    /// What `log` says besides, such as the time that the entry replaces.
+    pub notices: Vec<String>,
+}
+
+pub enum EntryChange {
+    Saved,
+    Erased,
+    Restored,
+}
 
 /// Why a form was not carried out.
 pub struct RefusedForm {
@@ -65,8 +82,8 @@ pub struct Corrections {
 
 impl Corrections {
     /// The correction that a request names, if it is the last one.
-    pub fn named_by(&self, id: Option<&str>) -> Option<Arc<MadeCorrection>> {
-        hold(&self.last).clone().filter(|last| Some(last.id.as_str()) == id)
+    pub fn named_by(&self, visit: &Visit) -> Option<Arc<MadeCorrection>> {
+        hold(&self.last).clone().filter(|last| Some(last.id.as_str()) == visit.field(AFTER))
     }
 
     /// Does what the posted form asks, and returns the view that shows the result.
@@ -77,7 +94,7 @@ impl Corrections {
         if let Some(result) = results.get(&visit.fields.fingerprint()) {
             return Ok(result.clone());
         }
-        let before = self.named_by(visit.field(AFTER));
+        let before = self.named_by(visit);
         if let Some(before) = &before
             && before.at.elapsed() < DOUBLE_CLICK
         {

@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use super::parts::with_commands;
 use super::visit::Visit;
 use crate::config::Config;
+use crate::fs;
 use crate::report::when;
 use crate::store::liveness::{SourceState, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
-use crate::{fs, paths};
 
 const STOPPED: &str = "Recording was stopped, so nothing automatic is recorded, not even by the hooks. \
     `office-recorder start` starts it again.";
@@ -92,9 +92,9 @@ fn settings(visit: &Visit) -> Option<Concern> {
         Ok(saved) if saved.data_dir != in_force.data_dir => (
             "Data folder changed",
             html! {
-                "The settings now name the data folder " (visit.show(&paths::display(&saved.data_dir), usize::MAX))
+                "The settings now name the data folder " (visit.voice().show_path(&saved.data_dir, usize::MAX))
                 ", but this page and any daemon from before still use "
-                (visit.show(&paths::display(&in_force.data_dir), usize::MAX))
+                (visit.voice().show_path(&in_force.data_dir, usize::MAX))
                 ". Change it back, or stop both and start them again."
             },
         ),

@@ -9,7 +9,6 @@ mod hours;
 mod interval;
 mod layout;
 mod link;
-mod made_correction;
 mod markdown;
 mod marking;
 mod palette;
@@ -114,9 +113,7 @@ impl Site {
             return asset;
         }
         let answers = self.answers();
-        let mut visit = Visit::new(&answers, &self.places, &fields);
-        visit.after = self.corrections.named_by(fields.get(corrections::AFTER));
-        route(&visit, &name, &self.corrections)
+        route(&Visit::new(&answers, &self.places, &fields), &name, &self.corrections)
     }
 }
 
@@ -145,18 +142,13 @@ fn route(visit: &Visit, name: &str, corrections: &Corrections) -> Response {
             Err(refusal) => page(visit, "day", || views::day::refused(visit, &refusal)),
         };
     }
-    match views::named(name) {
-        Some(view) => page(visit, name, || view(visit)),
-        None if name == "light" => {
-            Html(layout::light(&health::concerns(visit)).into_string()).into_response()
-        }
-        None if name == timesheet::DOWNLOAD => download(visit)
+    match name {
+        "light" => Html(layout::light(&health::concerns(visit)).into_string()).into_response(),
+        timesheet::DOWNLOAD => download(visit)
             .unwrap_or_else(|error| page(visit, "timesheet", || Ok(timesheet::refused(visit, &error)))),
         // Relative links would not resolve from a deeper path.
-        None if name.contains('/') => (StatusCode::NOT_FOUND, "There is no such page.\n").into_response(),
-        None => page(visit, name, || {
-            Ok(views::problem("There is no such page.").with_status(StatusCode::NOT_FOUND))
-        }),
+        _ if name.contains('/') => (StatusCode::NOT_FOUND, "There is no such page.\n").into_response(),
+        _ => page(visit, name, || views::named(visit, name, corrections.named_by(visit).as_deref())),
     }
 }
 

@@ -3,12 +3,11 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::{Result, bail, ensure};
 use jiff::civil::Date;
 
-use super::made_correction::MadeCorrection;
 use super::palette::Palette;
 use crate::config::{Config, Places};
 use crate::event::Event;
@@ -29,8 +28,6 @@ pub struct Visit<'a> {
     pub records: Records<'a>,
     pub places: &'a Places,
     pub fields: &'a Fields,
-    /// The correction whose result this request shows.
-    pub after: Option<Arc<MadeCorrection>>,
     /// Finding them takes a look at every day, which not every request needs.
     names: OnceLock<KnownProjects>,
 }
@@ -47,7 +44,7 @@ impl<'a> Visit<'a> {
         let mut records = answers.records();
         // The root is in no checkout, so no view depends on the folder that the server was started in.
         records.folder = answers.config.data_dir.ancestors().last().map(Into::into).unwrap_or_default();
-        Self { records, places, fields, after: None, names: OnceLock::new() }
+        Self { records, places, fields, names: OnceLock::new() }
     }
 
     fn names(&self) -> &KnownProjects {

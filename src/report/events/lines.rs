@@ -31,12 +31,8 @@ pub struct FoldedLine<'a> {
 }
 
 /// Folds as many of `events`, which are newest first, as fit in `room` bytes. Returns the lines and that number.
-pub fn fold<'a>(voice: &Voice, events: &'a [Event], room: usize) -> (Vec<FoldedLine<'a>>, usize) {
-    fold_matches(voice, events, &Words::default(), room)
-}
-
-/// The same, with each line showing where it has the words of a search.
-pub fn fold_matches<'a>(
+/// Each line shows where it has the `words` of a search.
+pub fn fold<'a>(
     voice: &Voice,
     events: &'a [Event],
     words: &Words,

@@ -8,7 +8,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::lines::{fold, fold_matches, write_lines};
+pub use self::lines::{fold, write_lines};
 use super::describe::{NAME_BYTES, QUERY_BYTES, describe, id_tag, project_tag};
 use super::page::{Cell, PLAIN, PROJECT, Page, QUIET};
 use super::recall::write_hits;
@@ -113,7 +113,7 @@ impl Report for Listing {
         if self.query.is_some() {
             room = room.saturating_sub(OLDER_NOTES * (OLDER_FRAME_BYTES + OLDER_TEXT_BYTES));
         }
-        let (lines, shown) = fold_matches(voice, &self.events, &self.words, room);
+        let (lines, shown) = fold(voice, &self.events, &self.words, room);
         let naming = self.coverage.project.is_none().then_some(&self.coverage.naming);
         write_lines(voice, &mut page, &lines, naming);
         let (listed, left_out) = self.events.split_at(shown);

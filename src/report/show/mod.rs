@@ -1,6 +1,5 @@
 //! `read_event` and `show`: an event or a session, whole.
 
-mod fields;
 mod paging;
 mod part;
 mod text;
@@ -10,9 +9,9 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::fields::spaced_as_written;
 use self::paging::PageStart;
 pub use self::part::ConversationPart;
+pub use self::text::spaced_as_written;
 pub use self::turn::{ItemRole, TurnItem, WholeTurn, cut_off};
 use super::unrecorded::find_commit;
 use super::{Records, Report, Request, Voice};

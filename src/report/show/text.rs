@@ -1,14 +1,16 @@
 //! An opened event or session as text.
 
-use super::fields::{fields, write_field, write_value};
+use itertools::Itertools;
+use serde_json::Value;
+
 use super::turn::todo_lines;
 use super::{INDENT, Opened, OpenedEvent, OpenedSession, WholeTurn};
-use crate::event::Kind;
 use crate::event::details::Ending;
-use crate::report::describe::{LABEL_BYTES, describe, moment_and_id};
+use crate::event::{Event, Kind};
+use crate::report::describe::{LABEL_BYTES, NAME_BYTES, TEXT_BYTES, describe, moment_and_id, plain_value};
 use crate::report::page::{NOTABLE, Page, QUIET};
 use crate::report::{Voice, when};
-use crate::text::count;
+use crate::text::{count, one_line};
 
 /// The fields of a turn that its story tells.
 const TOLD: [&str; 9] =
@@ -25,8 +27,7 @@ pub fn title(voice: &Voice, opened: &Opened) -> String {
         }
     };
     let moment = when::moment_and_age(voice.clock, first.event.millis());
-    let warning = voice.data_notice();
-    format!("{what}, {moment}, {}.{warning}", when::zone(voice.clock))
+    format!("{what}, {moment}, {}.{}", when::zone(voice.clock), voice.data_notice())
 }
 
 pub fn body(voice: &Voice, opened: &Opened) -> String {
@@ -121,4 +122,69 @@ fn write_story(voice: &Voice, page: &mut Page, turn: &WholeTurn) {
 /// ` (rewound)`, or nothing.
 fn marks(turn: &WholeTurn) -> String {
     turn.marks().iter().flat_map(|mark| [" (", mark, ")"]).collect()
+}
+
+/// Everything in an event but its type and time, under the names that its JSON has. Long texts come last.
+fn fields(event: &Event) -> Vec<(String, String)> {
+    let own = [
+        ("id", Some(&event.id)),
+        ("machine", Some(&event.machine)),
+        ("source", Some(&event.source)),
+        ("project", event.project.as_ref()),
+        ("branch", event.branch.as_ref()),
+        ("worktree", event.worktree.as_ref()),
+        ("path", event.path.as_ref()),
+        ("text", event.text.as_ref()),
+    ];
+    let mut fields: Vec<_> =
+        own.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.clone()))).collect();
+    match &event.metadata {
+        Value::Null => {}
+        Value::Object(entries) => {
+            fields.extend(entries.iter().map(|(name, value)| (name.clone(), lines_of(value))))
+        }
+        other => fields.push(("metadata".to_owned(), lines_of(other))),
+    }
+    fields.extend(event.unknown.iter().map(|(name, value)| (name.clone(), lines_of(value))));
+    fields.retain(|(_, value)| !value.is_empty());
+    fields.sort_by_key(|(_, value)| is_long(value));
+    fields
+}
+
+fn lines_of(value: &Value) -> String {
+    match value {
+        Value::Array(items) => items.iter().map(plain_value).join("\n"),
+        other => plain_value(other),
+    }
+}
+
+fn is_long(value: &str) -> bool {
+    value.len() > TEXT_BYTES || value.contains('\n')
+}
+
+fn write_field(voice: &Voice, page: &mut Page, name: &str, value: &str) {
+    let name = page.paint(QUIET, &format!("{}:", voice.show(name, NAME_BYTES)));
+    write_value(voice, page, &name, value);
+}
+
+/// `name` is safe to show. The lines of a long value are indented, so that none can pass for one of ours.
+fn write_value(voice: &Voice, page: &mut Page, name: &str, value: &str) {
+    if !is_long(value) {
+        page.line(format!("{name} {}", spaced_as_written(&voice.veil(value))));
+        return;
+    }
+    page.line(name);
+    for line in voice.veil(value).lines() {
+        page.line(format!("{INDENT}{}", spaced_as_written(line)));
+    }
+}
+
+/// A line that is safe to show and keeps its spaces and tabs, by which code and tables are aligned.
+pub fn spaced_as_written(line: &str) -> String {
+    const BLANKS: [char; 2] = [' ', '\t'];
+    let safe = |piece: &str| {
+        let word = piece.trim_end_matches(BLANKS);
+        one_line(word, usize::MAX) + &piece[word.len()..]
+    };
+    line.trim_end().split_inclusive(BLANKS).map(safe).collect()
 }

@@ -84,11 +84,8 @@ impl OpenWork {
                 stopped = None;
             }
         }
-        Ok(Self {
-            checkpoint,
-            stopped,
-            failing: failures::failing_checks(records.history(), here, MOST_FAILURES)?,
-        })
+        let failing = failures::failing_checks(records.history(), here, MOST_FAILURES)?;
+        Ok(Self { checkpoint, stopped, failing })
     }
 }
 

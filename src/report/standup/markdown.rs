@@ -21,12 +21,6 @@ const REQUEST_BYTES: usize = 140;
 const MANY_COMMITS: usize = 15;
 const MARKUP: &str = "\\`*_[]<>#~&|";
 
-struct Bullet<'a> {
-    ticket: Option<&'a str>,
-    topic: News,
-    text: String,
-}
-
 /// Returns how many lines did not fit in `room`. Commits are the first to go.
 pub fn write_project(voice: &Voice, page: &mut Page, project: &ProjectNews, room: usize) -> usize {
     let name = if project.name == NO_PROJECT { "Other" } else { &project.name };
@@ -37,7 +31,7 @@ pub fn write_project(voice: &Voice, page: &mut Page, project: &ProjectNews, room
 
     let mut fitting = Vec::new();
     for index in (0..lines.len()).sorted_by_key(|&index| lines[index].topic == News::Commit) {
-        let ticket_bytes = lines[index].ticket.map_or(0, |ticket| ticket.len() + "### \n".len());
+        let ticket_bytes = lines[index].ticket.as_ref().map_or(0, |ticket| ticket.len() + "### \n".len());
         let Some(left) = room.checked_sub(lines[index].text.len() + 1 + ticket_bytes) else { break };
         room = left;
         fitting.push(index);
@@ -46,7 +40,7 @@ pub fn write_project(voice: &Voice, page: &mut Page, project: &ProjectNews, room
 
     page.heading(heading);
     for indexes in fitting.chunk_by(|&a, &b| lines[a].ticket == lines[b].ticket) {
-        if let Some(ticket) = lines[indexes[0]].ticket {
+        if let Some(ticket) = &lines[indexes[0]].ticket {
             page.heading(format!("### {}", as_text(&voice.show(ticket, NAME_BYTES))));
         }
         indexes.iter().for_each(|&index| page.line(&lines[index].text));
@@ -54,14 +48,15 @@ pub fn write_project(voice: &Voice, page: &mut Page, project: &ProjectNews, room
     lines.len() - fitting.len()
 }
 
-fn lines<'a>(voice: &Voice, project: &'a ProjectNews) -> Vec<Bullet<'a>> {
+/// The items as they are told, each with a whole line for its text.
+fn lines(voice: &Voice, project: &ProjectNews) -> Vec<NewsItem> {
     let has_many_commits =
         project.items.iter().filter(|item| item.topic == News::Commit).count() > MANY_COMMITS;
     let times = mark_lines(voice, &project.marks).into_iter();
-    let mut lines: Vec<_> = times.map(|text| Bullet { ticket: None, topic: News::Done, text }).collect();
+    let mut lines: Vec<_> = times.map(|text| NewsItem { ticket: None, topic: News::Done, text }).collect();
     for items in project.items.chunk_by(|a, b| (&a.ticket, a.topic) == (&b.ticket, b.topic)) {
         let topic = items[0].topic;
-        let mut add = |text| lines.push(Bullet { ticket: items[0].ticket.as_deref(), topic, text });
+        let mut add = |text| lines.push(NewsItem { ticket: items[0].ticket.clone(), topic, text });
         if topic == News::Merged {
             add(item_line(voice, topic, &items.iter().map(|item| &item.text).join(", ")));
             continue;

@@ -1,6 +1,7 @@
 //! The timesheet for a spreadsheet.
 
 use anyhow::Result;
+use itertools::Itertools;
 use num_format::Locale;
 
 use super::Timesheet;
@@ -59,9 +60,7 @@ impl Timesheet {
             });
         }
         if self.has_costs && !self.report.agents.unpriced.is_empty() {
-            add("unpriced_models", &|row| {
-                text(&Vec::from_iter(row.agents.unpriced.iter().cloned()).join(" | "))
-            });
+            add("unpriced_models", &|row| text(&row.agents.unpriced.iter().join(" | ")));
         }
         if self.query.describe {
             add("description", &|row| text(&row.description.join(" | ")));

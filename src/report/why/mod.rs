@@ -115,7 +115,7 @@ fn place(request: &Request, folder: &Path) -> Result<(PathBuf, Option<RangeInclu
 impl Report for Why {
     fn gather(records: &Records, request: &Request, voice: &Voice) -> Result<Self> {
         let (file, lines) = place(request, &records.folder)?;
-        let name = voice.show(&paths::display(&file), TEXT_BYTES);
+        let name = voice.show_path(&file, TEXT_BYTES);
         let query = AskedFile::of(&file, lines, records).with_context(|| format!("cannot explain {name}"))?;
         let AskedFile { checkout, project, path, text, .. } = &query;
         let lines = Vec::from_iter(text.lines());

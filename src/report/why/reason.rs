@@ -183,9 +183,7 @@ impl<'a> Names<'a> {
         let scored = starts.zip(text.lines()).map(|(start, line)| (named(line), Reverse(start)));
         let (_, Reverse(start)) = scored.max().filter(|(named, _)| *named > 0)?;
         let section = text[start..].split("\n#").next()?;
-        Some(
-            &section
-                [..section.match_indices('\n').nth(PASSAGE_LINES - 1).map_or(section.len(), |(at, _)| at)],
-        )
+        let end = section.match_indices('\n').nth(PASSAGE_LINES - 1).map_or(section.len(), |(at, _)| at);
+        Some(&section[..end])
     }
 }

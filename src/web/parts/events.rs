@@ -6,7 +6,7 @@ use crate::event::{Event, Kind, MINUTE_MS};
 use crate::query::Words;
 use crate::query::words::Marker;
 use crate::report::describe::{TEXT_BYTES, Tone, commit_hash, describe};
-use crate::report::events::fold_matches;
+use crate::report::events::fold;
 use crate::report::excerpt::pieces;
 use crate::report::when;
 use crate::web::charts::MarkShape;
@@ -31,7 +31,7 @@ pub fn by_day(visit: &Visit, events: &[Event], words: &Words) -> Markup {
 
 /// Repeats are folded.
 pub fn of_one_day(visit: &Visit, events: &[Event], words: &Words, names_projects: bool) -> Markup {
-    let (lines, _) = fold_matches(&visit.voice(), events, words, usize::MAX);
+    let (lines, _) = fold(&visit.voice(), events, words, usize::MAX);
     html! {
         ol.events {
             @for line in lines {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use maud::{Markup, html};
 use regex::Regex;
 
-use super::{View, event};
+use super::event;
 use crate::event::Kind;
 use crate::event::details::Turn;
 use crate::paths;
@@ -17,7 +17,7 @@ use crate::report::brief::agent_name;
 use crate::report::checkouts::KnownCheckouts;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, short_hash};
 use crate::report::why::{LinesCommit, Why, WritingTurn};
-use crate::report::{Query, Report, Request, when};
+use crate::report::{Query, Request, when};
 use crate::text::count;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
@@ -33,15 +33,14 @@ const MOST_CHOICES: usize = 50;
 static FILE_AND_LINES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^`?(.+?)(?::|#L)([0-9]+(?:-L?[0-9]+)?)(?::[0-9]+)?`?[-:.,]?$").unwrap());
 
-/// What the typed text names in a checkout, or else the `search` for its words.
-pub fn or(visit: &Visit, search: View) -> Result<HtmlPage> {
+/// What the typed text names in a checkout, if anything.
+pub fn page(visit: &Visit) -> Result<Option<HtmlPage>> {
     let typed = visit.field("q").unwrap_or_default().trim();
-    let page = match FILE_AND_LINES.captures(typed) {
-        Some(place) => lines(visit, &place[1], &place[2].replace('L', ""))?,
-        None if typed.len() >= LEAST_HASH_DIGITS && may_be_hash(typed) => commit(visit, typed)?,
-        None => None,
-    };
-    page.map_or_else(|| search(visit), Ok)
+    match FILE_AND_LINES.captures(typed) {
+        Some(place) => lines(visit, &place[1], &place[2].replace('L', "")),
+        None if typed.len() >= LEAST_HASH_DIGITS && may_be_hash(typed) => commit(visit, typed),
+        None => Ok(None),
+    }
 }
 
 /// Those of the project that the search is narrowed to. The search itself tells of a project that is mistyped.
@@ -69,7 +68,7 @@ fn commit(visit: &Visit, hash: &str) -> Result<Option<HtmlPage>> {
 fn lines(visit: &Visit, file: &str, lines: &str) -> Result<Option<HtmlPage>> {
     let (summary, body) = match &checkouts(visit)?.files(&visit.records, file)?[..] {
         [] => return Ok(None),
-        [file] => (path(visit, file), explanation(visit, file, lines)),
+        [file] => (visit.voice().show_path(file, usize::MAX), explanation(visit, file, lines)),
         files => (format!("{} have that name", count(files.len(), "file")), choice(visit, files, lines)),
     };
     let title = format!("Why {}:{lines}", visit.show(&paths::name(file.as_ref()), TEXT_BYTES));
@@ -78,16 +77,12 @@ fn lines(visit: &Visit, file: &str, lines: &str) -> Result<Option<HtmlPage>> {
     Ok(Some(HtmlPage::new(title, body)))
 }
 
-fn path(visit: &Visit, file: &Path) -> String {
-    visit.show(&paths::display(file), usize::MAX)
-}
-
 fn choice(visit: &Visit, files: &[PathBuf], lines: &str) -> Markup {
     let list = html! {
         ul.choices {
             @for file in files.iter().take(MOST_CHOICES) {
                 @let place = format!("{}:{lines}", paths::display(file));
-                li { a.text.file href=(Link::to("search").with_text(visit, "q", Some(&place))) { (path(visit, file)) } }
+                li { a.text.file href=(Link::to("search").with_text(visit, "q", Some(&place))) { (visit.voice().show_path(file, usize::MAX)) } }
             }
         }
         @if files.len() > MOST_CHOICES { p.quiet { "There are more. Give more of the path." } }

@@ -13,38 +13,40 @@ mod sessions;
 mod status;
 pub mod timesheet;
 mod welcome;
-mod worktree;
 
 use anyhow::Result;
 use axum::http::StatusCode;
 use maud::html;
 
 use self::calendar::Unit;
+use super::corrections::MadeCorrection;
 use super::layout::HtmlPage;
 use super::parts;
 use super::visit::Visit;
 
-pub type View = fn(&Visit) -> Result<HtmlPage>;
-
-pub fn named(name: &str) -> Option<View> {
-    Some(match name {
-        "" => |visit| welcome::or(visit, day::latest),
-        "day" => {
-            |visit| if visit.fields.has("date") { day::show(visit) } else { welcome::or(visit, day::show) }
-        }
-        "week" => |visit| welcome::or(visit, |visit| calendar::show(visit, Unit::Week)),
-        "month" => |visit| welcome::or(visit, |visit| calendar::show(visit, Unit::Month)),
-        "year" => |visit| welcome::or(visit, |visit| calendar::show(visit, Unit::Year)),
-        "timesheet" => |visit| welcome::or(visit, timesheet::show),
-        "projects" => |visit| welcome::or(visit, projects::show),
-        "project" => project::show,
-        "sessions" => sessions::show,
-        "session" => conversation::of_session,
-        "search" => |visit| code::or(visit, search::show),
-        "event" => event::show,
-        "status" => status::show,
-        _ => return None,
-    })
+/// `made` is the correction whose result is to be shown.
+pub fn named(visit: &Visit, name: &str, made: Option<&MadeCorrection>) -> Result<HtmlPage> {
+    let shows_work = matches!(name, "" | "week" | "month" | "year" | "timesheet" | "projects")
+        || name == "day" && !visit.fields.has("date");
+    if shows_work && let Some(welcome) = welcome::page(visit)? {
+        return Ok(welcome);
+    }
+    match name {
+        "" => day::latest(visit, made),
+        "day" => day::show(visit, made),
+        "week" => calendar::show(visit, Unit::Week),
+        "month" => calendar::show(visit, Unit::Month),
+        "year" => calendar::show(visit, Unit::Year),
+        "timesheet" => timesheet::show(visit),
+        "projects" => projects::show(visit),
+        "project" => project::show(visit),
+        "sessions" => sessions::show(visit),
+        "session" => conversation::of_session(visit),
+        "search" => code::page(visit)?.map_or_else(|| search::show(visit), Ok),
+        "event" => event::show(visit),
+        "status" => status::show(visit),
+        _ => Ok(problem("There is no such page.").with_status(StatusCode::NOT_FOUND)),
+    }
 }
 
 pub fn problem(message: &str) -> HtmlPage {

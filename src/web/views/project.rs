@@ -6,16 +6,14 @@ use maud::{Markup, html};
 use rayon::prelude::*;
 
 use super::projects::last_active;
-use super::worktree;
 use crate::event::Event;
 use crate::git::Checkout;
-use crate::paths;
 use crate::query::Filter;
-use crate::report::brief::{Brief, BriefQuery, GIT_TIME};
-use crate::report::describe::TEXT_BYTES;
+use crate::report::brief::{Brief, BriefQuery, GIT_TIME, Line, Section, Topic};
+use crate::report::describe::{TEXT_BYTES, Tone};
 use crate::report::{NamedProject, hints, loose_ends};
 use crate::text::same_name;
-use crate::web::charts::heat;
+use crate::web::charts::{heat, meter};
 use crate::web::hours::Hours;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
@@ -25,6 +23,9 @@ use crate::web::visit::Visit;
 /// Each costs a few runs of Git.
 const MOST_BRIEFS: usize = 6;
 const YEAR_DAYS: i32 = 365;
+/// A longer line is cut, and opens whole with its event.
+const LINE_BYTES: usize = 1000;
+const BACKGROUND_LINES: usize = 12;
 
 pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let query = BriefQuery::from_request(&visit.request(), &visit.records, &visit.voice())?;
@@ -75,8 +76,8 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
             ]))
             (hours.estimate_note())
         }
-        (worktree::draw(visit, &first, is_of_one_checkout, colour))
-        @for brief in &briefs { (worktree::draw(visit, brief, true, colour)) }
+        (worktree(visit, &first, is_of_one_checkout, colour))
+        @for brief in &briefs { (worktree(visit, brief, true, colour)) }
         (more_worktrees(visit, linked))
         @if !hours.is_empty() {
             @let map = heat::draw(visit, &hours, days_back(YEAR_DAYS), today, colour);
@@ -93,7 +94,7 @@ fn more_worktrees(visit: &Visit, others: &[(Checkout, Option<i64>)]) -> Markup {
             @for (other, _) in others {
                 li {
                     a.file href=(Link::project(visit, &other.root.to_string_lossy())) {
-                        (visit.show(&paths::display(&other.root), TEXT_BYTES))
+                        (visit.voice().show_path(&other.root, TEXT_BYTES))
                     }
                     @if let Some(branch) = other.branch() { code { (visit.show(&branch, TEXT_BYTES)) } }
                 }
@@ -112,4 +113,82 @@ fn controls(visit: &Visit, name: &str) -> Markup {
             "Timesheet"
         }
     }
+}
+
+/// One worktree's brief, with the sections and lines that `resume` prints there. `colour` is a class of the palette.
+fn worktree(visit: &Visit, brief: &Brief, is_of_one_checkout: bool, colour: &str) -> Markup {
+    let sections = brief.sections(&visit.voice());
+    let title = match &brief.worktree {
+        Some(root) if is_of_one_checkout => {
+            format!("Where you left off in {}", visit.voice().show_path(root, TEXT_BYTES))
+        }
+        _ => "Where you left off".to_owned(),
+    };
+    let body = html! {
+        @for section in &sections { (self::section(visit, section)) }
+        @if brief.is_empty() { p.quiet { "Nothing has been recorded here yet." } }
+    };
+    html! { div.columns.(colour) { (parts::card(&title, html! {}, body)) (main_files(visit, brief)) } }
+}
+
+fn section(visit: &Visit, section: &Section) -> Markup {
+    let list = |lines: &[Line]| html! { ul { @for one in lines { (line(visit, one)) } } };
+    match section.topic {
+        Topic::Stopped | Topic::Checkpoint => {
+            html! { div.brief.leading { h3 { (section.heading) } (list(&section.lines)) } }
+        }
+        Topic::Sessions
+        | Topic::Git
+        | Topic::Failures
+        | Topic::Matches
+        | Topic::Misdated
+        | Topic::Elsewhere => {
+            html! { div.brief { h3 { (section.heading) } (list(&section.lines)) } }
+        }
+        Topic::Earlier | Topic::Progress | Topic::Decisions | Topic::Recent => {
+            let lines = &section.lines[..section.lines.len().min(BACKGROUND_LINES)];
+            html! { details.brief { summary { (section.heading) } (list(lines)) } }
+        }
+        // These have cards of their own.
+        Topic::Files | Topic::Worktrees => html! {},
+    }
+}
+
+fn line(visit: &Visit, line: &Line) -> Markup {
+    let text = visit.show(&line.text, LINE_BYTES);
+    let has_failed = line.tone == Some(Tone::Failure);
+    let label = html! {
+        @if !line.label.is_empty() { span.label.failed[has_failed] { (visit.show(&line.label, TEXT_BYTES)) } }
+    };
+    html! {
+        li {
+            @match &line.event {
+                Some((id, time)) if text.is_empty() => a.text href=(Link::event_at(visit, id, *time)) { (label) },
+                Some((id, time)) => { (label) a.text href=(Link::event_at(visit, id, *time)) { (text) } },
+                None => { (label) @if !text.is_empty() { span.text { (text) } } },
+            }
+        }
+    }
+}
+
+fn main_files(visit: &Visit, brief: &Brief) -> Markup {
+    let most = brief.files.first().map_or(0, |file| file.events);
+    let body = html! {
+        @if brief.files.is_empty() {
+            p.quiet { "No file changes were recorded lately." }
+        } @else {
+            ul.shares {
+                @for file in &brief.files {
+                    @let path = brief.path_inside(&file.path);
+                    @let search = Link::to("search").with_text(visit, "q", Some(&path));
+                    li {
+                        a.file href=(search.with_text(visit, "project", Some(&brief.project))) { (visit.show(&path, TEXT_BYTES)) }
+                        span.amount { (file.events) }
+                        (meter(file.events as u64, most as u64))
+                    }
+                }
+            }
+        }
+    };
+    parts::card("Files most worked on", html! {}, body)
 }

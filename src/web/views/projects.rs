@@ -7,7 +7,6 @@ use anyhow::Result;
 use jiff::ToSpan;
 use maud::{Markup, html};
 
-use crate::paths;
 use crate::query::sessions::SessionState;
 use crate::query::time;
 use crate::report::describe::TEXT_BYTES;
@@ -71,7 +70,7 @@ fn tile(visit: &Visit, project: &Project, days: &[Shares]) -> Markup {
 /// When it was last active, and where it is.
 fn about(visit: &Visit, project: &Project) -> String {
     let mut facts = vec![last_active(visit, project.last_activity)];
-    facts.extend(project.paths.iter().map(|path| visit.show(&paths::display(path), TEXT_BYTES)));
+    facts.extend(project.paths.iter().map(|path| visit.voice().show_path(path, TEXT_BYTES)));
     facts.join(" · ")
 }
 
@@ -111,7 +110,7 @@ fn loose_end(visit: &Visit, end: &LooseEnd) -> Markup {
                 (parts::project(visit, &end.project))
                 @if let Some(branch) = &end.branch { code { (visit.show(branch, TEXT_BYTES)) } }
                 @if let Some(root) = &end.worktree {
-                    span.file.quiet { (visit.show(&paths::display(root), TEXT_BYTES)) }
+                    span.file.quiet { (visit.voice().show_path(root, TEXT_BYTES)) }
                 }
                 @for words in end.git_words(voice) { span.tag.warn { (words) } }
                 @if let Some(time) = end.last_activity { span.amount { (when::ago(visit.clock(), time)) } }

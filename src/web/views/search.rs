@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use axum::http::StatusCode;
+use itertools::Itertools;
 use maud::{Markup, html};
 
 use crate::event::{Kind, Manual};
@@ -10,7 +11,7 @@ use crate::recall::Question;
 use crate::report::describe::QUERY_BYTES;
 use crate::report::hints::Hint;
 use crate::report::recall::Recollection;
-use crate::report::{self, Report, Request, when};
+use crate::report::{self, Request, when};
 use crate::text::count;
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
@@ -40,8 +41,7 @@ const KINDS: [(&[Kind], &str); 7] = [
 ];
 
 fn kind_choice((kinds, label): (&[Kind], &str)) -> Choice {
-    let types: Vec<_> = kinds.iter().map(|kind| kind.type_name()).collect();
-    Choice::new(types.join(","), label)
+    Choice::new(kinds.iter().map(|kind| kind.type_name()).join(","), label)
 }
 
 #[derive(Clone, Copy, PartialEq)]

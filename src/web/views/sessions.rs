@@ -3,13 +3,12 @@
 use anyhow::Result;
 use maud::{Markup, html};
 
-use crate::paths;
 use crate::query::sessions::SessionState;
 use crate::query::turns::Life;
 use crate::report::brief::agent_name;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES};
 use crate::report::sessions::{Listed, Sessions};
-use crate::report::{Report, Request, when};
+use crate::report::{Request, when};
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
 use crate::web::marking::{self, NARROWING};
@@ -27,14 +26,12 @@ const GROUPS: [(SessionState, &str, &str); 4] = [
 
 pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let request = Request { limit: visit.fields.has("older").then_some(WITH_OLDER), ..visit.request() };
-    let gather = || {
-        visit.filter(&request)?;
+    let marked = Vec::from_iter(marking::marked_keys(visit));
+    let sessions = visit.filter(&request).and_then(|_| {
         let mut sessions: Sessions = visit.gather(&request)?;
-        let marked = Vec::from_iter(marking::marked_keys(visit));
         sessions.add_open_ones(&visit.records, |id| marked.contains(&&*marking::key(id)))?;
-        anyhow::Ok(sessions)
-    };
-    let sessions = gather();
+        Ok(sessions)
+    });
     let filters = html! {
         div.filters {
             form.fields action="sessions" autocomplete="off" {
@@ -104,13 +101,11 @@ fn row(visit: &Visit, session: &Listed) -> Markup {
     let task = session.task.as_ref().map(|task| visit.show(task, TEXT_BYTES)).filter(|task| !task.is_empty());
     let conversation = Link::session(visit, &session.id);
     let agent = agent_name(&voice, session.agent.as_deref());
-    let (news, link) = match (group, session.life) {
-        (SessionState::Done, _) => (agent, conversation),
-        (SessionState::Waiting, Life::Asking) => {
-            (format!("{agent} needs your answer"), conversation.with("turn", "last"))
-        }
-        (SessionState::Waiting | SessionState::Working, _) => (agent, conversation.with("turn", "last")),
-        (SessionState::Unfinished, _) => (session.news(&voice), conversation.with("turn", "last")),
+    let link = if group == SessionState::Done { conversation } else { conversation.with("turn", "last") };
+    let news = match (group, session.life) {
+        (SessionState::Waiting, Life::Asking) => format!("{agent} needs your answer"),
+        (SessionState::Unfinished, _) => session.news(&voice),
+        _ => agent,
     };
     html! {
         li id={ "session-" (key) } {
@@ -126,8 +121,7 @@ fn row(visit: &Visit, session: &Listed) -> Markup {
             div {
                 @if let Some(command) = &session.reopen { (reopen_command(visit, command)) }
                 div.where {
-                    @let folder = session.folder.as_ref().map(|folder| paths::display(folder.as_ref()));
-                    span.file.quiet { (visit.show(&folder.unwrap_or_default(), TEXT_BYTES)) }
+                    span.file.quiet { (voice.show_path(session.folder.as_deref().unwrap_or_default(), TEXT_BYTES)) }
                     @if group == SessionState::Unfinished { (marking_form(visit, session, &task_id)) }
                 }
             }

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use maud::{Markup, html};
 
-use crate::paths;
 use crate::report::status::Status;
 use crate::report::{Request, when};
 use crate::store::liveness::SourceState;
@@ -68,7 +67,7 @@ fn places(visit: &Visit, status: &Status) -> Markup {
     html! {
         dl.facts {
             @for (name, path) in places {
-                div { dt { (name) } dd.file { (visit.show(&paths::display(path), DETAIL_BYTES)) } }
+                div { dt { (name) } dd.file { (visit.voice().show_path(path, DETAIL_BYTES)) } }
             }
         }
     }

@@ -3,16 +3,15 @@
 use anyhow::Result;
 use maud::{Markup, html};
 
-use super::View;
 use crate::query::{is_highlight, is_work};
 use crate::store::liveness::daemon_status;
 use crate::web::layout::HtmlPage;
 use crate::web::visit::Visit;
 
-/// The welcome in place of `view`, until some work is recorded. The recorder's own events are no work.
-pub fn or(visit: &Visit, view: View) -> Result<HtmlPage> {
+/// The welcome in place of a view, until some work is recorded. The recorder's own events are no work.
+pub fn page(visit: &Visit) -> Result<Option<HtmlPage>> {
     if visit.events(visit.everything().only(is_work)).first()?.is_some() {
-        return view(visit);
+        return Ok(None);
     }
     let body = html! {
         section.welcome {
@@ -23,7 +22,7 @@ pub fn or(visit: &Visit, view: View) -> Result<HtmlPage> {
             p { "Already recording? " a href="status" { "See which data folder this page reads" } "." }
         }
     };
-    Ok(HtmlPage::new("Welcome", body))
+    Ok(Some(HtmlPage::new("Welcome", body)))
 }
 
 /// A window is recorded the moment that the daemon starts, so the steps stay until a commit, a note or

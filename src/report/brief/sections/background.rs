@@ -8,6 +8,7 @@ use crate::checks::{self, Purpose};
 use crate::event::details::Exit;
 use crate::event::{Event, Kind};
 use crate::paths;
+use crate::query::Words;
 use crate::query::files::File;
 use crate::report::brief::{Brief, Sibling};
 use crate::report::describe::{QUERY_BYTES, describe};
@@ -116,7 +117,7 @@ fn untold(brief: &Brief) -> Vec<Event> {
 
 fn folded(voice: &Voice, events: &[Event], rank: Rank) -> Vec<Line> {
     let mut lines = Vec::new();
-    for folded in fold(voice, events, usize::MAX).0.iter().take(MOST_RECENT_LINES) {
+    for folded in fold(voice, events, &Words::default(), usize::MAX).0.iter().take(MOST_RECENT_LINES) {
         let has_passed =
             folded.latest.kind() == Kind::AgentCommand && folded.latest.exit() == Some(Exit::Passed);
         let what = if has_passed { "passed for an agent" } else { &folded.description.label };

@@ -12,7 +12,6 @@ use self::turn::TurnView;
 use super::matches;
 use super::sessions::reopen_command;
 use crate::event::Event;
-use crate::paths;
 use crate::report::brief::agent_name;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES};
 use crate::report::sessions::reopen;
@@ -127,7 +126,7 @@ fn place(visit: &Visit, part: &ConversationPart) -> Markup {
                 (parts::project(visit, visit.project_of(turn)))
                 @if let Some(branch) = &turn.branch { code { (visit.show(branch, NAME_BYTES)) } }
             }
-            @if let Some(folder) = folder { p.file.quiet { (visit.show(&paths::display(folder.as_ref()), TEXT_BYTES)) } }
+            @if let Some(folder) = folder { p.file.quiet { (visit.voice().show_path(folder, TEXT_BYTES)) } }
             @if let Some(earlier) = continues {
                 p { a href=(Link::session(visit, &earlier).with("turn", "last")) { "It continues an earlier session" } }
             }

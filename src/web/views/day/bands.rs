@@ -43,7 +43,7 @@ pub fn of(day: &DayView) -> Result<Vec<Band>> {
     let [mut away, mut unknown, mut stopped] = [Vec::new(), Vec::new(), Vec::new()];
     let signs =
         day.filter.only(|labels| matches!(labels.kind, Kind::Away | Kind::DaemonStop | Kind::DaemonStart));
-    let signs: Vec<_> = day.visit.events(signs).collect::<Result<_>>()?;
+    let signs = day.visit.events(signs).oldest_first()?;
     let gaps = day.stints.windows(2).map(|pair| Interval { start: pair[0].end, end: pair[1].start });
     let explained = [&pauses[..], &entries].concat();
     for (part, cause) in long_ones(gaps).flat_map(|gap| causes(day, gap, &signs)) {
@@ -89,11 +89,11 @@ enum BreakCause {
     Stopped,
 }
 
-/// Divides a gap at each of the `signs`, which are newest first, that falls in it.
+/// Divides a gap at each of the `signs`, which are oldest first, that falls in it.
 fn causes(day: &DayView, gap: Interval, signs: &[Event]) -> Vec<(Interval, BreakCause)> {
     let mut parts = Vec::new();
     let (mut start, mut cause) = (gap.start, BreakCause::Unknown);
-    for sign in signs.iter().rev().filter(|sign| (gap.start..=gap.end).contains(&sign.millis())) {
+    for sign in signs.iter().filter(|sign| (gap.start..=gap.end).contains(&sign.millis())) {
         let next = match (sign.kind(), sign.details::<Away>().reason) {
             (Kind::Away, Some(reason)) => {
                 BreakCause::Away(format!("Away ({})", day.visit.show(&reason, REASON_BYTES)))

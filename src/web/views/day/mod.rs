@@ -22,7 +22,7 @@ use crate::query::{Filter, Range, is_work};
 use crate::report::diary::abridge;
 use crate::text::count;
 use crate::web::charts::MarkShape;
-use crate::web::corrections::RefusedForm;
+use crate::web::corrections::{MadeCorrection, RefusedForm};
 use crate::web::hours::Hours;
 use crate::web::interval::Interval;
 use crate::web::layout::HtmlPage;
@@ -45,20 +45,20 @@ struct DayView<'a> {
 }
 
 /// The first page. An empty today would tell less than the last day of work.
-pub fn latest(visit: &Visit) -> Result<HtmlPage> {
+pub fn latest(visit: &Visit, made: Option<&MadeCorrection>) -> Result<HtmlPage> {
     let so_far = visit.everything().only(is_work).within(Range::until(visit.clock().now.as_millisecond()));
     let last_worked = visit.events(so_far).first()?.map(|event| visit.clock().date_of(event.millis()));
     let date = visit.date()?.or(last_worked).unwrap_or(visit.clock().today());
-    DayView::gather(visit, date)?.page(None)
+    DayView::gather(visit, date)?.page(made, None)
 }
 
-pub fn show(visit: &Visit) -> Result<HtmlPage> {
-    DayView::gather(visit, visit.date_or_today()?)?.page(None)
+pub fn show(visit: &Visit, made: Option<&MadeCorrection>) -> Result<HtmlPage> {
+    DayView::gather(visit, visit.date_or_today()?)?.page(made, None)
 }
 
 /// The day again, with the form as it was posted and what is wrong with it.
 pub fn refused(visit: &Visit, refusal: &RefusedForm) -> Result<HtmlPage> {
-    let page = DayView::gather(visit, visit.date_or_today()?)?.page(Some(refusal))?;
+    let page = DayView::gather(visit, visit.date_or_today()?)?.page(None, Some(refusal))?;
     Ok(page.with_status(StatusCode::BAD_REQUEST))
 }
 
@@ -69,8 +69,7 @@ impl<'a> DayView<'a> {
         let stints = time::stints(visit.history(), &filter)?;
         let entries = time::entries(visit.history(), filter.range)?;
         let has_mark = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
-        let mut marks: Vec<_> = visit.events(has_mark).collect::<Result<_>>()?;
-        marks.reverse();
+        let marks = visit.events(has_mark).oldest_first()?;
         let told = days::days(visit.history(), &filter, visit.clock(), abridge).next().transpose()?;
         let mut stretches = told.map(|day| day.stretches).unwrap_or_default();
         stretches.sort_by_key(|stretch| stretch.start);
@@ -91,12 +90,12 @@ impl<'a> DayView<'a> {
         Link::day(self.date).keeping(self.visit, &["lanes"])
     }
 
-    fn page(&self, complaint: Option<&RefusedForm>) -> Result<HtmlPage> {
+    fn page(&self, made: Option<&MadeCorrection>, complaint: Option<&RefusedForm>) -> Result<HtmlPage> {
         let title = wording::long_date(self.date);
         let selected = selection::asked(self)?;
         let panel = match (selected, complaint) {
             (Some(interval), _) => selection::panel(self, interval, complaint)?,
-            (None, None) if !self.visit.fields.has("correct") => overview::panel(self)?,
+            (None, None) if !self.visit.fields.has("correct") => overview::panel(self, made)?,
             (None, _) => selection::blank_panel(self, complaint),
         };
         let body = html! {

@@ -12,10 +12,9 @@ use crate::query::time::{self, Basis, By, EnteredRange, Stint};
 use crate::query::{NO_PROJECT, Range};
 use crate::report::describe::TEXT_BYTES;
 use crate::report::when;
-use crate::web::corrections::{RESTORE, UNDO};
+use crate::web::corrections::{EntryChange, MadeCorrection, RESTORE, UNDO};
 use crate::web::interval::Interval;
 use crate::web::link::Link;
-use crate::web::made_correction::{EntryChange, MadeCorrection};
 use crate::web::visit::Visit;
 use crate::web::{parts, wording};
 
@@ -27,9 +26,9 @@ const SMALLEST_OWN_PART: f64 = 0.9;
 const NEIGHBOURHOOD_MS: i64 = 45 * MINUTE_MS;
 const SUGGESTIONS: usize = 2;
 
-pub fn panel(day: &DayView) -> Result<Markup> {
+pub fn panel(day: &DayView, made: Option<&MadeCorrection>) -> Result<Markup> {
     let runs = unassigned_runs(&day.stints);
-    let banner = day.visit.after.as_ref().and_then(|made| banner(day, made));
+    let banner = made.and_then(|made| banner(day, made));
     Ok(html! {
         aside #detail.card.result[banner.is_some()] tabindex="0" aria-label="The day in short" {
             @if let Some(banner) = banner { (banner) }

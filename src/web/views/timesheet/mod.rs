@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use crate::query::Filter;
 use crate::query::time::By;
 use crate::report::time::{Timesheet, Tracker};
-use crate::report::{self, Report, Request, when};
+use crate::report::{self, Request, when};
 use crate::text::{same_name, shorten};
 use crate::web::layout::HtmlPage;
 use crate::web::link::Link;
