@@ -89,7 +89,7 @@ fn label(event: &Event) -> &str {
 }
 
 fn text(voice: &Voice, event: &Event) -> String {
-    let show = |text: Option<&str>| voice.show(text.unwrap_or_default(), TEXT_BYTES);
+    let show = |text: Option<&str>| voice.show_of(event.kind(), text.unwrap_or_default(), TEXT_BYTES);
     let file = |path: Option<&str>| show(path.map(|path| short_path(voice, event, path)).as_deref());
     let text = event.text.as_deref();
     match event.kind() {

@@ -134,7 +134,8 @@ fn heading(voice: &Voice, page: &Page, hit: &Hit, naming: &Naming) -> String {
 
 /// The parts of an event that match best: of a turn, some of its request and more of its reply.
 pub fn passage(voice: &Voice, hit: &Hit, marker: &dyn Marker, max_bytes: usize) -> String {
-    let [opening, follow_up] = hit.matched.each_ref().map(|text| voice.show(text, usize::MAX));
+    let [opening, follow_up] =
+        hit.matched.each_ref().map(|text| voice.show_of(hit.event.kind(), text, usize::MAX));
     if opening.is_empty() || follow_up.is_empty() {
         return excerpt::cut(&(opening + &follow_up), max_bytes, marker);
     }

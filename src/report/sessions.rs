@@ -8,10 +8,12 @@ use serde_json::json;
 
 use super::brief::agent_name;
 use super::describe::{NAME_BYTES, TEXT_BYTES};
+use super::hints::Hint;
 use super::page::{BAD, GOOD, NOTABLE, PROJECT, Page, QUIET};
 use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::clients::Client;
 use crate::command_line::Syntax;
+use crate::event::Kind;
 use crate::event::details::Ending;
 use crate::project::Naming;
 use crate::query::Filter;
@@ -27,6 +29,8 @@ pub struct Sessions {
     /// The latest first.
     pub listed: Vec<Listed>,
     pub has_more: bool,
+    /// What to try, if none is listed.
+    advice: Option<String>,
 }
 
 /// A session as lists show it.
@@ -166,13 +170,15 @@ impl Report for Sessions {
         let has_more = found.len() > limit;
         let listed =
             found.into_iter().take(limit).map(|standing| Listed::new(records, &filter.naming, standing));
-        Ok(Self { listed: listed.collect(), filter, has_more })
+        let listed = Vec::from_iter(listed);
+        let advice = listed.is_empty().then(|| advice(records, &filter)).transpose()?;
+        Ok(Self { listed, filter, has_more, advice })
     }
 
     fn text(&self, voice: &Voice) -> String {
         let mut page = Coverage::of(&self.filter).page(voice, "Agents' sessions");
-        if self.listed.is_empty() {
-            page.line("There are none. `office-recorder setup` connects coding agents, and `import` reads earlier ones.");
+        if let Some(advice) = &self.advice {
+            page.line(format!("There are none. {advice}"));
         }
         let mut has_more = self.has_more;
         for session in &self.listed {
@@ -195,4 +201,14 @@ impl Report for Sessions {
     fn json(&self, voice: &Voice) -> impl Serialize {
         Coverage::of(&self.filter).json(voice, json!({"sessions": self.listed}))
     }
+}
+
+fn advice(records: &Records, filter: &Filter) -> Result<String> {
+    if records.events(Filter::default().of_kind(Kind::AgentTurn).without_steps()).first()?.is_none() {
+        return Ok(
+            "`office-recorder setup` connects coding agents, and `import` reads earlier ones.".to_owned()
+        );
+    }
+    let hint = Hint::gather(records, &filter.of_kind(Kind::AgentTurn))?;
+    Ok(hint.cause.or(hint.nearest_day).unwrap_or_default())
 }

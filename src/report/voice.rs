@@ -3,6 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use itertools::Itertools;
+use pulldown_cmark::{Event, Parser, Tag};
+
+use crate::event::Kind;
 use crate::paths;
 use crate::privacy::Privacy;
 use crate::query::Clock;
@@ -10,6 +14,7 @@ use crate::text::one_line;
 
 /// What every MCP client takes in one reply.
 pub const REPLY_BYTES: usize = 7500;
+const LONGEST_BOLD_BYTES: usize = 500;
 
 /// Who reads the text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +31,8 @@ pub struct Voice<'a> {
     pub clock: &'a Clock,
     /// How many bytes a reply may take.
     pub budget: usize,
+    /// The page renders Markdown, so the marks of bold text would look like a fault in its excerpts.
+    pub drops_bold_marks: bool,
     privacy: &'a Privacy,
 }
 
@@ -35,7 +42,7 @@ impl<'a> Voice<'a> {
             Audience::Model => REPLY_BYTES,
             Audience::Person => usize::MAX,
         };
-        Self { audience, clock, budget, privacy }
+        Self { audience, clock, budget, drops_bold_marks: false, privacy }
     }
 
     /// Recorded text as one bounded line. The notes folder is masked first, or a cut could leave half of it.
@@ -43,7 +50,32 @@ impl<'a> Voice<'a> {
         one_line(&self.veil(text), max_bytes)
     }
 
-    /// The same for a path, with `~` for the home.
+    /// The same for words to or from an agent, which are Markdown.
+    pub fn show_prose(&self, text: &str, max_bytes: usize) -> String {
+        if !self.drops_bold_marks {
+            return self.show(text, max_bytes);
+        }
+        // A reply may be very long, and only its start is shown.
+        let start = &text[..text.floor_char_boundary(max_bytes.saturating_add(LONGEST_BOLD_BYTES))];
+        let mut marks = Vec::new();
+        for (event, bytes) in Parser::new(start).into_offset_iter() {
+            // Markdown also takes the stars of `2**3**4` and of `src/**/a/**/b` for bold.
+            let is_apart = !text[..bytes.start].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/');
+            if event == Event::Start(Tag::Strong) && text[bytes.start..].starts_with("**") && is_apart {
+                marks.extend([bytes.start, bytes.end - 2]);
+            }
+        }
+        let mut plain = text.to_owned();
+        marks.iter().sorted().rev().for_each(|&at| plain.replace_range(at..at + 2, ""));
+        self.show(&plain, max_bytes)
+    }
+
+    /// The same for any of an event's texts: a turn's are prose.
+    pub fn show_of(&self, kind: Kind, text: &str, max_bytes: usize) -> String {
+        if kind == Kind::AgentTurn { self.show_prose(text, max_bytes) } else { self.show(text, max_bytes) }
+    }
+
+    /// A path as one bounded line, with `~` for the home.
     pub fn show_path(&self, path: impl AsRef<Path>, max_bytes: usize) -> String {
         self.show(&paths::display(path.as_ref()), max_bytes)
     }

@@ -139,7 +139,9 @@ impl<'a> Visit<'a> {
     }
 
     pub fn voice(&self) -> Voice<'_> {
-        self.records.voice(Audience::Person)
+        let mut voice = self.records.voice(Audience::Person);
+        voice.drops_bold_marks = true;
+        voice
     }
 
     pub fn show(&self, text: &str, max_bytes: usize) -> String {

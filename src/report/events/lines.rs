@@ -127,7 +127,7 @@ pub(super) fn with_matches(voice: &Voice, event: &Event, description: String, wo
     let mut missing = words.absent_from(&line);
     let mut passages = 0;
     for value in values {
-        let value = voice.show(&value, usize::MAX);
+        let value = voice.show_of(event.kind(), &value, usize::MAX);
         while passages < MOST_PASSAGES {
             let passage = excerpt::cut(&value, TEXT_BYTES, &missing);
             let still_missing = missing.absent_from(&passage);

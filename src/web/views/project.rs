@@ -155,7 +155,7 @@ fn section(visit: &Visit, section: &Section) -> Markup {
 }
 
 fn line(visit: &Visit, line: &Line) -> Markup {
-    let text = visit.show(&line.text, LINE_BYTES);
+    let text = visit.voice().show_prose(&line.text, LINE_BYTES);
     let has_failed = line.tone == Some(Tone::Failure);
     let label = html! {
         @if !line.label.is_empty() { span.label.failed[has_failed] { (visit.show(&line.label, TEXT_BYTES)) } }

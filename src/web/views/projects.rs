@@ -120,7 +120,7 @@ fn loose_end(visit: &Visit, end: &LooseEnd) -> Markup {
                     span.label.failed[session.state == SessionState::Unfinished] { (session.news(voice)) }
                     ": "
                     a.text href=(Link::session(visit, &session.id).with("turn", "last")) {
-                        (visit.show(session.task.as_deref().unwrap_or("No request was recorded"), TEXT_BYTES))
+                        (voice.show_prose(session.task.as_deref().unwrap_or("No request was recorded"), TEXT_BYTES))
                     }
                     " " code.quiet { (session.handle(voice)) }
                 }
@@ -128,7 +128,7 @@ fn loose_end(visit: &Visit, end: &LooseEnd) -> Markup {
             @if let Some(cut_off) = end.unlisted_cut_off() {
                 p {
                     span.label.failed { (cut_off.news(voice)) }
-                    @if let Some(task) = &cut_off.task { ": " (visit.show(task, TEXT_BYTES)) }
+                    @if let Some(task) = &cut_off.task { ": " (voice.show_prose(task, TEXT_BYTES)) }
                 }
             }
             @if let Some(step) = &end.next_step {

@@ -98,7 +98,8 @@ fn row(visit: &Visit, session: &Listed) -> Markup {
     let group = group_of(visit, session);
     let key = marking::key(&session.id);
     let task_id = format!("task-{key}");
-    let task = session.task.as_ref().map(|task| visit.show(task, TEXT_BYTES)).filter(|task| !task.is_empty());
+    let task =
+        session.task.as_ref().map(|task| voice.show_prose(task, TEXT_BYTES)).filter(|task| !task.is_empty());
     let conversation = Link::session(visit, &session.id);
     let agent = agent_name(&voice, session.agent.as_deref());
     let link = if group == SessionState::Done { conversation } else { conversation.with("turn", "last") };

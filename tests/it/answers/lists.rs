@@ -176,3 +176,14 @@ fn a_search_among_few_events_of_a_long_day_finds_the_same() {
     }
     assert_eq!(texts(&home.json(&["search", "\"usb driver\""])).len(), 1);
 }
+
+#[test]
+fn an_empty_list_of_sessions_advises_setup_only_if_no_agent_was_recorded() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run(&["sessions", "yesterday"]).contains("`office-recorder setup`"));
+    let turn = json!({"project": "parser", "text": "Fix the lexer", "metadata": {"agent": "codex", "session": "one"}});
+    sandbox.store([event("2026-03-02T12:00:00Z", "agent", "agent_turn", turn)]);
+    let text = sandbox.run(&["sessions", "yesterday"]);
+    assert!(text.ends_with("There are none. The nearest day with activity is 2026-03-02.\n"), "{text}");
+    assert!(sandbox.run(&["sessions", "-p", "parsr"]).contains("the closest: parser"));
+}

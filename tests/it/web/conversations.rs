@@ -340,3 +340,28 @@ fn a_file_s_line_leads_to_its_reasons_and_its_turn_to_its_commit() {
         assert_holds(&ui.text(&format!("search?q={}", hash.trim())), &[subject]);
     }
 }
+
+#[test]
+fn excerpts_have_no_marks_of_bold_text_but_keep_other_stars() {
+    let sandbox = Sandbox::new();
+    let request = "Find the **slow query** in src/**/a/**/b, where 2**3**4 and `**kwargs**` are";
+    let reply =
+        format!("**Cause:** a scan. **{}** The **index** is missing.", "Long heading ".repeat(30).trim());
+    let command = json!({"project": "parser", "text": "echo **stars**"});
+    sandbox.store([
+        turn(30, "one", request, json!({"outcome": reply, "ended": "limit"})),
+        support::event(minutes_ago(20), "shell", "command", command),
+    ]);
+    let ui = Ui::start(&sandbox);
+    let shown = "Find the slow query in src/**/a/**/b, where 2**3**4 and `**kwargs**` are";
+    for view in ["", "search", "sessions", "projects", "project?project=parser", "session?id=one"] {
+        let text = ui.text(view);
+        assert_holds(&text, &[shown]);
+        assert!(!["**slow", "**Cause", "**Long"].iter().any(|raw| text.contains(raw)), "{view}: {text}");
+    }
+    for view in ["search?q=missing", "search?q=missing&order=best"] {
+        assert_holds(&ui.text(view), &["The index is missing"]);
+    }
+    assert_holds(&ui.text("search"), &["echo **stars**"]);
+    assert!(sandbox.run(&["recent"]).contains("**slow query**"));
+}

@@ -141,7 +141,7 @@ fn outline(visit: &Visit, part: &ConversationPart) -> Markup {
         nav.card.outline aria-label="Turns" {
             ol {
                 @for (number, turn) in (part.skipped + 1..).zip(&part.turns) {
-                    @let request = visit.show(turn.event.text(), OUTLINE_BYTES);
+                    @let request = visit.voice().show_prose(turn.event.text(), OUTLINE_BYTES);
                     li { a href={ "#" (turn::anchor(number)) } { span.time { (number) } " " span { (request) } } }
                 }
             }
