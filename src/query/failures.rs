@@ -1,11 +1,10 @@
 //! What fails now: the failures, a person's or an agent's, that no later run has settled.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
+use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{Events, Filter, Range};
+use super::{Events, Filter, Range, scan};
 use crate::checks::{self, Attempt, CommandLine, Purpose};
 use crate::event::details::{AgentRun, CommandRun, Ending, Exit, Turn};
 use crate::event::{Act, Event, Kind};
@@ -80,6 +79,20 @@ pub fn failing_checks(history: &History, filter: &Filter, most: usize) -> Result
 
 /// Those of `sessions` that ran a check which still fails.
 pub fn failing_sessions(history: &History, filter: &Filter, sessions: &[String]) -> Result<Vec<String>> {
+    // Their commands may lie far back or beyond the depth, and no older one can settle them.
+    let commands = filter.only(|labels| labels.kind.is_command());
+    let wanted = HashSet::<&str>::from_iter(sessions.iter().map(String::as_str));
+    let rows = scan::map_selections(history, &commands, |found| {
+        let latest = &found.rows[found.rows.len().saturating_sub(DEPTH)..];
+        Ok(Vec::from_iter(
+            latest.iter().map(|&row| (row.time, wanted.contains(found.labels_of(row).session))),
+        ))
+    })?;
+    let mut rows = rows.concat();
+    rows.sort_unstable();
+    let oldest = rows[rows.len().saturating_sub(DEPTH)..].iter().find(|(_, is_theirs)| *is_theirs);
+    let Some(&(oldest, _)) = oldest else { return Ok(Vec::new()) };
+    let filter = &filter.within(Range::since(oldest));
     let has_one = |id: &str, found: &[Failure]| checks_in(found).any(|run| run.session() == Some(id));
     let failures = unsettled(history, filter, |found| sessions.iter().rev().all(|id| has_one(id, found)))?;
     Ok(sessions.iter().filter(|id| has_one(id, &failures)).cloned().collect())
@@ -97,7 +110,7 @@ fn unsettled(
 ) -> Result<Vec<Failure>> {
     let mut failures: Vec<Failure> = Vec::new();
     let mut later = Vec::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut last_checked = None;
     let mut next: Option<Event> = None;
     for run in Events::new(history, filter.only(|labels| labels.kind.is_command())).take(DEPTH) {

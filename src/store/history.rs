@@ -48,10 +48,12 @@ struct DayList {
 }
 
 struct LoadedDay {
-    stamp: Stamp,
     segments: Vec<Arc<Segment>>,
+    stamp: Stamp,
+    /// The last query that looked at the file. Each looks once, however often it asks for the day.
+    checked_by: u64,
     /// A file that was just written could change again and keep its stamp. So it serves only the query that read it.
-    only_for_query: Option<u64>,
+    was_fresh: bool,
 }
 
 impl History {
@@ -145,22 +147,30 @@ impl History {
 
     /// `None` if it `needs_digest`, and the file has none that this version can read.
     fn segments_in(&self, folder: usize, day: Date, needs_digest: bool) -> Option<Vec<Arc<Segment>>> {
+        let query = self.queries.load(Ordering::Relaxed);
+        let local_projects = (folder > 0).then(|| hold(&self.local_projects).clone());
+        let loaded_if = |is_current: &dyn Fn(&LoadedDay) -> bool| {
+            let mut days = self.loaded();
+            let loaded = days.get_mut(&(folder, day)).filter(|loaded| {
+                is_current(loaded)
+                    && loaded.segments[0].file.local_projects == local_projects
+                    && !loaded.segments.iter().any(|segment| segment.sections.are_spoiled())
+            })?;
+            loaded.checked_by = query;
+            Some(loaded.segments.clone())
+        };
+        if let Some(segments) = loaded_if(&|loaded| loaded.checked_by == query) {
+            return Some(segments);
+        }
         let metadata = std::fs::metadata(day_file(&self.store.folders()[folder], day));
         let Some(stamp) = metadata.ok().filter(|metadata| metadata.is_file()).as_ref().map(Stamp::from)
         else {
             return Some(Vec::new());
         };
-        let query = self.queries.load(Ordering::Relaxed);
-        let local_projects = (folder > 0).then(|| hold(&self.local_projects).clone());
-        if let Some(loaded) = self.loaded().get(&(folder, day))
-            && loaded.segments[0].file.local_projects == local_projects
-            && loaded.stamp == stamp
-            && loaded.only_for_query.is_none_or(|only| only == query)
-            && !loaded.segments.iter().any(|segment| segment.sections.are_spoiled())
-        {
-            return Some(loaded.segments.clone());
+        if let Some(segments) = loaded_if(&|loaded| loaded.stamp == stamp && !loaded.was_fresh) {
+            return Some(segments);
         }
-        let only_for_query = (!stamp.is_reliable()).then_some(query);
+        let was_fresh = !stamp.is_reliable();
         let mut file = DayFile { store: self.store.clone(), folder, day, stamp, local_projects };
         let saved = Segment::saved(&file);
         if needs_digest && saved.is_none() {
@@ -172,8 +182,8 @@ impl History {
             Err(_) => vec![Arc::new(Segment::unreadable(&file))],
         };
         if file.stamp == stamp && !(segments[0].sections.are_in_memory() && stamp.age() > HOLD_FOR) {
-            self.loaded()
-                .insert((folder, day), LoadedDay { stamp, segments: segments.clone(), only_for_query });
+            let loaded = LoadedDay { segments: segments.clone(), stamp, checked_by: query, was_fresh };
+            self.loaded().insert((folder, day), loaded);
         } else {
             self.loaded().remove(&(folder, day));
         }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use anyhow::{Result, ensure};
 use foldhash::HashSet;
 
-use super::cache::{Sections, Stale};
+use super::cache::Sections;
 use super::digest::{self, DigestSection, Efforts, Grams, PlacedEvent, SECTIONS};
 use super::segment::{DayFile, Row, Segment};
 use crate::event::details::Turn;
@@ -297,9 +297,12 @@ impl SegmentReader {
             Some(file) => file,
             closed => {
                 let file = File::open(self.segment.file.path())?;
-                let is_untouched = Stamp::from(&file.metadata()?) == self.segment.file.stamp;
-                if !is_untouched && !self.segment.describes(&file)? {
-                    return Err(io::Error::other(Stale));
+                if Stamp::from(&file.metadata()?) != self.segment.file.stamp {
+                    // Later readers get the day anew, and so need not hash the file as well.
+                    let stale = self.segment.sections.spoil();
+                    if !self.segment.describes(&file)? {
+                        return Err(io::Error::other(stale));
+                    }
                 }
                 closed.insert(file)
             }

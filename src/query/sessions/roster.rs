@@ -12,6 +12,7 @@ use crate::query::scan::{segments_in, select};
 use crate::query::turns::{self, Exchange, Session};
 use crate::query::{Filter, Range};
 use crate::store::{History, Row, Segment, SegmentReader};
+use crate::text::hash;
 
 /// A glimpse looks through this many turns for one that was not rewound.
 const MOST_REWOUND: usize = 50;
@@ -26,8 +27,8 @@ pub(super) struct Roster<'a> {
     history: &'a History,
     scope: Filter<'a>,
     here: Filter<'a>,
-    /// The days on which each session has turns, oldest first.
-    days: HashMap<String, Vec<Date>>,
+    /// The hash of a session's id, with a day on which it has turns. They are in order.
+    days: Vec<(u64, Date)>,
     /// When the last turn of any session began.
     pub last_turn: Option<i64>,
     /// The sessions that have turns in `here`, each with the time of the last, the latest first.
@@ -41,7 +42,7 @@ impl<'a> Roster<'a> {
     pub fn new(history: &'a History, scope: &Filter<'a>, here: &Filter<'a>) -> Result<Self> {
         let scope = scope.visible_in(history);
         let segments = segments_in(history, scope.range)?;
-        let mut days = HashMap::<&str, Vec<Date>>::default();
+        let mut days = Vec::new();
         let mut local = HashMap::<&str, i64>::default();
         let mut last_turn = None;
         for segment in &segments {
@@ -49,10 +50,7 @@ impl<'a> Roster<'a> {
                 if !scope.accepts(&labels) {
                     continue;
                 }
-                let own_days = days.entry(labels.session).or_default();
-                if own_days.last() != Some(&segment.day()) {
-                    own_days.push(segment.day());
-                }
+                days.push((hash(labels.session), segment.day()));
                 let (start, end) = (*segment.times().start(), segment.last_with(index).min(here.range.end));
                 last_turn = last_turn.max(Some(end));
                 if here.range.overlaps(start, end) && here.accepts(&labels) {
@@ -63,7 +61,8 @@ impl<'a> Roster<'a> {
         }
         let mut local = Vec::from_iter(local.into_iter().map(|(id, last)| (id.to_owned(), last)));
         local.sort_by(|(id, last), (other_id, other_last)| (other_last, id).cmp(&(last, other_id)));
-        let days = days.into_iter().map(|(id, days)| (id.to_owned(), days)).collect();
+        days.sort_unstable();
+        days.dedup();
         Ok(Self { history, scope, here: here.clone(), days, last_turn, local, ignored: None })
     }
 
@@ -148,7 +147,9 @@ impl<'a> Roster<'a> {
         let place = if id.is_empty() { &self.here } else { &self.scope };
         let own = place.only(|labels| labels.kind == Kind::AgentTurn && labels.session == id).within(range);
         let mut rows = Vec::new();
-        for &day in self.days.get(id).into_iter().flatten() {
+        let key = hash(id);
+        let days = &self.days[self.days.partition_point(|&(other, _)| other < key)..];
+        for &(_, day) in days.iter().take_while(|&&(other, _)| other == key) {
             for selection in select(self.history, day, &own)? {
                 rows.extend(selection.rows.iter().map(|&row| (selection.reader.segment.clone(), row)));
             }

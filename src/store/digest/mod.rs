@@ -164,8 +164,8 @@ impl Head {
     pub fn open(file: &Path) -> Option<(Self, Sections)> {
         let (mut head, sections) = Sections::open::<Self>(file, LAYOUT)?;
         for place in 0..head.label_sets.len() {
-            let labels = head.labels(place);
-            head.label_sets[place].kind = Kind::of(labels.source, labels.type_name);
+            let [_, source, type_name, ..] = head.label_sets[place].fields;
+            head.label_sets[place].kind = Kind::of(head.label(source), head.label(type_name));
         }
         Some((head, sections))
     }
