@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -159,13 +159,12 @@ impl Store {
         let content = read_day(self.events_dir(), day)?;
         let Some(edited) = draft_from(&content)? else { return Ok(None) };
         let locked = self.lock(patience)?;
-        let current = read_day(self.events_dir(), day)?;
-        let edited = if current == content && !edited.0.was_removed() {
+        let edited = if holds_only(&path, &content).unwrap_or(false) && !edited.0.was_removed() {
             Some(edited)
         } else {
             // The disk may not have room for two drafts.
             drop(edited);
-            draft_from(&current)?
+            draft_from(&read_day(self.events_dir(), day)?)?
         };
         let Some((draft, is_empty, outcome)) = edited else { return Ok(None) };
         before_writing(&outcome, &locked)?;
@@ -176,8 +175,24 @@ impl Store {
         } else {
             draft.publish(&locked)?
         }
+        drop(locked);
+        Durability::Synced
+            .sync_folder_of(&path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Some(outcome))
     }
+}
+
+/// Whether a file has exactly this content.
+fn holds_only(path: &Path, mut content: &[u8]) -> io::Result<bool> {
+    let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
+    while let part @ [_, ..] = file.fill_buf()? {
+        let Some(rest) = content.strip_prefix(part) else { return Ok(false) };
+        let length = part.len();
+        content = rest;
+        file.consume(length);
+    }
+    Ok(content.is_empty())
 }
 
 impl Locked<'_> {

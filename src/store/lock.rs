@@ -70,7 +70,8 @@ impl Store {
 impl Locked<'_> {
     /// Replaces a file of the data folder atomically.
     pub fn replace(&self, path: &Path, content: &[u8], durability: Durability) -> Result<()> {
-        NextContent::named(DRAFT, path, content, durability)?.publish(self)
+        NextContent::named(DRAFT, path, content, durability)?.publish(self)?;
+        durability.sync_folder_of(path).with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Removes the drafts that killed writers left.
@@ -86,7 +87,6 @@ impl Locked<'_> {
 pub(super) struct NextContent<'a> {
     own_path: PathBuf,
     path: &'a Path,
-    durability: Durability,
     is_published: bool,
 }
 
@@ -98,7 +98,7 @@ impl<'a> NextContent<'a> {
     }
 
     fn named(name: &str, path: &'a Path, content: &[u8], durability: Durability) -> Result<Self> {
-        let draft = Self { own_path: path.with_file_name(name), path, durability, is_published: false };
+        let draft = Self { own_path: path.with_file_name(name), path, is_published: false };
         let write = || {
             let mut file = open_in_folder(private_file().truncate(true), &draft.own_path)?;
             file.write_all(content)?;
@@ -113,13 +113,11 @@ impl<'a> NextContent<'a> {
         !self.own_path.exists()
     }
 
-    /// Puts it in the file's place.
+    /// Puts it in the file's place. The folder must be synced for that to last.
     pub fn publish(mut self, _: &Locked) -> Result<()> {
         let renamed = crate::fs::rename(&self.own_path, self.path);
         self.is_published = renamed.is_ok();
-        renamed
-            .and_then(|()| self.durability.sync_folder_of(self.path))
-            .with_context(|| format!("cannot write {}", self.path.display()))
+        renamed.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use memchr::memmem;
 use regex::Regex;
+use twox_hash::XxHash3_64;
 
 use super::glance;
 use super::turns::{self, ErasedTurn};
@@ -186,18 +187,20 @@ fn stretches_of(mut content: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// What a target names in one day file.
 #[derive(Default)]
-pub(super) struct DayChoice<'a> {
+pub(super) struct DayChoice {
+    /// The hash of the content from which it was made, unless it is empty.
+    pub made_from: Option<u64>,
     /// Every version of an event goes, also one that no longer or not yet holds the words.
     pub ids: HashSet<String>,
-    pub damaged_lines: HashSet<&'a [u8]>,
+    pub damaged_lines: HashSet<Vec<u8>>,
     /// The turns among them, and the parts of other turns that lie in the range.
     pub turns: Vec<ErasedTurn>,
     /// The ids of other projects' turns that edited files of the chosen one.
     pub visitors: Vec<String>,
 }
 
-impl<'a> DayChoice<'a> {
-    pub fn of(content: &'a [u8], day: Date, target: &ForgetTarget) -> Self {
+impl DayChoice {
+    pub fn of(content: &[u8], day: Date, target: &ForgetTarget) -> Self {
         let mut choice = Self::default();
         let mut may_be_chosen = HashSet::<String>::default();
         for line in target.lines_that_may_match(content) {
@@ -210,7 +213,7 @@ impl<'a> DayChoice<'a> {
                     }
                 }
                 None if target.chooses_damaged(&String::from_utf8_lossy(line), day) => {
-                    choice.damaged_lines.insert(line);
+                    choice.damaged_lines.insert(line.to_vec());
                 }
                 None => {}
             }
@@ -221,7 +224,12 @@ impl<'a> DayChoice<'a> {
                 choice.judge_turn(&turn, &agents_lines, target);
             }
         }
+        choice.made_from = (!choice.is_empty()).then(|| XxHash3_64::oneshot(content));
         choice
+    }
+
+    pub fn is_of(&self, content: &[u8]) -> bool {
+        self.made_from.is_some_and(|hash| hash == XxHash3_64::oneshot(content))
     }
 
     fn judge_turn(&mut self, turn: &Event, agents_lines: &[&[u8]], target: &ForgetTarget) {

@@ -31,17 +31,18 @@ impl Cut {
         content: &[u8],
         day: Date,
         target: &ForgetTarget,
+        choice: &DayChoice,
         erased: &[&ErasedTurn],
     ) -> Option<(Vec<u8>, Self)> {
-        let DayChoice { ids, damaged_lines, turns: own, visitors } = DayChoice::of(content, day, target);
-        let erased = Vec::from_iter(erased.iter().copied().chain(&own));
+        let DayChoice { ids, damaged_lines, turns: own, visitors, .. } = choice;
+        let erased = Vec::from_iter(erased.iter().copied().chain(own));
         let mut cut = Self::default();
         let mut gone = HashMap::<String, Event>::default();
         let mut trimmed = HashMap::<String, Event>::default();
         let agents_lines =
             if erased.is_empty() && visitors.is_empty() { Vec::new() } else { glance::agents_lines(content) };
         let mut affected = turns::affected_by(&erased, &agents_lines);
-        affected.extend(visitors);
+        affected.extend(visitors.iter().cloned());
         for turn in turns::with_ids(&agents_lines, &affected) {
             if ids.contains(&turn.id) {
                 gone.insert(turn.id.clone(), turn);
@@ -59,15 +60,15 @@ impl Cut {
         let mut lines = Vec::new();
         let mut places = HashMap::default();
         let mut replaced_lines = Vec::new();
+        let mut agents_lines = agents_lines.iter().peekable();
         for line in lines_of(content) {
+            let is_agents = agents_lines.next_if(|next| next.as_ptr() == line.as_ptr()).is_some();
             if damaged_lines.contains(line) {
                 cut.damaged_lines += 1;
                 continue;
             }
             let may_go = glance::id(line).is_some_and(|id| ids.contains(&*id))
-                || !affected.is_empty()
-                    && glance::may_be_an_agents(line)
-                    && glance::turn(line).is_some_and(|turn| affected.contains(&*turn));
+                || is_agents && glance::turn(line).is_some_and(|turn| affected.contains(&*turn));
             if may_go && let Some(event) = Event::parse(line) {
                 if let Some(turn) = StepsLine::turn_of(&event) {
                     if ids.contains(turn) || trimmed.contains_key(turn) {

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
+use memchr::{memchr, memrchr};
 
 use crate::event::{Outline, Text};
-use crate::store::lines_of;
 
 /// The key of an agent's session. Its first quote is left out, which makes it quicker to find.
-pub(super) const SESSION: &str = r#"session""#;
+const SESSION: &str = r#"session""#;
 
 /// The id of a line's event. Our own lines begin with it, and other writers' are parsed.
 pub(super) fn id(line: &[u8]) -> Option<Cow<'_, str>> {
@@ -30,12 +30,27 @@ pub(super) fn session(line: &[u8]) -> Option<Cow<'_, str>> {
 
 /// The lines of agents' turns, steps and commands, among a few others.
 pub(super) fn agents_lines(content: &[u8]) -> Vec<&[u8]> {
-    lines_of(content).filter(|line| may_be_an_agents(line)).collect()
+    lines_with(content, "agent_").collect()
 }
 
-pub(super) fn may_be_an_agents(line: &[u8]) -> bool {
-    static TYPE: LazyLock<Finder> = LazyLock::new(|| Finder::new("agent_"));
-    TYPE.find(line).is_some()
+/// The sessions that the lines of a day name.
+pub(super) fn sessions(content: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    lines_with(content, SESSION).filter_map(session)
+}
+
+/// The turns that may go on from another session.
+pub(super) fn forks(content: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    lines_with(content, r#"continues""#).chain(lines_with(content, r#"summary""#)).filter_map(turn)
+}
+
+fn lines_with<'a>(mut content: &'a [u8], text: &'a str) -> impl Iterator<Item = &'a [u8]> {
+    let finder = Finder::new(text);
+    std::iter::from_fn(move || {
+        let found = finder.find(content)?;
+        let start = memrchr(b'\n', &content[..found]).map_or(0, |at| at + 1);
+        let end = memchr(b'\n', &content[found..]).map_or(content.len(), |at| found + at + 1);
+        Some(&content.split_off(..end)?[start..])
+    })
 }
 
 fn value_of<'a>(key: &Finder, line: &'a [u8]) -> Option<Cow<'a, str>> {
@@ -43,7 +58,7 @@ fn value_of<'a>(key: &Finder, line: &'a [u8]) -> Option<Cow<'a, str>> {
 }
 
 /// The value of the key that ends where `json` begins, if that is a key and its value is a string.
-pub(super) fn string_after_key(json: &[u8]) -> Option<Cow<'_, str>> {
+fn string_after_key(json: &[u8]) -> Option<Cow<'_, str>> {
     let value = json.trim_ascii_start().strip_prefix(b":")?;
     let Text(text) = serde_json::Deserializer::from_slice(value).into_iter().next()?.ok()?;
     Some(text)

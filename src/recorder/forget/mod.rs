@@ -22,9 +22,8 @@ use rayon::prelude::*;
 
 pub use self::choice::ForgetTarget;
 use self::day::Cut;
-use self::survey::Survey;
+use self::survey::{DayToChange, Survey};
 use self::traces::Traces;
-use self::turns::ErasedTurn;
 use super::{OnDaysDone, Recorder, pause, rewriting_threads};
 use crate::event::{Event, Kind, TicketPattern};
 use crate::store;
@@ -89,8 +88,7 @@ impl Recorder {
     /// What [`Self::forget`] would erase. It changes nothing.
     pub fn preview_forgetting(&self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
         let (folder, target) = (self.store.events_dir(), &target.among(&self.projects));
-        let mut erasure =
-            cut_days(folder, target, progress, |day, turns| read_cut(folder, day, target, turns))?;
+        let mut erasure = cut_days(folder, target, progress, |day| read_cut(folder, day, target))?;
         erasure.out_of_reach = self.matches_elsewhere(target, |_, _| Ok(()))?;
         self.stashes_to_bar(target, &mut erasure);
         Ok(erasure)
@@ -111,8 +109,8 @@ impl Recorder {
             }
         }
         let range_ended = pause::next_second()?;
-        let mut erasure = cut_days(store.events_dir(), target, progress, |day, turns| {
-            let edit = |content: &[u8]| Cut::of(content, day, target, turns);
+        let mut erasure = cut_days(store.events_dir(), target, progress, |to_change| {
+            let (day, edit) = (to_change.day, |content: &[u8]| to_change.cut(content, target));
             // What goes is barred first, under the same lock, or a catch-up could restore it at once.
             store.rewrite(day, patience, edit, |cut, locked| cut.marks().save(day, locked))
         })?;
@@ -162,9 +160,9 @@ impl Recorder {
         theirs.matches = &matches_as_read_here;
         let mut counts = Vec::new();
         for folder in &self.store.folders()[1..] {
-            let found = cut_days(folder, &theirs, &|_, _| {}, |day, turns| {
-                let cut = read_cut(folder, day, &theirs, turns)?;
-                cut.iter().try_for_each(|cut| visit(cut, day))?;
+            let found = cut_days(folder, &theirs, &|_, _| {}, |to_change| {
+                let cut = read_cut(folder, to_change, &theirs)?;
+                cut.iter().try_for_each(|cut| visit(cut, to_change.day))?;
                 Ok(cut)
             })?;
             let matches = found.events + found.trimmed_turns;
@@ -174,27 +172,27 @@ impl Recorder {
     }
 }
 
-fn read_cut(folder: &Path, day: Date, target: &ForgetTarget, turns: &[&ErasedTurn]) -> Result<Option<Cut>> {
-    Ok(Cut::of(&store::read_day(folder, day)?, day, target, turns).map(|(_, cut)| cut))
+fn read_cut(folder: &Path, to_change: &DayToChange, target: &ForgetTarget) -> Result<Option<Cut>> {
+    Ok(to_change.cut(&store::read_day(folder, to_change.day)?, target).map(|(_, cut)| cut))
 }
 
-/// Passes each day that may change to `cut`, with the erased turns that bear on it, and sums up what that cuts.
+/// Passes each day that may change to `cut`, and sums up what that cuts.
 fn cut_days(
     folder: &Path,
     target: &ForgetTarget,
     progress: OnDaysDone,
-    cut: impl Fn(Date, &[&ErasedTurn]) -> Result<Option<Cut>> + Sync,
+    cut: impl Fn(&DayToChange) -> Result<Option<Cut>> + Sync,
 ) -> Result<Erasure> {
     let survey = Survey::of(folder, target)?;
     let days = survey.days_to_change();
     let days_done = AtomicUsize::new(0);
-    let erase = |(day, turns): &(Date, Vec<&ErasedTurn>)| {
-        let erasure = cut(*day, turns)?.map(|cut| Erasure::of(cut, target));
+    let erase = |day: &DayToChange| {
+        let erasure = cut(day)?.map(|cut| Erasure::of(cut, target));
         progress(days_done.fetch_add(1, Ordering::Relaxed) + 1, days.len());
         anyhow::Ok(erasure.unwrap_or_default())
     };
     // What came from a turn goes before the turn does. Otherwise a run after a crash could no longer find it.
-    let (alone, dependent): (Vec<_>, Vec<_>) = days.iter().partition(|(_, turns)| turns.is_empty());
+    let (alone, dependent): (Vec<_>, Vec<_>) = days.iter().partition(|day| day.turns.is_empty());
     let first =
         dependent.into_iter().try_fold(Erasure::default(), |sum, day| anyhow::Ok(sum.and(erase(day)?)))?;
     let rest = rewriting_threads()?

@@ -2,16 +2,15 @@
 //! leave text behind.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::Result;
 use foldhash::HashSet;
 use jiff::civil::Date;
 use rayon::prelude::*;
-use regex::bytes::Regex;
 
 use super::choice::{DayChoice, ForgetTarget};
-use super::glance::{self, SESSION};
+use super::day::Cut;
+use super::glance;
 use super::turns::{self, ErasedTurn};
 use crate::event::Event;
 use crate::store::{self, times_of};
@@ -24,10 +23,27 @@ pub(super) struct Survey {
 
 struct SurveyedDay {
     day: Date,
-    has_matches: bool,
+    choice: DayChoice,
     sessions: HashSet<String>,
     /// The ids of the turns that may go on from another session.
     forks: HashSet<String>,
+}
+
+pub(super) struct DayToChange<'a> {
+    pub day: Date,
+    choice: &'a DayChoice,
+    /// The erased turns whose sessions it has, and which it does not find by itself.
+    pub turns: Vec<&'a ErasedTurn>,
+}
+
+impl DayToChange<'_> {
+    /// See [`Cut::of`]. The file may have been written since the survey.
+    pub fn cut(&self, content: &[u8], target: &ForgetTarget) -> Option<(Vec<u8>, Cut)> {
+        if self.choice.is_of(content) {
+            return Cut::of(content, self.day, target, self.choice, &self.turns);
+        }
+        Cut::of(content, self.day, target, &DayChoice::of(content, self.day, target), &self.turns)
+    }
 }
 
 impl Survey {
@@ -46,8 +62,14 @@ impl Survey {
             let content = store::read_day(folder, day)?;
             let is_later = *target.times.end() < times_of(day).start;
             let choice = if is_later { DayChoice::default() } else { DayChoice::of(&content, day, target) };
-            let surveyed = SurveyedDay::of(&content, day, !choice.is_empty());
-            Ok((surveyed, Vec::from_iter(choice.turns.into_iter().map(|turn| (day, turn)))))
+            let erased = Vec::from_iter(choice.turns.iter().map(|turn| (day, turn.clone())));
+            let surveyed = SurveyedDay {
+                day,
+                choice,
+                sessions: glance::sessions(&content).map(String::from).collect(),
+                forks: glance::forks(&content).map(String::from).collect(),
+            };
+            Ok((surveyed, erased))
         };
         let (days, erased): (Vec<_>, Vec<_>) = days.par_iter().rev().map(look_at).collect::<Result<_>>()?;
         let mut survey = Self { days, erased: erased.into_iter().flatten().collect() };
@@ -72,37 +94,18 @@ impl Survey {
         Ok(())
     }
 
-    /// The days that may change, newest first, each with the erased turns whose sessions it has and which it does not
-    /// find by itself.
-    pub fn days_to_change(&self) -> Vec<(Date, Vec<&ErasedTurn>)> {
-        let with_turns = |surveyed: &SurveyedDay| {
+    /// Newest first.
+    pub fn days_to_change<'a>(&'a self) -> Vec<DayToChange<'a>> {
+        let with_turns = |surveyed: &'a SurveyedDay| {
             let bears_on_it = |(day, turn): &&(Date, ErasedTurn)| {
                 let own_sessions = usize::from(*day == surveyed.day);
                 turn.start() < times_of(surveyed.day).end
                     && turn.sessions.iter().skip(own_sessions).any(|it| surveyed.sessions.contains(it))
             };
             let turns = Vec::from_iter(self.erased.iter().filter(bears_on_it).map(|(_, turn)| turn));
-            (surveyed.has_matches || !turns.is_empty()).then_some((surveyed.day, turns))
+            let SurveyedDay { day, choice, .. } = surveyed;
+            (!choice.is_empty() || !turns.is_empty()).then_some(DayToChange { day: *day, choice, turns })
         };
         self.days.iter().filter_map(with_turns).collect()
-    }
-}
-
-impl SurveyedDay {
-    fn of(content: &[u8], day: Date, has_matches: bool) -> Self {
-        static KEYS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(&format!(r#"{SESSION}|continues"|summary""#)).expect("a valid pattern")
-        });
-        let mut surveyed = Self { day, has_matches, sessions: HashSet::default(), forks: HashSet::default() };
-        for key in KEYS.find_iter(content) {
-            if key.as_bytes() == SESSION.as_bytes() {
-                surveyed.sessions.extend(glance::string_after_key(&content[key.end()..]).map(String::from));
-            } else {
-                let start = memchr::memrchr(b'\n', &content[..key.start()]).map_or(0, |at| at + 1);
-                let line = store::lines_of(&content[start..]).next();
-                surveyed.forks.extend(line.and_then(glance::turn).map(String::from));
-            }
-        }
-        surveyed
     }
 }

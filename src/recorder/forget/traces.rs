@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::ForgetTarget;
-use super::choice::without_keys;
+use super::choice::{DayChoice, without_keys};
 use super::day::Cut;
 use crate::event::details::{GitAction, Turn};
 use crate::event::{Event, Kind};
@@ -136,7 +136,7 @@ impl Traces {
 fn cut_stray_copies(locked: &Locked, target: &ForgetTarget) -> Result<()> {
     for (path, day) in locked.store.stray_copies() {
         let content = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        if let Some((kept, _)) = Cut::of(&content, day, target, &[]) {
+        if let Some((kept, _)) = Cut::of(&content, day, target, &DayChoice::of(&content, day, target), &[]) {
             locked.replace(&path, &kept, Durability::Synced)?;
         }
     }

@@ -45,7 +45,7 @@ pub(super) fn part_within(
     let details: Turn = turn.details();
     // Version 0.3 kept no steps, but dated a turn's end.
     let end = match details.until {
-        Some(until) => times.contains(&millis(&until)).then_some(until),
+        Some(until) => times.contains(&until.millis()).then_some(until),
         // Version 0.2 did not, so its reply goes if the turn may still have been at work when the times began.
         None if details.outcome.is_some() && turn.steps.is_empty() => {
             let until_start = turn.millis() + 1..=*times.start();
@@ -65,6 +65,7 @@ pub(super) fn part_within(
     Some(Event { timestamp, steps, metadata, text: None, ..turn.clone() })
 }
 
+#[derive(Clone)]
 pub(super) struct ErasedTurn {
     id: String,
     is_whole: bool,
@@ -89,14 +90,14 @@ impl ErasedTurn {
             is_whole: true,
             project: turn.project.clone(),
             sessions: Vec::from_iter(details.session),
-            times: turn.millis()..=details.until.as_ref().map_or(turn.millis(), millis),
+            times: turn.millis()..=details.until.as_ref().map_or(turn.millis(), Time::millis),
             todos: todos.filter(|text| !carried.contains(text)).collect(),
         }
     }
 
     pub fn part(turn: &Event, part: &Event) -> Self {
         let older = todos_in(turn.steps.iter().filter(|step| step.time() < part.time()));
-        let last = part.steps.last().map_or(part.millis(), |step| millis(&step.at));
+        let last = part.steps.last().map_or(part.millis(), |step| step.millis());
         Self {
             is_whole: false,
             times: part.millis()..=last,
@@ -150,7 +151,7 @@ pub(super) fn affected_by(erased: &[&ErasedTurn], agents_lines: &[&[u8]]) -> Has
 pub(super) fn trimmed(turn: &Event, erased: &[&ErasedTurn]) -> Option<Event> {
     let mut steps = turn.steps.clone();
     let mut details: Turn = turn.details();
-    let end = steps.last().map_or(turn.millis(), |step| millis(&step.at));
+    let end = steps.last().map_or(turn.millis(), |step| step.millis());
     let mut has_gap = false;
     for earlier in erased {
         if earlier.id == turn.id {
@@ -162,7 +163,7 @@ pub(super) fn trimmed(turn: &Event, erased: &[&ErasedTurn]) -> Option<Event> {
         }
         steps.retain_mut(|step| match &mut step.act {
             // A summary retells all of the session before it.
-            Act::Summary { .. } => millis(&step.at) < earlier.start(),
+            Act::Summary { .. } => step.millis() < earlier.start(),
             Act::Todo { item } => !earlier.todos.contains(&item.text),
             Act::Todos { items } => {
                 items.retain(|item| !earlier.todos.contains(&item.text));
@@ -197,9 +198,5 @@ fn todos_in<'a>(steps: impl IntoIterator<Item = &'a Step>) -> HashSet<String> {
 }
 
 fn is_within(step: &Step, times: &RangeInclusive<i64>) -> bool {
-    !matches!(step.act, Act::Request { .. } | Act::Gap) && times.contains(&millis(&step.at))
-}
-
-fn millis(time: &Time) -> i64 {
-    time.millis()
+    !matches!(step.act, Act::Request { .. } | Act::Gap) && times.contains(&step.millis())
 }
