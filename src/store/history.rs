@@ -91,7 +91,8 @@ impl History {
         !self.skipped_files().is_empty()
     }
 
-    /// Runs `query`, again if a day file was rewritten under it.
+    /// Runs `query`, again if a day file was rewritten under it. Only a new query is sure to see what was written since
+    /// the last, so whoever keeps a history reads it through here.
     pub fn consistent<T>(&self, query: impl FnMut() -> Result<T>) -> Result<T> {
         self.queries.fetch_add(1, Ordering::Relaxed);
         retry_if_stale(query)

@@ -170,10 +170,10 @@ fn undo(visit: &Visit, date: Date) -> Result<Option<Event>> {
         let events = visit.events(then.of_kind(Kind::Manual(Manual::TimeEntry)));
         events.filter_ok(|event| event.id == id).next().transpose()
     };
-    let Some(event) = find()? else { return Ok(None) };
+    let Some(event) = visit.history().consistent(find)? else { return Ok(None) };
     Recorder::new(visit.config()).forget_event(&event.id, event.millis())?;
     ensure!(
-        find()?.is_none(),
+        visit.history().consistent(find)?.is_none(),
         "that entry is in another machine's history: undo it there, or enter the right time over it"
     );
     Ok(Some(event))

@@ -34,12 +34,13 @@ pub fn carry_out(visit: &Visit) -> Result<Link> {
     let id = visit.field("id").context("the form names no session; reload the page")?;
     let last = visit.records.ask(|| last_turn(&visit.records, &visit.voice(), id))?;
     let mut recorder = Recorder::new(visit.config());
+    let mark = || visit.history().consistent(|| done_mark(visit.history(), &last));
     if visit.fields.has(UNDO) {
-        while let Some(mark) = done_mark(visit.history(), &last)? {
+        while let Some(mark) = mark()? {
             let was_erased = recorder.forget_event(&mark.id, mark.millis())?;
             ensure!(was_erased, "that session was marked on another machine: undo it there");
         }
-    } else if done_mark(visit.history(), &last)?.is_none() {
+    } else if mark()?.is_none() {
         recorder.record_session_done(Origin::Cli, &last.event)?;
     }
     let key = key(id);
