@@ -1,6 +1,6 @@
 //! Reading lines from input that we do not trust, in bounded memory.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 pub struct LineRead {
     /// How far the input has moved on, the line's ending included.
@@ -26,7 +26,19 @@ pub fn read_start(
     line: &mut Vec<u8>,
 ) -> io::Result<Option<LineRead>> {
     line.clear();
-    let length = input.take(max_bytes as u64).read_until(b'\n', line)?;
+    // `read_until` does the same, but is several times as slow at finding the end.
+    while line.len() < max_bytes && !line.ends_with(b"\n") {
+        let ready = match input.fill_buf() {
+            Ok([]) => break,
+            Ok(ready) => &ready[..ready.len().min(max_bytes - line.len())],
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            Err(error) => return Err(error),
+        };
+        let taken = memchr::memchr(b'\n', ready).map_or(ready.len(), |end| end + 1);
+        line.extend_from_slice(&ready[..taken]);
+        input.consume(taken);
+    }
+    let length = line.len();
     let is_too_long = length == max_bytes && !line.ends_with(b"\n");
     Ok((length > 0).then_some(LineRead { length: length as u64, is_too_long }))
 }

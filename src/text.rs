@@ -65,7 +65,18 @@ fn fold_letters(text: &str) -> impl Iterator<Item = char> {
 
 /// A text with one space for each run of spaces and line breaks, as a phrase is compared with it.
 pub fn single_spaced(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
+    let mut spaced = String::with_capacity(text.len());
+    let plain = |letter: char| if letter.is_whitespace() { ' ' } else { letter };
+    push_mapped(&mut spaced, text.trim(), |out, letters| out.extend(letters.chars().map(plain)));
+    let mut bytes = spaced.into_bytes();
+    bytes.iter_mut().for_each(|byte| *byte = if matches!(byte, b'\t'..=b'\r') { b' ' } else { *byte });
+    bytes.dedup_by(|byte, before| [*before, *byte] == *b"  ");
+    String::from_utf8(bytes).expect("only ASCII was changed")
+}
+
+/// As `str::split_once`, for a mark that most lines lack. `contains` rules those out several times as fast.
+pub fn split_once<'a>(line: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
+    if line.contains(mark) { line.split_once(mark) } else { None }
 }
 
 /// Whether two names are the same but for case and normal form.
@@ -181,6 +192,11 @@ mod tests {
             assert_eq!(fold(a), fold(b));
         }
         assert_ne!(fold("cafe"), fold("café"));
+    }
+
+    #[test]
+    fn any_run_of_spaces_becomes_one() {
+        assert_eq!(single_spaced("\u{a0} a \r\n\tb\u{2003}\u{b}é\u{3000}设  c\n"), "a b é 设 c");
     }
 
     #[test]

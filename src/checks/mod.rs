@@ -25,8 +25,6 @@ const CLOSING_LINES: usize = 5;
 pub struct Outcome {
     /// The status that the check itself had, which a pipe may have hidden.
     pub exit: i64,
-    /// For a failure: the failing tests and the first error, in at most three lines and 500 bytes.
-    pub cause: Option<String>,
     /// Short hashes of the tests, files and packages that the output shows passing.
     pub passed: Vec<u32>,
 }
@@ -49,17 +47,6 @@ pub fn lost_checks(command: &str, shortened: &str) -> Option<String> {
 
 /// The outcome of a check, or of another command that failed and is no lookup. Nothing else is worth keeping.
 pub fn judge(command: &str, exit: Option<i64>, output: &str) -> Option<Outcome> {
-    judge_masked(command, exit, output, &|text| text.into())
-}
-
-/// As [`judge`]. Each part of the cause goes through `mask` before it is cut, since half a secret would no
-/// longer be recognised.
-pub fn judge_masked(
-    command: &str,
-    exit: Option<i64>,
-    output: &str,
-    mask: &dyn Fn(&str) -> Cow<str>,
-) -> Option<Outcome> {
     let line = CommandLine::parse(command);
     let purpose = line.purpose();
     if purpose == Purpose::Lookup || purpose == Purpose::Other && exit.is_none_or(|exit| exit == 0) {
@@ -87,7 +74,13 @@ pub fn judge_masked(
         Some(1) if search.is_some() && output.is_empty() => seeks_failures.then_some(0)?,
         Some(exit) => exit,
     };
-    Some(Outcome { exit, cause: if exit == 0 { None } else { output.cause(mask) }, passed: output.passed() })
+    Some(Outcome { exit, passed: output.passed() })
+}
+
+/// The failing tests and the first error in a failure's output, in at most three lines and 500 bytes. Each part goes
+/// through `mask` before it is cut, since half a secret would no longer be recognised.
+pub fn cause(output: &str, mask: &dyn Fn(&str) -> Cow<str>) -> Option<String> {
+    CommandOutput::read(output).cause(mask)
 }
 
 #[cfg(test)]
@@ -129,10 +122,9 @@ mod tests {
     #[test]
     fn the_cause_is_masked_before_it_is_cut() {
         let output = format!("error: {} SECRET-{}", "x".repeat(250), "y".repeat(400));
-        let outcome = judge_masked("make", Some(2), &output, &|text| {
-            text.replace(&format!("SECRET-{}", "y".repeat(400)), "***").into()
-        });
-        assert!(outcome.unwrap().cause.unwrap().ends_with("x ***"));
+        let cause =
+            cause(&output, &|text| text.replace(&format!("SECRET-{}", "y".repeat(400)), "***").into());
+        assert!(cause.unwrap().ends_with("x ***"));
     }
 
     const PIECES: &[&str] = &[
@@ -186,7 +178,8 @@ mod tests {
         fn any_text_gives_a_bounded_cause(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..300)) {
             let text = pieces.concat();
             purpose(&text);
-            let cause = judge("make", Some(2), &text).unwrap().cause.unwrap_or_default();
+            judge("make | tail", Some(0), &text);
+            let cause = cause(&text, &|text| text.into()).unwrap_or_default();
             prop_assert!(cause.len() <= 500, "{cause}");
             prop_assert!(cause.lines().count() <= 3, "{cause}");
             prop_assert!(!cause.contains('\x1b'), "{cause}");

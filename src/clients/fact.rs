@@ -189,9 +189,8 @@ pub fn ending_of_error(error: &str) -> Ending {
 
 /// The files whose lines a search has printed, as `grep -r` does with `src/a.rs:12:text`.
 pub fn files_quoted_in(output: &str) -> Vec<String> {
-    let starts = output.lines().filter_map(|line| Some(line.split_once(':')?.0));
-    let mut files: Vec<_> =
-        starts.filter(|start| start.contains(['.', '/']) && !start.contains(' ')).collect();
+    let starts = output.lines().filter_map(|line| line.split_inclusive([':', ' ']).next()?.strip_suffix(':'));
+    let mut files: Vec<_> = starts.filter(|start| start.contains(['.', '/'])).collect();
     files.dedup();
     files.into_iter().map(String::from).collect()
 }

@@ -1,6 +1,6 @@
 //! Takes out of a prompt or a reply what a client, an editor or a hook put in, and leaves what its author wrote.
 
-use crate::text::BRIEF_OPENING;
+use crate::text::{BRIEF_OPENING, split_once};
 
 /// Elements that only programs put into a prompt. Any other markup is the user's.
 const ELEMENTS: &[&str] = &[
@@ -201,7 +201,7 @@ fn without_briefs(text: &str) -> String {
             ]) && !starts(&["## My request"])
             || starts(&["- "]) && !after_blank;
         after_blank = is_blank;
-        if let Some((before, _)) = line.split_once(BRIEF_OPENING).filter(|(_, title)| title.starts_with(':'))
+        if let Some((before, _)) = split_once(line, BRIEF_OPENING).filter(|(_, title)| title.starts_with(':'))
         {
             kept.extend([before, "\n"]);
             in_brief = true;

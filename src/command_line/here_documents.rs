@@ -4,7 +4,9 @@
 //! `bash -c "cat <<EOF …"`. So `<<WORD` opens one wherever a later row closes it. Without such a row the text was cut
 //! short, and it opens one only outside quotes and arithmetic.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
 
 /// The line without the bodies of its here-documents, and of PowerShell's here-strings. The closing words stay, so
 /// that what is left reads as the same commands.
@@ -25,6 +27,9 @@ pub(super) fn bodies(line: &str) -> Vec<(String, String)> {
 
 /// The commands; and each body, with where in them the row that opens it ends.
 fn take_apart(line: &str, keeps_closing_words: bool) -> (String, Vec<(usize, String)>) {
+    if !line.contains("<<") && !line.contains('@') {
+        return (line.to_owned(), Vec::new());
+    }
     let rows = || line.split_inclusive('\n').enumerate();
     let last_row_of: HashMap<_, _> = rows().map(|(number, row)| (closing_word(row), number)).collect();
     let mut kept = String::new();

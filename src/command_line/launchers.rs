@@ -44,9 +44,10 @@ const LONGEST_CLUSTER: usize = 6;
 
 /// A program's name in lower case, without its folder and the extension that Windows gives it.
 pub fn program_name(word: &str) -> String {
-    let name = foreign::name(word).to_lowercase();
+    let mut name = foreign::name(word).to_lowercase();
     let bare = [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension));
-    bare.unwrap_or(&name).to_owned()
+    name.truncate(bare.unwrap_or(&name).len());
+    name
 }
 
 /// As [`program_name`], and `python3.12` and `gcc-14` are `python` and `gcc`.
@@ -172,7 +173,10 @@ fn after_options<'a>(mut words: &'a [String], options_with_value: &str) -> &'a [
 fn row_of<T: Copy>(program: &str, table: &[(&str, T)]) -> Option<T> {
     let name = program_name(program);
     let spellings = [&*name, without_version(&name)];
-    let is_its_row = |names: &str| names.split_ascii_whitespace().any(|listed| spellings.contains(&listed));
+    let is_its_row = |names: &str| {
+        names.contains(spellings[1])
+            && names.split_ascii_whitespace().any(|listed| spellings.contains(&listed))
+    };
     table.iter().find(|(names, _)| is_its_row(names)).map(|&(_, value)| value)
 }
 

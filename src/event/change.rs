@@ -45,8 +45,6 @@ pub struct Sighting {
 pub struct SeenCommand {
     pub event: Event,
     pub started: Option<Timestamp>,
-    /// The status as the client gave it, which a pipe may have hidden.
-    pub status: Option<i64>,
     /// What it printed, if it failed.
     pub output: Option<String>,
 }

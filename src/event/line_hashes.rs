@@ -8,7 +8,9 @@ const DIGITS: usize = 8;
 /// that was split is that of its parts, end to end.
 pub fn bare(line: &str) -> String {
     let kept = line.chars().filter(|&c| !c.is_whitespace() && !matches!(c, ',' | ';' | '\u{feff}'));
-    kept.map(|c| if c == '\'' { '"' } else { c }).collect()
+    let mut bare = String::with_capacity(line.len());
+    bare.extend(kept.map(|c| if c == '\'' { '"' } else { c }));
+    bare
 }
 
 /// A line of mere punctuation could be anybody's, and is given no hash.

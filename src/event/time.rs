@@ -1,5 +1,7 @@
 //! The time of an event, as a day file spells it.
 
+use std::fmt;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -9,7 +11,8 @@ pub const MINUTE_MS: i64 = 60_000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Time {
     instant: Timestamp,
-    spelling: String,
+    /// `None` where it is spelt as we write it, as nearly all are.
+    other_spelling: Option<Box<str>>,
 }
 
 impl Time {
@@ -20,28 +23,83 @@ impl Time {
     pub fn millis(&self) -> i64 {
         self.instant.as_millisecond()
     }
+}
 
-    pub fn as_str(&self) -> &str {
-        &self.spelling
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.other_spelling {
+            Some(spelling) => formatter.write_str(spelling),
+            None => write!(formatter, "{:.3}", self.instant),
+        }
     }
 }
 
 impl From<Timestamp> for Time {
     fn from(time: Timestamp) -> Self {
         let instant = Timestamp::from_millisecond(time.as_millisecond()).unwrap_or(time);
-        Self { instant, spelling: format!("{instant:.3}") }
+        Self { instant, other_spelling: None }
     }
 }
 
 impl Serialize for Time {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.spelling)
+        serializer.collect_str(self)
     }
 }
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let spelling = String::deserialize(deserializer)?;
-        Ok(Self { instant: spelling.parse().map_err(serde::de::Error::custom)?, spelling })
+        let instant = spelling.parse().map_err(serde::de::Error::custom)?;
+        // A leap second is read as the second before it.
+        let is_ours = matches!(
+            spelling.as_bytes(),
+            [
+                _,
+                _,
+                _,
+                _,
+                b'-',
+                _,
+                _,
+                b'-',
+                _,
+                _,
+                b'T',
+                _,
+                _,
+                b':',
+                _,
+                _,
+                b':',
+                ..=b'5',
+                _,
+                b'.',
+                _,
+                _,
+                _,
+                b'Z'
+            ]
+        );
+        Ok(Self { instant, other_spelling: (!is_ours).then(|| spelling.into()) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_written_as_it_was_read() {
+        for spelling in [
+            "2026-09-08T10:00:00.000Z",
+            "2026-09-08t10:00:00.120z",
+            "2026-09-08T10:00:00,120Z",
+            "2026-09-08T12:00:00+02:00",
+            "2016-12-31T23:59:60.000Z",
+        ] {
+            let time: Time = serde_json::from_value(spelling.into()).unwrap();
+            assert_eq!(serde_json::to_value(time).unwrap(), spelling);
+        }
     }
 }

@@ -43,11 +43,9 @@ pub fn with_tilde(written: &str) -> PathBuf {
 pub fn expand(written: &Path, base: &Path) -> PathBuf {
     let converted = written.to_str().map(from_shell);
     let written = converted.as_deref().map_or(written, Path::new);
-    let full = match (written.strip_prefix("~"), home()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => base.join(written),
-    };
-    let mut clean = PathBuf::new();
+    let in_home = written.strip_prefix("~").ok().and_then(|rest| Some(home()?.join(rest)));
+    let full = in_home.unwrap_or_else(|| base.join(written));
+    let mut clean = PathBuf::with_capacity(full.as_os_str().len());
     for part in dunce::simplified(&full).components() {
         match part {
             Component::ParentDir => drop(clean.pop()),
@@ -74,7 +72,8 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// The text by which paths compare. Windows ignores case, slash direction and a `\\?\` prefix.
 pub fn key(path: &Path) -> Cow<'_, str> {
-    let text = path.to_string_lossy();
+    // `to_str` checks UTF-8 several times as fast.
+    let text = path.to_str().map_or_else(|| path.to_string_lossy(), Cow::from);
     if cfg!(windows) {
         let plain = text.replace(r"\\?\UNC\", r"\\");
         plain.trim_start_matches(r"\\?\").replace('\\', "/").to_lowercase().into()

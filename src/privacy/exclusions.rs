@@ -228,7 +228,8 @@ impl Exclusions {
     /// A mere mention of a common name such as `.env` hides a text only if that may quote the file.
     fn hides_prose(&self, text: &str, folders: &[PathBuf]) -> bool {
         let hidden = self.hidden_in_prose(text, folders);
-        words::commands_in_prose(text).any(|command| self.matches_command(command))
+        !self.rules.command_patterns.is_empty()
+            && words::commands_in_prose(text).any(|command| self.matches_command(command))
             || self.mentions.occur_in(text)
             || hidden.iter().any(|path| !self.hidden.is_common_name(path))
             || !hidden.is_empty() && words::quotes_content(text)

@@ -1,5 +1,6 @@
 //! Picks out of free text the words that may be paths, and the commands that it quotes.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::wildcards::has_wildcard;
@@ -12,9 +13,8 @@ const CHANGES_OF_FOLDER: [&str; 3] = ["cd", "pushd", "-C"];
 pub(super) fn paths_in_prose(text: &str) -> Vec<String> {
     let quoted =
         text.split(QUOTES).skip(1).step_by(2).filter(|quoted| quoted.contains(' ')).map(String::from);
-    let mut found: Vec<_> = words(text).into_iter().chain(quoted).collect();
-    found.retain(|word| word.contains(['/', '\\', '.']));
-    found
+    let may_be_path = |word: &str| word.bytes().any(|byte| matches!(byte, b'/' | b'\\' | b'.'));
+    words(text, may_be_path).into_iter().chain(quoted.filter(|quoted| may_be_path(quoted))).collect()
 }
 
 /// The paths that a command line may name: any argument, though a quoted message is read as prose.
@@ -25,7 +25,7 @@ pub(super) fn paths_in_command(line: &str) -> Vec<String> {
         if is_message {
             found.push(part.to_owned());
         } else {
-            found.extend(words(part));
+            found.extend(words(part, |_| true));
         }
     }
     // Quotes may stand inside a word, as in `"$HOME"/private`.
@@ -57,7 +57,11 @@ pub(super) fn quotes_content(text: &str) -> bool {
 
 /// The folders that a command line changes to on its way, as in `cd .. && cat private/a`.
 pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
-    let lines = line.lines().filter(|line| CHANGES_OF_FOLDER.iter().any(|word| line.contains(word)));
+    let may_change = |text: &&str| CHANGES_OF_FOLDER.iter().any(|word| text.contains(word));
+    if !may_change(&line) {
+        return Vec::new();
+    }
+    let lines = Vec::from_iter(line.lines().filter(may_change)).into_iter();
     // Quotes may hold a folder's name, which only a shell's reading keeps whole, or a script, which only the other reads.
     let quoting = lines.clone().filter(|line| line.contains(['"', '\'']));
     let as_in_shell = Vec::from_iter(quoting.flat_map(command_line::split).flat_map(|command| command.words));
@@ -68,7 +72,8 @@ pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
         }
         folders
     };
-    let mut folders = [follow(lines.flat_map(words).collect()), follow(as_in_shell)].concat();
+    let mut folders =
+        [follow(lines.flat_map(|line| words(line, |_| true)).collect()), follow(as_in_shell)].concat();
     folders.dedup();
     folders
 }
@@ -77,7 +82,7 @@ pub(super) fn folders_entered(line: &str, start: &Path) -> Vec<PathBuf> {
 pub fn places_named(text: &str, folder: &Path) -> Vec<PathBuf> {
     let entered = folders_entered(text, folder);
     // Most lines have no path, and cutting them into words would slow an import.
-    let lines = text.lines().filter(|line| line.contains('/') || line.contains('\\'));
+    let lines = text.lines().filter(|line| memchr::memchr2(b'/', b'\\', line.as_bytes()).is_some());
     let mut named = Vec::from_iter(lines.flat_map(paths_in_prose));
     // What is left of an address looks like a network share, and Windows would ask that host for it.
     named.retain(|word| word.contains(['/', '\\']) && !word.starts_with("//"));
@@ -93,13 +98,21 @@ pub fn path_of(word: &str, folder: &Path) -> PathBuf {
     paths::expand(&paths::with_tilde(here.unwrap_or(word)), folder)
 }
 
-fn words(text: &str) -> Vec<String> {
+/// `is_wanted` must hold for any text of which it holds for a part.
+fn words(text: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     // A shell's `My\ Notes` is one word.
     const ESCAPED_SPACE: char = '\0';
-    let joined = text.replace("\\ ", "\0").replace("${HOME}", "~").replace("file://", " ");
-    let is_break = |c: char| c.is_whitespace() || QUOTES.contains(&c) || "|&;<>()[]{},=“”‘’«»".contains(c);
+    let mut joined = Cow::from(text);
+    for (spelling, plain) in [("\\ ", "\0"), ("${HOME}", "~"), ("file://", " ")] {
+        if joined.contains(spelling) {
+            joined = joined.replace(spelling, plain).into();
+        }
+    }
+    #[rustfmt::skip]
+    let is_break = |c: char| c.is_whitespace() || QUOTES.contains(&c) || matches!(c,
+        '|' | '&' | ';' | '<' | '>' | '(' | ')' | '[' | ']' | '{' | '}' | ',' | '=' | '“' | '”' | '‘' | '’' | '«' | '»');
     let mut found = Vec::new();
-    for word in joined.split(is_break) {
+    for word in joined.split(is_break).filter(|word| is_wanted(word)) {
         // `@file` attaches a file to a prompt, and `**file**` is Markdown.
         let word = word
             .trim_start_matches(['@', '*'])
@@ -112,7 +125,7 @@ fn words(text: &str) -> Vec<String> {
             found.extend(word.split(':').map(String::from));
         }
     }
-    found.retain(|word| !word.is_empty());
+    found.retain(|word| !word.is_empty() && is_wanted(word));
     found
 }
 

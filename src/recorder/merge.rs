@@ -37,8 +37,8 @@ struct Known {
 #[derive(Default)]
 struct Merger {
     known: HashMap<String, Known>,
-    /// By likeness: the stored events that a sighting under another id may still turn out to be.
-    unclaimed: HashMap<u64, BTreeSet<String>>,
+    /// By likeness: the stored events that a sighting under another id may still turn out to be, by time.
+    unclaimed: HashMap<u64, BTreeSet<(i64, String)>>,
     /// The id under which each sighting turned out to be stored.
     stored_as: HashMap<String, String>,
     /// The ids that `set_apart` has given, by those that the commits came with.
@@ -101,7 +101,7 @@ impl Merger {
                     if !named.contains(event.id.as_str()) {
                         let Some(likeness) = event.likeness() else { return };
                         for key in [likeness.key].into_iter().chain(commit_key(&event)) {
-                            self.unclaimed.entry(key).or_default().insert(event.id.clone());
+                            self.unclaimed.entry(key).or_default().insert((event.millis(), event.id.clone()));
                         }
                     }
                     let id = event.id.clone();
@@ -152,12 +152,11 @@ impl Merger {
         let mut keys = [likeness.key].into_iter().chain(commit_key(seen));
         let key = keys.find(|key| self.unclaimed.contains_key(key))?;
         let candidates = self.unclaimed.get_mut(&key)?;
-        let distance = |stored: &Event| (stored.millis() - seen.millis()).abs();
-        let stored = candidates.iter().map(|id| &self.known[id].event);
-        let near =
-            stored.filter(|stored| distance(stored) <= likeness.tolerance_ms && may_be_same(stored, seen));
-        let nearest = near.min_by_key(|stored| distance(stored))?;
-        candidates.take(&nearest.id)
+        let (time, slack) = (seen.millis(), likeness.tolerance_ms);
+        let near = candidates.range((time - slack, String::new())..(time + slack + 1, String::new()));
+        let alike = near.filter(|(_, id)| may_be_same(&self.known[id].event, seen));
+        let nearest = alike.min_by_key(|(stored, id)| ((stored - time).abs(), id))?.clone();
+        candidates.take(&nearest).map(|(_, id)| id)
     }
 
     fn add(&mut self, event: &Event) {

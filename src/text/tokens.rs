@@ -101,6 +101,9 @@ fn word_length(text: &str) -> usize {
 }
 
 fn is_in_word(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric();
+    }
     (character.is_alphanumeric() || is_combining_mark(character)) && !is_unspaced(character)
 }
 

@@ -1,5 +1,7 @@
 //! The names of the tests that failed, as each test runner marks them.
 
+use crate::text::split_once;
+
 /// Names past this many are neither kept nor counted.
 const MOST_NAMES: usize = 200;
 /// How many lines Mocha's heading of a failure may take.
@@ -30,7 +32,7 @@ impl FailureMark {
 
     fn name_in<'a>(&self, line: &'a str) -> Option<&'a str> {
         let rest = line.strip_prefix(self.starts_with)?;
-        let name = if self.followed_by.is_empty() { rest } else { rest.split_once(self.followed_by)?.0 };
+        let name = if self.followed_by.is_empty() { rest } else { split_once(rest, self.followed_by)?.0 };
         name.contains(self.name_holds).then_some(name)
     }
 }
@@ -173,7 +175,7 @@ fn of_nextest(line: &str) -> Option<&str> {
 
 /// `1) adds prices`, as Mocha and PHPUnit write.
 fn numbered(line: &str) -> Option<&str> {
-    let (number, name) = line.split_once(") ")?;
+    let (number, name) = split_once(line, ") ")?;
     number.parse::<u16>().ok().map(|_| name)
 }
 

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 pub use self::culprits::Culprits;
 pub use self::verdict::is_misfire;
-use crate::text::one_line;
+use crate::text::{one_line, split_once};
 
 /// This much is read of each end. The first error is near the start, and the summary is at the end.
 const END_BYTES: usize = 256 * 1024;
@@ -137,7 +137,7 @@ fn without_prefix(line: &str) -> &str {
             let rest = rest.trim_start_matches(':').trim_start();
             rest.strip_prefix("[INFO]").map_or(rest, str::trim_start)
         }
-        _ => match line.split_once(": ") {
+        _ => match split_once(line, ": ") {
             Some((name, rest)) if is_task(name) => rest.trim_start(),
             _ => line,
         },

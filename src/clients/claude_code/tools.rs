@@ -30,11 +30,8 @@ enum OpenCall {
     /// These count only with their results, since a client's own rules may deny the file.
     Read(String),
     Search(String),
-    /// The edit is as the call gives it, where its first and last lines may be only parts of the file's.
-    Edit {
-        path: String,
-        as_asked: Fact,
-    },
+    /// The edit as the call gives it, where its first and last lines may be only parts of the file's.
+    Edit(Value),
     Todos(Vec<Todo>),
     Todo(Todo),
     Plan(String),
@@ -59,10 +56,7 @@ impl ClaudeTools {
             "Read" => (OpenCall::Read(field("file_path")), None),
             "Grep" => (OpenCall::Search(field("path")), None),
             "TaskOutput" => (OpenCall::Poll, None),
-            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
-                let path = first_text(input, &["file_path", "notebook_path"]);
-                (OpenCall::Edit { path: path.to_owned(), as_asked: json::edit(path, input) }, None)
-            }
+            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => (OpenCall::Edit(input.clone()), None),
             "TodoWrite" => (OpenCall::Todos(json::todos(&input["todos"], "content")), None),
             // Its number comes with the result.
             "TaskCreate" => {
@@ -117,7 +111,10 @@ impl ClaudeTools {
             OpenCall::Read(path) => Some(Fact::Step(Act::read(&path))),
             OpenCall::Search(path) => Some(Fact::searched(&path, &output)),
             OpenCall::Poll => self.polled(&details["task"]),
-            OpenCall::Edit { path, as_asked } => Some(as_applied(&path, details).unwrap_or(as_asked)),
+            OpenCall::Edit(asked) => {
+                let path = first_text(&asked, &["file_path", "notebook_path"]);
+                Some(as_applied(path, details).unwrap_or_else(|| json::edit(path, &asked)))
+            }
             OpenCall::Todos(items) => Some(Fact::Step(Act::Todos { items })),
             OpenCall::Todo(item) => {
                 numbered(item, &output, details).map(|item| Fact::Step(Act::Todo { item }))

@@ -61,8 +61,11 @@ pub fn is_among(word: &[u8], list: &str) -> bool {
 }
 
 /// `word` in small letters, unless it is longer than any that a rule knows.
-pub fn lowercase<'a>(word: &[u8], buffer: &'a mut [u8; 32]) -> Option<&'a [u8]> {
+pub fn lowercase<'a>(word: &'a [u8], buffer: &'a mut [u8; 32]) -> Option<&'a [u8]> {
     let lower = buffer.get_mut(..word.len())?;
+    if !word.iter().any(u8::is_ascii_uppercase) {
+        return Some(word);
+    }
     lower.copy_from_slice(word);
     lower.make_ascii_lowercase();
     Some(lower)

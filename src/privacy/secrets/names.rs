@@ -94,7 +94,12 @@ fn of_last_words(before: &[u8], last: &[u8]) -> Option<Secrecy> {
 fn of_word(word: &[u8]) -> Option<Secrecy> {
     let mut buffer = [0; _];
     let lower = lowercase(word, &mut buffer)?;
-    let ends_with = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with(ending.as_bytes()));
+    let ends_with = |endings: &[&str]| {
+        // The last letters rule out most words, and are quicker to compare.
+        let last_letters = |word: &[u8]| word.last_chunk::<3>().copied();
+        let mut endings = endings.iter().map(|ending| ending.as_bytes());
+        endings.any(|ending| last_letters(ending) == last_letters(lower) && lower.ends_with(ending))
+    };
     Some(match lower {
         b"passcode" | b"psk" | b"mnemonic" | b"masterauth" => Secrecy::Password,
         // Words of other languages that need no accent.

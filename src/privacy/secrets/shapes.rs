@@ -100,7 +100,7 @@ fn token(text: &[u8]) -> Option<usize> {
     if STARTS[usize::from(text[0])] >> text[1] & 1 == 0 {
         return None;
     }
-    SHAPES.iter().find_map(|&(prefix, least, extra)| {
+    SHAPES.iter().filter(|shape| shape.0.as_bytes()[..2] == text[..2]).find_map(|&(prefix, least, extra)| {
         let body = text.strip_prefix(prefix.as_bytes())?;
         let fits = |byte: u8| byte.is_ascii_alphanumeric() || extra.as_bytes().contains(&byte);
         let glance = &body[..run(first(body, 128), fits)];

@@ -69,7 +69,7 @@ impl Words {
         let text = searchable::text_of(event);
         let starts_stamp = |word: &str| {
             may_be_prefix(word)
-                && [&event.id, event.timestamp.as_str()].iter().any(|stamp| fold(stamp).starts_with(word))
+                && [&event.id, &event.timestamp.to_string()].iter().any(|stamp| fold(stamp).starts_with(word))
         };
         let is_in_one_value =
             |word: &Word| searchable::values(event).iter().any(|value| word.is_in(&fold(value)));

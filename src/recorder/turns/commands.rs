@@ -46,11 +46,10 @@ impl Recorder {
         }
         // Once a line of output is cut, an excluded path in it may no longer be recognised.
         let names_hidden = Cell::new(false);
-        let outcome =
-            checks::judge_masked(line, seen.status, seen.output.as_ref()?, &|part: &str| -> Cow<str> {
-                names_hidden.set(names_hidden.get() || exclusions.hides_words(part, &seen.event));
-                secrets::mask(part)
-            });
-        if names_hidden.get() { None } else { outcome?.cause }
+        let cause = checks::cause(seen.output.as_ref()?, &|part: &str| -> Cow<str> {
+            names_hidden.set(names_hidden.get() || exclusions.hides_words(part, &seen.event));
+            secrets::mask(part)
+        });
+        if names_hidden.get() { None } else { cause }
     }
 }

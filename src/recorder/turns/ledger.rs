@@ -349,16 +349,13 @@ impl KnownTurn {
         let Self { mut now, stored, .. } = self;
         let old_steps: HashSet<_> =
             stored.iter().flat_map(Event::stored_steps).map(|step| step.to_json()).collect();
-        let mut lines = Vec::new();
-        match stored {
-            Some(stored) if settled_part(&stored, &now.steps) == settled_part(&now, &now.steps) => {
-                now = Event { steps: now.steps, ..stored }
-            }
-            _ => lines.push(Event { steps: Vec::new(), ..now.clone() }),
+        let mut new_steps = without_idle_work(now.stored_steps());
+        new_steps.retain(|step| old_steps.is_empty() || !old_steps.contains(&step.to_json()));
+        let mut lines = now.lines_for(new_steps);
+        let steps = std::mem::take(&mut now.steps);
+        if stored.is_none_or(|stored| settled_part(&stored, &steps) != settled_part(&now, &steps)) {
+            lines.insert(0, now);
         }
-        let mut steps = without_idle_work(now.stored_steps());
-        steps.retain(|step| !old_steps.contains(&step.to_json()));
-        lines.extend(now.lines_for(steps));
         lines
     }
 }

@@ -33,6 +33,9 @@ pub fn earlier_reply(text: &str) -> String {
 }
 
 pub fn command(masked: &str) -> String {
+    if masked.len() <= COMMAND_BYTES {
+        return masked.to_owned();
+    }
     let cut = |command: &str| cut_middle(command, COMMAND_BYTES, REQUEST_HEAD, GAP);
     cut(&crate::checks::lost_checks(masked, &cut(masked)).unwrap_or_else(|| masked.to_owned()))
 }

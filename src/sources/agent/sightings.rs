@@ -249,7 +249,6 @@ impl Sightings {
                 .with_details(&details)
                 .with_text(line),
             started: run.started,
-            status: run.exit,
             output: (exit != 0).then(|| run.output.clone()),
         })
     }

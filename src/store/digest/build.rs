@@ -7,11 +7,11 @@ use std::io::{self, Read};
 
 use foldhash::HashMap;
 use jiff::civil::Date;
-use serde::Deserialize;
 use twox_hash::XxHash3_64;
 
 use super::searchable;
 use super::{Among, EffortSlot, Efforts, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
+use crate::event::details::Turn;
 use crate::event::{Act, Event, Kind, SessionMeter, Step, StepsLine};
 use crate::paths;
 use crate::store::Labels;
@@ -120,9 +120,14 @@ impl StringPool {
     }
 
     fn intern(&mut self, text: &str) -> u32 {
+        self.intern_by(text, |folded| fold_into(folded, &single_spaced(text)))
+    }
+
+    /// `push` adds the text as it is searched.
+    fn intern_by(&mut self, text: &str, push: impl FnOnce(&mut String)) -> u32 {
         let key = searchable::string_key(text);
         *self.index.entry(key).or_insert_with(|| {
-            fold_into(&mut self.folded, &single_spaced(text));
+            push(&mut self.folded);
             self.folded.push('\n');
             self.ends.push(self.folded.len() as u32);
             self.keys.push(key);
@@ -154,10 +159,9 @@ impl DigestBuilder {
         let [details, keys] = searchable::values_and_keys_of(event).map(|text| self.strings.intern(&text));
         let [path, text] = [&event.path, &event.text]
             .map(|value| value.as_deref().map_or(0, |value| self.strings.intern(value)));
+        let turn: Turn = event.details();
         let agent = match event.kind() {
-            Kind::AgentTurn => self
-                .efforts
-                .place_of(event.metadata.get("agent").and_then(|name| name.as_str()).unwrap_or_default()),
+            Kind::AgentTurn => self.efforts.place_of(&turn.agent.unwrap_or_default()),
             _ => 0,
         };
         self.rows.push(NewRow {
@@ -172,9 +176,9 @@ impl DigestBuilder {
             keys,
             steps: 0,
             agent,
-            is_scripted: event.metadata["scripted"] == true,
+            is_scripted: turn.scripted == Some(true),
             lasts_until: event.lasts_until().map(|end| end.as_millisecond()),
-            edited: event.metadata.get("edited").and_then(|it| Vec::deserialize(it).ok()).unwrap_or_default(),
+            edited: turn.edited.unwrap_or_default(),
         });
     }
 
@@ -215,8 +219,8 @@ impl DigestBuilder {
                 // The turn's own line repeats some, such as the edited paths and a plan that was its request.
                 let is_new =
                     |text: &&str| [row.text, row.details].iter().all(|&own| !strings.get(own).contains(text));
-                let texts = Vec::from_iter(lines.texts.iter().map(String::as_str).filter(is_new));
-                row.steps = strings.intern(&texts.join(" "));
+                let texts = Vec::from_iter(lines.texts.iter().map(String::as_str).filter(is_new)).join(" ");
+                row.steps = strings.intern_by(&texts, |folded| folded.push_str(&texts));
                 row.lasts_until = row.lasts_until.max(lines.until);
                 head.visits.extend(lines.steps.iter().filter_map(|it| Some((row.labels, it.act.visit()?))));
                 step_lines.extend(lines.offsets.iter().map(|&offset| (number, offset)));

@@ -85,9 +85,13 @@ fn id_probes(key: u32) -> impl Iterator<Item = u64> {
 fn all_probes(word: &[u8], among: Among, mut test: impl FnMut(u64) -> bool) -> bool {
     // The longest first, since they are the likeliest to be absent.
     for (length, bits) in RUNS {
-        for run in word.windows(length) {
-            let letters = run.iter().fold(0, |letters, &byte| letters << 8 | u64::from(byte));
-            if !(0..bits).all(|bit| test((1 + among as u64 + 2 * bit) << (8 * length) | letters)) {
+        let mut latest = 0;
+        for (at, &byte) in word.iter().enumerate() {
+            latest = latest << 8 | u64::from(byte);
+            let letters = latest & ((1 << (8 * length)) - 1);
+            if at + 1 >= length
+                && !(0..bits).all(|bit| test((1 + among as u64 + 2 * bit) << (8 * length) | letters))
+            {
                 return false;
             }
         }

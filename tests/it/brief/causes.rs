@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use office_recorder::checks::judge;
+use office_recorder::checks::{self, judge};
 
 struct Run {
     name: String,
@@ -30,11 +30,16 @@ fn runs() -> Vec<Run> {
     runs
 }
 
+fn cause(output: &str) -> Option<String> {
+    checks::cause(output, &|text| text.into())
+}
+
 #[test]
 fn a_cause_names_the_failing_tests_and_the_first_error() {
     let mut causes = String::new();
     for run in runs() {
-        let cause = judge(&run.command, Some(run.exit), &run.output).unwrap().cause;
+        let has_failed = judge(&run.command, Some(run.exit), &run.output).unwrap().exit != 0;
+        let cause = if has_failed { cause(&run.output) } else { None };
         writeln!(causes, "# {}\n{}", run.name, cause.as_deref().unwrap_or("(passed)")).unwrap();
     }
     insta::assert_snapshot!("causes", causes);
@@ -54,14 +59,13 @@ fn the_last_lines_alone_still_show_the_failure() {
         let lines: Vec<_> = run.output.lines().collect();
         let end = lines[lines.len().saturating_sub(25)..].join("\n");
         let outcome = judge(&format!("{} 2>&1 | tail -25", run.command), Some(0), &end).unwrap();
-        assert!(outcome.exit != 0 && outcome.cause.is_some(), "{}: {outcome:?}", run.name);
+        assert!(outcome.exit != 0 && cause(&end).is_some(), "{}: {outcome:?}", run.name);
     }
 }
 
 #[test]
 fn line_endings_and_a_task_runners_prefix_change_nothing() {
     for run in runs() {
-        let cause = |output: &str| judge(&run.command, Some(run.exit), output).unwrap().cause;
         let prefixed: String = run.output.lines().map(|line| format!("[test:all] {line}\r\n")).collect();
         assert_eq!(cause(&prefixed), cause(&run.output), "{}", run.name);
     }
@@ -72,5 +76,5 @@ fn what_passing_tests_logged_is_not_why_a_later_program_failed() {
     let output =
         "error: Database is down\n  at <anonymous> (a.test.ts:3:5)\n 12 pass\n 0 fail\nFound 2 errors.";
     let outcome = judge("bun test | tail && bun run lint | tail", Some(0), output).unwrap();
-    assert_eq!((outcome.exit, outcome.cause.as_deref()), (1, Some("Found 2 errors.")));
+    assert_eq!((outcome.exit, cause(output).as_deref()), (1, Some("Found 2 errors.")));
 }

@@ -18,7 +18,8 @@ const VET: &str = "cart/cart.go:3:1: unused variable (unused)";
 
 fn attempt(command: &str, exit: i64, output: &str) -> Attempt {
     let outcome = checks::judge(command, Some(exit), output).unwrap_or_default();
-    Attempt::new(CommandLine::parse_in(command, "/shop"), exit != 0, outcome.cause.as_deref(), outcome.passed)
+    let cause = if outcome.exit == 0 { None } else { checks::cause(output, &|text| text.into()) };
+    Attempt::new(CommandLine::parse_in(command, "/shop"), exit != 0, cause.as_deref(), outcome.passed)
 }
 
 #[test]
