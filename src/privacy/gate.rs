@@ -18,10 +18,10 @@ use crate::store::pauses::{Pauses, Silence};
 /// The rules as they were when it was loaded or last refreshed. It only reads.
 pub struct Gate {
     pub privacy: Privacy,
+    pub(crate) forgotten: Forgotten,
     store: Store,
     pauses: Pauses,
     stops: Pauses,
-    forgotten: Forgotten,
 }
 
 impl Gate {
@@ -60,13 +60,9 @@ impl Gate {
         self.stops.current().is_some()
     }
 
-    fn was_paused(&self, time: Timestamp) -> bool {
-        self.pauses.cover(time)
-    }
-
     /// Whether what an agent or a shell did at that time may be kept.
     pub fn was_recording(&self, time: Timestamp) -> bool {
-        !self.was_paused(time) && !self.stops.cover(time)
+        !self.pauses.cover(time) && !self.stops.cover(time)
     }
 
     /// Whether an agent's work of this moment may be kept. Nothing tells which of several folders a request is about.
@@ -76,18 +72,21 @@ impl Gate {
 
     /// Whether an uncommitted file may be named. Git would still list one that changed in a pause, or was forgotten.
     pub fn admits_file(&self, file: &Path) -> bool {
-        !self.hides_path(file) && !self.changed_in_pause(file) && !self.was_file_forgotten(file)
+        let is_forgotten = |change: Event| self.was_forgotten(&change, &[]) != WasForgotten::No;
+        !self.hides_path(file)
+            && !self.changed_in_pause(file)
+            && !last_change_of(file).is_some_and(is_forgotten)
     }
 
     fn changed_in_pause(&self, file: &Path) -> bool {
         let Ok(metadata) = file.symlink_metadata() else { return false };
         let modified = metadata.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
-        [modified, time_of_name(&metadata)].into_iter().flatten().any(|time| self.was_paused(time))
+        [modified, time_of_name(&metadata)].into_iter().flatten().any(|time| self.pauses.cover(time))
     }
 
     /// Whether a commit was written or reworded during a pause.
     pub fn was_made_in_pause(&self, commit: &Commit) -> bool {
-        self.was_paused(commit.time) || self.was_paused(commit.committed)
+        self.pauses.cover(commit.time) || self.pauses.cover(commit.committed)
     }
 
     /// The files of a commit that may be named. `None` if it changed only hidden ones, and so is hidden itself.
@@ -100,11 +99,6 @@ impl Gate {
         self.privacy.exclusions.judge(event) == Verdict::Keep
             && !self.was_silenced(event)
             && self.was_forgotten(event, &[]) == WasForgotten::No
-    }
-
-    /// Whether a file has not changed since `forget` erased its name, or the time at which it was written.
-    pub fn was_file_forgotten(&self, file: &Path) -> bool {
-        last_change_of(file).is_some_and(|change| self.was_forgotten(&change, &[]) != WasForgotten::No)
     }
 
     /// Fails unless it is known what of the past may be kept. An import would otherwise skip it all without a word.
@@ -124,7 +118,7 @@ impl Gate {
     pub(crate) fn was_silenced(&self, event: &Event) -> bool {
         let time = event.time();
         can_be_barred(event)
-            && (self.was_paused(time) || event.kind().comes_by_hook() && self.stops.cover(time))
+            && (self.pauses.cover(time) || event.kind().comes_by_hook() && self.stops.cover(time))
     }
 
     /// False if nothing of that time can have been forgotten.
@@ -132,20 +126,11 @@ impl Gate {
         Forgotten::has_run_since(&self.store, time)
     }
 
-    pub(crate) fn has_forgotten_a_project(&self) -> bool {
-        self.forgotten.has_a_project()
-    }
-
     /// False if nothing was ever forgotten, and recording went on until `time`.
     pub(crate) fn has_left_out_before(&self, time: Timestamp) -> bool {
         self.pauses.began_before(time)
             || self.stops.began_before(time)
             || self.has_forgotten_since(Timestamp::MIN)
-    }
-
-    /// False if no text, however it is masked, would make this event a forgotten one.
-    pub(crate) fn may_have_forgotten_text_of(&self, event: &Event) -> bool {
-        self.forgotten.may_know_text_of(event)
     }
 
     /// `earlier_labels` are the hashes of other labels that the event's project has had.

@@ -58,7 +58,6 @@ impl Privacy {
 
     /// Masks secrets and the daily-note folder in every field, before an event is stored.
     pub fn scrub(&self, event: &mut Event) {
-        mask_secret_entries(&mut event.metadata);
         let optional =
             [&mut event.project, &mut event.branch, &mut event.worktree, &mut event.path, &mut event.text];
         for text in optional.into_iter().flatten().chain([&mut event.type_name]) {
@@ -74,6 +73,10 @@ impl Privacy {
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_value(item)),
             Value::Object(entries) => {
                 for (key, mut value) in std::mem::take(entries) {
+                    // A value under a key such as `password` is a secret whatever it looks like.
+                    if !value.is_null() && !value.is_boolean() && secrets::is_secret_key(&key) {
+                        value = secrets::MASK.into();
+                    }
                     self.mask_value(&mut value);
                     entries.insert(self.mask(&key).into_owned(), value);
                 }
@@ -93,21 +96,5 @@ impl Privacy {
     /// Masks the daily-note folder in text that is about to be shown.
     pub fn veil<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.notes.replace(text, "[notes]")
-    }
-}
-
-/// A value under a key such as `password` is a secret whatever it looks like.
-fn mask_secret_entries(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(mask_secret_entries),
-        Value::Object(entries) => {
-            for (key, value) in entries {
-                if !value.is_null() && !value.is_boolean() && secrets::is_secret_key(key) {
-                    *value = secrets::MASK.into();
-                }
-                mask_secret_entries(value);
-            }
-        }
-        _ => {}
     }
 }

@@ -76,7 +76,9 @@ impl Projects {
 
     /// The hashes of the labels that the project of a file has, or had when it was forgotten.
     pub fn labels_of_file(&self, file: &Path) -> Vec<u64> {
-        let file = paths::resolve(file);
+        // Most files are spelt as their project's folder is, and `forget` asks about every edit.
+        let file =
+            if self.registry.covering(file).is_some() { file.to_owned() } else { paths::resolve(file) };
         let covering = self.registry.covering(&file);
         let is_inner = |top: &&Path| covering.is_none_or(|(_, listed)| paths::is_within(top, listed));
         let trees = file.ancestors().take_while(is_inner).map(Holder::Tree);

@@ -11,7 +11,6 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
-use memchr::memmem;
 
 use super::Recorder;
 use super::prepare::SeenSteps;
@@ -31,7 +30,7 @@ const LEAST_LETTERS_OF_PART: usize = 5;
 pub struct Suspects {
     last_forget: Timestamp,
     /// The times of the turns from before that which are still to be filled in, in milliseconds.
-    earlier_turns: BTreeSet<i64>,
+    pub earlier_turns: BTreeSet<i64>,
     /// The days on which words were forgotten, and no forgotten turn has been found to tell which.
     unexplained_days: BTreeSet<Date>,
     forgotten_turns: HashSet<String>,
@@ -50,12 +49,6 @@ pub(super) fn withhold_body(store: &Store, stored: &Event, filled: &mut Event) {
 }
 
 impl Recorder {
-    /// Begins an import of turns. Returns whether it must show them all to [`Self::note_forgotten_turns`] first.
-    pub(super) fn look_for_earlier_turns(&mut self) -> bool {
-        let suspects = self.suspects.get_or_insert_with(|| Suspects::load(&self.store));
-        !suspects.earlier_turns.is_empty()
-    }
-
     pub(super) fn note_forgotten_turns(&mut self, changes: &[Change]) {
         let mut suspects = self.suspects.take().unwrap_or_default();
         for change in changes {
@@ -74,7 +67,7 @@ impl Recorder {
 
     /// A turn that went with its period or its project tells nothing of any word.
     fn was_forgotten_for_words(&mut self, turn: &Event, prompt: &str) -> bool {
-        if !self.gate.may_have_forgotten_text_of(turn) {
+        if !self.gate.forgotten.may_know_text_of(turn) {
             return false;
         }
         let mut placed = turn.clone();
@@ -115,14 +108,11 @@ impl Recorder {
 }
 
 impl Suspects {
-    fn load(store: &Store) -> Self {
+    pub fn load(store: &Store) -> Self {
         let Some(last_forget) = Forgotten::last_run(store) else { return Self::default() };
-        let mut earlier_turns = BTreeSet::new();
-        for day in store.own_days().unwrap_or_default().into_iter().filter(|&day| day <= day_of(last_forget))
-        {
-            earlier_turns.extend(earlier_turns_of(store, day).into_keys());
-        }
-        earlier_turns.retain(|&time| time <= last_forget.as_millisecond());
+        let days = store.own_days().unwrap_or_default().into_iter().filter(|&day| day <= day_of(last_forget));
+        let times = days.flat_map(|day| earlier_turns_of(store, day).into_keys());
+        let earlier_turns = times.filter(|&time| time <= last_forget.as_millisecond()).collect();
         let unexplained_days = Forgotten::load(store).days_of_words();
         Self { last_forget, earlier_turns, unexplained_days, ..Self::default() }
     }
@@ -172,16 +162,14 @@ impl Suspects {
 
 /// By its time, the line of each of a day's turns that has no step for its request, which this version always writes.
 fn earlier_turns_of(store: &Store, day: Date) -> HashMap<i64, Vec<u8>> {
-    const REQUEST: &str = r#""kind":"request""#;
+    const MARKS: [&str; 2] = [r#""agent_turn""#, r#""kind":"request""#];
     let (mut turns, mut filled) = (HashMap::default(), HashSet::default());
     // Nothing is filled in on a day that cannot be read.
-    let _ = store::lines_holding(store.events_dir(), day, &["agent_turn", REQUEST], |line| {
+    let _ = store::lines_holding(store.events_dir(), day, &MARKS, |line| {
         let Some(outline) = Outline::parse(line) else { return };
         match outline.kind() {
             Kind::AgentTurn => drop(turns.insert(outline.millis(), line.to_vec())),
-            Kind::AgentSteps if memmem::find(line, REQUEST.as_bytes()).is_some() => {
-                filled.insert(outline.millis());
-            }
+            Kind::AgentSteps => drop(filled.insert(outline.millis())),
             _ => {}
         }
     });

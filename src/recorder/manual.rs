@@ -63,14 +63,8 @@ impl Recorder {
 
     /// Records an item that was written to the daily note.
     pub fn record_done(&mut self, origin: Origin, item: &str) -> Result<Event> {
-        self.record_note(
-            origin,
-            Note {
-                kind: Kind::Manual(Manual::Done).type_name(),
-                text: Some(item.to_owned()),
-                ..Note::default()
-            },
-        )
+        let kind = Kind::Manual(Manual::Done).type_name();
+        self.record_note(origin, Note { kind, text: Some(item.to_owned()), ..Note::default() })
     }
 
     /// Records an entry, and returns it as stored, once it is on the disk.

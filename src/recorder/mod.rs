@@ -24,6 +24,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 pub use self::hosts::SESSION_DONE;
+use self::late_texts::Suspects;
 pub use self::manual::{NewEntry, Note};
 pub use self::prepare::Prepared;
 use self::prepare::{Mode, PreparedChange};
@@ -62,7 +63,7 @@ pub struct Recorder {
     pub config: Config,
     foreground: Foreground,
     /// Only an import of turns has them.
-    suspects: Option<late_texts::Suspects>,
+    suspects: Option<Suspects>,
     machine: String,
     /// How many commands of agents it has added, for an import's count.
     new_commands: usize,
@@ -196,19 +197,18 @@ impl Recorder {
         let cutoff = if entries.iter().any(is_history) { self.retention_cutoff() } else { None };
         let was_forgotten =
             |event: &Event| self.gate.was_forgotten(event, &self.projects.earlier_labels(event));
-        let is_barred = |PreparedChange { mode, event, seen }: &PreparedChange| match mode {
-            // A revision finds nothing to revise if its event was barred.
-            Mode::Revise => false,
-            // What is happening now is recorded even while we cannot tell what was forgotten.
-            Mode::New | Mode::Begun => {
-                self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes
-            }
-            Mode::Turn if seen.as_ref().is_some_and(prepare::SeenSteps::is_from_hook) => {
-                self.gate.was_silenced(event) || was_forgotten(event) == WasForgotten::Yes
-            }
-            Mode::Seen | Mode::Turn => {
-                let has_expired = !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
-                has_expired || self.gate.was_silenced(event) || was_forgotten(event) != WasForgotten::No
+        let is_barred = |PreparedChange { mode, event, seen }: &PreparedChange| {
+            let has_expired = !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
+            let is_from_hook = seen.as_ref().is_some_and(prepare::SeenSteps::is_from_hook);
+            match mode {
+                // A revision finds nothing to revise if its event was barred.
+                Mode::Revise => false,
+                _ if self.gate.was_silenced(event) => true,
+                Mode::Seen | Mode::Turn if !is_from_hook => {
+                    has_expired || was_forgotten(event) != WasForgotten::No
+                }
+                // What is happening now is recorded even while we cannot tell what was forgotten.
+                _ => was_forgotten(event) == WasForgotten::Yes,
             }
         };
         entries.retain(|entry| !is_barred(entry));
@@ -224,7 +224,7 @@ impl Destination for Recorder {
     }
 
     fn needs_preview(&mut self) -> bool {
-        self.look_for_earlier_turns()
+        !self.suspects.get_or_insert_with(|| Suspects::load(&self.store)).earlier_turns.is_empty()
     }
 
     fn preview(&mut self, changes: &[Change]) {

@@ -164,7 +164,7 @@ impl Recorder {
         text: &str,
         reword: impl Fn(&mut Event, String),
     ) -> bool {
-        if !self.gate.may_have_forgotten_text_of(event) {
+        if !self.gate.forgotten.may_know_text_of(event) {
             return false;
         }
         // A query may have been confined to a project.

@@ -1,5 +1,7 @@
 //! Which state files are damaged or unreadable, as each file's owner tells. `status` and `doctor` show it.
 
+use std::iter::repeat;
+
 use super::prepare::PreparedChange;
 use super::retention;
 use crate::store::forgotten::Forgotten;
@@ -18,10 +20,7 @@ pub fn errors(store: &Store) -> Vec<(StateError, &'static str)> {
         (sources::git::state_errors(store), "its repository is read afresh"),
         (retention::state_errors(store), "it is not known when old events were last deleted"),
     ];
-    owners
-        .into_iter()
-        .flat_map(|(errors, effect)| errors.into_iter().map(move |error| (error, effect)))
-        .collect()
+    owners.into_iter().flat_map(|(errors, effect)| errors.into_iter().zip(repeat(effect))).collect()
 }
 
 /// The damaged files of the owners that keep names or texts. `forget` can judge them only by their bytes.

@@ -71,13 +71,16 @@ impl<'a> ForgetTarget<'a> {
         Self { places: Some(projects), ..self.clone() }
     }
 
+    pub(super) fn lies_in<'p>(&self, path: &str, projects: impl IntoIterator<Item = &'p String>) -> bool {
+        let labels = self.places.map(|places| places.labels_of_file(path.as_ref())).unwrap_or_default();
+        projects.into_iter().any(|project| labels.contains(&project_hash(project)))
+    }
+
     /// Another project's turn without the edits that it made in the chosen one. A visit stays, for the wall.
     pub(super) fn without_edits(&self, turn: &Event) -> Option<Event> {
-        let (places, project) = self.places.zip(self.projects.first()).filter(|_| self.is_range())?;
-        let is_chosen = |file: &str, millis: i64| {
-            let labels = places.labels_of_file(file.as_ref());
-            self.times.contains(&millis) && self.projects.iter().any(|it| labels.contains(&project_hash(it)))
-        };
+        let (Some(project), true) = (self.projects.first(), self.is_range()) else { return None };
+        let is_chosen =
+            |file: &str, millis| self.times.contains(&millis) && self.lies_in(file, &self.projects);
         let (mut steps, mut details) = (turn.steps.clone(), turn.details::<Turn>());
         steps.retain(|step| !step.act.edited().is_some_and(|file| is_chosen(file, step.millis())));
         // An earlier version listed the files, and kept no steps.

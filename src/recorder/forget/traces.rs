@@ -22,8 +22,8 @@ use crate::text::fold;
 
 #[derive(Default)]
 pub(super) struct Traces {
-    /// The folded projects of the erased events, each with the folders that agents and shells worked in.
-    projects: BTreeSet<(String, Option<String>)>,
+    /// The folded projects of the erased events.
+    projects: BTreeSet<String>,
     /// The folded projects that the rewritten days still have. Asking the index would build it again for those days.
     projects_left: BTreeSet<String>,
     /// The files that were erased for their names.
@@ -51,8 +51,7 @@ impl Traces {
     }
 
     fn note(&mut self, event: &Event, target: &ForgetTarget) {
-        let folder = if event.kind().comes_by_hook() { event.path.clone() } else { None };
-        self.projects.extend(event.project.as_deref().map(|project| (fold(project), folder)));
+        self.projects.extend(event.project.as_deref().map(fold));
         if let Turn { agent: Some(agent), session: Some(session), .. } = event.details() {
             self.hosts.insert(HostFile::of(&agent, &session));
         }
@@ -87,7 +86,9 @@ impl Traces {
         crate::project::forget(&locked, |folder, name| {
             gone.contains(&fold(name)) || target.is_named_in(&format!("{} {name}", folder.display()))
         })?;
-        self.remove_sessions(store, target, &gone)?;
+        Bookmark::forget(store, |text| {
+            target.is_named_in(text) || Path::new(text).is_absolute() && target.lies_in(text, &gone)
+        })?;
         self.hosts.iter().try_for_each(|file| file.remove(store))?;
         // What cannot be parsed still holds its text, as a damaged line does.
         for damaged in state::damaged_with_text(store) {
@@ -109,7 +110,7 @@ impl Traces {
 
     /// The chosen project and those of the erased events, as far as nothing is left of them here.
     fn projects_without_events(&self, store: &Store, target: &ForgetTarget) -> Result<BTreeSet<String>> {
-        let mut gone: BTreeSet<_> = self.projects.iter().map(|(project, _)| project.clone()).collect();
+        let mut gone = self.projects.clone();
         gone.extend(target.projects.iter().map(|project| fold(project)));
         gone.retain(|project| !self.projects_left.contains(project));
         let history = History::new(store.own());
@@ -124,12 +125,6 @@ impl Traces {
             }
         }
         Ok(gone)
-    }
-
-    fn remove_sessions(&self, store: &Store, target: &ForgetTarget, gone: &BTreeSet<String>) -> Result<()> {
-        let of_gone = self.projects.iter().filter(|(project, _)| gone.contains(project));
-        let folders: Vec<_> = of_gone.filter_map(|(_, folder)| folder.as_deref()).collect();
-        Ok(Bookmark::forget(store, |text| target.is_named_in(text) || folders.contains(&text))?)
     }
 }
 

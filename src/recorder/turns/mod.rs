@@ -189,7 +189,7 @@ impl Recorder {
         seen.drop_steps(turn.time(), |step| {
             !self.gate.was_recording(step.time()) || is_forgotten(step.time())
         });
-        if self.gate.has_forgotten_a_project() {
+        if self.gate.forgotten.has_a_project() {
             seen.steps.retain(|step| {
                 let Some(file) = step.act.edited() else { return true };
                 !self.forgotten_moments(turn, &self.projects.labels_of_file(file.as_ref()))(step.time())

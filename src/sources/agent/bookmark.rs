@@ -161,7 +161,8 @@ impl Bookmark {
     pub fn forget(store: &Store, is_forgotten: impl Fn(&str) -> bool) -> std::io::Result<()> {
         for file in files(store) {
             let Some(bookmark) = Self::at(&file) else { continue };
-            let mut paths = [&bookmark.began_in, &bookmark.folder].into_iter().chain(&bookmark.transcript);
+            let paths = [&bookmark.began_in, &bookmark.folder].into_iter().chain(&bookmark.transcript);
+            let mut paths = paths.map(PathBuf::as_path).chain(bookmark.subagents.folders());
             if is_forgotten(&bookmark.session) || paths.any(|path| is_forgotten(&path.to_string_lossy())) {
                 std::fs::remove_file(file)?;
             }

@@ -1,5 +1,6 @@
 //! Reading a transcript and those of its subagents into a conversation, a portion at a time.
 
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -93,6 +94,10 @@ impl Subagents {
                 }),
             }
         }
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().map(|place| Path::new(&place.folder))
     }
 
     pub fn are_behind(&self, transcripts: &Transcripts) -> bool {

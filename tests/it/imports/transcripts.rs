@@ -121,3 +121,25 @@ fn sessions_are_stored_in_the_order_of_their_files_whichever_is_read_first() {
     sessions.dedup();
     assert_eq!(sessions, ["a", "c"]);
 }
+
+#[test]
+fn a_second_import_adds_nothing_where_words_and_a_call_share_their_moment() {
+    let sandbox = Sandbox::new();
+    let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "ls"}});
+    let said = json!({"type": "text", "text": "Looking."});
+    let records = [
+        ("user", 0, json!("Look")),
+        ("assistant", 1, json!([call, said, call])),
+        ("assistant", 2, json!([call])),
+    ];
+    let line = |(kind, second, content)| {
+        let time = format!("2026-03-02T10:00:0{second}Z");
+        let line = json!({"type": kind, "sessionId": "s", "cwd": sandbox.home, "timestamp": time, "message": {"content": content}});
+        format!("{line}\n")
+    };
+    sandbox.write("past/s.jsonl", records.map(line).concat());
+    sandbox.run(&["import", "claude-code", "past"]);
+    let stored = sandbox.events();
+    sandbox.run(&["import", "claude-code", "past"]);
+    assert_eq!(sandbox.events(), stored);
+}
