@@ -61,7 +61,6 @@ fn spawn(config: &Config) -> Result<Child> {
     // Left in the user's current folder, it would keep that from being deleted or unmounted.
     command.current_dir(config.data_dir.ancestors().last().unwrap_or(&config.data_dir));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    keep_descriptors_from_children();
     detach(&mut command);
     command.spawn().context("cannot start the daemon")
 }
@@ -72,14 +71,6 @@ fn other_descriptors() -> impl Iterator<Item = std::os::fd::RawFd> {
     let folder = if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" };
     let open = crate::fs::children(folder.as_ref()).into_iter();
     open.filter_map(|path| crate::paths::name(&path).parse().ok()).filter(|&descriptor| descriptor > 2)
-}
-
-fn keep_descriptors_from_children() {
-    #[cfg(unix)]
-    for descriptor in other_descriptors() {
-        // SAFETY: it only sets a flag, and fails harmlessly on a descriptor that is not open.
-        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
-    }
 }
 
 /// Lets go of the current folder and all but the standard descriptors.
@@ -124,6 +115,10 @@ pub unsafe fn leave_caller(fork: bool) {
 #[cfg(unix)]
 fn detach(command: &mut Command) {
     use std::os::unix::process::CommandExt;
+    for descriptor in other_descriptors() {
+        // SAFETY: it only sets a flag, and fails harmlessly on a descriptor that is not open.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
     // SAFETY: `setsid` is one system call, which is allowed between fork and exec.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
 }

@@ -23,7 +23,8 @@ pub(super) struct DaemonJournal {
     pub recorder: Recorder,
     pub instance: Instance,
     status: DaemonStatus,
-    errors: Errors,
+    /// By its text, each error that has been recorded.
+    errors: HashMap<String, Repeats>,
     backlog: Prepared,
     /// Why the backlog cannot be written, and how many events did not fit in it.
     blockage: Option<String>,
@@ -37,12 +38,11 @@ impl DaemonJournal {
         let instance = Instance::claim(&recorder.store)?;
         // A full disk is reported by the first write.
         let _ = recorder.resume();
-        let status = DaemonStatus::of_this_process();
         Ok(Self {
             recorder,
             instance,
-            status,
-            errors: Errors::default(),
+            status: DaemonStatus::of_this_process(),
+            errors: HashMap::new(),
             backlog: Prepared::default(),
             blockage: None,
             lost: 0,
@@ -55,9 +55,7 @@ impl DaemonJournal {
             Update::Changes(changes, receipt) => {
                 let lost = self.lost;
                 self.submit(changes);
-                let is_written =
-                    self.backlog.is_empty() && self.lost == lost && !self.recorder.gate().is_paused();
-                if is_written && let Some(receipt) = receipt {
+                if self.backlog.is_empty() && self.lost == lost && !self.recorder.gate().is_paused() {
                     let _ = receipt.send(());
                 }
             }
@@ -88,16 +86,32 @@ impl DaemonJournal {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.errors.record_counts(&mut self.recorder);
+        for repeats in self.errors.values().filter(|repeats| !repeats.count.is_power_of_two()) {
+            repeats.save(&mut self.recorder);
+        }
         self.backlog
             .extend(self.recorder.prepare(vec![Change::New(Event::new(Kind::DaemonStop))]), usize::MAX);
         self.recorder.commit(&mut self.backlog).map(drop)
     }
 
+    /// Each error is logged and recorded once, and its repeats are counted.
     pub fn report_error(&mut self, source: &str, message: &str) {
-        if let Some(event) = self.errors.note(&mut self.recorder, source, message) {
-            self.record(vec![event]);
+        let text = format!("{source}: {message}");
+        if let Some(repeats) = self.errors.get_mut(&text) {
+            repeats.count += 1;
+            // Saving at each doubling keeps an error of every second from growing the day file.
+            if repeats.count.is_power_of_two() {
+                repeats.save(&mut self.recorder);
+            }
+            return;
         }
+        if self.errors.len() >= MAX_ERRORS {
+            self.errors.clear();
+        }
+        log(&self.recorder, &text);
+        let event = Event::new(Kind::Error).with_text(&text).with_details(&Fault { count: 1 });
+        self.errors.insert(text, Repeats { id: event.id.clone(), time: event.time(), count: 1 });
+        self.record(vec![event]);
     }
 
     pub fn clear_health(&mut self, name: &str) {
@@ -150,43 +164,11 @@ impl DaemonJournal {
     }
 }
 
-/// Each error is logged and recorded once, and its repeats are counted.
-#[derive(Default)]
-struct Errors(HashMap<String, Repeats>);
-
+/// An error's event, and how often that error has come.
 struct Repeats {
     id: String,
     time: Timestamp,
     count: u64,
-}
-
-impl Errors {
-    /// Returns the event to record, the first time that an error is seen.
-    fn note(&mut self, recorder: &mut Recorder, source: &str, message: &str) -> Option<Event> {
-        let text = format!("{source}: {message}");
-        if let Some(repeats) = self.0.get_mut(&text) {
-            repeats.count += 1;
-            // Saving at each doubling keeps an error of every second from growing the day file.
-            if repeats.count.is_power_of_two() {
-                repeats.save(recorder);
-            }
-            return None;
-        }
-        if self.0.len() >= MAX_ERRORS {
-            self.0.clear();
-        }
-        log(recorder, &text);
-        let event = Event::new(Kind::Error).with_text(&text).with_details(&Fault { count: 1 });
-        self.0.insert(text, Repeats { id: event.id.clone(), time: event.time(), count: 1 });
-        Some(event)
-    }
-
-    fn record_counts(&self, recorder: &mut Recorder) {
-        self.0
-            .values()
-            .filter(|repeats| !repeats.count.is_power_of_two())
-            .for_each(|repeats| repeats.save(recorder));
-    }
 }
 
 impl Repeats {

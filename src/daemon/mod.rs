@@ -5,8 +5,8 @@ mod journal;
 #[cfg(windows)]
 mod logoff;
 
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -14,11 +14,11 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 pub use self::background::{drop_inherited, leave_caller, start, stop, stop_other_build};
 use self::journal::DaemonJournal;
-use crate::config::{Config, Places, SettingsFile};
+use crate::config::{Config, Places, Settings, SettingsFile};
 use crate::fs::Stamp;
+use crate::lock::hold;
 use crate::recorder::skip_list;
 use crate::sources::git::Hints;
-use crate::sources::window::WindowOptions;
 use crate::sources::worker::Worker;
 use crate::sources::{Health, Sink, Update, files, git, window};
 use crate::store::Store;
@@ -55,12 +55,14 @@ pub fn run(places: &Places, config: Config) -> Result<()> {
     ctrlc::set_handler(stop)?;
     let sink: Sink = Arc::new(move |update| drop(sender.send(Wakeup::Update(update))));
     let hints = Hints::default();
+    let window_settings = Arc::new(Mutex::new(config.settings.clone()));
     let mut daemon = Daemon {
         journal: DaemonJournal::claim(&config)?,
         settings: SettingsFile::new(places, &config),
         files: watch_files(&config, &hints, &sink),
         git: None,
-        windows: window::watch(window_options(&config), sink.clone())?,
+        windows: watch_windows(&config, window_settings.clone(), &sink),
+        window_settings,
         tidied: None,
         other_folders: Vec::new(),
         hints,
@@ -83,6 +85,13 @@ fn follow_git(config: &Config, hints: &Hints, sink: &Sink) -> Worker {
     let (config, hints) = (config.clone(), hints.clone());
     Worker::spawn(git::NAME, sink.clone(), move |sink, control| {
         git::run(&config, &|| skip_list(&config), &hints, sink, control)
+    })
+}
+
+fn watch_windows(config: &Config, settings: Arc<Mutex<Settings>>, sink: &Sink) -> Worker {
+    let data_dir = config.data_dir.clone();
+    Worker::spawn(window::NAME, sink.clone(), move |sink, control| {
+        window::run(&settings, &data_dir, sink, control)
     })
 }
 
@@ -115,15 +124,6 @@ fn watch_own_files(config: &Config, on_change: impl Fn() + Send + 'static) -> Op
     Some(watcher)
 }
 
-fn window_options(config: &Config) -> WindowOptions {
-    WindowOptions {
-        poll_interval: config.settings.poll_interval,
-        away_after: config.settings.away_after,
-        data_dir: config.data_dir.clone(),
-        browser_history: config.settings.browser_history,
-    }
-}
-
 struct Daemon {
     config: Config,
     settings: SettingsFile,
@@ -133,7 +133,9 @@ struct Daemon {
     files: Worker,
     /// `None` during a pause, and until the tick that starts it.
     git: Option<Worker>,
-    windows: window::Watcher,
+    windows: Worker,
+    /// That source is not started again after an edit, since it would forget whether the user is there.
+    window_settings: Arc<Mutex<Settings>>,
     tidied: Option<Instant>,
     /// Other machines' folders, as they were when our indexes of them were last checked.
     other_folders: Vec<Option<Stamp>>,
@@ -173,7 +175,8 @@ impl Daemon {
                     self.files = watch_files(&config, &self.hints, &self.sink);
                 }
                 self.git = None;
-                self.windows.reconfigure(window_options(&config));
+                *hold(&self.window_settings) = config.settings.clone();
+                self.windows.control.wake();
                 self.config = config;
                 self.tidied = None;
                 self.journal.clear_health("settings");
@@ -205,7 +208,6 @@ impl Daemon {
             return;
         }
         self.tidied = Some(Instant::now());
-        let store = &self.journal.recorder.store;
         let expired = self.journal.recorder.expire_all();
         if let Err(error) =
             expired.and_then(|()| store.lock(PATIENCE)?.remove_leftovers(store.folders().len()))
@@ -217,13 +219,11 @@ impl Daemon {
     /// Takes the sources' last reports, then records the stop.
     fn shut_down(self, wakeups: &Receiver<Wakeup>) -> Result<()> {
         let Self { files, git, windows, mut journal, .. } = self;
-        let workers = Vec::from_iter(git.into_iter().chain([files]));
+        let workers = Vec::from_iter(git.into_iter().chain([files, windows]));
         workers.iter().for_each(Worker::stop);
-        // Dropping the window watcher waits for its thread, which may first need us to take an update.
-        let closing = std::thread::spawn(move || drop(windows));
         let deadline = Instant::now() + LAST_REPORTS;
         loop {
-            let finished = closing.is_finished() && workers.iter().all(Worker::has_finished);
+            let finished = workers.iter().all(Worker::has_finished);
             match wakeups.recv_timeout(Duration::from_millis(5)) {
                 Ok(Wakeup::Update(update)) => journal.take(update),
                 _ if finished || Instant::now() > deadline => return journal.finish(),

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::is_among;
 
 #[cfg(windows)]
-pub use self::system::listed;
+pub use self::system::{listed, open};
 
 /// What a client may put between itself and a hook.
 const WRAPPERS: &str =

@@ -12,11 +12,16 @@ use windows_sys::Win32::System::Threading::{
 
 use super::{LiveProcess, Table};
 
-pub(super) fn entry(pid: u32) -> Option<LiveProcess> {
+/// A handle through which a process can be asked about.
+pub fn open(pid: u32) -> Option<OwnedHandle> {
     // SAFETY: the call returns null or a handle that nobody else owns.
     let process =
         unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid)) };
-    let process = OwnedHandle::try_from(process).ok()?;
+    process.try_into().ok()
+}
+
+pub(super) fn entry(pid: u32) -> Option<LiveProcess> {
+    let process = open(pid)?;
     let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
     let mut status = 0;
     // SAFETY: the handle is open, and what is written to outlives the calls.

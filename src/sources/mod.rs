@@ -22,7 +22,7 @@ pub use crate::store::liveness::{Health, SourceState};
 pub enum Update {
     Events(Vec<Event>),
     /// The sender is told once they are on the disk, and dropped if a pause or a failed write kept any out.
-    Changes(Vec<Change>, Option<Sender<()>>),
+    Changes(Vec<Change>, Sender<()>),
     /// The name of a source, such as `windows`, and its health.
     Health(&'static str, Health),
 }

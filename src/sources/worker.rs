@@ -1,4 +1,4 @@
-//! Keeps a source alive: on a thread of its own, and started again with back-off when it fails or panics.
+//! Keeps a source alive: on a thread of its own, and started again with back-off when it ends, fails or panics.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -63,6 +63,7 @@ pub fn surviving_panics<T>(action: impl FnOnce() -> Result<T>) -> Result<T> {
 struct Signals {
     stop: bool,
     wake: bool,
+    on_wake: Option<Box<dyn Fn() + Send>>,
 }
 
 /// How a source sleeps, and learns that it should stop.
@@ -81,17 +82,16 @@ impl Control {
         waited.unwrap_or_else(PoisonError::into_inner).0.wake = false;
     }
 
-    /// Sleeps until it is time for another try. False if the source should stop instead.
-    pub fn await_turn(&self, retry: &mut Backoff) -> bool {
-        while !self.is_stopping() && !retry.take_turn() {
-            self.wait(retry.remaining());
-        }
-        !self.is_stopping()
+    pub fn wake(&self) {
+        let mut signals = self.signals();
+        signals.wake = true;
+        signals.on_wake.iter().for_each(|on_wake| on_wake());
+        self.0.1.notify_all();
     }
 
-    pub fn wake(&self) {
-        self.signals().wake = true;
-        self.0.1.notify_all();
+    /// For a source that also sleeps elsewhere than in [`Self::wait`].
+    pub fn on_wake(&self, action: impl Fn() + Send + 'static) {
+        self.signals().on_wake = Some(Box::new(action));
     }
 
     fn signals(&self) -> std::sync::MutexGuard<'_, Signals> {
@@ -101,7 +101,7 @@ impl Control {
 
 /// Dropping it asks the source to stop.
 pub struct Worker {
-    control: Control,
+    pub control: Control,
     thread: JoinHandle<()>,
 }
 
@@ -115,9 +115,12 @@ impl Worker {
         let own = control.clone();
         let thread = std::thread::spawn(move || {
             let mut retry = Backoff::default();
-            while own.await_turn(&mut retry) {
-                let Err(error) = surviving_panics(|| run(&sink, &own)) else { break };
-                sink(Update::Health(name, Health::failing(format!("{error:#}"))));
+            while !own.is_stopping() {
+                if !retry.take_turn() {
+                    own.wait(retry.remaining());
+                } else if let Err(error) = surviving_panics(|| run(&sink, &own)) {
+                    sink(Update::Health(name, Health::failing(format!("{error:#}"))));
+                }
             }
         });
         Self { control, thread }

@@ -153,7 +153,7 @@ impl Repositories<'_> {
         changes.append(&mut pass.others);
         let is_stored = changes.chunks(MAX_DELIVERY).all(|part| {
             let (receipt, stored) = mpsc::channel();
-            (self.sink)(Update::Changes(part.to_vec(), Some(receipt)));
+            (self.sink)(Update::Changes(part.to_vec(), receipt));
             stored.recv().is_ok()
         });
         if !is_stored || pass.remember().is_err() {

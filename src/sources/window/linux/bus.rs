@@ -44,11 +44,8 @@ impl Service {
         ensure!(bus == Bus::System || in_session, "there is no session bus");
         let builder = if bus == Bus::System { Builder::system() } else { Builder::session() };
         let connection = block_on(builder.method_timeout(CALL_LIMIT).build())?;
-        ask_bus::<()>(
-            &connection,
-            "AddMatch",
-            &format!("sender='{BUS}',member='NameOwnerChanged',arg0='{name}'"),
-        )?;
+        let changes_of_owner = format!("sender='{BUS}',member='NameOwnerChanged',arg0='{name}'");
+        ask_bus::<()>(&connection, "AddMatch", &changes_of_owner)?;
         let stream = MessageStream::from(&connection);
         let owner: String = ask_bus(&connection, "GetNameOwner", name)?;
         let (arrivals, inbox) = mpsc::channel();
@@ -72,11 +69,8 @@ impl Service {
     }
 
     pub fn subscribe(&self, signal: &str) -> Result<()> {
-        ask_bus(
-            &self.connection,
-            "AddMatch",
-            &format!("type='signal',sender='{}',member='{signal}'", self.owner),
-        )
+        let rule = format!("type='signal',sender='{}',member='{signal}'", self.owner);
+        ask_bus(&self.connection, "AddMatch", &rule)
     }
 
     pub fn call<R>(

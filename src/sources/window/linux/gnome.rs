@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-
 use std::time::Duration;
 
 use anyhow::Result;
@@ -30,7 +29,6 @@ const OUT_OF_DATE: f64 = 4.0;
 
 pub struct Gnome {
     shell: Service,
-
     extension: Option<Extension>,
     /// Why the extension could not be installed.
     obstacle: Option<String>,
@@ -41,7 +39,6 @@ pub struct Gnome {
 impl Gnome {
     pub fn connect(shell: Service) -> Result<Self> {
         shell.subscribe("ExtensionStateChanged")?;
-
         let obstacle = gnome_extension::install()
             .err()
             .map(|error| format!("cannot install the GNOME extension: {error:#}"));

@@ -14,23 +14,44 @@ use crate::sources::worker::Backoff;
 pub struct WithLogind {
     desktop: Box<dyn Desktop>,
     bell: Bell,
-    logind: Option<Logind>,
+    logind: Option<Service>,
+    locked: bool,
     retry: Backoff,
 }
 
 impl WithLogind {
     pub fn new(desktop: Box<dyn Desktop>, bell: &Bell) -> Self {
-        Self { desktop, bell: bell.clone(), logind: None, retry: Backoff::default() }
+        Self { desktop, bell: bell.clone(), logind: None, locked: false, retry: Backoff::default() }
+    }
+
+    /// Adds what logind has said since the last look.
+    fn complete(&mut self, view: &mut DesktopView) -> Result<()> {
+        if self.logind.is_none() && self.retry.take_turn() {
+            let logind =
+                self.logind.insert(Service::connect(Bus::System, "org.freedesktop.login1", &self.bell)?);
+            logind.subscribe("PrepareForSleep")?;
+            logind.subscribe("PropertiesChanged")?;
+            self.locked = is_locked(logind).unwrap_or(false);
+        }
+        let Some(logind) = &self.logind else { return Ok(()) };
+        let messages = logind.messages()?;
+        if !messages.is_empty() {
+            self.locked = is_locked(logind).unwrap_or(false);
+        }
+        view.locked |= self.locked;
+        view.suspending |= messages.iter().any(|signal| {
+            is_named(signal, "PrepareForSleep") && signal.body().deserialize().unwrap_or(false)
+        });
+        Ok(())
     }
 }
 
 impl Desktop for WithLogind {
     fn look(&mut self) -> Result<DesktopView> {
         let mut view = self.desktop.look()?;
-        if self.logind.is_none() && self.retry.take_turn() {
-            self.logind = Logind::connect(&self.bell).ok();
+        if self.complete(&mut view).is_err() {
+            self.logind = None;
         }
-        self.logind.take_if(|logind| logind.complete(&mut view).is_err());
         Ok(view)
     }
 
@@ -45,32 +66,6 @@ impl Desktop for WithLogind {
             None => "; no logind, so a locked screen counts as idle",
         };
         [windows, presence]
-    }
-}
-
-struct Logind {
-    service: Service,
-    locked: bool,
-}
-
-impl Logind {
-    fn connect(bell: &Bell) -> Result<Self> {
-        let service = Service::connect(Bus::System, "org.freedesktop.login1", bell)?;
-        service.subscribe("PrepareForSleep")?;
-        service.subscribe("PropertiesChanged")?;
-        Ok(Self { locked: is_locked(&service).unwrap_or(false), service })
-    }
-
-    fn complete(&mut self, view: &mut DesktopView) -> Result<()> {
-        let messages = self.service.messages()?;
-        if !messages.is_empty() {
-            self.locked = is_locked(&self.service).unwrap_or(false);
-        }
-        view.locked |= self.locked;
-        view.suspending |= messages.iter().any(|signal| {
-            is_named(signal, "PrepareForSleep") && signal.body().deserialize().unwrap_or(false)
-        });
-        Ok(())
     }
 }
 

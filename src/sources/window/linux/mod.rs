@@ -11,7 +11,7 @@ mod x11;
 
 use std::env;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bus::{Bus, Service};
@@ -21,8 +21,8 @@ use logind::WithLogind;
 use wayland::Wayland;
 use x11::X11;
 
+use super::Bell;
 use super::desktop::{Desktop, DesktopSearch};
-use super::{Bell, WindowOptions};
 
 const SYSTEMD: &str = "org.freedesktop.systemd1";
 const NO_DISPLAY: &str = "no display: neither WAYLAND_DISPLAY nor DISPLAY is set";
@@ -32,19 +32,19 @@ const FORWARDED: &str = "no display: DISPLAY is forwarded from another machine";
 const WSL: &str = "no display: WSL cannot see Windows programs; run the Windows build for those";
 const XWAYLAND: &str = "no display but Xwayland, which cannot see Wayland programs";
 
-pub fn connect(options: &WindowOptions, bell: &Bell) -> Result<DesktopSearch> {
+pub fn connect(data_dir: &Path, bell: &Bell) -> Result<DesktopSearch> {
     if variable("WSL_DISTRO_NAME").is_some() {
         return Ok(DesktopSearch::Nothing(WSL));
     }
     let on_bus = |name| Service::connect(Bus::Session, name, bell).ok();
     let desktop: Box<dyn Desktop> = if let Some(socket) = wayland_socket()? {
         let wayland = Box::new(Wayland::connect(socket)?);
-        if wayland.names_windows() {
+        if wayland.names_windows {
             wayland
         } else if let Some(shell) = on_bus(gnome::NAME) {
             Box::new(Gnome::connect(shell)?)
         } else if let Some(kwin) = on_bus(kwin::NAME) {
-            Box::new(KWin::connect(kwin, wayland, &options.data_dir)?)
+            Box::new(KWin::connect(kwin, wayland, data_dir)?)
         } else {
             return Ok(DesktopSearch::Nothing(NO_PROTOCOL));
         }
@@ -58,7 +58,7 @@ pub fn connect(options: &WindowOptions, bell: &Bell) -> Result<DesktopSearch> {
             return Ok(DesktopSearch::Nothing(XWAYLAND));
         }
         match on_bus(kwin::NAME) {
-            Some(kwin) => Box::new(KWin::connect(kwin, x11, &options.data_dir)?),
+            Some(kwin) => Box::new(KWin::connect(kwin, x11, data_dir)?),
             None => x11,
         }
     } else {

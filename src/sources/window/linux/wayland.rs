@@ -39,7 +39,7 @@ const LOST: &str = "lost the Wayland display";
 pub struct Wayland {
     queue: EventQueue<Compositor>,
     seen: Compositor,
-    names_windows: bool,
+    pub names_windows: bool,
     idle_protocol: Option<&'static str>,
 }
 
@@ -69,10 +69,6 @@ impl Wayland {
         Ok(Self { queue, seen, names_windows, idle_protocol })
     }
 
-    pub fn names_windows(&self) -> bool {
-        self.names_windows
-    }
-
     fn read_events(&mut self) -> Result<()> {
         match self.queue.prepare_read().map(|reader| reader.read()) {
             Some(Err(WaylandError::Io(error))) if error.kind() == ErrorKind::WouldBlock => {}
@@ -87,12 +83,8 @@ impl Wayland {
 fn follow_input(globals: &GlobalList, queue: &QueueHandle<Compositor>) -> Option<&'static str> {
     let seat: WlSeat = globals.bind(queue, 1..=1, ()).ok()?;
     let Ok(notifier) = globals.bind::<ExtIdleNotifierV1, _, _>(queue, 1..=2, ()) else {
-        globals.bind::<OrgKdeKwinIdle, _, _>(queue, 1..=1, ()).ok()?.get_idle_timeout(
-            &seat,
-            PAUSE_MS,
-            queue,
-            (),
-        );
+        let idle: OrgKdeKwinIdle = globals.bind(queue, 1..=1, ()).ok()?;
+        idle.get_idle_timeout(&seat, PAUSE_MS, queue, ());
         return Some("org_kde_kwin_idle");
     };
     // Only the second version tells input from a video that keeps the screen awake.
@@ -121,11 +113,8 @@ impl Desktop for Wayland {
         while !self.seen.stale
             && let Some(left) = timeout.checked_sub(started.elapsed())
         {
-            if self
-                .queue
-                .prepare_read()
-                .is_some_and(|reader| !bell.wait_for(Some(reader.connection_fd()), left))
-            {
+            let reader = self.queue.prepare_read();
+            if reader.is_some_and(|reader| !bell.wait_for(Some(reader.connection_fd()), left)) {
                 break;
             }
             self.read_events()?;

@@ -36,15 +36,8 @@ pub struct X11 {
     /// The window whose title changes we are subscribed to.
     followed: Option<u32>,
     window: Option<FrontWindow>,
-    /// What events have put out of date since `window` was read.
-    stale: Outdated,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Outdated {
-    Nothing,
-    Title,
-    Window,
+    /// Whether an event has put `window` out of date.
+    is_stale: bool,
 }
 
 impl X11 {
@@ -61,7 +54,7 @@ impl X11 {
             has_manager: false,
             followed: None,
             window: None,
-            stale: Outdated::Window,
+            is_stale: true,
         };
         x11.subscribe(x11.root, EventMask::PROPERTY_CHANGE)?;
         Ok(x11)
@@ -89,11 +82,8 @@ impl X11 {
         let Atoms { _NET_ACTIVE_WINDOW, _NET_SUPPORTING_WM_CHECK, _NET_WM_NAME, WM_NAME, .. } = self.atoms;
         while let Some(event) = self.connection.poll_for_event().context(LOST)? {
             let Event::PropertyNotify(change) = event else { continue };
-            if change.window != self.root && [_NET_WM_NAME, WM_NAME].contains(&change.atom) {
-                self.stale = self.stale.max(Outdated::Title);
-            } else if [_NET_ACTIVE_WINDOW, _NET_SUPPORTING_WM_CHECK].contains(&change.atom) {
-                self.stale = Outdated::Window;
-            }
+            self.is_stale |= [_NET_ACTIVE_WINDOW, _NET_SUPPORTING_WM_CHECK].contains(&change.atom)
+                || change.window != self.root && [_NET_WM_NAME, WM_NAME].contains(&change.atom);
         }
         Ok(())
     }
@@ -112,11 +102,6 @@ impl X11 {
         let names = self.property(active, self.atoms.WM_CLASS)?.value;
         let class = String::from_utf8_lossy(names.split(|&byte| byte == 0).nth(1).unwrap_or_default());
         Ok(Some(program::window(&self.title(active)?, &class, self.pid(active)?)))
-    }
-
-    fn retitled_window(&mut self) -> Result<Option<FrontWindow>, ReplyError> {
-        let Some((id, window)) = self.followed.zip(self.window.take()) else { return Ok(None) };
-        Ok(Some(FrontWindow { title: FrontWindow::titled(&self.title(id)?).title, ..window }))
     }
 
     fn title(&self, window: u32) -> Result<String, ReplyError> {
@@ -147,16 +132,13 @@ impl X11 {
 impl Desktop for X11 {
     fn look(&mut self) -> Result<DesktopView> {
         self.read_events()?;
-        let read = match std::mem::replace(&mut self.stale, Outdated::Nothing) {
-            Outdated::Nothing => Ok(self.window.take()),
-            Outdated::Title => self.retitled_window(),
-            Outdated::Window => self.active_window(),
-        };
-        self.window = match read {
-            // It closed while we were reading it.
-            Err(ReplyError::X11Error(_)) => None,
-            read => read.context(LOST)?,
-        };
+        if std::mem::take(&mut self.is_stale) {
+            self.window = match self.active_window() {
+                // It closed while we were reading it.
+                Err(ReplyError::X11Error(_)) => None,
+                read => read.context(LOST)?,
+            };
+        }
         let mut view = DesktopView { window: self.window.clone(), ..DesktopView::default() };
         if self.knows_idle {
             let saver =
@@ -172,7 +154,7 @@ impl Desktop for X11 {
             self.read_events()?;
             let socket = self.connection.stream().as_fd();
             let Some(left) = timeout.checked_sub(started.elapsed()) else { return Ok(()) };
-            if self.stale != Outdated::Nothing || !bell.wait_for(Some(socket), left) {
+            if self.is_stale || !bell.wait_for(Some(socket), left) {
                 return Ok(());
             }
         }

@@ -7,7 +7,7 @@ mod focus;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -19,8 +19,8 @@ use objc2_core_graphics::{
     CGWindowListCopyWindowInfo, CGWindowListOption,
 };
 
+use super::Bell;
 use super::desktop::{Desktop, DesktopSearch, DesktopView, FrontWindow};
-use super::{Bell, WindowOptions};
 use crate::sources::Health;
 
 /// `kCGAnyInputEventType`, a macro that the bindings lack.
@@ -28,7 +28,7 @@ const ANY_INPUT: CGEventType = CGEventType(!0);
 
 type Dictionary = CFDictionary<CFString, CFType>;
 
-pub fn connect(_: &WindowOptions, _: &Bell) -> Result<DesktopSearch> {
+pub fn connect(_: &Path, _: &Bell) -> Result<DesktopSearch> {
     if session().is_none() {
         return Ok(DesktopSearch::Nothing("no display: the daemon was started outside a graphical login"));
     }

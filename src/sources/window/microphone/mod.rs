@@ -15,7 +15,7 @@ use anyhow::Result;
 use self::system::SoundServer;
 use super::Bell;
 use crate::privacy::windows::is_browser;
-use crate::sources::worker::{Backoff, Control, Worker};
+use crate::sources::worker::{Control, Worker};
 use crate::sources::{Health, Sink, Update};
 
 const NAME: &str = "calls";
@@ -41,51 +41,30 @@ const MEETING_BUNDLES: &[&str] = &[
     "im.riot.app",
 ];
 
-/// Listens until dropped.
-pub struct Microphone {
-    in_call: Arc<AtomicBool>,
-    _worker: Worker,
-}
-
-impl Microphone {
-    pub fn watch(sink: Sink, bell: Bell) -> Self {
-        let in_call = Arc::new(AtomicBool::new(false));
-        let shared = in_call.clone();
-        let tell = move |is_call: bool| {
-            if shared.swap(is_call, Ordering::Relaxed) != is_call {
-                bell.ring();
-            }
-        };
-        let worker = Worker::spawn(NAME, sink, move |sink, control| {
-            let followed = follow(sink, control, &tell);
-            tell(false);
-            followed
-        });
-        Self { in_call, _worker: worker }
-    }
-
-    pub fn is_in_call(&self) -> bool {
-        self.in_call.load(Ordering::Relaxed)
-    }
-}
-
-/// A machine without a sound server is not at fault, and may get one at the next login.
-fn follow(sink: &Sink, control: &Control, tell: &impl Fn(bool)) -> Result<()> {
-    let mut retry = Backoff::default();
-    sink(Update::Health(NAME, Health::off(system::ABSENT)));
-    while control.await_turn(&mut retry) {
-        let Some(mut server) = SoundServer::connect()? else { continue };
-        sink(Update::Health(NAME, Health::ok(system::DESCRIPTION)));
-        loop {
-            tell(server.listeners()?.iter().any(|program| makes_calls(program)));
-            if !server.await_change(control) || control.is_stopping() {
-                break;
-            }
+/// Keeps `in_call` up to date until dropped, and rings `bell` at each change.
+pub fn watch(in_call: Arc<AtomicBool>, sink: Sink, bell: Bell) -> Worker {
+    let tell = move |is_call: bool| {
+        if in_call.swap(is_call, Ordering::Relaxed) != is_call {
+            bell.ring();
         }
+    };
+    Worker::spawn(NAME, sink, move |sink, control| {
+        let followed = follow(sink, control, &tell);
         tell(false);
-        sink(Update::Health(NAME, Health::off(system::ABSENT)));
+        followed.map(|()| sink(Update::Health(NAME, Health::off(system::ABSENT))))
+    })
+}
+
+/// Returns once there is no sound server. A machine without one is not at fault, and may get one at the next login.
+fn follow(sink: &Sink, control: &Control, tell: &impl Fn(bool)) -> Result<()> {
+    let Some(mut server) = SoundServer::connect()? else { return Ok(()) };
+    sink(Update::Health(NAME, Health::ok(system::DESCRIPTION)));
+    loop {
+        tell(server.listeners()?.iter().any(|program| makes_calls(program)));
+        if !server.await_change(control) || control.is_stopping() {
+            return Ok(());
+        }
     }
-    Ok(())
 }
 
 /// Takes any system's name for a program: `zoom`, `ms-teams.exe`, `us.zoom.xos`, `ZOOM VoiceEngine`.

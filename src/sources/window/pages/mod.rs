@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::profiles::{BeingWritten, PageVisit};
+use self::profiles::PageVisit;
 use self::title::PageTitle;
 use super::desktop::FrontWindow;
 use super::steady_title;
@@ -39,7 +39,7 @@ pub struct BrowserTitles {
     /// When each confirmed page was last in front, by the browser's process id and the page's title.
     confirmed: HashMap<(Option<u32>, String), Timestamp>,
     last_read: Timestamp,
-    health: Health,
+    pub health: Health,
 }
 
 struct Unconfirmed {
@@ -92,10 +92,6 @@ impl BrowserTitles {
         front.is_some_and(|front| self.waits_for(front)).then_some(READ_EVERY.unsigned_abs())
     }
 
-    pub fn health(&self) -> Health {
-        self.health.clone()
-    }
-
     fn waits_for(&self, front: &FrontWindow) -> bool {
         self.waiting.iter().any(|page| page.is_of(front))
     }
@@ -144,10 +140,10 @@ impl BrowserTitles {
         }
         for file in histories {
             match profiles::visits_since(file, since) {
-                Ok(found) => visits.extend(found),
-                Err(error) if error.is::<BeingWritten>() => {
+                Ok(Some(found)) => visits.extend(found),
+                Ok(None) => {
                     is_complete = false;
-                    self.health = Health::ok(format!("{error}, so titles wait"));
+                    self.health = Health::ok("the browser's history is being written, so titles wait");
                 }
                 Err(error) => self.health = Health::failing(format!("{error:#}; its titles are not kept")),
             }

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags};
 
@@ -73,9 +73,7 @@ pub fn histories(browsers: &[&ChromiumBrowser], pid: Option<u32>) -> Vec<PathBuf
     // Only what the process has open tells of a profile that was put elsewhere with `--user-data-dir`.
     let mut files = pid.map(opened_by).unwrap_or_default();
     let usual = browsers.iter().flat_map(|browser| browser.data_folders());
-    for profile in usual.flat_map(|folder| children(&folder)) {
-        files.push(profile.join(HISTORY));
-    }
+    files.extend(usual.flat_map(|folder| children(&folder)).map(|profile| profile.join(HISTORY)));
     files.retain(|file| file.is_file());
     files.sort();
     files.dedup();
@@ -126,22 +124,12 @@ pub struct PageVisit {
     pub time: Timestamp,
 }
 
-/// Kept apart from other failures, since it passes by itself.
-#[derive(Debug)]
-pub struct BeingWritten;
-
-impl std::fmt::Display for BeingWritten {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("the browser's history is being written")
-    }
-}
-
-pub fn visits_since(file: &Path, since: Timestamp) -> Result<Vec<PageVisit>> {
+/// `None` while the history is being written, which passes by itself.
+pub fn visits_since(file: &Path, since: Timestamp) -> Result<Option<Vec<PageVisit>>> {
     let before = Stamp::of(file);
-    let visits = select(file, since);
+    let visits = select(file, since).with_context(|| format!("cannot read {}", paths::display(file)));
     // We read without the browser's lock, so what we read during a write may be half of each version.
-    ensure!(Stamp::of(file) == before, BeingWritten);
-    visits.with_context(|| format!("cannot read {}", paths::display(file)))
+    if Stamp::of(file) == before { visits.map(Some) } else { Ok(None) }
 }
 
 fn select(file: &Path, since: Timestamp) -> rusqlite::Result<Vec<PageVisit>> {

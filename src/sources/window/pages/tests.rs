@@ -75,8 +75,8 @@ fn a_history_that_cannot_be_read_confirms_nothing_and_says_why() {
     std::fs::write(&browser.history, "no database, though long enough to be taken for one").unwrap();
     browser.focus("Docs", at(0, 0));
     assert_eq!(browser.confirmed(at(0, 1)), []);
-    assert_eq!(browser.pages.health().state, crate::sources::SourceState::Failing);
-    assert!(browser.pages.health().detail.contains("not a database"), "{:?}", browser.pages.health());
+    assert_eq!(browser.pages.health.state, crate::sources::SourceState::Failing);
+    assert!(browser.pages.health.detail.contains("not a database"), "{:?}", browser.pages.health);
 }
 
 #[test]

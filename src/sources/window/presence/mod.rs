@@ -15,8 +15,8 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::desktop::{DesktopView, FrontWindow};
-use super::{WindowOptions, is_lock_screen, steady_title};
-use crate::event::details::{self, Away, Window};
+use super::{is_lock_screen, steady_title};
+use crate::event::details::{Away, Window};
 use crate::event::{Event, Kind, Time};
 
 const HEARTBEAT: Duration = Duration::from_secs(120);
@@ -180,13 +180,14 @@ impl PresenceTracker {
         }
     }
 
-    /// How long after the last step the next one is needed, if the desktop reports no change.
-    pub fn next_look(&self, options: &WindowOptions) -> Duration {
+    /// How long after the last step the next one is needed, if the desktop reports no change. The user's return is
+    /// looked for half as often as a window is polled.
+    pub fn next_look(&self, poll_interval: Duration, away_after: Duration) -> Duration {
         let Attendance::Here { last_sign, .. } = self.state else {
             // Most of the day is spent here, and a change of window or an unlock does not wait for this look.
-            return options.poll_interval.saturating_mul(2).min(LONGEST_WAIT);
+            return poll_interval.saturating_mul(2).min(LONGEST_WAIT);
         };
-        let deadlines = [self.last_activity.saturating_add(options.away_after), last_sign + HEARTBEAT];
+        let deadlines = [self.last_activity.saturating_add(away_after), last_sign + HEARTBEAT];
         (deadlines.into_iter().chain(self.focus.held_until()))
             .map(|deadline| deadline.saturating_sub(self.previous.steady))
             .filter(|wait| !wait.is_zero())
@@ -257,11 +258,11 @@ impl Focus {
         }
         self.recorded = self.key.clone();
         self.recorded_at = now;
-        let mut event = Event::new(Kind::WindowFocus).with_details(&details::Window {
+        let mut event = Event::new(Kind::WindowFocus).with_details(&Window {
             process: self.window.process.clone(),
             pid: self.window.pid,
             exe: self.window.exe.as_ref().map(|exe| exe.to_string_lossy().into_owned()),
-            ..details::Window::default()
+            ..Window::default()
         });
         event.text = Some(self.window.title.clone()).filter(|title| !title.is_empty());
         Some(event)

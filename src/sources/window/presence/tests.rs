@@ -9,7 +9,7 @@ const SECOND: Duration = Duration::from_secs(1);
 
 struct Machine {
     presence: PresenceTracker,
-    options: WindowOptions,
+    away_after: Duration,
     now: Clocks,
     view: DesktopView,
     typed: Duration,
@@ -32,12 +32,7 @@ impl Machine {
     fn unwatched() -> Self {
         Self {
             presence: PresenceTracker::default(),
-            options: WindowOptions {
-                poll_interval: 5 * SECOND / 2,
-                away_after: 180 * SECOND,
-                data_dir: "unused".into(),
-                browser_history: false,
-            },
+            away_after: 180 * SECOND,
             now: Clocks { wall: "2026-09-08T10:00:00Z".parse().unwrap(), steady: 1000 * SECOND },
             view: DesktopView::default(),
             typed: 1000 * SECOND,
@@ -51,14 +46,9 @@ impl Machine {
 
     fn look(&mut self) {
         self.view.idle = Some(self.now.steady - self.typed);
-        self.events.extend(self.presence.step(
-            self.now,
-            &self.view,
-            self.holds_microphone,
-            self.options.away_after,
-        ));
+        self.events.extend(self.presence.step(self.now, &self.view, self.holds_microphone, self.away_after));
         self.view.suspending = false;
-        self.next_look = self.now.steady + self.presence.next_look(&self.options);
+        self.next_look = self.now.steady + self.presence.next_look(5 * SECOND / 2, self.away_after);
         self.looks += 1;
     }
 
@@ -202,7 +192,7 @@ fn nothing_is_written_for_someone_who_left_before_the_start() {
 #[test]
 fn a_long_away_setting_keeps_a_reader_present() {
     let mut machine = Machine::new();
-    machine.options.away_after = 600 * SECOND;
+    machine.away_after = 600 * SECOND;
     machine.pass(500);
     assert_eq!(machine.story()[1..], ["10:04:00 heartbeat code", "10:08:00 heartbeat code"]);
 }

@@ -4,8 +4,8 @@ mod notices;
 
 use std::ffi::OsString;
 use std::os::windows::ffi::OsStringExt;
-use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
-use std::path::PathBuf;
+use std::os::windows::io::AsRawHandle;
+use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
@@ -13,22 +13,20 @@ use anyhow::Result;
 use notices::Announcements;
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::System::SystemInformation::GetTickCount;
-use windows_sys::Win32::System::Threading::{
-    OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
-};
+use windows_sys::Win32::System::Threading::QueryFullProcessImageNameW;
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetLastInputInfo, LASTINPUTINFO};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     FindWindowExW, GetForegroundWindow, GetWindowTextLengthW, GetWindowTextW, GetWindowThreadProcessId,
 };
 use windows_sys::w;
 
+use super::Bell;
 use super::desktop::{Desktop, DesktopSearch, DesktopView, FrontWindow};
-use super::{Bell, WindowOptions};
 use crate::sources::Health;
 
 const LONGEST_PATH: usize = 32_768;
 
-pub fn connect(_: &WindowOptions, _: &Bell) -> Result<DesktopSearch> {
+pub fn connect(_: &Path, _: &Bell) -> Result<DesktopSearch> {
     Ok(DesktopSearch::Desktop(Box::new(Windows { notices: Announcements::subscribe()? })))
 }
 
@@ -102,10 +100,7 @@ fn owner(window: HWND) -> Option<u32> {
 }
 
 fn executable(pid: u32) -> Option<PathBuf> {
-    // SAFETY: the call returns null or a handle that nobody else owns.
-    let process =
-        unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid)) };
-    let process = OwnedHandle::try_from(process).ok()?;
+    let process = crate::process::open(pid)?;
     let mut path = vec![0; LONGEST_PATH];
     let mut length = LONGEST_PATH as u32;
     // SAFETY: the handle is open and the buffer has the stated size.
