@@ -135,6 +135,10 @@ impl Checker<'_> {
         format!("{}, line {}", self.file.display(), self.text[..offset].matches('\n').count() + 1)
     }
 
+    fn given_twice(&self, name: &str, offset: usize) -> anyhow::Error {
+        anyhow!(r#"{}: "{}" is given twice; keep one"#, self.place(offset), one_line(name, 80))
+    }
+
     fn object(&mut self, object: &Object, keys: &[Key]) -> Result<Json> {
         let mut entries = Map::new();
         for entry in &object.properties {
@@ -157,7 +161,7 @@ impl Checker<'_> {
                 value => matches!(value, Value::NullKeyword(_)),
             };
             if !unset && entries.insert(name.to_owned(), self.value(&entry.value, &key.1, key)?).is_some() {
-                bail!(r#"{place}: "{name}" is given twice; keep one"#);
+                return Err(self.given_twice(name, entry.start()));
             }
         }
         if keys.first().is_some_and(|key| key.0 == "name") && !entries.contains_key("name") {
@@ -181,11 +185,7 @@ impl Checker<'_> {
                 for entry in &object.properties {
                     let name = entry.name.as_str().trim();
                     if entries.keys().any(|known| same_name(known, name)) {
-                        bail!(
-                            r#"{}: "{}" is given twice; keep one"#,
-                            self.place(entry.start()),
-                            one_line(name, 80)
-                        );
+                        return Err(self.given_twice(name, entry.start()));
                     }
                     entries.insert(name.to_owned(), self.value(&entry.value, shape, key)?);
                 }
@@ -222,13 +222,9 @@ impl Checker<'_> {
                     SettingType::Ticket => Pattern::compile_ticket(text).err(),
                     _ => None,
                 };
-                match bad_regex.map(|error| error.to_string()) {
-                    Some(error) => Err(wrong(&format!(
-                        "holds a bad regular expression ({})",
-                        error.lines().last().unwrap_or_default()
-                    ))),
-                    None => Ok(text.into()),
-                }
+                let Some(error) = bad_regex.map(|error| error.to_string()) else { return Ok(text.into()) };
+                let cause = error.lines().last().unwrap_or_default();
+                Err(wrong(&format!("holds a bad regular expression ({cause})")))
             }
             (SettingType::Object(_) | SettingType::ByName(_), _) => Err(wrong("needs an object here")),
             (SettingType::List(_), _) => Err(wrong("must be a list")),

@@ -134,25 +134,14 @@ impl Config {
 
     /// The defaults, whatever the settings file holds.
     pub fn without_settings(places: &Places) -> Result<Self> {
-        let data_dir = places.data_dir(None)?;
-        Ok(Self {
-            file: data_dir.join(FILE_NAME),
-            data_dir,
-            text: String::new(),
-            settings: Settings::default(),
-            notes_dirs: Vec::new(),
-            warnings: Vec::new(),
-        })
+        Self::from_text(places, places.data_dir(None)?.join(FILE_NAME), String::new())
     }
 
     /// The daily note under these flags and the settings. Its folder joins those that are kept private.
     pub fn notes(&mut self, flags: &worklog::Options) -> Result<Notes> {
         let Worklog { dir, pattern, heading } = self.settings.worklog.clone();
-        let notes = Notes::new(
-            flags,
-            &worklog::Options { dir, pattern, heading },
-            "`office-recorder setup --notes FOLDER`",
-        )?;
+        let saved = worklog::Options { dir, pattern, heading };
+        let notes = Notes::new(flags, &saved, "`office-recorder setup --notes FOLDER`")?;
         self.notes_dirs.extend(notes.dir().map(Path::to_owned));
         Ok(notes)
     }

@@ -5,12 +5,13 @@
 mod system;
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use same_file::Handle;
 pub use system::FolderLock;
 
 /// How long a write waits for other writers before it gives up.
@@ -51,7 +52,7 @@ impl EditedFile {
         // Root can open anything for writing, so the mode is checked too.
         ensure!(self.writable && !self.file.metadata()?.permissions().readonly(), "it is read-only");
         // Only the holder of the current file's lock may use the draft's name.
-        if !system::is_current(&self.file, &self.path)? {
+        if !is_current(&self.file, &self.path)? {
             return Ok(Saved::ChangedMeanwhile);
         }
         let Some(mut draft) = NextVersion::standing_in_for(&self)? else {
@@ -92,15 +93,13 @@ impl EditedFile {
 }
 
 /// Compares content, since two saves within one tick of the clock have the same time stamp.
-fn is_unchanged(path: &Path, mut expected: &[u8], open: Option<&File>) -> io::Result<bool> {
-    let mut reader = BufReader::with_capacity(expected.len().clamp(1, 1 << 16), File::open(path)?);
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        let length = chunk.len();
-        let Some(rest) = expected.strip_prefix(chunk) else { return Ok(false) };
-        expected = rest;
-        reader.consume(length);
-    }
-    Ok(expected.is_empty() && open.map_or(Ok(true), |file| system::is_current(file, path))?)
+fn is_unchanged(path: &Path, expected: &[u8], open: Option<&File>) -> io::Result<bool> {
+    Ok(fs::read(path)? == expected && open.map_or(Ok(true), |file| is_current(file, path))?)
+}
+
+/// Whether `path` still names this open file.
+fn is_current(file: &File, path: &Path) -> io::Result<bool> {
+    Ok(Handle::from_file(file.try_clone()?)? == Handle::from_path(path)?)
 }
 
 fn is_refusal(error: &io::Error) -> bool {

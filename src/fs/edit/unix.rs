@@ -1,6 +1,6 @@
 //! Locks, drafts and file identity on Linux and macOS.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
@@ -30,13 +30,6 @@ pub fn lock_file(file: &File) -> Result<()> {
         // On a file system without locks, the check before the rename is the only guard.
         Ok(()) | Err(TryLockError::Error(_)) => Ok(()),
     }
-}
-
-/// Whether `path` still names this open file.
-pub fn is_current(file: &File, path: &Path) -> io::Result<bool> {
-    let open = file.metadata()?;
-    let named = fs::metadata(path)?;
-    Ok((open.dev(), open.ino()) == (named.dev(), named.ino()))
 }
 
 pub fn link_count(file: &File) -> io::Result<u64> {
@@ -96,22 +89,11 @@ fn copy_attributes(from: &File, to: &File) -> io::Result<()> {
 /// The creation time is kept too, because it picks the note among undated names.
 #[cfg(target_os = "macos")]
 fn copy_attributes(from: &File, to: &File) -> io::Result<()> {
-    use std::ffi::{c_int, c_void};
     use std::os::macos::fs::FileTimesExt;
-    const COPYFILE_ACL: u32 = 1;
-    const COPYFILE_XATTR: u32 = 1 << 2;
-    unsafe extern "C" {
-        fn fcopyfile(from: c_int, to: c_int, state: *mut c_void, flags: u32) -> c_int;
-    }
-    let flags = COPYFILE_ACL | COPYFILE_XATTR;
+    let flags = libc::COPYFILE_ACL | libc::COPYFILE_XATTR;
     // SAFETY: both descriptors are open for the whole call, and the state may be null.
-    if unsafe { fcopyfile(from.as_raw_fd(), to.as_raw_fd(), std::ptr::null_mut(), flags) } < 0 {
+    if unsafe { libc::fcopyfile(from.as_raw_fd(), to.as_raw_fd(), std::ptr::null_mut(), flags) } < 0 {
         return Err(io::Error::last_os_error());
     }
-    to.set_times(fs::FileTimes::new().set_created(from.metadata()?.created()?))
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn copy_attributes(_from: &File, _to: &File) -> io::Result<()> {
-    Ok(())
+    to.set_times(std::fs::FileTimes::new().set_created(from.metadata()?.created()?))
 }

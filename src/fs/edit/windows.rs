@@ -54,21 +54,11 @@ pub fn lock_file(_file: &File) -> Result<()> {
     Ok(())
 }
 
-fn information(file: &File) -> io::Result<BY_HANDLE_FILE_INFORMATION> {
+pub fn link_count(file: &File) -> io::Result<u64> {
     let mut information = BY_HANDLE_FILE_INFORMATION::default();
     // SAFETY: the handle is open, and the pointer is to a value of the type that the call fills.
     succeeded(unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut information) })?;
-    Ok(information)
-}
-
-/// Whether `path` still names this open file.
-pub fn is_current(file: &File, path: &Path) -> io::Result<bool> {
-    let identity = |file| information(file).map(|it| (it.nFileIndexHigh, it.nFileIndexLow));
-    Ok(identity(file)? == identity(&File::open(path)?)?)
-}
-
-pub fn link_count(file: &File) -> io::Result<u64> {
-    Ok(information(file)?.nNumberOfLinks.into())
+    Ok(information.nNumberOfLinks.into())
 }
 
 /// An empty file at `path`, which has that name from the start.
