@@ -3,7 +3,6 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::draft::Draft;
 use super::hooks;
 use super::invocation::Invocation;
 use super::json::Json;
@@ -19,9 +18,7 @@ pub fn names() -> Vec<&'static str> {
 
 /// The entry in the form that most clients take.
 pub fn common_snippet(run: &Invocation) -> Result<String> {
-    let mut draft = Draft::default();
-    server(ListFormat::COMMON, run).put(&mut draft)?;
-    Ok(draft.text)
+    server(ListFormat::COMMON, run).snippet()
 }
 
 /// The servers and hooks of the installed clients.
@@ -35,12 +32,8 @@ pub(super) fn installed_steps(run: &Invocation, named: &[String]) -> Result<Vec<
             let lacks_file = !list.0.path()?.exists();
             servers.push(((lacks_entry, lacks_file), step));
         }
-        if let Some((_, server)) = servers.into_iter().min_by_key(|(rank, _)| *rank) {
-            add_once(&mut steps, server);
-        }
-        if let Some(hooks) = hooks::step(client, run)? {
-            add_once(&mut steps, hooks);
-        }
+        let server = servers.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, step)| step);
+        server.into_iter().chain(hooks::step(client, run)?).for_each(|step| add_once(&mut steps, step));
     }
     Ok(steps)
 }
@@ -62,7 +55,8 @@ pub(super) fn all_steps(run: &Invocation, named: &[String]) -> Result<Vec<SetupS
     }
     let editions = clients::ALL.iter().flat_map(|client| client.editions);
     let folders: Vec<_> = editions.map(|edition| edition.folder.path()).collect::<Result<_>>()?;
-    Ok(steps.into_iter().map(|step| step.in_client_folders(folders.clone())).collect())
+    steps.iter_mut().for_each(|step| step.client_folders.clone_from(&folders));
+    Ok(steps)
 }
 
 /// A named client counts as installed.
@@ -91,16 +85,10 @@ fn add_once(steps: &mut Vec<SetupStep>, new: SetupStep) {
     }
 }
 
-fn server_step(
-    client: &Client,
-    ServerList(file, format): &ServerList,
-    run: &Invocation,
-) -> Result<SetupStep> {
-    Ok(SetupStep::new(
-        SetupPart::Server,
-        client.name,
-        StepTarget::File(file.path()?, Box::new(server(*format, run))),
-    ))
+fn server_step(client: &Client, list: &ServerList, run: &Invocation) -> Result<SetupStep> {
+    let ServerList(file, format) = *list;
+    let target = StepTarget::File(file.path()?, Box::new(server(format, run)));
+    Ok(SetupStep::new(SetupPart::Server, client.name, target))
 }
 
 fn permission_step(client: &Client, run: &Invocation) -> Result<Option<SetupStep>> {
@@ -117,8 +105,7 @@ fn permission_step(client: &Client, run: &Invocation) -> Result<Option<SetupStep
 }
 
 fn server(format: ListFormat, run: &Invocation) -> ServerEntry {
-    let program = run.program.clone();
-    let arguments = run.arguments(&["mcp"]);
+    let (program, arguments) = (&run.program, run.arguments(&["mcp"]));
     let in_json = |list, fields| ServerEntry { language: &Json, list, fields };
     let plain = json!({ "command": program, "args": arguments });
     match format {
@@ -126,9 +113,7 @@ fn server(format: ListFormat, run: &Invocation) -> ServerEntry {
         ListFormat::Typed(list) => {
             in_json(list, json!({ "type": "stdio", "command": program, "args": arguments }))
         }
-        ListFormat::Local(list) => {
-            in_json(list, json!({ "type": "local", "command": ([vec![program], arguments].concat()) }))
-        }
+        ListFormat::Local(list) => in_json(list, json!({ "type": "local", "command": run.words(&["mcp"]) })),
         ListFormat::Toml(list) => ServerEntry { language: &Toml, list, fields: plain },
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Language};
 use super::invocation::{DATA_FLAG, Invocation, Syntax};
 use super::json::{END, Json};
-use super::step::{Addition, SetupPart, SetupStep, StepTarget};
+use super::step::{Addition, SetupPart, SetupStep, StepState, StepTarget};
 use crate::clients::{Client, HookCommand, HookFile, Review};
 
 const SHARED_KEY: &str = "hooks";
@@ -24,11 +24,12 @@ pub fn step(client: &Client, run: &Invocation) -> Result<Option<SetupStep>> {
     let among_others =
         |key, has_groups, events: &[&'static str], handler: fn(&HookCommand, &str) -> Value| {
             let handlers = events.iter().map(|&event| (event, handler(&command, event))).collect();
-            let ours = Handlers { client: client.name, key, has_groups, handlers };
+            let ours =
+                Handlers { client: client.name, key, has_groups, handlers, plain: command.plain.clone() };
             hooks.file.path().map(|file| StepTarget::File(file, Box::new(ours)))
         };
     let target = match hooks.form {
-        HookFile::Own(text) => StepTarget::whole_file(hooks.file.path()?, text(&command), DATA_FLAG),
+        HookFile::Own(text) => StepTarget::whole_file(hooks.file.path()?, text(&command), DATA_FLAG, run),
         HookFile::Shared { events, has_groups, handler } => {
             among_others(SHARED_KEY, has_groups, events, handler)?
         }
@@ -52,6 +53,8 @@ struct Handlers {
     key: &'static str,
     has_groups: bool,
     handlers: Vec<(&'static str, Value)>,
+    /// The command line as earlier versions wrote it.
+    plain: String,
 }
 
 /// One of our handlers in a file.
@@ -154,16 +157,12 @@ impl Addition for Handlers {
         Json.restore_fields(draft, &[], &version).map(drop)
     }
 
-    fn is_in(&self, text: &str) -> Result<bool> {
-        Ok(!self.find_all(text)?.is_empty())
-    }
-
-    fn is_outdated(&self, text: &str, run: &Invocation) -> bool {
-        let plain = run.command_line(&["hook", self.client], Syntax::NATIVE);
+    fn state_in(&self, text: &str) -> Result<StepState> {
         let leads_here = |InstalledHandler { handler, .. }: &InstalledHandler| {
-            handler["command"] == plain
+            handler["command"] == self.plain
                 || ["command", "args"].iter().all(|key| handler[key] == self.command()[key])
         };
-        self.find_all(text).is_ok_and(|found| found.iter().all(leads_here))
+        let found = self.find_all(text)?;
+        Ok(StepState::of(!found.is_empty(), found.iter().all(leads_here)))
     }
 }

@@ -41,6 +41,11 @@ impl Invocation {
         verb.iter().map(|&word| word.to_owned()).chain(self.places.iter().cloned()).collect()
     }
 
+    /// The program and its arguments.
+    pub fn words(&self, verb: &[&str]) -> Vec<String> {
+        [vec![self.program.clone()], self.arguments(verb)].concat()
+    }
+
     pub fn command_line(&self, verb: &[&str], syntax: Syntax) -> String {
         let program = match syntax.quote(&self.program) {
             // To PowerShell a quoted word is a string until `&` calls it.
@@ -68,7 +73,6 @@ impl Invocation {
     }
 
     /// The same places, given to another of our programs if that is installed beside this one.
-    #[cfg(any(windows, test))]
     pub(super) fn of_sibling(&self, file_name: &str) -> Option<Self> {
         let program = Path::new(&self.program);
         let places = [program.with_file_name(file_name), paths::resolve(program).with_file_name(file_name)];

@@ -1,45 +1,30 @@
 //! Starting the recorder at login, with no administrator rights and no call to a service manager.
 
-#[cfg(unix)]
 use std::path::Path;
 
 use anyhow::Result;
 
-#[cfg(unix)]
-use super::invocation::DATA_FLAG;
-use super::invocation::{Invocation, Syntax};
+use super::invocation::{DATA_FLAG, Invocation, Syntax};
 use super::step::{SetupPart, SetupStep, StepTarget};
-#[cfg(unix)]
 use crate::paths::Base;
+use crate::process::is_set;
 
 /// Starts the daemon on Windows without the console window that `office-recorder.exe` would open.
-#[cfg(any(windows, test))]
 const LAUNCHER: &str = "office-recorder-daemon.exe";
-#[cfg(unix)]
 const ENTRY: &str = "autostart/office-recorder.desktop";
-#[cfg(unix)]
 const UNIT: &str = "systemd/user/office-recorder.service";
+/// Every version has written these lines, by which the entry and the unit are known as ours.
+const COMMENT: &str = "Comment=Keeps a local record of your work";
+const START_LIMIT: &str = "StartLimitIntervalSec=120\nStartLimitBurst=3";
 /// The `PATH` that launchd gives its jobs.
-#[cfg(unix)]
 const LAUNCHD_FOLDERS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 
-#[cfg(windows)]
-pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
-    Ok(vec![SetupStep::new(
-        SetupPart::Login,
-        "Run key",
-        StepTarget::RunKey(run_key_command(run, launcher(run))),
-    )])
-}
-
 /// Version 0.3 had a whole daemon under this name, and Cargo leaves it there if it builds no launcher.
-#[cfg(windows)]
 fn launcher(run: &Invocation) -> Option<Invocation> {
     if cfg!(feature = "windows-launcher") { run.of_sibling(LAUNCHER) } else { None }
 }
 
 /// Without the launcher a console cannot be avoided, but that of `start` closes again.
-#[cfg(any(windows, test))]
 fn run_key_command(run: &Invocation, launcher: Option<Invocation>) -> String {
     match launcher {
         Some(launcher) => launcher.command_line(&[], Syntax::WindowsCommandLine),
@@ -47,13 +32,15 @@ fn run_key_command(run: &Invocation, launcher: Option<Invocation>) -> String {
     }
 }
 
-#[cfg(unix)]
 pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
+    let step = |owner, target| SetupStep::new(SetupPart::Login, owner, target);
+    if cfg!(windows) {
+        return Ok(vec![step("Run key", StepTarget::RunKey(run_key_command(run, launcher(run))))]);
+    }
     if cfg!(target_os = "macos") {
         let file = Base::Home.join("Library/LaunchAgents/office-recorder.plist")?;
-        let tools: Vec<_> = which::which("git").into_iter().collect();
-        let target = StepTarget::whole_file(file, launch_agent(run, &tools), DATA_FLAG);
-        return Ok(vec![SetupStep::new(SetupPart::Login, "launchd", target)]);
+        let agent = launch_agent(run, which::which("git").ok().as_deref());
+        return Ok(vec![step("launchd", StepTarget::whole_file(file, agent, DATA_FLAG, run))]);
     }
     let (entry, unit) = (Base::XDG.join(ENTRY)?, Base::XDG.join(UNIT)?);
     // The link that `systemctl --user enable` would make.
@@ -66,28 +53,20 @@ pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
         has_desktop() || entry.exists()
     };
     let use_unit = !use_entry && (has_systemd() || unit.exists());
-    let entry_file =
-        StepTarget::whole_file(entry, desktop_entry(run), "Comment=Keeps a local record of your work");
-    let unit_file = StepTarget::whole_file(
-        unit.clone(),
-        systemd_unit(run),
-        "StartLimitIntervalSec=120\nStartLimitBurst=3",
-    );
+    let entry_file = StepTarget::whole_file(entry, desktop_entry(run), COMMENT, run);
+    let unit_file = StepTarget::whole_file(unit.clone(), systemd_unit(run), START_LIMIT, run);
     Ok(vec![
-        SetupStep::new(SetupPart::Login, "autostart", entry_file).only_if(use_entry),
-        SetupStep::new(SetupPart::Login, "systemd", unit_file).only_if(use_unit),
-        SetupStep::new(SetupPart::Login, "systemd", StepTarget::Link(link, unit)).only_if(use_unit),
+        step("autostart", entry_file).only_if(use_entry),
+        step("systemd", unit_file).only_if(use_unit),
+        step("systemd", StepTarget::Link(link, unit)).only_if(use_unit),
     ])
 }
 
-#[cfg(unix)]
 fn is_in_desktop() -> bool {
-    use crate::process::is_set;
     (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) && is_set("XDG_CURRENT_DESKTOP")
 }
 
 /// Whether one can log in to a desktop here, though this session may have come over SSH.
-#[cfg(unix)]
 fn has_desktop() -> bool {
     let shared = std::env::var_os("XDG_DATA_DIRS").unwrap_or_else(|| "/usr/local/share:/usr/share".into());
     let mut lists =
@@ -96,7 +75,6 @@ fn has_desktop() -> bool {
 }
 
 /// Whether systemd runs this user's units. Under `su` the variable is missing, and a unit that is there still runs.
-#[cfg(unix)]
 fn has_systemd() -> bool {
     match std::env::var_os("XDG_RUNTIME_DIR") {
         Some(folder) => Path::new(&folder).join("systemd").is_dir(),
@@ -110,16 +88,10 @@ pub struct Obstacle {
     pub remedy: String,
 }
 
-#[cfg(windows)]
-pub(super) fn obstacle(_: &Invocation) -> Option<Obstacle> {
-    None
-}
-
-#[cfg(unix)]
 pub(super) fn obstacle(run: &Invocation) -> Option<Obstacle> {
     let desktop = std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default().to_lowercase();
     let is_bare = |name| ["sway", "i3", "hyprland", "river", "labwc", "wlroots"].contains(&name);
-    let (reason, starter) = if cfg!(target_os = "macos") {
+    let (reason, starter) = if !cfg!(target_os = "linux") {
         return None;
     } else if !has_desktop() && !has_systemd() {
         ("there is no desktop and no systemd here", "~/.profile or this machine's start-up")
@@ -128,62 +100,48 @@ pub(super) fn obstacle(run: &Invocation) -> Option<Obstacle> {
     } else {
         return None;
     };
-    Some(Obstacle {
-        reason,
-        remedy: format!("have {starter} run: {}", run.command_line(&["start"], Syntax::Posix)),
-    })
+    let remedy = format!("have {starter} run: {}", run.command_line(&["start"], Syntax::Posix));
+    Some(Obstacle { reason, remedy })
 }
 
 /// What the user has to do before the login entry works as it should.
-#[cfg(windows)]
 pub(super) fn advice(run: &Invocation) -> Option<String> {
-    let advice = format!(
-        "A console will open briefly at each login. To avoid that, install with `--features windows-launcher`, \
-         keep {LAUNCHER} beside office-recorder.exe, and run setup again."
-    );
-    launcher(run).is_none().then_some(advice)
-}
-
-/// What the user has to do before the login entry works as it should.
-#[cfg(unix)]
-pub(super) fn advice(_: &Invocation) -> Option<String> {
+    if cfg!(windows) && launcher(run).is_none() {
+        return Some(format!(
+            "A console will open briefly at each login. To avoid that, install with `--features windows-launcher`, \
+             keep {LAUNCHER} beside office-recorder.exe, and run setup again."
+        ));
+    }
     let advice = "At your next login, macOS will ask you to allow office-recorder under Accessibility. \
                   Window titles are recorded only if you do.";
     cfg!(target_os = "macos").then(|| advice.to_owned())
 }
 
-#[cfg(unix)]
 fn desktop_entry(run: &Invocation) -> String {
     let command = run.command_line(&["daemon"], Syntax::DesktopEntry);
     format!(
-        "[Desktop Entry]\nType=Application\nName=Office Recorder\nComment=Keeps a local record of your work\n\
-         Exec={command}\nTerminal=false\n"
+        "[Desktop Entry]\nType=Application\nName=Office Recorder\n{COMMENT}\nExec={command}\nTerminal=false\n"
     )
 }
 
 /// The start limit ends the retries when another daemon already has the data folder.
-#[cfg(unix)]
 fn systemd_unit(run: &Invocation) -> String {
     let command = run.command_line(&["daemon"], Syntax::Systemd);
     format!(
-        "[Unit]\nDescription=Office Recorder\nStartLimitIntervalSec=120\nStartLimitBurst=3\n\n\
+        "[Unit]\nDescription=Office Recorder\n{START_LIMIT}\n\n\
          [Service]\nExecStart={command}\nRestart=on-failure\nRestartSec=5\n\n\
          [Install]\nWantedBy=default.target\n"
     )
 }
 
-/// `tools` are the programs that the daemon must find where the user's shell finds them. Only their folders are
-/// passed on: the whole `PATH` differs from one terminal to the next, and `doctor` would call the entry stale.
-#[cfg(unix)]
-fn launch_agent(run: &Invocation, tools: &[std::path::PathBuf]) -> String {
+/// The daemon must find `git` where the user's shell finds it. Only its folder is passed on: the whole `PATH` differs
+/// from one terminal to the next, and `doctor` would call the entry stale.
+fn launch_agent(run: &Invocation, git: Option<&Path>) -> String {
     let element = |text: &str| maud::html! { string { (text) } }.0;
-    let mut folders: Vec<_> = tools.iter().filter_map(|tool| tool.parent()?.to_str()).collect();
-    folders.retain(|folder| !LAUNCHD_FOLDERS.contains(folder));
-    folders.dedup();
-    folders.extend(LAUNCHD_FOLDERS);
-    let search_path = element(&folders.join(":"));
-    let words = std::iter::once(run.program.clone()).chain(run.arguments(&["daemon"]));
-    let strings: String = words.map(|word| format!("    {}\n", element(&word))).collect();
+    let folder = git.and_then(|git| git.parent()?.to_str()).filter(|it| !LAUNCHD_FOLDERS.contains(it));
+    let search_path = element(&Vec::from_iter(folder.into_iter().chain(LAUNCHD_FOLDERS)).join(":"));
+    let strings: String =
+        run.words(&["daemon"]).iter().map(|word| format!("    {}\n", element(word))).collect();
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
@@ -224,11 +182,10 @@ mod tests {
         assert_eq!(run_key_command(&run, run.of_sibling(LAUNCHER)), format!(r"{quoted} --data-dir D:\data"));
     }
 
-    #[cfg(unix)]
     #[test]
     fn a_launch_agent_escapes_its_paths_and_passes_on_the_folders_of_git() {
         let run = Invocation::sample("/Users/R&D <1>/office-recorder", "/my data");
-        let agent = launch_agent(&run, &["/usr/bin/git".into(), "/opt/a&b/bin/git".into()]);
+        let agent = launch_agent(&run, Some(Path::new("/opt/a&b/bin/git")));
         let values: Vec<_> = agent.lines().filter(|line| line.starts_with("    ")).map(str::trim).collect();
         assert_eq!(
             values,

@@ -27,11 +27,14 @@ pub use self::invocation::{Invocation, Syntax};
 pub use self::journal::Journal;
 use self::step::StepTarget;
 pub use self::step::{SetupPart, SetupStep, StepState};
+use crate::clients::Review;
 use crate::config::Config;
 use crate::paths;
+use crate::sources::window::gnome_extension;
 
 /// The name of our server in a client's settings.
 pub const SERVER: &str = "office-history";
+const RUN_KEY: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
 
 /// The steps that set up what is installed, or only the named clients.
 pub fn installation(run: &Invocation, named: &[String]) -> Result<Vec<SetupStep>> {
@@ -49,12 +52,8 @@ pub fn removal(run: &Invocation, named: &[String]) -> Result<Vec<SetupStep>> {
     if named.is_empty() {
         steps.extend(shells::steps(run)?);
         steps.extend(login::steps(run)?);
-        let extension = crate::sources::window::gnome_extension::folder()?;
-        steps.push(SetupStep::new(
-            SetupPart::Extension,
-            "GNOME Shell",
-            StepTarget::GnomeExtension(extension),
-        ));
+        let extension = StepTarget::GnomeExtension(gnome_extension::folder()?);
+        steps.push(SetupStep::new(SetupPart::Extension, "GNOME Shell", extension));
     }
     Ok(steps.into_iter().map(|step| step.only_if(false)).collect())
 }
@@ -76,16 +75,15 @@ pub fn login_warning(run: &Invocation) -> Option<String> {
 
 /// What the user still has to do after these steps.
 pub fn advice(run: &Invocation, done: &[&SetupStep]) -> Vec<String> {
-    let has = |part| done.iter().any(|step| step.part == part && step.is_wanted());
+    let has = |part| done.iter().any(|step| step.part == part && step.is_wanted);
     let mut advice = Vec::new();
     if has(SetupPart::Server) || has(SetupPart::Hooks) {
         advice.push("Restart your assistant and ask it: where did I leave off?".to_owned());
     }
-    for review in done.iter().filter(|step| step.is_wanted()).filter_map(|step| hooks::review(step)) {
-        advice.push(format!(
-            "{} runs new hooks only after you have reviewed and trusted them there.",
-            review.title
-        ));
+    for Review { title, .. } in
+        done.iter().filter(|step| step.is_wanted).filter_map(|step| hooks::review(step))
+    {
+        advice.push(format!("{title} runs new hooks only after you have reviewed and trusted them there."));
     }
     if has(SetupPart::Shell) {
         advice.push("Commands are recorded from the next terminal that you open.".to_owned());

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use windows_registry::CURRENT_USER;
 
+use super::RUN_KEY;
 use crate::fs;
 
-pub const RUN: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
 const USER_FOLDERS: &str = r"Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders";
 const NAME: &str = "Office Recorder";
 /// Windows skips a longer command at login, and says nothing.
@@ -22,12 +22,12 @@ pub fn documents() -> Result<Option<PathBuf>> {
 }
 
 pub fn run_command() -> Result<Option<String>> {
-    read(RUN, NAME)
+    read(RUN_KEY, NAME)
 }
 
 /// `None` deletes the value.
 pub fn set_run_command(command: Option<&String>) -> Result<()> {
-    let key = CURRENT_USER.create(RUN)?;
+    let key = CURRENT_USER.create(RUN_KEY)?;
     let Some(command) = command else { return Ok(key.remove_value(NAME)?) };
     ensure!(
         command.encode_utf16().count() <= LONGEST_COMMAND,

@@ -9,7 +9,7 @@ use super::SERVER;
 use super::draft::{Draft, Language};
 use super::invocation::DATA_FLAG;
 use super::json::{END, Json};
-use super::step::Addition;
+use super::step::{Addition, StepState};
 
 pub struct ServerEntry {
     pub language: &'static dyn Language,
@@ -59,12 +59,9 @@ impl Addition for ServerEntry {
         Ok(())
     }
 
-    fn is_in(&self, text: &str) -> Result<bool> {
-        Ok(self.entry(text)?.is_some())
-    }
-
-    fn program(&self, text: &str) -> Option<String> {
-        Some(words(&self.entry(text).ok()??).first()?.to_string())
+    fn state_in(&self, text: &str) -> Result<StepState> {
+        let Some(entry) = self.entry(text)? else { return Ok(StepState::Absent) };
+        Ok(StepState::Different(words(&entry).first().map(|&program| program.to_owned())))
     }
 }
 
@@ -76,14 +73,14 @@ pub struct TrustedServer {
 
 impl Addition for TrustedServer {
     fn put(&self, draft: &mut Draft) -> Result<()> {
-        if !self.server.is_in(&draft.text)? {
+        if self.server.entry(&draft.text)?.is_none() {
             self.server.put(draft)?;
         }
         self.server.language.set_fields(draft, &self.server.place(), &self.fields, true)
     }
 
     fn take_out(&self, draft: &mut Draft) -> Result<()> {
-        if self.server.is_in(&draft.text)? {
+        if self.server.entry(&draft.text)?.is_some() {
             self.server.language.restore_fields(draft, &self.server.place(), &self.fields)?;
         }
         Ok(())

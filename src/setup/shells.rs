@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::draft::Draft;
 use super::invocation::{Invocation, Syntax};
-use super::step::{Addition, SetupPart, SetupStep, StepTarget};
+use super::step::{Addition, SetupPart, SetupStep, StepState, StepTarget};
 use crate::paths::Base;
 
 /// Ends the line that we wrote. It is a comment in all four shells.
@@ -16,25 +16,20 @@ const MARK: &str = "# added by office-recorder setup";
 /// A step for the login shell, and for each other shell that has a start-up file.
 pub(super) fn steps(run: &Invocation) -> Result<Vec<SetupStep>> {
     let login_shell = crate::command_line::program_name(&std::env::var("SHELL").unwrap_or_default());
-    let is_login_shell = |program: &str| login_shell == program;
-    let fish = Base::XDG.join("fish/config.fish")?;
     let mut files = vec![
-        ("bash", bash_file()?, is_login_shell("bash")),
-        ("zsh", Base::Variable("ZDOTDIR", "").join(".zshrc")?, is_login_shell("zsh")),
-        ("fish", fish, is_login_shell("fish")),
+        ("bash", bash_file()?, login_shell == "bash"),
+        ("zsh", Base::Variable("ZDOTDIR", "").join(".zshrc")?, login_shell == "zsh"),
+        ("fish", Base::XDG.join("fish/config.fish")?, login_shell == "fish"),
     ];
-    let uses_pwsh = is_login_shell("pwsh") || (cfg!(windows) && which::which("pwsh").is_ok());
+    let uses_pwsh = login_shell == "pwsh" || (cfg!(windows) && which::which("pwsh").is_ok());
     // Only the first is ever created: by default Windows PowerShell refuses a profile, with an error at each start.
     for (index, folder) in powershell_folders()?.into_iter().enumerate() {
         files.push(("powershell", folder.join("Microsoft.PowerShell_profile.ps1"), uses_pwsh && index == 0));
     }
     let used = files.into_iter().filter(|(_, file, is_used)| *is_used || file.exists());
     let step = |(shell, file, _)| {
-        SetupStep::new(
-            SetupPart::Shell,
-            shell,
-            StepTarget::File(file, Box::new(StartupLine::new(shell, run))),
-        )
+        let line = Box::new(StartupLine::new(shell, run));
+        SetupStep::new(SetupPart::Shell, shell, StepTarget::File(file, line))
     };
     Ok(used.map(step).collect())
 }
@@ -114,7 +109,7 @@ impl Addition for StartupLine {
         Ok(())
     }
 
-    fn is_in(&self, text: &str) -> Result<bool> {
-        Ok(our_line(text).is_some())
+    fn state_in(&self, text: &str) -> Result<StepState> {
+        Ok(StepState::of(our_line(text).is_some(), false))
     }
 }

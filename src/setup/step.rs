@@ -1,5 +1,9 @@
 //! One piece of wiring: finding out whether it is there, adding it and removing it.
 
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -58,17 +62,14 @@ pub trait Addition {
     fn put(&self, draft: &mut Draft) -> Result<()>;
     /// The reverse of [`Self::put`]. What the user wrote stays, also where it does the same job.
     fn take_out(&self, draft: &mut Draft) -> Result<()>;
-    /// Whether `text` has something that [`Self::put`] would bring up to date.
-    fn is_in(&self, _text: &str) -> Result<bool> {
-        Ok(false)
+    /// What `text` has of ours, given that [`Self::put`] would change it.
+    fn state_in(&self, _text: &str) -> Result<StepState> {
+        Ok(StepState::Absent)
     }
-    /// The program that the entry in `text` runs, where the format keeps it apart from the arguments.
-    fn program(&self, _text: &str) -> Option<String> {
-        None
-    }
-    /// Whether what `text` has of ours leads to the right place, and only lacks what a later version added.
-    fn is_outdated(&self, _text: &str, _run: &Invocation) -> bool {
-        false
+    /// A text that has nothing else.
+    fn snippet(&self) -> Result<String> {
+        let mut draft = Draft::default();
+        self.put(&mut draft).map(|()| draft.text)
     }
 }
 
@@ -77,6 +78,8 @@ struct WholeFile {
     text: String,
     /// Words that every version of `setup` has written there. A file without them is the user's own.
     sign: &'static str,
+    /// The program and the places that it must name.
+    words: Vec<String>,
 }
 
 impl Addition for WholeFile {
@@ -97,12 +100,9 @@ impl Addition for WholeFile {
         Ok(())
     }
 
-    fn is_in(&self, text: &str) -> Result<bool> {
-        Ok(!text.is_empty())
-    }
-
-    fn is_outdated(&self, text: &str, run: &Invocation) -> bool {
-        text.contains(&run.program) && run.arguments(&[]).iter().all(|word| text.contains(word))
+    fn state_in(&self, text: &str) -> Result<StepState> {
+        let leads_here = self.words.iter().all(|word| text.contains(word));
+        Ok(StepState::of(!text.is_empty(), leads_here))
     }
 }
 
@@ -113,25 +113,37 @@ pub enum StepTarget {
     /// The extension's folder. It is only ever removed here.
     GnomeExtension(PathBuf),
     /// A symbolic link to a file of ours. systemd goes by its name alone, so any link of that name will do.
-    #[cfg(unix)]
     Link(PathBuf, PathBuf),
     /// A command line in the registry's Run key.
-    #[cfg(windows)]
     RunKey(String),
 }
 
 impl StepTarget {
-    pub(super) fn whole_file(path: PathBuf, text: String, sign: &'static str) -> Self {
-        Self::File(path, Box::new(WholeFile { text, sign }))
+    pub(super) fn whole_file(path: PathBuf, text: String, sign: &'static str, run: &Invocation) -> Self {
+        Self::File(path, Box::new(WholeFile { text, sign, words: run.words(&[]) }))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum StepState {
     Absent,
     Current,
-    /// Ours is there, but not as this installation would write it.
-    Different,
+    /// Ours is there and leads to the right place, but lacks what a later version added.
+    Outdated,
+    /// Ours is there, but not as this installation would write it. It has the program that it runs, where the format
+    /// keeps that apart from the arguments.
+    Different(Option<String>),
+}
+
+impl StepState {
+    /// The state of an entry that is not current.
+    pub(super) fn of(is_there: bool, leads_here: bool) -> Self {
+        match (is_there, leads_here) {
+            (false, _) => Self::Absent,
+            (true, true) => Self::Outdated,
+            (true, false) => Self::Different(None),
+        }
+    }
 }
 
 pub struct SetupStep {
@@ -139,78 +151,63 @@ pub struct SetupStep {
     /// The client, shell or start-up mechanism.
     pub owner: &'static str,
     target: StepTarget,
-    wanted: bool,
+    /// An unwanted step removes what it would otherwise add.
+    pub is_wanted: bool,
     /// The folders that show its client to be installed. They stay unless `setup` is known to have made them.
-    client_folders: Vec<PathBuf>,
+    pub(super) client_folders: Vec<PathBuf>,
 }
 
 impl SetupStep {
     pub(super) fn new(part: SetupPart, owner: &'static str, target: StepTarget) -> Self {
-        Self { part, owner, target, wanted: true, client_folders: Vec::new() }
+        Self { part, owner, target, is_wanted: true, client_folders: Vec::new() }
     }
 
-    pub(super) fn in_client_folders(self, client_folders: Vec<PathBuf>) -> Self {
-        Self { client_folders, ..self }
-    }
-
-    /// An unwanted step removes what it would otherwise add.
-    pub(super) fn only_if(self, wanted: bool) -> Self {
-        Self { wanted, ..self }
-    }
-
-    pub fn is_wanted(&self) -> bool {
-        self.wanted
+    pub(super) fn only_if(self, is_wanted: bool) -> Self {
+        Self { is_wanted, ..self }
     }
 
     pub fn place(&self) -> String {
         match &self.target {
             StepTarget::File(path, _)
             | StepTarget::NotesFolder(_, path)
-            | StepTarget::GnomeExtension(path) => paths::display(path),
-            #[cfg(unix)]
-            StepTarget::Link(path, _) => paths::display(path),
-            #[cfg(windows)]
-            StepTarget::RunKey(_) => format!(r"HKCU\{}", super::registry::RUN),
+            | StepTarget::GnomeExtension(path)
+            | StepTarget::Link(path, _) => paths::display(path),
+            StepTarget::RunKey(_) => format!(r"HKCU\{}", super::RUN_KEY),
         }
     }
 
     pub fn state(&self) -> Result<StepState> {
         fn compare<T: PartialEq>(found: Option<T>, ours: &T) -> StepState {
-            found.map_or(StepState::Absent, |found| {
-                if found == *ours { StepState::Current } else { StepState::Different }
-            })
+            if found.as_ref() == Some(ours) {
+                StepState::Current
+            } else {
+                StepState::of(found.is_some(), false)
+            }
         }
         Ok(match &self.target {
             StepTarget::File(path, addition) => {
                 let text = UserFile::read(path)?.text;
                 let mut draft = Draft::of(&text);
                 addition.put(&mut draft)?;
-                if draft.text == text {
-                    StepState::Current
-                } else if addition.is_in(&text)? {
-                    StepState::Different
-                } else {
-                    StepState::Absent
-                }
+                if draft.text == text { StepState::Current } else { addition.state_in(&text)? }
             }
             StepTarget::NotesFolder(config, folder) => compare(config.settings.worklog.dir.clone(), folder),
             StepTarget::GnomeExtension(folder) if folder.exists() => StepState::Current,
-            StepTarget::GnomeExtension(_) => StepState::Absent,
-            #[cfg(unix)]
             StepTarget::Link(path, _) if path.is_symlink() => StepState::Current,
-            #[cfg(unix)]
-            StepTarget::Link(..) => StepState::Absent,
+            StepTarget::GnomeExtension(_) | StepTarget::Link(..) => StepState::Absent,
             #[cfg(windows)]
             StepTarget::RunKey(command) => compare(super::registry::run_command()?, command),
+            #[cfg(unix)]
+            StepTarget::RunKey(_) => unreachable!("only Windows is given this step"),
         })
     }
 
     /// What applying this step would do, as a verb. An error means that its file must be left alone.
     pub fn change(&self, journal: &Journal) -> Result<Option<&'static str>> {
-        let verb = if self.wanted {
+        let verb = if self.is_wanted {
             match self.state()? {
                 StepState::Absent => "add",
-                StepState::Different => "update",
+                StepState::Outdated | StepState::Different(_) => "update",
                 StepState::Current => return Ok(None),
             }
         } else {
@@ -235,7 +232,6 @@ impl SetupStep {
                 addition.take_out(&mut draft)?;
                 draft.text != text
             }
-            #[cfg(unix)]
             StepTarget::Link(path, to) if path.is_symlink() && !journal.has_made(path) => {
                 journal.draft(to, &UserFile::read(to)?.text).original.is_guessed
             }
@@ -252,7 +248,7 @@ impl SetupStep {
     /// Reads the file afresh: its client may have saved it while the user was being asked.
     pub fn apply(&self, journal: &mut Journal) -> Result<()> {
         match &self.target {
-            StepTarget::File(path, addition) if self.wanted => {
+            StepTarget::File(path, addition) if self.is_wanted => {
                 let file = UserFile::read(path)?;
                 let mut draft = journal.draft(path, &file.text);
                 addition.put(&mut draft)?;
@@ -282,17 +278,19 @@ impl SetupStep {
                 config.save(&["worklog", "dir"], folder.to_string_lossy())
             }
             StepTarget::GnomeExtension(_) => gnome_extension::remove(),
-            #[cfg(unix)]
-            StepTarget::Link(path, to) if self.wanted => {
+            StepTarget::Link(path, to) if self.is_wanted => {
                 journal.will_make(path);
                 journal.save()?;
                 path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-                Ok(std::os::unix::fs::symlink(to, path)?)
+                Ok(symlink(to, path)?)
             }
-            #[cfg(unix)]
             StepTarget::Link(path, _) => self.delete(path, !journal.has_made(path), journal),
             #[cfg(windows)]
-            StepTarget::RunKey(command) => super::registry::set_run_command(self.wanted.then_some(command)),
+            StepTarget::RunKey(command) => {
+                super::registry::set_run_command(self.is_wanted.then_some(command))
+            }
+            #[cfg(unix)]
+            StepTarget::RunKey(_) => unreachable!("only Windows is given this step"),
         }
     }
 
@@ -301,10 +299,7 @@ impl SetupStep {
         std::fs::remove_file(path)?;
         let home = Base::Home.join("")?;
         journal.delete_folders_of(path, |folder| {
-            is_guessed
-                && folder.starts_with(&home)
-                && folder != home
-                && !self.client_folders.iter().any(|it| it == folder)
+            is_guessed && paths::is_below(folder, &home) && !self.client_folders.iter().any(|it| it == folder)
         });
         journal.save_if_kept()
     }
@@ -312,27 +307,10 @@ impl SetupStep {
     /// What to paste there by hand.
     pub fn snippet(&self) -> Result<String> {
         Ok(match &self.target {
-            StepTarget::File(_, addition) => {
-                let mut draft = Draft::default();
-                addition.put(&mut draft)?;
-                draft.text
-            }
+            StepTarget::File(_, addition) => addition.snippet()?,
             StepTarget::NotesFolder(..) | StepTarget::GnomeExtension(_) => String::new(),
-            #[cfg(unix)]
             StepTarget::Link(_, to) => format!("# a symbolic link to {}\n", to.display()),
-            #[cfg(windows)]
             StepTarget::RunKey(command) => format!("{command}\n"),
         })
-    }
-
-    pub fn is_outdated(&self, run: &Invocation) -> bool {
-        let StepTarget::File(path, addition) = &self.target else { return false };
-        UserFile::read(path).is_ok_and(|file| addition.is_outdated(&file.text, run))
-    }
-
-    /// The program that is registered there now, if that can be told.
-    pub fn registered_program(&self) -> Option<String> {
-        let StepTarget::File(path, addition) = &self.target else { return None };
-        addition.program(&UserFile::read(path).ok()?.text)
     }
 }

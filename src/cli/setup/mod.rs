@@ -87,7 +87,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
 
     // A hook does nothing without the data folder, which may have been deleted since the hook was installed.
     let is_hook =
-        |step: &&SetupStep| step.is_wanted() && matches!(step.part, SetupPart::Hooks | SetupPart::Shell);
+        |step: &&SetupStep| step.is_wanted && matches!(step.part, SetupPart::Hooks | SetupPart::Shell);
     if !args.dry_run
         && steps.iter().filter(is_hook).any(|hook| matches!(hook.state(), Ok(StepState::Current)))
     {
@@ -148,7 +148,7 @@ fn print(run: &Invocation, steps: &[SetupStep], has_client: bool) -> Result<()> 
         eprintln!("# MCP server, as most clients take it");
         say(clients::common_snippet(run)?.trim_end())?;
     }
-    for step in steps.iter().filter(|step| step.is_wanted()) {
+    for step in steps.iter().filter(|step| step.is_wanted) {
         eprintln!("# {} for {}, in {}", step.part.title(), step.owner, step.place());
         say(step.snippet()?.trim_end())?;
     }
@@ -173,7 +173,7 @@ impl<'a> SetupPlan<'a> {
                         plan.changes.push(step);
                         (GOOD, verb)
                     }
-                    Ok(None) if step.is_wanted() => (QUIET, "keep"),
+                    Ok(None) if step.is_wanted => (QUIET, "keep"),
                     Ok(None) => continue,
                     Err(error) => {
                         plan.leave_alone(step, &error);

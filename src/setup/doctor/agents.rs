@@ -1,4 +1,4 @@
-//! Hooks that are in place and still tell nothing: the client does not trust or call them, or its transcripts have
+//! Hooks that are in place and still tell nothing: the client does not call them, or its transcripts have
 //! changed. All of it follows from the client's descriptor, and no finding repeats anything of a session.
 
 use std::path::Path;
@@ -6,14 +6,13 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
-use super::Finding;
+use super::Checkup;
 use crate::clients::{Client, Fact, Record, Scene, Transcripts, injected};
 use crate::config::Config;
 use crate::event::Act;
 use crate::privacy::Gate;
 use crate::query::Clock;
 use crate::report::when;
-use crate::setup::{SetupStep, hooks};
 use crate::sources::agent::Bookmark;
 use crate::sources::import;
 use crate::store::{Store, hosts};
@@ -33,23 +32,17 @@ const UNREAD_SESSIONS: usize = 3;
 const UPDATE: &str = "update Office Recorder, and report the client's version if that does not help";
 const LOSS: &str = "so its commands, edits and to-dos are not recorded";
 
-pub fn untrusted_hooks(step: &SetupStep) -> Option<Finding> {
-    let review = hooks::review(step).filter(|review| (review.is_done)() == Some(false))?;
-    let detail =
-        format!("{} has not trusted the hooks in {}, so it runs none of them", review.title, step.place());
-    Some(Finding::note(step.owner, detail, review.steps))
-}
-
 /// What hooks that are rightly set up have really done. `place` says where they are.
-pub fn examine_hooks(config: &Config, client: &Client, place: &str) -> Finding {
+pub fn examine(checkup: &mut Checkup, config: &Config, client: &Client, place: &str) {
     let store = Store::new(config);
     let called = hosts::last_call(&store, client.name);
     let moment = |time: Timestamp| when::moment(&Clock::system(), time.as_millisecond());
     let calls = called.map_or("not called yet".to_owned(), |time| format!("last called {}", moment(time)));
-    let note =
-        |seen: String, fix: &str| Finding::note(client.name, format!("{place}: {calls}, but {seen}"), fix);
-    let fine = Finding::ok(client.name, format!("{place}: {calls}"));
-    let (Some(hooks), Some(transcripts)) = (&client.hooks, &client.transcripts) else { return fine };
+    let calls = format!("{place}: {calls}");
+    let (Some(hooks), Some(transcripts)) = (&client.hooks, &client.transcripts) else {
+        return checkup.ok(client.name, calls);
+    };
+    let mut note = |seen: String, fix: &str| checkup.note(client.name, format!("{calls}, but {seen}"), fix);
 
     // What ran before either file was written may have run without hooks, or under other rules of `exclude`.
     let settings = hooks.file.path().into_iter().chain([config.file.clone()]);
@@ -62,7 +55,8 @@ pub fn examine_hooks(config: &Config, client: &Client, place: &str) -> Finding {
                 "restart it, and see that its hooks are on; then {UPDATE}. `import` brings in what was missed"
             ),
         ),
-        Ok(_) => unread_transcripts(&store, client).map_or(fine, |seen| note(seen, UPDATE)),
+        Ok(_) if let Some(seen) = unread_transcripts(&store, client) => note(seen, UPDATE),
+        Ok(_) => checkup.ok(client.name, calls),
     }
 }
 

@@ -6,6 +6,8 @@ mod recording;
 mod storage;
 mod wiring;
 
+use std::fmt::Display;
+
 use serde::Serialize;
 
 use super::invocation::Syntax;
@@ -33,62 +35,65 @@ pub struct Finding {
     pub fix: Option<String>,
 }
 
-impl Finding {
-    fn ok(check: &str, detail: impl Into<String>) -> Self {
-        Self { level: Level::Ok, check: check.to_owned(), detail: detail.into(), fix: None }
+/// What the checks have found so far.
+#[derive(Default)]
+struct Checkup(Vec<Finding>);
+
+impl Checkup {
+    fn add(&mut self, level: Level, check: &str, detail: impl Display, fix: Option<&str>) {
+        let (check, fix) = (check.to_owned(), fix.map(String::from));
+        // This form gives an error with its causes.
+        self.0.push(Finding { level, check, detail: format!("{detail:#}"), fix });
     }
 
-    fn note(check: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Note, fix: Some(fix.into()), ..Self::ok(check, detail) }
+    fn ok(&mut self, check: &str, detail: impl Display) {
+        self.add(Level::Ok, check, detail, None);
     }
 
-    fn fail(check: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Fail, ..Self::note(check, detail, fix) }
+    fn note(&mut self, check: &str, detail: impl Display, fix: &str) {
+        self.add(Level::Note, check, detail, Some(fix));
+    }
+
+    fn fail(&mut self, check: &str, detail: impl Display, fix: &str) {
+        self.add(Level::Fail, check, detail, Some(fix));
     }
 }
 
 pub fn examine(places: &Places) -> Vec<Finding> {
-    let config = match Config::load(places) {
-        Ok(config) => config,
-        Err(error) => {
-            return vec![Finding::fail(
-                "settings",
-                format!("{error:#}"),
-                "correct that; every other check needs the settings",
-            )];
+    let mut checkup = Checkup::default();
+    match Config::load(places) {
+        Ok(config) => {
+            let store = Store::new(&config);
+            examine_settings(&mut checkup, &config);
+            privacy::examine(&mut checkup, &config);
+            recording::examine(&mut checkup, &config, &store);
+            storage::examine(&mut checkup, &config, &store);
+            wiring::examine(&mut checkup, &config);
         }
-    };
-    let store = Store::new(&config);
-    let file = if config.file.exists() { paths::display(&config.file) } else { "the defaults".to_owned() };
-    let mut findings = vec![Finding::ok("settings", file)];
-    findings
-        .extend(config.warnings.iter().map(|warning| Finding::note("settings", warning, "edit the file")));
-    findings.extend(examine_customers(&config));
-    findings.extend(privacy::examine(&config));
-    findings.extend(recording::examine(&config, &store));
-    findings.extend(storage::examine(&config, &store));
-    findings.extend(wiring::examine(&config));
+        Err(error) => checkup.fail("settings", error, "correct that; every other check needs the settings"),
+    }
     // Without the flags that `doctor` was given, a fix would act on another data folder.
     let flags: String =
         places.flags().iter().map(|word| format!(" {}", Syntax::NATIVE.quote(word))).collect();
-    for fix in findings.iter_mut().filter_map(|finding| finding.fix.as_mut()) {
-        if ends_with_our_command(fix) {
+    for fix in checkup.0.iter_mut().filter_map(|finding| finding.fix.as_mut()) {
+        if fix.rsplit(": ").next().is_some_and(|last| last.starts_with("office-recorder ")) {
             fix.push_str(&flags);
         }
     }
-    findings
+    checkup.0
 }
 
-fn examine_customers(config: &Config) -> Vec<Finding> {
+fn examine_settings(checkup: &mut Checkup, config: &Config) {
+    let file = if config.file.exists() { paths::display(&config.file) } else { "the defaults".to_owned() };
+    checkup.ok("settings", file);
+    config.warnings.iter().for_each(|warning| checkup.note("settings", warning, "edit the file"));
+
     let history = History::new(Store::new(config));
     let naming = Projects::load(config, history.store()).naming();
     let warnings =
         history.consistent(|| customers::warnings(&history, &config.settings.customers, &naming, None));
-    let warnings = warnings.unwrap_or_else(|error| vec![format!("{error:#}")]);
     let fix = "list each project under one customer, by a name from: office-recorder projects";
-    warnings.into_iter().map(|warning| Finding::note("customers", warning, fix)).collect()
-}
-
-fn ends_with_our_command(fix: &str) -> bool {
-    fix.rsplit(": ").next().is_some_and(|last| last.starts_with("office-recorder "))
+    for warning in warnings.unwrap_or_else(|error| vec![format!("{error:#}")]) {
+        checkup.note("customers", warning, fix);
+    }
 }
