@@ -50,7 +50,8 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
 /// A root may have been added by hand, and a title can name only a project that is known.
 fn learn_projects(config: &Config, recorder: &mut Recorder) {
     let repositories = discover(config, skip_list(config)).repositories;
-    let mut folders: Vec<_> = repositories.iter().map(|repository| repository.root().to_owned()).collect();
+    let mut folders: Vec<_> =
+        repositories.iter().map(|repository| repository.checkout.root.clone()).collect();
     for root in &config.settings.watch_roots {
         folders.extend(crate::fs::children(root));
     }

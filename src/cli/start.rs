@@ -116,7 +116,7 @@ fn catch_up(config: &Config) -> Result<usize> {
     let bar = ProgressBar::new(repositories.len() as u64)
         .with_style(ProgressStyle::with_template("Reading your commits {bar:30} {pos}/{len} {msg}")?);
     let scan = |mut pass: Pass, repository: &mut Repository| {
-        bar.set_message(one_line(&paths::name(repository.root()), NAME_BYTES));
+        bar.set_message(one_line(&paths::name(&repository.checkout.root), NAME_BYTES));
         // The daemon meets the same failure, and the summary shows it.
         let _ = repository.scan(&mut pass, true);
         bar.inc(1);

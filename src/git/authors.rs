@@ -5,8 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::settings::{self, Setting};
-use super::{Git, command, files};
+use super::{Git, GitSettings, command, files};
 use crate::paths;
 
 const MAX_MAILMAP_BYTES: u64 = 4 << 20;
@@ -26,9 +25,9 @@ impl Identity {
         Self::of(&command::settings_in(folder).unwrap_or_default())
     }
 
-    fn of(settings: &[Setting]) -> Self {
+    fn of(settings: &GitSettings) -> Self {
         let [name, email] = ["name", "email"].map(|key| {
-            let setting = |section| settings::value(settings, &format!("{section}.{key}")).map(String::from);
+            let setting = |section| settings.get(&format!("{section}.{key}")).map(String::from);
             let variable = std::env::var(format!("GIT_AUTHOR_{}", key.to_uppercase())).ok();
             variable
                 .or_else(|| setting("author"))
@@ -43,26 +42,24 @@ impl Git<'_> {
     /// The names under which the user writes here. `None` if the user has no address, and so has made no commits.
     pub fn authors(&self, extra_emails: &[String]) -> Result<Option<Authors>> {
         let settings = self.settings()?;
-        let setting = |name: &str| settings::value(&settings, name);
         let Identity { name, email } = Identity::of(&settings);
         let guessed =
             || Some(self.line(&["var", "GIT_AUTHOR_IDENT"]).ok()?.split(['<', '>']).nth(1)?.to_owned());
         let email = email.or_else(guessed);
         let emails: Vec<_> = email.iter().chain(extra_emails).map(String::as_str).collect();
-        let authors = Authors::joined(
-            &name.unwrap_or_default(),
-            &emails,
-            &self.mailmaps(setting("mailmap.file"), setting("mailmap.blob")),
-        );
+        let authors = Authors::joined(&name.unwrap_or_default(), &emails, &self.mailmaps(&settings));
         Ok((!authors.0.is_empty()).then_some(authors))
     }
 
-    /// The text of every mailmap that Git would read, given those that its settings name.
-    fn mailmaps(&self, file: Option<&str>, blob: Option<&str>) -> String {
-        let root = &self.checkout.root;
-        let files = [".mailmap"].into_iter().chain(file).map(|file| paths::expand(Path::new(file), root));
-        let mut texts: Vec<_> = files.map(|file| files::lossy_text(&file, MAX_MAILMAP_BYTES)).collect();
-        if let Some(blob) = blob.or_else(|| self.checkout.is_bare().then_some("HEAD:.mailmap")) {
+    /// The text of every mailmap that Git would read.
+    fn mailmaps(&self, settings: &GitSettings) -> String {
+        let read =
+            |file| files::lossy_text(&paths::expand(Path::new(file), &self.checkout.root), MAX_MAILMAP_BYTES);
+        let mut texts = vec![read(".mailmap")];
+        texts.extend(settings.get("mailmap.file").map(read));
+        if let Some(blob) =
+            settings.get("mailmap.blob").or_else(|| self.checkout.is_bare().then_some("HEAD:.mailmap"))
+        {
             texts.extend(self.run(&["cat-file", "blob", "--end-of-options", blob], "").ok());
         }
         texts.join("\n")

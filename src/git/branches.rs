@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::Git;
-use super::log::CommitRange;
+use super::log::{CommitRange, since_option};
 
 /// Everybody's commits of some range, by their hashes.
 pub struct Graph(HashMap<String, Node>);
@@ -27,11 +27,9 @@ struct MergeSubject {
 impl Git<'_> {
     /// The commits of `range`, as far back as committer dates reach `since`.
     pub fn graph(&self, range: &CommitRange, since: Timestamp) -> Result<Graph> {
-        let since = format!("--since={}", since.strftime("%F %T +0000"));
-        let listing = self.run(
-            &["rev-list", "--format=%H %P%x00%s", &since, "--ignore-missing", "--stdin", "--"],
-            &range.0,
-        )?;
+        let since = since_option(since);
+        let args = ["rev-list", "--format=%H %P%x00%s", &since, "--ignore-missing", "--stdin", "--"];
+        let listing = self.run(&args, &range.0)?;
         let node = |(age, line): (usize, &str)| {
             let (hashes, subject) = line.split_once('\0')?;
             let mut hashes = hashes.split_whitespace().map(String::from);
@@ -54,10 +52,9 @@ impl Graph {
         trunks: &[(&'a str, &'a str)],
         tips: &HashMap<&'a str, &'a str>,
     ) -> HashMap<String, String> {
-        let mut others = Vec::from_iter(tips.iter().map(|(&hash, &name)| (hash, name)));
-        others.sort_by_key(|(hash, _)| self.0.get(*hash).map(|node| node.age));
         // The last is taken first.
-        let mut waiting = others;
+        let mut waiting = Vec::from_iter(tips.iter().map(|(&hash, &name)| (hash, name)));
+        waiting.sort_by_key(|(hash, _)| self.0.get(*hash).map(|node| node.age));
         waiting.extend(trunks.iter().rev());
 
         let mut branches = HashMap::default();

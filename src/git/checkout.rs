@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::files;
-use super::settings::{self, Setting};
+use super::settings::{self, GitSettings};
 use crate::paths;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,14 +43,13 @@ impl Checkout {
     }
 
     /// The entries of the settings file that all its worktrees share.
-    pub fn settings(&self) -> Vec<Setting> {
+    pub fn settings(&self) -> GitSettings {
         settings::read(&self.common_dir.join("config"))
     }
 
     /// Whether this is a repository with no working tree of its own, as at the top of a `.bare` layout.
     pub fn is_bare(&self) -> bool {
-        let says_bare =
-            |file| settings::value(&settings::read(&self.git_dir.join(file)), "core.bare") == Some("true");
+        let says_bare = |file| settings::read(&self.git_dir.join(file)).get("core.bare") == Some("true");
         !self.is_linked() && (says_bare("config") || says_bare("config.worktree"))
     }
 
@@ -101,9 +100,9 @@ impl Checkout {
     pub fn submodule_paths(&self) -> Vec<PathBuf> {
         let settings = settings::read(&self.root.join(".gitmodules"));
         settings
-            .into_iter()
-            .filter(|setting| setting.key == "path")
-            .map(|setting| setting.value.into())
+            .section("submodule")
+            .filter(|&(_, key, _)| key == "path")
+            .map(|(.., path)| path.into())
             .collect()
     }
 

@@ -11,11 +11,13 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::Checkout;
-use super::settings::{self, Setting};
+use super::settings::{self, GitSettings};
 use crate::text::one_line;
 
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
 const MAX_COMPLAINT_BYTES: u64 = 4096;
+const QUICK_ANSWER: Duration = Duration::from_secs(10);
+const LIST_SETTINGS: [&str; 3] = ["config", "--list", "-z"];
 
 /// These would give Git the repository or the settings of whoever started us, as inside a Git hook.
 const INHERITED: [&str; 7] = [
@@ -67,8 +69,8 @@ impl<'a> Git<'a> {
     }
 
     /// The settings from all of Git's files, in the order in which it reads them.
-    pub(super) fn settings(&self) -> Result<Vec<Setting>> {
-        Ok(settings::parse_listing(&self.run(&["config", "--list", "-z"], "")?))
+    pub(super) fn settings(&self) -> Result<GitSettings> {
+        Ok(settings::parse_listing(&self.run(&LIST_SETTINGS, "")?))
     }
 
     /// The one line that a command prints.
@@ -80,16 +82,14 @@ impl<'a> Git<'a> {
         let root = &self.checkout.root;
         let mut command = git();
         // `--work-tree` overrules a `core.worktree` that leads elsewhere.
-        command
-            .current_dir(root)
-            .args(["--no-optional-locks", "--literal-pathspecs", "--work-tree=."])
-            .args(args);
+        command.current_dir(root).args(["--no-optional-locks", "--literal-pathspecs", "--work-tree=."]);
         command.env("GIT_CEILING_DIRECTORIES", root.parent().unwrap_or(root));
         // A partial clone would fetch missing objects, with a program of its own choice.
-        command
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_ALLOW_PROTOCOL", "none")
-            .env("GIT_TERMINAL_PROMPT", "0");
+        command.envs([
+            ("GIT_NO_LAZY_FETCH", "1"),
+            ("GIT_ALLOW_PROTOCOL", "none"),
+            ("GIT_TERMINAL_PROMPT", "0"),
+        ]);
         command.env("GIT_CONFIG_COUNT", self.overrides.len().to_string());
         for (index, (key, value)) in self.overrides.iter().enumerate() {
             command
@@ -98,7 +98,7 @@ impl<'a> Git<'a> {
         }
         let scratch = self.scratch_objects().context("cannot make a temporary folder for Git")?;
         command.envs(scratch.iter().map(|folder| ("GIT_OBJECT_DIRECTORY", folder.path())));
-        output(command, input, self.deadline).with_context(|| format!("git {} failed", args[0]))
+        output(command.args(args), input, self.time_left()).with_context(|| format!("git {} failed", args[0]))
     }
 
     /// In a sparse checkout Git may store trees just to read the index. They go to this folder, through which Git
@@ -120,16 +120,13 @@ impl<'a> Git<'a> {
 
 /// What `git --version` prints. A version that is too old is an error.
 pub fn version() -> Result<String> {
-    let mut command = git();
-    command.arg("--version");
-    Ok(output(command, "", Instant::now() + Duration::from_secs(10))?.trim().to_owned())
+    Ok(output(git().arg("--version"), "", QUICK_ANSWER)?.trim().to_owned())
 }
 
 /// The settings that hold in a folder, which need not be in a repository.
-pub(super) fn settings_in(folder: &Path) -> Result<Vec<Setting>> {
-    let mut command = git();
-    command.current_dir(folder).args(["config", "--list", "-z"]);
-    Ok(settings::parse_listing(&output(command, "", Instant::now() + Duration::from_secs(10))?))
+pub(super) fn settings_in(folder: &Path) -> Result<GitSettings> {
+    let listing = output(git().current_dir(folder).args(LIST_SETTINGS), "", QUICK_ANSWER)?;
+    Ok(settings::parse_listing(&listing))
 }
 
 fn git() -> Command {
@@ -151,13 +148,9 @@ fn git() -> Command {
     command
 }
 
-fn output(mut command: Command, input: &str, deadline: Instant) -> Result<String> {
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .context("cannot run git; is it installed?")?;
+fn output(command: &mut Command, input: &str, time: Duration) -> Result<String> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().context("cannot run git; is it installed?")?;
     let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
@@ -181,7 +174,7 @@ fn output(mut command: Command, input: &str, deadline: Instant) -> Result<String
         let mut bytes = Vec::new();
         done.send(stdout.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).map(|_| bytes))
     });
-    let Ok(bytes) = finished.recv_timeout(deadline.saturating_duration_since(Instant::now())) else {
+    let Ok(bytes) = finished.recv_timeout(time) else {
         let _ = child.kill();
         child.wait()?;
         bail!("it did not answer in time");

@@ -30,9 +30,8 @@ struct Pointer {
 impl Filters {
     /// Switches off every filter for the later commands of `git`.
     pub fn switch_off(git: &mut Git) -> Result<Self> {
-        let settings = git.settings()?.into_iter();
         let names: BTreeSet<_> =
-            settings.filter(|it| it.section == "filter").map(|it| it.subsection).collect();
+            git.settings()?.section("filter").map(|(name, ..)| name.to_owned()).collect();
         for name in &names {
             ensure!(
                 !name.contains(char::REPLACEMENT_CHARACTER),

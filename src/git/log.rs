@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::authors::Authors;
-use super::{Checkout, Git, files};
+use super::{Git, files};
 use crate::event::{Event, Kind};
 
 const MAX_FILES: usize = 1000;
@@ -46,11 +46,8 @@ impl Commit {
     /// `number` counts the commits just before it that have the same second and subject.
     pub fn bare_event(&self, first_commit: &str, number: usize) -> Event {
         let (time, number) = (self.time.to_string(), number.to_string());
-        Event::identified(
-            Kind::GitCommit,
-            self.time,
-            &[first_commit, &self.email, &time, &self.subject, &number],
-        )
+        let identity = [first_commit, &self.email, &time, &self.subject, &number];
+        Event::identified(Kind::GitCommit, self.time, &identity)
     }
 }
 
@@ -75,7 +72,7 @@ impl Git<'_> {
     pub fn log(&self, selection: &[&str], input: &str) -> Result<Vec<Commit>> {
         let mut commits = self.log_without_files(&[&["--name-only"], selection].concat(), input)?;
         // To Git, the oldest commit of a shallow clone adds every file.
-        let shallow = self.checkout.shallow_commits();
+        let shallow = files::text(&self.checkout.common_dir.join("shallow")).unwrap_or_default();
         for commit in commits.iter_mut().filter(|commit| shallow.contains(&commit.hash)) {
             commit.files.clear();
         }
@@ -96,14 +93,12 @@ impl Git<'_> {
             return Ok(commits);
         }
         let list = |commits: &[Commit]| {
-            self.log(
-                &["--no-walk=unsorted", "--stdin"],
-                &CommitRange::from(commits.iter().map(|it| &it.hash)).0,
-            )
+            let hashes = CommitRange::from(commits.iter().map(|commit| &commit.hash));
+            self.log(&["--no-walk=unsorted", "--stdin"], &hashes.0)
         };
         let listed = match list(&commits) {
             // A partial clone may lack the trees of some commits, and we fetch nothing.
-            Err(_) if self.checkout.is_partial_clone() && self.has_time_left() => {
+            Err(_) if self.checkout.settings().is_partial_clone() && self.has_time_left() => {
                 commits.chunks(1).flat_map(|commit| list(commit).unwrap_or_default()).collect()
             }
             listed => listed?,
@@ -122,7 +117,7 @@ impl Git<'_> {
         range: &CommitRange,
         since: Timestamp,
     ) -> Result<Vec<Commit>> {
-        self.log_by(authors, &[&format!("--since={}", since.strftime("%F %T +0000"))], range)
+        self.log_by(authors, &[&since_option(since)], range)
     }
 
     fn log_by(&self, authors: &Authors, options: &[&str], range: &CommitRange) -> Result<Vec<Commit>> {
@@ -140,17 +135,6 @@ impl Git<'_> {
     /// The commit at the end of the chain of first parents from `tip`, which all whole clones share.
     pub fn first_commit(&self, tip: &str) -> Result<String> {
         self.line(&["rev-list", "--first-parent", "--max-parents=0", tip, "--"])
-    }
-}
-
-impl Checkout {
-    fn is_partial_clone(&self) -> bool {
-        self.settings().iter().any(|setting| setting.key == "promisor" || setting.key == "partialclone")
-    }
-
-    /// The commits of a shallow clone whose parents were not fetched.
-    fn shallow_commits(&self) -> Vec<String> {
-        files::text(&self.common_dir.join("shallow")).unwrap_or_default().lines().map(String::from).collect()
     }
 }
 
@@ -184,6 +168,10 @@ pub fn parse_commits(output: &str) -> Vec<Commit> {
         });
     }
     commits
+}
+
+pub(super) fn since_option(time: Timestamp) -> String {
+    format!("--since={}", time.strftime("%F %T +0000"))
 }
 
 pub(super) fn seconds(text: &str) -> Option<Timestamp> {

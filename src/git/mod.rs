@@ -11,12 +11,13 @@ pub mod log;
 pub mod reflog;
 mod refs;
 mod remotes;
-pub mod settings;
+mod settings;
 pub mod status;
 mod unpushed;
 
 pub use checkout::{Checkout, is_other_worktree};
 pub use command::{Git, version};
 pub use reflog::Stash;
-pub use refs::Refs;
+pub use refs::{LOCAL, REMOTE, Refs};
 pub use remotes::Address;
+pub use settings::GitSettings;

@@ -15,7 +15,6 @@ pub const STASH: &str = "refs/stash";
 /// How much of the end of one reflog is read: some five thousand entries.
 const MAX_BYTES: u64 = 1 << 20;
 const LAST_ENTRY_BYTES: u64 = 4096;
-const MAX_ENTRIES: &str = "--max-count=5000";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReflogEntry {
@@ -71,7 +70,7 @@ impl Git<'_> {
             "--walk-reflogs",
             "--date=unix",
             "--format=%H %gD %gs",
-            MAX_ENTRIES,
+            "--max-count=5000",
             "--ignore-missing",
             "--stdin",
             "--",

@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::files::{self, is_hash};
 use super::{Checkout, Git};
 
-const LOCAL: &str = "refs/heads/";
-const REMOTE: &str = "refs/remotes/";
+pub const LOCAL: &str = "refs/heads/";
+pub const REMOTE: &str = "refs/remotes/";
 const MAX_PACKED_BYTES: u64 = 256 << 20;
 
 /// The tips of branches by their short names, such as `main` and `origin/main`.
@@ -22,14 +22,6 @@ pub struct Refs {
 }
 
 impl Refs {
-    pub fn local_name(branch: &str) -> String {
-        format!("{LOCAL}{branch}")
-    }
-
-    pub fn remote_name(branch: &str) -> String {
-        format!("{REMOTE}{branch}")
-    }
-
     /// `fix` for `refs/remotes/origin/fix`.
     pub fn branch_of_remote(name: &str) -> Option<&str> {
         Some(name.strip_prefix(REMOTE)?.split_once('/')?.1)
@@ -99,14 +91,11 @@ impl Checkout {
     /// The merge, rebase or the like that was left open.
     pub fn open_operation(&self) -> Option<&'static str> {
         // Two of the signs are refs, which have no files in the reftable format.
-        let asked = self.has_reftable().then(|| {
-            let git = Git::new(self, Duration::from_secs(1));
-            git.run(
-                &["cat-file", "--batch-check=%(rest)"],
-                "CHERRY_PICK_HEAD picking\nREVERT_HEAD reverting\n",
-            )
-        });
-        let found = asked.and_then(Result::ok).unwrap_or_default();
+        let ask = || {
+            let signs = "CHERRY_PICK_HEAD picking\nREVERT_HEAD reverting\n";
+            Git::new(self, Duration::from_secs(1)).run(&["cat-file", "--batch-check=%(rest)"], signs)
+        };
+        let found = if self.has_reftable() { ask().unwrap_or_default() } else { String::new() };
         // Between the commits of a series, only the list of what is left tells of it.
         let left = files::text(&self.git_dir.join("sequencer/todo")).unwrap_or_default();
         let has = |file: &str| self.git_dir.join(file).exists();
@@ -126,9 +115,8 @@ impl Git<'_> {
     pub fn refs(&self) -> Result<Refs> {
         let mut refs = Refs::default();
         if self.checkout.has_reftable() {
-            refs.add_listing(
-                &self.run(&["for-each-ref", "--format=%(objectname) %(refname)", LOCAL, REMOTE], "")?,
-            );
+            let args = ["for-each-ref", "--format=%(objectname) %(refname)", LOCAL, REMOTE];
+            refs.add_listing(&self.run(&args, "")?);
             return Ok(refs);
         }
         // Git packs a ref before it deletes its loose file, so in this order none is missed.

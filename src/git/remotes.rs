@@ -76,10 +76,14 @@ impl Address {
 impl Checkout {
     /// Each remote's name and its address as the settings file has it, with `origin` first. Git is not run.
     pub fn remotes(&self) -> Vec<(String, Address)> {
-        let mut settings = self.settings();
-        settings.retain(|setting| setting.section == "remote" && setting.key == "url");
-        settings.sort_by_key(|url| url.subsection != ORIGIN);
-        settings.into_iter().map(|url| (url.subsection, Address::parse(&url.value, &self.root))).collect()
+        let settings = self.settings();
+        let mut urls = Vec::from_iter(settings.section("remote").filter(|&(_, key, _)| key == "url"));
+        urls.sort_by_key(|&(name, ..)| name != ORIGIN);
+        urls.into_iter().map(|(name, _, url)| (name.to_owned(), Address::parse(url, &self.root))).collect()
+    }
+
+    pub fn has_remote(&self) -> bool {
+        self.settings().section("remote").next().is_some()
     }
 }
 

@@ -7,52 +7,46 @@ use super::files;
 
 const MAX_BYTES: u64 = 16 << 20;
 
-#[derive(Debug, PartialEq)]
-pub struct Setting {
-    /// In lower case, as is the key.
-    pub section: String,
-    /// The quoted name in a header such as `[remote "origin"]`.
-    pub subsection: String,
-    pub key: String,
-    pub value: String,
-}
+/// Names and values, in the order in which Git reads them. A name is spelled as Git lists it, such as
+/// `remote.Work.url`: the section and the key are in lower case. A key without a value is true.
+#[derive(Debug, Default, PartialEq)]
+pub struct GitSettings(Vec<(String, String)>);
 
-impl Setting {
-    /// From a name as Git's commands spell it, such as `remote.origin.url`. A key without a value is true.
-    fn new(name: &str, value: Option<&str>) -> Option<Self> {
-        let (header, key) = name.rsplit_once('.')?;
-        let (section, subsection) = header.split_once('.').unwrap_or((header, ""));
-        Some(Self {
-            section: section.to_lowercase(),
-            subsection: subsection.to_owned(),
-            key: key.to_lowercase(),
-            value: value.unwrap_or("true").to_owned(),
+impl GitSettings {
+    /// The value that holds, which is the last one given.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The subsection, the key and the value of each setting in a section.
+    pub fn section(&self, section: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+        self.0.iter().filter_map(move |(name, value)| {
+            let rest = name.strip_prefix(section)?.strip_prefix('.')?;
+            let (subsection, key) = rest.rsplit_once('.').unwrap_or(("", rest));
+            Some((subsection, key, value.as_str()))
         })
+    }
+
+    pub fn is_partial_clone(&self) -> bool {
+        self.0.iter().any(|(name, _)| name.ends_with(".promisor") || name.ends_with(".partialclone"))
+    }
+
+    /// What a branch follows, such as `origin/main`, or `./main` for another local one.
+    pub fn upstream(&self, branch: &str) -> Option<String> {
+        let value = |key| self.get(&format!("branch.{branch}.{key}"));
+        Some(format!("{}/{}", value("remote")?, value("merge")?.trim_start_matches("refs/heads/")))
     }
 }
 
-/// The value that holds for a name such as `user.email`, which is the last one given.
-pub fn value<'a>(settings: &'a [Setting], name: &str) -> Option<&'a str> {
-    let wanted = Setting::new(name, None)?;
-    let is_wanted = |setting: &&Setting| {
-        setting.section == wanted.section
-            && setting.subsection == wanted.subsection
-            && setting.key == wanted.key
-    };
-    settings.iter().rfind(is_wanted).map(|setting| setting.value.as_str())
-}
-
 /// From the output of `git config --list -z`.
-pub(super) fn parse_listing(listing: &str) -> Vec<Setting> {
-    let parse = |entry: &str| match entry.split_once('\n') {
-        Some((name, value)) => Setting::new(name, Some(value)),
-        None => Setting::new(entry, None),
-    };
-    listing.split('\0').filter_map(parse).collect()
+pub(super) fn parse_listing(listing: &str) -> GitSettings {
+    let entries =
+        listing.split_terminator('\0').map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
+    GitSettings(entries.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
 }
 
 /// The settings in one file, read without running Git. Included files are not followed.
-pub(super) fn read(file: &Path) -> Vec<Setting> {
+pub(super) fn read(file: &Path) -> GitSettings {
     let text = files::lossy_text(file, MAX_BYTES).replace("\r\n", "\n");
     let mut settings = Vec::new();
     let mut header = String::new();
@@ -61,22 +55,20 @@ pub(super) fn read(file: &Path) -> Vec<Setting> {
         if first == '[' {
             let inside = take_text(&mut rest, ']');
             header = match inside.split_once(char::is_whitespace) {
-                Some((section, subsection)) => format!("{section}.{}", subsection.trim_start()),
+                Some((section, subsection)) => {
+                    format!("{}.{}", section.to_lowercase(), subsection.trim_start())
+                }
                 None => inside.to_lowercase(),
             };
         } else if first.is_alphabetic() {
             let line = format!("{first}{}", take_text(&mut rest, '\n'));
-            settings.extend(match line.split_once('=') {
-                Some((key, value)) => {
-                    Setting::new(&format!("{header}.{}", key.trim()), Some(value.trim_start()))
-                }
-                None => Setting::new(&format!("{header}.{line}"), None),
-            });
+            let (key, value) = line.split_once('=').unwrap_or((&line, "true"));
+            settings.push((format!("{header}.{}", key.trim().to_lowercase()), value.trim_start().to_owned()));
         } else if !first.is_whitespace() {
             rest.find(|&c| c == '\n');
         }
     }
-    settings
+    GitSettings(settings)
 }
 
 /// Reads up to `end` or the end of the line, and takes away quotes, escapes, a comment and the space before it.
@@ -122,7 +114,7 @@ mod tests {
 
         let settings = read(file.path());
         assert_eq!(settings, parse_listing(&String::from_utf8_lossy(&listing)));
-        assert_eq!(settings.len(), 6);
-        assert_eq!(value(&settings, "remote.Up.stream] \"x.url"), Some("a#bc=d"));
+        assert_eq!(settings.0.len(), 6);
+        assert_eq!(settings.get("remote.Up.stream] \"x.url"), Some("a#bc=d"));
     }
 }

@@ -56,19 +56,11 @@ impl TreeStatus {
     /// Asks Git. Paths that `keep` refuses are left out, also from the count.
     pub fn read(checkout: &Checkout, time: Duration, keep: impl Fn(&str) -> bool) -> Result<Self> {
         if checkout.is_bare() {
-            return Ok(Self {
-                branch: checkout.branch(),
-                head: Git::new(checkout, time).head(),
-                ..Self::default()
-            });
+            let head = Git::new(checkout, time).head();
+            return Ok(Self { branch: checkout.branch(), head, ..Self::default() });
         }
-        // In a reftable repository the open operation takes a run of Git too.
-        let (output, operation) = std::thread::scope(|threads| {
-            let operation = threads.spawn(|| checkout.open_operation());
-            (ask_git(checkout, time, &[]), operation.join().ok().flatten())
-        });
-        let mut status = Self::parse(&output?, keep);
-        status.operation = operation.map(String::from);
+        let mut status = Self::parse(&ask_git(checkout, time, &[])?, keep);
+        status.operation = checkout.open_operation().map(String::from);
         status.branch = status.branch.or_else(|| checkout.branch());
         Ok(status)
     }
@@ -124,11 +116,8 @@ impl TreeStatus {
                 "u" => 9,
                 _ => continue,
             };
-            let Some(path) =
-                rest.splitn(fields_before_path + 1, ' ').nth(fields_before_path).filter(|path| keep(path))
-            else {
-                continue;
-            };
+            let path = rest.splitn(fields_before_path + 1, ' ').nth(fields_before_path);
+            let Some(path) = path.filter(|path| keep(path)) else { continue };
             let place = if tag == "u" { status.conflicts } else { status.changed_count };
             status.changed.insert(place.min(status.changed.len()), path.to_owned());
             status.changed.truncate(MAX_CHANGED);

@@ -5,19 +5,13 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::log::{Commit, CommitRange};
-use super::{Checkout, Git, settings};
+use super::Git;
+use super::log::{Commit, CommitRange, since_option};
 
 /// So many of the latest branches are looked at, and so many later commits that may hold their work.
 const MOST_BRANCHES: usize = 20;
 const MOST_LATER_COMMITS: &str = "--max-count=2000";
 const LOG_OF_CHANGES: [&str; 6] = ["log", "--stdin", "--raw", "--no-abbrev", "--no-renames", "--no-notes"];
-
-impl Checkout {
-    pub fn has_remote(&self) -> bool {
-        self.settings().iter().any(|setting| setting.section == "remote")
-    }
-}
 
 impl Git<'_> {
     /// Each branch with the user's own commits since then, the latest first. A commit counts for one branch only.
@@ -33,11 +27,9 @@ impl Git<'_> {
         // A branch whose upstream is gone was pushed, and then merged or given up.
         let settings = self.checkout.settings();
         let is_gone = |branch: &str| {
-            let value = |key: &str| settings::value(&settings, &format!("branch.{branch}.{key}"));
-            value("remote").zip(value("merge")).is_some_and(|(remote, merge)| {
-                let upstream = format!("{remote}/{}", merge.trim_start_matches("refs/heads/"));
-                remote != "." && !refs.remote.contains_key(&upstream)
-            })
+            settings
+                .upstream(branch)
+                .is_some_and(|it| !it.starts_with("./") && !refs.remote.contains_key(&it))
         };
         let is_left = |(name, tip): &(&String, &String)| !elsewhere.contains(*tip) && !is_gone(name);
         let names: BTreeMap<_, _> =
@@ -58,8 +50,7 @@ impl Git<'_> {
             }
         }
         branches.truncate(MOST_BRANCHES);
-        let since = format!("--since={}", oldest.strftime("%F %T +0000"));
-        let later = self.changes(&["--format=%B", &since, MOST_LATER_COMMITS], &elsewhere);
+        let later = self.changes(&["--format=%B", &since_option(oldest), MOST_LATER_COMMITS], &elsewhere);
         branches.retain(|(_, commits)| !self.is_copied(commits, &later));
         Ok(branches)
     }
@@ -83,8 +74,8 @@ impl Git<'_> {
 
     /// Nothing if Git cannot tell, as in a partial clone.
     fn changes<'a>(&self, options: &[&str], tips: impl IntoIterator<Item = &'a String>) -> String {
-        let input: String = tips.into_iter().flat_map(|tip| [tip, "\n"]).collect();
-        self.run(&[&LOG_OF_CHANGES, options, &["--"]].concat(), &input).unwrap_or_default()
+        self.run(&[&LOG_OF_CHANGES, options, &["--"]].concat(), &CommitRange::from(tips).0)
+            .unwrap_or_default()
     }
 }
 

@@ -1,6 +1,5 @@
 //! Which files and folders below a root are ours to look at.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -33,7 +32,12 @@ pub struct Scope {
 pub struct Ignores(Option<Rc<(Gitignore, Ignores)>>);
 
 impl Ignores {
-    pub fn ignore(&self, path: &Path, is_folder: bool) -> bool {
+    /// A repository of repositories ignores them, but each is a project all the same.
+    fn leave_out(&self, path: &Path, is_folder: bool) -> bool {
+        self.ignore(path, is_folder) && !(is_folder && path.join(".git").exists())
+    }
+
+    fn ignore(&self, path: &Path, is_folder: bool) -> bool {
         let chain = std::iter::successors(self.0.as_deref(), |(_, outer)| outer.0.as_deref());
         chain
             .map(|(rules, _)| rules.matched(path, is_folder))
@@ -61,7 +65,6 @@ impl Ignores {
 }
 
 /// A folder's entries that are in scope, and the ignore files that apply to them.
-#[derive(Default)]
 pub struct FolderListing {
     pub files: Vec<std::ffi::OsString>,
     pub folders: Vec<PathBuf>,
@@ -76,16 +79,13 @@ impl Scope {
         let settings = &config.settings;
         let home = paths::home().map(|home| paths::resolve(&home));
         let is_named = |root: &&PathBuf| home.as_ref().is_none_or(|home| !paths::is_within(home, root));
+        let data_dirs = settings.other_data_dirs.iter().chain([&config.data_dir]);
         Self {
             named_roots: settings.watch_roots.iter().filter(is_named).cloned().collect(),
             home,
             ignored_names: settings.ignore_path_parts.clone(),
             use_gitignore: settings.use_gitignore,
-            data_dirs: [&config.data_dir]
-                .into_iter()
-                .chain(&settings.other_data_dirs)
-                .map(|folder| paths::resolve(folder))
-                .collect(),
+            data_dirs: data_dirs.map(|folder| paths::resolve(folder)).collect(),
             skip,
             cached: HashMap::default(),
         }
@@ -93,6 +93,11 @@ impl Scope {
 
     pub fn hides(&self, path: &Path) -> bool {
         self.skip.entry(path) || self.data_dirs.iter().any(|folder| paths::is_within(path, folder))
+    }
+
+    /// Whether a checkout is a linked worktree of a hidden repository.
+    pub fn hides_repository_of(&self, checkout: &Checkout) -> bool {
+        checkout.is_linked() && self.hides(&checkout.project_root())
     }
 
     /// Whether a path is a program's own, as a browser's profile or a password store is, and is met only because
@@ -112,36 +117,24 @@ impl Scope {
             || paths::name(path).starts_with('.') && !is_in_repository()
     }
 
-    /// The same as [`Self::keeps`], whatever the ignore files say.
-    pub fn allows(&self, path: &Path, is_folder: bool) -> bool {
-        self.keeps_entry(path, path.file_name().unwrap_or_default(), is_folder, &Ignores::default())
-    }
-
     /// Whether an entry of a folder that is in scope is in scope too.
     pub fn keeps(&mut self, path: &Path, is_folder: bool) -> bool {
         let ignores = path.parent().map(|parent| self.ignores_in(parent)).unwrap_or_default();
-        self.keeps_entry(path, path.file_name().unwrap_or_default(), is_folder, &ignores)
+        self.allows(path, is_folder) && !ignores.leave_out(path, is_folder)
     }
 
-    fn keeps_entry(&self, path: &Path, name: &OsStr, is_folder: bool, ignores: &Ignores) -> bool {
-        let name = name.to_string_lossy();
+    /// The same, whatever the ignore files say.
+    pub fn allows(&self, path: &Path, is_folder: bool) -> bool {
+        let name = paths::name(path);
         let is_named = |ignored: &String| {
             if cfg!(windows) { ignored.eq_ignore_ascii_case(&name) } else { *ignored == name }
         };
         // Git's own folder is never work, whatever `ignorePathParts` has become.
-        if name == ".git"
-            || self.ignored_names.iter().any(is_named)
-            || self.hides(path)
-            || self.is_application_data(path)
-        {
-            return false;
-        }
-        if is_folder {
-            // A repository of repositories ignores them, but each is a project all the same.
-            !ignores.ignore(path, true) || path.join(".git").exists()
-        } else {
-            !is_editor_scratch(&name) && !ignores.ignore(path, false)
-        }
+        name != ".git"
+            && !self.ignored_names.iter().any(is_named)
+            && !self.hides(path)
+            && !self.is_application_data(path)
+            && (is_folder || !is_editor_scratch(&name))
     }
 
     /// Lists a folder, given the ignore files around it. Symlinks count as files, and are never followed.
@@ -154,21 +147,11 @@ impl Scope {
         let has = |wanted: &str| folders.iter().chain(&files).any(|(name, _)| name == wanted);
         let has_git = has(".git");
         let ignores = self.enter(folder, around.clone(), has_git, has(".gitignore"));
-        let mut listing = FolderListing {
-            files: files.into_iter().map(|(name, _)| name).collect(),
-            has_git,
-            ignores,
-            ..FolderListing::default()
-        };
-        for (name, _) in folders {
-            let path = folder.join(&name);
-            if self.keeps_entry(&path, &name, true, &listing.ignores) {
-                listing.folders.push(path);
-            } else if self.allows(&path, true) {
-                listing.ignored_folders.push(path);
-            }
-        }
-        listing
+        let files = files.into_iter().map(|(name, _)| name).collect();
+        let allowed =
+            folders.iter().map(|(name, _)| folder.join(name)).filter(|path| self.allows(path, true));
+        let (ignored_folders, folders) = allowed.partition(|path| ignores.leave_out(path, true));
+        FolderListing { files, folders, ignored_folders, has_git, ignores }
     }
 
     /// The ignore files that apply inside `folder`.

@@ -70,10 +70,8 @@ impl Bursts {
 
     fn top_of(&self, folder: &Path) -> PathBuf {
         let root = || self.roots.iter().find(|root| folder.starts_with(root)).cloned();
-        Checkout::containing(folder)
-            .map(|checkout| checkout.root)
-            .or_else(root)
-            .unwrap_or_else(|| folder.to_owned())
+        let checkout = Checkout::containing(folder).map(|checkout| checkout.root);
+        checkout.or_else(root).unwrap_or_else(|| folder.to_owned())
     }
 }
 
@@ -86,12 +84,8 @@ impl Flood {
         if self.files.len() <= MOST_FILES {
             return self.events;
         }
-        let sample: Vec<_> = self.events.iter().take(SAMPLE).filter_map(|event| event.path.clone()).collect();
-        vec![
-            Event::new(Kind::FileBurst)
-                .at(self.events[0].time())
-                .with_path(top)
-                .with_details(&FileBurst { count: self.files.len(), sample }),
-        ]
+        let sample = self.events.iter().take(SAMPLE).filter_map(|event| event.path.clone()).collect();
+        let details = FileBurst { count: self.files.len(), sample };
+        vec![Event::new(Kind::FileBurst).at(self.events[0].time()).with_path(top).with_details(&details)]
     }
 }

@@ -10,10 +10,11 @@ use notify::EventKind;
 use notify::event::{ModifyKind, RenameMode};
 
 use super::checkouts;
-use super::git_writes::{self, IndexLocks, LockSign};
+use super::git_writes::{self, LONGEST_LOCK, LockSign};
 use super::pending::PendingPath;
 use super::tree::{Tree, Walk};
 use crate::event::Event;
+use crate::git::Checkout;
 use crate::sources::git::Hints;
 
 /// Files that change which parts of their folder are watched.
@@ -26,7 +27,8 @@ pub struct PendingChanges {
     pending: HashMap<PathBuf, PendingPath>,
     /// The first half of a rename, which the next notice may complete.
     moved_away: Option<(PathBuf, Option<usize>)>,
-    locks: IndexLocks,
+    /// The checkouts whose index lock is held, and when that expires.
+    locks: HashMap<PathBuf, Instant>,
     /// The checkouts whose index was written, and when to ask them again which ignored files they track.
     reindexed: HashMap<PathBuf, Instant>,
 }
@@ -39,7 +41,7 @@ impl PendingChanges {
             debounce,
             pending: HashMap::default(),
             moved_away: None,
-            locks: IndexLocks::default(),
+            locks: HashMap::default(),
             reindexed: HashMap::default(),
         }
     }
@@ -75,7 +77,9 @@ impl PendingChanges {
         if path.ends_with(".git") {
             if !only_written {
                 self.hints.repositories_changed();
-                self.tree.notice_checkout(folder);
+                if let Some(checkout) = Checkout::at(folder) {
+                    self.tree.add_checkout(checkout, true);
+                }
                 self.rules_changed(path, notice.kind, time);
             }
             return;
@@ -121,9 +125,9 @@ impl PendingChanges {
         let Some(sign) = LockSign::of(path, kind) else { return };
         let Some(watched) = self.tree.checkouts.with_git_dir(folder) else { return };
         let checkout = watched.checkout.clone();
-        let released = self.locks.release(&checkout.root);
+        let released = self.locks.remove(&checkout.root);
         match sign {
-            LockSign::Taken => self.locks.take(&checkout.root),
+            LockSign::Taken => drop(self.locks.insert(checkout.root.clone(), Instant::now() + LONGEST_LOCK)),
             LockSign::IndexWritten => {
                 watched.arrival.iter_mut().for_each(|arrival| arrival.note_index(&checkout));
                 self.reindexed.insert(checkout.root.clone(), Instant::now() + self.debounce);
@@ -150,11 +154,7 @@ impl PendingChanges {
     /// What is ignored has changed. The folder is walked again when `path` has gone quiet.
     fn rules_changed(&mut self, path: &Path, kind: EventKind, time: Timestamp) {
         self.tree.scope.forget_ignores();
-        self.tree
-            .checkouts
-            .containing(path)
-            .into_iter()
-            .for_each(checkouts::WatchedCheckout::forget_tracked_ignored);
+        self.tree.checkouts.forget_tracked_ignored(path);
         self.touch(path, kind, time);
     }
 
@@ -184,7 +184,8 @@ impl PendingChanges {
     /// Begins or prolongs the wait of a path.
     fn touch(&mut self, path: &Path, kind: EventKind, time: Timestamp) -> &mut PendingPath {
         let now = Instant::now();
-        let lock = self.locks.over(path);
+        let lock =
+            path.ancestors().find_map(|root| self.locks.get(root).copied().filter(|&expiry| now < expiry));
         let pending = self.pending.entry(path.to_owned()).or_insert_with(|| PendingPath {
             first_notice: now,
             last_notice: now,
@@ -210,19 +211,15 @@ impl PendingChanges {
     /// Drops what is pending below a root that has gone.
     pub fn remove_root(&mut self, root: &Path) {
         self.pending.retain(|path, _| !path.starts_with(root));
-        self.tree.remove_root(root);
+        self.tree.remove(root);
+        self.tree.watches.remove_root(root);
     }
 
     /// The changes of the paths that have gone quiet, or of all.
     pub fn take_events(&mut self, all: bool) -> Vec<Event> {
         let now = Instant::now();
         for (root, _) in self.reindexed.extract_if(|_, due| *due <= now) {
-            let has_changed = self
-                .tree
-                .checkouts
-                .containing(&root)
-                .is_some_and(checkouts::WatchedCheckout::refresh_tracked_ignored);
-            if has_changed && self.tree.has_folder(&root) {
+            if self.tree.checkouts.refresh_tracked_ignored(&root) && self.tree.has_folder(&root) {
                 self.tree.walk(&root, Walk::Existing);
             }
         }
@@ -235,9 +232,7 @@ impl PendingChanges {
         // Files come before their folder, which is reported only if they did not account for it.
         paths.sort_unstable_by(|a, b| b.as_os_str().cmp(a.as_os_str()));
         for rules in paths.iter().filter(|path| RULE_FILES.iter().any(|name| path.ends_with(name))) {
-            if let Some(folder) =
-                rules.parent().filter(|folder| self.tree.has_folder(folder) && folder.is_dir())
-            {
+            if let Some(folder) = rules.parent().filter(|it| self.tree.has_folder(it) && it.is_dir()) {
                 self.tree.walk(folder, Walk::NewCheckout);
             }
         }

@@ -38,9 +38,10 @@ impl Checkouts {
             self.watch_git_folder(&checkout.git_dir, watches);
         }
         if self.by_root.get(&checkout.root).is_none_or(|known| known.checkout != checkout) {
-            let arrival = is_new.then(|| Arrival::of(&checkout));
-            self.by_root
-                .insert(checkout.root.clone(), WatchedCheckout { checkout, arrival, tracked_ignored: None });
+            let mut arrival = is_new.then(Arrival::default);
+            arrival.iter_mut().for_each(|arrival| arrival.note_index(&checkout));
+            let root = checkout.root.clone();
+            self.by_root.insert(root, WatchedCheckout { checkout, arrival, tracked_ignored: None });
         }
     }
 
@@ -100,17 +101,18 @@ impl Checkouts {
         let next = tracked_ignored.partition_point(|file| file.as_path() < path);
         tracked_ignored.get(next).is_some_and(|file| file.starts_with(path))
     }
-}
 
-impl WatchedCheckout {
     /// Asks Git again if it was asked before, and returns whether the answer differs.
-    pub fn refresh_tracked_ignored(&mut self) -> bool {
-        let Some(known) = self.tracked_ignored.take() else { return false };
-        *self.tracked_ignored.insert(list_tracked_ignored(&self.checkout)) != known
+    pub fn refresh_tracked_ignored(&mut self, root: &Path) -> bool {
+        let Some(watched) = self.containing(root) else { return false };
+        let Some(known) = watched.tracked_ignored.take() else { return false };
+        *watched.tracked_ignored.insert(list_tracked_ignored(&watched.checkout)) != known
     }
 
-    pub fn forget_tracked_ignored(&mut self) {
-        self.tracked_ignored = None;
+    pub fn forget_tracked_ignored(&mut self, path: &Path) {
+        if let Some(watched) = self.containing(path) {
+            watched.tracked_ignored = None;
+        }
     }
 }
 

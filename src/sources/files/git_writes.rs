@@ -4,7 +4,7 @@
 //! order, so those between the two are Git's. A new checkout is written before we can watch its lock, and there
 //! the files' times tell.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::EventKind;
@@ -13,13 +13,13 @@ use notify::event::ModifyKind;
 use crate::git::{Checkout, Git, reflog};
 
 /// A lock that is held for longer was probably left by a Git that crashed.
-const LONGEST_LOCK: Duration = Duration::from_secs(60);
+pub const LONGEST_LOCK: Duration = Duration::from_secs(60);
 /// How long after a new checkout's first index we may still come across its files.
 const ARRIVAL_LAG: Duration = Duration::from_secs(2);
 const DEADLINE: Duration = Duration::from_secs(1);
 
 /// What a notice in a Git folder says about its index lock.
-#[derive(Debug, PartialEq)]
+#[derive(PartialEq)]
 pub enum LockSign {
     Taken,
     /// `git commit` holds the lock while the user writes the message, and changes no files itself.
@@ -40,40 +40,8 @@ impl LockSign {
     }
 }
 
-/// One holding of a checkout's index lock.
-#[derive(Clone, Copy, PartialEq)]
-pub struct IndexLock {
-    taken: Instant,
-}
-
-impl IndexLock {
-    pub fn expiry(self) -> Instant {
-        self.taken + LONGEST_LOCK
-    }
-}
-
-/// The locks that are held, each with the root of its checkout.
-#[derive(Default)]
-pub struct IndexLocks(Vec<(PathBuf, IndexLock)>);
-
-impl IndexLocks {
-    pub fn take(&mut self, root: &Path) {
-        self.0.push((root.to_owned(), IndexLock { taken: Instant::now() }));
-    }
-
-    pub fn release(&mut self, root: &Path) -> Option<IndexLock> {
-        let at = self.0.iter().position(|(locked, _)| locked == root)?;
-        Some(self.0.swap_remove(at).1)
-    }
-
-    pub fn over(&self, path: &Path) -> Option<IndexLock> {
-        let is_over =
-            |(root, lock): &&(PathBuf, IndexLock)| path.starts_with(root) && Instant::now() < lock.expiry();
-        self.0.iter().filter(is_over).max_by_key(|(root, _)| root.as_os_str().len()).map(|(_, lock)| *lock)
-    }
-}
-
 /// A checkout that appeared while we watched.
+#[derive(Default)]
 pub struct Arrival {
     /// The time of its first index, and when we learned that.
     first_index: Option<(SystemTime, Instant)>,
@@ -82,12 +50,6 @@ pub struct Arrival {
 }
 
 impl Arrival {
-    pub fn of(checkout: &Checkout) -> Self {
-        let mut arrival = Self { first_index: None, is_filled_by_git: None };
-        arrival.note_index(checkout);
-        arrival
-    }
-
     pub fn note_index(&mut self, checkout: &Checkout) {
         self.first_index = self.first_index.or_else(|| Some((checkout.index_time()?, Instant::now())));
     }

@@ -2,39 +2,38 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::fs::children;
+use crate::paths;
 
 /// A small convenience takes an instance and a few watches only while this many of both are free.
 const PLENTY: usize = 32;
+/// What editors' manuals advise for `max_user_watches`.
+pub const AMPLE_WATCHES: usize = 524_288;
 
-/// What this user's processes hold, ours among them. Those in a container may be out of sight.
-#[derive(Default)]
-pub struct Usage {
-    pub watches: usize,
-    instances: usize,
+/// For each inotify instance of a process, how many watches it has. `process` is its folder in `/proc`.
+pub fn instances_of(process: &Path) -> Vec<usize> {
+    let count_watches = |descriptor: &PathBuf| {
+        let details = File::open(process.join("fdinfo").join(descriptor.file_name()?)).ok()?;
+        let lines = BufReader::new(details).lines().map_while(Result::ok);
+        Some(lines.filter(|line| line.starts_with("inotify wd:")).count())
+    };
+    let is_inotify =
+        |descriptor: &&PathBuf| descriptor.read_link().is_ok_and(|it| it == *"anon_inode:inotify");
+    children(&process.join("fd")).iter().filter(is_inotify).filter_map(count_watches).collect()
 }
 
-impl Usage {
-    pub fn count() -> Self {
-        let mut usage = Self::default();
-        let user = owner(Path::new("/proc/self/fd"));
-        let mut processes = crate::fs::children(Path::new("/proc"));
-        processes
-            .retain(|process| crate::paths::name(process).parse::<u32>().is_ok() && owner(process) == user);
-        for process in processes {
-            for descriptor in fs::read_dir(process.join("fd")).into_iter().flatten().flatten() {
-                if fs::read_link(descriptor.path())
-                    .is_ok_and(|target| target == Path::new("anon_inode:inotify"))
-                    && let Ok(details) = File::open(process.join("fdinfo").join(descriptor.file_name()))
-                {
-                    let lines = BufReader::new(details).lines().map_while(Result::ok);
-                    usage.watches += lines.filter(|line| line.starts_with("inotify wd:")).count();
-                    usage.instances += 1;
-                }
-            }
-        }
-        usage
-    }
+/// The same for all of this user's processes, ours among them. Those in a container may be out of sight.
+fn instances() -> Vec<usize> {
+    let user = owner(Path::new("/proc/self/fd"));
+    let mut processes = children(Path::new("/proc"));
+    processes.retain(|process| paths::name(process).parse::<u32>().is_ok() && owner(process) == user);
+    processes.iter().flat_map(|process| instances_of(process)).collect()
+}
+
+pub fn watches_in_use() -> usize {
+    instances().iter().sum()
 }
 
 /// `None` on other systems, which watch a whole tree at once.
@@ -43,9 +42,11 @@ pub fn watch_limit() -> Option<usize> {
 }
 
 pub fn has_plenty_free() -> bool {
-    let (Some(watches), Some(instances)) = (limit("watches"), limit("instances")) else { return true };
-    let usage = Usage::count();
-    usage.watches + PLENTY <= watches && usage.instances + PLENTY <= instances
+    let (Some(most_watches), Some(most_instances)) = (limit("watches"), limit("instances")) else {
+        return true;
+    };
+    let instances = instances();
+    instances.iter().sum::<usize>() + PLENTY <= most_watches && instances.len() + PLENTY <= most_instances
 }
 
 /// A container can have a lower limit of its own.

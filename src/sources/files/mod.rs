@@ -116,9 +116,7 @@ struct WatchedRoots {
 impl WatchedRoots {
     pub fn new(configured: &[PathBuf], scope: &Scope) -> Self {
         let is_hidden = |root: &Path| {
-            scope.hides(root)
-                || Checkout::containing(root)
-                    .is_some_and(|checkout| checkout.is_linked() && scope.hides(&checkout.project_root()))
+            scope.hides(root) || Checkout::containing(root).is_some_and(|it| scope.hides_repository_of(&it))
         };
         let roots = configured.iter().filter(|root| !is_hidden(root)).map(|root| (root.clone(), None));
         let readings = Backoff::between(Duration::from_secs(1), Duration::from_secs(60));

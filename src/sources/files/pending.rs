@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::git_writes::IndexLock;
 use super::tree::Tree;
 use crate::event::details::{Edit, FileChange};
 use crate::event::{Event, Kind};
@@ -24,8 +23,8 @@ pub struct PendingPath {
     /// Whether a file was there before the first notice.
     pub existed: bool,
     pub renamed_from: Option<PathBuf>,
-    /// Set while all its changes could be Git's, made under this lock.
-    pub lock: Option<IndexLock>,
+    /// Set while all its changes could be Git's, made under the index lock that expires at this time.
+    pub lock: Option<Instant>,
     /// Whether a walk of a new folder came across it, which can be after that lock was released.
     pub was_found: bool,
     /// The time of the first notice, while no notice has ruled out a mere change of attributes.
@@ -36,7 +35,7 @@ impl PendingPath {
     pub fn due(&self, debounce: Duration) -> Instant {
         let quiet = (self.last_notice + debounce).min(self.first_notice + LONGEST_WAIT.max(debounce));
         // Whose change it is shows only when the lock is released.
-        self.lock.map_or(quiet, IndexLock::expiry)
+        self.lock.unwrap_or(quiet)
     }
 
     /// Compares what was at `path` with what is there now, and brings `tree` up to date.
@@ -48,16 +47,14 @@ impl PendingPath {
 
     /// False for what Git wrote, and for a change of attributes alone.
     fn is_edit(&mut self, path: &Path, tree: &mut Tree) -> bool {
-        if self.lock.is_some_and(|lock| Instant::now() < lock.expiry()) {
+        if self.lock.is_some_and(|expiry| Instant::now() < expiry) {
             return false;
         }
         let metadata = path.symlink_metadata().ok();
         let modified = metadata.as_ref().and_then(|metadata| metadata.modified().ok());
         let timestamp = modified.and_then(|time| Timestamp::try_from(time).ok());
-        if timestamp
-            .zip(self.maybe_attributes_since)
-            .is_some_and(|(modified, noticed)| !was_written(modified, noticed))
-        {
+        let times = timestamp.zip(self.maybe_attributes_since);
+        if times.is_some_and(|(modified, noticed)| !was_written(modified, noticed)) {
             return false;
         }
         let Some(watched) = tree.checkouts.containing(path) else { return true };

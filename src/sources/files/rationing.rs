@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
-use super::inotify::{self, Usage};
+use super::inotify::{self, AMPLE_WATCHES};
 use super::tree::{Tree, Walk};
 use super::watcher::Watches;
 use crate::event::{Event, Kind};
@@ -20,11 +20,10 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(3);
 const PAUSE_PER_WATCH: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 const PAUSE_WITH_PLENTY: Duration = Duration::from_secs(600);
-/// What editors' manuals advise for `max_user_watches`.
-const AMPLE_WATCHES: usize = 524_288;
 const PLACES_NAMED: usize = 5;
 
 /// Folders get their watches by *place*: the checkout that they are in, or else a folder directly below a root.
+#[derive(Default)]
 pub struct Rationing {
     roots: Vec<PathBuf>,
     started: Timestamp,
@@ -44,17 +43,9 @@ type PlaceAndFolders<'a> = (&'a Path, Vec<&'a Path>);
 impl Rationing {
     /// Sets the first share of `watches`.
     pub fn new(roots: &[PathBuf], watches: &mut Watches) -> Self {
-        let mut rationing = Self {
-            roots: roots.to_vec(),
-            started: Timestamp::now(),
-            edited: HashMap::default(),
-            most_held_by_others: 0,
-            last_review: None,
-            is_scarce: false,
-            shortage: None,
-        };
+        let mut rationing = Self { roots: roots.to_vec(), started: Timestamp::now(), ..Self::default() };
         if let Some(limit) = inotify::watch_limit() {
-            watches.share = rationing.share(limit, Usage::count().watches);
+            watches.share = rationing.share(limit, inotify::watches_in_use());
         }
         rationing
     }
@@ -75,7 +66,7 @@ impl Rationing {
             tree.watches.was_refused || last.elapsed() >= if is_scarce { pause } else { PAUSE_WITH_PLENTY }
         });
         let Some(limit) = is_due.then(inotify::watch_limit).flatten() else { return };
-        let mut others = Usage::count().watches.saturating_sub(tree.watches.count());
+        let mut others = inotify::watches_in_use().saturating_sub(tree.watches.count());
         let mut gained = Vec::new();
         loop {
             // A refusal shows that others hold all the rest, also where we cannot see them.

@@ -110,25 +110,13 @@ impl Tree {
         Ok(())
     }
 
-    /// A `.git` has come or gone in `folder`.
-    pub fn notice_checkout(&mut self, folder: &Path) {
-        if let Some(checkout) = Checkout::at(folder) {
-            self.add_checkout(checkout, true);
-        }
-    }
-
     /// Returns false for a linked worktree of an excluded repository.
-    fn add_checkout(&mut self, checkout: Checkout, is_new: bool) -> bool {
-        let is_hidden = checkout.is_linked() && self.scope.hides(&checkout.project_root());
+    pub fn add_checkout(&mut self, checkout: Checkout, is_new: bool) -> bool {
+        let is_hidden = self.scope.hides_repository_of(&checkout);
         if !is_hidden {
             self.checkouts.add(checkout, is_new, &mut self.watches);
         }
         !is_hidden
-    }
-
-    pub fn remove_root(&mut self, root: &Path) {
-        self.remove(root);
-        self.watches.remove_root(root);
     }
 
     /// Watches `top` and all in scope below it, and stops watching what no longer is.

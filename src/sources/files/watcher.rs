@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
@@ -48,12 +48,12 @@ struct Unread {
 
 impl Inbox {
     pub fn is_empty(&self) -> bool {
-        self.unread().notices.is_empty()
+        hold(&self.0).notices.is_empty()
     }
 
     /// The oldest notices with their times, and any loss since the last call.
     pub fn take(&self, most: usize) -> (Vec<(notify::Event, Timestamp)>, Option<Loss>) {
-        let mut unread = self.unread();
+        let mut unread = hold(&self.0);
         let count = unread.notices.len().min(most);
         let later = unread.notices.split_off(count);
         (std::mem::replace(&mut unread.notices, later), unread.loss.take())
@@ -61,7 +61,7 @@ impl Inbox {
 
     /// This must never wait long: meanwhile Windows would collect changes in a buffer of 64 KiB, and then drop them.
     fn put(&self, notice: notify::Result<notify::Event>, control: &Control) {
-        let mut unread = self.unread();
+        let mut unread = hold(&self.0);
         if unread.notices.is_empty() {
             control.wake();
         }
@@ -72,10 +72,6 @@ impl Inbox {
             Ok(_) => unread.loss = unread.loss.max(Some(Loss::Overflow)),
             Err(_) => unread.loss = Some(Loss::Watch),
         }
-    }
-
-    fn unread(&self) -> MutexGuard<'_, Unread> {
-        hold(&self.0)
     }
 }
 

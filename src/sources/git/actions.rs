@@ -6,20 +6,22 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::history::RefsAndReflogs;
-use super::worktree::{FollowedWorktree, HeadMove};
+use super::worktree::HeadMove;
 use crate::event::details::GitAction;
 use crate::event::{Event, Kind};
 use crate::fs::Stamp;
 use crate::git::reflog::ReflogEntry;
-use crate::git::{Git, Refs, Stash};
+use crate::git::{Git, REMOTE, Refs, Stash};
 
 /// Git dates an entry before it writes it, and file times are coarse. What is read twice is stored once.
 const OVERLAP: SignedDuration = SignedDuration::from_secs(2);
 /// How far back to look when the last reading seems to lie in the future.
 const AFTER_WRONG_CLOCK: SignedDuration = SignedDuration::from_hours(24);
 
-/// What was done in the worktrees. Moves from before a worktree was first seen are not worth importing.
-pub(super) fn in_worktrees(head_moves: &[HeadMove], stashes: &[ReflogEntry]) -> Vec<Event> {
+/// What was done in the worktrees, and the stashes and pushes from `since` on. Moves from before a worktree was first
+/// seen are not worth importing, nor is anything shared at first sight, when `since` is `None`.
+pub(super) fn events(read: &RefsAndReflogs, since: Option<Timestamp>) -> Vec<Event> {
+    let RefsAndReflogs { head_moves, stashes, pushes, .. } = read;
     let mut events = Vec::new();
     for HeadMove { entry, root, branch, .. } in head_moves.iter().filter(|moved| !moved.is_old) {
         // A stash resets the working tree as its last step.
@@ -28,6 +30,20 @@ pub(super) fn in_worktrees(head_moves: &[HeadMove], stashes: &[ReflogEntry]) -> 
         if !ends_stash && let Some(action) = action_of(&entry.message) {
             events.push(event(action, &entry.message, entry, root, branch.as_deref()));
         }
+    }
+    let Some(since) = since else { return events };
+    for entry in stashes.iter().filter(|entry| entry.time >= since) {
+        let Stash { branch, name, .. } = Stash::of(entry);
+        let text = match name {
+            Some(_) => format!("stash: {}", entry.message),
+            None => format!("stash: WIP on {}", branch.as_deref().unwrap_or("a detached head")),
+        };
+        events.push(event("stash", &text, entry, read.root_on(branch.as_deref()), branch.as_deref()));
+    }
+    for entry in pushes {
+        let target = entry.name.trim_start_matches(REMOTE);
+        let branch = Refs::branch_of_remote(&entry.name);
+        events.push(event("push", &format!("push: {target}"), entry, read.root_on(branch), branch));
     }
     events
 }
@@ -46,31 +62,10 @@ pub(super) fn pushes(git: &Git, refs: &Refs, since: Timestamp) -> Result<Vec<Ref
             || Stamp::of(&git.checkout.reflog_file(name)).is_some_and(|stamp| stamp.age() <= longest)
     };
     let names: Vec<_> =
-        refs.remote.keys().map(|branch| Refs::remote_name(branch)).filter(is_written).collect();
+        refs.remote.keys().map(|branch| format!("{REMOTE}{branch}")).filter(is_written).collect();
     let mut entries = git.reflogs(&names)?;
     entries.retain(|entry| entry.time >= since && entry.message == "update by push");
     Ok(entries)
-}
-
-/// The pushes, and the stashes from `since` on.
-pub(super) fn in_shared_refs(read: &RefsAndReflogs, stashes: &[ReflogEntry], since: Timestamp) -> Vec<Event> {
-    let root_of = |branch: Option<&str>| FollowedWorktree::root_on(branch, read.worktrees, read.git);
-    let mut events = Vec::new();
-    for entry in stashes.iter().filter(|entry| entry.time >= since) {
-        let Stash { branch, name, .. } = Stash::of(entry);
-        let text = match name {
-            Some(_) => format!("stash: {}", entry.message),
-            None => format!("stash: WIP on {}", branch.as_deref().unwrap_or("a detached head")),
-        };
-        events.push(event("stash", &text, entry, root_of(branch.as_deref()), branch.as_deref()));
-    }
-
-    for entry in read.pushes {
-        let target = entry.name.trim_start_matches(&Refs::remote_name(""));
-        let branch = Refs::branch_of_remote(&entry.name);
-        events.push(event("push", &format!("push: {target}"), entry, root_of(branch), branch));
-    }
-    events
 }
 
 /// The action that a message in a worktree's reflog completes. The steps inside a rebase, and plain commits, are none.

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::history::{FoundCommits, RefsAndReflogs};
-use super::worktree::{FollowedWorktree, HeadMove};
+use super::worktree::HeadMove;
 use crate::event::details::{CommitRevision, GitCommit};
 use crate::event::{Change, Event, Revision};
 use crate::git::log::Commit;
@@ -60,19 +60,13 @@ pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, skip: &dyn Sk
 
 /// For each commit, oldest first, an event with only its id, and its versions.
 fn versions_by_commit<'a>(
-    read: &RefsAndReflogs<'a>,
+    read: &'a RefsAndReflogs,
     found: &'a FoundCommits,
     skip: &dyn Skip,
 ) -> Vec<(Event, Vec<Version<'a>>)> {
-    let makes_commit = |head_move: &&HeadMove| {
-        ["commit", "cherry-pick"].iter().any(|verb| head_move.entry.message.starts_with(verb))
-    };
-    let head_moves: HashMap<_, _> = read
-        .head_moves
-        .iter()
-        .filter(makes_commit)
-        .map(|head_move| (&head_move.entry.to, head_move))
-        .collect();
+    let makes_commit = |message: &str| message.starts_with("commit") || message.starts_with("cherry-pick");
+    let committing = read.head_moves.iter().filter(|head_move| makes_commit(&head_move.entry.message));
+    let head_moves: HashMap<_, _> = committing.map(|head_move| (&head_move.entry.to, head_move)).collect();
     let by_hash: HashMap<_, _> =
         found.new.iter().chain(&found.earlier).map(|commit| (&commit.hash, commit)).collect();
     let is_jujutsu = read.git.checkout.root.join(".jj").is_dir();
@@ -122,18 +116,18 @@ fn before_in_its_second<'a>(
 fn place<'a>(
     commit: &Commit,
     head_move: Option<&'a HeadMove>,
-    read: &RefsAndReflogs<'a>,
+    read: &'a RefsAndReflogs,
     found: &'a FoundCommits,
 ) -> (&'a Path, Option<&'a str>) {
     if let Some(head_move) = head_move {
         return (&head_move.root, head_move.branch.as_deref());
     }
     if let Some(branch) = found.branch_of.get(&commit.hash) {
-        return (FollowedWorktree::root_on(Some(branch), read.worktrees, read.git), Some(branch));
+        return (read.root_on(Some(branch)), Some(branch));
     }
     let tip = Some(&commit.reached_by);
     match read.worktrees.iter().find(|worktree| worktree.head.as_ref() == tip) {
         Some(worktree) => (&worktree.checkout.root, worktree.branch.as_deref()),
-        None => (FollowedWorktree::root_on(None, read.worktrees, read.git), None),
+        None => (read.root_on(None), None),
     }
 }

@@ -3,7 +3,7 @@
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use foldhash::HashSet;
@@ -44,7 +44,7 @@ pub(super) struct Hinted {
 impl Hints {
     /// A file or folder changed, so the working tree's status may have. That can wait for the next regular scan.
     pub fn touched(&self, path: &Path) {
-        let paths = &mut self.shared().seen.paths;
+        let paths = &mut hold(&self.0).seen.paths;
         let path = if paths.len() > MAX_TOUCHED { path.parent().unwrap_or(path) } else { path };
         paths.insert(path.to_owned());
     }
@@ -65,30 +65,26 @@ impl Hints {
     }
 
     pub(super) fn has_watching_begun(&self) -> bool {
-        self.shared().has_begun
+        hold(&self.0).has_begun
     }
 
     /// From now on, urgent hints wake `control`.
     pub(super) fn listen(&self, control: &Control) {
-        self.shared().listener = Some(control.clone());
+        hold(&self.0).listener = Some(control.clone());
     }
 
     pub(super) fn take(&self) -> Hinted {
-        std::mem::take(&mut self.shared().seen)
+        std::mem::take(&mut hold(&self.0).seen)
     }
 
     /// `note` returns whether it changed anything, and only then is the listener woken.
     fn wake_after(&self, note: impl FnOnce(&mut Shared) -> bool) {
-        let mut shared = self.shared();
+        let mut shared = hold(&self.0);
         if note(&mut shared)
             && let Some(listener) = &shared.listener
         {
             listener.wake();
         }
-    }
-
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        hold(&self.0)
     }
 }
 

@@ -4,6 +4,7 @@
 //! A commit is left behind only when a head or a branch that held it was moved to somewhere that does not.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -15,16 +16,25 @@ use crate::event::details::is_trunk;
 use crate::git::authors::Authors;
 use crate::git::log::{Commit, CommitRange};
 use crate::git::reflog::ReflogEntry;
-use crate::git::{Git, Refs};
+use crate::git::{Git, LOCAL, Refs};
 use crate::text::hash;
 
 /// What a scan has read of a repository's files, before it asks Git for commits.
 pub(super) struct RefsAndReflogs<'a> {
-    pub git: &'a Git<'a>,
-    pub refs: &'a Refs,
+    pub git: Git<'a>,
+    pub refs: Refs,
     pub worktrees: &'a [FollowedWorktree],
-    pub head_moves: &'a [HeadMove],
-    pub pushes: &'a [ReflogEntry],
+    pub head_moves: Vec<HeadMove>,
+    pub pushes: Vec<ReflogEntry>,
+    pub stashes: Vec<ReflogEntry>,
+}
+
+impl RefsAndReflogs<'_> {
+    /// The root of the worktree that has `branch` checked out, else of the first.
+    pub fn root_on(&self, branch: Option<&str>) -> &Path {
+        let worktree = self.worktrees.iter().find(|worktree| worktree.branch.as_deref() == branch);
+        &worktree.or(self.worktrees.first()).map_or(self.git.checkout, |worktree| &worktree.checkout).root
+    }
 }
 
 #[derive(Default)]
@@ -51,7 +61,7 @@ impl FoundCommits {
         since: Timestamp,
         memory: &mut CommitMemory,
     ) -> Result<Self> {
-        let RefsAndReflogs { git, refs, worktrees, head_moves, .. } = read;
+        let RefsAndReflogs { git, refs, worktrees, .. } = read;
         let author = hash(&Vec::from_iter(authors.0.iter().map(String::as_str)).join("\n"));
         // With other addresses, all that was seen must be searched again.
         if std::mem::replace(&mut memory.author, author) != author {
@@ -61,8 +71,7 @@ impl FoundCommits {
         let heads: Vec<_> = worktrees.iter().filter_map(|worktree| worktree.head.clone()).collect();
         let tips: BTreeSet<_> = refs.local.values().chain(&heads).collect();
         let seen: BTreeSet<_> = memory.branches.values().chain(&memory.heads).collect();
-        let mut moves = moves(git, refs, head_moves, memory)?;
-        moves.extend(pushed_and_deleted(read));
+        let moves = moves(read, memory)?;
         // The reflogs lead to commits that were made and then lost their branch between two scans.
         let visited: BTreeSet<_> = tips.iter().copied().chain(moves.iter().map(|moved| &moved.to)).collect();
 
@@ -148,24 +157,25 @@ struct RefMove {
 
 impl RefMove {
     fn of(entry: &ReflogEntry, branch: Option<&String>) -> Self {
-        let only_adds = entry.from.is_none()
-            || entry.message.starts_with("commit:")
-            || entry.message.ends_with("Fast-forward");
-        Self {
-            from: entry.from.clone(),
-            to: entry.to.clone(),
-            branch: branch.cloned(),
-            only_adds,
-            is_commit: entry.message.starts_with("commit"),
-        }
+        let mut moved = Self::between(entry.from.as_ref(), &entry.to, branch.map(String::as_str));
+        moved.only_adds |= entry.message.starts_with("commit:") || entry.message.ends_with("Fast-forward");
+        moved.is_commit = entry.message.starts_with("commit");
+        moved
+    }
+
+    /// A move of which only the ends are known.
+    fn between(from: Option<&String>, to: &str, branch: Option<&str>) -> Self {
+        let branch = branch.map(String::from);
+        Self { from: from.cloned(), to: to.to_owned(), branch, only_adds: from.is_none(), is_commit: false }
     }
 }
 
 /// The moves since the last scan, oldest first.
-fn moves(git: &Git, refs: &Refs, head_moves: &[HeadMove], memory: &CommitMemory) -> Result<Vec<RefMove>> {
+fn moves(read: &RefsAndReflogs, memory: &CommitMemory) -> Result<Vec<RefMove>> {
+    let RefsAndReflogs { git, refs, head_moves, pushes, .. } = read;
     let known_tip = |branch: &str| memory.branches.get(&hash(branch));
     let moved: Vec<_> = refs.local.iter().filter(|&(branch, tip)| known_tip(branch) != Some(tip)).collect();
-    let names: Vec<_> = moved.iter().map(|(branch, _)| Refs::local_name(branch)).collect();
+    let names: Vec<_> = moved.iter().map(|(branch, _)| format!("{LOCAL}{branch}")).collect();
     let logged = git.reflogs(&names)?;
     let logs: HashMap<_, _> =
         logged.chunk_by(|a, b| a.name == b.name).map(|log| (&log[0].name, log)).collect();
@@ -181,30 +191,16 @@ fn moves(git: &Git, refs: &Refs, head_moves: &[HeadMove], memory: &CommitMemory)
         entries.extend(new.iter().map(|entry| (entry, Some(branch))));
         // Reflogs can be switched off, and some programs write none.
         if new.is_empty() {
-            let from = known_tip(branch).cloned();
-            unlogged.push(RefMove {
-                only_adds: from.is_none(),
-                is_commit: false,
-                from,
-                to: tip.clone(),
-                branch: Some(branch.clone()),
-            });
+            unlogged.push(RefMove::between(known_tip(branch), tip, Some(branch)));
         }
+    }
+    // A local branch's reflog goes with it, and so does a worktree's. Then only the push tells of their commits.
+    let only_remote: HashSet<_> = refs.only_remote().collect();
+    for push in pushes.iter().filter(|push| only_remote.contains(&push.to)) {
+        unlogged.push(RefMove::between(None, &push.to, Refs::branch_of_remote(&push.name)));
     }
     entries.sort_by_key(|(entry, _)| entry.time);
     Ok(entries.into_iter().map(|(entry, branch)| RefMove::of(entry, branch)).chain(unlogged).collect())
-}
-
-/// A local branch's reflog goes with it, and so does a worktree's. Then only the push tells of their commits.
-fn pushed_and_deleted<'a>(read: &'a RefsAndReflogs) -> impl Iterator<Item = RefMove> + 'a {
-    let tips: HashSet<_> = read.refs.only_remote().collect();
-    read.pushes.iter().filter(move |push| tips.contains(&push.to)).map(|push| RefMove {
-        from: None,
-        to: push.to.clone(),
-        branch: Refs::branch_of_remote(&push.name).map(String::from),
-        only_adds: true,
-        is_commit: false,
-    })
 }
 
 /// The commits, by anybody, that these moves have left behind and that none of `standing` leads to.

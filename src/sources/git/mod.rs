@@ -120,10 +120,11 @@ impl Repositories<'_> {
         // A clone that has only just begun is not a repository yet.
         self.needs_search = found.unfinished;
         let mut known: HashMap<_, _> =
-            self.all.drain(..).map(|old| (old.common_dir().to_owned(), old)).collect();
+            self.all.drain(..).map(|old| (old.checkout.common_dir.clone(), old)).collect();
         for new in found.repositories {
-            self.all
-                .push(known.remove(new.common_dir()).filter(|old| old.root() == new.root()).unwrap_or(new));
+            let old =
+                known.remove(&new.checkout.common_dir).filter(|old| old.checkout.root == new.checkout.root);
+            self.all.push(old.unwrap_or(new));
         }
         self.problems.retain(|git_dir, _| !known.contains_key(git_dir));
     }
@@ -135,8 +136,10 @@ impl Repositories<'_> {
         for &index in due.iter().take_while(|_| !control.is_stopping()) {
             let repository = &mut self.all[index];
             match repository.scan(&mut pass, with_edits) {
-                Ok(()) => self.problems.remove(repository.common_dir()),
-                Err(error) => self.problems.insert(repository.common_dir().to_owned(), format!("{error:#}")),
+                Ok(()) => self.problems.remove(&repository.checkout.common_dir),
+                Err(error) => {
+                    self.problems.insert(repository.checkout.common_dir.clone(), format!("{error:#}"))
+                }
             };
             scanned.push(index);
             if delivered.elapsed() >= DELIVER_EVERY {

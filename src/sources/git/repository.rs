@@ -1,6 +1,5 @@
 //! One repository with all its worktrees: whether it has changed, and what is new if so.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -9,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::hints::{Hinted, Stamps};
 use super::history::{FoundCommits, RefsAndReflogs};
 use super::memory::{self, CommitMemory, Memory, key_of_path};
-use super::worktree::{FollowedWorktree, HeadMove};
+use super::worktree::FollowedWorktree;
 use super::{actions, commits};
 use crate::config::Config;
 use crate::event::Change;
@@ -24,7 +23,7 @@ const IMPORT_DEADLINE: Duration = Duration::from_secs(3600);
 const FIRST_SIGHT: SignedDuration = SignedDuration::from_hours(90 * 24);
 
 pub struct Repository {
-    checkout: Checkout,
+    pub checkout: Checkout,
     stamps: Stamps,
     worktrees: Vec<FollowedWorktree>,
 }
@@ -34,20 +33,12 @@ impl Repository {
         Self { checkout, stamps: Stamps::default(), worktrees: Vec::new() }
     }
 
-    pub(super) fn common_dir(&self) -> &Path {
-        &self.checkout.common_dir
-    }
-
-    pub fn root(&self) -> &Path {
-        &self.checkout.root
-    }
-
     /// Takes in what the file watcher saw, and returns whether Git has written here.
     pub(super) fn note(&mut self, seen: &Hinted) -> bool {
         for worktree in &mut self.worktrees {
             seen.paths.iter().for_each(|path| worktree.note_touched(path));
         }
-        seen.git_dirs.iter().any(|folder| folder.starts_with(self.common_dir()))
+        seen.git_dirs.iter().any(|folder| folder.starts_with(&self.checkout.common_dir))
     }
 
     pub(super) fn needs_scan(&self) -> bool {
@@ -66,7 +57,7 @@ impl Repository {
     /// Adds to `pass` what has happened since the last scan that was remembered. `with_edits` also asks about
     /// worktrees where only files were edited. A worktree that cannot be read is an error, but costs only its own state.
     pub fn scan(&mut self, pass: &mut Pass, with_edits: bool) -> Result<()> {
-        let file = memory::file_name(self.common_dir());
+        let file = memory::file_name(&self.checkout.common_dir);
         let saved = pass.store.state::<Memory>(&file);
         // Without its memory the repository is read as at first sight. An unreadable file may be sound, and stays.
         let is_unreadable = saved.as_ref().is_err_and(|error| !error.is_damage());
@@ -74,7 +65,7 @@ impl Repository {
         let mut memory = before.clone();
         if self.git_has_written() {
             let outcome = self.read_history(&mut memory, pass).inspect_err(|_| self.start_over());
-            outcome.with_context(|| paths::display(self.root()))?;
+            outcome.with_context(|| paths::display(&self.checkout.root))?;
         }
         let mut outcome = Ok(());
         for worktree in &mut self.worktrees {
@@ -92,25 +83,15 @@ impl Repository {
 
     /// Every commit of the user's in the repository's past.
     pub fn all_commits(&mut self, pass: &mut Pass) -> Result<Vec<Change>> {
-        let remembered: Memory = pass.store.state(&memory::file_name(self.common_dir())).unwrap_or_default();
+        let remembered: Memory =
+            pass.store.state(&memory::file_name(&self.checkout.common_dir)).unwrap_or_default();
         let commits =
             CommitMemory { first_commit: remembered.commits.first_commit, ..CommitMemory::default() };
         let mut memory = Memory { commits, ..Memory::default() };
-        let head_moves = self.read_head_moves(&mut memory, &*pass.skip)?;
-        let git = Git::new(&self.checkout, IMPORT_DEADLINE);
-        let refs = git.refs()?;
-        self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &[], 0));
-        let authors = git.authors(&pass.extra_emails)?;
+        let read = self.read_files(&mut memory, &*pass.skip, Timestamp::MIN, IMPORT_DEADLINE)?;
+        let authors = read.git.authors(&pass.extra_emails)?;
         let authors =
             authors.context("Git does not know you: run `git config --global user.email ADDRESS`")?;
-        let pushes = actions::pushes(&git, &refs, Timestamp::MIN)?;
-        let read = RefsAndReflogs {
-            git: &git,
-            refs: &refs,
-            worktrees: &self.worktrees,
-            head_moves: &head_moves,
-            pushes: &pushes,
-        };
         let found = FoundCommits::read(&read, &authors, Timestamp::MIN, &mut memory.commits)?;
         Ok(commits::changes(&read, &found, &*pass.skip))
     }
@@ -118,47 +99,34 @@ impl Repository {
     /// Finds new commits and actions.
     fn read_history(&mut self, memory: &mut Memory, pass: &mut Pass) -> Result<()> {
         let now = Timestamp::now();
-        // Git writes a reflog before it moves the ref, so in this order the refs are never the older of the two.
-        let head_moves = self.read_head_moves(memory, &*pass.skip)?;
-        let git = Git::new(&self.checkout, DEADLINE);
-        let refs = git.refs()?;
-        let stashes = git.reflogs(&[reflog::STASH])?;
-        let settings = self.checkout.settings();
-        self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
-
-        let unread_since = memory.read_at.replace(now).map(actions::unread_since);
-        let pushes = actions::pushes(&git, &refs, unread_since.unwrap_or(now - FIRST_SIGHT))?;
-        let read = RefsAndReflogs {
-            git: &git,
-            refs: &refs,
-            worktrees: &self.worktrees,
-            head_moves: &head_moves,
-            pushes: &pushes,
-        };
-        if let Some(authors) = git.authors(&pass.extra_emails)? {
+        let unread_since = memory.read_at.map(actions::unread_since);
+        let read =
+            self.read_files(memory, &*pass.skip, unread_since.unwrap_or(now - FIRST_SIGHT), DEADLINE)?;
+        memory.read_at = Some(now);
+        if let Some(authors) = read.git.authors(&pass.extra_emails)? {
             // If the clock was ahead at first sight, the limit moves back, or it would hide the commits that follow.
             let since = memory.commits.since.unwrap_or(Timestamp::MAX).min(now - FIRST_SIGHT);
             memory.commits.since = Some(since);
             let found = FoundCommits::read(&read, &authors, since, &mut memory.commits)?;
             pass.commits.extend(commits::changes(&read, &found, &*pass.skip));
         }
-        let mut actions = actions::in_worktrees(&head_moves, &stashes);
-        if let Some(since) = unread_since {
-            actions.extend(actions::in_shared_refs(&read, &stashes, since));
-        }
-        pass.others.extend(actions.into_iter().map(Change::Seen));
+        pass.others.extend(actions::events(&read, unread_since).into_iter().map(Change::Seen));
         Ok(())
     }
 
-    /// Lists the worktrees again, and reads the reflogs of those that have changed.
-    fn read_head_moves(&mut self, memory: &mut Memory, skip: &dyn Skip) -> Result<Vec<HeadMove>> {
+    /// Lists the worktrees again, and reads the reflogs of those that have changed, the refs and the stashes.
+    fn read_files(
+        &mut self,
+        memory: &mut Memory,
+        skip: &dyn Skip,
+        pushed_since: Timestamp,
+        time: Duration,
+    ) -> Result<RefsAndReflogs<'_>> {
         self.stamps = Stamps::of_repository(&self.checkout);
         let mut known = std::mem::take(&mut self.worktrees);
         let mut known_memory = std::mem::take(&mut memory.checkouts);
         let mut head_moves = Vec::new();
-        for checkout in
-            self.checkout.worktrees().into_iter().filter(|checkout| !skip.checkout(&checkout.root))
-        {
+        for checkout in self.checkout.worktrees().into_iter().filter(|it| !skip.checkout(&it.root)) {
             let key = key_of_path(&checkout.root);
             let remembered =
                 memory.checkouts.entry(key).or_insert(known_memory.remove(&key).unwrap_or_default());
@@ -171,7 +139,14 @@ impl Repository {
             }
             self.worktrees.push(worktree);
         }
-        Ok(head_moves)
+        // Git writes a reflog before it moves the ref, so in this order the refs are never the older of the two.
+        let git = Git::new(&self.checkout, time);
+        let refs = git.refs()?;
+        let stashes = git.reflogs(&[reflog::STASH])?;
+        let settings = self.checkout.settings();
+        self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
+        let pushes = actions::pushes(&git, &refs, pushed_since)?;
+        Ok(RefsAndReflogs { git, refs, worktrees: &self.worktrees, head_moves, pushes, stashes })
     }
 }
 

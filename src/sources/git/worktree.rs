@@ -11,9 +11,8 @@ use super::hints::{MAX_TOUCHED, Stamps};
 use super::memory::{CheckoutMemory, key_of_entry};
 use crate::event::{Event, Kind};
 use crate::git::reflog::{self, ReflogEntry};
-use crate::git::settings::{self, Setting};
 use crate::git::status::TreeStatus;
-use crate::git::{Checkout, Git, Refs};
+use crate::git::{Checkout, Git, GitSettings, Refs};
 use crate::sources::Skip;
 use crate::text::hash;
 
@@ -53,12 +52,6 @@ impl FollowedWorktree {
             tips: 0,
             touched: HashSet::default(),
         }
-    }
-
-    /// The root of the worktree that has `branch` checked out, else of the first.
-    pub fn root_on<'a>(branch: Option<&str>, all: &'a [Self], git: &Git<'a>) -> &'a Path {
-        let worktree = all.iter().find(|worktree| worktree.branch.as_deref() == branch).or(all.first());
-        &worktree.map_or(git.checkout, |worktree| &worktree.checkout).root
     }
 
     pub fn has_changed(&self) -> bool {
@@ -106,7 +99,7 @@ impl FollowedWorktree {
     }
 
     /// Takes in the branches' tips. A commit in one worktree leaves the status of the others as it is.
-    pub fn take_refs(&mut self, refs: &Refs, settings: &[Setting], stashes: usize) {
+    pub fn take_refs(&mut self, refs: &Refs, settings: &GitSettings, stashes: usize) {
         let branch = self.branch.as_deref().unwrap_or_default();
         self.head = match refs.local.get(branch) {
             Some(tip) if self.checkout.open_operation().is_none() => Some(tip.clone()),
@@ -114,10 +107,7 @@ impl FollowedWorktree {
             _ if self.status.is_some() && self.branch.is_none() => self.head.take(),
             _ => Git::new(&self.checkout, DEADLINE).head(),
         };
-        let setting =
-            |key: &str| settings::value(settings, &format!("branch.{branch}.{key}")).unwrap_or_default();
-        let upstream =
-            format!("{}/{}", setting("remote"), setting("merge").trim_start_matches(&Refs::local_name("")));
+        let upstream = settings.upstream(branch).unwrap_or_default();
         let tips = hash(&format!("{:?} {upstream} {:?}", self.head, refs.remote.get(&upstream)));
         if std::mem::replace(&mut self.tips, tips) != tips {
             self.status = None;

@@ -23,7 +23,7 @@ pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     let total = repositories.len();
     let mut pass = Pass::new(&config, intake.destination.skip_list());
     for repository in &mut repositories {
-        match repository.all_commits(&mut pass).with_context(|| paths::display(repository.root())) {
+        match repository.all_commits(&mut pass).with_context(|| paths::display(&repository.checkout.root)) {
             Ok(changes) => changes.into_iter().try_for_each(|change| intake.push_change(change))?,
             Err(error) if intake.counts.unreadable + 1 == total => return Err(error),
             Err(error) => {

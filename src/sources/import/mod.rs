@@ -6,11 +6,9 @@ pub mod git;
 mod json;
 pub mod transcripts;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use indicatif::ProgressBar;
 use jiff::civil::Date;
 
@@ -104,19 +102,6 @@ impl Intake {
         self.progress.set_message(name);
     }
 
-    /// Opens a file as UTF-8, and moves the progress bar by the bytes read.
-    fn open(&self, file: &Path) -> Result<impl Read + use<>> {
-        let opened = File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
-        Ok(crate::fs::decoder().build(self.progress.wrap_read(opened)))
-    }
-
-    /// The files with these extensions in or below `path`, or `path` itself if it is a file. Starts a stage for them.
-    fn files(&self, path: &Path, extensions: &[&str], max_depth: Option<usize>) -> Vec<PathBuf> {
-        let files = files_in(path, extensions, max_depth);
-        self.stage("Reading", files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());
-        files
-    }
-
     /// Events come in time order. A batch ends with its day, so that each day file is compared with it once.
     fn push(&mut self, event: Event) -> Result<()> {
         self.push_change(Change::Seen(event))
@@ -134,10 +119,6 @@ impl Intake {
         }
         self.batch.push(change);
         Ok(())
-    }
-
-    fn introduce(&mut self, repository: &Path) {
-        self.destination.introduce(repository);
     }
 
     fn flush(&mut self) -> Result<()> {

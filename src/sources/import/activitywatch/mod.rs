@@ -9,13 +9,14 @@ mod export;
 mod signs;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use self::export::{BrowserBucket, DistinctWindows, Export, ExportedHost, ExportedSpan};
 use self::signs::Signs;
-use super::Intake;
+use super::{Intake, files_in};
 use crate::config::Config;
 use crate::event::{Event, Kind};
 use crate::privacy::windows::is_browser;
@@ -28,35 +29,38 @@ pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     let Export { hosts, browsers, windows } = read(path, intake)?;
     // A title can only name a repository that has been seen.
     for repository in discover(config, intake.destination.skip_list()).repositories {
-        intake.introduce(repository.root());
+        intake.destination.introduce(&repository.checkout.root);
     }
     intake.stage("Importing", hosts.values().map(|host| host.windows.len() as u64).sum());
     let names: Vec<String> = hosts.keys().cloned().collect();
-    let mut writer = EventWriter { intake, untitled_browsers: BTreeMap::new() };
+    let mut writer = EventWriter { intake, windows: &windows, untitled_browsers: BTreeMap::new() };
     for (machine, mut host) in hosts {
         if !host.has_presence {
-            writer.list_windows(&machine, host.windows, &windows)?;
+            writer.list_windows(&machine, host.windows)?;
             continue;
         }
-        for browser in
-            browsers.iter().filter(|browser| browser.host == machine || !names.contains(&browser.host))
-        {
+        let is_on_machine =
+            |browser: &&BrowserBucket| browser.host == machine || !names.contains(&browser.host);
+        for browser in browsers.iter().filter(is_on_machine) {
             host.present.extend(listening(browser, &host.windows, &windows));
         }
         let earlier_ends = earlier_ends(&Store::new(config), &machine, &host.windows)?;
-        writer.tell_presence(Signs::new(&machine, earlier_ends), host, &windows)?;
+        writer.tell_presence(&machine, earlier_ends, host)?;
     }
     writer.warn_of_dropped_titles();
     Ok(())
 }
 
 fn read(path: &Path, intake: &mut Intake) -> Result<Export> {
-    let files = intake.files(path, &["json"], Some(1));
+    let files = files_in(path, &["json"], Some(1));
+    intake.stage("Reading", files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());
     let shown = path.display();
     ensure!(!files.is_empty(), "there is no export in {shown}; save one from ActivityWatch's Raw Data page");
     let mut export = Export::default();
     for file in files {
-        let read = export.read(intake.open(&file)?, &mut intake.counts);
+        let opened = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let read =
+            export.read(crate::fs::decoder().build(intake.progress.wrap_read(opened)), &mut intake.counts);
         read.with_context(|| format!("cannot read {} as an ActivityWatch export", file.display()))?;
     }
     export.hosts.retain(|_, host| !host.windows.is_empty());
@@ -105,19 +109,21 @@ fn earlier_ends(store: &Store, machine: &str, spans: &[ExportedSpan]) -> Result<
 
 struct EventWriter<'a> {
     intake: &'a mut Intake,
+    windows: &'a DistinctWindows,
     /// For each program, whether it is a browser of which no title has been kept.
     untitled_browsers: BTreeMap<String, bool>,
 }
 
 impl EventWriter<'_> {
-    fn tell_presence<'a>(
+    fn tell_presence(
         &mut self,
-        mut signs: Signs<'a>,
+        machine: &str,
+        earlier_ends: BTreeSet<i64>,
         host: ExportedHost,
-        windows: &'a DistinctWindows,
     ) -> Result<()> {
+        let mut signs = Signs::new(machine, earlier_ends);
         for span in active::spans(host.windows, host.present) {
-            for event in signs.add(span, windows.get(span.window)) {
+            for event in signs.add(span, self.windows.get(span.window)) {
                 self.push(event)?;
             }
             self.intake.progress.inc(1);
@@ -125,19 +131,13 @@ impl EventWriter<'_> {
         signs.leave("idle").map_or(Ok(()), |away| self.push(away))
     }
 
-    fn list_windows(
-        &mut self,
-        machine: &str,
-        spans: Vec<ExportedSpan>,
-        windows: &DistinctWindows,
-    ) -> Result<()> {
-        self.intake
-            .counts
-            .problems
-            .push(format!("{machine} has no AFK bucket, so its windows can be searched, but give no hours"));
+    fn list_windows(&mut self, machine: &str, spans: Vec<ExportedSpan>) -> Result<()> {
+        let problem =
+            format!("{machine} has no AFK bucket, so its windows can be searched, but give no hours");
+        self.intake.counts.problems.push(problem);
         let mut before = None;
         for span in active::in_front(spans) {
-            let window = windows.get(span.window);
+            let window = self.windows.get(span.window);
             let is_repeat = before.replace(window).is_some_and(|before| signs::is_same(before, window));
             if !is_repeat && !is_lock_screen(window.app) {
                 self.push(signs::uncounted(machine, span, window))?;
