@@ -1,5 +1,6 @@
 //! Which customer an agent works for, and what it is therefore not told.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,6 +18,7 @@ use crate::query::{Events, Filter, Range};
 use crate::recorder::agents;
 use crate::store::forgotten::project_hash;
 use crate::store::{History, Labels, Wall};
+use crate::text::same_name;
 
 impl Answers {
     /// From now on, answers are for an agent that was started in `folder`, and hold nothing of another customer's.
@@ -71,7 +73,7 @@ impl Answers {
         }
 
         // Agents of all customers ask about the same folders, so that they can share what was found.
-        let mut folders = folders_of(&projects);
+        let mut folders = folders_of(&projects, customers);
         let visited =
             HashMap::from_iter(folders.iter().map(|(root, it)| (visit_to(root).folder, it.clone())));
         folders.retain(|(_, project)| {
@@ -143,7 +145,7 @@ fn places_of_work(history: &History, folder: &Path) -> Result<HashSet<PathBuf>> 
 }
 
 /// Each project's own folders, with the worktrees that lie outside them.
-fn folders_of(projects: &Projects) -> Vec<(PathBuf, String)> {
+fn folders_of(projects: &Projects, customers: Customers) -> Vec<(PathBuf, String)> {
     let mut folders = projects.repositories();
     for (root, project) in folders.clone() {
         let worktrees = Checkout::at(&root).map(|checkout| checkout.worktrees()).unwrap_or_default();
@@ -152,6 +154,19 @@ fn folders_of(projects: &Projects) -> Vec<(PathBuf, String)> {
     }
     for rule in projects.rules() {
         folders.extend(rule.paths.iter().map(|path| (path.clone(), rule.name.clone())));
+    }
+    // Turns of earlier versions have no visits. For their sake, unrecorded projects are looked for beside the others.
+    let parents = folders.iter().filter_map(|(folder, _)| folder.parent());
+    let parents =
+        BTreeSet::from_iter(parents.chain(projects.roots().iter().map(PathBuf::as_path)).map(Path::to_owned));
+    for name in customers.list.iter().flat_map(|customer| &customer.projects).map(|name| name.trim()) {
+        if !folders.iter().any(|(_, project)| same_name(project, name)) {
+            let mut found = Vec::from_iter(parents.iter().flat_map(|parent| crate::fs::children(parent)));
+            found.retain(|it| {
+                same_name(&paths::name(it), name) && !folders.iter().any(|(known, _)| paths::same(known, it))
+            });
+            folders.extend(found.into_iter().map(|folder| (folder, name.to_owned())));
+        }
     }
     folders
 }

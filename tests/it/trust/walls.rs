@@ -315,6 +315,9 @@ fn so_is_one_that_read_a_project_of_which_nothing_was_recorded() {
         let read = vec![("Read", json!({"file_path": home.path(folder).join("a.rs")}))];
         use_tools_from(&home, "work/acme/acme-api", session, request, read);
     }
+    let earlier = json!({"project": "acme-api", "text": "The zebra plan",
+        "metadata": {"session": "earlier", "edited": [home.path("work/globex/globex-api/a.rs")]}});
+    home.store([event(minutes_ago(90), "agent", "agent_turn", earlier)]);
     let told = all_told(&home, "work/acme/acme-api", &["plan".to_owned()]);
     assert!(told.contains("okapi") && !told.contains("zebra"));
 }
