@@ -64,9 +64,15 @@ impl HistoryServer {
     pub fn new(places: &Places, mut config: Config, note_flags: Options) -> Result<Self> {
         let settings = SettingsFile::new(places, &config);
         let notes = config.notes(&note_flags)?;
-        let (folder, roots, answers) = (PathBuf::new(), Vec::new(), Answers::new(config));
-        let configured = Mutex::new(Configured { folder, roots, settings, answers, notes, recorder: None });
-        Ok(Self { note_flags, workspace: Workspace::default(), configured })
+        let configured = Configured {
+            folder: PathBuf::new(),
+            roots: Vec::new(),
+            settings,
+            answers: Answers::new(config),
+            notes,
+            recorder: None,
+        };
+        Ok(Self { note_flags, workspace: Workspace::default(), configured: Mutex::new(configured) })
     }
 
     /// A session may last for days, and an `exclude` added meanwhile must hold at once. Bad edits change nothing.

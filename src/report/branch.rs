@@ -247,8 +247,15 @@ fn bullet(voice: &Voice, moment: &Moment, with_reasons: bool) -> String {
 
 impl Moment {
     fn new(topic: BranchTopic, (id, time): (&str, i64), text: impl Into<String>) -> Self {
-        let (id, text) = (id.to_owned(), text.into());
-        Self { topic, time, id, text, code: None, more: String::new(), weight: usize::MAX }
+        Self {
+            topic,
+            time,
+            id: id.to_owned(),
+            text: text.into(),
+            code: None,
+            more: String::new(),
+            weight: usize::MAX,
+        }
     }
 
     fn of(topic: BranchTopic, event: &Event, text: impl Into<String>) -> Self {

@@ -276,8 +276,12 @@ fn workplaces(records: &Records, projects: &[Project]) -> Result<Vec<Workplace>>
                 worktree.as_ref().is_none_or(|here| here.owns(&place.worktree, &place.branch))
             };
             let latest = Latest::among(&own, is_here);
-            let (project, filter) = (project.name.clone(), filter.clone());
-            workplaces.push(Workplace { project, filter, worktree, latest });
+            workplaces.push(Workplace {
+                project: project.name.clone(),
+                filter: filter.clone(),
+                worktree,
+                latest,
+            });
         }
     }
     workplaces.sort_by_key(|workplace| Reverse(workplace.latest.work));

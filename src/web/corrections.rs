@@ -23,7 +23,7 @@ use crate::query::{Filter, Range};
 use crate::recorder::Recorder;
 use crate::report;
 use crate::report::time::LogRequest;
-use crate::text::same_name;
+use crate::text::{hash, same_name};
 
 /// The usual systems' limit. `controls.css` keeps the pointer off a result's buttons for a little longer.
 const DOUBLE_CLICK: Duration = Duration::from_millis(500);
@@ -75,7 +75,7 @@ fn in_field(field: &'static str) -> impl Fn(anyhow::Error) -> RefusedForm {
 pub struct Corrections {
     /// Each form's result, by its fingerprint. Every form that we show has a random field, `once`, so the same values
     /// from a new form are a new action.
-    results: Mutex<HashMap<u128, Link>>,
+    results: Mutex<HashMap<u64, Link>>,
     /// Only this one is kept, so an entry that was undone leaves the memory with the next correction.
     last: Mutex<Option<Arc<MadeCorrection>>>,
 }
@@ -89,9 +89,11 @@ impl Corrections {
     /// Does what the posted form asks, and returns the view that shows the result.
     pub fn make(&self, address: &str, visit: &Visit) -> Result<Link, RefusedForm> {
         let date = visit.date()?.context("the form names no day; reload the page")?;
+        // It is equal for the same values, in whatever order and encoding they came.
+        let fingerprint = hash(&format!("{:?}", visit.fields));
         // The lock is held while writing, so that the two requests of a double click take turns.
         let mut results = hold(&self.results);
-        if let Some(result) = results.get(&visit.fields.fingerprint()) {
+        if let Some(result) = results.get(&fingerprint) {
             return Ok(result.clone());
         }
         let before = self.named_by(visit);
@@ -112,7 +114,7 @@ impl Corrections {
         let id = Uuid::new_v4().simple().to_string();
         let made = MadeCorrection { id, change, entry, notices, event, at: Instant::now() };
         let result = result_of(&made, visit, date);
-        results.insert(visit.fields.fingerprint(), result.clone());
+        results.insert(fingerprint, result.clone());
         *hold(&self.last) = Some(Arc::new(made));
         Ok(result)
     }
@@ -132,7 +134,7 @@ fn log(visit: &Visit, date: Date) -> Result<(Event, Vec<String>), RefusedForm> {
     let [from, to] = ["from", "to"].map(|name| visit.field(name).unwrap_or_default());
     let start = clock.logged_time(from, date).map_err(in_field("from"))?;
     let end = clock.logged_end(from, to, date).map_err(in_field("to"))?;
-    let off = visit.fields.has("off");
+    let off = visit.has("off");
     let project = visit.field("project").map(str::trim);
     // With no project, `log` would take that of the folder in which the server was started.
     if !off && project.is_none() {

@@ -89,7 +89,7 @@ impl Guard {
         let fields = if corrections::ADDRESSES.contains(&&*name) || name == marking::ADDRESS {
             posted_form(&head, body).await?
         } else if matches!(head.method, Method::GET | Method::HEAD) {
-            Fields::parse(head.uri.query().unwrap_or_default().as_bytes())
+            parse_fields(head.uri.query().unwrap_or_default().as_bytes())
         } else {
             return Err(TurnedAway::WrongMethod("GET, HEAD"));
         };
@@ -145,7 +145,21 @@ async fn posted_form(request: &Parts, body: Body) -> Result<Fields, TurnedAway> 
     }
     let too_large =
         Refused(StatusCode::PAYLOAD_TOO_LARGE, "The form is too large; shorten the description.\n");
-    Ok(Fields::parse(&axum::body::to_bytes(body, MAX_FORM_BYTES).await.or(Err(too_large))?))
+    Ok(parse_fields(&axum::body::to_bytes(body, MAX_FORM_BYTES).await.or(Err(too_large))?))
+}
+
+/// Blank values are left out, since a form sends its empty fields too. The timesheet's form has a list for each of
+/// its groupings, and those make one value, as `--by` takes it.
+fn parse_fields(encoded: &[u8]) -> Fields {
+    let mut fields = Fields::new();
+    for (name, value) in form_urlencoded::parse(encoded).filter(|(_, value)| !value.trim().is_empty()) {
+        let value = match fields.get(&*name) {
+            Some(earlier) if name == "by" => format!("{earlier},{value}"),
+            _ => value.into_owned(),
+        };
+        fields.insert(name.into_owned(), value);
+    }
+    fields
 }
 
 fn values(request: &Parts, name: HeaderName) -> impl Iterator<Item = &str> {

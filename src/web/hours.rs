@@ -38,11 +38,7 @@ pub struct Share {
 }
 
 impl Hours {
-    pub fn of(visit: &Visit, first: Date, last: Date) -> Result<Self> {
-        Self::within(visit, &visit.everything().within(visit.clock().days(first, last)))
-    }
-
-    pub fn within(visit: &Visit, filter: &Filter) -> Result<Self> {
+    pub fn of(visit: &Visit, filter: &Filter) -> Result<Self> {
         let query = time::Breakdown::by(&[By::Day, By::Project]);
         let report = time::report(visit.history(), filter, &query, visit.clock(), &visit.config().settings)?;
         let mut days = BTreeMap::<Date, Vec<_>>::new();

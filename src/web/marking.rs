@@ -35,7 +35,7 @@ pub fn carry_out(visit: &Visit) -> Result<Link> {
     let last = visit.records.ask(|| last_turn(&visit.records, &visit.voice(), id))?;
     let mut recorder = Recorder::new(visit.config());
     let mark = || visit.history().consistent(|| done_mark(visit.history(), &last));
-    if visit.fields.has(UNDO) {
+    if visit.has(UNDO) {
         while let Some(mark) = mark()? {
             let was_erased = recorder.forget_event(&mark.id, mark.millis())?;
             ensure!(was_erased, "that session was marked on another machine: undo it there");

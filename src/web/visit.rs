@@ -35,7 +35,6 @@ pub struct Visit<'a> {
 struct KnownProjects {
     naming: Naming,
     projects: Vec<Project>,
-    names: Vec<String>,
     palette: Palette,
 }
 
@@ -54,17 +53,13 @@ impl<'a> Visit<'a> {
             let projects = projects::known(&self.records).unwrap_or_default();
             let names: Vec<_> = projects.iter().map(|project| project.name.clone()).collect();
             let naming = naming.with_spellings(names.iter().map(String::as_str));
-            KnownProjects { naming, projects, palette: Palette::of(&names), names }
+            KnownProjects { naming, projects, palette: Palette::of(&names) }
         })
     }
 
     /// The most recently active first.
     pub fn projects(&self) -> &[Project] {
         &self.names().projects
-    }
-
-    pub fn project_names(&self) -> &[String] {
-        &self.names().names
     }
 
     /// The class that gives a project its colour.
@@ -99,7 +94,11 @@ impl<'a> Visit<'a> {
     }
 
     pub fn field(&self, name: &str) -> Option<&'a str> {
-        self.fields.get(name)
+        self.fields.get(name).map(String::as_str)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.fields.contains_key(name)
     }
 
     /// A field, to be shown again in a form.
@@ -171,35 +170,4 @@ impl<'a> Visit<'a> {
 }
 
 /// The named values of an address or of a posted form.
-#[derive(Debug, Default)]
-pub struct Fields(BTreeMap<String, String>);
-
-impl Fields {
-    /// Blank values are left out, since a form sends its empty fields too. The timesheet's form has a list for each of
-    /// its groupings, and those make one value, as `--by` takes it.
-    pub fn parse(encoded: &[u8]) -> Self {
-        let mut fields = BTreeMap::new();
-        for (name, value) in form_urlencoded::parse(encoded).filter(|(_, value)| !value.trim().is_empty()) {
-            let value = match fields.get(&*name) {
-                Some(earlier) if name == "by" => format!("{earlier},{value}"),
-                _ => value.into_owned(),
-            };
-            fields.insert(name.into_owned(), value);
-        }
-        Self(fields)
-    }
-
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
-    }
-
-    /// A hash that is equal for the same values, in whatever order and encoding they came.
-    pub fn fingerprint(&self) -> u128 {
-        let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
-        twox_hash::XxHash3_128::oneshot(encoded.as_bytes())
-    }
-}
+pub type Fields = BTreeMap<String, String>;

@@ -56,8 +56,8 @@ pub fn select_showing(
 
 /// All projects by name, after a choice that stands for all of them.
 pub fn project_select(visit: &Visit) -> Markup {
-    let names = visit.project_names().iter().sorted_by_cached_key(|name| fold(name));
-    let choices = names.map(|name| Choice::named(visit, name));
+    let projects = visit.projects().iter().sorted_by_cached_key(|project| fold(&project.name));
+    let choices = projects.map(|project| Choice::named(visit, &project.name));
     select(visit, "Project", "project", [Choice::new("", "All")].into_iter().chain(choices))
 }
 

@@ -65,7 +65,9 @@ pub fn card(title: &str, aside: Markup, body: Markup) -> Markup {
 pub fn chips(label: &str, chips: impl IntoIterator<Item = (impl Render, Link, bool)>) -> Markup {
     html! {
         nav.chips aria-label=(label) {
-            @for (words, link, is_chosen) in chips { a href=(link) aria-current=[is_chosen.then_some("true")] { (words) } }
+            @for (words, link, is_chosen) in chips {
+                a href=(link) aria-current=[is_chosen.then_some("true")] { (words) }
+            }
         }
     }
 }

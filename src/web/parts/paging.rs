@@ -53,7 +53,7 @@ impl PagedEvents {
         let mut total = before + events.len();
         let mut is_counted = true;
         if has_earlier || !trail.is_empty() {
-            let start = if visit.fields.has("count") { None } else { quick_count_start(visit, filter)? };
+            let start = if visit.has("count") { None } else { quick_count_start(visit, filter)? };
             let counted = filter.within(start.map_or(Range::ALL, Range::since));
             let found = scan::count(visit.history(), &counted)?;
             is_counted = start.is_none();

@@ -65,7 +65,7 @@ pub fn show(visit: &Visit, unit: Unit) -> Result<HtmlPage> {
             (date.strftime("Week %-V, %G").to_string(), monday, monday.saturating_add(6.days()))
         }
         Unit::Month => (month_name(date), date.first_of_month(), date.last_of_month()),
-        Unit::Year if visit.fields.has("date") => {
+        Unit::Year if visit.has("date") => {
             (date.year().to_string(), date.first_of_year(), date.last_of_year())
         }
         // With no date it is not the calendar's year, or January would be bare.
@@ -92,7 +92,7 @@ impl CalendarPeriod {
         let later = (self.last < today)
             .then(|| self.unit.link(self.date.saturating_add(self.unit.step()).min(today)));
         let controls = html! {
-            @if self.unit == Unit::Year && visit.fields.has("date") { a.button href="year" { "Last 12 months" } }
+            @if self.unit == Unit::Year && visit.has("date") { a.button href="year" { "Last 12 months" } }
             a.button href=(Link::to("timesheet").with("period", self.text())) { "Timesheet" }
             (parts::pager(earlier, (&format!("This {}", self.unit.view()), self.unit.link(today)), later))
         };
@@ -107,7 +107,7 @@ impl CalendarPeriod {
 
     fn content(&self, visit: &Visit) -> Result<Markup> {
         let filter = visit.everything().within(visit.clock().days(self.first, self.last));
-        let mut hours = Hours::of(visit, self.first, self.last)?;
+        let mut hours = Hours::of(visit, &filter)?;
         if self.unit == Unit::Year {
             hours.unassigned_titles.clear();
         }
@@ -147,11 +147,8 @@ impl CalendarPeriod {
             Unit::Year => ("Active time by month", self.months(hours)),
             Unit::Week | Unit::Month => ("Active time by day", self.days(hours)),
         };
-        parts::card(
-            title,
-            html! {},
-            html! { (columns::draw(visit, &columns, &hours.whole)) (self.neighbours()) },
-        )
+        let chart = columns::draw(visit, &columns, &hours.whole);
+        parts::card(title, html! {}, html! { (chart) (self.neighbours()) })
     }
 
     /// From a month to each of its weeks, and from a week to its month.

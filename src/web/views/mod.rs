@@ -27,7 +27,7 @@ use super::visit::Visit;
 /// `made` is the correction whose result is to be shown.
 pub fn named(visit: &Visit, name: &str, made: Option<&MadeCorrection>) -> Result<HtmlPage> {
     let shows_work = matches!(name, "" | "week" | "month" | "year" | "timesheet" | "projects")
-        || name == "day" && !visit.fields.has("date");
+        || name == "day" && !visit.has("date");
     if shows_work && let Some(welcome) = welcome::page(visit)? {
         return Ok(welcome);
     }

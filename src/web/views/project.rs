@@ -62,7 +62,7 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let today = visit.clock().today();
     let days_back = |days: i32| today.saturating_sub((days - 1).days());
     let year = visit.clock().days(days_back(YEAR_DAYS), today);
-    let hours = Hours::within(visit, &Filter::in_project(&visit.everything().naming, name).within(year))?;
+    let hours = Hours::of(visit, &Filter::in_project(&visit.everything().naming, name).within(year))?;
     let colour = visit.colour(name);
     let title = visit.project_name(name);
     let body = html! {
@@ -132,7 +132,7 @@ fn worktree(visit: &Visit, brief: &Brief, is_of_one_checkout: bool, colour: &str
 }
 
 fn section(visit: &Visit, section: &Section) -> Markup {
-    let list = |lines: &[Line]| html! { ul { @for one in lines { (line(visit, one)) } } };
+    let list = |lines: &[Line]| html! { ul { @for one in lines { (line(visit, section.topic, one)) } } };
     match section.topic {
         Topic::Stopped | Topic::Checkpoint => {
             html! { div.brief.leading { h3 { (section.heading) } (list(&section.lines)) } }
@@ -154,8 +154,11 @@ fn section(visit: &Visit, section: &Section) -> Markup {
     }
 }
 
-fn line(visit: &Visit, line: &Line) -> Markup {
-    let text = visit.voice().show_prose(&line.text, LINE_BYTES);
+fn line(visit: &Visit, topic: Topic, line: &Line) -> Markup {
+    let text = match topic {
+        Topic::Git | Topic::Failures | Topic::Matches | Topic::Recent => visit.show(&line.text, LINE_BYTES),
+        _ => visit.voice().show_prose(&line.text, LINE_BYTES),
+    };
     let has_failed = line.tone == Some(Tone::Failure);
     let label = html! {
         @if !line.label.is_empty() { span.label.failed[has_failed] { (visit.show(&line.label, TEXT_BYTES)) } }

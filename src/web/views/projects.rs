@@ -30,7 +30,7 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let projects = visit.projects();
     let today = visit.clock().today();
     let first = today.saturating_sub((RECENT_DAYS as i32 - 1).days());
-    let hours = Hours::of(visit, first, today)?;
+    let hours = Hours::of(visit, &visit.everything().within(visit.clock().days(first, today)))?;
     let days: Vec<_> =
         first.series(1.day()).take(RECENT_DAYS).map(|date| hours.between(date, date)).collect();
     let body = html! {
@@ -82,7 +82,7 @@ pub fn last_active(visit: &Visit, time: Option<i64>) -> String {
 }
 
 fn loose_ends_card(visit: &Visit) -> Result<Markup> {
-    let source = if visit.fields.has("git") { GitSource::Live } else { GitSource::Recorded };
+    let source = if visit.has("git") { GitSource::Live } else { GitSource::Recorded };
     let ends = loose_ends::gather(&visit.records, visit.projects(), source)?;
     let (open, folded) = ends.split_at(ends.len().min(ENDS_OPEN));
     let list = |ends: &[LooseEnd]| html! { ul.loose-ends { @for end in ends { (loose_end(visit, end)) } } };

@@ -159,7 +159,7 @@ fn coverage(visit: &Visit, filter: &Filter) -> String {
 }
 
 fn nothing_found(visit: &Visit, filter: &Filter, hints: &[&str]) -> Markup {
-    let is_narrowed = filter.project.is_some() || filter.range != Range::ALL || visit.fields.has("type");
+    let is_narrowed = filter.project.is_some() || filter.range != Range::ALL || visit.has("type");
     let advice = html! {
         p {
             "Exact words may be any part of a title, path, command, commit or note. "
@@ -179,7 +179,7 @@ fn filters(visit: &Visit, shown: Option<Ranking>, complaint: Option<&str>) -> Ma
     let chip = |order, label, value| (label, this_search(visit).with("order", value), shown == Some(order));
     let orders =
         [chip(Ranking::Newest, "Exact, newest first", "newest"), chip(Ranking::Best, "Best matches", "best")];
-    let has_bounds = visit.fields.has("since") || visit.fields.has("until");
+    let has_bounds = visit.has("since") || visit.has("until");
     html! {
         div.filters {
             form.fields action="search" autocomplete="off" {
@@ -189,7 +189,7 @@ fn filters(visit: &Visit, shown: Option<Ranking>, complaint: Option<&str>) -> Ma
                 // The two ways to give a range exclude each other.
                 @if has_bounds { label { "Since" input name="since" value=[visit.typed("since")]; } }
                 @if has_bounds { label { "Until" input name="until" value=[visit.typed("until")]; } }
-                @if !has_bounds || visit.fields.has("period") {
+                @if !has_bounds || visit.has("period") {
                     label {
                         "Period" input name="period" value=[visit.typed("period")]
                             placeholder="last week, 2026-09";
@@ -198,7 +198,7 @@ fn filters(visit: &Visit, shown: Option<Ranking>, complaint: Option<&str>) -> Ma
                 button.button { "Narrow" }
                 @if let Some(complaint) = complaint { (parts::complaint(complaint)) }
             }
-            @if visit.fields.has("q") {
+            @if visit.has("q") {
                 (parts::chips("Order", orders))
             }
         }

@@ -25,7 +25,7 @@ const GROUPS: [(SessionState, &str, &str); 4] = [
 ];
 
 pub fn show(visit: &Visit) -> Result<HtmlPage> {
-    let request = Request { limit: visit.fields.has("older").then_some(WITH_OLDER), ..visit.request() };
+    let request = Request { limit: visit.has("older").then_some(WITH_OLDER), ..visit.request() };
     let marked = Vec::from_iter(marking::marked_keys(visit));
     let sessions = visit.filter(&request).and_then(|_| {
         let mut sessions: Sessions = visit.gather(&request)?;
@@ -75,7 +75,7 @@ fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
                     }
                 }
             }
-            @if sessions.listed.is_empty() && (visit.fields.has("project") || visit.fields.has("period")) {
+            @if sessions.listed.is_empty() && (visit.has("project") || visit.has("period")) {
                 (parts::notice("No session matches", html! { a.button href="sessions" { "Show all sessions" } }))
             } @else if sessions.listed.is_empty() {
                 (parts::notice("No sessions", html! {
@@ -84,7 +84,7 @@ fn groups(visit: &Visit, sessions: &Sessions) -> Markup {
                         code { "office-recorder import" } " reads their earlier sessions."
                     }
                 }))
-            } @else if sessions.has_more && visit.fields.has("older") {
+            } @else if sessions.has_more && visit.has("older") {
                 p #older.quiet { "There are older ones. Give a period or a project to see them." }
             } @else if sessions.has_more {
                 a #older.button href=(Link::to("sessions").keeping(visit, &NARROWING).with("older", 1)) { "Show older sessions" }

@@ -35,7 +35,9 @@ pub fn show(visit: &Visit) -> Result<HtmlPage> {
 }
 
 fn checks(visit: &Visit, status: &Status, concerns: &[Concern]) -> Markup {
-    let row = |tone: &str, name: &str, text: Markup| html! { div { dt.light.(tone) { span { (name) } } dd { (text) } } };
+    let row = |tone: &str, name: &str, text: Markup| {
+        html! { div { dt.light.(tone) { span { (name) } } dd { (text) } } }
+    };
     html! {
         dl.facts {
             @for concern in concerns { (row(concern.tone, concern.label, concern.advice.clone())) }

@@ -49,8 +49,8 @@ fn page(visit: &Visit, part: &ConversationPart, here: &Link) -> Result<HtmlPage>
     let asked = &part.turns[part.asked].event;
     let marker = matches::marker(visit, asked);
     let text = RecordedText { voice: visit.voice(), marker: &*marker };
-    let view = TurnView { visit, text, is_as_written: visit.fields.has("text") };
-    let commits = if visit.fields.has("commits") { part.commits(&visit.records)? } else { Vec::new() };
+    let view = TurnView { visit, text, is_as_written: visit.has("text") };
+    let commits = if visit.has("commits") { part.commits(&visit.records)? } else { Vec::new() };
     let lacks_commits = commits.is_empty() && part.turns.iter().any(|turn| turn.summary().edited.is_some());
     let with_commits = here.clone().keeping(visit, &MANNER).with("commits", "all");
 
@@ -62,7 +62,7 @@ fn page(visit: &Visit, part: &ConversationPart, here: &Link) -> Result<HtmlPage>
         ("Formatted", plain.clone(), !view.is_as_written),
         ("As written", plain.with("text", "plain"), view.is_as_written),
     ];
-    let is_from_start = part.skipped + part.asked == 0 && !visit.fields.has("turn");
+    let is_from_start = part.skipped + part.asked == 0 && !visit.has("turn");
     let [earlier, later] = neighbours(visit, part);
     let body = html! {
         (parts::heading(&title, &summary, html! { (parts::back_button()) (parts::chips("Text", manners)) }))

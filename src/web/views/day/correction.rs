@@ -16,7 +16,7 @@ const LONGEST_DESCRIPTION: usize = 1000;
 /// From, to, project and description. After a `complaint` it holds what was posted.
 pub fn form(day: &DayView, interval: Option<Interval>, complaint: Option<&RefusedForm>) -> Markup {
     let visit = day.visit;
-    let is_open = visit.fields.has("correct") || complaint.is_some();
+    let is_open = visit.has("correct") || complaint.is_some();
     let time = |name, millis: Option<i64>| {
         visit.typed(name).or_else(|| Some(wording::time_field(visit.clock(), day.date, millis?)))
     };
@@ -46,7 +46,7 @@ pub fn form(day: &DayView, interval: Option<Interval>, complaint: Option<&Refuse
         (input("From", "from", from, Some("14:00")))
         (input("To", "to", to, Some("15:30")))
         (input("Project", "project", project, None))
-        datalist #projects { @for name in visit.project_names() { option value=(visit.veil(name)) {} } }
+        datalist #projects { @for project in visit.projects() { option value=(visit.veil(&project.name)) {} } }
         label { "Description" input name="text" value=[visit.typed("text")] maxlength=(LONGEST_DESCRIPTION); }
         button.button.primary { "Save" }
         button.button name="off" value="1" { "Not work" }

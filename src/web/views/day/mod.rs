@@ -65,7 +65,7 @@ pub fn refused(visit: &Visit, refusal: &RefusedForm) -> Result<HtmlPage> {
 impl<'a> DayView<'a> {
     fn gather(visit: &'a Visit<'a>, date: Date) -> Result<Self> {
         let filter = visit.everything().within(visit.clock().days(date, date));
-        let hours = Hours::of(visit, date, date)?;
+        let hours = Hours::of(visit, &filter)?;
         let stints = time::stints(visit.history(), &filter)?;
         let entries = time::entries(visit.history(), filter.range)?;
         let has_mark = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
@@ -74,10 +74,7 @@ impl<'a> DayView<'a> {
         let mut stretches = told.map(|day| day.stretches).unwrap_or_default();
         stretches.sort_by_key(|stretch| stretch.start);
         let marked: Vec<_> = marks.iter().map(|mark| visit.project_of(mark)).collect();
-        let mut lanes = Lanes::all(&hours.whole.projects, &marked);
-        if !visit.fields.has("lanes") {
-            lanes = lanes.folding(&marked);
-        }
+        let lanes = Lanes::new(&hours.whole.projects, &marked, !visit.has("lanes"));
         Ok(Self { visit, date, filter, hours, stints, entries, marks, stretches, lanes })
     }
 
@@ -95,7 +92,7 @@ impl<'a> DayView<'a> {
         let selected = selection::asked(self)?;
         let panel = match (selected, complaint) {
             (Some(interval), _) => selection::panel(self, interval, complaint)?,
-            (None, None) if !self.visit.fields.has("correct") => overview::panel(self, made)?,
+            (None, None) if !self.visit.has("correct") => overview::panel(self, made)?,
             (None, _) => selection::blank_panel(self, complaint),
         };
         let body = html! {
@@ -141,7 +138,7 @@ impl<'a> DayView<'a> {
             return Ok(self.figures());
         }
         let key = html! {
-            @if self.visit.fields.has("lanes") && self.lanes.is_crowded() {
+            @if self.visit.has("lanes") && self.lanes.is_crowded() {
                 span.actions { a href=(Link::day(self.date)) { "Fold the small projects" } }
             } @else {
                 span.quiet { "Click for events; drag to correct the time" }

@@ -34,12 +34,12 @@ pub fn panel(day: &DayView, interval: Interval, complaint: Option<&RefusedForm>)
     {
         filter.project = Some(project.to_owned());
         title += &format!(" in {}", visit.project_name(project));
-    } else if visit.fields.has("folded") {
+    } else if visit.has("folded") {
         let naming = filter.naming.clone();
         filter = filter.only(move |labels| day.lanes.is_folded(or_none(naming.shown(labels.project))));
         title += " in other projects";
     }
-    if visit.fields.has("only") {
+    if visit.has("only") {
         filter = filter.only(|labels| MarkShape::of_kind(labels.kind).is_some());
     }
     let listing = PagedEvents::of(visit, &filter)?;
@@ -63,12 +63,12 @@ fn chips(day: &DayView, interval: Interval) -> Markup {
     let visit = day.visit;
     let all_projects = Link::selection(visit, interval);
     let in_lane = all_projects.clone().keeping(visit, &LANE);
-    let only_marks = visit.fields.has("only");
+    let only_marks = visit.has("only");
     let mut chips = vec![
         ("All events", in_lane.clone(), !only_marks),
         ("Highlights", in_lane.with("only", "marks"), only_marks),
     ];
-    if LANE.iter().any(|field| visit.fields.has(field)) {
+    if LANE.iter().any(|field| visit.has(field)) {
         chips.push(("All projects", all_projects.keeping(visit, &["only"]), false));
     }
     parts::chips("Events to list", chips)

@@ -60,8 +60,9 @@ pub fn file(visit: &Visit) -> Result<(String, String)> {
 
 pub fn show(visit: &Visit) -> Result<HtmlPage> {
     let request = request(visit);
-    let gather = |filter| Ok((filter, visit.gather::<Timesheet>(&request)?));
-    let (filter, sheet) = match visit.filter(&request).and_then(gather) {
+    let gather = || Ok((visit.filter(&request)?, visit.gather::<Timesheet>(&request)?));
+    // A day that is rewritten meanwhile is no fault of the form.
+    let (filter, sheet) = match visit.history().consistent(gather) {
         Ok(gathered) => gathered,
         Err(error) => return Ok(refused(visit, &error)),
     };
@@ -119,8 +120,8 @@ fn request(visit: &Visit) -> Request {
         customer: visit.field("customer").map(String::from),
         round: if step_up.is_some() { None } else { step.map(String::from) },
         round_up: step_up.map(String::from),
-        describe: visit.fields.has("describe"),
-        agents: visit.fields.has("agents"),
+        describe: visit.has("describe"),
+        agents: visit.has("agents"),
         ..visit.request()
     }
 }
@@ -148,7 +149,7 @@ fn filters(visit: &Visit, complaint: Option<&str>) -> Markup {
     roundings
         .extend(STEPS.map(|(step, length)| Choice::new(format!("{UP}{step}"), format!("Up to {length}"))));
     let check = |name, label: &str| {
-        html! { label.check { input type="checkbox" name=(name) checked[visit.fields.has(name)]; (label) } }
+        html! { label.check { input type="checkbox" name=(name) checked[visit.has(name)]; (label) } }
     };
     html! {
         div.filters {
@@ -158,7 +159,7 @@ fn filters(visit: &Visit, complaint: Option<&str>) -> Markup {
                     input name="period" value=(visit.typed("period").as_deref().unwrap_or(DEFAULT_PERIOD))
                         placeholder="2026-09-01..2026-09-15";
                 }
-                @if !customers.is_empty() || visit.fields.has("customer") {
+                @if !customers.is_empty() || visit.has("customer") {
                     (form::select(visit, "Customer", "customer", customer_choices))
                 }
                 (form::project_select(visit))

@@ -21,7 +21,7 @@ const FIGURES: [&str; 6] = ["time", "hours", "amount", "agents", "tokens", "cost
 /// `all_rows` leads to the same sheet with no limit on its rows.
 pub fn draw(visit: &Visit, sheet: &Timesheet, all_rows: &Link) -> Markup {
     let report = &sheet.report;
-    let most = if visit.fields.has("rows") { usize::MAX } else { ROWS_SHOWN };
+    let most = if visit.has("rows") { usize::MAX } else { ROWS_SHOWN };
     let (rows, left_out) = report.rows.split_at(report.rows.len().min(most));
     let longest = rows.iter().map(|row| row.length.seconds).max().unwrap_or(0);
     let total = figures(sheet, &report.total, &report.fees, &report.agents);

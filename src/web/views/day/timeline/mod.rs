@@ -201,7 +201,8 @@ pub struct Lanes {
 
 impl Lanes {
     /// `shares` are the day's, the largest first. The projects that are `marked` have a lane even with no time.
-    pub fn all(shares: &[Share], marked: &[&str]) -> Self {
+    /// If it `may_fold`, a crowded day leaves only its main projects their lanes.
+    pub fn new(shares: &[Share], marked: &[&str], may_fold: bool) -> Self {
         let mut own = shares.to_vec();
         for &project in marked {
             if own.iter().all(|lane| lane.project != project) {
@@ -209,32 +210,25 @@ impl Lanes {
             }
         }
         own.sort_by_key(|lane| lane.project == NO_PROJECT);
-        Self { own, folded: Vec::new() }
+        let mut lanes = Self { own, folded: Vec::new() };
+        if may_fold && lanes.is_crowded() {
+            let total: u64 = shares.iter().map(|share| share.length.millis).sum();
+            for lane in std::mem::take(&mut lanes.own) {
+                let is_large = lane.length.millis as f64 >= total as f64 * SMALLEST_PART;
+                let matters = is_large || marked.contains(&lane.project.as_str());
+                if lane.project == NO_PROJECT || (matters && lanes.own.len() < MOST_LANES) {
+                    lanes.own.push(lane);
+                } else {
+                    lanes.folded.push(lane);
+                }
+            }
+        }
+        lanes
     }
 
     pub fn is_crowded(&self) -> bool {
         // Folding a single project would save no room.
         self.own.iter().filter(|lane| lane.project != NO_PROJECT).count() > MOST_LANES + 1
-    }
-
-    /// Leaves the main projects of a crowded day their lanes, and folds the others.
-    #[must_use]
-    pub fn folding(self, marked: &[&str]) -> Self {
-        if !self.is_crowded() {
-            return self;
-        }
-        let total: u64 = self.own.iter().map(|lane| lane.length.millis).sum();
-        let mut lanes = Self { own: Vec::new(), folded: Vec::new() };
-        for lane in self.own {
-            let is_large = lane.length.millis as f64 >= total as f64 * SMALLEST_PART;
-            let matters = is_large || marked.contains(&lane.project.as_str());
-            if lane.project == NO_PROJECT || (matters && lanes.own.len() < MOST_LANES) {
-                lanes.own.push(lane);
-            } else {
-                lanes.folded.push(lane);
-            }
-        }
-        lanes
     }
 
     pub fn is_folded(&self, project: &str) -> bool {
