@@ -9,6 +9,10 @@ use super::known::{FolderDepth, KnownFolder};
 use super::reserved::Holder;
 use super::{Placement, Projects};
 use crate::paths;
+use crate::text::is_among;
+
+/// The folders that hold the homes, on any system.
+const HOMES: &str = "home Users";
 
 impl Projects {
     /// The label that a folder had at `time`, if that may not be `today`'s.
@@ -27,6 +31,7 @@ impl Projects {
             return Some(self.import(forgotten, FolderDepth::WholeTree, origin));
         }
         let Some((index, top)) = covering else {
+            let folder = self.above_hidden_folder(folder).unwrap_or(folder);
             // Outside the roots, the folder may have been an old home or drive that held many projects.
             let is_under_a_root = self.roots.child_holding(folder).is_some();
             let depth = if is_under_a_root { FolderDepth::WholeTree } else { FolderDepth::FolderAlone };
@@ -62,6 +67,20 @@ impl Projects {
         let is_inner = |top: &&Path| listed.is_none_or(|listed| !paths::is_within(listed, top));
         let was_forgotten = |top: &&Path| !self.registry.reserved().labels_of([Holder::Tree(top)]).is_empty();
         folder.ancestors().take_while(is_inner).find(was_forgotten)
+    }
+
+    /// The project that kept `folder` in a hidden folder, as `repo` does its worktree `repo/.worktrees/1`, if both are
+    /// gone. The hidden folders of a home belong to programs, and a folder that was forgotten by itself must stay barred.
+    fn above_hidden_folder<'a>(&self, folder: &'a Path) -> Option<&'a Path> {
+        if !self.registry.reserved().labels_of([Holder::Folder(folder)]).is_empty() {
+            return None;
+        }
+        let is_home = |above: &Path| {
+            above == "/root" || above.parent().is_some_and(|homes| is_among(HOMES, &paths::name(homes)))
+        };
+        let hidden = folder.ancestors().filter(|inner| paths::name(inner).starts_with('.'));
+        let owners = hidden.filter_map(Path::parent);
+        owners.filter(|above| !above.exists() && !is_home(above) && !self.roots.is_root(above)).last()
     }
 
     /// Whether a forgotten project other than this one had its folder.

@@ -125,3 +125,28 @@ fn containers_that_had_one_folder_are_told_apart_by_their_origins() {
     clone(&home, "server/shop", "code/app", Some("example.com:acme/api"));
     assert_eq!(checkpoint(&home, "code/app", "Go on"), "app");
 }
+
+#[test]
+fn what_a_lost_repository_kept_in_a_hidden_folder_is_its_own() {
+    let home = Sandbox::new();
+    for (number, (folder, project)) in [
+        ("old/shop/.worktrees/1", "shop"),
+        ("old/shop/.claude/worktrees/retry/src", "shop"),
+        ("old/shop", "shop"),
+        ("old/shop/.github", "shop"),
+        (".codex/worktrees/04ef/lexer", "lexer"),
+        ("Users/sam/.codex/worktrees/9b31/parser/.trees/2", "parser"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        assert_eq!(
+            import_turn(&home, folder, &format!("Task {number}")).as_deref(),
+            Some(project),
+            "{folder}"
+        );
+    }
+
+    home.run(&["forget", "--project", "shop", "--yes"]);
+    assert_eq!(import_turn(&home, "old/shop/.worktrees/2", "Another task"), None);
+}
