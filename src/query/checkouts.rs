@@ -1,14 +1,15 @@
 //! When each kind of thing last happened in each checkout. The digests' labels tell that without reading an event.
 
-use std::sync::Arc;
+use std::cmp::Reverse;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::scan::segments_in;
 use super::{Events, Filter, Range};
 use crate::event::{Event, Kind, Manual};
-use crate::store::{History, Segment};
+use crate::store::History;
 
 /// One branch of one checkout, as events name it. A field is empty where they do not.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -49,16 +50,7 @@ impl Latest {
 /// Every place that `filter` wants, the one with the latest work first.
 pub fn all(history: &History, filter: &Filter) -> Result<Vec<(Place, Latest)>> {
     let segments = segments_in(history, filter.range)?;
-    let mut places = Vec::from_iter(places_in(&segments, &filter.visible_in(history)));
-    places.sort_by_key(|(key, latest)| (std::cmp::Reverse(latest.work), *key));
-    let owned = |([project, worktree, branch], latest): ([&str; 3], Latest)| {
-        (Place { project: project.into(), worktree: worktree.into(), branch: branch.into() }, latest)
-    };
-    Ok(places.into_iter().map(owned).collect())
-}
-
-/// By project, worktree and branch.
-fn places_in<'a>(segments: &'a [Arc<Segment>], filter: &Filter) -> HashMap<[&'a str; 3], Latest> {
+    let filter = filter.visible_in(history);
     let mut places = HashMap::<_, Latest>::default();
     for segment in segments.iter().filter(|segment| *segment.times().start() <= filter.range.end) {
         for (index, labels) in segment.labels().enumerate() {
@@ -78,7 +70,11 @@ fn places_in<'a>(segments: &'a [Arc<Segment>], filter: &Filter) -> HashMap<[&'a 
             *known = known.or_later(seen);
         }
     }
-    places
+    let places = places.into_iter().sorted_by_key(|(key, latest)| (Reverse(latest.work), *key));
+    let owned = |([project, worktree, branch], latest): ([&str; 3], Latest)| {
+        (Place { project: project.into(), worktree: worktree.into(), branch: branch.into() }, latest)
+    };
+    Ok(places.map(owned).collect())
 }
 
 /// The event that a time in [`Latest`] stands for. Without a time there is none, and no day is searched for it.

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use jiff::civil::Date;
 
 use super::scan::{Selection, map_selections};
@@ -9,9 +10,10 @@ use super::tally::{self, Order, Tally};
 use super::time::{self, Basis, Stint};
 use super::turns::has_substance;
 use super::{Clock, Events, Filter, NO_PROJECT, Range, is_work};
+use crate::command_line::runs_us;
 use crate::event::details::Turn;
 use crate::event::{Event, Kind, MINUTE_MS, Manual, Presence};
-use crate::store::{DAY_MS, Field, History, Labels, Row};
+use crate::store::{DAY_MS, Field, History, Labels, Row, SegmentReader};
 use crate::text::same_name;
 
 /// Work on a project that resumes within this time is the same stretch, whatever came between.
@@ -52,7 +54,7 @@ pub struct Stretch {
     /// The kinds of the highlights that a report has left out.
     pub untold: Vec<Kind>,
     /// Its calls and entered time, in time order.
-    pub marks: Vec<MarkedTime>,
+    pub marks: Vec<Stint>,
     /// The latest change of each of the most changed files.
     pub main_files: Vec<Event>,
     pub file_count: usize,
@@ -63,38 +65,17 @@ pub struct Stretch {
     pub main_windows: Vec<String>,
 }
 
-/// Time that was not counted from the keyboard.
-pub struct MarkedTime {
-    pub basis: Basis,
-    pub project: String,
-    pub start: i64,
-    pub end: i64,
-    pub text: Option<String>,
-}
-
-impl MarkedTime {
-    pub fn seconds(&self) -> u64 {
-        time::seconds(self.end.abs_diff(self.start))
-    }
-}
-
 /// The calls and entries among `stints`, which are in time order, each in one piece.
-pub fn marks<'a>(stints: impl Iterator<Item = &'a Stint>) -> Vec<MarkedTime> {
-    let mut marks: Vec<MarkedTime> = Vec::new();
+pub fn marks<'a>(stints: impl Iterator<Item = &'a Stint>) -> Vec<Stint> {
+    let mut marks: Vec<Stint> = Vec::new();
     for stint in stints.filter(|stint| matches!(stint.basis, Basis::Call | Basis::Entered)) {
-        let goes_on = |mark: &&mut MarkedTime| {
+        let goes_on = |mark: &&mut Stint| {
             (mark.basis, &mark.project, &mark.text) == (stint.basis, &stint.project, &stint.text)
                 && stint.start - mark.end <= MAX_CALL_BREAK_MS
         };
         match marks.iter_mut().rfind(goes_on) {
             Some(mark) => mark.end = stint.end,
-            None => marks.push(MarkedTime {
-                basis: stint.basis,
-                project: stint.project.clone(),
-                start: stint.start,
-                end: stint.end,
-                text: stint.text.clone(),
-            }),
+            None => marks.push(stint.clone()),
         }
     }
     marks
@@ -137,12 +118,8 @@ fn latest_work(history: &History, filter: &Filter) -> Result<Option<i64>> {
     Ok(time::stints(history, &filter.within(range))?.last().map(|stint| stint.end - 1).max(latest))
 }
 
-/// A row of one of the day's selections.
-#[derive(Clone, Copy)]
-struct DayRow {
-    selection: usize,
-    row: Row,
-}
+/// A row, after the place of its selection among the day's.
+type DayRow = (usize, Row);
 
 /// One project's day.
 #[derive(Default)]
@@ -155,25 +132,21 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
     let mut selections = map_selections(history, filter, Ok)?;
     let stints = time::stints(history, filter)?;
     let mut stretches = Vec::new();
-    for (project, mut activity) in by_project(filter, &selections, &stints) {
-        activity.rows.sort_by_key(|row| row.row.time);
-        let mut rows = &activity.rows[..];
-        let mut stints = &activity.stints[..];
-        while let Some((start, end)) = first_span(rows, stints) {
-            let own_rows =
-                rows.split_off(..rows.partition_point(|row| row.row.time <= end)).unwrap_or_default();
-            let own_stints =
-                stints.split_off(..stints.partition_point(|stint| stint.start <= end)).unwrap_or_default();
+    for (project, Activity { mut rows, stints }) in by_project(filter, &selections, &stints) {
+        rows.sort_by_key(|(_, row)| row.time);
+        for time in unbroken_times(&rows, &stints) {
+            let own_rows = Vec::from_iter(rows.iter().copied().filter(|(_, row)| time.contains(row.time)));
+            let own_stints = || stints.iter().copied().filter(|stint| time.contains(stint.start));
             let mut stretch = Stretch {
                 project: project.clone(),
-                start,
-                end: end.min(filter.range.end),
-                active_seconds: seconds_in(own_stints.iter().copied()),
-                estimated_seconds: estimated_seconds(own_stints.iter().copied()),
-                marks: marks(own_stints.iter().copied()),
+                start: time.start,
+                end: time.end.min(filter.range.end),
+                active_seconds: seconds_in(own_stints()),
+                estimated_seconds: estimated_seconds(own_stints()),
+                marks: marks(own_stints()),
                 ..Stretch::default()
             };
-            fill(&mut stretch, filter, own_rows, &mut selections)?;
+            fill(&mut stretch, filter, &own_rows, &mut selections)?;
             finish(&mut stretch);
             stretches.push(stretch);
         }
@@ -190,21 +163,14 @@ fn day(history: &History, filter: &Filter, date: Date, finish: fn(&mut Stretch))
     })
 }
 
-/// The start and end of the first run of rows and stints without a long break.
-fn first_span(rows: &[DayRow], stints: &[&Stint]) -> Option<(i64, i64)> {
-    let mut times = rows.iter().map(|row| row.row.time).peekable();
-    let mut stints = stints.iter().peekable();
-    let start = times.peek().copied().into_iter().chain(stints.peek().map(|stint| stint.start)).min()?;
-    let mut end = start;
-    loop {
-        if let Some(time) = times.next_if(|time| time - end <= MAX_BREAK_MS) {
-            end = end.max(time);
-        } else if let Some(stint) = stints.next_if(|stint| stint.start - end <= MAX_BREAK_MS) {
-            end = end.max(stint.end);
-        } else {
-            return Some((start, end));
-        }
-    }
+/// The runs of rows and stints without a long break.
+fn unbroken_times(rows: &[DayRow], stints: &[&Stint]) -> impl Iterator<Item = Range> {
+    let moments = rows.iter().map(|(_, row)| Range { start: row.time, end: row.time });
+    let lengths = stints.iter().map(|stint| Range { start: stint.start, end: stint.end });
+    moments.merge_by(lengths, |a, b| a.start <= b.start).coalesce(|run, next| {
+        let goes_on = next.start - run.end <= MAX_BREAK_MS;
+        if goes_on { Ok(Range { end: run.end.max(next.end), ..run }) } else { Err((run, next)) }
+    })
 }
 
 fn is_glance(stretch: &Stretch) -> bool {
@@ -231,11 +197,9 @@ fn by_project<'a>(
 ) -> Vec<(String, Activity<'a>)> {
     let mut projects = HashMap::<&str, Activity>::default();
     for (index, selection) in selections.iter().enumerate() {
-        let labels = selection.reader.segment.labels();
-        let names = Vec::from_iter(labels.map(|labels| filter.project_name(labels.project)));
         for &row in &selection.rows {
-            let name = names[row.labels as usize];
             let labels = selection.labels_of(row);
+            let name = filter.project_name(labels.project);
             // A title may be stale, so a window tells of its project only while the time is not another's.
             if matches!(labels.kind.presence(), Presence::Window | Presence::Beat) {
                 let stint = stints.get(stints.partition_point(|stint| stint.end <= row.time));
@@ -247,7 +211,7 @@ fn by_project<'a>(
                     continue;
                 }
             }
-            projects.entry(name).or_default().rows.push(DayRow { selection: index, row });
+            projects.entry(name).or_default().rows.push((index, row));
         }
     }
     for stint in stints {
@@ -256,31 +220,29 @@ fn by_project<'a>(
     projects.into_iter().map(|(project, activity)| (project.to_owned(), activity)).collect()
 }
 
-/// The rows of one selection, by what they tell.
-#[derive(Default)]
-struct RowsByKind {
-    highlights: Vec<Row>,
-    changes: Vec<Row>,
-    commands: Vec<Row>,
-    titles: Vec<Row>,
-}
-
 /// Adds what a stretch was for: its requests, notes and commits, and failing those its files, commands or windows.
 fn fill(stretch: &mut Stretch, filter: &Filter, rows: &[DayRow], selections: &mut [Selection]) -> Result<()> {
-    let mut highlights = Vec::new();
-    let mut files = Vec::new();
-    let mut titles = Vec::new();
-    for (index, selection) in selections.iter_mut().enumerate() {
-        let own = rows.iter().filter(|row| row.selection == index).map(|row| row.row);
-        let sorted = rows_by_kind(selection, own, &mut stretch.branches);
-        for &row in &sorted.highlights {
-            highlights.push(filter.read(&mut selection.reader, row)?);
+    let (mut highlights, mut files, mut titles) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, Selection { reader, .. }) in selections.iter_mut().enumerate() {
+        let (mut changes, mut commands, mut windows) = (Vec::new(), Vec::new(), Vec::new());
+        for &(_, row) in rows.iter().filter(|(selection, _)| *selection == index) {
+            let Labels { kind, branch, .. } = reader.segment.labels_of(row);
+            if !branch.is_empty() && !stretch.branches.iter().any(|known| known == branch) {
+                stretch.branches.push(branch.to_owned());
+            }
+            match kind {
+                Kind::FileChange | Kind::FileBurst => changes.push(row),
+                Kind::Command => commands.push(row),
+                Kind::WindowFocus => windows.push(row),
+                // An entry is told by its time, as far as no later one has replaced it.
+                Kind::Manual(Manual::TimeEntry) => {}
+                _ if kind.is_highlight() => highlights.push(filter.read(reader, row)?),
+                _ => {}
+            }
         }
-        if !sorted.changes.is_empty() {
-            files.push(Tally::count(&mut selection.reader, Field::Path, &sorted.changes)?);
-        }
-        stretch.command_count += count_commands(selection, &sorted.commands)?;
-        titles.push(sorted.titles);
+        files.push(Tally::count(reader, Field::Path, &changes)?);
+        titles.push(Tally::count(reader, Field::Text, &windows)?);
+        stretch.command_count += count_commands(reader, &commands)?;
     }
     highlights.sort_by_key(Event::millis);
     stretch.turn_count = highlights.iter().filter(|event| event.kind() == Kind::AgentTurn).count();
@@ -290,46 +252,18 @@ fn fill(stretch: &mut Stretch, filter: &Filter, rows: &[DayRow], selections: &mu
     stretch.file_count = files.distinct;
     stretch.main_files = files.strings.into_iter().map(|(_, event)| event).collect();
     if stretch.file_count == 0 && (stretch.highlights.is_empty() || stretch.project == NO_PROJECT) {
-        stretch.main_windows = main_windows(selections, &titles)?;
+        stretch.main_windows = main_windows(&titles)?;
     }
     Ok(())
 }
 
-fn rows_by_kind(
-    selection: &Selection,
-    rows: impl Iterator<Item = Row>,
-    branches: &mut Vec<String>,
-) -> RowsByKind {
-    let mut sorted = RowsByKind::default();
-    for row in rows {
-        let Labels { kind, branch, .. } = selection.labels_of(row);
-        if !branch.is_empty() && !branches.iter().any(|known| known == branch) {
-            branches.push(branch.to_owned());
-        }
-        match kind {
-            Kind::FileChange | Kind::FileBurst => sorted.changes.push(row),
-            Kind::Command => sorted.commands.push(row),
-            Kind::WindowFocus => sorted.titles.push(row),
-            // An entry is told by its time, as far as no later one has replaced it.
-            Kind::Manual(Manual::TimeEntry) => {}
-            _ if kind.is_highlight() => sorted.highlights.push(row),
-            _ => {}
-        }
-    }
-    sorted
-}
-
 /// Asking us a question is no work. Earlier versions recorded such commands.
-fn count_commands(selection: &mut Selection, commands: &[Row]) -> Result<usize> {
+fn count_commands(reader: &mut SegmentReader, commands: &[Row]) -> Result<usize> {
     if commands.len() > FEW_COMMANDS {
         return Ok(commands.len());
     }
-    let mut count = 0;
-    for row in commands {
-        let line = selection.reader.event(row.number)?.text.unwrap_or_default();
-        count += usize::from(!crate::command_line::runs_us(&line));
-    }
-    Ok(count)
+    let is_work = |row: &Row| Ok(usize::from(!runs_us(reader.event(row.number)?.text())));
+    commands.iter().map(is_work).sum()
 }
 
 /// Leaves out nudges and repeated requests.
@@ -358,21 +292,9 @@ fn without_nudges(events: Vec<Event>) -> Vec<Event> {
     kept
 }
 
-fn main_windows(selections: &mut [Selection], titles: &[Vec<Row>]) -> Result<Vec<String>> {
-    let mut parts = Vec::new();
-    for (selection, rows) in selections.iter_mut().zip(titles).filter(|(_, rows)| !rows.is_empty()) {
-        parts.push(Tally::count(&mut selection.reader, Field::Text, rows)?);
-    }
+fn main_windows(titles: &[Tally]) -> Result<Vec<String>> {
+    let titles = tally::top(titles, Order::Most, CANDIDATE_WINDOWS)?.strings.into_iter();
     // `(3) Inbox` and `(4) Inbox` are one window, and so are a title with a spinner and one without.
-    let letters = |title: &str| String::from_iter(title.chars().filter(|c| c.is_alphabetic()));
-    let mut windows: Vec<String> = Vec::new();
-    for (_, event) in tally::top(&parts, Order::Most, CANDIDATE_WINDOWS)?.strings {
-        if let Some(title) = event.text
-            && !windows.iter().any(|known| letters(known) == letters(&title))
-        {
-            windows.push(title);
-        }
-    }
-    windows.truncate(MAIN_WINDOWS);
-    Ok(windows)
+    let letters = |title: &String| String::from_iter(title.chars().filter(|c| c.is_alphabetic()));
+    Ok(titles.filter_map(|(_, event)| event.text).unique_by(letters).take(MAIN_WINDOWS).collect())
 }

@@ -50,9 +50,8 @@ pub fn touched(history: &History, filter: &Filter, order: Order, limit: usize) -
 
     let mut merged = MergedFiles::default();
     if has_words || !scattered.is_empty() {
-        for (events, event) in
-            sums(history, &named.only(|labels| !is_plain(labels)), order, usize::MAX)?.strings
-        {
+        let others = sums(history, &named.only(|labels| !is_plain(labels)), order, usize::MAX)?;
+        for (events, event) in others.strings {
             merged.add(&event, event.path.as_deref().unwrap_or_default(), events as usize);
         }
     }
@@ -133,18 +132,16 @@ impl MergedFiles {
             Some(inside) => (event.project.clone(), outside_nested_worktree(&inside).display().to_string()),
             None => (None, path.to_owned()),
         };
-        let mut file = File {
-            path: path.to_owned(),
-            events,
-            last: event.timestamp.clone(),
-            project: event.project.clone(),
+        let (last, project) = (event.timestamp.clone(), event.project.clone());
+        let file = File { path: path.to_owned(), events, last, project };
+        let merged = match self.files.remove(&key) {
+            Some(known) if known.last.instant() > event.time() => {
+                File { events: known.events + events, ..known }
+            }
+            Some(known) => File { events: known.events + events, ..file },
+            None => file,
         };
-        if let Some(known) = self.files.remove(&key) {
-            let events = known.events + file.events;
-            file = if known.last.instant() > file.last.instant() { known } else { file };
-            file.events = events;
-        }
-        self.files.insert(key, file);
+        self.files.insert(key, merged);
     }
 }
 

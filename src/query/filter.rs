@@ -16,7 +16,7 @@ pub const NO_PROJECT: &str = "(none)";
 
 type Test<'a> = Arc<dyn Fn(&Labels) -> bool + Send + Sync + 'a>;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Filter<'a> {
     pub range: Range,
     pub project: Option<String>,
@@ -28,24 +28,8 @@ pub struct Filter<'a> {
     /// Heartbeats are never listed or searched, but they are work, and can be forgotten.
     pub with_heartbeats: bool,
     with_dropped_commits: bool,
-    with_steps: bool,
+    without_steps: bool,
     tests: Vec<Test<'a>>,
-}
-
-impl Default for Filter<'_> {
-    fn default() -> Self {
-        Self {
-            range: Range::ALL,
-            project: None,
-            customer: None,
-            naming: Naming::default(),
-            words: Words::default(),
-            with_heartbeats: false,
-            with_dropped_commits: false,
-            with_steps: true,
-            tests: Vec::new(),
-        }
-    }
 }
 
 impl<'a> Filter<'a> {
@@ -66,13 +50,6 @@ impl<'a> Filter<'a> {
     #[must_use]
     pub fn visible_in(&self, history: &'a History) -> Self {
         self.only(|labels| history.wall.shows_event(labels))
-    }
-
-    /// The events of the projects that the wall shows. It is for counting time: a hidden session's hours
-    /// still count for the project that it is filed under.
-    #[must_use]
-    pub fn in_visible_projects(&self, history: &'a History) -> Self {
-        self.only(|labels| history.wall.shows(labels.project))
     }
 
     #[must_use]
@@ -111,15 +88,15 @@ impl<'a> Filter<'a> {
     /// This filter, for a reader who wants only the requests and replies of turns. Steps take most of the reading.
     #[must_use]
     pub fn without_steps(&self) -> Self {
-        Self { with_steps: false, ..self.clone() }
+        Self { without_steps: true, ..self.clone() }
     }
 
     /// A search word may be in a step, so a search reads them in any case.
     pub(super) fn read(&self, reader: &mut SegmentReader, row: Row) -> Result<Event> {
-        if self.with_steps || !self.words.is_empty() {
-            reader.event(row.number)
-        } else {
+        if self.without_steps && self.words.is_empty() {
             reader.event_in_brief(row.number)
+        } else {
+            reader.event(row.number)
         }
     }
 

@@ -1,45 +1,37 @@
 //! What the days' labels alone can tell: the projects, and the state of the day files.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::scan::{map_all, segments_in, select};
+use super::scan::{count, segments_in};
 use super::{Filter, NO_PROJECT, Range};
 use crate::project::{Naming, Projects, is_path};
-use crate::store::History;
+use crate::store::{History, Segment};
 use crate::text::{fold, one_line, quoted, same_name};
 
 const MAX_SUGGESTIONS: usize = 3;
 const MAX_NAME_BYTES: usize = 80;
 
-/// The projects' names, together with those that occur only in this range of the history.
-pub fn naming(history: &History, projects: &Projects, range: Range) -> Result<Naming> {
-    let segments = segments_in(history, range)?;
+/// `naming` with the names that occur only in the history.
+fn with_recorded_names(naming: Naming, segments: &[Arc<Segment>]) -> Naming {
     let labels = segments.iter().flat_map(|segment| segment.labels()).map(|labels| labels.project);
-    Ok(projects.naming().with_spellings(labels.filter(|label| !label.is_empty())))
+    naming.with_spellings(labels.filter(|label| !label.is_empty()))
 }
 
 /// Every project in the history with the time of its last work, the latest first.
 pub fn projects(history: &History, naming: &Naming) -> Result<Vec<(String, Option<i64>)>> {
     let segments = segments_in(history, Range::ALL)?;
-    let mut by_label = HashMap::<&str, Option<i64>>::default();
-    let mut first_seen = Vec::new();
+    let naming = with_recorded_names(naming.clone(), &segments);
+    let mut by_project = HashMap::<&str, Option<i64>>::default();
     for segment in &segments {
-        for (place, labels) in segment.labels().enumerate().filter(|(_, labels)| !labels.project.is_empty()) {
-            let last = by_label.entry(labels.project).or_insert_with(|| {
-                first_seen.push(labels.project);
-                None
-            });
-            if labels.kind.is_work() {
-                *last = (*last).max(Some(segment.last_with(place)));
+        for (place, labels) in segment.labels().enumerate() {
+            if !labels.project.is_empty() && history.wall.shows(labels.project) {
+                let last = by_project.entry(naming.shown(labels.project)).or_default();
+                *last = (*last).max(labels.kind.is_work().then(|| segment.last_with(place)));
             }
         }
-    }
-    let naming = naming.clone().with_spellings(first_seen);
-    let mut by_project = HashMap::<&str, Option<i64>>::default();
-    for (label, time) in by_label.into_iter().filter(|(label, _)| history.wall.shows(label)) {
-        let last = by_project.entry(naming.shown(label)).or_default();
-        *last = (*last).max(time);
     }
     let mut projects: Vec<_> = by_project.into_iter().map(|(name, last)| (name.to_owned(), last)).collect();
     projects.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
@@ -54,7 +46,7 @@ pub fn unknown_project(history: &History, projects: &mut Projects, project: &str
     if project.is_empty() || project == NO_PROJECT || is_path(project) || projects.find(project).is_some() {
         return Ok(None);
     }
-    let naming = naming(history, projects, Range::ALL)?;
+    let naming = with_recorded_names(projects.naming(), &segments_in(history, Range::ALL)?);
     if naming.label(project).is_some() {
         return Ok(None);
     }
@@ -85,19 +77,7 @@ pub struct Totals {
 }
 
 pub fn totals(history: &History) -> Result<Totals> {
-    let everything = Filter::default().with_everything();
-    let of_day = |&day: &_| {
-        let segments = history.segments(day);
-        let events = match &segments[..] {
-            [only] => only.row_count(),
-            // Two machines may have seen the same commit.
-            _ => select(history, day, &everything)?.iter().map(|selection| selection.rows.len()).sum(),
-        };
-        Ok((events, segments.iter().map(|segment| segment.damaged_lines()).sum::<usize>()))
-    };
-    let days = map_all(&history.days()?, of_day)?;
-    Ok(Totals {
-        events: days.iter().map(|day| day.0).sum(),
-        damaged_lines: days.iter().map(|day| day.1).sum(),
-    })
+    let events = count(history, &Filter::default().with_everything())?;
+    let damaged_lines = segments_in(history, Range::ALL)?.iter().map(|segment| segment.damaged_lines()).sum();
+    Ok(Totals { events, damaged_lines })
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::{Filter, Range};
+use crate::event::Event;
 use crate::store::{History, Labels, Row, Segment, SegmentReader, times_of};
 
 /// Fewer items than this do not repay starting the other cores.
@@ -46,14 +48,34 @@ pub fn segments_in(history: &History, range: Range) -> Result<Vec<Arc<Segment>>>
     Ok(map_all(&newest_first, |&day| Ok(history.segments(day)))?.into_iter().rev().flatten().collect())
 }
 
+/// Joins what `map` makes of each day whose files may hold events of `range`, the oldest first.
+pub fn map_days<R: Send>(
+    history: &History,
+    range: Range,
+    map: impl Fn(Date) -> Result<Vec<R>> + Send + Sync,
+) -> Result<Vec<R>> {
+    Ok(map_all(days_in(&history.days()?, range), |&day| map(day))?.into_iter().flatten().collect())
+}
+
 /// Maps each selection of the filter's range, the oldest day's first.
 pub fn map_selections<R: Send>(
     history: &History,
     filter: &Filter,
     map: impl Fn(Selection) -> Result<R> + Send + Sync,
 ) -> Result<Vec<R>> {
-    let of_day = |&day: &_| select(history, day, filter)?.into_iter().map(&map).collect::<Result<Vec<_>>>();
-    Ok(map_all(days_in(&history.days()?, filter.range), of_day)?.into_iter().flatten().collect())
+    map_days(history, filter.range, |day| select(history, day, filter)?.into_iter().map(&map).collect())
+}
+
+/// The events of these selections, oldest first.
+pub fn read_all(selections: Vec<Selection>) -> Result<Vec<Event>> {
+    let mut events = Vec::new();
+    for Selection { mut reader, rows } in selections {
+        for row in rows {
+            events.push(reader.event(row.number)?);
+        }
+    }
+    events.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
+    Ok(events)
 }
 
 /// How many events a filter matches.
@@ -65,9 +87,7 @@ pub fn count(history: &History, filter: &Filter) -> Result<usize> {
 /// When the events of a filter without words happened, in order.
 pub fn times(history: &History, filter: &Filter) -> Result<Vec<i64>> {
     let rows = map_selections(history, filter, |selection| Ok(selection.rows))?;
-    let mut times = Vec::from_iter(rows.iter().flatten().map(|row| row.time));
-    times.sort_unstable();
-    Ok(times)
+    Ok(rows.iter().flatten().map(|row| row.time).sorted().collect())
 }
 
 /// The rows of a day that `filter` wants, each event once. With search words, some may yet not match.

@@ -1,10 +1,11 @@
 //! Sums by path or by title across days, reading only the strings that come out on top.
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashMapExt};
+use itertools::Itertools;
 
 use crate::event::Event;
 use crate::store::{Field, Row, Segment, SegmentReader};
@@ -27,7 +28,7 @@ struct Sum {
     /// The latest event: its time, its row, and the place of its part.
     last: i64,
     row: u32,
-    part: usize,
+    part: u32,
 }
 
 pub(super) struct Top {
@@ -51,73 +52,40 @@ impl Tally {
         rows: impl Iterator<Item = (Row, u32)>,
     ) -> Result<Self> {
         let strings = reader.keys_of(field)?;
-        let mut sums = Vec::new();
-        let mut places_in_sums = vec![None; strings.keys.len()];
+        let mut sums = vec![Sum::default(); strings.keys.len()];
         for (row, amount) in rows {
-            let string = strings.places[row.number as usize] as usize;
-            // The first string stands for none.
-            if string == 0 {
-                continue;
-            }
-            let place = *places_in_sums[string].get_or_insert_with(|| {
-                sums.push((strings.keys[string], Sum::default()));
-                sums.len() as u32 - 1
-            });
-            let (_, sum) = &mut sums[place as usize];
+            let sum = &mut sums[strings.places[row.number as usize] as usize];
             *sum = Sum { amount: sum.amount + u64::from(amount), last: row.time, row: row.number, part: 0 };
         }
-        sums.retain(|(_, sum)| sum.amount > 0);
-        Ok(Self { segment: reader.segment.clone(), sums })
+        // The first string stands for none.
+        let sums = strings.keys.iter().copied().zip(sums).skip(1).filter(|(_, sum)| sum.amount > 0);
+        Ok(Self { segment: reader.segment.clone(), sums: sums.collect() })
     }
 }
 
 pub(super) fn top(parts: &[Tally], order: Order, limit: usize) -> Result<Top> {
-    let (contenders, distinct) = contenders(parts, order, limit);
-    let mut sums = HashMap::<u64, Sum>::default();
-    for (place, part) in parts.iter().enumerate() {
-        for &(key, later) in part.sums.iter().filter(|(key, _)| contenders.contains(key)) {
-            let sum = sums.entry(key).or_insert(Sum { amount: 0, part: place, ..later });
-            if later.last >= sum.last {
-                *sum = Sum { amount: sum.amount, part: place, ..later };
-            }
-            sum.amount += later.amount;
+    let mut sums = HashMap::with_capacity(parts.iter().map(|part| part.sums.len()).sum());
+    for (tally, part) in parts.iter().zip(0..) {
+        for &(key, more) in &tally.sums {
+            let sum = sums.entry(key).or_insert(Sum { amount: 0, part, ..more });
+            let latest = if more.last >= sum.last { Sum { part, ..more } } else { *sum };
+            *sum = Sum { amount: sum.amount + more.amount, ..latest };
         }
     }
-    let total = parts.iter().flat_map(|part| &part.sums).map(|(_, sum)| sum.amount).sum();
-    let rank = |&(key, sum): &(u64, Sum)| match order {
-        Order::Latest => Reverse((0, sum.last, key)),
-        Order::Most => Reverse((sum.amount, sum.last, key)),
+    let rank = |&(&key, sum): &(&u64, &Sum)| match order {
+        Order::Latest => (0, sum.last, key),
+        Order::Most => (sum.amount, sum.last, key),
     };
-    let mut leaders = Vec::from_iter(sums);
-    leaders.sort_unstable_by_key(rank);
-    leaders.truncate(limit);
+    let leaders = sums.iter().k_largest_by_key(limit.min(sums.len()), rank).map(|(_, sum)| sum);
 
     // Segment by segment, so that few files are open at once.
-    leaders.sort_unstable_by_key(|(_, sum)| sum.part);
-    let mut strings = Vec::new();
-    for neighbours in leaders.chunk_by(|(_, a), (_, b)| a.part == b.part) {
-        let mut reader = parts[neighbours[0].1.part].segment.reader();
-        for leader in neighbours {
-            strings.push((leader, reader.event(leader.1.row)?));
+    let mut strings = BTreeMap::new();
+    for (part, leaders) in leaders.enumerate().into_group_map_by(|(_, sum)| sum.part) {
+        let mut reader = parts[part as usize].segment.reader();
+        for (place, sum) in leaders {
+            strings.insert(place, (sum.amount, reader.event(sum.row)?));
         }
     }
-    strings.sort_by_key(|(leader, _)| rank(leader));
-    let strings = strings.into_iter().map(|((_, sum), event)| (sum.amount, event)).collect();
-    Ok(Top { strings, distinct, total })
-}
-
-/// The keys that may be among the first `limit`, and how many there are in all. A year has a hundred thousand
-/// titles, so only one number is kept for each.
-fn contenders(parts: &[Tally], order: Order, limit: usize) -> (HashSet<u64>, usize) {
-    let mut scores = HashMap::<u64, i64>::with_capacity(parts.iter().map(|part| part.sums.len()).sum());
-    for (key, sum) in parts.iter().flat_map(|part| &part.sums) {
-        let score = scores.entry(*key).or_default();
-        *score = match order {
-            Order::Latest => sum.last.max(*score),
-            Order::Most => *score + sum.amount as i64,
-        };
-    }
-    let mut ranked = Vec::from_iter(scores.values().copied().map(Reverse));
-    let least = if limit < ranked.len() { ranked.select_nth_unstable(limit).1.0 } else { i64::MIN };
-    (scores.iter().filter(|(_, score)| **score >= least).map(|(key, _)| *key).collect(), scores.len())
+    let total = sums.values().map(|sum| sum.amount).sum();
+    Ok(Top { strings: strings.into_values().collect(), distinct: sums.len(), total })
 }

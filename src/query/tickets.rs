@@ -46,12 +46,11 @@ impl<'a> Tickets<'a> {
     }
 
     fn is_known(&self, series: String) -> Result<bool> {
-        let known = || hold(&self.series);
-        if let Some(&is_known) = known().get(&series) {
+        if let Some(&is_known) = hold(&self.series).get(&series) {
             return Ok(is_known);
         }
         let is_known = self.is_set_apart_in_a_text(&series)?;
-        known().insert(series, is_known);
+        hold(&self.series).insert(series, is_known);
         Ok(is_known)
     }
 

@@ -10,6 +10,7 @@ use super::index::{Document, IndexPart, Posting};
 use super::terms::Term;
 use crate::event::Kind;
 use crate::query::Filter;
+use crate::store::SavedLabels;
 
 /// BM25's `b`: how much a text's length counts against it.
 const LENGTH_PENALTY: f32 = 0.6;
@@ -41,12 +42,8 @@ pub struct Occurrences {
 
 impl Occurrences {
     /// How many documents have the term.
-    pub fn len(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.documents.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.documents.is_empty()
     }
 
     pub fn frequency_in(&self, number: usize) -> f32 {
@@ -66,23 +63,28 @@ impl Corpus {
         let mut starts = Vec::new();
         let mut lifts = Vec::with_capacity(parts.iter().map(|part| part.head.documents.len()).sum());
         let mut size = 0;
-        let mut means = [Mean::default(); FIELD_COUNT];
+        // For each field: its words, and the documents that have it at all.
+        let mut totals = [(0_u64, 0_u64); FIELD_COUNT];
         for part in &parts {
             starts.push(lifts.len());
-            let labels = part.head.labels.iter().map(|saved| saved.labels());
+            let labels = part.head.labels.iter().map(SavedLabels::labels);
             let kinds: Vec<_> = labels.map(|labels| filter.accepts(&labels).then_some(labels.kind)).collect();
             for document in &part.head.documents {
                 match kinds[document.labels as usize] {
                     Some(kind) if filter.range.contains(document.time) => {
                         lifts.push(lift(kind, document.time));
                         size += 1;
-                        means.iter_mut().zip(document.lengths).for_each(|(mean, length)| mean.add(length));
+                        for ((words, documents), length) in totals.iter_mut().zip(document.lengths) {
+                            *words += u64::from(length);
+                            *documents += u64::from(length > 0);
+                        }
                     }
                     _ => lifts.push(0.0),
                 }
             }
         }
-        let word_penalties = means.map(|mean| LENGTH_PENALTY / mean.value());
+        let mean_lengths = totals.map(|(words, documents)| words.max(1) as f32 / documents.max(1) as f32);
+        let word_penalties = mean_lengths.map(|mean| LENGTH_PENALTY / mean);
         Self { parts, starts, lifts, size, word_penalties }
     }
 
@@ -114,7 +116,8 @@ impl Corpus {
         others.take(NEIGHBOUR_REACH).find(|&other| self.document(other).0.session_hash == Some(session))
     }
 
-    pub fn occurrences(&self, terms: &[Term]) -> Result<Vec<Occurrences>> {
+    /// Those of the terms that some document has, and where.
+    pub fn look_up(&self, terms: &[Term]) -> Result<Vec<(Term, Occurrences)>> {
         let mut occurrences = vec![Occurrences::default(); terms.len()];
         for (part, &start) in self.parts.iter().zip(&self.starts) {
             part.postings(terms, |place, posting| {
@@ -130,7 +133,7 @@ impl Corpus {
                 }
             })?;
         }
-        Ok(occurrences)
+        Ok(terms.iter().copied().zip(occurrences).filter(|(_, found)| found.count() > 0).collect())
     }
 
     /// An occurrence counts less in a long field. A tag counts as one.
@@ -148,23 +151,5 @@ impl Corpus {
     /// What a term which `documents` have is worth in a score.
     pub fn weight(&self, documents: usize) -> f32 {
         self.rarity(documents).powf(RARITY_POWER)
-    }
-}
-
-/// The mean length of a field, among the documents that have it at all.
-#[derive(Clone, Copy, Default)]
-struct Mean {
-    total: u64,
-    count: u64,
-}
-
-impl Mean {
-    fn add(&mut self, length: u16) {
-        self.total += u64::from(length);
-        self.count += u64::from(length > 0);
-    }
-
-    fn value(self) -> f32 {
-        if self.count == 0 { 1.0 } else { self.total as f32 / self.count as f32 }
     }
 }

@@ -26,23 +26,19 @@ pub fn named_in(question: &str, clock: &Clock) -> Vec<NamedDays> {
     let mut named = Vec::new();
     let mut first = 0;
     while first < words.len() {
-        let Some((last, range)) = longest_from(first, &words, clock) else {
-            first += 1;
-            continue;
-        };
-        let bytes = offset_of(words[first])..offset_of(words[last]) + words[last].len();
-        named.push(NamedDays { range, bytes });
-        first = last + 1;
+        let lasts = (first..words.len().min(first + MOST_WORDS)).rev();
+        let mut lasts = lasts.filter(|&last| last > first || may_stand_alone(&words[..=first]));
+        let longest = lasts.find_map(|last| Some((last, clock.period(&words[first..=last].join(" ")).ok()?)));
+        if let Some((last, range)) = longest {
+            named.push(NamedDays {
+                range,
+                bytes: offset_of(words[first])..offset_of(words[last]) + words[last].len(),
+            });
+            first = last;
+        }
+        first += 1;
     }
     named
-}
-
-/// The place of the last word of the naming that starts at `first`, and its days.
-fn longest_from(first: usize, words: &[&str], clock: &Clock) -> Option<(usize, Range)> {
-    let lasts = (first..words.len().min(first + MOST_WORDS)).rev();
-    lasts
-        .filter(|&last| last > first || may_stand_alone(&words[..=first]))
-        .find_map(|last| Some((last, clock.period(&words[first..=last].join(" ")).ok()?)))
 }
 
 /// Whether the last of `words` can be taken for a date.

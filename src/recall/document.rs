@@ -1,6 +1,6 @@
 //! Which events can be recalled, by which of their texts, and how those are cut into passages.
 
-use foldhash::HashSet;
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::event::details::{AgentRun, GitCommit, Turn};
@@ -56,12 +56,8 @@ impl Texts {
                     let is_aside =
                         matches!(step.act, Act::Summary { .. } | Act::Delegated { .. } | Act::Report { .. });
                     let texts = if is_aside { &mut asides } else { &mut steps };
-                    texts.extend(
-                        step.words()
-                            .into_iter()
-                            .filter(|&text| !follow_up.iter().any(|reply| reply == text))
-                            .map(String::from),
-                    );
+                    let words = step.words().into_iter().map(String::from);
+                    texts.extend(words.filter(|text| !follow_up.contains(text)));
                 }
             }
             Kind::GitCommit => follow_up.push(event.details::<GitCommit>().explanation()),
@@ -89,8 +85,7 @@ impl Texts {
 
 /// A turn repeats its to-dos, its files and its commands, and is no more about them for that.
 fn each_once(texts: &[String]) -> String {
-    let mut seen = HashSet::default();
-    Vec::from_iter(texts.iter().map(|text| text.trim()).filter(|&text| seen.insert(text))).join("\n")
+    texts.iter().map(|text| text.trim()).unique().join("\n")
 }
 
 /// Cuts a text at the ends of lines, or else of sentences or words.
@@ -132,6 +127,6 @@ pub fn tags(event: &Event) -> String {
 }
 
 /// The conversation that a turn belongs to.
-pub fn session(event: &Event) -> Option<String> {
-    (event.kind() == Kind::AgentTurn).then(|| event.session()).flatten().map(String::from)
+pub fn session(event: &Event) -> Option<&str> {
+    if event.kind() == Kind::AgentTurn { event.session() } else { None }
 }

@@ -9,7 +9,7 @@ use super::corpus::{Corpus, Occurrences};
 use super::question::{Clue, Question};
 use super::scores::Weighed;
 use super::spelling;
-use super::terms::{Lexicon, Term, is_unspaced};
+use super::terms::{Lexicon, Term, Token, is_unspaced};
 use crate::query::words::{Mark, Marker};
 
 /// Each guess reads a list of words, so a page of gibberish is not corrected to its end.
@@ -61,9 +61,12 @@ impl Evidence {
     /// Looks the question up in the corpus. Returns the evidence, and where each clue occurs.
     pub(super) fn gather(question: &Question, corpus: &Corpus) -> Result<(Self, Vec<Weighed>)> {
         let terms: Vec<_> = question.clues.iter().map(|clue| clue.term).collect();
-        let asked: Vec<_> = question.clues.iter().cloned().zip(corpus.occurrences(&terms)?).collect();
+        let clue_of = |term| question.clues.iter().find(|clue| clue.term == term).cloned();
+        let found = corpus.look_up(&terms)?.into_iter();
+        let asked =
+            Vec::from_iter(found.filter_map(|(term, occurrences)| Some((clue_of(term)?, occurrences))));
         let weighed = |(clue, occurrences): (Clue, Occurrences)| {
-            let weight = clue.weight * corpus.weight(occurrences.len());
+            let weight = clue.weight * corpus.weight(occurrences.count());
             let meaning = clue.term;
             (clue, Weighed { occurrences, weight, meaning })
         };
@@ -73,11 +76,11 @@ impl Evidence {
         let nowhere = Occurrences::default();
         for (place, word) in question.words.iter().enumerate() {
             let own = asked.iter().find(|(clue, _)| clue.term == word.term).map_or(&nowhere, |(_, own)| own);
-            evidence.word_weights.push(weight_of_word(corpus, own.len()));
+            evidence.word_weights.push(weight_of_word(corpus, own.count()));
             let synonyms = synonym_clues(corpus, question, place, own)?;
             let is_known = word.plain.starts_with(is_unspaced)
                 || !synonyms.is_empty()
-                || asked.iter().any(|(clue, found)| clue.words.contains(&place) && !found.is_empty());
+                || asked.iter().any(|(clue, _)| clue.words.contains(&place));
             stand_ins.extend(synonyms);
             if !is_known && evidence.unknown_words.len() < MOST_GUESSED_WORDS {
                 evidence.unknown_words.push(word.plain.clone());
@@ -89,9 +92,8 @@ impl Evidence {
             }
         }
 
-        let occurring = asked.into_iter().filter(|(_, occurrences)| !occurrences.is_empty());
         let mut terms = Vec::new();
-        for (clue, term) in occurring.map(weighed).chain(stand_ins) {
+        for (clue, term) in asked.into_iter().map(weighed).chain(stand_ins) {
             if let Entry::Vacant(entry) = evidence.clues.entry(clue.term) {
                 entry.insert((clue, term.weight));
                 terms.push(term);
@@ -157,12 +159,8 @@ fn synonym_clues(
 ) -> Result<Vec<(Clue, Weighed)>> {
     let mut terms = Vec::from_iter(question.words[place].term.synonyms());
     terms.retain(|&term| question.clues.iter().all(|asked| asked.term != term));
-    if terms.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut found: Vec<_> = terms.iter().copied().zip(corpus.occurrences(&terms)?).collect();
-    found.retain(|(_, occurrences)| !occurrences.is_empty());
-    found.sort_by_key(|(_, occurrences)| occurrences.len());
+    let mut found = corpus.look_up(&terms)?;
+    found.sort_by_key(|(_, occurrences)| occurrences.count());
 
     let mut is_counted = vec![false; corpus.lifts.len()];
     for &(number, _) in &own.documents {
@@ -171,14 +169,13 @@ fn synonym_clues(
     let mut clues = Vec::new();
     for (term, mut occurrences) in found {
         // A rare synonym of a common word says no more than that word does.
-        let weight = SYNONYM_WEIGHT * corpus.weight(occurrences.len().max(own.len()));
+        let weight = SYNONYM_WEIGHT * corpus.weight(occurrences.count().max(own.count()));
         occurrences
             .documents
             .retain(|&(number, _)| !std::mem::replace(&mut is_counted[number as usize], true));
-        clues.push((
-            Clue::in_place_of(place, term, SYNONYM_WEIGHT),
-            Weighed { occurrences, weight, meaning: question.words[place].term },
-        ));
+        let meaning = question.words[place].term;
+        clues
+            .push((Clue::in_place_of(place, term, SYNONYM_WEIGHT), Weighed { occurrences, weight, meaning }));
     }
     Ok(clues)
 }
@@ -195,14 +192,9 @@ fn weight_of_word(corpus: &Corpus, documents: usize) -> f32 {
 
 impl Marker for Evidence {
     fn marks(&self, text: &str) -> Vec<Mark> {
-        let mut marks = Vec::new();
-        for (token, term) in Lexicon::default().terms_of(text) {
-            marks.extend(self.weight_of(term).map(|weight| Mark {
-                bytes: token.bytes,
-                word: term.0,
-                weight,
-            }));
-        }
-        marks
+        let mark = |(token, term): (Token, Term)| {
+            Some(Mark { bytes: token.bytes, word: term.0, weight: self.weight_of(term)? })
+        };
+        Lexicon::default().terms_of(text).into_iter().filter_map(mark).collect()
     }
 }

@@ -3,11 +3,11 @@
 //! There is no model. The index knows which passages of each document have a term, and gives the scores. The best documents
 //! are then read from the day files, scored again for the nearness of the terms in their best passages, and rid of near copies.
 
-mod candidate;
 mod corpus;
 mod dates;
 pub mod document;
 mod evidence;
+mod hit;
 mod index;
 mod question;
 mod scores;
@@ -15,19 +15,18 @@ mod spelling;
 mod terms;
 
 use anyhow::Result;
-use jiff::civil::Date;
 
-use self::candidate::Candidate;
 use self::corpus::Corpus;
 use self::document::FIELD_COUNT;
 pub use self::evidence::Evidence;
+pub use self::hit::Hit;
 use self::index::Document;
 pub use self::index::Index;
 pub use self::question::Question;
 use self::scores::{Scored, Weighed};
 pub use self::terms::is_stop_word;
 use crate::event::{Event, Kind};
-use crate::query::scan::{map_all, select};
+use crate::query::scan::{map_all, read_all, select};
 use crate::query::{Filter, Range, Words};
 use crate::store::History;
 use crate::store::cache::retry_if_stale;
@@ -50,12 +49,12 @@ pub struct Found {
     pub marker: Evidence,
 }
 
-pub struct Hit {
-    pub event: Event,
-    /// What matched best of its opening and of the rest.
-    pub matched: [String; 2],
-    /// How many near copies were left out in its favour.
-    pub copies: usize,
+/// One question, as it is being answered.
+struct Search<'a> {
+    history: &'a History,
+    corpus: Corpus,
+    evidence: Evidence,
+    terms: Vec<Weighed>,
 }
 
 impl Index {
@@ -70,124 +69,82 @@ impl Index {
         retry_if_stale(|| {
             let lift = |kind, time| scores::lift(kind, time, &question.days);
             let corpus = Corpus::new(self.parts(history, filter.range)?, &filter.visible_in(history), lift);
-            find(history, &corpus, question, limit)
+            let (evidence, terms) = Evidence::gather(question, &corpus)?;
+            let search = Search { history, corpus, evidence, terms };
+            let hits = search.hits(limit)?;
+            let is_weak = search.evidence.lacks_subject() || hits.iter().all(|hit| !hit.overlap.is_good());
+            Ok(Found { is_weak: is_weak && !hits.is_empty(), hits, marker: search.evidence })
         })
     }
 }
 
-fn find(history: &History, corpus: &Corpus, question: &Question, limit: usize) -> Result<Found> {
-    let (evidence, terms) = Evidence::gather(question, corpus)?;
-    let wanted = LEAST_CANDIDATES.max(limit + SPARE_CANDIDATES);
-    let best = scores::best(corpus, &terms, wanted * MOST_ROUNDS);
-    let mut candidates = read_candidates(history, corpus, &evidence, &best, wanted)?;
-    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-
-    if !candidates.iter().any(|candidate| evidence.is_match(candidate.overlap)) {
-        return Ok(Found { marker: evidence, ..Found::default() });
-    }
-    add_running_turns(history, corpus, &evidence, &terms, &mut candidates, limit)?;
-    // An event that matches only by its project or its kind is no answer, unless that is all that was asked.
-    candidates.retain(|candidate| candidate.overlap.share > 0.0);
-    let least_score = candidates[0].score * LEAST_SHARE_OF_BEST;
-    candidates.retain(|candidate| candidate.score >= least_score);
-    candidates.truncate(limit);
-    Ok(Found {
-        is_weak: evidence.lacks_subject() || candidates.iter().all(|candidate| !candidate.overlap.is_good()),
-        hits: candidates
-            .into_iter()
-            .map(|Candidate { event, matched, copies, .. }| Hit { event, matched, copies })
-            .collect(),
-        marker: evidence,
-    })
-}
-
-/// The work that follows a message typed in mid-turn also serves the request that was at work. So that turn comes
-/// right after the message's, unless it stands higher by itself.
-fn add_running_turns(
-    history: &History,
-    corpus: &Corpus,
-    evidence: &Evidence,
-    terms: &[Weighed],
-    candidates: &mut Vec<Candidate>,
-    limit: usize,
-) -> Result<()> {
-    for place in 0..limit {
-        let Some(&Candidate { number, score, .. }) = candidates.get(place) else { break };
-        let Some(running) = corpus.interrupted_by(number) else { continue };
-        let turn = match candidates.iter().position(|other| other.number == running) {
-            Some(known) if known < place => None,
-            Some(known) => Some(candidates.remove(known)),
-            None => read_candidate(history, corpus, evidence, &scores::score(corpus, terms, running))?,
-        };
-        if let Some(mut turn) = turn {
-            turn.score = score;
-            candidates.insert(place + 1, turn);
+impl Search<'_> {
+    fn hits(&self, limit: usize) -> Result<Vec<Hit>> {
+        let wanted = LEAST_CANDIDATES.max(limit + SPARE_CANDIDATES);
+        let mut hits = self.read_best(wanted)?;
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        if !hits.iter().any(|hit| self.evidence.is_match(hit.overlap)) {
+            return Ok(Vec::new());
         }
+        self.add_running_turns(&mut hits, limit)?;
+        // An event that matches only by its project or its kind is no answer, unless that is all that was asked.
+        hits.retain(|hit| hit.overlap.share > 0.0);
+        let least_score = hits[0].score * LEAST_SHARE_OF_BEST;
+        Ok(hits.into_iter().filter(|hit| hit.score >= least_score).take(limit).collect())
     }
-    Ok(())
-}
 
-/// Reads from the top of `best` until there are `wanted` events of which none is a copy of another.
-fn read_candidates(
-    history: &History,
-    corpus: &Corpus,
-    evidence: &Evidence,
-    mut best: &[Scored],
-    wanted: usize,
-) -> Result<Vec<Candidate>> {
-    let mut candidates = Vec::<Candidate>::new();
-    while candidates.len() < wanted && !best.is_empty() {
-        let batch;
-        (batch, best) = best.split_at(best.len().min(wanted - candidates.len()));
-        let read = map_all(batch, |scored| read_candidate(history, corpus, evidence, scored))?;
-        for candidate in read.into_iter().flatten() {
-            match candidates.iter_mut().find(|better| better.stands_for(&candidate)) {
-                Some(better) => better.copies += 1,
-                None => candidates.push(candidate),
+    /// The work that follows a message typed in mid-turn also serves the request that was at work. So that turn comes
+    /// right after the message's, unless it stands higher by itself.
+    fn add_running_turns(&self, hits: &mut Vec<Hit>, limit: usize) -> Result<()> {
+        for place in 0..limit {
+            let Some(&Hit { number, score, .. }) = hits.get(place) else { break };
+            let Some(running) = self.corpus.interrupted_by(number) else { continue };
+            let turn = match hits.iter().position(|other| other.number == running) {
+                Some(known) if known < place => None,
+                Some(known) => Some(hits.remove(known)),
+                None => self.read(&scores::score(&self.corpus, &self.terms, running))?,
+            };
+            if let Some(mut turn) = turn {
+                turn.score = score;
+                hits.insert(place + 1, turn);
             }
         }
+        Ok(())
     }
-    Ok(candidates)
-}
 
-fn read_candidate(
-    history: &History,
-    corpus: &Corpus,
-    evidence: &Evidence,
-    scored: &Scored,
-) -> Result<Option<Candidate>> {
-    let (document, day) = corpus.document(scored.number);
-    let Some(event) = read_event(history, day, document)? else { return Ok(None) };
-    let last = FIELD_COUNT - 1;
-    let is_in_commands = document.lengths[last] > 0 && document.field_of(scored.passage + 1) == last;
-    let commands = if is_in_commands { read_commands(history, day, &event)? } else { Vec::new() };
-    Ok(Some(Candidate::new(event, &Vec::from_iter(&commands), scored, evidence)))
-}
-
-/// `None` if the event has been forgotten in the last moment.
-fn read_event(history: &History, day: Date, document: &Document) -> Result<Option<Event>> {
-    let moment = Filter::default().within(Range { start: document.time, end: document.time });
-    for mut selection in select(history, day, &moment)? {
-        for row in &selection.rows {
-            let event = selection.reader.event(row.number)?;
-            if Document::hash_of(&event.id) == document.id_hash {
-                return Ok(Some(event));
+    /// Reads the best documents until there are `wanted` events of which none is a copy of another.
+    fn read_best(&self, wanted: usize) -> Result<Vec<Hit>> {
+        let mut best = scores::best(&self.corpus, &self.terms, wanted * MOST_ROUNDS).into_iter();
+        let mut hits = Vec::<Hit>::new();
+        while hits.len() < wanted && best.len() > 0 {
+            let batch = Vec::from_iter(best.by_ref().take(wanted - hits.len()));
+            for hit in map_all(&batch, |scored| self.read(scored))?.into_iter().flatten() {
+                match hits.iter_mut().find(|better| better.stands_for(&hit)) {
+                    Some(better) => better.copies += 1,
+                    None => hits.push(hit),
+                }
             }
         }
+        Ok(hits)
     }
-    Ok(None)
-}
 
-/// The commands that the index has as a part of this event.
-fn read_commands(history: &History, day: Date, event: &Event) -> Result<Vec<Event>> {
-    let filter = Filter::default().of_kind(Kind::AgentCommand).with_words(Words::value(&event.id));
-    let mut commands = Vec::new();
-    for mut selection in select(history, day, &filter)? {
-        for row in &selection.rows {
-            commands.push(selection.reader.event(row.number)?);
+    /// `None` if the event has been forgotten in the last moment.
+    fn read(&self, scored: &Scored) -> Result<Option<Hit>> {
+        let (document, day) = self.corpus.document(scored.number);
+        let events_of = |filter: Filter| read_all(select(self.history, day, &filter)?);
+        let at_once =
+            events_of(Filter::default().within(Range { start: document.time, end: document.time }))?;
+        let is_it = |event: &Event| Document::hash_of(&event.id) == document.id_hash;
+        let Some(event) = at_once.into_iter().find(is_it) else { return Ok(None) };
+
+        // The index has a turn's commands as its last field. They are read only if the match is there.
+        let last = FIELD_COUNT - 1;
+        let mut commands = Vec::new();
+        if document.lengths[last] > 0 && document.field_of(scored.passage + 1) == last {
+            commands =
+                events_of(Filter::default().of_kind(Kind::AgentCommand).with_words(Words::value(&event.id)))?;
+            commands.retain(|command| document::turn_of(command) == Some((&event.id, &event.project)));
         }
+        Ok(Some(Hit::new(event, &Vec::from_iter(&commands), scored, &self.evidence)))
     }
-    commands.retain(|command| document::turn_of(command) == Some((&event.id, &event.project)));
-    commands.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
-    Ok(commands)
 }

@@ -126,20 +126,15 @@ impl Question {
         }
     }
 
-    fn add_clue(&mut self, plain: &str, weight: f32, words: Vec<usize>) {
-        if let Some(term) = Term::of(plain) {
-            self.add(Clue { term, weight, words, certainty: 1.0 });
-        }
-    }
-
     /// A term counts once, however often it is asked.
-    fn add(&mut self, clue: Clue) {
-        match self.clues.iter_mut().find(|known| known.term == clue.term) {
+    fn add_clue(&mut self, plain: &str, weight: f32, words: Vec<usize>) {
+        let Some(term) = Term::of(plain) else { return };
+        match self.clues.iter_mut().find(|known| known.term == term) {
             Some(known) => {
-                known.weight = known.weight.max(clue.weight);
-                known.words.extend(clue.words);
+                known.weight = known.weight.max(weight);
+                known.words.extend(words);
             }
-            None => self.clues.push(clue),
+            None => self.clues.push(Clue { term, weight, words, certainty: 1.0 }),
         }
     }
 
@@ -156,9 +151,6 @@ impl Question {
 
 /// Where `text` has Chinese stop words, which no space sets apart.
 fn unspaced_stop_words(text: &str) -> Vec<Bytes<usize>> {
-    let mut places = Vec::new();
-    for stop in STOP_WORDS.split_whitespace().filter(|stop| stop.starts_with(is_unspaced)) {
-        places.extend(text.match_indices(stop).map(|(at, _)| at..at + stop.len()));
-    }
-    places
+    let stops = STOP_WORDS.split_whitespace().filter(|stop| stop.starts_with(is_unspaced));
+    stops.flat_map(|stop| text.match_indices(stop)).map(|(at, stop)| at..at + stop.len()).collect()
 }

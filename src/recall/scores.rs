@@ -1,5 +1,9 @@
 //! Scores documents from the index alone: by their best passages, with the whole and its neighbours as support.
 
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
 use super::corpus::{Corpus, Occurrences};
 use super::document::{FIELD_COUNT, PASSAGE_WEIGHTS};
 use super::terms::Term;
@@ -72,7 +76,7 @@ pub fn lift(kind: Kind, time: i64, named_days: &[Range]) -> f32 {
 /// The `count` best of the documents that have one of the terms, the best first. Terms of one meaning are adjacent.
 pub fn best(corpus: &Corpus, terms: &[Weighed], count: usize) -> Vec<Scored> {
     let shortlist = shortlist(corpus, terms, count).into_iter();
-    top(shortlist.map(|listed| score(corpus, terms, listed.number)).collect(), count)
+    top(shortlist.map(|number| score(corpus, terms, number)), count).collect()
 }
 
 pub fn score(corpus: &Corpus, terms: &[Weighed], number: usize) -> Scored {
@@ -85,7 +89,7 @@ pub fn score(corpus: &Corpus, terms: &[Weighed], number: usize) -> Scored {
 /// The documents that are worth a closer look, and the turns that follow those.
 ///
 /// A term counts for being there at all, as well as for how often, since one passage of a long turn may have them all.
-fn shortlist(corpus: &Corpus, terms: &[Weighed], count: usize) -> Vec<Scored> {
+fn shortlist(corpus: &Corpus, terms: &[Weighed], count: usize) -> BTreeSet<usize> {
     let mut scores = vec![0.0; corpus.lifts.len()];
     for term in terms {
         for &(number, frequency) in &term.occurrences.documents {
@@ -97,13 +101,10 @@ fn shortlist(corpus: &Corpus, terms: &[Weighed], count: usize) -> Vec<Scored> {
         Scored { number, score: scores[number] * lift, lift, passage: 0 }
     };
     let matching = (0..scores.len()).map(scored).filter(|document| document.score > 0.0);
-    let mut shortlist = top(matching.collect(), count);
-    let following = shortlist.iter().filter_map(|turn| corpus.next(turn.number)).map(scored);
-    let following: Vec<_> = following.filter(|turn| turn.score > 0.0).collect();
-    shortlist.extend(following);
-    shortlist.sort_unstable_by_key(|scored| scored.number);
-    shortlist.dedup_by_key(|scored| scored.number);
-    shortlist
+    let best = Vec::from_iter(top(matching, count).map(|document| document.number));
+    let following =
+        best.iter().filter_map(|&turn| corpus.next(turn)).filter(|&turn| scored(turn).score > 0.0);
+    following.chain(best.iter().copied()).collect()
 }
 
 /// The first of the two adjacent passages that have most of the question, and their score.
@@ -156,12 +157,6 @@ fn saturated(frequency: f32, saturation: f32) -> f32 {
 }
 
 /// The best first, and of equal ones the latest.
-fn top(mut scored: Vec<Scored>, count: usize) -> Vec<Scored> {
-    let order = |a: &Scored, b: &Scored| b.score.total_cmp(&a.score).then(b.number.cmp(&a.number));
-    if scored.len() > count {
-        scored.select_nth_unstable_by(count, order);
-        scored.truncate(count);
-    }
-    scored.sort_by(order);
-    scored
+fn top(scored: impl Iterator<Item = Scored>, count: usize) -> impl Iterator<Item = Scored> {
+    scored.k_largest_relaxed_by(count, |a, b| a.score.total_cmp(&b.score).then(a.number.cmp(&b.number)))
 }

@@ -38,29 +38,23 @@ pub(super) fn guesses(corpus: &Corpus, word: &str, place: usize) -> Result<Vec<(
     // Only the words with the same first letter are listed, so slips in that letter are undone here.
     let without_first: String = letters[1..].iter().collect();
     let swapped: String = [letters[1], letters[0]].iter().chain(&letters[2..]).collect();
-    let mut alike = BTreeSet::new();
-    for known in [without_first, swapped] {
-        if let Some(resemblance) = resemblance(word, &letters, &known) {
-            alike.insert((resemblance, known.len(), known));
-        }
-    }
+    let compared = |known: &str| Some((resemblance(word, &letters, known)?, known.len(), known.to_owned()));
+    let mut alike = BTreeSet::from_iter([without_first, swapped].iter().filter_map(|known| compared(known)));
     let near_in = |part: &Arc<IndexPart>| {
-        let mut near = Vec::new();
+        let (mut near, mut starts) = (Vec::new(), Vec::new());
         part.words(letters[0], |known| {
-            let resemblance = resemblance(word, &letters, known);
-            if resemblance.is_some() || word.starts_with(known) {
-                near.push((resemblance, known.to_owned()));
-            }
+            near.extend(compared(known));
+            starts.extend(word.starts_with(known).then_some(known.len()));
         })?;
-        Ok(near)
+        Ok((near, starts))
     };
     let mut first_halves = BTreeSet::new();
-    for (resemblance, known) in map_all(&corpus.parts, near_in)?.into_iter().flatten() {
-        first_halves.extend(word.starts_with(&known).then_some(known.len()));
-        alike.extend(resemblance.map(|resemblance| (resemblance, known.len(), known)));
+    for (near, starts) in map_all(&corpus.parts, near_in)? {
+        alike.extend(near);
+        first_halves.extend(starts);
     }
-    let alike: Vec<_> = alike.into_iter().map(|(resemblance, _, known)| (resemblance, known)).collect();
-    let mut found = likeliest(corpus, &alike[..alike.len().min(MOST_LOOKED_UP)])?;
+    let alike = alike.into_iter().take(MOST_LOOKED_UP).map(|(resemblance, _, known)| (resemblance, known));
+    let mut found = likeliest(corpus, &Vec::from_iter(alike))?;
     if found.is_empty() {
         found = halves(corpus, word, &first_halves)?;
     }
@@ -72,9 +66,9 @@ pub(super) fn guesses(corpus: &Corpus, word: &str, place: usize) -> Result<Vec<(
 fn likeliest(corpus: &Corpus, alike: &[(Resemblance, String)]) -> Result<Vec<(Term, Occurrences)>> {
     for equally_alike in alike.chunk_by(|a, b| a.0 == b.0) {
         let terms: BTreeSet<_> = equally_alike.iter().filter_map(|(_, known)| Term::of(known)).collect();
-        let mut found = look_up(corpus, Vec::from_iter(terms))?;
+        let mut found = corpus.look_up(&Vec::from_iter(terms))?;
         if !found.is_empty() {
-            found.sort_by_key(|(_, occurrences)| std::cmp::Reverse(occurrences.len()));
+            found.sort_by_key(|(_, occurrences)| std::cmp::Reverse(occurrences.count()));
             found.truncate(MOST_TAKEN);
             return Ok(found);
         }
@@ -93,18 +87,12 @@ fn halves(corpus: &Corpus, word: &str, known_lengths: &BTreeSet<usize>) -> Resul
         }
         let Some(second_term) = Term::of(second) else { continue };
         let terms: Vec<_> = first_term.into_iter().chain([second_term]).collect();
-        let found = look_up(corpus, terms.clone())?;
+        let found = corpus.look_up(&terms)?;
         if found.len() == terms.len() {
             return Ok(found);
         }
     }
     Ok(Vec::new())
-}
-
-/// Those of the terms that some document has.
-fn look_up(corpus: &Corpus, terms: Vec<Term>) -> Result<Vec<(Term, Occurrences)>> {
-    let occurrences = corpus.occurrences(&terms)?;
-    Ok(terms.into_iter().zip(occurrences).filter(|(_, occurrences)| !occurrences.is_empty()).collect())
 }
 
 /// `letters` are those of `word`.

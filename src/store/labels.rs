@@ -1,5 +1,7 @@
 //! What many events of a day have in common. Filters decide by it, without reading the events.
 
+use serde::{Deserialize, Serialize};
+
 use crate::event::details::{Counting, Erased};
 use crate::event::{Event, Kind};
 
@@ -21,6 +23,23 @@ pub struct Labels<'a> {
 }
 
 pub(super) const FIELD_COUNT: usize = 9;
+
+/// Labels that own their texts.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SavedLabels([String; FIELD_COUNT]);
+
+impl SavedLabels {
+    pub fn of(event: &Event) -> Self {
+        Self(Labels::of(event).fields().map(String::from))
+    }
+
+    /// They say nothing of how time is counted.
+    pub fn labels(&self) -> Labels<'_> {
+        let labels =
+            Labels::from_fields(self.0.each_ref().map(String::as_str), Kind::Unknown, Counting::default());
+        Labels { kind: Kind::of(labels.source, labels.type_name), ..labels }
+    }
+}
 
 impl<'a> Labels<'a> {
     /// The labels of no event.

@@ -30,7 +30,7 @@ pub use day::{
 };
 pub use digest::searchable;
 pub use history::History;
-pub use labels::Labels;
+pub use labels::{Labels, SavedLabels};
 pub use lock::{Durability, Locked};
 pub use needles::{Needle, Needles};
 pub use private::private_file;

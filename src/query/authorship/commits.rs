@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::path_in_checkout;
 use crate::event::details::{GitCommit, Turn};
@@ -46,12 +47,9 @@ pub fn commits_holding(history: &History, project: &Filter, turn: &Event) -> Res
 
     let mut holding = BTreeSet::new();
     for path in &edited {
-        let of_file = || {
-            candidates
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.files.iter().any(|file| is_file(turn, path, file)))
-        };
+        let holds_file =
+            |(_, commit): &(usize, &LaterCommit)| commit.files.iter().any(|file| is_file(turn, path, file));
+        let of_file = || candidates.iter().enumerate().filter(holds_file);
         let edits = hashes_of_edits(turn, path);
         if edits.is_empty() || !of_file().any(|(_, commit)| added.contains_key(&commit.hash)) {
             let is_on_branch =
@@ -98,14 +96,10 @@ fn hashes_of_edits(turn: &Event, file: &str) -> Vec<Vec<u32>> {
 /// By a commit's hash: the lines that it added. `None` if Git cannot tell.
 fn added_hashes(commits: &[LaterCommit]) -> Option<HashMap<String, HashSet<u32>>> {
     let checkout = commits.iter().find_map(|commit| Checkout::at(Path::new(commit.event.path.as_ref()?)))?;
-    let hashes = Vec::from_iter(
-        commits
-            .iter()
-            .map(|commit| &*commit.hash)
-            .filter(|hash| !hash.is_empty() && hash.bytes().all(|digit| digit.is_ascii_hexdigit())),
-    );
-    let files = BTreeSet::from_iter(commits.iter().flat_map(|commit| &commit.files).map(String::as_str));
-    let files = Vec::from_iter(files.into_iter().take(MOST_FILES));
+    let is_hash = |hash: &&str| !hash.is_empty() && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let hashes = Vec::from_iter(commits.iter().map(|commit| &*commit.hash).filter(is_hash));
+    let files = commits.iter().flat_map(|commit| &commit.files).map(String::as_str);
+    let files = Vec::from_iter(files.sorted().dedup().take(MOST_FILES));
     let added = Git::new(&checkout, GIT_TIME).added_lines(&hashes, &files).ok()?;
     let hashed =
         |lines: Vec<String>| lines.iter().map(|line| line_hashes::hash(&line_hashes::bare(line))).collect();

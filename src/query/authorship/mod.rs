@@ -150,16 +150,8 @@ impl<'a> Inquiry<'a> {
         let earlier_names = file.blame[wanted.clone()].iter().flatten().map(|blamed| blamed.path.as_str());
         let names = earlier_names.chain([file.path]).collect();
         let (claims, models) = (vec![(None, 0.0); file.lines.len()], vec![None; file.lines.len()]);
-        Self {
-            file,
-            hashed,
-            replacements: Replacements::new(file),
-            wanted,
-            names,
-            authors: Vec::new(),
-            claims,
-            models,
-        }
+        let replacements = Replacements::new(file);
+        Self { file, hashed, replacements, wanted, names, authors: Vec::new(), claims, models }
     }
 
     /// Two edits that each added one of two like lines explain both. One such edit explains neither.
@@ -239,14 +231,8 @@ impl<'a> Inquiry<'a> {
     /// Whether an edited path is this file, under any of its names and in any checkout of its project.
     fn is_this_file(&self, turn: &Event, path: &str) -> bool {
         let spelling = path.replace('\\', "/");
-        let Some(name) = self
-            .names
-            .iter()
-            .filter(|name| spelling.ends_with(&format!("/{name}")))
-            .max_by_key(|name| name.len())
-        else {
-            return false;
-        };
+        let names = self.names.iter().filter(|name| spelling.ends_with(&format!("/{name}")));
+        let Some(name) = names.max_by_key(|name| name.len()) else { return false };
         paths::same(&paths::resolve(Path::new(path)), &self.file.root.join(name))
             || self.file.project.matches(turn)
                 && path_in_checkout(turn, path).is_none_or(|inside| self.names.contains(&*inside))

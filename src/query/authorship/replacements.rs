@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::BlamedFile;
 use crate::event::line_hashes::{LinePart, bare};
@@ -48,8 +49,7 @@ impl<'a> Replacements<'a> {
         // A new file has no earlier version.
         let text = || git.text_before(blame[line].as_ref(), path).unwrap_or_default();
         self.versions.entry(commit).or_insert_with(|| {
-            let mut standing = HashMap::<_, usize>::default();
-            lines.iter().for_each(|line| *standing.entry(bare(line)).or_default() += 1);
+            let mut standing = lines.iter().map(|line| bare(line)).counts();
             let mut lost = Vec::new();
             for line in text().lines().map(bare) {
                 match standing.get_mut(&line) {

@@ -1,9 +1,10 @@
 //! Works out the active time of each UTC day from the digests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::entries::{self, EnteredRange};
@@ -12,7 +13,6 @@ use super::spans::{self, Basis, Span};
 use super::{attention, presence};
 use crate::event::details::Erased;
 use crate::event::{Kind, MAX_SILENCE_MS, MINUTE_MS};
-use crate::project::Program;
 use crate::query::scan::{map_all, segments_in};
 use crate::query::tally::Tally;
 use crate::query::{Filter, Range};
@@ -29,8 +29,6 @@ const BEFORE_MS: i64 = 180 * MINUTE_MS;
 const AFTER_MS: i64 = 30 * MINUTE_MS;
 /// A day file may also hold events of the days before and after it.
 const LONGEST_SEGMENT_MS: i64 = 3 * DAY_MS;
-/// Bounds the memory of a report on many years.
-const DAYS_AT_ONCE: usize = 256;
 
 /// The active time of one UTC day.
 pub struct CountedDay<'a> {
@@ -43,15 +41,15 @@ pub struct CountedDay<'a> {
     readers: Vec<(u32, SegmentReader)>,
 }
 
-/// Passes the time that `filter` wants of each UTC day to `map`, on all cores, and the results in order to `take`.
+/// Maps the time that `filter` wants of each UTC day, in order and on all cores.
 pub fn each_day<T: Send>(
     history: &History,
     filter: &Filter,
     map: impl Fn(CountedDay) -> Result<T> + Sync,
-    mut take: impl FnMut(T),
-) -> Result<()> {
+) -> Result<Vec<T>> {
     let range = filter.range;
-    let mut filter = filter.clone();
+    // The hours of a session that the wall hides still count for the project that it is filed under.
+    let mut filter = filter.only(|labels| history.wall.shows(labels.project));
     filter.with_heartbeats = true;
     let mut segments =
         segments_in(history, Range { start: range.start - REACH_MS - DAY_MS, end: range.end + DAY_MS })?;
@@ -78,10 +76,7 @@ pub fn each_day<T: Send>(
         day.narrow(&filter);
         map(day)
     };
-    for days in Vec::from_iter(days).chunks(DAYS_AT_ONCE) {
-        map_all(days, of_day)?.into_iter().for_each(&mut take);
-    }
-    Ok(())
+    map_all(&Vec::from_iter(days), of_day)
 }
 
 impl<'a> CountedDay<'a> {
@@ -102,17 +97,17 @@ impl<'a> CountedDay<'a> {
             day.readers.push((first_row, segment.reader()));
             first_row += segment.row_count() as u32;
         }
-        let columns =
-            counted_day(day_of(Timestamp::from_millisecond(whole.start)?), &at_hand, RULES, || {
-                let signs = Sign::of_all(&day.labels);
-                let events = day.read_events(&at_hand, &signs, around)?;
-                let mut spans = day.counted_spans(events, &signs);
-                // Forgotten time is removed only after the machines' spans were cut against each other. Before that,
-                // another machine's time would take its place.
-                spans.retain(|span| !signs[span.named_by as usize].is_erased);
-                spans::cut_to(&mut spans, whole.start..whole.end + 1);
-                Ok(spans::to_columns(&spans, whole.start))
-            })?;
+        let date = day_of(Timestamp::from_millisecond(whole.start)?);
+        let columns = counted_day(date, &at_hand, RULES, || {
+            let signs = Sign::of_all(&day.labels);
+            let events = day.read_events(&at_hand, &signs, around)?;
+            let mut spans = day.counted_spans(events, &signs);
+            // Forgotten time is removed only after the machines' spans were cut against each other. Before that,
+            // another machine's time would take its place.
+            spans.retain(|span| !signs[span.named_by as usize].is_erased);
+            spans::cut_to(&mut spans, whole.start..whole.end + 1);
+            Ok(spans::to_columns(&spans, whole.start))
+        })?;
         day.spans = spans::from_columns(columns, whole.start);
         for (entry, labels) in entries::overlapping(segments, whole)? {
             day.apply(entry, labels);
@@ -141,19 +136,15 @@ impl<'a> CountedDay<'a> {
         let mut untitled = Vec::from_iter(spans.iter().filter(|span| span.row == NO_ROW).copied());
         for (first, reader) in &mut self.readers {
             let rows = *first..*first + reader.segment.row_count() as u32;
-            let mut own = spans.iter().filter(|span| rows.contains(&span.row)).peekable();
-            if own.peek().is_none() {
-                continue;
-            }
             let texts = reader.keys_of(Field::Text)?;
             let mut titled = Vec::new();
-            for span in own {
+            for span in spans.iter().filter(|span| rows.contains(&span.row)) {
                 let row = Row { time: span.start, number: span.row - rows.start, labels: 0 };
                 match texts.places[row.number as usize] {
                     0 => untitled.push(*span),
                     // The text of a terminal's gap is no title.
                     _ if self.labels[span.program as usize].kind == Kind::Gap => untitled.push(*span),
-                    _ => titled.push((row, (span.end - span.start) as u32)),
+                    _ => titled.push((row, span.millis() as u32)),
                 }
             }
             parts.push(Tally::of(reader, Field::Text, titled.into_iter())?);
@@ -189,22 +180,16 @@ impl<'a> CountedDay<'a> {
             if let Some((first_row, reader)) = readers.next_if(|(_, it)| Arc::ptr_eq(&it.segment, segment)) {
                 let bears_on_time =
                     Vec::from_iter(own_signs.iter().map(|sign| sign.role != SignRole::Nothing));
-                let has_terminal = own_signs.iter().any(|sign| sign.program == Program::Terminal);
-                let titles = has_terminal.then(|| reader.keys_of(Field::Text)).transpose()?;
-                let mut lasting = segment.lasting().peekable();
-                let rows = reader.rows()?.select(around.start..=around.end, &bears_on_time);
-                events.reserve(rows.len());
-                for row in rows {
-                    let mut event = event(row.time, row.labels, *first_row + row.number);
-                    if let Some(titles) = &titles {
-                        event.title = titles.keys[titles.places[row.number as usize] as usize];
-                    }
-                    while let Some((own, until)) = lasting.next_if(|(it, _)| it.number <= row.number) {
-                        if own.number == row.number {
-                            event.until = until.min(row.time + DAY_MS);
-                        }
-                    }
-                    events.push(event);
+                let titles = reader.keys_of(Field::Text)?;
+                let lasting = HashMap::from_iter(segment.lasting().map(|(row, until)| (row.number, until)));
+                for row in reader.rows()?.select(around.start..=around.end, &bears_on_time) {
+                    events.push(TimedEvent {
+                        until: lasting
+                            .get(&row.number)
+                            .map_or(row.time, |&until| until.min(row.time + DAY_MS)),
+                        title: titles.keys[titles.places[row.number as usize] as usize],
+                        ..event(row.time, row.labels, *first_row + row.number)
+                    });
                 }
             }
             first_labels += own_signs.len() as u32;
@@ -223,15 +208,18 @@ impl<'a> CountedDay<'a> {
 
     /// What a desktop recorded goes before what is estimated, on any machine.
     fn counted_spans<'s>(&self, events: Vec<TimedEvent<'s>>, signs: &'s [Sign<'s>]) -> Vec<Span> {
-        let mut machines = self.by_machine(events);
-        machines.iter_mut().for_each(drop_replaced_stand_ins);
-        machines.iter_mut().for_each(presence::keep_persons_own);
+        let mut machines = BTreeMap::<&str, Vec<_>>::new();
+        for event in events {
+            machines.entry(self.labels[event.labels as usize].machine).or_default().push(event);
+        }
+        machines.values_mut().for_each(drop_replaced_stand_ins);
+        machines.values_mut().for_each(presence::keep_persons_own);
         // What is done on a machine with no desktop was typed at one that has, if any saw the user.
         let has_desktop = |events: &[TimedEvent]| events.iter().any(|event| event.sign.role.is_seen());
-        let from_afar = machines.iter().filter(|events| !has_desktop(events)).flatten();
+        let from_afar = machines.values().filter(|events| !has_desktop(events)).flatten();
         let from_afar = Vec::from_iter(from_afar.filter(|event| event.sign.role.is_instruction()).copied());
         let (mut recorded, mut estimated) = (Vec::new(), Vec::new());
-        for mut events in machines {
+        for mut events in machines.into_values() {
             if !from_afar.is_empty() && has_desktop(&events) {
                 events.extend(&from_afar);
                 events.sort_by_key(|event| event.time);
@@ -244,20 +232,6 @@ impl<'a> CountedDay<'a> {
         let mut all = spans::without_overlap(recorded);
         spans::fill(&mut all, &spans::without_overlap(estimated));
         all
-    }
-
-    fn by_machine<'s>(&self, mut events: Vec<TimedEvent<'s>>) -> Vec<Vec<TimedEvent<'s>>> {
-        let mut names = Vec::from_iter(self.labels[1..].iter().map(|labels| labels.machine));
-        names.dedup();
-        let mut machines = Vec::new();
-        // The first machine keeps what is left, so the events of a single one are never moved.
-        for name in BTreeSet::from_iter(names).into_iter().skip(1) {
-            machines.push(
-                events.extract_if(.., |event| self.labels[event.labels as usize].machine == name).collect(),
-            );
-        }
-        machines.insert(0, events);
-        machines
     }
 
     fn apply(&mut self, entry: EnteredRange, labels: Labels<'a>) {

@@ -31,9 +31,7 @@ impl EnteredRange {
         let details: TimeEntry = event.details();
         let start = event.millis();
         let end = details.end?.millis();
-        let is_entry =
-            event.kind() == Kind::Manual(Manual::TimeEntry) && (1..=LONGEST_MS).contains(&(end - start));
-        is_entry.then(|| Self {
+        (1..=LONGEST_MS).contains(&(end - start)).then(|| Self {
             id: event.id.clone(),
             start,
             end,

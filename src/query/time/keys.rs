@@ -1,20 +1,17 @@
 //! What time can be grouped by, and the keys that a piece of it gets.
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use jiff::civil::Date;
 
-use crate::config::Settings;
-use crate::event::Kind;
+use super::lengths::Rounding;
 use crate::project::{Customers, Naming};
 use crate::query::tickets::Tickets;
-use crate::query::{Filter, NO_PROJECT, customers, or_none};
-use crate::store::{History, Labels};
+use crate::query::{Clock, Filter, NO_PROJECT, customers, or_none};
+use crate::store::History;
 use crate::text::quoted;
 
-/// The `app` of time that was entered.
-const ENTERED: &str = "(entered)";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum By {
     Project,
     Customer,
@@ -53,21 +50,35 @@ impl By {
 
     /// One or several, comma-separated.
     pub fn parse_list(text: &str) -> Result<Vec<Self>> {
-        let mut list = Vec::new();
-        for name in text.split(',') {
+        let named = |name: &str| {
             let known = Self::ALL.into_iter().find(|by| by.name().eq_ignore_ascii_case(name.trim()));
-            let by = known.with_context(|| {
+            known.with_context(|| {
                 format!(
                     "cannot group by {}; use project, customer, day, branch, ticket, app, agent or model, or \
                      several, such as day,project",
                     quoted(name)
                 )
-            })?;
-            if !list.contains(&by) {
-                list.push(by);
-            }
-        }
-        Ok(list)
+            })
+        };
+        text.split(',').map(named).process_results(|list| list.unique().collect())
+    }
+}
+
+/// What a time report is asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Breakdown {
+    pub by: Vec<By>,
+    pub round: Option<Rounding>,
+    pub describe: bool,
+    /// Whether rows have the agents' time and tokens.
+    pub agents: bool,
+    /// Whether rows have their bookings.
+    pub books: bool,
+}
+
+impl Breakdown {
+    pub fn by(by: &[By]) -> Self {
+        Self { by: by.to_vec(), ..Self::default() }
     }
 }
 
@@ -85,32 +96,20 @@ pub struct PieceOfWork<'a> {
     pub model: &'a str,
 }
 
-/// Gives the pieces of one report their keys.
+/// What one report is made from. It gives each piece of work its keys.
 pub struct Keys<'a> {
-    pub by: &'a [By],
-    /// Whether each piece of time is also kept as a [`super::Booking`].
-    pub books: bool,
-    filter: &'a Filter<'a>,
-    customers: Customers<'a>,
-    history: &'a History,
-    tickets: Option<Tickets<'a>>,
+    pub history: &'a History,
+    pub filter: &'a Filter<'a>,
+    pub clock: &'a Clock,
+    pub query: &'a Breakdown,
+    pub customers: Customers<'a>,
+    /// They take a while to learn, so a report that names none has `None`.
+    pub tickets: Option<Tickets<'a>>,
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(
-        history: &'a History,
-        by: &'a [By],
-        books: bool,
-        filter: &'a Filter<'a>,
-        settings: &'a Settings,
-    ) -> Result<Self> {
-        let tickets = (books || by.contains(&By::Ticket)).then(|| Tickets::new(history, settings));
-        let customers = Customers { list: &settings.customers, naming: &filter.naming };
-        Ok(Self { by, books, filter, customers, history, tickets: tickets.transpose()? })
-    }
-
     pub fn of(&self, piece: &PieceOfWork) -> Result<Vec<String>> {
-        self.by.iter().map(|&by| self.key(by, piece)).collect()
+        self.query.by.iter().map(|&by| self.key(by, piece)).collect()
     }
 
     pub fn customer_of(&self, project: &str) -> &'a str {
@@ -140,14 +139,5 @@ impl Spellings {
     pub fn unify(&mut self, project: &mut String) {
         self.0 = std::mem::take(&mut self.0).with_spellings([project.as_str()]);
         *project = self.0.shown(project).to_owned();
-    }
-}
-
-/// The program that these labels stand for, if any is known.
-pub fn app_of<'a>(labels: &Labels<'a>) -> &'a str {
-    match labels.counts_as() {
-        Kind::Command if labels.process.is_empty() => "shell",
-        Kind::Manual(_) => ENTERED,
-        _ => labels.process,
     }
 }

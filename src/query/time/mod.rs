@@ -3,11 +3,9 @@
 //! `day` reads a day's events as `signs`. `presence` says when the user was there, `attention` in which window, and
 //! `evidence` on which project. That gives `spans`, which `entries` overrule. `report` and `stints` sum the result.
 
-mod agents;
 mod attention;
 mod bookings;
 mod day;
-mod descriptions;
 mod entries;
 mod evidence;
 mod keys;
@@ -15,7 +13,6 @@ mod lengths;
 mod presence;
 mod pricing;
 mod report;
-mod rows;
 mod signs;
 mod spans;
 mod stints;
@@ -23,10 +20,9 @@ mod sums;
 
 pub use self::bookings::{Booking, starts_without_overlap};
 pub use self::entries::{EnteredRange, entries};
-pub use self::keys::By;
+pub use self::keys::{Breakdown, By};
 pub use self::lengths::{Length, Rounding, lengths, seconds};
 pub use self::pricing::{AgentTotals, Fees};
-pub use self::report::report;
-pub use self::rows::{Breakdown, TimeRow, TimeTable};
+pub use self::report::{TimeRow, TimeTable, report};
 pub use self::spans::Basis;
 pub use self::stints::{Stint, stints};

@@ -4,24 +4,56 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+use itertools::{Itertools, izip};
 
-use super::agents::{self, AgentPart};
 use super::bookings::{self, Booking};
-use super::day::each_day;
-use super::descriptions::describe;
-use super::keys::{By, Keys, Spellings};
-use super::lengths::{apportion, lengths, seconds};
-use super::pricing::{self, AgentTotals};
-use super::rows::{Breakdown, TimeRow, TimeTable};
+use super::day::{CountedDay, each_day};
+use super::keys::{Breakdown, By, Keys, PieceOfWork, Spellings};
+use super::lengths::{Length, apportion, lengths, seconds};
+use super::pricing::{self, AgentTotals, Fees};
 use super::spans::Basis;
-use super::sums::{DaySums, RowPart};
+use super::sums::{self, RowPart, Unassigned};
 use crate::config::Settings;
-use crate::event::Effort;
-use crate::query::tally::{self, Order, Tally};
-use crate::query::{Clock, Filter};
+use crate::event::{Effort, Event, Kind, Manual, Subject};
+use crate::project::Customers;
+use crate::query::tally::{self, Order};
+use crate::query::tickets::Tickets;
+use crate::query::{Clock, Events, Filter};
 use crate::store::History;
+use crate::text::{fold, same_name};
 
 const TOP_TITLES: usize = 5;
+
+#[derive(Default)]
+pub struct TimeTable {
+    pub by: Vec<By>,
+    /// Days in order, and otherwise the largest first. They add up to `total`, `fees` and `agents`.
+    pub rows: Vec<TimeRow>,
+    pub total: Length,
+    pub fees: Fees,
+    pub agents: AgentTotals,
+    /// The time of the rows that were rounded to nothing.
+    pub rounded_away_seconds: u64,
+    /// The recorded time that has no project, and its largest titles or programs with their seconds.
+    pub unassigned_seconds: u64,
+    pub unassigned_titles: Vec<(String, u64)>,
+}
+
+pub struct TimeRow {
+    /// One for each of `by`.
+    pub keys: Vec<String>,
+    pub length: Length,
+    /// Calls, entries and estimates are parts of the time, before any rounding to a step.
+    pub call_seconds: u64,
+    pub entered_seconds: u64,
+    pub estimated_seconds: u64,
+    pub fees: Fees,
+    pub agents: AgentTotals,
+    /// Entries, then done items and commits, each once and oldest first. Empty unless it was asked for.
+    pub description: Vec<String>,
+    pub bookings: Vec<Booking>,
+}
 
 /// One row's milliseconds.
 #[derive(Default)]
@@ -43,51 +75,38 @@ pub fn report(
     clock: &Clock,
     settings: &Settings,
 ) -> Result<TimeTable> {
-    let keys = Keys::new(history, &query.by, query.books, filter, settings)?;
-    let filter = filter.in_visible_projects(history);
+    let tickets = (query.books || query.by.contains(&By::Ticket)).then(|| Tickets::new(history, settings));
+    let customers = Customers { list: &settings.customers, naming: &filter.naming };
+    let keys = Keys { history, filter, clock, query, customers, tickets: tickets.transpose()? };
+
+    let of_day = |day: CountedDay| Ok((sums::row_parts(&day, &keys)?, sums::unassigned(day)?));
+    let (parts, unassigned): (Vec<_>, Vec<_>) = each_day(history, filter, of_day)?.into_iter().unzip();
+    let efforts = if query.agents { sums::efforts(&keys)? } else { Vec::new() };
 
     let mut sums = BTreeMap::<Vec<String>, RowSum>::new();
-    let mut unassigned = 0;
-    let mut titles = Vec::new();
-    let mut programs = BTreeMap::<String, u64>::new();
     let mut spellings = Spellings::default();
     let project = query.by.iter().position(|&by| by == By::Project);
-    let add = |day| {
-        let day: DaySums = day;
-        for mut part in day.shares {
-            if let Some(project) = project {
-                spellings.unify(&mut part.keys[project]);
-            }
-            for piece in &mut part.pieces {
-                spellings.unify(&mut piece.project);
-            }
-            sums.entry(std::mem::take(&mut part.keys)).or_default().add(part, query.describe);
+    for mut part in parts.into_iter().flatten() {
+        if let Some(project) = project {
+            spellings.unify(&mut part.keys[project]);
         }
-        for (program, millis) in day.untitled_programs {
-            *programs.entry(program).or_default() += millis;
+        part.pieces.iter_mut().for_each(|piece| spellings.unify(&mut piece.project));
+        sums.entry(std::mem::take(&mut part.keys)).or_default().add(part, query.describe);
+    }
+    for (mut keys, model, effort) in efforts {
+        if let Some(project) = project {
+            spellings.unify(&mut keys[project]);
         }
-        titles.extend(day.titles);
-        unassigned += day.unassigned;
-    };
-    each_day(history, &filter, |day| DaySums::of(day, &keys, clock), add)?;
-    if query.agents {
-        for AgentPart { mut keys, model, effort } in agents::parts(history, &filter, &keys, clock)? {
-            if let Some(project) = project {
-                spellings.unify(&mut keys[project]);
-            }
-            *sums.entry(keys).or_default().by_model.entry(model).or_default() += effort;
-        }
+        *sums.entry(keys).or_default().by_model.entry(model).or_default() += effort;
     }
 
     let mut table = table_of(sums, query, settings);
     if query.describe {
-        describe(&mut table.rows, history, &filter, &keys, clock)?;
+        describe(&mut table.rows, &keys)?;
     }
-    Ok(TimeTable {
-        unassigned_seconds: seconds(unassigned),
-        unassigned_titles: top_titles(&titles, programs)?,
-        ..table
-    })
+    table.unassigned_seconds = seconds(unassigned.iter().map(|day| day.millis).sum());
+    table.unassigned_titles = top_titles(unassigned)?;
+    Ok(table)
 }
 
 impl<'a> RowSum<'a> {
@@ -124,7 +143,7 @@ fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &S
     let (agents, all_agents) =
         AgentTotals::of_rows(&Vec::from_iter(sums.values().map(|sum| &sum.by_model)), &settings.prices);
     let mut table = TimeTable { by: query.by.clone(), total, agents: all_agents, ..TimeTable::default() };
-    for ((((keys, sum), length), fees), agents) in sums.into_iter().zip(lengths).zip(fees).zip(agents) {
+    for ((keys, sum), length, fees, agents) in izip!(sums, lengths, fees, agents) {
         if query.round.is_some() && length.seconds == 0 {
             table.rounded_away_seconds += seconds(length.millis);
         }
@@ -155,11 +174,63 @@ fn table_of(sums: BTreeMap<Vec<String>, RowSum>, query: &Breakdown, settings: &S
     table
 }
 
-fn top_titles(titles: &[Tally], programs: BTreeMap<String, u64>) -> Result<Vec<(String, u64)>> {
-    let titles = tally::top(titles, Order::Most, TOP_TITLES)?.strings;
+fn top_titles(days: Vec<Unassigned>) -> Result<Vec<(String, u64)>> {
+    let programs = days.iter().flat_map(|day| day.programs.clone()).into_grouping_map().sum();
+    let titles = Vec::from_iter(days.into_iter().flat_map(|day| day.titles));
+    let titles = tally::top(&titles, Order::Most, TOP_TITLES)?.strings;
     let titles = titles.into_iter().map(|(millis, event)| (event.text.unwrap_or_default(), millis));
-    let mut top: Vec<_> = titles.chain(programs).collect();
-    top.sort_by_key(|(_, millis)| Reverse(*millis));
-    top.retain(|(_, millis)| seconds(*millis) > 0);
-    Ok(top.into_iter().take(TOP_TITLES).map(|(title, millis)| (title, seconds(millis))).collect())
+    let top = titles.chain(programs.into_iter().sorted()).sorted_by_key(|(_, millis)| Reverse(*millis));
+    let top = top.take(TOP_TITLES).map(|(title, millis)| (title, seconds(millis)));
+    Ok(top.filter(|(_, seconds)| *seconds > 0).collect())
+}
+
+/// Says what each row's time was spent on, by its done items and commits. What belongs to no row is left out.
+fn describe(rows: &mut [TimeRow], keys: &Keys) -> Result<()> {
+    let Keys { history, filter, clock, query, .. } = keys;
+    // An event was made in no particular program, so it goes to the largest of the rows that differ only in that.
+    let without_app = |row: &[String]| -> Vec<String> {
+        row.iter().zip(&query.by).filter(|(_, by)| **by != By::App).map(|(key, _)| fold(key)).collect()
+    };
+    let mut places = HashMap::default();
+    let mut told = HashSet::default();
+    for (place, row) in rows.iter().enumerate() {
+        places.entry(without_app(&row.keys)).or_insert(place);
+        told.extend(row.description.iter().map(|text| (place, text.clone())));
+    }
+
+    let telling = filter.only(|labels| matches!(labels.kind, Kind::GitCommit | Kind::Manual(Manual::Done)));
+    for event in &Events::new(history, telling).oldest_first()? {
+        let Some(text) = words_for_a_customer(event) else { continue };
+        let project = event.project.as_deref().unwrap_or_default();
+        let branch = event.branch.as_deref().unwrap_or_default();
+        let date = clock.date_of(event.millis());
+        // Work on a ticket that has no time of its own is in its branch's row, or in the row with no ticket.
+        for (branch, naming_text) in [(branch, text.as_str()), (branch, ""), ("", "")] {
+            let piece = PieceOfWork { date, project, branch, text: naming_text, ..PieceOfWork::default() };
+            let Some(&place) = places.get(&without_app(&keys.of(&piece)?)) else { continue };
+            if told.insert((place, text.clone())) {
+                let TimeRow { description, bookings, .. } = &mut rows[place];
+                description.push(text.clone());
+                let project = keys.key(By::Project, &piece)?;
+                let own = bookings.iter_mut().filter(|booking| same_name(&booking.project, &project));
+                let time = event.millis();
+                if let Some(nearest) =
+                    own.min_by_key(|booking| time.abs_diff(time.clamp(booking.start, booking.end)))
+                {
+                    nearest.description.push(text.clone());
+                }
+            }
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn words_for_a_customer(event: &Event) -> Option<String> {
+    let text = event.text.as_deref()?;
+    match (event.kind(), Subject::of(text)) {
+        (Kind::GitCommit, Subject::Empty | Subject::Unfinished) => None,
+        (Kind::GitCommit, Subject::PullRequest(number)) => Some(format!("Merged {number}")),
+        _ => Some(text.to_owned()),
+    }
 }

@@ -26,6 +26,12 @@ pub enum Basis {
     Estimated,
 }
 
+impl Span {
+    pub fn millis(&self) -> u64 {
+        self.end.abs_diff(self.start)
+    }
+}
+
 /// Spans as they are cached, with times that count from `zero`. Adding one to a row makes that of no window small.
 pub fn to_columns(spans: &[Span], zero: i64) -> [Vec<u32>; 6] {
     let column = |field: &dyn Fn(&Span) -> u32| Vec::from_iter(spans.iter().map(field));
@@ -70,11 +76,8 @@ pub fn within(spans: &[Span], times: impl IntoIterator<Item = Range<i64>>) -> Ve
 pub fn fill(spans: &mut Vec<Span>, filling: &[Span]) {
     let starts = [i64::MIN].into_iter().chain(spans.iter().map(|span| span.end));
     let ends = spans.iter().map(|span| span.start).chain([i64::MAX]);
-    let added = within(filling, starts.zip(ends).map(|(start, end)| start..end));
-    if !added.is_empty() {
-        spans.extend(added);
-        spans.sort_by_key(|span| span.start);
-    }
+    spans.extend(within(filling, starts.zip(ends).map(|(start, end)| start..end)));
+    spans.sort_by_key(|span| span.start);
 }
 
 /// Cuts the spans of several machines so that no moment counts twice: the later sign wins for as long as it lasts.

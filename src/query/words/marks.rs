@@ -26,11 +26,11 @@ impl Marker for Words {
         if self.is_empty() {
             return Vec::new();
         }
-        let folded = Folded::of(text);
+        let (folded, origins) = fold_with_origins(text);
         let mut marks = Vec::new();
         for (place, word) in self.words.iter().enumerate() {
-            for at in memchr::memmem::find_iter(folded.text.as_bytes(), &word.text) {
-                let bytes = folded.origin(at).start..folded.origin(at + word.text.len() - 1).end;
+            for at in memchr::memmem::find_iter(folded.as_bytes(), &word.text) {
+                let bytes = origins[at].start..origins[at + word.text.len() - 1].end;
                 marks.push(Mark { bytes, word: place as u64, weight: 1.0 });
             }
         }
@@ -38,61 +38,24 @@ impl Marker for Words {
     }
 }
 
-/// A text folded and with single spaces, which still knows where each of its bytes came from.
-struct Folded {
-    text: String,
-    /// In order.
-    pieces: Vec<Piece>,
-}
-
-struct Piece {
-    /// Where it starts in the folded text.
-    start: usize,
-    origin: Range<usize>,
-    /// Whether it is plain ASCII, which folds byte for byte. Otherwise it is one letter with its accents, or one gap.
-    is_plain: bool,
-}
-
-impl Folded {
-    fn of(text: &str) -> Self {
-        let mut folded = Self { text: String::with_capacity(text.len()), pieces: Vec::new() };
-        let mut from = 0;
-        while from < text.len() {
-            let rest = &text[from..];
-            let plain = plain_length(rest);
-            let gap = rest.len() - rest.trim_start().len();
-            let length =
-                [plain, gap].into_iter().find(|&length| length > 0).unwrap_or_else(|| letter_length(rest));
-            folded.pieces.push(Piece {
-                start: folded.text.len(),
-                origin: from..from + length,
-                is_plain: plain > 0,
-            });
-            fold_into(&mut folded.text, if plain == 0 && gap > 0 { " " } else { &rest[..length] });
-            from += length;
-        }
-        folded
+/// A text folded and with single spaces; and for each byte of that, the letter or the gap that it came from.
+fn fold_with_origins(text: &str) -> (String, Vec<Range<usize>>) {
+    let (mut folded, mut origins) = (String::new(), Vec::new());
+    let mut from = 0;
+    while from < text.len() {
+        let rest = &text[from..];
+        let gap = rest.len() - rest.trim_start().len();
+        let length = if gap > 0 { gap } else { letter_length(rest) };
+        fold_into(&mut folded, if gap > 0 { " " } else { &rest[..length] });
+        origins.resize(folded.len(), from..from + length);
+        from += length;
     }
-
-    /// The bytes of the letter that a byte of the folded text came from.
-    fn origin(&self, at: usize) -> Range<usize> {
-        let piece = &self.pieces[self.pieces.partition_point(|piece| piece.start <= at) - 1];
-        let start = piece.origin.start + at - piece.start;
-        if piece.is_plain { start..start + 1 } else { piece.origin.clone() }
-    }
+    (folded, origins)
 }
 
-/// How much of a text's start is printable ASCII with single spaces, and bears on nothing that follows it.
-fn plain_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let is_last =
-        |pair: &[u8]| !matches!(pair[0], b' '..=b'~') || !matches!(pair[1], b' '..=b'~') || pair == b"  ";
-    // The last byte is left out: an accent may follow a letter, and more space a space.
-    bytes.windows(2).position(is_last).unwrap_or(bytes.len() - 1)
-}
-
+/// That of the first letter with its accents.
 fn letter_length(text: &str) -> usize {
-    let next_letter = text.char_indices().skip(1).find(|&(_, character)| !is_combining_mark(character));
+    let next_letter = text.char_indices().skip(1).find(|&(_, c)| c.is_ascii() || !is_combining_mark(c));
     next_letter.map_or(text.len(), |(start, _)| start)
 }
 
@@ -117,10 +80,10 @@ mod tests {
 
         #[test]
         fn folding_in_pieces_agrees_with_folding_whole(text in "x([aZß设é\t\n\u{a0} ]|e\u{301}|  ){0,40}x") {
-            let folded = Folded::of(&text);
-            prop_assert_eq!(&folded.text, &fold(&single_spaced(&text)));
-            for (at, character) in folded.text.char_indices().filter(|(_, character)| *character != ' ') {
-                prop_assert!(fold(&text[folded.origin(at)]).contains(character));
+            let (folded, origins) = fold_with_origins(&text);
+            prop_assert_eq!(&folded, &fold(&single_spaced(&text)));
+            for (at, character) in folded.char_indices().filter(|(_, character)| *character != ' ') {
+                prop_assert!(fold(&text[origins[at].clone()]).contains(character));
             }
         }
     }

@@ -9,7 +9,7 @@ mod part;
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -29,7 +29,7 @@ use crate::store::cache::Sections;
 use crate::store::{History, Store, day_file, day_of};
 
 /// Raise it when a change to the code would make other parts of the same day files.
-const LAYOUT: u64 = 8;
+const LAYOUT: u64 = 9;
 /// A reader never waits long for the lock: it can answer without saving.
 const LOCK_PATIENCE: Duration = Duration::from_millis(50);
 
@@ -45,14 +45,6 @@ struct PartDays<'a> {
     days: &'a [Date],
 }
 
-/// The state of a span's day files.
-#[derive(PartialEq)]
-struct Sources {
-    hash: u64,
-    /// Whether any further change is sure to alter the hash.
-    are_reliable: bool,
-}
-
 impl Index {
     /// The parts that may hold events of `range`, oldest first, each true to its day files.
     pub fn parts(&self, history: &History, range: Range) -> Result<Vec<Arc<IndexPart>>> {
@@ -60,16 +52,18 @@ impl Index {
         let mut spans = spans(history.store(), &days);
         // Days that were deleted by hand must not live on here, nor the parts of days that now share a month's.
         let wanted: HashSet<_> = spans.iter().map(|span| span.file.clone()).collect();
-        self.loaded().retain(|file, _| wanted.contains(file));
+        hold(&self.loaded).retain(|file, _| wanted.contains(file));
         let _ = history.store().keep_only_terms(&wanted);
         spans.retain(|span| !days_in(span.days, range).is_empty());
         spans.par_iter().map(|span| self.part(history, span)).collect()
     }
 
     fn part(&self, history: &History, span: &PartDays) -> Result<Arc<IndexPart>> {
-        let sources = Sources::of(history, span.days);
-        let is_current = |part: &IndexPart| part.head.sources == sources.hash;
-        let loaded = self.loaded().get(&span.file).cloned();
+        let Some(sources) = hash_of_sources(history, span.days) else {
+            return Ok(Arc::new(part::build(history, span.days, 0)?));
+        };
+        let is_current = |part: &IndexPart| part.head.sources == sources;
+        let loaded = hold(&self.loaded).get(&span.file).cloned();
         let saved = match loaded {
             // Its file would open again, since only a bucket is damaged.
             Some(part) if part.buckets.are_spoiled() => None,
@@ -79,28 +73,24 @@ impl Index {
         let part = match saved.filter(is_current) {
             Some(part) => Arc::new(part),
             None => {
-                let mut part = part::build(history, span.days, sources.hash)?;
-                if !sources.are_reliable || history.has_skipped_days() {
+                let mut part = part::build(history, span.days, sources)?;
+                if history.has_skipped_days() {
                     return Ok(Arc::new(part));
                 }
                 // On a read-only or busy disk it stays in memory.
-                let _ = save(history, span, &sources, &mut part);
+                let _ = save(history, span, &mut part);
                 Arc::new(part)
             }
         };
-        self.loaded().insert(span.file.clone(), part.clone());
+        hold(&self.loaded).insert(span.file.clone(), part.clone());
         Ok(part)
-    }
-
-    fn loaded(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<IndexPart>>> {
-        hold(&self.loaded)
     }
 }
 
 /// Saves a part, unless a day file has changed since it was read: `forget` may have done that.
-fn save(history: &History, span: &PartDays, sources: &Sources, part: &mut IndexPart) -> Result<()> {
+fn save(history: &History, span: &PartDays, part: &mut IndexPart) -> Result<()> {
     let locked = history.store().lock(LOCK_PATIENCE)?;
-    if Sources::of(history, span.days) == *sources {
+    if hash_of_sources(history, span.days) == Some(part.head.sources) {
         part.buckets = part.buckets.save(&locked, &span.file, LAYOUT, &part.head)?;
     }
     Ok(())
@@ -108,37 +98,29 @@ fn save(history: &History, span: &PartDays, sources: &Sources, part: &mut IndexP
 
 fn spans<'a>(store: &Store, days: &'a [Date]) -> Vec<PartDays<'a>> {
     let present_month = day_of(Timestamp::now()).first_of_month();
-    let mut spans = Vec::new();
-    for month in days.chunk_by(|a, b| (a.year(), a.month()) == (b.year(), b.month())) {
-        if month[0].first_of_month() == present_month {
-            spans.extend(
-                month.chunks(1).map(|days| PartDays { file: store.terms_file_of_day(days[0]), days }),
-            );
-        } else {
-            spans.push(PartDays { file: store.terms_file_of_month(month[0]), days: month });
-        }
-    }
-    spans
+    let is_past = |day: Date| day.first_of_month() != present_month;
+    let file = |day| if is_past(day) { store.terms_file_of_month(day) } else { store.terms_file_of_day(day) };
+    let parts = days.chunk_by(|&a, &b| is_past(a) && a.first_of_month() == b.first_of_month());
+    parts.map(|days| PartDays { file: file(days[0]), days }).collect()
 }
 
-impl Sources {
-    fn of(history: &History, days: &[Date]) -> Self {
-        let mut hasher = XxHash3_64::new();
-        (env!("CARGO_PKG_VERSION"), STOP_WORDS, IRREGULAR_FORMS, days).hash(&mut hasher);
-        let mut are_reliable = true;
-        for folder in history.store().folders() {
-            for &day in days {
-                let stamp = Stamp::of(&day_file(folder, day));
-                are_reliable &= stamp.is_none_or(|stamp| stamp.is_reliable());
-                stamp.hash(&mut hasher);
+/// A hash of the state of these days' files. `None` while one of them could change and keep its stamp.
+fn hash_of_sources(history: &History, days: &[Date]) -> Option<u64> {
+    let mut hasher = XxHash3_64::new();
+    (env!("CARGO_PKG_VERSION"), STOP_WORDS, IRREGULAR_FORMS, days).hash(&mut hasher);
+    for folder in history.store().folders() {
+        for &day in days {
+            match Stamp::of(&day_file(folder, day)) {
+                Some(stamp) if !stamp.is_reliable() => return None,
+                stamp => stamp.hash(&mut hasher),
             }
         }
-        // The projects of another machine's events also depend on which repositories this one has.
-        if history.store().has_other_machines() {
-            let segments: Vec<_> = days.iter().flat_map(|&day| history.segments(day)).collect();
-            let labels = segments.iter().flat_map(|segment| segment.labels());
-            BTreeSet::from_iter(labels.map(|labels| (labels.repository, labels.project))).hash(&mut hasher);
-        }
-        Self { hash: hasher.finish(), are_reliable }
     }
+    // The projects of another machine's events also depend on which repositories this one has.
+    if history.store().has_other_machines() {
+        let segments: Vec<_> = days.iter().flat_map(|&day| history.segments(day)).collect();
+        let labels = segments.iter().flat_map(|segment| segment.labels());
+        BTreeSet::from_iter(labels.map(|labels| (labels.repository, labels.project))).hash(&mut hasher);
+    }
+    Some(hasher.finish())
 }

@@ -6,17 +6,18 @@ use std::num::NonZeroU32;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use itertools::Itertools;
 use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Act, Event, Kind, Step};
 use crate::query::Filter;
-use crate::query::scan::select_past_wall;
+use crate::query::scan::{read_all, select_past_wall};
 use crate::recall::document::{self, FIELD_COUNT, Texts};
 use crate::recall::terms::{Lexicon, Term, is_spellable, plain};
 use crate::store::cache::Sections;
-use crate::store::{History, Labels};
+use crate::store::{History, SavedLabels};
 use crate::text::hash;
 
 /// About one page of the disk.
@@ -70,17 +71,6 @@ pub struct Document {
     pub field_starts: [u16; FIELD_COUNT - 1],
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct SavedLabels {
-    machine: String,
-    source: String,
-    type_name: String,
-    project: String,
-    branch: String,
-    worktree: String,
-    session: String,
-}
-
 impl Document {
     pub fn field_of(&self, passage: usize) -> usize {
         self.field_starts.iter().filter(|&&start| usize::from(start) <= passage).count()
@@ -91,46 +81,16 @@ impl Document {
     }
 }
 
-impl SavedLabels {
-    pub fn of(labels: &Labels) -> Self {
-        Self {
-            machine: labels.machine.to_owned(),
-            source: labels.source.to_owned(),
-            type_name: labels.type_name.to_owned(),
-            project: labels.project.to_owned(),
-            branch: labels.branch.to_owned(),
-            worktree: labels.worktree.to_owned(),
-            session: labels.session.to_owned(),
-        }
-    }
-
-    pub fn labels(&self) -> Labels<'_> {
-        Labels {
-            kind: Kind::of(&self.source, &self.type_name),
-            machine: &self.machine,
-            source: &self.source,
-            type_name: &self.type_name,
-            project: &self.project,
-            branch: &self.branch,
-            worktree: &self.worktree,
-            session: &self.session,
-            ..Labels::empty()
-        }
-    }
-}
-
 impl IndexPart {
     pub fn new(head: PartHead, mut entries: Vec<(Term, Vec<u8>)>) -> Result<Self> {
         entries.sort_unstable();
         let total: usize = entries.iter().map(|(_, entry)| size_of::<Term>() + entry.len()).sum();
         let count = total / BUCKET_BYTES + 1;
-        let mut buckets = Vec::new();
-        let mut rest = &entries[..];
-        for bucket in 0..count {
-            let own;
-            (own, rest) = rest.split_at(rest.partition_point(|(term, _)| bucket_of(*term, count) == bucket));
-            buckets.push(postcard::to_stdvec(own)?);
+        let mut buckets = vec![Vec::new(); count];
+        for entry in entries {
+            buckets[bucket_of(entry.0, count)].push(entry);
         }
+        let buckets: Vec<_> = buckets.iter().map(postcard::to_stdvec).try_collect()?;
         Ok(Self { head, buckets: Sections::new(buckets) })
     }
 
@@ -204,11 +164,11 @@ struct PartBuilder {
 pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<IndexPart> {
     // After an import the days have no digests yet, and those can be built on all cores.
     days.par_iter().for_each(|&day| drop(history.segments(day)));
-    let mut builder = PartBuilder::default();
-    builder.head.sources = sources;
-    builder.head.days = days.to_vec();
+    let head = PartHead { sources, days: days.to_vec(), ..PartHead::default() };
+    let mut builder = PartBuilder { head, ..PartBuilder::default() };
+    let recalled = Filter::default().only(|labels| document::may_be_recalled(labels.kind));
     for (place, &day) in days.iter().enumerate() {
-        let events = events_of(history, day)?;
+        let events = read_all(select_past_wall(history, day, &recalled)?)?;
         let turns = events.iter().filter(|event| event.kind() == Kind::AgentTurn);
         let mut commands: HashMap<_, _> =
             turns.map(|turn| ((turn.id.as_str(), &turn.project), Vec::new())).collect();
@@ -231,26 +191,8 @@ pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<In
         }
     }
     builder.add_words();
-    IndexPart::new(
-        builder.head,
-        builder.entries.into_iter().map(|(term, entry)| (term, entry.bytes)).collect(),
-    )
-}
-
-/// The events of a day's files, on every machine, that can be recalled alone or as a part of a turn.
-fn events_of(history: &History, day: Date) -> Result<Vec<Event>> {
-    let filter = Filter::default().only(|labels| document::may_be_recalled(labels.kind));
-    let mut events = Vec::new();
-    for mut selection in select_past_wall(history, day, &filter)? {
-        for row in &selection.rows {
-            let event = selection.reader.event(row.number)?;
-            if document::is_recalled(&event) || document::turn_of(&event).is_some() {
-                events.push(event);
-            }
-        }
-    }
-    events.sort_by(|a, b| (a.millis(), &a.id).cmp(&(b.millis(), &b.id)));
-    Ok(events)
+    let entries = builder.entries.into_iter().map(|(term, entry)| (term, entry.bytes));
+    IndexPart::new(builder.head, entries.collect())
 }
 
 impl PartBuilder {
@@ -276,11 +218,14 @@ impl PartBuilder {
             }
             field_ends[field] = passage;
         }
-        let labels = self.place_of(SavedLabels::of(&Labels::of(event)));
+        let labels = *self.places_of_labels.entry(SavedLabels::of(event)).or_insert_with_key(|labels| {
+            self.head.labels.push(labels.clone());
+            self.head.labels.len() as u32 - 1
+        });
         self.head.documents.push(Document {
             time: event.millis(),
             id_hash: Document::hash_of(&event.id),
-            session_hash: document::session(event).and_then(|id| NonZeroU32::new(Document::hash_of(&id))),
+            session_hash: document::session(event).and_then(|id| NonZeroU32::new(Document::hash_of(id))),
             interjects,
             day,
             labels,
@@ -288,13 +233,6 @@ impl PartBuilder {
             field_starts: std::array::from_fn(|field| field_ends[field]),
         });
         Ok(())
-    }
-
-    fn place_of(&mut self, labels: SavedLabels) -> u32 {
-        *self.places_of_labels.entry(labels).or_insert_with_key(|labels| {
-            self.head.labels.push(labels.clone());
-            self.head.labels.len() as u32 - 1
-        })
     }
 
     /// Lists the words as they are spelt, by their first letters. A typo is near to a word, but not to its stem.

@@ -21,11 +21,8 @@ const SPELLABLE_LETTERS: std::ops::RangeInclusive<usize> = 3..=40;
 
 static IS_STOP_WORD: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
 static BASE_FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-    let mut base_forms = HashMap::default();
-    for (base, forms) in IRREGULAR_FORMS.lines().filter_map(|line| line.split_once(' ')) {
-        base_forms.extend(forms.split_whitespace().map(|form| (form, base)));
-    }
-    base_forms
+    let words = IRREGULAR_FORMS.lines().filter_map(|line| line.split_once(' '));
+    words.flat_map(|(base, forms)| forms.split_whitespace().map(move |form| (form, base))).collect()
 });
 
 static SYNONYM_GROUPS: LazyLock<Vec<Vec<Term>>> = LazyLock::new(|| {

@@ -12,8 +12,8 @@ use super::describe::TEXT_BYTES;
 use super::page::Page;
 use super::{Coverage, Query, Records, Report, Request, Voice, when};
 use crate::event::Kind;
-use crate::query::days::{Day, MarkedTime, Stretch, days};
-use crate::query::time::Basis;
+use crate::query::days::{Day, Stretch, days};
+use crate::query::time::{Basis, Stint};
 
 const DEFAULT_LIMIT: usize = 100;
 const DAY_HEADING_BYTES: usize = 40;
@@ -133,9 +133,8 @@ fn stretch_json(voice: &Voice, stretch: &Stretch) -> Value {
 }
 
 /// The calls among `marks`, or the entries.
-pub(super) fn marks_json(voice: &Voice, marks: &[MarkedTime], basis: Basis) -> Value {
+pub(super) fn marks_json(voice: &Voice, marks: &[Stint], basis: Basis) -> Value {
     let stamp = |millis| when::stamp(voice.clock, millis);
-    let json =
-        |mark: &MarkedTime| json!({"start": stamp(mark.start), "end": stamp(mark.end), "text": mark.text});
+    let json = |mark: &Stint| json!({"start": stamp(mark.start), "end": stamp(mark.end), "text": mark.text});
     marks.iter().filter(|mark| mark.basis == basis).map(json).collect()
 }

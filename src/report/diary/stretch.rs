@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use crate::event::details::Turn;
 use crate::event::{Event, Kind, Subject};
-use crate::query::days::{MarkedTime, Stretch};
-use crate::query::time::Basis;
+use crate::query::days::Stretch;
+use crate::query::time::{Basis, Stint};
 use crate::query::turns::is_self_contained;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, describe, id_tag, short_path};
 use crate::report::page::{NOTABLE, PROJECT, Page, QUIET};
@@ -103,7 +103,7 @@ fn left_out(untold: &[Kind]) -> String {
 }
 
 /// `14:00–15:30 (1h 30m) Workshop`.
-fn mark_words(voice: &Voice, mark: &MarkedTime) -> String {
+fn mark_words(voice: &Voice, mark: &Stint) -> String {
     let words = format!("{} ({})", hours(voice, mark.start, mark.end), when::length(mark.seconds()));
     mark.text.iter().fold(words, |words, text| format!("{words} {}", voice.show(text, TEXT_BYTES)))
 }

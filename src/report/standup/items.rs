@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, MINUTE_MS, Manual, Subject};
-use crate::query::days::{MarkedTime, estimated_seconds, marks, seconds_in};
+use crate::query::days::{estimated_seconds, marks, seconds_in};
 use crate::query::tickets::Tickets;
 use crate::query::time::Stint;
 use crate::query::turns::{self, Exchange, Stopped, is_self_contained};
@@ -33,7 +33,7 @@ pub struct ProjectNews {
     pub name: String,
     pub active_seconds: u64,
     pub estimated_seconds: u64,
-    pub marks: Vec<MarkedTime>,
+    pub marks: Vec<Stint>,
     /// By ticket, those without one first, and then by topic.
     pub items: Vec<NewsItem>,
 }

@@ -6,8 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::{News, NewsItem, ProjectNews};
 use crate::event::Subject;
 use crate::query::NO_PROJECT;
-use crate::query::days::MarkedTime;
-use crate::query::time::Basis;
+use crate::query::time::{Basis, Stint};
 use crate::report::describe::NAME_BYTES;
 use crate::report::diary::length_in_brackets;
 use crate::report::page::Page;
@@ -95,8 +94,8 @@ fn item_line(voice: &Voice, topic: News, text: &str) -> String {
 }
 
 /// One line for all the calls, and one for each thing that time was entered for.
-fn mark_lines(voice: &Voice, marks: &[MarkedTime]) -> Vec<String> {
-    let length = |marks: &[&MarkedTime]| when::length(marks.iter().map(|mark| mark.seconds()).sum());
+fn mark_lines(voice: &Voice, marks: &[Stint]) -> Vec<String> {
+    let length = |marks: &[&Stint]| when::length(marks.iter().map(|mark| mark.seconds()).sum());
     let (calls, mut entries): (Vec<_>, Vec<_>) = marks.iter().partition(|mark| mark.basis == Basis::Call);
     let mut lines = Vec::new();
     if !calls.is_empty() {

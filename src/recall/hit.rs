@@ -18,22 +18,21 @@ const NEARNESS_WEIGHT: f32 = 0.6;
 /// Turns of one conversation are near copies when they share this much of their terms.
 const NEAR_COPY_SHARE: f32 = 0.7;
 
-pub struct Candidate {
+pub struct Hit {
     pub event: Event,
     /// Its document's.
-    pub number: usize,
-    /// Its opening, and what matched best of the rest.
+    pub(super) number: usize,
+    /// What matched best of its opening and of the rest.
     pub matched: [String; 2],
-    pub score: f32,
-    pub overlap: Overlap,
-    /// How many others it stands for.
+    pub(super) score: f32,
+    pub(super) overlap: Overlap,
+    /// How many near copies were left out in its favour.
     pub copies: usize,
-    session: Option<String>,
     terms: HashSet<Term>,
 }
 
-impl Candidate {
-    pub fn new(event: Event, commands: &[&Event], scored: &Scored, evidence: &Evidence) -> Self {
+impl Hit {
+    pub(super) fn new(event: Event, commands: &[&Event], scored: &Scored, evidence: &Evidence) -> Self {
         let texts = Texts::of(&event, commands);
         let passages = Vec::from_iter(texts.fields().into_iter().flat_map(document::passages));
         let opening = document::passages(&texts.opening).count();
@@ -62,7 +61,6 @@ impl Candidate {
             overlap: evidence.overlap(&terms, &tags),
             number: scored.number,
             copies: 0,
-            session: document::session(&event),
             terms,
             matched,
             event,
@@ -71,11 +69,12 @@ impl Candidate {
 
     /// Whether `other` says nothing more. Outside one conversation a single word may be what matters, as in two
     /// decisions on a port number, so there only the same words make a copy.
-    pub fn stands_for(&self, other: &Self) -> bool {
+    pub(super) fn stands_for(&self, other: &Self) -> bool {
         if self.event.project != other.event.project || self.event.kind() != other.event.kind() {
             return false;
         }
-        if self.session.is_none() || self.session != other.session {
+        let session = document::session(&self.event);
+        if session.is_none() || session != document::session(&other.event) {
             return self.event.text == other.event.text && self.terms == other.terms;
         }
         let shared = self.terms.intersection(&other.terms).count();
@@ -95,15 +94,10 @@ fn note_near_pairs(
         .filter_map(|(position, term)| Some((position, term, evidence.weight_of(term)?)))
         .collect();
     for (index, &(position, term, weight)) in clues.iter().enumerate() {
-        for &(later_position, later_term, later_weight) in &clues[index + 1..] {
-            let distance = later_position - position;
-            if distance > NEAR_WORDS {
-                break;
-            }
-            if term != later_term {
-                let worth = pairs.entry((term.min(later_term), term.max(later_term))).or_default();
-                *worth = worth.max(weight.min(later_weight) / (distance as f32).sqrt());
-            }
+        let near = clues[index + 1..].iter().take_while(|(later, ..)| later - position <= NEAR_WORDS);
+        for &(later, other, other_weight) in near.filter(|(_, other, _)| *other != term) {
+            let worth = pairs.entry((term.min(other), term.max(other))).or_default();
+            *worth = worth.max(weight.min(other_weight) / ((later - position) as f32).sqrt());
         }
     }
 }
