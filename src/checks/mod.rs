@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use self::command::Check;
 pub use self::command::{CommandLine, Purpose};
-use self::output::{CommandOutput, Culprits};
+use self::output::{CommandOutput, Culprits, passes};
 pub use self::settlement::Attempt;
 
 /// The status that stands for a failure which the shell did not report.
@@ -41,8 +41,7 @@ pub fn never_ran(cause: &str) -> bool {
 /// The checks of a long command alone, if its `shortened` form has lost any of them.
 pub fn lost_checks(command: &str, shortened: &str) -> Option<String> {
     let [whole, left] = [command, shortened].map(CommandLine::parse);
-    let count = |line: &CommandLine| line.actions().filter(|run| run.is_check()).count();
-    (count(&left) < count(&whole)).then(|| format!("…; {}", whole.checks_alone()))
+    (left.checks().count() < whole.checks().count()).then(|| format!("…; {}", whole.checks_alone()))
 }
 
 /// The outcome of a check, or of another command that failed and is no lookup. Nothing else is worth keeping.
@@ -57,24 +56,20 @@ pub fn judge(command: &str, exit: Option<i64>, output: &str) -> Option<Outcome> 
     let seeks_failures = search.is_some_and(|search| search.seeks_failures());
     let exit = match exit {
         Some(0) if !line.hides_status() => 0,
-        None | Some(0)
-            if output.shows_failure() || output.shows_misfire() && !output.shows_pass(usize::MAX) =>
-        {
-            HIDDEN_FAILURE
-        }
+        None | Some(0) if output.shows_failure() => HIDDEN_FAILURE,
         None => output.shows_pass(CLOSING_LINES).then_some(0)?,
         Some(0) => {
-            let was_cut_short = line.lines_kept_by_head().is_some_and(|kept| output.line_count() + 1 >= kept);
+            let was_cut_short = line.lines_kept_by_head().is_some_and(|kept| output.line_count + 1 >= kept);
             // A linter passes in silence, but tests say so.
             let is_unheard =
-                line.actions().any(|run| run.check == Some(Check::Test)) && !output.shows_pass(usize::MAX);
+                line.checks().any(|run| run.check == Some(Check::Test)) && !output.shows_pass(usize::MAX);
             (!was_cut_short && (!is_unheard || seeks_failures)).then_some(0)?
         }
         // The status is the search's, and says only that it found nothing.
-        Some(1) if search.is_some() && output.is_empty() => seeks_failures.then_some(0)?,
+        Some(1) if search.is_some() && output.lines.is_empty() => seeks_failures.then_some(0)?,
         Some(exit) => exit,
     };
-    Some(Outcome { exit, passed: output.passed() })
+    Some(Outcome { exit, passed: passes::hashes(&output.lines) })
 }
 
 /// The failing tests and the first error in a failure's output, in at most three lines and 500 bytes. Each part goes

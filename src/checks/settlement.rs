@@ -1,6 +1,8 @@
 //! Which later runs make a failure history. What fails is the tests and files that its cause names, and the command
 //! line only where the cause names none.
 
+use itertools::Itertools;
+
 use super::command::{Check, CommandLine, ProgramRun, Purpose, vocabulary};
 use super::output::{Culprits, passes};
 
@@ -44,7 +46,7 @@ impl Attempt {
 
     /// The checks that its failure may have come from.
     fn suspects(&self) -> Vec<&ProgramRun> {
-        let checks = || self.line.actions().filter(|run| run.is_check());
+        let checks = || self.line.checks();
         let fits = |run: &&ProgramRun| match (self.culprits.as_ref().and_then(|it| it.check), run.check) {
             (Some(Check::Build), Some(own)) => own == Check::Build || own == Check::Lint,
             (found, own) => found == own,
@@ -58,7 +60,7 @@ impl Attempt {
 
     /// The checks that it got to. Whether they passed or failed, they say how things stand since.
     fn checks_run(&self) -> Vec<&ProgramRun> {
-        let mut checks: Vec<_> = self.line.actions().filter(|run| run.is_check()).collect();
+        let mut checks: Vec<_> = self.line.checks().collect();
         if self.culprits.is_some()
             && let Some(last) = self.suspects().last()
         {
@@ -95,10 +97,6 @@ struct FailedThing<'a> {
 }
 
 impl FailedThing<'_> {
-    fn name(&self) -> String {
-        Vec::from_iter(self.place.into_iter().chain(self.test)).join(" ")
-    }
-
     /// Of `go test ./cart && go test ./tax`, only one run can have run a given test.
     fn is_in_its_run(&self) -> bool {
         let reach = &self.failed.reach;
@@ -111,18 +109,17 @@ impl FailedThing<'_> {
         let (reach, failed) = (&later.reach, &self.failed.reach);
         // Tests are compiled whichever of them are picked.
         let is_compiler_error = self.culprits.check == Some(Check::Build) && later.check == Some(Check::Test);
-        if !is_compiler_error && !reach.spares_nothing(failed, &self.name()) {
+        let name = self.place.into_iter().chain(self.test).join(" ");
+        if !is_compiler_error && !reach.spares_nothing(failed, &name) {
             return false;
         }
         // A task sets tags and features by itself.
         let is_task = vocabulary::runs_scripts(&later.program);
         let takes_it_in = reach.takes_in_as_much(failed) || later.is_everything() || is_task && shows_place;
         let is_picked = self.test.is_some_and(|test| reach.picks(test));
+        let mut places = self.place.into_iter().chain(self.test.filter(|test| test.contains('.')));
         let is_held = reach.holds_all_of(failed)
-            || [self.place, self.test.filter(|test| test.contains('.'))]
-                .into_iter()
-                .flatten()
-                .any(|it| reach.holds(it, failed))
+            || places.any(|it| reach.holds(it, failed))
             || is_picked && self.place.is_none();
         takes_it_in && (shows_place || is_held && self.is_job_of(later, is_picked))
     }

@@ -3,6 +3,8 @@
 //!
 //! In a line that writes any file, all that is printed counts as written, since `{ echo a; echo b; } > file` is too.
 
+use itertools::Itertools;
+
 use super::substitutions::is_in_place;
 use super::{here_documents, literal_path, program_name, split, without_here_documents};
 
@@ -44,10 +46,7 @@ fn file_filled_by(row: &str) -> Option<String> {
     let pipeline = pipelines
         .find(|it| it.iter().any(|&(token, text)| token == ShellToken::Redirection && text == "<<"))?;
     let is_copying = |command: &[(ShellToken, &str)]| {
-        command
-            .iter()
-            .find(|(_, word)| *word != "sudo")
-            .is_some_and(|(_, word)| matches!(*word, "cat" | "tee"))
+        matches!(command.iter().find(|(_, word)| *word != "sudo"), Some((_, "cat" | "tee")))
     };
     if !pipeline.split(|(_, text)| *text == "|").all(is_copying) {
         return None;
@@ -62,11 +61,10 @@ fn file_filled_by(row: &str) -> Option<String> {
 
 fn remove(line: &str, depth_left: usize) -> String {
     let tokens = tokens(line);
-    let solid: Vec<_> = tokens.iter().filter(|(token, _)| *token != ShellToken::Space).collect();
-    let writes_file = solid.windows(2).any(|pair| {
-        let (text, target) = (pair[0].1, pair[1].1);
+    let solid = tokens.iter().filter(|(token, _)| *token != ShellToken::Space);
+    let writes_file = solid.tuple_windows().any(|(&(token, text), &(_, target))| {
         let is_file = !target.starts_with("/dev/") && !matches!(target, "$null" | "nul");
-        pair[0].0 == ShellToken::Redirection && text.ends_with(['>', '|']) && is_file
+        token == ShellToken::Redirection && text.ends_with(['>', '|']) && is_file
             || WRITERS.contains(&text.to_lowercase().as_str())
     });
     let mut kept = String::new();

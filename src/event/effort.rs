@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::steps::Ending;
@@ -86,9 +87,8 @@ impl<'a> SessionMeter<'a> {
         for &(time, call) in calls.iter().filter(|(_, call)| self.calls.insert(&call.id)) {
             add(time.max(start), call.model.as_str(), Effort::of_call(call));
         }
-        for (mut from, until) in
-            times_at_work(start, steps, is_scripted).into_iter().flat_map(|time| self.claim(time))
-        {
+        let times = times_at_work(start, steps, is_scripted).into_iter();
+        for (mut from, until) in times.flat_map(|time| self.claim(time)) {
             // The time is that of the model which answers next, or else of the one that answered last.
             let next = calls.get(calls.partition_point(|(time, _)| *time < until)).or(calls.last());
             let model = next.map_or("", |(_, call)| &call.model);
@@ -125,9 +125,7 @@ fn distinct_calls(steps: &[Step]) -> Vec<(i64, &ModelCall)> {
             calls.entry(&call.id).or_insert((step.millis(), call)).1 = call;
         }
     }
-    let mut calls = Vec::from_iter(calls.into_values());
-    calls.sort_by_key(|(time, _)| *time);
-    calls
+    calls.into_values().sorted_by_key(|(time, _)| *time).collect()
 }
 
 /// The times between a turn's steps in which the agent did not wait for the user. Subagents that work side by side

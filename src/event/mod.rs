@@ -38,7 +38,7 @@ pub const MAX_NESTING: usize = 32;
 /// A longer line in a day file counts as damaged.
 pub const MAX_LINE_BYTES: usize = 1024 * 1024;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub id: String,
     pub timestamp: Time,
@@ -83,11 +83,8 @@ impl Event {
 
     /// An event that somebody writes on purpose, under any type that they like.
     pub fn manual(origin: Origin, type_name: &str) -> Self {
-        Self {
-            source: origin.name().to_owned(),
-            type_name: type_name.to_owned(),
-            ..Self::new(Kind::Manual(Manual::Other))
-        }
+        let (source, type_name) = (origin.name().to_owned(), type_name.to_owned());
+        Self { source, type_name, ..Self::new(Kind::Manual(Manual::Other)) }
     }
 
     /// An event whose id follows from `identity`, so that seeing the same thing again adds nothing.
@@ -101,21 +98,10 @@ impl Event {
 
     fn without_id(kind: Kind, time: Timestamp) -> Self {
         Self {
-            id: String::new(),
             timestamp: time.into(),
-            machine: String::new(),
             type_name: kind.type_name(),
-            source: kind.source().to_owned(),
-            project: None,
-            repository: Value::Null,
-            origin: None,
-            steps: Vec::new(),
-            branch: None,
-            worktree: None,
-            path: None,
-            text: None,
-            metadata: Value::Null,
-            unknown: Map::new(),
+            source: kind.source().into(),
+            ..Self::default()
         }
     }
 

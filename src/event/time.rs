@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub const MINUTE_MS: i64 = 60_000;
 
 /// An event's time. It keeps its spelling, so an event from another writer reads back unchanged.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Time {
     instant: Timestamp,
     /// `None` where it is spelt as we write it, as nearly all are.

@@ -88,14 +88,9 @@ impl Roots {
             return true;
         }
         let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut count = 0;
-        for entry in entries.filter(|entry| !self.skips(entry)).take(MAX_FOLDERS_SEARCHED) {
-            if !entry.is_dir() || is_among(PARTS, &paths::name(&entry)) {
-                return false;
-            }
-            count += 1;
-        }
-        count > 1
+        let entries = Vec::from_iter(entries.filter(|entry| !self.skips(entry)).take(MAX_FOLDERS_SEARCHED));
+        entries.len() > 1
+            && entries.iter().all(|entry| entry.is_dir() && !is_among(PARTS, &paths::name(entry)))
     }
 
     pub fn is_root(&self, folder: &Path) -> bool {

@@ -110,7 +110,7 @@ impl Foreground {
 
     /// The project that a title names outright: by a rule's pattern, a folder, a remote or a ticket, in that order.
     fn claim_of(&mut self, projects: &Projects, title: &str, fitting: &[Claim]) -> Option<Claim> {
-        let folders = self.folders.all();
+        let folders = &self.folders.all;
         let mut rules = projects.rules().iter();
         let by_rule = rules.find(|rule| rule.title_patterns.iter().any(|pattern| pattern.matches(title)));
         let by_rule = by_rule.map(|rule| match folders.iter().find(|open| open.project == rule.name) {
@@ -125,8 +125,8 @@ impl Foreground {
         let by_remote = |open: &OpenFolder| Claim::bare(&open.project);
         let named = by_rule.or_else(|| self.pages.by_remote(title, folders).map(by_remote));
         let with_ticket = self.pages.by_ticket(title, projects.ticket_pattern.as_deref(), folders);
-        let mut with_ticket = with_ticket.into_iter();
         let by_ticket = with_ticket
+            .into_iter()
             .find(|(open, _)| named.as_ref().is_none_or(|named| named.project == open.project))
             .map(|(open, branch)| Claim { branch: Some(branch), ..Claim::of(open) });
         by_ticket.or(named)
@@ -145,7 +145,7 @@ impl Foreground {
     fn learn(&mut self, event: &Event, is_now: bool) {
         let Some(project) = &event.project else { return };
         let folder = event.worktree.as_ref().map(PathBuf::from);
-        let is_known = |folder: &PathBuf| self.folders.all().iter().any(|open| open.folder == *folder);
+        let is_known = |folder: &PathBuf| self.folders.all.iter().any(|open| open.folder == *folder);
         if is_now && !folder.as_ref().is_none_or(is_known) {
             self.folders.expire();
         }

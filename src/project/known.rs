@@ -69,11 +69,8 @@ impl KnownFolder {
 
     /// A folder that an import names, and that is gone or holds another project by now.
     pub fn imported(folder: &Path, depth: FolderDepth, origin: Option<Remote>) -> Self {
-        Self {
-            folder_id: None,
-            imported: Some(depth),
-            ..Self::new(folder, origin.map(RepositoryIdentity::of_origin))
-        }
+        let identity = origin.map(RepositoryIdentity::of_origin);
+        Self { folder_id: None, imported: Some(depth), ..Self::new(folder, identity) }
     }
 
     pub fn is_imported(&self) -> bool {
@@ -229,12 +226,8 @@ pub fn load(store: &Store) -> Result<Vec<KnownFolder>, StateError> {
     for (folder, label) in store.state::<BTreeMap<PathBuf, String>>(OLD_FILE)? {
         let identity = repository_at(&folder).map(|checkout| RepositoryIdentity::read(&checkout));
         let lost_since = if identity.is_none() { written } else { None };
-        list.push(KnownFolder {
-            label,
-            lost_since,
-            is_unsaved: false,
-            ..KnownFolder::new(&folder, identity)
-        });
+        let known = KnownFolder::new(&folder, identity);
+        list.push(KnownFolder { label, lost_since, is_unsaved: false, ..known });
     }
     // A repository that was moved is listed in both places, and the present one must count as the later.
     list.sort_by_key(|known| known.identity.is_some());

@@ -21,6 +21,7 @@ mod titles;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::Timestamp;
 
 pub use self::customers::Customers;
@@ -186,13 +187,10 @@ impl Projects {
         // A folder may have been renamed with nothing recorded there since. It is likely to be near where it was.
         let known = self.naming();
         let left = self.registry.latest().into_iter().filter(|known| known.is_left());
-        let parents = left
-            .filter_map(|known| known.folder.parent())
-            .chain(self.roots.folders.iter().map(|root| &**root));
-        let folders: Vec<_> =
-            parents.map(|parent| parent.join(name)).filter(|folder| folder.is_dir()).collect();
-        for folder in &folders {
-            self.place(folder);
+        let roots = self.roots.folders.iter().map(PathBuf::as_path);
+        let parents = left.filter_map(|known| known.folder.parent()).chain(roots);
+        for folder in parents.map(|parent| parent.join(name)).filter(|folder| folder.is_dir()).collect_vec() {
+            self.place(&folder);
         }
         self.naming().label(name).filter(|label| known.label(label).is_some()).map(str::to_owned)
     }
@@ -203,13 +201,13 @@ impl Projects {
 
     /// The main folder of every repository and plain project seen so far, and its project. Some may be gone.
     pub fn repositories(&self) -> Vec<(PathBuf, String)> {
-        let mut repositories = Vec::new();
-        for known in self.registry.latest() {
-            let project = rule_holding(&self.rules, &[&known.folder]).unwrap_or(&known.label);
-            repositories.push((known.folder.clone(), project.to_owned()));
-        }
-        repositories.sort();
-        repositories
+        let with_project = |known: &KnownFolder| {
+            (
+                known.folder.clone(),
+                rule_holding(&self.rules, &[&known.folder]).unwrap_or(&known.label).to_owned(),
+            )
+        };
+        self.registry.latest().into_iter().map(with_project).sorted().collect()
     }
 
     /// The folders that a checkout's repository has left: it was moved or renamed, or an earlier clone was deleted.
@@ -262,11 +260,8 @@ impl Projects {
             outer.is_plain()
                 && inner.any(|inner| inner.is_plain() && paths::is_within(&inner.folder, &outer.folder))
         };
-        self.registry
-            .latest()
-            .into_iter()
-            .filter(has_label)
-            .any(|known| self.is_rule(project) || holds_project(known))
+        let mut labelled = self.registry.latest().into_iter().filter(has_label);
+        labelled.any(|known| self.is_rule(project) || holds_project(known))
     }
 
     fn is_rule(&self, name: &str) -> bool {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::known::folder_name;
 use super::registry::Registry;
@@ -44,9 +45,8 @@ impl Naming {
             let meaning =
                 meanings.entry(fold(&known.label)).or_insert_with(|| NameMeaning::plain(&known.label));
             for rule in known.rules.iter().map(String::as_str).chain(rule_holding(rules, &[&known.folder])) {
-                meaning
-                    .filed_under_rules
-                    .extend(known.checkouts().map(|root| (root.clone(), rule.to_owned())));
+                let filed = known.checkouts().map(|root| (root.clone(), rule.to_owned()));
+                meaning.filed_under_rules.extend(filed);
             }
         }
         for known in registry.latest() {
@@ -65,10 +65,8 @@ impl Naming {
         for rule in rules.iter().rev() {
             let members = meanings.values().filter(|member| same_name(&member.project, &rule.name));
             let filed_under_rules = members.flat_map(|member| member.filed_under_rules.clone()).collect();
-            meanings.insert(
-                fold(&rule.name),
-                NameMeaning { filed_under_rules, ..NameMeaning::plain(&rule.name) },
-            );
+            let meaning = NameMeaning { filed_under_rules, ..NameMeaning::plain(&rule.name) };
+            meanings.insert(fold(&rule.name), meaning);
         }
         Self(Arc::new(meanings))
     }
@@ -96,12 +94,8 @@ impl Naming {
 
     /// Every name, folded, that selects as `project` when an event is filed under it.
     pub fn labels(&self, project: &str) -> Vec<String> {
-        let mut labels: Vec<_> =
-            self.0.keys().filter(|name| self.selects(project, name, "")).cloned().collect();
-        labels.push(fold(project));
-        labels.sort();
-        labels.dedup();
-        labels
+        let known = self.0.keys().filter(|name| self.selects(project, name, "")).cloned();
+        known.chain([fold(project)]).sorted().dedup().collect()
     }
 
     /// [`Self::labels`], and the names of the rules that once gathered the project, perhaps with others.

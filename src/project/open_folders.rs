@@ -1,7 +1,8 @@
 //! The folders that an editor's or a terminal's title can name, and finding the one that it does.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::{Projects, titles};
 use crate::git::Checkout;
@@ -18,16 +19,12 @@ pub struct OpenFolder {
 #[derive(Default)]
 pub struct OpenFolders {
     /// The most recently used first, which decides between a project's folders of one name.
-    all: Vec<OpenFolder>,
+    pub all: Vec<OpenFolder>,
     /// How many projects were known when they were listed. `None` means that they must be listed again.
     listed_for: Option<usize>,
 }
 
 impl OpenFolders {
-    pub fn all(&self) -> &[OpenFolder] {
-        &self.all
-    }
-
     pub fn expire(&mut self) {
         self.listed_for = None;
     }
@@ -62,8 +59,7 @@ impl OpenFolders {
         if places.len() > 1 && places.iter().any(|&place| self.all[place].folder.exists()) {
             places.retain(|&place| self.all[place].folder.exists());
         }
-        let mut projects = HashSet::new();
-        places.retain(|&place| projects.insert(&self.all[place].project));
+        places = places.into_iter().unique_by(|&place| &self.all[place].project).collect();
         if let [place] = &mut places[..] {
             self.all[..=*place].rotate_right(1);
             *place = 0;
@@ -90,9 +86,7 @@ impl OpenFolders {
         }
         let folders_elsewhere = elsewhere.iter().flat_map(|part| part.rsplit(foreign::SEPARATORS));
         let names = parts.iter().copied().chain(folders_elsewhere);
-        let called = |name| {
-            Vec::from_iter((0..self.all.len()).filter(|&place| same_name(&self.all[place].name, name)))
-        };
+        let called = |name| Vec::from_iter(self.all.iter().positions(|open| same_name(&open.name, name)));
         names.map(called).find(|places| !places.is_empty()).unwrap_or_default()
     }
 

@@ -19,8 +19,8 @@ const GIT_PATIENCE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(super) struct Pages {
     /// Each remote's `owner/name`, and its repository's folder.
-    remotes: Recent<Vec<(String, PathBuf)>>,
-    branches: Recent<HashMap<String, Vec<TicketBranch>>>,
+    remotes: Option<(Vec<(String, PathBuf)>, Instant)>,
+    branches: Option<(HashMap<String, Vec<TicketBranch>>, Instant)>,
     tickets: OnceLock<Option<TicketPattern>>,
 }
 
@@ -30,20 +30,10 @@ struct TicketBranch {
     is_local: bool,
 }
 
-/// Something read from the disk a moment ago.
-#[derive(Default)]
-struct Recent<T> {
-    content: T,
-    read: Option<Instant>,
-}
-
-impl<T> Recent<T> {
-    fn current(&mut self, read: impl FnOnce() -> T) -> &T {
-        if self.read.is_none_or(|read| read.elapsed() >= FRESH_FOR) {
-            *self = Self { content: read(), read: Some(Instant::now()) };
-        }
-        &self.content
-    }
+/// What was `kept`, unless it is time to `read` it from the disk again.
+fn current<T>(kept: &mut Option<(T, Instant)>, read: impl FnOnce() -> T) -> &T {
+    kept.take_if(|(_, read_at)| read_at.elapsed() >= FRESH_FOR);
+    &kept.get_or_insert_with(|| (read(), Instant::now())).0
 }
 
 impl Pages {
@@ -54,7 +44,7 @@ impl Pages {
         }
         // GitLab's titles write it as `Acme / API`.
         let title = title.to_lowercase().replace(" / ", "/");
-        let remotes = self.remotes.current(|| remotes_of(folders));
+        let remotes = current(&mut self.remotes, || remotes_of(folders));
         let named: Vec<_> = remotes.iter().filter(|(remote, _)| names_remote(&title, remote)).collect();
         folders.iter().find(|open| named.iter().any(|(_, folder)| *folder == open.folder))
     }
@@ -75,7 +65,7 @@ impl Pages {
         };
         let mut found = Vec::new();
         for ticket in tickets.in_text(title) {
-            let by_ticket = self.branches.current(|| branches_by_ticket(tickets, folders));
+            let by_ticket = current(&mut self.branches, || branches_by_ticket(tickets, folders));
             let Some(branches) = by_ticket.get(&ticket.name) else { continue };
             for open in folders {
                 let own = branches.iter().filter(|branch| branch.folder == open.folder);

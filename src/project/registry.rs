@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::identity::{Remote, RepositoryIdentity};
 use super::known::{self, KnownFolder, folder_name, storable};
@@ -53,14 +54,8 @@ impl Registry {
         // Without its stamp, it is read again before anything is saved in its place.
         let (list, stamp) = known::load(store).map_or((Vec::new(), None), |list| (list, stamp));
         let is_changed = stamp.is_none() && !list.is_empty();
-        Self {
-            list,
-            reserved: OnceLock::new(),
-            roots: roots.to_vec(),
-            store: store.clone(),
-            stamp,
-            is_changed,
-        }
+        let (roots, store) = (roots.to_vec(), store.clone());
+        Self { list, reserved: OnceLock::new(), roots, store, stamp, is_changed }
     }
 
     /// Takes in what other processes have saved.
@@ -101,9 +96,8 @@ impl Registry {
 
     /// The entries that were seen on the disk and whose folders no other has taken since, the oldest first.
     pub fn latest(&self) -> Vec<&KnownFolder> {
-        let mut taken = foldhash::HashSet::default();
         let seen = self.list.iter().rev().filter(|known| !known.is_imported());
-        let mut latest: Vec<_> = seen.filter(|known| taken.insert(paths::key(&known.folder))).collect();
+        let mut latest = Vec::from_iter(seen.unique_by(|known| paths::key(&known.folder)));
         latest.reverse();
         latest
     }

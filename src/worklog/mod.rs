@@ -54,13 +54,8 @@ impl Notes {
     pub fn append(&self, description: &str, dry_run: bool) -> Result<Appended> {
         let description = description::clean(description)?;
         let nothing = |status, message: &str| {
-            Ok(Appended {
-                status,
-                file: None,
-                line: None,
-                message: message.to_owned(),
-                description: description.clone(),
-            })
+            let (message, description) = (message.to_owned(), description.clone());
+            Ok(Appended { status, file: None, line: None, message, description })
         };
         if description.is_empty() {
             return nothing(AppendStatus::Empty, "the description is blank, so nothing was written");

@@ -4,6 +4,8 @@ mod reach;
 mod run;
 pub(super) mod vocabulary;
 
+use itertools::Itertools;
+
 pub(super) use self::run::ProgramRun;
 use self::run::without_launchers;
 pub(super) use self::vocabulary::Check;
@@ -108,10 +110,11 @@ impl CommandLine {
         let quoted = |word: &String| {
             if word.contains([' ', '|', ';', '&', '(']) { format!("'{word}'") } else { word.clone() }
         };
-        let written = |run: &ProgramRun| {
-            Vec::from_iter([&run.program].into_iter().chain(&run.arguments).map(quoted)).join(" ")
-        };
-        Vec::from_iter(kept.map(written)).join(" && ")
+        kept.map(|run| [&run.program].into_iter().chain(&run.arguments).map(quoted).join(" ")).join(" && ")
+    }
+
+    pub(super) fn checks(&self) -> impl Iterator<Item = &ProgramRun> {
+        self.runs.iter().filter(|run| run.is_check())
     }
 
     pub(super) fn actions(&self) -> impl Iterator<Item = &ProgramRun> {

@@ -62,12 +62,9 @@ const FORMATTERS: &[&str] = &["black", "gofmt", "isort", "prettier", "rustfmt"];
 
 /// The check that a well-known program is, whatever its arguments.
 pub fn check_of_program(program: &str) -> Option<Check> {
-    // `eslint`, `golangci-lint`, `shellcheck`; but `lint` and `type-check` are tasks.
-    let is_linter_by_name = program == "golangci-lint"
-        || ["lint", "check"]
-            .iter()
-            .filter_map(|end| program.strip_suffix(end))
-            .any(|start| start.ends_with(|c: char| c.is_ascii_lowercase()) && start != "type");
+    // `eslint`, `shellcheck`; but `lint` and `type-check` are tasks.
+    let start = program.strip_suffix("lint").or(program.strip_suffix("check")).unwrap_or_default();
+    let is_linter_by_name = start.ends_with(|c: char| c.is_ascii_lowercase()) && start != "type";
     if TESTERS.contains(&program) {
         Some(Check::Test)
     } else if COMPILERS.contains(&program) || program.ends_with("-gcc") {
@@ -75,7 +72,7 @@ pub fn check_of_program(program: &str) -> Option<Check> {
     } else if FORMATTERS.contains(&program) {
         Some(Check::Format)
     } else {
-        (LINTERS.contains(&program) || is_linter_by_name).then_some(Check::Lint)
+        (LINTERS.contains(&program) || program == "golangci-lint" || is_linter_by_name).then_some(Check::Lint)
     }
 }
 

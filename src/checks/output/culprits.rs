@@ -96,17 +96,17 @@ impl Culprits {
 
     /// A test's name may begin with its file. Else only a single test is known to be in the file of the first error.
     fn file_of<'a>(&'a self, test: &'a str) -> Option<&'a str> {
-        let start = test
-            .split([':', '>'])
-            .next()
-            .map(str::trim)
-            .filter(|start| *start != test && start.contains('.'));
+        let start = test.split([':', '>']).next()?.trim();
         let is_its_own = |file: &&str| {
             self.tests.len() == 1
                 && (file.contains("test") || file.contains("spec"))
                 && !file.ends_with(".go")
         };
-        start.or(self.file.as_deref().filter(is_its_own))
+        if start != test && start.contains('.') {
+            Some(start)
+        } else {
+            self.file.as_deref().filter(is_its_own)
+        }
     }
 
     /// That of the failing file's name, which tells the language.

@@ -35,7 +35,7 @@ pub type ErrorRule = for<'a> fn(&'a [String], usize) -> Option<ErrorLine<'a>>;
 
 /// What compilers and linters report, without their warnings.
 pub fn all(lines: &[String]) -> impl Iterator<Item = ErrorLine<'_>> {
-    let rules: [ErrorRule; 4] = [in_one_line, with_arrow, under_file, under_rule];
+    let rules: [ErrorRule; 4] = [in_one_line, with_arrow, under_file, |lines, line| ruled(lines, line, "× ")];
     (0..lines.len()).filter_map(move |line| rules.iter().find_map(|rule| rule(lines, line)))
 }
 
@@ -90,19 +90,11 @@ fn under_file(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
     // A filter may have taken the file's line.
     let file = lines[..line].iter().rfind(|line| position_in(line).is_none());
     let file = file.filter(|file| file.contains('.') && !file.starts_with(['$', '>']));
-    Some(ErrorLine {
-        place: Some(file.map_or(position.to_owned(), |file| format!("{file}:{position}"))),
-        message,
-        line,
-    })
+    let place = file.map_or(position.to_owned(), |file| format!("{file}:{position}"));
+    Some(ErrorLine { place: Some(place), message, line })
 }
 
-/// `cart.ts:3:1 lint/style/useConst ━━━`, and `× …` below it: Biome.
-fn under_rule(lines: &[String], line: usize) -> Option<ErrorLine<'_>> {
-    ruled(lines, line, "× ")
-}
-
-/// A message that begins with `sign`, below a heading with its file.
+/// `cart.ts:3:1 lint/style/useConst ━━━`, and a message that begins with `sign` below it: Biome.
 pub fn ruled<'a>(lines: &'a [String], line: usize, sign: &str) -> Option<ErrorLine<'a>> {
     let heading =
         lines[line].strip_suffix('━')?.trim_end_matches(['━', ' ']).trim_end_matches(" FIXABLE").trim_end();

@@ -1,5 +1,7 @@
 //! The first error of a failure, with its file and line.
 
+use itertools::Itertools;
+
 use super::diagnostics::{self, ErrorLine, ErrorRule};
 use super::failing_tests::of_maven_summary;
 use super::location::{self, Location};
@@ -65,8 +67,7 @@ impl<'a> ErrorLine<'a> {
                 || line.strip_prefix("> ").is_some_and(|reason| reason.starts_with(char::is_uppercase))
         };
         let following = lines[self.line + 1..].iter().take(PARTICULAR_LINES);
-        let values: Vec<_> = following.map(String::as_str).filter(is_value).collect();
-        (!values.is_empty()).then(|| values.join(", "))
+        Some(following.map(String::as_str).filter(is_value).join(", ")).filter(|values| !values.is_empty())
     }
 }
 

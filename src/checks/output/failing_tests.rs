@@ -7,8 +7,8 @@ const MOST_NAMES: usize = 200;
 /// How many lines Mocha's heading of a failure may take.
 const MOST_SUITES: usize = 6;
 
-/// A line that names a failing test.
-struct FailureMark {
+/// The form of a line that names a test.
+pub struct TestMark {
     starts_with: &'static str,
     /// The name runs up to this, or to the line's end if this is empty.
     followed_by: &'static str,
@@ -17,11 +17,11 @@ struct FailureMark {
     is_doubtful: bool,
 }
 
-const fn mark(starts_with: &'static str, followed_by: &'static str) -> FailureMark {
-    FailureMark { starts_with, followed_by, name_holds: "", is_doubtful: false }
+pub const fn mark(starts_with: &'static str, followed_by: &'static str) -> TestMark {
+    TestMark { starts_with, followed_by, name_holds: "", is_doubtful: false }
 }
 
-impl FailureMark {
+impl TestMark {
     const fn holding(self, name_holds: &'static str) -> Self {
         Self { name_holds, ..self }
     }
@@ -30,7 +30,7 @@ impl FailureMark {
         Self { is_doubtful: true, ..self }
     }
 
-    fn name_in<'a>(&self, line: &'a str) -> Option<&'a str> {
+    pub fn name_in<'a>(&self, line: &'a str) -> Option<&'a str> {
         let rest = line.strip_prefix(self.starts_with)?;
         let name = if self.followed_by.is_empty() { rest } else { split_once(rest, self.followed_by)?.0 };
         name.contains(self.name_holds).then_some(name)
@@ -38,7 +38,7 @@ impl FailureMark {
 }
 
 /// The first that fits a line is taken.
-const MARKS: &[FailureMark] = &[
+const MARKS: &[TestMark] = &[
     // Go.
     mark("--- FAIL: ", " ("),
     mark("=== FAIL: ", " ("),

@@ -50,12 +50,10 @@ pub fn find_own(line: &str) -> Option<Location<'_>> {
 
 /// The file that an error's line is about: that of its location, or a bare one at its start.
 pub fn file_in(line: &str) -> Option<&str> {
-    let bare = || {
-        line.split_once(": ")
-            .map(|(file, _)| file)
-            .filter(|file| file.contains('.') && file.contains('/') && !file.contains(' '))
-    };
-    find_own(line).map(|location| location.file).or_else(bare)
+    let is_path = |file: &&str| file.contains('.') && file.contains('/') && !file.contains(' ');
+    find_own(line)
+        .map(|location| location.file)
+        .or(line.split_once(": ").map(|(file, _)| file).filter(is_path))
 }
 
 fn with_extension_at(line: &str, dot: usize) -> Option<Location<'_>> {
@@ -95,14 +93,9 @@ fn with_extension_at(line: &str, dot: usize) -> Option<Location<'_>> {
         PYTHON => format!("{}:{}", &line[start..path_end], &numbers[..line_digits]).into(),
         _ => line[start..end].trim_start_matches("file://").into(),
     };
-    let is_address = line[start..end].starts_with("http");
-    (!is_address || !line[start..end].contains("://")).then(|| Location {
-        place,
-        before: &line[..start],
-        after: &line[end..],
-        has_column,
-        file: &line[start..path_end],
-    })
+    let (before, after, file) = (&line[..start], &line[end..], &line[start..path_end]);
+    let is_address = file.starts_with("http") && line[start..end].contains("://");
+    (!is_address).then_some(Location { place, before, after, has_column, file })
 }
 
 fn digits(text: &str) -> usize {

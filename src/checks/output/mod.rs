@@ -27,8 +27,9 @@ const LEAST_USEFUL_BYTES: usize = 30;
 
 pub struct CommandOutput {
     /// Those that are not blank: trimmed, and without colours or a task runner's prefix.
-    lines: Vec<String>,
-    line_count: usize,
+    pub lines: Vec<String>,
+    /// With the blank ones.
+    pub line_count: usize,
 }
 
 impl CommandOutput {
@@ -51,31 +52,17 @@ impl CommandOutput {
         output
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.lines.is_empty()
-    }
-
-    pub fn line_count(&self) -> usize {
-        self.line_count
-    }
-
-    /// Whether a tool says that it failed. An error that a passing test logged does not count.
+    /// Whether a tool says that it failed, or that it cannot do what it was asked. An error that a passing test logged
+    /// does not count.
     pub fn shows_failure(&self) -> bool {
-        failing_tests::find(&self.lines).is_certain || verdict::is_failure(&self.lines)
+        failing_tests::find(&self.lines).is_certain
+            || verdict::is_failure(&self.lines)
+            || verdict::misfire(&self.lines).is_some() && !self.shows_pass(usize::MAX)
     }
 
     /// Whether one of its last `lines` speaks of a pass, as every test runner does at its end.
     pub fn shows_pass(&self, lines: usize) -> bool {
         self.lines.iter().rev().take(lines).any(|line| verdict::is_pass(line))
-    }
-
-    /// Whether a tool says at once that it cannot do what it was asked.
-    pub fn shows_misfire(&self) -> bool {
-        verdict::misfire(&self.lines).is_some()
-    }
-
-    pub fn passed(&self) -> Vec<u32> {
-        passes::hashes(&self.lines)
     }
 
     pub fn cause(&self, mask: &dyn Fn(&str) -> Cow<str>) -> Option<String> {

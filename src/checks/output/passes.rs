@@ -1,28 +1,26 @@
 //! The tests, files and packages that an output shows passing. They are kept only as short hashes.
 
+use itertools::Itertools;
+
 use super::culprits::listed;
-use super::failing_tests::tidy;
+use super::failing_tests::{TestMark, mark, tidy};
 
 /// A run that shows more is a wide one, which its command line tells as well.
 const MOST_HASHES: usize = 100;
-/// What stands before the name of a passing test, and what after it.
-const TEST_MARKS: [(&str, &str); 7] = [
-    ("--- PASS: ", " ("),
-    ("test ", " ... ok"),
-    ("(pass) ", " ["),
-    ("✓ ", ""),
-    ("✔ ", ""),
-    ("√ ", ""),
-    ("", " PASSED"),
+const TEST_MARKS: [TestMark; 7] = [
+    mark("--- PASS: ", " ("),
+    mark("test ", " ... ok"),
+    mark("(pass) ", " ["),
+    mark("✓ ", ""),
+    mark("✔ ", ""),
+    mark("√ ", ""),
+    mark("", " PASSED"),
 ];
 
 pub fn hashes(lines: &[String]) -> Vec<u32> {
     let places = lines.iter().filter_map(|line| place_in(line));
     let tests = lines.iter().filter_map(|line| test_in(line)).map(tidy);
-    let mut hashes: Vec<_> = places.chain(tests).take(MOST_HASHES).map(hash).collect();
-    hashes.sort_unstable();
-    hashes.dedup();
-    hashes
+    places.chain(tests).take(MOST_HASHES).map(hash).sorted().dedup().collect()
 }
 
 /// Runners list a passing test with less of its path than a failing one.
@@ -47,17 +45,10 @@ fn place_in(line: &str) -> Option<&str> {
 }
 
 fn test_in(line: &str) -> Option<&str> {
-    let marked = TEST_MARKS.iter().find_map(|(before, after)| {
-        let rest = line.strip_prefix(before)?;
-        if after.is_empty() { Some(rest) } else { Some(rest.split_once(after)?.0) }
-    });
-    // Nextest, and unittest with `-v`.
-    let other = || {
-        if line.starts_with("PASS [") {
-            line.rsplit(' ').next()
-        } else {
-            line.strip_suffix(" ... ok")?.split(' ').next()
-        }
-    };
-    marked.or_else(other)
+    // Nextest, and unittest with `-v`, have the name as one word.
+    match TEST_MARKS.iter().find_map(|mark| mark.name_in(line)) {
+        None if line.starts_with("PASS [") => line.rsplit(' ').next(),
+        None => line.strip_suffix(" ... ok")?.split(' ').next(),
+        marked => marked,
+    }
 }

@@ -1,5 +1,6 @@
 //! An agent's turns and commands, and how a turn's steps come to its summary.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -168,14 +169,12 @@ impl Event {
 
 /// Each path once, where it came last.
 fn latest_once(paths: Vec<String>) -> Vec<String> {
-    let mut seen = foldhash::HashSet::default();
     let mut bytes = 0;
     let fits = |path: &String| {
         bytes += path.len();
         bytes <= MAX_EDITED_BYTES
     };
-    let mut kept: Vec<_> =
-        paths.into_iter().rev().filter(|path| seen.insert(path.clone())).take_while(fits).collect();
+    let mut kept = Vec::from_iter(paths.into_iter().rev().unique().take_while(fits));
     kept.reverse();
     kept
 }

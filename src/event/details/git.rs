@@ -1,5 +1,6 @@
 //! Commits, and what else was done in Git. A `git_state` event holds a `git::status::TreeStatus`.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::event::Event;
@@ -22,8 +23,8 @@ impl GitCommit {
 
     /// The body without the lines that tools add to it, such as `Signed-off-by: …` and `Change-Id: …`.
     pub fn explanation(&self) -> String {
-        let lines = self.body.iter().flat_map(|body| body.lines()).filter(|line| !is_trailer(line));
-        Vec::from_iter(lines).join("\n").trim().to_owned()
+        let mut lines = self.body.iter().flat_map(|body| body.lines()).filter(|line| !is_trailer(line));
+        lines.join("\n").trim().to_owned()
     }
 }
 

@@ -2,25 +2,19 @@
 
 mod agent;
 mod command;
-mod files;
 mod git;
-mod manual;
 mod presence;
-mod recorder;
 
-use jiff::Timestamp;
-use serde::Serialize;
+use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub use self::agent::*;
 pub use self::command::*;
-pub use self::files::*;
 pub use self::git::*;
-pub use self::manual::*;
 pub use self::presence::*;
-pub use self::recorder::*;
-use super::{Event, Kind, Manual};
+use super::{Event, Kind, Manual, Time};
 
 /// The metadata of some kinds of event. Other kinds may use the same keys for other things.
 pub trait Details: Serialize + DeserializeOwned + Default {
@@ -54,6 +48,83 @@ details_of_kinds! {
     Fault => Kind::Error,
     TimeEntry => Kind::Manual(Manual::TimeEntry),
     Checkpoint => Kind::Manual(_) | Kind::Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileChange {
+    pub change: Option<Edit>,
+    /// The path before a rename.
+    pub from: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edit {
+    Created,
+    Modified,
+    Removed,
+    Renamed,
+}
+
+impl Edit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Modified => "modified",
+            Self::Removed => "removed",
+            Self::Renamed => "renamed",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileBurst {
+    pub count: usize,
+    pub sample: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkpoint {
+    pub next_step: Option<String>,
+}
+
+/// The event is dated at the start of the range.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TimeEntry {
+    pub end: Option<Time>,
+    /// Set where the range was not work.
+    pub off: Option<bool>,
+    /// Of two entries that overlap, the one written later wins.
+    pub written: Option<Time>,
+}
+
+impl TimeEntry {
+    /// An entry is at most this long, so that a day's hours depend only on that day's file and the one before.
+    pub const LONGEST: SignedDuration = SignedDuration::from_hours(24);
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DaemonStart {
+    pub pid: u32,
+    pub version: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Paused {
+    pub until: Option<Time>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fault {
+    /// How often the error has occurred.
+    pub count: u64,
 }
 
 impl Event {
@@ -127,9 +198,7 @@ impl Event {
     pub fn lasts_until(&self) -> Option<Timestamp> {
         let end = match self.counts_as() {
             Kind::Away => self.details::<Away>().noticed,
-            Kind::AgentTurn => {
-                self.metadata.get("until").and_then(|it| serde_json::from_value(it.clone()).ok())
-            }
+            Kind::AgentTurn => Time::deserialize(&self.metadata["until"]).ok(),
             Kind::Manual(Manual::TimeEntry) => self.details::<TimeEntry>().end,
             _ => None,
         };

@@ -5,18 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::calendar;
 
-/// The order of a date's numbers, where the name does not show it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum DateOrder {
-    DayMonthYear,
-    MonthDayYear,
-    YearMonthDay,
-}
-
-pub const ORDERS: [DateOrder; 3] =
-    [DateOrder::DayMonthYear, DateOrder::MonthDayYear, DateOrder::YearMonthDay];
-
-/// A name's date under each of [`ORDERS`]. A name that can be read only one way has that date under all.
+/// A name's date if its numbers are day, month and year; month, day and year; or year, month and day. A name that can
+/// be read only one way has that date in all three orders.
 pub type Readings = [Option<Date>; 3];
 
 /// Words that stand between the parts of a date.

@@ -1,5 +1,6 @@
 //! The date format in a vault's or a graph's settings, which says what its daily notes and their folders are called.
 
+use itertools::Itertools;
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
 use super::calendar;
@@ -8,10 +9,8 @@ use super::calendar;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum NamePart {
     Literal(char),
-    Number {
-        field: DateField,
-        most_digits: usize,
-    },
+    /// With the most digits that it has.
+    Number(DateField, usize),
     /// What follows a day's number in `15th` or `15.`
     Ordinal,
     MonthName,
@@ -54,14 +53,14 @@ impl PathFormat {
     /// Obsidian's notation, which is that of Moment.js: `[Diary]/YYYY/MMM Do`.
     pub fn obsidian(pattern: &str) -> Self {
         Self::parse(pattern, ['[', ']'], |letter, count| match (letter, count) {
-            ('Y' | 'G' | 'g', 2) => number(DateField::ShortYear, 2),
-            ('Y' | 'G' | 'g', _) => number(DateField::Year, 4),
-            ('D', 1 | 2) => number(DateField::Day, 2),
-            ('D', _) => number(DateField::DayOfYear, 3),
-            ('W', _) => number(DateField::IsoWeek, 2),
-            ('E', _) => number(DateField::IsoWeekday, 1),
-            ('w', _) => number(DateField::Other, 2),
-            ('Q' | 'e' | 'd', 1) => number(DateField::Other, 1),
+            ('Y' | 'G' | 'g', 2) => Some(NamePart::Number(DateField::ShortYear, 2)),
+            ('Y' | 'G' | 'g', _) => Some(NamePart::Number(DateField::Year, 4)),
+            ('D', 1 | 2) => Some(NamePart::Number(DateField::Day, 2)),
+            ('D', _) => Some(NamePart::Number(DateField::DayOfYear, 3)),
+            ('W', _) => Some(NamePart::Number(DateField::IsoWeek, 2)),
+            ('E', _) => Some(NamePart::Number(DateField::IsoWeekday, 1)),
+            ('w', _) => Some(NamePart::Number(DateField::Other, 2)),
+            ('Q' | 'e' | 'd', 1) => Some(NamePart::Number(DateField::Other, 1)),
             ('d', _) => Some(NamePart::WeekdayName),
             _ => None,
         })
@@ -70,9 +69,9 @@ impl PathFormat {
     /// Logseq's notation, which is that of Joda-Time: `yyyy_MM_dd`.
     pub fn logseq(pattern: &str) -> Self {
         Self::parse(pattern, ['\'', '\''], |letter, count| match (letter, count) {
-            ('y' | 'Y', 2) => number(DateField::ShortYear, 2),
-            ('y' | 'Y', _) => number(DateField::Year, 4),
-            ('d', _) => number(DateField::Day, 2),
+            ('y' | 'Y', 2) => Some(NamePart::Number(DateField::ShortYear, 2)),
+            ('y' | 'Y', _) => Some(NamePart::Number(DateField::Year, 4)),
+            ('d', _) => Some(NamePart::Number(DateField::Day, 2)),
             ('E', _) => Some(NamePart::WeekdayName),
             _ => None,
         })
@@ -87,14 +86,11 @@ impl PathFormat {
                 parts.extend(letters.by_ref().take_while(|&quoted| quoted != close).map(NamePart::Literal));
                 continue;
             }
-            let mut count = 1;
-            while letters.next_if_eq(&letter).is_some() {
-                count += 1;
-            }
+            let count = 1 + letters.peeking_take_while(|&next| next == letter).count();
             let part = match (letter, count) {
-                ('M', 1 | 2) => number(DateField::Month, 2),
+                ('M', 1 | 2) => Some(NamePart::Number(DateField::Month, 2)),
                 ('M', _) => Some(NamePart::MonthName),
-                ('o', 1) if matches!(parts.last(), Some(NamePart::Number { .. })) => Some(NamePart::Ordinal),
+                ('o', 1) if matches!(parts.last(), Some(NamePart::Number(..))) => Some(NamePart::Ordinal),
                 _ => meaning(letter, count),
             };
             match part {
@@ -108,19 +104,10 @@ impl PathFormat {
 
     /// Removes the leading folders that have no date in them, and returns their names.
     pub fn take_fixed_folders(&mut self) -> Vec<String> {
-        let mut folders = Vec::new();
-        while self.0.len() > 1
-            && let Some(name) = self.0[0].as_literal()
-        {
-            folders.push(name);
-            self.0.remove(0);
-        }
+        let folders = Vec::from_iter(self.0.iter().dropping_back(1).map_while(NameFormat::as_literal));
+        self.0.drain(..folders.len());
         folders
     }
-}
-
-fn number(field: DateField, most_digits: usize) -> Option<NamePart> {
-    Some(NamePart::Number { field, most_digits })
 }
 
 impl NameFormat {
@@ -131,7 +118,7 @@ impl NameFormat {
             let text;
             (text, rest) = rest.split_at(part.length_in(rest)?);
             match part {
-                NamePart::Number { field, .. } => fields.set(field, text.parse().ok()?),
+                NamePart::Number(field, _) => fields.set(field, text.parse().ok()?),
                 NamePart::MonthName => fields.month = fields.month.or(calendar::month(text)),
                 NamePart::WeekdayName => fields.weekday = fields.weekday.or(calendar::weekday(text)),
                 NamePart::Literal(_) | NamePart::Ordinal => {}
@@ -153,7 +140,7 @@ impl NamePart {
         let word = text.len() - text.trim_start_matches(|c: char| c.is_alphabetic() || c == '.').len();
         match self {
             Self::Literal(letter) => text.starts_with(letter).then_some(letter.len_utf8()),
-            Self::Number { most_digits, .. } => {
+            Self::Number(_, most_digits) => {
                 Some(text.bytes().take(most_digits).take_while(u8::is_ascii_digit).count())
             }
             Self::Ordinal => Some(word),

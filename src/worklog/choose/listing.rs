@@ -1,10 +1,8 @@
 //! Lists the files that could be the note. Only names are read until a file is about to win.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
@@ -15,6 +13,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::dates::{self, FolderDate, Readings};
 use super::format::{DateFields, NameFormat};
 use super::names::{self, FileKind};
+use crate::fs::if_present;
+use crate::paths;
 
 const UNLISTED: &str = "cannot list the notes directory";
 /// Enough for a year, a quarter, a month, a week and a day.
@@ -22,28 +22,24 @@ const MAX_DEPTH: u8 = 5;
 
 #[derive(Clone)]
 pub struct PossibleNote {
-    folder: Rc<Path>,
-    name: OsString,
+    pub path: PathBuf,
+    pub name: String,
     pub kind: FileKind,
     pub dates: Option<Readings>,
 }
 
 impl PossibleNote {
-    pub fn path(&self) -> PathBuf {
-        self.folder.join(&self.name)
-    }
-
-    pub fn name(&self) -> std::borrow::Cow<'_, str> {
-        self.name.to_string_lossy()
+    pub fn stem(&self) -> &str {
+        names::split(&self.name).0
     }
 
     pub fn modified(&self) -> Option<Timestamp> {
-        crate::fs::modified(&self.path())
+        crate::fs::modified(&self.path)
     }
 
     /// On Linux a save by rename, ours included, resets the creation time, and nothing can set it back.
     pub fn made(&self) -> Option<SystemTime> {
-        let file = fs::metadata(self.path()).ok()?;
+        let file = fs::metadata(&self.path).ok()?;
         let created = if cfg!(any(windows, target_os = "macos")) { file.created().ok() } else { None };
         created.or_else(|| file.modified().ok())
     }
@@ -55,15 +51,10 @@ impl PossibleNote {
         }
         let mut start = Vec::new();
         let unreadable =
-            File::open(self.path()).and_then(|file| file.take(4096).read_to_end(&mut start)).is_err();
+            File::open(&self.path).and_then(|file| file.take(4096).read_to_end(&mut start)).is_err();
         let is_binary = |byte: &u8| matches!(byte, 0..=6 | 0x0e..=0x1a);
         unreadable || encoding_rs::Encoding::for_bom(&start).is_some() || !start.iter().any(is_binary)
     }
-}
-
-enum FolderItem {
-    Folder(OsString),
-    File(PossibleNote),
 }
 
 pub struct NoteFinder<'a> {
@@ -74,8 +65,7 @@ pub struct NoteFinder<'a> {
 impl NoteFinder<'_> {
     /// The candidates in `folder` and the folders of years, months, weeks and the like below it.
     pub fn of(&self, folder: &Path) -> Result<Vec<PossibleNote>> {
-        let mut found = Vec::new();
-        self.walk(folder.into(), FolderDate::default(), 0, &mut found)?;
+        let mut found = self.walk(folder, FolderDate::default(), 0)?;
         let mut others: Vec<_> = found.extract_if(.., |file| file.kind > FileKind::Bare).collect();
         let could_be_text = |file: &PossibleNote| file.dates.is_some() || file.is_text();
         found.retain(could_be_text);
@@ -105,82 +95,53 @@ impl NoteFinder<'_> {
         let Some((form, inner_format)) = format.split_first() else { return Ok(Vec::new()) };
         // macOS can store an accent as a separate character.
         let read = |name: &str| form.read(&name.nfc().collect::<String>(), fields);
-        let mut found = Vec::new();
-        for entry in self.entries(folder.into())? {
-            match entry {
-                FolderItem::Folder(name) => {
-                    if let Some(fields) = read(&name.to_string_lossy()) {
-                        found.extend(self.formatted(&folder.join(name), inner_format, fields)?);
-                    }
-                }
-                FolderItem::File(file) if inner_format.is_empty() && file.kind == FileKind::Note => {
-                    let dates = dates::certain(read(names::split(&file.name()).0).and_then(DateFields::date));
-                    if dates.is_some() {
-                        found.push(PossibleNote { dates, ..file });
-                    }
-                }
-                FolderItem::File(_) => {}
+        let (folders, mut files) = self.entries(folder)?;
+        files.retain_mut(|file| {
+            file.dates = dates::certain(read(file.stem()).and_then(DateFields::date));
+            inner_format.is_empty() && file.kind == FileKind::Note && file.dates.is_some()
+        });
+        for inner in folders {
+            if let Some(fields) = read(&paths::name(&inner)) {
+                files.extend(self.formatted(&inner, inner_format, fields)?);
             }
         }
-        Ok(found)
+        Ok(files)
     }
 
-    fn walk(
-        &self,
-        folder: Rc<Path>,
-        period: FolderDate,
-        depth: u8,
-        found: &mut Vec<PossibleNote>,
-    ) -> Result<()> {
-        for entry in self.entries(folder.clone())? {
-            match entry {
-                FolderItem::Folder(name) if depth < MAX_DEPTH => {
-                    if let Some(inner) = period.enter(&name.to_string_lossy()) {
-                        self.walk(folder.join(name).into(), inner, depth + 1, found)?;
-                    }
-                }
-                FolderItem::Folder(_) => {}
-                FolderItem::File(file) => {
-                    let dates = period.read(names::split(&file.name()).0);
-                    if dates.is_some() || !period.needs_dates {
-                        found.push(PossibleNote { dates, ..file });
-                    }
-                }
+    fn walk(&self, folder: &Path, period: FolderDate, depth: u8) -> Result<Vec<PossibleNote>> {
+        let (folders, mut files) = self.entries(folder)?;
+        files.retain_mut(|file| {
+            file.dates = period.read(file.stem());
+            file.dates.is_some() || !period.needs_dates
+        });
+        for inner in folders {
+            if depth < MAX_DEPTH
+                && let Some(period) = period.enter(&paths::name(&inner))
+            {
+                files.extend(self.walk(&inner, period, depth + 1)?);
             }
         }
-        Ok(())
+        Ok(files)
     }
 
     /// The folders that may be entered and the files that may be notes, as yet without dates.
-    fn entries(&self, folder: Rc<Path>) -> Result<Vec<FolderItem>> {
-        let mut entries = Vec::new();
-        for entry in fs::read_dir(&folder).context(UNLISTED)? {
+    fn entries(&self, folder: &Path) -> Result<(Vec<PathBuf>, Vec<PossibleNote>)> {
+        let (mut folders, mut files) = (Vec::new(), Vec::new());
+        for entry in fs::read_dir(folder).context(UNLISTED)? {
             let entry = entry.context(UNLISTED)?;
-            let name = entry.file_name();
-            let Some(kind) = names::kind(&name.to_string_lossy()) else { continue };
-            let own_type = match entry.file_type() {
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                other => other.context(UNLISTED)?,
-            };
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            let Some(kind) = names::kind(&name) else { continue };
+            let Some(own_type) = if_present(entry.file_type()).context(UNLISTED)? else { continue };
             // A broken link has no target's type. It stays a candidate, to be reported if it is today's.
-            let target = own_type.is_symlink().then(|| fs::metadata(entry.path()).ok()).flatten();
+            let target = own_type.is_symlink().then(|| fs::metadata(&path).ok()).flatten();
             let file_type = target.map_or(own_type, |target| target.file_type());
-            if file_type.is_dir() {
-                if !own_type.is_symlink() || self.contains(&entry.path()) {
-                    entries.push(FolderItem::Folder(name));
-                }
-            } else if (file_type.is_file() || file_type.is_symlink())
-                && self.matches(&name.to_string_lossy())?
-            {
-                entries.push(FolderItem::File(PossibleNote {
-                    folder: folder.clone(),
-                    name,
-                    kind,
-                    dates: None,
-                }));
+            if file_type.is_dir() && (!own_type.is_symlink() || self.contains(&path)) {
+                folders.push(path);
+            } else if (file_type.is_file() || file_type.is_symlink()) && self.matches(&name)? {
+                files.push(PossibleNote { path, name, kind, dates: None });
             }
         }
-        Ok(entries)
+        Ok((folders, files))
     }
 
     fn matches(&self, name: &str) -> Result<bool> {
@@ -190,6 +151,6 @@ impl NoteFinder<'_> {
 }
 
 pub fn newest_first(mut files: Vec<&PossibleNote>) -> impl Iterator<Item = &PossibleNote> {
-    files.sort_by_cached_key(|file| (file.made(), file.path()));
+    files.sort_by_cached_key(|file| (file.made(), file.path.clone()));
     files.into_iter().rev()
 }

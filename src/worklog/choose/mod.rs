@@ -7,15 +7,14 @@ mod listing;
 mod names;
 mod vault;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use fancy_regex::Regex;
+use itertools::Itertools;
 use jiff::civil::Date;
 use jiff::{SignedDuration, ZonedDateTime};
 
-use self::dates::{DateOrder, ORDERS};
 use self::format::DateFields;
 use self::listing::{NoteFinder, PossibleNote, newest_first};
 use self::vault::Vault;
@@ -35,12 +34,10 @@ pub struct Chosen {
 
 impl Chosen {
     fn new(file: &PossibleNote, date: Option<Date>, caveat: String) -> Self {
-        let path = file.path();
-        let name = file.name().into_owned();
         // A synced copy of a graph often lacks its settings, but still has Logseq's default names.
-        let is_logseq = path.parent().is_some_and(|folder| folder.ends_with(vault::LOGSEQ_FOLDER))
-            && date.is_some_and(|date| names::split(&name).0 == date.strftime("%Y_%m_%d").to_string());
-        Self { path, name, date, is_logseq, caveat }
+        let is_logseq = file.path.parent().is_some_and(|folder| folder.ends_with(vault::LOGSEQ_FOLDER))
+            && date.is_some_and(|date| file.stem() == date.strftime("%Y_%m_%d").to_string());
+        Self { path: file.path.clone(), name: file.name.clone(), date, is_logseq, caveat }
     }
 
     /// The name for a message, with any line break in it escaped.
@@ -72,24 +69,23 @@ pub fn note(root: &Path, pattern: Option<&Regex>, now: &ZonedDateTime) -> Result
 }
 
 fn daily_note(finder: &NoteFinder, vault: &Vault, now: &ZonedDateTime) -> Result<Option<Chosen>> {
-    let mut files = finder.formatted(&vault.folder, &vault.format.0, DateFields::default())?;
+    let files = finder.formatted(&vault.folder, &vault.format.0, DateFields::default())?;
     let by_format = pick_text(files.clone(), now);
     if by_format.as_ref().is_some_and(|note| note.date == Some(now.date())) {
         return Ok(by_format);
     }
     // Plugins move notes into folders, and notes keep their names when the format is changed.
-    let formatted: HashSet<_> = files.iter().map(PossibleNote::path).collect();
     let is_daily = |file: &PossibleNote| match finder.pattern {
         Some(_) => file.dates.is_some(),
         None => is_named_by_date(file),
     };
-    let others = finder.of(&vault.folder)?;
-    files.extend(others.into_iter().filter(|file| is_daily(file) && !formatted.contains(&file.path())));
+    let others = finder.of(&vault.folder)?.into_iter().filter(is_daily);
+    let files = files.into_iter().chain(others).unique_by(|file| file.path.clone()).collect();
     Ok(pick_text(files, now))
 }
 
 fn is_named_by_date(file: &PossibleNote) -> bool {
-    file.dates.is_some() && dates::is_only_a_date(names::split(&file.name()).0)
+    file.dates.is_some() && dates::is_only_a_date(file.stem())
 }
 
 /// Looks inside a file only once it has won, and picks again if it is binary.
@@ -99,7 +95,7 @@ fn pick_text(mut files: Vec<PossibleNote>, now: &ZonedDateTime) -> Option<Chosen
         if file.is_text() {
             return Some(chosen);
         }
-        files.swap_remove(files.iter().position(|other| std::ptr::eq(other, file))?);
+        files.retain(|other| other.path != chosen.path);
     }
 }
 
@@ -135,54 +131,44 @@ fn pick<'a>(files: &'a [PossibleNote], now: &ZonedDateTime) -> Option<(&'a Possi
 }
 
 fn is_copy(file: &PossibleNote, files: &[PossibleNote]) -> bool {
-    files.iter().any(|other| names::is_copy_of(&file.name(), &other.name()))
+    files.iter().any(|other| names::is_copy_of(&file.name, &other.name))
 }
 
 /// The latest note when every name is read in one order.
 #[derive(Clone, Copy)]
 struct LatestNote<'a> {
-    pub file: &'a PossibleNote,
-    pub date: Date,
+    file: &'a PossibleNote,
+    date: Date,
     /// Days from the first note to the last. Daily notes lie close together, and a wrong order scatters them.
     spread: i64,
 }
 
 /// The latest note that is not in the future, and whether another order of day and month fits as well.
 fn latest_dated<'a>(files: &[&'a PossibleNote], today: Date) -> Option<(LatestNote<'a>, bool)> {
-    let readable = |order: DateOrder| {
-        files.iter().filter(|file| file.dates.is_some_and(|dates| dates[order as usize].is_some())).count()
-    };
-    let most = ORDERS.into_iter().map(readable).max()?;
-    let mut orders: Vec<_> = ORDERS.into_iter().filter(|&order| readable(order) == most).collect();
-    if files.iter().filter_map(|file| file.dates).all(|dates| dates == [dates[0]; 3]) {
+    let readings = || files.iter().filter_map(|file| file.dates);
+    let mut orders =
+        (0..3).max_set_by_key(|&order| readings().filter(|dates| dates[order].is_some()).count());
+    if readings().all(|dates| dates == [dates[0]; 3]) {
         orders.truncate(1);
     }
-    let mut fits: Vec<_> = orders.into_iter().filter_map(|order| latest_in(files, order, today)).collect();
-    let misfit = |latest: &LatestNote| (latest.date != today, latest.spread);
-    let best = fits.iter().map(misfit).min()?;
-    fits.retain(|latest| misfit(latest) == best);
-    if fits.iter().all(|latest| std::ptr::eq(latest.file, fits[0].file)) {
-        return Some((fits[0], false));
+    let fits = orders.into_iter().filter_map(|order| latest_in(files, order, today));
+    let fits = fits.min_set_by_key(|latest| (latest.date != today, latest.spread));
+    if fits.iter().map(|latest| &latest.file.path).all_equal() {
+        return Some((*fits.first()?, false));
     }
     fits.into_iter().max_by_key(|latest| latest.file.made()).map(|latest| (latest, true))
 }
 
-fn latest_in<'a>(files: &[&'a PossibleNote], order: DateOrder, today: Date) -> Option<LatestNote<'a>> {
+fn latest_in<'a>(files: &[&'a PossibleNote], order: usize, today: Date) -> Option<LatestNote<'a>> {
     // A name that does not fit the order is read the way that it can be.
-    let date_of = |file: &PossibleNote| {
-        file.dates.and_then(|dates| dates[order as usize].or_else(|| dates.into_iter().flatten().next()))
-    };
+    let date_of = |file: &PossibleNote| file.dates?[order].or(file.dates?.into_iter().flatten().next());
     let dates = || files.iter().filter_map(|file| date_of(file));
     let date = dates().filter(|&date| date <= today).max()?;
     let spread = dates().max()?.duration_since(dates().min()?).as_hours() / 24;
 
     // `2026-09-15.md` beats `2026-09-15 2.md` and `Meeting 2026-09-15.md`, however new they are.
-    let mut same_day: Vec<_> = files.iter().copied().filter(|file| date_of(file) == Some(date)).collect();
-    let stem = |file: &PossibleNote| names::split(&file.name()).0.to_owned();
-    let stems: Vec<_> = same_day.iter().map(|file| stem(file)).collect();
-    same_day.retain(|file| {
-        let own = stem(file);
-        !stems.iter().any(|other| other.len() < own.len() && own.contains(other))
-    });
-    Some(LatestNote { file: newest_first(same_day).next()?, date, spread })
+    let same_day = || files.iter().copied().filter(|file| date_of(file) == Some(date));
+    let adds_to = |own: &str, other: &str| other.len() < own.len() && own.contains(other);
+    let plainest = same_day().filter(|file| !same_day().any(|other| adds_to(file.stem(), other.stem())));
+    Some(LatestNote { file: newest_first(plainest.collect()).next()?, date, spread })
 }

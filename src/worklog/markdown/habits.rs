@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::outline::{NoteOutline, Wanted, title_key};
+use super::outline::{NoteOutline, title_key};
 use super::task::{ListItem, front_matter_length, is_blank};
 use super::{Layout, target, with_line_feeds};
 
@@ -58,7 +58,7 @@ impl FirstChecklist {
     fn of(note: &str) -> Option<Self> {
         let lines = with_line_feeds(note);
         let body = &lines[front_matter_length(&lines)..];
-        let outline = NoteOutline::parse(body, 0, Wanted { heading: None, description: None });
+        let outline = NoteOutline::parse(body, 0, None, None);
         let list = target(&outline, Layout::default())?;
         let start = list.first.line.start;
 

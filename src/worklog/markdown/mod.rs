@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use self::outline::{Checklist, NoteOutline, Wanted};
+use self::outline::{Checklist, NoteOutline};
 use self::task::{ListItem, TaskMarker, TaskState, front_matter_length, is_blank, line_end};
 use super::description::escape;
 use crate::text::single_spaced;
@@ -83,7 +83,7 @@ fn with_line_feeds(note: &str) -> Cow<'_, str> {
 }
 
 fn read(note: &str, layout: Layout, description: Option<&str>) -> NoteOutline {
-    NoteOutline::parse(note, front_matter_length(note), Wanted { heading: layout.heading, description })
+    NoteOutline::parse(note, front_matter_length(note), layout.heading, description)
 }
 
 /// The first checklist, under the heading if one is set. Quoted lists and Logseq's words are a last resort.
@@ -109,12 +109,9 @@ fn line_like(
     number: Option<u32>,
     description: &str,
 ) -> String {
-    let digits = item.bullet.len() - 1;
+    let digits = if note[item.bullet.start..].starts_with('0') { item.bullet.len() - 1 } else { 0 };
     let bullet = match number {
-        Some(number) if note[item.bullet.start..].starts_with('0') => {
-            format!("{number:0digits$}{}", &note[item.bullet.end - 1..item.content])
-        }
-        Some(number) => format!("{number}{}", &note[item.bullet.end - 1..item.content]),
+        Some(number) => format!("{number:0digits$}{}", &note[item.bullet.end - 1..item.content]),
         None => note[item.bullet.start..item.content].to_owned(),
     };
     format!("{}{bullet}{} {}", item.indent(note), marker.ticked(), escape(description))
@@ -168,11 +165,7 @@ fn add(note: &str, lines: &str, outline: &NoteOutline, layout: Layout, descripti
     // The result is read back, since something above may swallow the new line.
     let edited = format!("{}{text}", &lines[..at]);
     let heading = if action == NoteChange::Add { None } else { heading };
-    let found = NoteOutline::parse(
-        &edited,
-        front_matter_length(lines),
-        Wanted { heading, description: Some(description) },
-    );
+    let found = NoteOutline::parse(&edited, front_matter_length(lines), heading, Some(description));
     ensure!(
         target(&found, Layout { heading, ..Layout::default() }).is_some()
             && found.twins.iter().any(|(item, _)| item.content >= at),
@@ -202,8 +195,7 @@ fn last_block(note: &str, block: &str) -> String {
 fn line_break_near(note: &str, offset: usize) -> &'static str {
     let (before, after) = note.split_at(offset);
     let before = &before[..before.rfind(['\r', '\n']).map_or(0, |at| at + 1)];
-    let found = |test: &dyn Fn(&str) -> bool| ["\r\n", "\r", "\n"].into_iter().find(|ending| test(ending));
-    found(&|ending| after.starts_with(ending))
-        .or_else(|| found(&|ending| before.ends_with(ending)))
-        .unwrap_or("\n")
+    let endings = || ["\r\n", "\r", "\n"].into_iter();
+    let following = endings().find(|ending| after.starts_with(ending));
+    following.or(endings().find(|ending| before.ends_with(ending))).unwrap_or("\n")
 }

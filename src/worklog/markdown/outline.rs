@@ -10,13 +10,6 @@ use super::task::{self, ListItem, TaskMarker, TaskState, line_end, line_start};
 
 const DELIMITERS: [(&str, &str); 2] = [("%%", "%%"), ("<!--", "-->")];
 
-/// What to look for besides checklists.
-#[derive(Clone, Copy)]
-pub struct Wanted<'a> {
-    pub heading: Option<&'a str>,
-    pub description: Option<&'a str>,
-}
-
 pub struct Checklist {
     pub first: ListItem,
     pub marker: TaskMarker,
@@ -66,6 +59,7 @@ struct OpenList {
     repeats_number: bool,
 }
 
+#[derive(Default)]
 struct OutlineBuilder<'a> {
     note: &'a str,
     description: Option<&'a str>,
@@ -79,17 +73,15 @@ struct OutlineBuilder<'a> {
 }
 
 impl NoteOutline {
-    /// Reads the note from the offset `start`.
-    pub fn parse(note: &str, start: usize, wanted: Wanted) -> Self {
+    /// Reads the note from the offset `start`. Besides checklists, it looks for a `heading` and for twins of a `description`.
+    pub fn parse(note: &str, start: usize, heading: Option<&str>, description: Option<&str>) -> Self {
         let mut builder = OutlineBuilder {
             note,
-            description: wanted.description,
-            title: wanted.heading.map(title_key),
+            description,
+            title: heading.map(title_key),
             outline: Self { end: start, ..Self::default() },
-            comments: Comments::default(),
-            lists: Vec::new(),
-            quotes: 0,
             end_before_item: start,
+            ..OutlineBuilder::default()
         };
         let mut events = Parser::new_ext(&note[start..], Options::ENABLE_TABLES)
             .into_offset_iter()
@@ -298,11 +290,8 @@ impl Comments {
             // `<!-->` is a whole comment, so the closer is looked for from the third byte.
             let rest = if self.dangling[kind] { &[] } else { &note.as_bytes()[start + 2..] };
             let end = memmem::find(rest, closer.as_bytes()).map(|at| start + 2 + at + closer.len());
-            let begins_line = note[..start]
-                .trim_end_matches([' ', '\t', '>'])
-                .chars()
-                .next_back()
-                .is_none_or(|c| c == '\n');
+            let before = note[..start].trim_end_matches([' ', '\t', '>']);
+            let begins_line = before.is_empty() || before.ends_with('\n');
             match end {
                 Some(end) => self.latest = start..end,
                 None if begins_line => self.latest = start..usize::MAX,
