@@ -17,7 +17,7 @@ use crate::report::status::Status;
 use crate::report::{Answers, Audience, Records, Report, Request, projects};
 use crate::sources::git::{Pass, Repository};
 use crate::store::Store;
-use crate::store::liveness::SourceState;
+use crate::store::liveness::{SourceState, daemon_status};
 use crate::text::{count, one_line};
 use crate::{daemon, fs, paths, sources};
 
@@ -59,7 +59,8 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     config.add_roots(&roots)?;
     let config = load(places)?;
     // An older build must not write to the data folder while this one brings it up to date.
-    if daemon::stop_other_build(&Store::new(&config))? {
+    let store = Store::new(&config);
+    if daemon_status(&store).is_some_and(|status| status.is_other_build()) && daemon::stop(&store)? {
         say("The program was replaced, so its daemon is being restarted.")?;
     }
     Recorder::new(&config).resume()?;

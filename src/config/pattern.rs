@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::text::{fold, is_invisible};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(from = "String", into = "String")]
+#[serde(transparent)]
 pub struct Pattern {
     written: String,
+    #[serde(skip)]
     regex: OnceLock<Option<Regex>>,
 }
 
@@ -65,25 +66,14 @@ fn is_unusual_space(character: char) -> bool {
     !character.is_ascii() && character.is_whitespace() || is_invisible(character)
 }
 
-impl From<String> for Pattern {
-    fn from(written: String) -> Self {
-        Self { written, regex: OnceLock::new() }
-    }
-}
-
-impl From<Pattern> for String {
-    fn from(pattern: Pattern) -> Self {
-        pattern.written
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn text_and_regex_both_ignore_case() {
-        let matches = |pattern: &str, text| Pattern::from(pattern.to_owned()).matches(text);
+        let matches =
+            |pattern: &str, text| serde_json::from_value::<Pattern>(pattern.into()).unwrap().matches(text);
         assert!(matches("ПАРСЕР (v2)", "мой парсер (V2)"));
         assert!(matches(r"/^abc-\d+/", "ABC-12 review"));
         assert!(matches("Acme Bank", "Acme\u{a0}Bank") && matches("/acme\u{202f}bank/", "Acme \u{200b}Bank"));

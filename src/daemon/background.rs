@@ -47,14 +47,6 @@ pub fn start(config: &Config) -> Result<DaemonStatus> {
     }
 }
 
-/// Stops the daemon if it runs another build than this program, as after an upgrade. Returns whether it did.
-pub fn stop_other_build(store: &Store) -> Result<bool> {
-    match daemon_status(store) {
-        Some(status) if status.is_other_build() => stop(store),
-        _ => Ok(false),
-    }
-}
-
 fn spawn(config: &Config) -> Result<Child> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("daemon").arg("--config").arg(&config.file).arg("--data-dir").arg(&config.data_dir);

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-pub use self::background::{drop_inherited, leave_caller, start, stop, stop_other_build};
+pub use self::background::{drop_inherited, leave_caller, start, stop};
 use self::journal::DaemonJournal;
 use crate::config::{Config, Places, Settings, SettingsFile};
 use crate::fs::Stamp;

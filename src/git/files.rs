@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+
 const MAX_PATH_BYTES: u64 = 64 * 1024;
 
 /// A file's text, without the space around it.
@@ -29,17 +31,7 @@ fn tail(file: &Path, most: u64) -> Option<Vec<u8>> {
 pub fn path(file: &Path, prefix: &str) -> Option<PathBuf> {
     let bytes = tail(file, MAX_PATH_BYTES)?;
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    Some(path_of(bytes.trim_ascii().strip_prefix(prefix.as_bytes())?.trim_ascii()))
-}
-
-#[cfg(unix)]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
+    Some(bytes.trim_ascii().strip_prefix(prefix.as_bytes())?.trim_ascii().to_path_lossy().into_owned())
 }
 
 /// Events spell a name that is not UTF-8 with replacement characters. This finds the name that they stand for.

@@ -87,7 +87,7 @@ impl Git<'_> {
     ///
     /// Git's own `--since` will not do: it stops at the first old committer date, and misses all behind it.
     pub fn commits(&self, authors: &Authors, range: &CommitRange, since: Timestamp) -> Result<Vec<Commit>> {
-        let mut commits = self.log_by(authors, &[], range)?;
+        let mut commits = self.log_by(authors, range, None)?;
         commits.retain(|commit| commit.time >= since);
         if commits.is_empty() {
             return Ok(commits);
@@ -110,20 +110,17 @@ impl Git<'_> {
         Ok(commits)
     }
 
-    /// The same without files, and only as far back as committer dates reach `since`. That keeps it quick.
-    pub fn commits_back_to(
+    /// The same without files. With `back_to`, only as far back as committer dates reach that, which keeps it quick.
+    pub fn log_by(
         &self,
         authors: &Authors,
         range: &CommitRange,
-        since: Timestamp,
+        back_to: Option<Timestamp>,
     ) -> Result<Vec<Commit>> {
-        self.log_by(authors, &[&since_option(since)], range)
-    }
-
-    fn log_by(&self, authors: &Authors, options: &[&str], range: &CommitRange) -> Result<Vec<Commit>> {
-        let patterns: Vec<_> = authors.0.iter().map(|author| format!("--author={author}")).collect();
+        let mut options: Vec<_> = authors.0.iter().map(|author| format!("--author={author}")).collect();
+        options.extend(back_to.map(since_option));
         let mut selection = vec!["--stdin", "--fixed-strings", "--regexp-ignore-case"];
-        selection.extend(patterns.iter().map(String::as_str).chain(options.iter().copied()));
+        selection.extend(options.iter().map(String::as_str));
         self.log_without_files(&selection, &range.0)
     }
 

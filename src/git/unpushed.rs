@@ -39,7 +39,7 @@ impl Git<'_> {
         }
         let Some(authors) = self.authors(extra_emails)? else { return Ok(Vec::new()) };
         let range = CommitRange::from(names.keys().copied()).without(&elsewhere);
-        let commits = self.commits_back_to(&authors, &range, since)?;
+        let commits = self.log_by(&authors, &range, Some(since))?;
         let Some(oldest) = commits.iter().map(|commit| commit.time).min() else { return Ok(Vec::new()) };
         let mut branches: Vec<(String, Vec<Commit>)> = Vec::new();
         for commit in commits {

@@ -92,7 +92,7 @@ impl FoundCommits {
             let everything =
                 CommitRange::from(standing.into_iter().chain(left.iter().map(|commit| &commit.hash)));
             let new: HashSet<_> = found.new.iter().map(|commit| &commit.hash).collect();
-            found.earlier = git.commits_back_to(authors, &everything, oldest)?;
+            found.earlier = git.log_by(authors, &everything, Some(oldest))?;
             found.earlier.retain(|commit| !new.contains(&commit.hash));
         }
         found.left = left.into_iter().map(|commit| commit.hash).collect();

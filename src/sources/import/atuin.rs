@@ -75,17 +75,14 @@ fn is_typed(row: &Row) -> bool {
 
 /// Times are in nanoseconds, and -1 means unknown.
 fn read(row: &Row) -> Option<TypedCommand> {
-    let start = Timestamp::from_nanosecond(number(row, "timestamp")?.into())
-        .ok()
-        .filter(|&time| is_plausible(time))?;
+    let start = Timestamp::from_nanosecond(number(row, "timestamp")?.into()).ok();
+    let duration = number(row, "duration").and_then(|nanos| u64::try_from(nanos).ok());
     Some(TypedCommand {
         line: text(row, "command")?,
         folder: text(row, "cwd").unwrap_or_default(),
-        start,
+        start: start.filter(|&time| is_plausible(time))?,
         exit: number(row, "exit").filter(|&exit| exit != -1),
-        duration_ms: number(row, "duration")
-            .and_then(|nanos| u64::try_from(nanos).ok())
-            .map(|nanos| nanos / 1_000_000),
+        duration_ms: duration.map(|nanos| nanos / 1_000_000),
     })
 }
 

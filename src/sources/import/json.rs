@@ -3,14 +3,16 @@
 use std::io::Read;
 
 use anyhow::{Result, bail, ensure};
-use serde::de::{DeserializeOwned, IgnoredAny, Visitor};
-use serde::{Deserialize, Deserializer};
+use bstr::{BString, ByteVec};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 const CHUNK_BYTES: usize = 256 * 1024;
 const MAX_VALUE_BYTES: usize = 16 << 20;
 
 /// A string that may hold half a surrogate pair, as titles on Windows and text cut by JavaScript do. Null is empty.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Option<BString>")]
 pub struct LossyText(String);
 
 impl std::ops::Deref for LossyText {
@@ -21,31 +23,9 @@ impl std::ops::Deref for LossyText {
     }
 }
 
-impl<'de> Deserialize<'de> for LossyText {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_option(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for LossyText {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("a string")
-    }
-
-    fn visit_none<E>(self) -> Result<Self, E> {
-        Ok(self)
-    }
-
-    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(self)
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
-        Ok(Self(
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), String::from),
-        ))
+impl From<Option<BString>> for LossyText {
+    fn from(bytes: Option<BString>) -> Self {
+        Self(Vec::from(bytes.unwrap_or_default()).into_string_lossy())
     }
 }
 

@@ -5,7 +5,7 @@ use std::pin::Pin;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zbus::connection::Builder;
@@ -14,16 +14,9 @@ use zbus::message::Type;
 use zbus::{Connection, DynamicType, Message, MessageStream, OwnedVariant, block_on};
 
 use super::super::Bell;
-use super::{runtime_dir, variable};
 
 const BUS: &str = "org.freedesktop.DBus";
 const CALL_LIMIT: Duration = Duration::from_secs(10);
-
-#[derive(PartialEq)]
-pub enum Bus {
-    Session,
-    System,
-}
 
 /// An object's path and one of its interfaces.
 pub type Interface<'a> = (&'a str, &'a str);
@@ -39,11 +32,8 @@ pub struct Service {
 
 impl Service {
     /// From now on `bell` rings whenever `messages` has something to say.
-    pub fn connect(bus: Bus, name: &'static str, bell: &Bell) -> Result<Self> {
-        let in_session = variable("DBUS_SESSION_BUS_ADDRESS").is_some() || runtime_dir().is_some();
-        ensure!(bus == Bus::System || in_session, "there is no session bus");
-        let builder = if bus == Bus::System { Builder::system() } else { Builder::session() };
-        let connection = block_on(builder.method_timeout(CALL_LIMIT).build())?;
+    pub fn connect(bus: Builder, name: &'static str, bell: &Bell) -> Result<Self> {
+        let connection = block_on(bus.method_timeout(CALL_LIMIT).build())?;
         let changes_of_owner = format!("sender='{BUS}',member='NameOwnerChanged',arg0='{name}'");
         ask_bus::<()>(&connection, "AddMatch", &changes_of_owner)?;
         let stream = MessageStream::from(&connection);

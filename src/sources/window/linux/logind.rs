@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use zbus::OwnedObjectPath;
+use zbus::connection::Builder;
 
 use super::super::Bell;
 use super::super::desktop::{Desktop, DesktopView};
-use super::bus::{Bus, Service, is_named};
+use super::bus::{Service, is_named};
 use crate::sources::Health;
 use crate::sources::worker::Backoff;
 
@@ -27,8 +28,11 @@ impl WithLogind {
     /// Adds what logind has said since the last look.
     fn complete(&mut self, view: &mut DesktopView) -> Result<()> {
         if self.logind.is_none() && self.retry.take_turn() {
-            let logind =
-                self.logind.insert(Service::connect(Bus::System, "org.freedesktop.login1", &self.bell)?);
+            let logind = self.logind.insert(Service::connect(
+                Builder::system(),
+                "org.freedesktop.login1",
+                &self.bell,
+            )?);
             logind.subscribe("PrepareForSleep")?;
             logind.subscribe("PropertiesChanged")?;
             self.locked = is_locked(logind).unwrap_or(false);

@@ -14,12 +14,13 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use bus::{Bus, Service};
+use bus::Service;
 use gnome::Gnome;
 use kwin::KWin;
 use logind::WithLogind;
 use wayland::Wayland;
 use x11::X11;
+use zbus::connection::Builder;
 
 use super::Bell;
 use super::desktop::{Desktop, DesktopSearch};
@@ -36,7 +37,8 @@ pub fn connect(data_dir: &Path, bell: &Bell) -> Result<DesktopSearch> {
     if variable("WSL_DISTRO_NAME").is_some() {
         return Ok(DesktopSearch::Nothing(WSL));
     }
-    let on_bus = |name| Service::connect(Bus::Session, name, bell).ok();
+    let has_bus = variable("DBUS_SESSION_BUS_ADDRESS").is_some() || runtime_dir().is_some();
+    let on_bus = |name| if has_bus { Service::connect(Builder::session(), name, bell).ok() } else { None };
     let desktop: Box<dyn Desktop> = if let Some(socket) = wayland_socket()? {
         let wayland = Box::new(Wayland::connect(socket)?);
         if wayland.names_windows {
