@@ -53,6 +53,9 @@ pub struct Projects {
     roots: Roots,
     ticket_pattern: Option<String>,
     registry: Registry,
+    /// The folder that was last classified in this batch, and how many projects were known then. Most events of a
+    /// history have the folder of the one before.
+    last_placed: Option<(PathBuf, usize, Placement)>,
 }
 
 /// Where a path lies.
@@ -69,6 +72,7 @@ impl Projects {
             roots: Roots::new(config),
             ticket_pattern: config.settings.ticket_pattern.clone(),
             registry: Registry::load(store, &config.settings.watch_roots),
+            last_placed: None,
         }
     }
 
@@ -137,7 +141,11 @@ impl Projects {
     /// moment gets the branch that is checked out.
     pub fn classify(&mut self, event: &mut Event, is_now: bool) {
         let Some(folder) = folder_of(event) else { return };
-        let mut place = self.place(folder);
+        let mut place = match &self.last_placed {
+            Some((last, count, place)) if last == folder && *count == self.count() => place.clone(),
+            _ => self.place(folder),
+        };
+        self.last_placed = Some((folder.to_owned(), self.count(), place.clone()));
         if !is_now && event.kind().comes_by_hook() && folder.is_absolute() {
             let folder = paths::resolve(folder);
             let origin = event.origin.as_ref().map(|url| Remote::at(&Address::parse(url, &folder)));
@@ -281,13 +289,15 @@ impl Projects {
         &self.roots.folders
     }
 
-    /// Takes in the labels that other processes have given since.
+    /// Begins a batch, and takes in the labels that other processes have given since the last.
     pub fn refresh(&mut self) {
+        self.last_placed = None;
         self.registry.refresh();
     }
 
     /// `stored` are the projects under which events are about to be stored.
     pub fn save(&mut self, locked: &Locked, stored: &[&str]) -> Result<()> {
+        self.last_placed = None;
         self.registry.save(locked, stored)
     }
 }

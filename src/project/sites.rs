@@ -63,7 +63,9 @@ impl Projects {
     pub fn other_folders_of(&self, path: &Path, here: &Path, sites: &mut Sites) -> Vec<PathBuf> {
         /// A word with more slashes is no path, and each one would cost a level of recursion.
         const DEEPEST: usize = 64;
-        if !path.is_absolute() || [path, here].iter().any(|it| it.components().nth(DEEPEST).is_some()) {
+        let is_too_deep =
+            |path: &Path| path.as_os_str().len() >= 2 * DEEPEST && path.components().nth(DEEPEST).is_some();
+        if !path.is_absolute() || is_too_deep(path) || is_too_deep(here) {
             return Vec::new();
         }
         match self.project_folder_of(path, sites) {

@@ -28,7 +28,7 @@ use crate::text::hash;
 impl SeenSteps {
     /// Drops the steps that `is_barred`, and notes that something is missing. The turn still gets its end, or it
     /// would seem to have been cut off.
-    pub fn drop_steps(&mut self, turn_time: Timestamp, is_barred: impl Fn(&Step) -> bool) {
+    pub fn drop_steps(&mut self, turn_time: Timestamp, mut is_barred: impl FnMut(&Step) -> bool) {
         let dropped: Vec<_> =
             self.steps.extract_if(.., |step| step.act != Act::Gap && is_barred(step)).collect();
         if let Some(last) = dropped.iter().rfind(|step| step.act.is_activity()) {
@@ -64,30 +64,47 @@ impl SeenSteps {
 }
 
 impl Recorder {
+    /// Takes the steps out of a sighting, and returns them without what is excluded, masked and cut. This is most of
+    /// an import's work, and it changes nothing of the recorder's, so that threads can share it.
+    pub(super) fn screen(&self, sighting: &mut Sighting, sites: &mut Sites) -> (Verdict, SeenSteps) {
+        let Sighting { turn, previous, near, is_delegated, steps, repeated_todos, .. } = sighting;
+        let as_kept = |(time, text): (_, String)| (time, hash(&wording::label(&text, &self.gate.privacy)));
+        let mut seen = SeenSteps {
+            steps: std::mem::take(steps),
+            previous: previous.take(),
+            near: std::mem::take(near),
+            is_delegated: *is_delegated,
+            repeated_todos: repeated_todos.drain(..).map(as_kept).collect(),
+            ..SeenSteps::default()
+        };
+        if seen.begins_with_summary() && self.gate.has_left_out_before(turn.time()) {
+            seen.steps.push(Step::new(turn.time(), Act::Gap));
+        }
+        let verdict = self.gate.privacy.exclusions.judge(turn);
+        if verdict == Verdict::Keep {
+            let visits = self.visits(turn, &seen.steps, sites);
+            self.clean_steps(turn, &mut seen);
+            seen.steps.extend(visits);
+        } else {
+            seen.drop_steps(turn.time(), |_| true);
+        }
+        (verdict, seen)
+    }
+
     /// The turn, without what is excluded, masked and cut; and then its commands.
-    pub(super) fn prepare_sighting(&mut self, sighting: Sighting, sites: &mut Sites) -> Vec<PreparedChange> {
-        let Sighting { mut turn, prompt, previous, near, is_delegated, steps, repeated_todos, commands } =
-            sighting;
-        let verdict = self.gate.privacy.exclusions.judge(&turn);
+    pub(super) fn prepare_sighting(
+        &mut self,
+        sighting: Sighting,
+        (verdict, mut seen): (Verdict, SeenSteps),
+    ) -> Vec<PreparedChange> {
+        let Sighting { mut turn, prompt, commands, .. } = sighting;
         if turn.text.is_some() && verdict != Verdict::Keep {
             return Vec::from_iter(self.stand_in_for(turn).map(|gap| PreparedChange::of(Mode::Seen, gap)));
         }
         if turn.text.is_some() && self.was_request_forgotten(&turn, &prompt) {
             return Vec::new();
         }
-        let as_kept = |(time, text): (_, String)| (time, hash(&wording::label(&text, &self.gate.privacy)));
-        let repeated_todos = repeated_todos.into_iter().map(as_kept).collect();
-        let mut seen =
-            SeenSteps { steps, previous, near, is_delegated, repeated_todos, ..SeenSteps::default() };
-        if seen.begins_with_summary() && self.gate.has_left_out_before(turn.time()) {
-            seen.steps.push(Step::new(turn.time(), Act::Gap));
-        }
-        if verdict == Verdict::Keep {
-            let visits = self.visits(&turn, &seen.steps, sites);
-            self.clean_steps(&turn, &mut seen);
-            seen.steps.extend(visits);
-        } else {
-            seen.drop_steps(turn.time(), |_| true);
+        if verdict != Verdict::Keep {
             (turn.path, turn.branch) = (None, None);
         }
         let limit = self.config.settings.message_limit;
@@ -185,7 +202,7 @@ impl Recorder {
     /// Drops the steps that are dated in a pause or in a range that was forgotten, and edits in a forgotten project.
     pub(super) fn drop_barred_steps(&self, turn: &Event, seen: &mut SeenSteps) {
         let labels = self.projects.earlier_labels(turn);
-        let is_forgotten = self.forgotten_moments(turn, &labels);
+        let mut is_forgotten = self.forgotten_moments(turn, &labels);
         seen.drop_steps(turn.time(), |step| {
             !self.gate.was_recording(step.time()) || is_forgotten(step.time())
         });
@@ -198,10 +215,13 @@ impl Recorder {
     }
 
     /// Tells whether a moment was forgotten whole, or for the turn's project, which has had these `labels`.
-    pub(super) fn forgotten_moments(&self, turn: &Event, labels: &[u64]) -> impl Fn(Timestamp) -> bool {
-        let bare =
+    pub(super) fn forgotten_moments(&self, turn: &Event, labels: &[u64]) -> impl FnMut(Timestamp) -> bool {
+        let mut bare =
             Event { project: turn.project.clone(), ..Event::identified(Kind::AgentSteps, turn.time(), &[]) };
-        move |time| self.gate.was_forgotten(&bare.clone().at(time), labels) == WasForgotten::Yes
+        move |time| {
+            bare.timestamp = time.into();
+            self.gate.was_forgotten(&bare, labels) == WasForgotten::Yes
+        }
     }
 }
 
