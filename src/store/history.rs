@@ -249,14 +249,14 @@ fn load(file: &mut DayFile, saved: Option<Segment>) -> io::Result<Vec<Arc<Segmen
     };
     let opened = File::open(file.path())?;
     file.stamp = Stamp::from(&opened.metadata()?);
+    let (is_reliable, is_busy) = (file.stamp.is_reliable(), file.stamp.age() < QUIET);
     if let Some(saved) = saved
-        && file.stamp.age() < QUIET
         && let Some(added) = file.stamp.len.checked_sub(saved.head.covered.end)
-        && (added == 0 || saved.head.ends_cleanly && added <= MAX_TAIL_BYTES)
+        && (added == 0 || is_busy && saved.head.ends_cleanly && added <= MAX_TAIL_BYTES)
         && saved.describes(&opened)?
     {
         if added == 0 {
-            return Ok(vec![Arc::new(saved)]);
+            return Ok(vec![Arc::new(if is_reliable { saved.stamped(file) } else { saved })]);
         }
         if let Ok(segments) = saved.with_tail(file, &opened) {
             return Ok(segments);

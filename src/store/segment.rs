@@ -218,6 +218,18 @@ impl Segment {
         Ok(Self::new(file, head, saved.unwrap_or(sections)))
     }
 
+    /// Saves it again with the stamp of the file that it describes, so that later readers need not hash that.
+    pub(super) fn stamped(mut self, file: &DayFile) -> Self {
+        self.head.stamp = Some(file.stamp);
+        let mut opened = None;
+        let read: Result<Vec<_>, _> =
+            (0..self.sections.count()).map(|it| self.sections.read(it, &mut opened)).collect();
+        // Windows may refuse to replace a file that is open.
+        drop(opened);
+        let saved = read.ok().and_then(|sections| file.save_digest(&self.head, &Sections::new(sections)));
+        Self { sections: saved.unwrap_or(self.sections), ..self }
+    }
+
     /// Stands for a day file that cannot be read: no events, and one damaged line so that `status` tells.
     pub(super) fn unreadable(file: &DayFile) -> Self {
         let head = Head { damaged_lines: 1, ..Head::default() };
