@@ -1,6 +1,8 @@
 //! Takes out of a prompt or a reply what a client, an editor or a hook put in, and leaves what its author wrote.
 
-use crate::text::{BRIEF_OPENING, split_once};
+use std::borrow::Cow;
+
+use crate::text::BRIEF_OPENING;
 
 /// Elements that only programs put into a prompt. Any other markup is the user's.
 const ELEMENTS: &[&str] = &[
@@ -87,7 +89,7 @@ pub fn strip(prompt: &str) -> String {
     let typed = prompt.split(ATTACHMENTS).next().unwrap_or_default();
     let is_markup =
         |name: &str, _: &str| [ELEMENTS, &REQUESTS, &COMMAND_PARTS].iter().any(|names| names.contains(&name));
-    let text = format!("\n{}", without_briefs(&without_elements(typed, is_markup)));
+    let text = format!("\n{}", without_briefs(without_elements(typed, is_markup)));
     let text = text.split(REFUSAL).next().unwrap_or_default();
     let request = REQUEST_HEADINGS.iter().find_map(|heading| text.split_once(heading));
     let request = match request {
@@ -104,11 +106,11 @@ pub fn strip(prompt: &str) -> String {
 /// The same for an agent's words. It may well quote what clients put into prompts, and that stays.
 pub fn strip_reply(reply: &str) -> String {
     let is_markup = |name: &str, before: &str| REPLY_ELEMENTS.contains(&name) && !before.ends_with('`');
-    let text = without_briefs(&without_elements(&reply.replace("\r\n", "\n"), is_markup));
+    let text = without_briefs(without_elements(&reply.replace("\r\n", "\n"), is_markup));
     let mut is_code = false;
-    let plain = |line: &str| {
-        is_code ^= line.trim_start().starts_with("```");
-        if is_code { None } else { directive_s_words(line) }.unwrap_or_else(|| line.to_owned())
+    let plain = |line| {
+        is_code ^= str::trim_start(line).starts_with("```");
+        if is_code { None } else { directive_s_words(line) }.map_or(Cow::from(line), Cow::from)
     };
     text.split_inclusive('\n').map(plain).collect::<String>().trim().to_owned()
 }
@@ -185,7 +187,10 @@ fn split_element<'a>(opened: &'a str, name: &str) -> Option<(&'a str, &'a str)> 
 }
 
 /// A brief is its title, a notice, sections of bullets, and perhaps a last line on what was left out.
-fn without_briefs(text: &str) -> String {
+fn without_briefs(text: String) -> String {
+    if !text.contains(BRIEF_OPENING) {
+        return text;
+    }
     let mut kept = String::new();
     let mut in_brief = false;
     let mut after_blank = false;
@@ -201,7 +206,7 @@ fn without_briefs(text: &str) -> String {
             ]) && !starts(&["## My request"])
             || starts(&["- "]) && !after_blank;
         after_blank = is_blank;
-        if let Some((before, _)) = split_once(line, BRIEF_OPENING).filter(|(_, title)| title.starts_with(':'))
+        if let Some((before, _)) = line.split_once(BRIEF_OPENING).filter(|(_, title)| title.starts_with(':'))
         {
             kept.extend([before, "\n"]);
             in_brief = true;

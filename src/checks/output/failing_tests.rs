@@ -31,6 +31,10 @@ impl TestMark {
     }
 
     pub fn name_in<'a>(&self, line: &'a str) -> Option<&'a str> {
+        // The first byte rules out most marks, and is much quicker to compare.
+        if self.starts_with.bytes().zip(line.bytes()).next().is_some_and(|(ours, theirs)| ours != theirs) {
+            return None;
+        }
         let rest = line.strip_prefix(self.starts_with)?;
         let name = if self.followed_by.is_empty() { rest } else { split_once(rest, self.followed_by)?.0 };
         name.contains(self.name_holds).then_some(name)

@@ -57,7 +57,10 @@ pub fn ends_line(text: &[u8], at: usize) -> bool {
 
 /// Whether `word` is one of the space-separated words of `list`, ignoring case.
 pub fn is_among(word: &[u8], list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    let (list, Some(initial)) = (list.as_bytes(), word.first()) else { return list.is_empty() };
+    let listed_at = |at: usize| list[at..].split(|&byte| byte == b' ').next().unwrap_or_default();
+    memchr::memchr2_iter(initial.to_ascii_lowercase(), initial.to_ascii_uppercase(), list)
+        .any(|at| matches!(list[..at], [] | [.., b' ']) && listed_at(at).eq_ignore_ascii_case(word))
 }
 
 /// `word` in small letters, unless it is longer than any that a rule knows.

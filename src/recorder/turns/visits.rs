@@ -22,6 +22,8 @@ impl Recorder {
                 _ => places.extend(step.words().into_iter().flat_map(|text| places_named(text, here))),
             }
         }
+        places.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        places.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         let folders = places.iter().flat_map(|place| self.projects.other_folders_of(place, here, sites));
         let mut folders = BTreeSet::from_iter(folders);
         folders.retain(|folder| !self.gate.hides_path(folder));
