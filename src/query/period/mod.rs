@@ -63,20 +63,9 @@ pub struct Clock {
     pub zone: TimeZone,
 }
 
-/// The system's zone, where `TZ` or a link names its file. Asked for a zone, the library first lists all that there are,
-/// which would be a tenth of a search from the command line.
-fn named_zone() -> Option<TimeZone> {
-    let linked =
-        || Some(std::fs::read_link("/etc/localtime").ok()?.to_str()?.rsplit_once("zoneinfo/")?.1.to_owned());
-    let name =
-        std::env::var("TZ").ok().or_else(linked).filter(|name| name.starts_with(char::is_alphabetic))?;
-    let folder = std::env::var_os("TZDIR").unwrap_or_else(|| "/usr/share/zoneinfo".into());
-    TimeZone::tzif(&name, &std::fs::read(std::path::Path::new(&folder).join(&name)).ok()?).ok()
-}
-
 impl Clock {
     pub fn system() -> Self {
-        Self { now: Timestamp::now(), zone: named_zone().unwrap_or_else(TimeZone::system) }
+        Self { now: Timestamp::now(), zone: TimeZone::system() }
     }
 
     pub fn local(&self, millis: i64) -> ZonedDateTime {
