@@ -73,7 +73,8 @@ impl Index {
         let part = match saved.filter(is_current) {
             Some(part) => Arc::new(part),
             None => {
-                let mut part = part::build(history, span.days, sources)?;
+                // The question may have read a day before the hash was taken, and the part must not be older than that.
+                let mut part = history.consistent(|| part::build(history, span.days, sources))?;
                 if history.has_skipped_days() {
                     return Ok(Arc::new(part));
                 }

@@ -3,6 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
+use office_recorder::config::{Config, Places};
+use office_recorder::query::Filter;
+use office_recorder::recall::Question;
+use office_recorder::report::Answers;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
@@ -101,6 +105,27 @@ fn a_later_version_stands_and_another_machines_days_count() {
     assert!(!home.run(&["recall", "queue"]).contains("more like it"));
     assert_eq!(texts(&home.json(&["recall", "nats"])), ["Pick a queue"]);
     assert_eq!(home.json(&["recall", "kafka"])["events"], json!([]));
+}
+
+/// A sync tool gives a file the time that it had elsewhere, so nothing shows that it has only just changed.
+#[test]
+fn a_line_that_arrives_during_a_question_is_found_by_the_next() {
+    let home = Sandbox::new();
+    home.store([note(at(0), "Lunch")]);
+    age(&home);
+    let places = Places { data_dir: Some(home.data_dir()), ..Places::default() };
+    let answers = Answers::new(Config::without_settings(&places).unwrap());
+    let records = answers.records();
+    let recall = |word| records.recall(&Question::parse(word, &records.clock)?, &Filter::default(), 1);
+    let question = || {
+        records.events(Filter::default()).first()?;
+        home.store([note(at(1), "Bluebird merger")]);
+        age(&home);
+        recall("kestrel")
+    };
+    answers.history.consistent(question).unwrap();
+    let hits = answers.history.consistent(|| recall("merger")).unwrap().hits;
+    assert_eq!(Vec::from_iter(hits.iter().map(|hit| hit.event.text())), ["Bluebird merger"]);
 }
 
 #[test]

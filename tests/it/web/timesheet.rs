@@ -48,6 +48,15 @@ fn a_narrowed_download_holds_and_names_only_its_customer_or_project() {
 }
 
 #[test]
+fn a_download_knows_a_project_that_is_newer_than_the_last_page() {
+    let (sandbox, ui) = with_two_customers();
+    ui.get("timesheet?period=2026-09");
+    sandbox.store(work(Some("late"), "2026-09-08T15:00", 30));
+    let reply = ui.get("timesheet.csv?period=2026-09-08&by=day&project=late");
+    assert_eq!(reply.body, "\u{feff}project,day,hours,seconds\r\nlate,2026-09-08,0.50,1800\r\n");
+}
+
+#[test]
 fn the_table_is_rounded_and_described() {
     let (_sandbox, ui) = with_two_customers();
     let page = ui.text("timesheet?period=2026-09&by=customer&round=15m&describe=on");

@@ -38,7 +38,7 @@ pub fn file(visit: &Visit) -> Result<(String, String)> {
     let tracker = visit.field("export").map(|name| Tracker::from_str(name, true)).transpose();
     let tracker = tracker.map_err(|_| anyhow!("export to toggl, clockify or harvest"))?;
     let mut request = request(visit);
-    let filter = visit.filter(&request)?;
+    let filter = visit.records.ask(|| visit.filter(&request))?;
     let mut keys = By::parse_list(request.by.as_deref().unwrap_or_default())?;
     for (by, chosen) in [(By::Project, &filter.project), (By::Customer, &filter.customer)] {
         if chosen.is_some() && !keys.contains(&by) {
