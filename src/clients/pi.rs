@@ -24,9 +24,9 @@ const NEAR_BYTES: u64 = 128 << 10;
 pub static CLIENT: Client = Client {
     name: "pi",
     mcp_names: &["pi"],
-    // `pi` on `PATH` may be the program that prints the number's digits.
     apps: &[],
     is_typing_here: || false,
+    // `pi` on `PATH` may be the program that prints the number's digits.
     editions: &[Edition::new(None, HOME, &[ServerList(KnownPath(BASE, "mcp.json"), ListFormat::COMMON)])],
     permission: None,
     hooks: Some(Hooks::of_plug_in(

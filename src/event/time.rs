@@ -51,36 +51,9 @@ impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let spelling = String::deserialize(deserializer)?;
         let instant = spelling.parse().map_err(serde::de::Error::custom)?;
+        let marks = spelling.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
         // A leap second is read as the second before it.
-        let is_ours = matches!(
-            spelling.as_bytes(),
-            [
-                _,
-                _,
-                _,
-                _,
-                b'-',
-                _,
-                _,
-                b'-',
-                _,
-                _,
-                b'T',
-                _,
-                _,
-                b':',
-                _,
-                _,
-                b':',
-                ..=b'5',
-                _,
-                b'.',
-                _,
-                _,
-                _,
-                b'Z'
-            ]
-        );
+        let is_ours = marks.eq(*b"0000-00-00T00:00:00.000Z") && &spelling[17..19] != "60";
         Ok(Self { instant, other_spelling: (!is_ours).then(|| spelling.into()) })
     }
 }

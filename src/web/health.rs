@@ -7,6 +7,7 @@ use super::visit::Visit;
 use crate::config::Config;
 use crate::fs;
 use crate::report::when;
+use crate::sources::window;
 use crate::store::liveness::{SourceState, daemon_status};
 use crate::store::pauses::{Pauses, Silence};
 
@@ -59,7 +60,7 @@ pub fn concerns(visit: &Visit) -> Vec<Concern> {
     if sources.values().any(|source| source.state == SourceState::Failing) {
         add("bad", "Needs attention", "A source is failing. `office-recorder doctor` says how to mend it.");
     }
-    if sources.get("windows").is_some_and(|windows| windows.state == SourceState::Off) {
+    if sources.get(window::NAME).is_some_and(|windows| windows.state == SourceState::Off) {
         add("off", "No windows", NO_WINDOWS);
     }
     concerns
