@@ -23,6 +23,18 @@ pub fn hash(text: &str) -> u64 {
     twox_hash::XxHash3_64::oneshot(text.as_bytes())
 }
 
+/// `hookEventName` or `HookEventName` as `hook_event_name`.
+pub fn snake_case(name: &str) -> String {
+    let spelt =
+        |(at, c): (usize, char)| if at > 0 && c.is_uppercase() { format!("_{c}") } else { c.to_string() };
+    name.char_indices().map(spelt).collect::<String>().to_lowercase()
+}
+
+/// In hexadecimal, as other programs write it.
+pub fn sha256(text: &str) -> String {
+    hmac_sha256::Hash::hash(text.as_bytes()).map(|byte| format!("{byte:02x}")).concat()
+}
+
 pub fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -5,12 +5,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde_json::json;
 use sonic_rs::{JsonValueTrait, Value};
 
 use super::json::{self, count, first_text, items, number_after, text};
 use super::transcript::{OpenCalls, RecordFormat, ToolCall, head_of, read_lines};
-use super::wiring::TIMEOUT_SECONDS;
+use super::wiring::portable_handler;
 use super::{
     Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Prompt, Reader, Run, Scene,
     ServerList, Transcripts,
@@ -20,6 +21,7 @@ use crate::event::{Act, ModelCall};
 use crate::paths::{Base::Home, KnownPath};
 use crate::process::is_set;
 
+const HOOKS: KnownPath = KnownPath(Home, ".gemini/config/hooks.json");
 const SERVERS: &[ServerList] =
     &[ServerList(KnownPath(Home, ".gemini/config/mcp_config.json"), ListFormat::COMMON)];
 /// The first cuts long fields short, and has each argument of a tool as JSON in a string. Older versions have only it.
@@ -37,18 +39,9 @@ pub static CLIENT: Client = Client {
         Edition::new(None, KnownPath(Home, ".gemini/antigravity"), SERVERS),
         Edition::new(None, KnownPath(Home, ".gemini/antigravity-ide"), SERVERS),
     ],
-    permission: None,
     hooks: Some(Hooks {
-        file: KnownPath(Home, ".gemini/config/hooks.json"),
-        form: HookFile::Named {
-            events: &["PreInvocation", "Stop"],
-            handler: |hook, _| json!({ "type": "command", "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS }),
-        },
-        call,
         envelope: |brief| json!({ "injectSteps": [{ "ephemeralMessage": brief }] }).to_string(),
-        context_bytes: None,
-        starts_late: false,
-        review: None,
+        ..Hooks::new(HOOKS, HookFile::Named(&["PreInvocation", "Stop"], portable_handler), call)
     }),
     transcripts: Some(Transcripts {
         sessions,
@@ -61,6 +54,7 @@ pub static CLIENT: Client = Client {
         )
     }),
     reopen: Some("agy --conversation"),
+    ..Client::DEFAULT
 };
 
 /// Its JSON names no event and holds no words. `PreInvocation` comes before each call of the model.
@@ -127,7 +121,7 @@ struct Steps {
     /// number that its result will have.
     calls: OpenCalls,
     /// The commands that go on in the background, by the ids of their tasks.
-    tasks: foldhash::HashMap<String, ToolCall>,
+    tasks: OpenCalls,
     /// The steps that no call has claimed, by their numbers. A quick result may be written before its call.
     unclaimed: Vec<(u64, Value)>,
 }
@@ -138,35 +132,29 @@ impl RecordFormat for Steps {
         let id = format!("{} {number}", scene.session);
         let content = text(&step["content"]);
         scene.time = json::time(&step["created_at"]);
-        Some(match (text(&step["type"]), self.calls.close(&number.to_string())) {
+        Some(match (text(&step["type"]), self.calls.remove(&number.to_string())) {
             ("USER_INPUT", _) => {
                 *self = Self { is_short: self.is_short, ..Self::default() };
                 let request =
                     content.split_once("<USER_REQUEST>").and_then(|it| it.1.split("</USER_REQUEST>").next());
-                vec![Fact::Prompt(Prompt {
-                    text: request.unwrap_or(content).to_owned(),
-                    id,
-                    ..Prompt::default()
-                })]
+                vec![Fact::Prompt(Prompt::new(request.unwrap_or(content), id))]
             }
             (MODEL_STEP, _) => {
                 self.calls.clear();
                 for (place, call) in (number.saturating_add(1)..=u64::MAX).zip(items(&step["tool_calls"])) {
-                    self.calls.open(&place.to_string(), &call["name"], &self.decoded(&call["args"]), scene);
+                    let call = ToolCall::new(&call["name"], &self.decoded(&call["args"]), scene);
+                    self.calls.insert(place.to_string(), call);
                 }
-                let then = if self.calls.is_empty() { Fact::ended(Ending::Answered) } else { Fact::WORKING };
-                let mut facts =
-                    Vec::from_iter(model_call(step, id).into_iter().chain([Fact::said(content), then]));
+                let mut facts = Fact::of_message(model_call(step, id), content, self.calls.is_empty());
                 for (number, early) in std::mem::take(&mut self.unclaimed) {
-                    facts.extend(
-                        self.calls.close(&number.to_string()).and_then(|call| self.result(call, &early)),
-                    );
+                    let call = self.calls.remove(&number.to_string());
+                    facts.extend(call.and_then(|call| self.result(call, &early)));
                 }
                 facts
             }
             // A notice may set the agent to work again after its reply.
             ("SYSTEM_MESSAGE", _) => {
-                let notice = Fact::Prompt(Prompt { id, ..Prompt::default() });
+                let notice = Fact::Prompt(Prompt::new("", id));
                 [notice].into_iter().chain(self.finished_task(step).map(Fact::Ran)).collect()
             }
             (_, Some(call)) => Vec::from_iter(self.result(call, step)),
@@ -176,11 +164,8 @@ impl RecordFormat for Steps {
                 Vec::new()
             }
             ("ERROR_MESSAGE", _) => {
-                vec![Fact::failure(&format!(
-                    "{} {}",
-                    step["error_code"],
-                    first_text(step, &["error", "content"])
-                ))]
+                let error = first_text(step, &["error", "content"]);
+                vec![Fact::failure(&format!("{} {error}", step["error_code"]))]
             }
             _ => Vec::new(),
         })
@@ -236,21 +221,13 @@ fn file_use(call: &ToolCall, content: &str) -> Option<Fact> {
         "write_to_file" | "write_file" => {
             let written = first_text(arguments, &["CodeContent", "Content"]);
             let is_plan = path.contains("brain") && path.ends_with("implementation_plan.md");
-            Some(if is_plan {
-                Fact::Step(Act::Plan { text: written.to_owned() })
-            } else {
-                Fact::edited(path, "", written)
-            })
+            Some(if is_plan { Fact::plan(written) } else { Fact::edited(path, "", written) })
         }
         "replace_file_content" | "multi_replace_file_content" | "edit_file" => {
             let chunks = || items(&arguments["ReplacementChunks"]).iter().chain([arguments]);
-            let side =
-                |keys: &[&str]| Vec::from_iter(chunks().map(|chunk| first_text(chunk, keys))).join("\n");
-            Some(Fact::edited(
-                path,
-                &side(&["TargetContent", "Target"]),
-                &side(&["ReplacementContent", "Replacement"]),
-            ))
+            let side = |keys: &[&str]| chunks().map(|chunk| first_text(chunk, keys)).join("\n");
+            let old = side(&["TargetContent", "Target"]);
+            Some(Fact::edited(path, &old, &side(&["ReplacementContent", "Replacement"])))
         }
         _ => None,
     }

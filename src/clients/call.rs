@@ -17,6 +17,7 @@ use crate::{fs, paths};
 
 const MAX_PAYLOAD_BYTES: u64 = 16 << 20;
 
+#[derive(Default)]
 pub struct Call {
     /// The agent that is calling, if it only borrows this client's hooks.
     pub borrower: Option<&'static Client>,
@@ -41,9 +42,10 @@ pub struct Call {
     pub server: ServerArguments,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub enum Occasion {
     /// A session begins, and is to be given the brief.
+    #[default]
     Start,
     Prompt(String),
     /// What the agent has said or done, or how its turn ended.
@@ -55,9 +57,10 @@ pub enum Occasion {
 }
 
 /// Why a session starts.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Beginning {
     /// For all that the client says, it is a new conversation.
+    #[default]
     New,
     /// The user has cleared the conversation.
     Cleared,
@@ -123,7 +126,6 @@ impl Call {
         }
         let transcript = Some(text(&payload["transcript_path"])).filter(|path| !path.is_empty());
         Some(Self {
-            borrower: None,
             occasion,
             beginning: match text(&payload["source"]) {
                 "clear" => Beginning::Cleared,
@@ -134,22 +136,15 @@ impl Call {
             exchange: first_text(payload, &["prompt_id", "turn_id"]).to_owned(),
             // Without `cwd` this is our own folder: clients start a hook where the agent works.
             folder: paths::absolute(Path::new(text(&payload["cwd"]))),
-            workspace: Vec::new(),
             transcript: transcript.map(|path| paths::absolute(Path::new(path))),
-            answer: None,
-            stays_open: false,
-            server: ServerArguments::default(),
-            is_scripted: false,
+            ..Self::default()
         })
     }
 }
 
 impl Occasion {
     pub(super) fn progress(payload: &Value, facts: Vec<Fact>) -> Self {
-        Self::Progress(Progress {
-            facts,
-            prompt: text(&payload["prompt"]).to_owned(),
-            is_continued: payload["stop_hook_active"] == true,
-        })
+        let prompt = text(&payload["prompt"]).to_owned();
+        Self::Progress(Progress { facts, prompt, is_continued: payload["stop_hook_active"] == true })
     }
 }

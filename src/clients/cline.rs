@@ -20,6 +20,7 @@ use crate::process::{ServerArguments, is_set};
 
 const BASE: Base = Base::Variable("CLINE_DIR", ".cline");
 const HOME: KnownPath = KnownPath(BASE, "");
+const PLUG_IN: KnownPath = KnownPath(BASE, "plugins/office-recorder.js");
 const SESSIONS: &str = "data/sessions";
 const MESSAGES: &str = ".messages.json";
 /// Cline gives its subagents no names.
@@ -30,7 +31,6 @@ const DAEMON: ServerArguments =
 pub static CLIENT: Client = Client {
     name: "cline",
     mcp_names: &["Cline", "@cline/core"],
-    apps: &[],
     is_typing_here: || is_set("CLINE_ACTIVE"),
     editions: &[
         Edition::new(
@@ -50,18 +50,14 @@ pub static CLIENT: Client = Client {
             )],
         ),
     ],
-    permission: None,
-    hooks: Some(Hooks::of_plug_in(
-        KnownPath(BASE, "plugins/office-recorder.js"),
-        |hook| hook.in_script(include_str!("cline.js")),
-        call,
-    )),
+    hooks: Some(Hooks::of_plug_in(PLUG_IN, include_str!("cline.js"), call)),
     transcripts: Some(Transcripts {
         extensions: &["json"],
         sessions,
         ..Transcripts::of_lines(HOME, &[SESSIONS], "a session's folder or ~/.cline", open)
     }),
     reopen: Some("cline --id"),
+    ..Client::DEFAULT
 };
 
 fn call(payload: &Value) -> Option<Call> {
@@ -106,11 +102,8 @@ fn sessions(file: &Path) -> Result<Vec<Scene>> {
 
 /// A compaction leaves the messages as they are, and keeps its summary in a file of its own.
 fn open(file: &Path, _session: &str, _start: u64) -> Result<Box<dyn Reader>> {
-    let format = ClineMessages {
-        file: file.to_owned(),
-        is_scripted: is_one_shot(&beside(file, ".json")),
-        calls: OpenCalls::default(),
-    };
+    let is_scripted = is_one_shot(&beside(file, ".json"));
+    let format = ClineMessages { file: file.to_owned(), is_scripted, calls: OpenCalls::default() };
     let Some(whole) = document(file)? else { return Ok(read_records(format, vec![None])) };
     ensure!(whole["messages"].is_array(), "it has no list of messages");
     let mut messages = items(&whole["messages"]).to_vec();
@@ -137,9 +130,7 @@ impl RecordFormat for ClineMessages {
         let about = &message["metadata"];
         let blocks = items(&message["content"]);
         Some(match message["role"].as_str()? {
-            _ if about["kind"] == "compaction_summary" => {
-                vec![Fact::Step(Act::Summary { text: text(&about["summary"]).to_owned() })]
-            }
+            _ if about["kind"] == "compaction_summary" => vec![Fact::summary(text(&about["summary"]))],
             _ if about["displayRole"] == "error" => vec![Fact::failure(&words(&message["content"]))],
             "assistant" => self.reply(message, scene),
             _ if blocks.iter().any(|block| block["type"] == "tool_result") => {
@@ -149,10 +140,8 @@ impl RecordFormat for ClineMessages {
             _ if about["userRunSpan"] == 0 => Vec::new(),
             _ => {
                 let prompt = Prompt {
-                    text: typed(message),
-                    id: text(&message["id"]).to_owned(),
                     is_scripted: self.is_scripted,
-                    ..Prompt::default()
+                    ..Prompt::new(typed(message), text(&message["id"]))
                 };
                 let files = blocks.iter().filter_map(|block| Some(block["path"].as_str()?.to_owned()));
                 [Fact::Prompt(prompt)].into_iter().chain(Fact::attached(files.collect())).collect()
@@ -181,7 +170,8 @@ impl ClineMessages {
         let mut facts = Vec::from_iter(model_call(message));
         facts.push(Fact::said(words(&message["content"])));
         for block in items(&message["content"]).iter().filter(|block| block["type"] == "tool_use") {
-            self.calls.open(text(&block["id"]), &block["name"], &block["input"], scene);
+            let call = ToolCall::new(&block["name"], &block["input"], scene);
+            self.calls.insert(text(&block["id"]).to_owned(), call);
             if block["name"] == "ask_question" {
                 let options = items(&block["input"]["options"]).iter().map(|it| format!("\n- {}", text(it)));
                 let question = text(&block["input"]["question"]).to_owned() + &options.collect::<String>();
@@ -193,7 +183,7 @@ impl ClineMessages {
     }
 
     fn result(&mut self, block: &Value) -> Vec<Fact> {
-        let Some(call) = self.calls.close(text(&block["tool_use_id"])) else { return Vec::new() };
+        let Some(call) = self.calls.remove(text(&block["tool_use_id"])) else { return Vec::new() };
         if block["is_error"] == true {
             return Vec::new();
         }
@@ -221,10 +211,8 @@ fn outcome(call: &ToolCall, place: usize, result: &Value) -> Vec<Fact> {
             let command = given[place].as_str().or(given.as_str()).unwrap_or(query);
             // A command that timed out or was stopped has no status.
             let exit = number_after("Command exited with code ", text(&result["error"]));
-            let output = output
-                .strip_prefix("[Command exited")
-                .and_then(|it| it.split_once('\n'))
-                .map_or(output, |it| it.1);
+            let after_status = output.strip_prefix("[Command exited").and_then(|it| it.split_once('\n'));
+            let output = after_status.map_or(output, |(_, output)| output);
             let run = exit.or(has_succeeded.then_some(0)).map(|exit| call.run(command, exit, output));
             Vec::from_iter(run.map(Fact::Ran))
         }

@@ -12,7 +12,7 @@ use sonic_rs::Value;
 
 use super::json::text;
 use super::transcript::COMPRESSED;
-use super::wiring::{TIMEOUT_SECONDS, common_envelope};
+use super::wiring::portable_handler;
 use super::{
     Call, Client, Edition, HookFile, Hooks, ListFormat, Permission, Review, ServerList, Transcripts,
 };
@@ -22,6 +22,8 @@ use crate::process::{ServerArguments, is_set};
 const HOME: Base = Base::Variable("CODEX_HOME", ".codex");
 const SETTINGS: KnownPath = KnownPath(HOME, "config.toml");
 const HOOKS: KnownPath = KnownPath(HOME, "hooks.json");
+const FOLDER: KnownPath = KnownPath(HOME, "");
+const EVENTS: &[&str] = &["SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop"];
 
 pub static CLIENT: Client = Client {
     name: "codex",
@@ -30,41 +32,28 @@ pub static CLIENT: Client = Client {
     is_typing_here: || is_set("CODEX_SANDBOX") || is_set("CODEX_THREAD_ID"),
     editions: &[Edition::new(
         Some("codex"),
-        KnownPath(HOME, ""),
+        FOLDER,
         &[ServerList(SETTINGS, ListFormat::Toml("mcp_servers"))],
     )],
     permission: Some(Permission::Fields(|| json!({ "default_tools_approval_mode": "approve" }))),
     hooks: Some(Hooks {
-        file: HOOKS,
-        form: HookFile::Shared {
-            events: &["SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop"],
-            has_groups: true,
-            // On Windows it may give the command to `cmd`.
-            handler: |hook, _| json!({ "type": "command", "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS }),
-        },
-        call,
-        envelope: common_envelope,
         // It gives the model a preview and a path past 2,500 tokens, which it counts as four bytes each.
         context_bytes: Some(10_000),
-        starts_late: false,
         review: Some(Review {
             title: "Codex",
             steps: "start codex, review the hooks and trust them; in a running Codex, type /hooks",
             is_done: trust::has_trusted_our_hooks,
         }),
+        ..Hooks::new(HOOKS, HookFile::Grouped(EVENTS, portable_handler), call)
     }),
     transcripts: Some(Transcripts {
         extensions: &["jsonl", COMPRESSED],
         sessions: rollout::sessions,
         moved: |file| Some(file.with_added_extension(COMPRESSED)),
-        ..Transcripts::of_lines(
-            KnownPath(HOME, ""),
-            &files::FOLDERS,
-            "a rollout file or ~/.codex",
-            rollout::open,
-        )
+        ..Transcripts::of_lines(FOLDER, &files::FOLDERS, "a rollout file or ~/.codex", rollout::open)
     }),
     reopen: Some("codex resume"),
+    ..Client::DEFAULT
 };
 
 const APP_SERVER: ServerArguments = ServerArguments { any: &["app-server"], shared: &["--listen"] };

@@ -9,8 +9,8 @@ use sonic_rs::{JsonValueTrait, Value};
 use super::json::{self, first_text, text};
 use super::wiring::TIMEOUT_SECONDS;
 use super::{
-    Beginning, Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Occasion, Progress,
-    Run, ServerList,
+    Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Occasion, Progress, Run,
+    ServerList,
 };
 use crate::event::details::Ending;
 use crate::paths::Base::Home;
@@ -27,19 +27,14 @@ pub static CLIENT: Client = Client {
         KnownPath(Home, ".cursor"),
         &[ServerList(KnownPath(Home, ".cursor/mcp.json"), ListFormat::COMMON)],
     )],
-    permission: None,
     hooks: Some(Hooks {
-        file: KnownPath(Home, ".cursor/hooks.json"),
-        form: HookFile::Shared { events: EVENTS, has_groups: false, handler },
-        call,
         envelope: |brief| json!({ "additional_context": brief }).to_string(),
         // This is its limit for a prompt's hook. That for the start is not documented.
         context_bytes: Some(10_000),
-        starts_late: false,
-        review: None,
+        ..Hooks::new(KnownPath(Home, ".cursor/hooks.json"), HookFile::Flat(EVENTS, handler), call)
     }),
-    transcripts: None,
     reopen: Some("cursor-agent --resume"),
+    ..Client::DEFAULT
 };
 
 const EVENTS: &[&str] = &[
@@ -98,16 +93,11 @@ fn call(payload: &Value) -> Option<Call> {
         // It asks for leave to send a prompt.
         answer: matches!(occasion, Occasion::Prompt(_)).then_some(r#"{"continue":true}"#),
         occasion,
-        beginning: Beginning::New,
         session: first_text(payload, &["conversation_id", "session_id"]).to_owned(),
         exchange: text(&payload["generation_id"]).to_owned(),
         folder,
         workspace,
-        transcript: None,
-        is_scripted: false,
-        stays_open: false,
-        server: Default::default(),
-        borrower: None,
+        ..Call::default()
     })
 }
 

@@ -1,6 +1,7 @@
 //! What every client's transcript and hooks are reduced to. Texts are whole and as the client wrote them: the
 //! recorder masks and cuts them.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::event::details::Ending;
@@ -85,15 +86,39 @@ pub struct Scene {
     pub is_copy: bool,
 }
 
+impl Prompt {
+    pub fn new(text: impl Into<String>, id: impl Into<String>) -> Self {
+        Self { text: text.into(), id: id.into(), ..Self::default() }
+    }
+}
+
 impl Fact {
     pub const WORKING: Self = Self::Step(Act::Working);
 
-    pub fn prompt(text: impl Into<String>, exchange: &str) -> Self {
-        Self::Prompt(Prompt { text: text.into(), exchange: exchange.to_owned(), ..Prompt::default() })
-    }
-
     pub fn said(text: impl Into<String>) -> Self {
         Self::Step(Act::Said { text: text.into() })
+    }
+
+    pub fn plan(text: impl Into<String>) -> Self {
+        Self::Step(Act::Plan { text: text.into() })
+    }
+
+    pub fn summary(text: impl Into<String>) -> Self {
+        Self::Step(Act::Summary { text: text.into() })
+    }
+
+    pub fn delegated(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Step(Act::Delegated { name: name.into(), text: text.into() })
+    }
+
+    pub fn report(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Step(Act::Report { name: name.into(), text: text.into() })
+    }
+
+    /// What a model's message tells: its call, its words, and whether those are the turn's reply.
+    pub fn of_message(call: Option<Self>, words: impl Into<String>, is_reply: bool) -> Vec<Self> {
+        let then = if is_reply { Self::ended(Ending::Answered) } else { Self::WORKING };
+        call.into_iter().chain([Self::said(words), then]).collect()
     }
 
     /// A search in `path` that showed the agent `output`.
@@ -111,15 +136,8 @@ impl Fact {
     /// or written to one.
     pub fn model_call(id: String, model: &str, [input, output, cache_read, cache_write]: [u64; 4]) -> Self {
         let (model, input) = (model.to_owned(), input.saturating_sub(cache_read).saturating_sub(cache_write));
-        Self::Step(Act::Call(ModelCall {
-            id,
-            model,
-            input,
-            output,
-            cache_read,
-            cache_write,
-            cache_write_1h: 0,
-        }))
+        let call = ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h: 0 };
+        Self::Step(Act::Call(call))
     }
 
     pub fn ended(how: Ending) -> Self {
@@ -139,10 +157,8 @@ impl Fact {
 
     /// A file was changed as this part of a diff says.
     pub fn patched(path: &str, diff: &str) -> Self {
-        Self::added(
-            path,
-            diff.lines().filter(|line| !line.starts_with("+++ ")).filter_map(|line| line.strip_prefix('+')),
-        )
+        let lines = diff.lines().filter(|line| !line.starts_with("+++ "));
+        Self::added(path, lines.filter_map(|line| line.strip_prefix('+')))
     }
 
     /// The edits of a patch for the tool `apply_patch`, which several clients have.
@@ -190,9 +206,7 @@ pub fn ending_of_error(error: &str) -> Ending {
 /// The files whose lines a search has printed, as `grep -r` does with `src/a.rs:12:text`.
 pub fn files_quoted_in(output: &str) -> Vec<String> {
     let starts = output.lines().filter_map(|line| line.split_inclusive([':', ' ']).next()?.strip_suffix(':'));
-    let mut files: Vec<_> = starts.filter(|start| start.contains(['.', '/'])).collect();
-    files.dedup();
-    files.into_iter().map(String::from).collect()
+    starts.filter(|start| start.contains(['.', '/'])).dedup().map(String::from).collect()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 //! It is read with `sonic_rs`, which is over twice as fast on transcripts as `serde_json`. That stays for all that we
 //! write, since it keeps the order of an object's fields.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use sonic_rs::{Deserializer, JsonContainerTrait, JsonValueTrait, Object, Value};
 
@@ -70,31 +71,27 @@ pub fn words(content: &Value) -> String {
 }
 
 /// A list of objects that have a `status`, and their wording under `key`.
-pub fn todos(list: &Value, key: &str) -> Vec<Todo> {
-    items(list).iter().map(|item| todo(item, key)).collect()
+pub fn todos(list: &Value, key: &str) -> Fact {
+    Fact::Step(Act::Todos { items: items(list).iter().map(|item| todo(item, key)).collect() })
 }
 
 pub fn todo(item: &Value, key: &str) -> Todo {
-    Todo {
-        number: String::new(),
-        text: text(&item[key]).to_owned(),
-        status: text(&item["status"]).to_owned(),
-    }
+    Todo { text: text(&item[key]).to_owned(), status: text(&item["status"]).to_owned(), ..Todo::default() }
 }
 
 /// An edit that is given as old and new text, or as a list of such `edits`.
 pub fn edit(path: &str, given: &Value) -> Fact {
-    const OLD: [&str; 2] = ["old_string", "oldText"];
-    const NEW: [&str; 4] = ["new_string", "newText", "content", "new_source"];
+    const OLD: [&str; 4] = ["old_string", "oldText", "oldString", "old_str"];
+    const NEW: [&str; 8] =
+        ["new_string", "newText", "newString", "new_str", "content", "new_source", "file_text", "code"];
     let changes =
         if given["edits"].is_array() { items(&given["edits"]) } else { std::slice::from_ref(given) };
-    let side =
-        |keys: &[&str]| changes.iter().map(|change| first_text(change, keys)).collect::<Vec<_>>().join("\n");
+    let side = |keys: &[&str]| changes.iter().map(|change| first_text(change, keys)).join("\n");
     Fact::edited(path, &side(&OLD), &side(&NEW))
 }
 
 /// A dialog's questions, each with its options.
-pub fn questions(asked: &Value) -> Act {
+pub fn questions(asked: &Value) -> Fact {
     let option = |option: &Value| match text(&option["description"]) {
         "" => format!("\n- {}", text(&option["label"])),
         description => format!("\n- {}: {description}", text(&option["label"])),
@@ -103,7 +100,7 @@ pub fn questions(asked: &Value) -> Act {
         text(&question["question"]).to_owned()
             + &items(&question["options"]).iter().map(option).collect::<String>()
     };
-    Act::Question { text: items(asked).iter().map(question).collect::<Vec<_>>().join("\n\n") }
+    Fact::Step(Act::Question { text: items(asked).iter().map(question).join("\n\n") })
 }
 
 /// The number that follows `label` at the start of `text`.

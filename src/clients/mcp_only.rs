@@ -8,11 +8,11 @@ use crate::paths::KnownPath;
 const COMMON: ListFormat = ListFormat::COMMON;
 const LOCAL_APP_DATA: Base = Base::Variable("LOCALAPPDATA", "AppData/Local");
 
-pub static CLAUDE_DESKTOP: Client = Client::of_mcp(
-    "claude-desktop",
-    &["claude-ai"],
-    &["claude"],
-    &[
+pub static CLAUDE_DESKTOP: Client = Client {
+    name: "claude-desktop",
+    mcp_names: &["claude-ai"],
+    apps: &["claude"],
+    editions: &[
         Edition::new(
             None,
             KnownPath(Application, "Claude"),
@@ -30,24 +30,24 @@ pub static CLAUDE_DESKTOP: Client = Client::of_mcp(
             )],
         ),
     ],
-);
+    ..Client::DEFAULT
+};
 
-pub static VSCODE: Client = Client::of_mcp(
-    "vscode",
-    &[],
-    &["code", "vscode"],
-    &[Edition::new(
+pub static VSCODE: Client = Client {
+    name: "vscode",
+    apps: &["code", "vscode"],
+    editions: &[Edition::new(
         Some("code"),
         KnownPath(Application, "Code/User"),
         &[copilot::SERVERS, ServerList(KnownPath(Application, "Code/User/mcp.json"), Typed("servers"))],
     )],
-);
+    ..Client::DEFAULT
+};
 
-pub static WINDSURF: Client = Client::of_mcp(
-    "windsurf",
-    &[],
-    &["devin", "windsurf"],
-    &[
+pub static WINDSURF: Client = Client {
+    name: "windsurf",
+    apps: &["devin", "windsurf"],
+    editions: &[
         Edition::new(
             None,
             KnownPath(Config, "devin"),
@@ -59,16 +59,18 @@ pub static WINDSURF: Client = Client::of_mcp(
             &[ServerList(KnownPath(Home, ".codeium/windsurf/mcp_config.json"), COMMON)],
         ),
     ],
-);
+    ..Client::DEFAULT
+};
 
 /// `zed` on `PATH` may be the ZFS event daemon.
-pub static ZED: Client = Client::of_mcp(
-    "zed",
-    &["Zed"],
-    &["zed"],
-    &[Edition::new(
+pub static ZED: Client = Client {
+    name: "zed",
+    mcp_names: &["Zed"],
+    apps: &["zed"],
+    editions: &[Edition::new(
         None,
         KnownPath(Config, "zed"),
         &[ServerList(KnownPath(Config, "zed/settings.json"), Plain("context_servers"))],
     )],
-);
+    ..Client::DEFAULT
+};

@@ -63,28 +63,24 @@ pub struct Client {
     pub transcripts: Option<Transcripts>,
     /// The command that takes a session's id as its last argument, and goes on with that session.
     pub reopen: Option<&'static str>,
+    /// The folder of a checkout in which it makes worktrees.
+    pub worktrees: Option<&'static str>,
 }
 
 impl Client {
-    /// A client that only calls our tools.
-    const fn of_mcp(
-        name: &'static str,
-        mcp_names: &'static [&str],
-        apps: &'static [&str],
-        editions: &'static [Edition],
-    ) -> Self {
-        Self {
-            name,
-            mcp_names,
-            apps,
-            is_typing_here: || false,
-            editions,
-            permission: None,
-            hooks: None,
-            transcripts: None,
-            reopen: None,
-        }
-    }
+    /// What a client has unless its file says otherwise.
+    const DEFAULT: Self = Self {
+        name: "",
+        mcp_names: &[],
+        apps: &[],
+        is_typing_here: || false,
+        editions: &[],
+        permission: None,
+        hooks: None,
+        transcripts: None,
+        reopen: None,
+        worktrees: None,
+    };
 
     pub fn named(name: &str) -> Option<&'static Self> {
         ALL.iter().copied().find(|client| client.name.eq_ignore_ascii_case(name))

@@ -19,6 +19,7 @@ use crate::process::{ServerArguments, is_set};
 const DATA: KnownPath = KnownPath(Base::Variable("XDG_DATA_HOME", ".local/share"), "opencode");
 const DATABASE: &str = "opencode.db";
 const SERVICE: ServerArguments = ServerArguments { any: &["--service"], shared: &["--service"] };
+const PLUG_IN: KnownPath = KnownPath(Base::XDG, "opencode/plugins/office-recorder.js");
 
 pub static CLIENT: Client = Client {
     name: "opencode",
@@ -33,12 +34,7 @@ pub static CLIENT: Client = Client {
             ServerList(KnownPath(Base::XDG, "opencode/opencode.jsonc"), ListFormat::Local("mcp")),
         ],
     )],
-    permission: None,
-    hooks: Some(Hooks::of_plug_in(
-        KnownPath(Base::XDG, "opencode/plugins/office-recorder.js"),
-        |hook| hook.in_script(include_str!("opencode.js")),
-        call,
-    )),
+    hooks: Some(Hooks::of_plug_in(PLUG_IN, include_str!("opencode.js"), call)),
     transcripts: Some(Transcripts {
         home: DATA,
         folders: &[DATABASE, files::SESSIONS],
@@ -51,6 +47,7 @@ pub static CLIENT: Client = Client {
         scratch: &["/.local/share/opencode/plans/"],
     }),
     reopen: Some("opencode --session"),
+    ..Client::DEFAULT
 };
 
 fn call(payload: &Value) -> Option<Call> {

@@ -18,24 +18,19 @@ use crate::paths::{Base, KnownPath};
 
 const BASE: Base = Base::Variable("PI_CODING_AGENT_DIR", ".pi/agent");
 const HOME: KnownPath = KnownPath(BASE, "");
+const PLUG_IN: KnownPath = KnownPath(BASE, "extensions/office-recorder.js");
 /// An entry's parent is nearly always the line before it, so this much is searched first.
 const NEAR_BYTES: u64 = 128 << 10;
 
 pub static CLIENT: Client = Client {
     name: "pi",
     mcp_names: &["pi"],
-    apps: &[],
-    is_typing_here: || false,
     // `pi` on `PATH` may be the program that prints the number's digits.
     editions: &[Edition::new(None, HOME, &[ServerList(KnownPath(BASE, "mcp.json"), ListFormat::COMMON)])],
-    permission: None,
-    hooks: Some(Hooks::of_plug_in(
-        KnownPath(BASE, "extensions/office-recorder.js"),
-        |hook| hook.in_script(include_str!("pi.js")),
-        call,
-    )),
+    hooks: Some(Hooks::of_plug_in(PLUG_IN, include_str!("pi.js"), call)),
     transcripts: Some(Transcripts::of_lines(HOME, &["sessions"], "a session's file or ~/.pi/agent", open)),
     reopen: Some("pi --session"),
+    ..Client::DEFAULT
 };
 
 fn call(payload: &Value) -> Option<Call> {
@@ -50,11 +45,8 @@ fn call(payload: &Value) -> Option<Call> {
 
 fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
     let session = text(&first_line(file)?["id"]).to_owned();
-    read_lines(
-        Entries { session, file: file.to_owned(), unread_bytes: start, ..Entries::default() },
-        file,
-        start,
-    )
+    let entries = Entries { session, file: file.to_owned(), unread_bytes: start, ..Entries::default() };
+    read_lines(entries, file, start)
 }
 
 #[derive(Default)]
@@ -92,24 +84,22 @@ impl RecordFormat for Entries {
             ("message", "user") => {
                 self.calls.clear();
                 let (typed, files) = as_typed(&words(&message["content"]));
-                let prompt = Prompt {
-                    text: typed,
-                    id: text(&entry["id"]).to_owned(),
-                    // The message has the time at which it was typed, and its entry that at which it was sent.
-                    interjects: json::time(&message["timestamp"]).is_some_and(|typed| Some(typed) < previous),
-                    ..Prompt::default()
-                };
+                // The message has the time at which it was typed, and its entry that at which it was sent.
+                let interjects =
+                    json::time(&message["timestamp"]).is_some_and(|typed| Some(typed) < previous);
+                let prompt = Prompt { interjects, ..Prompt::new(typed, text(&entry["id"])) };
                 [Fact::Prompt(prompt)].into_iter().chain(Fact::attached(files)).collect()
             }
             ("message", "assistant") => {
                 self.calls.clear();
                 for block in items(&message["content"]).iter().filter(|block| block["type"] == "toolCall") {
-                    self.calls.open(text(&block["id"]), &block["name"], &block["arguments"], scene);
+                    let call = ToolCall::new(&block["name"], &block["arguments"], scene);
+                    self.calls.insert(text(&block["id"]).to_owned(), call);
                 }
                 model_call(entry, message).into_iter().chain(reply(message)).collect()
             }
             ("message", "toolResult") => self.result(message),
-            ("compaction", _) => vec![Fact::Step(Act::Summary { text: text(&entry["summary"]).to_owned() })],
+            ("compaction", _) => vec![Fact::summary(text(&entry["summary"]))],
             ("usage", _) => Vec::from_iter(model_call(entry, entry)),
             ("message" | "model_change" | "thinking_level_change", _) => Vec::new(),
             _ => entry.get("parentId").map(|_| Vec::new())?,
@@ -148,7 +138,7 @@ impl Entries {
     }
 
     fn result(&mut self, message: &Value) -> Vec<Fact> {
-        let Some(call) = self.calls.close(text(&message["toolCallId"])) else { return Vec::new() };
+        let Some(call) = self.calls.remove(text(&message["toolCallId"])) else { return Vec::new() };
         let output = words(&message["content"]);
         let has_failed = message["isError"] == true;
         let own = match call.name.as_str() {

@@ -11,10 +11,10 @@ use super::claude_code::messages::background_report;
 use super::fact::ending_of_error;
 use super::json::{self, count, first_text, items, number_after, text, words};
 use super::transcript::{OpenCalls, RecordFormat, ToolCall, first_line, read_lines, values_in};
-use super::wiring::{TIMEOUT_SECONDS, common_envelope};
+use super::wiring::TIMEOUT_SECONDS;
 use super::{
-    Call, Client, Edition, Fact, HookFile, Hooks, ListFormat, Occasion, Permission, Prompt, Reader, Run,
-    Scene, ServerList, Subagent, Transcripts,
+    Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Occasion, Permission, Prompt,
+    Reader, Run, Scene, ServerList, Subagent, Transcripts,
 };
 use crate::event::Act;
 use crate::event::details::Ending;
@@ -24,45 +24,31 @@ use crate::process::Process;
 const BASE: Base = Base::Variable("QWEN_HOME", ".qwen");
 const HOME: KnownPath = KnownPath(BASE, "");
 const SETTINGS: KnownPath = KnownPath(BASE, "settings.json");
+const EVENTS: &[&str] =
+    &["SessionStart", "UserPromptSubmit", "Notification", "Stop", "StopFailure", "SessionEnd"];
 
 pub static CLIENT: Client = Client {
     name: "qwen",
     mcp_names: &["qwen-cli-mcp-client-office-history"],
-    apps: &[],
-    is_typing_here: || false,
     editions: &[Edition::new(Some("qwen"), HOME, &[ServerList(SETTINGS, ListFormat::COMMON)])],
     permission: Some(Permission::Fields(|| json!({ "trust": true }))),
-    hooks: Some(Hooks {
-        file: SETTINGS,
-        form: HookFile::Shared {
-            events: &[
-                "SessionStart",
-                "UserPromptSubmit",
-                "Notification",
-                "Stop",
-                "StopFailure",
-                "SessionEnd",
-            ],
-            has_groups: true,
-            // Older versions take milliseconds, and newer ones still do from 1,000 on.
-            handler: |hook, _| json!({ "type": "command", "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS * 1000 }),
-        },
-        call,
-        envelope: common_envelope,
-        context_bytes: None,
-        starts_late: false,
-        review: None,
-    }),
+    hooks: Some(Hooks::new(SETTINGS, HookFile::Grouped(EVENTS, handler), call)),
     transcripts: Some(Transcripts {
         sessions,
         scratch: &["/.qwen/projects/", "/.qwen/plans/", "/.qwen/tmp/"],
         ..Transcripts::of_lines(HOME, &["projects"], "a session's file or ~/.qwen", open)
     }),
     reopen: Some("qwen --resume"),
+    ..Client::DEFAULT
 };
 
 /// What follows the summary in the message that a compressed chat starts with.
 const AFTER_SUMMARY: &str = "Resume the prior task using the summary above.";
+
+/// Older versions take milliseconds, and newer ones still do from 1,000 on.
+fn handler(hook: &HookCommand, _event: &str) -> serde_json::Value {
+    json!({ "type": "command", "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS * 1000 })
+}
 
 fn call(payload: &Value) -> Option<Call> {
     // Nothing else tells of a turn that the user has ended with Esc.
@@ -151,7 +137,7 @@ impl RecordFormat for QwenRecords {
             (_, "chat_compression") => {
                 let first = words(&about["compressedHistory"][0]["parts"]);
                 let summary = first.split(AFTER_SUMMARY).next().unwrap_or_default();
-                vec![Fact::Step(Act::Summary { text: summary.trim().to_owned() })]
+                vec![Fact::summary(summary.trim())]
             }
             (_, "rewind") => {
                 self.branch_point = Some(line["parentUuid"].to_string());
@@ -227,22 +213,20 @@ impl QwenRecords {
         let parts = &line["message"]["parts"];
         let calls = Vec::from_iter(items(parts).iter().filter_map(|part| part.get("functionCall")));
         let is_reply = calls.is_empty() && line["isSidechain"] != true;
-        let mut facts = Vec::from_iter(model_call(line));
-        facts.push(Fact::said(words(parts)));
-        facts.push(if is_reply { Fact::ended(Ending::Answered) } else { Fact::WORKING });
+        let mut facts = Fact::of_message(model_call(line), words(parts), is_reply);
         for call in calls {
             // A tool that the model had to search for is called through another.
             let tool = if call["name"] == "tool_call" { &call["args"] } else { call };
             let arguments = tool.get("args").unwrap_or(&tool["arguments"]);
-            self.calls.open(text(&call["id"]), &tool["name"], arguments, scene);
-            facts.extend(request(text(&tool["name"]), arguments).map(Fact::Step));
+            self.calls.insert(text(&call["id"]).to_owned(), ToolCall::new(&tool["name"], arguments, scene));
+            facts.extend(request(text(&tool["name"]), arguments));
         }
         facts
     }
 
     fn result(&mut self, part: &Value, line: &Value) -> Vec<Fact> {
         let response = &part["functionResponse"];
-        let Some(call) = self.calls.close(text(&response["id"])) else { return Vec::new() };
+        let Some(call) = self.calls.remove(text(&response["id"])) else { return Vec::new() };
         let output = first_text(&response["response"], &["output", "error"]);
         let shown = &line["toolCallResult"]["resultDisplay"];
         let path = first_text(&call.arguments, &["file_path", "absolute_path", "notebook_path", "path"]);
@@ -257,15 +241,12 @@ impl QwenRecords {
                 Some(diff) => Fact::patched(path, diff),
                 None => json::edit(path, &call.arguments),
             }),
-            "todo_write" => {
-                Some(Fact::Step(Act::Todos { items: json::todos(&call.arguments["todos"], "content") }))
-            }
+            "todo_write" => Some(json::todos(&call.arguments["todos"], "content")),
             "ask_user_question" => output
                 .split_once("following answers:")
                 .map(|(_, answers)| Fact::Step(Act::Answer { text: answers.trim().to_owned() })),
             "agent" | "task" if shown["status"] == "completed" => {
-                let report = shown["result"].as_str().unwrap_or(output).to_owned();
-                Some(Fact::Step(Act::Report { name: kind_of_agent(&call.arguments), text: report }))
+                Some(Fact::report(kind_of_agent(&call.arguments), shown["result"].as_str().unwrap_or(output)))
             }
             _ => None,
         };
@@ -276,20 +257,17 @@ impl QwenRecords {
 }
 
 /// What a call tells before it returns, which may take long or never happen.
-fn request(tool: &str, arguments: &Value) -> Option<Act> {
+fn request(tool: &str, arguments: &Value) -> Option<Fact> {
     match tool {
-        "agent" | "task" => Some(Act::Delegated {
-            name: kind_of_agent(arguments),
-            text: text(&arguments["prompt"]).to_owned(),
-        }),
-        "exit_plan_mode" => Some(Act::Plan { text: text(&arguments["plan"]).to_owned() }),
+        "agent" | "task" => Some(Fact::delegated(kind_of_agent(arguments), text(&arguments["prompt"]))),
+        "exit_plan_mode" => Some(Fact::plan(text(&arguments["plan"]))),
         "ask_user_question" => Some(json::questions(&arguments["questions"])),
         _ => None,
     }
 }
 
-fn kind_of_agent(arguments: &Value) -> String {
-    arguments["subagent_type"].as_str().unwrap_or("general-purpose").to_owned()
+fn kind_of_agent(arguments: &Value) -> &str {
+    arguments["subagent_type"].as_str().unwrap_or("general-purpose")
 }
 
 /// Only some providers count the reasoning as output, but all do in the total.

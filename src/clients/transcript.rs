@@ -50,7 +50,7 @@ pub struct Transcripts {
 type Open = fn(&Path, &str, u64) -> Result<Box<dyn Reader>>;
 
 /// A subagent with a transcript of its own, which the client's `open` reads.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Subagent {
     /// A short id. It is kept in the session's bookmark, so it must be nothing that was said.
     pub name: String,
@@ -125,38 +125,32 @@ pub(super) trait RecordFormat {
     }
 }
 
-/// The calls of tools whose results are still to come, by their ids.
-#[derive(Default)]
-pub(super) struct OpenCalls(foldhash::HashMap<String, ToolCall>);
+/// The calls of tools whose results are still to come, by their ids. Those that were cut off must be cleared, or they
+/// are waited for forever.
+pub(super) type OpenCalls = foldhash::HashMap<String, ToolCall>;
 
+#[derive(Default)]
 pub(super) struct ToolCall {
     pub name: String,
     pub arguments: Value,
-    time: Option<Timestamp>,
-}
-
-impl OpenCalls {
-    pub fn open(&mut self, id: &str, name: &Value, arguments: &Value, scene: &Scene) {
-        let call =
-            ToolCall { name: json::text(name).to_owned(), arguments: arguments.clone(), time: scene.time };
-        self.0.insert(id.to_owned(), call);
-    }
-
-    pub fn close(&mut self, id: &str) -> Option<ToolCall> {
-        self.0.remove(id)
-    }
-
-    /// Gives up the calls that were cut off, which would otherwise be waited for forever.
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
+    /// As in the scene in which it was made.
+    pub subagent: String,
+    pub folder: String,
+    pub time: Option<Timestamp>,
 }
 
 impl ToolCall {
+    pub fn new(name: &Value, arguments: &Value, scene: &Scene) -> Self {
+        let (name, arguments) = (json::text(name).to_owned(), arguments.clone());
+        Self {
+            name,
+            arguments,
+            subagent: scene.subagent.clone(),
+            folder: scene.folder.clone(),
+            time: scene.time,
+        }
+    }
+
     /// A command that this call ran.
     pub fn run(&self, command: &str, exit: i64, output: &str) -> Run {
         let (command, output) = (command.to_owned(), output.to_owned());

@@ -57,11 +57,15 @@ pub enum Permission {
     Fields(fn() -> Value),
 }
 
+/// What a hook's JSON tells. `None` for a call that is none of our business.
+type ReadCall = fn(&sonic_rs::Value) -> Option<Call>;
+/// Our handler for an event.
+type Handler = fn(&HookCommand, &str) -> Value;
+
 pub struct Hooks {
     pub file: KnownPath,
     pub form: HookFile,
-    /// What a hook's JSON tells. `None` for a call that is none of our business.
-    pub call: fn(&sonic_rs::Value) -> Option<Call>,
+    pub call: ReadCall,
     /// What a hook prints to give the agent the brief.
     pub envelope: fn(&str) -> String,
     /// How many bytes of that it passes on whole, where it has a limit.
@@ -72,31 +76,30 @@ pub struct Hooks {
 }
 
 impl Hooks {
+    /// For a client that takes the brief in the envelope that most have from Claude Code.
+    pub(super) const fn new(file: KnownPath, form: HookFile, call: ReadCall) -> Self {
+        let envelope = |brief: &str| {
+            let output = json!({ "hookEventName": "SessionStart", "additionalContext": brief });
+            json!({ "hookSpecificOutput": output }).to_string()
+        };
+        Self { file, form, call, envelope, context_bytes: None, starts_late: false, review: None }
+    }
+
     /// For a client that has no hooks: our plug-in calls `hook`, and gives the model what that prints.
-    pub(super) const fn of_plug_in(
-        file: KnownPath,
-        script: fn(&HookCommand) -> String,
-        call: fn(&sonic_rs::Value) -> Option<Call>,
-    ) -> Self {
-        let form = HookFile::Own(script);
-        Self {
-            file,
-            form,
-            call,
-            envelope: str::to_owned,
-            context_bytes: None,
-            starts_late: false,
-            review: None,
-        }
+    pub(super) const fn of_plug_in(file: KnownPath, script: &'static str, call: ReadCall) -> Self {
+        Self { envelope: str::to_owned, ..Self::new(file, HookFile::PlugIn(script), call) }
     }
 }
 
 pub enum HookFile {
-    /// Our handlers stand among the user's: `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`. Without groups, an event
-    /// lists its handlers directly, and the file has `"version": 1`.
-    Shared { events: &'static [&'static str], has_groups: bool, handler: fn(&HookCommand, &str) -> Value },
+    /// Our handlers for these events stand among the user's: `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`.
+    Grouped(&'static [&'static str], Handler),
+    /// The same without groups: `{"version": 1, "hooks": {EVENT: [HANDLER]}}`.
+    Flat(&'static [&'static str], Handler),
     /// Each program has a name of its own in the file: `{"office-recorder": {EVENT: [HANDLER]}}`.
-    Named { events: &'static [&'static str], handler: fn(&HookCommand, &str) -> Value },
+    Named(&'static [&'static str], Handler),
+    /// The file is this script, with [our command in it](HookCommand::in_script).
+    PlugIn(&'static str),
     /// The file is ours alone, and this gives its text.
     Own(fn(&HookCommand) -> String),
 }
@@ -122,7 +125,7 @@ pub struct HookCommand {
 
 impl HookCommand {
     /// A plug-in's text, with the program and its arguments as a list in place of `COMMAND`.
-    pub(super) fn in_script(&self, script: &str) -> String {
+    pub fn in_script(&self, script: &str) -> String {
         let words = json!([std::slice::from_ref(&self.program), &self.arguments].concat());
         script.replacen("COMMAND", &words.to_string(), 1)
     }
@@ -133,7 +136,7 @@ impl HookCommand {
     }
 }
 
-/// The envelope that most clients have taken from Claude Code.
-pub(super) fn common_envelope(brief: &str) -> String {
-    json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": brief}}).to_string()
+/// The usual handler, for a client that may give the command to `cmd` on Windows.
+pub(super) fn portable_handler(hook: &HookCommand, _event: &str) -> Value {
+    json!({ "type": "command", "command": hook.guarded_on_unix(), "timeout": TIMEOUT_SECONDS })
 }

@@ -11,6 +11,7 @@ use super::scan::{Selection, map_selections, segments_in};
 pub use super::tally::Order;
 use super::tally::{self, Tally, Top};
 use super::{Events, Filter};
+use crate::clients;
 use crate::event::details::{GitCommit, Turn};
 use crate::event::{Event, Kind, Time};
 use crate::paths;
@@ -148,10 +149,8 @@ impl MergedFiles {
 /// A worktree that was kept inside the main checkout, as in `.worktrees/NAME`, and is gone by the time that its
 /// transcripts are imported, can only be known by its path.
 pub(super) fn outside_nested_worktree(path: &Path) -> &Path {
-    let is_nested = |folder: &&Path| {
-        folder
-            .parent()
-            .is_some_and(|parent| parent.ends_with(".worktrees") || parent.ends_with(".claude/worktrees"))
-    };
+    let homes = || clients::ALL.iter().filter_map(|client| client.worktrees).chain([".worktrees"]);
+    let is_nested =
+        |folder: &&Path| folder.parent().is_some_and(|parent| homes().any(|home| parent.ends_with(home)));
     path.ancestors().find(is_nested).and_then(|worktree| path.strip_prefix(worktree).ok()).unwrap_or(path)
 }

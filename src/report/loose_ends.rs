@@ -140,7 +140,7 @@ impl LooseEnds {
         let directory = Directory::of(records, filter)?;
         let mut ends = gather(records, &directory.projects, GitSource::Live)?;
         // What has no project is gathered in any case, and is no customer's.
-        ends.retain(|end| filter.accepts(&Labels { project: &end.project, ..Labels::empty() }));
+        ends.retain(|end| filter.accepts(&Labels { project: &end.project, ..Labels::default() }));
         Ok(Self { ends, directory, is_for_customer: filter.customer.is_some() })
     }
 }

@@ -58,7 +58,7 @@ pub fn known(records: &Records) -> Result<Vec<Project>> {
 impl Directory {
     pub(super) fn of(records: &Records, filter: &Filter) -> Result<Self> {
         let settings = &records.config().settings;
-        let is_wanted = |project: &str| filter.accepts(&Labels { project, ..Labels::empty() });
+        let is_wanted = |project: &str| filter.accepts(&Labels { project, ..Labels::default() });
         let mut projects = known(records)?;
         projects.retain(|project| is_wanted(&project.name));
         let wall = &records.history().wall;

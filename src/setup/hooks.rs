@@ -30,10 +30,12 @@ pub fn step(client: &Client, run: &Invocation) -> Result<Option<SetupStep>> {
         };
     let target = match hooks.form {
         HookFile::Own(text) => StepTarget::whole_file(hooks.file.path()?, text(&command), DATA_FLAG, run),
-        HookFile::Shared { events, has_groups, handler } => {
-            among_others(SHARED_KEY, has_groups, events, handler)?
+        HookFile::PlugIn(script) => {
+            StepTarget::whole_file(hooks.file.path()?, command.in_script(script), DATA_FLAG, run)
         }
-        HookFile::Named { events, handler } => among_others("office-recorder", false, events, handler)?,
+        HookFile::Grouped(events, handler) => among_others(SHARED_KEY, true, events, handler)?,
+        HookFile::Flat(events, handler) => among_others(SHARED_KEY, false, events, handler)?,
+        HookFile::Named(events, handler) => among_others("office-recorder", false, events, handler)?,
     };
     Ok(Some(SetupStep::new(SetupPart::Hooks, client.name, target)))
 }

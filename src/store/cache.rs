@@ -141,6 +141,12 @@ impl Sections {
         }
     }
 
+    /// The file is closed afterwards, since Windows may refuse to replace one that is open.
+    pub fn read_all(&self) -> Result<Vec<Vec<u8>>, Stale> {
+        let mut opened = None;
+        (0..self.count()).map(|section| self.read(section, &mut opened)).collect()
+    }
+
     pub fn count(&self) -> usize {
         self.extents.len()
     }
@@ -239,9 +245,8 @@ impl Locked<'_> {
 
     pub fn remove_all_terms(&self) -> Result<()> {
         let folder = self.store.recall_dir();
-        if_present(fs::remove_dir_all(&folder))
-            .map(drop)
-            .with_context(|| format!("cannot delete {}", folder.display()))
+        let removed = if_present(fs::remove_dir_all(&folder));
+        removed.map(drop).with_context(|| format!("cannot delete {}", folder.display()))
     }
 }
 

@@ -30,10 +30,7 @@ pub fn counted_day<const N: usize>(
     let store = &segments[0].file.store;
     let (path, seal) = (store.counted_file(day), seal(day, segments, rules));
     let saved = Sections::open::<()>(&path, seal).and_then(|((), sections)| {
-        let mut opened = None;
-        let columns =
-            (0..sections.count()).map(|place| Some(unpack(&sections.read(place, &mut opened).ok()?)));
-        columns.collect::<Option<Vec<_>>>()?.try_into().ok()
+        Vec::from_iter(sections.read_all().ok()?.iter().map(|column| unpack(column))).try_into().ok()
     });
     if let Some(columns) = saved {
         return Ok(columns);

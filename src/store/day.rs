@@ -15,7 +15,7 @@ use memchr::memmem::Finder;
 use super::lock::{Durability, Locked, NextContent, open_in_folder, remove};
 use super::{Store, private_file};
 use crate::event::{Event, MAX_LINE_BYTES};
-use crate::fs::{if_present, modified};
+use crate::fs::{children, if_present, modified};
 use crate::lines;
 
 /// The day file that an event of this time belongs in.
@@ -47,13 +47,8 @@ pub fn list_days(folder: &Path) -> Result<Vec<Date>> {
     let entries =
         if_present(fs::read_dir(folder)).with_context(|| format!("cannot list {}", folder.display()))?;
     let day = |entry: fs::DirEntry| {
-        entry
-            .file_name()
-            .to_str()?
-            .strip_suffix(".jsonl")
-            .filter(|date| date.len() == DATE_BYTES)?
-            .parse()
-            .ok()
+        let name = entry.file_name();
+        name.to_str()?.strip_suffix(".jsonl").filter(|date| date.len() == DATE_BYTES)?.parse().ok()
     };
     let mut days: Vec<Date> = entries.into_iter().flatten().flatten().filter_map(day).collect();
     days.sort_unstable();
@@ -125,16 +120,11 @@ impl Store {
 
     /// The copies of our day files that a sync tool or an editor left beside them, each with its day.
     pub fn stray_copies(&self) -> Vec<(PathBuf, Date)> {
-        let mut copies = Vec::new();
-        for entry in fs::read_dir(self.events_dir()).into_iter().flatten().flatten() {
-            let day = entry.file_name().to_str().and_then(|name| name.get(..DATE_BYTES)?.parse().ok());
-            let path = entry.path();
-            copies.extend(
-                day.filter(|&day| path != day_file(self.events_dir(), day) && path.is_file())
-                    .map(|day| (path, day)),
-            );
-        }
-        copies
+        let stray = |path: PathBuf| {
+            let day = path.file_name()?.to_str()?.get(..DATE_BYTES)?.parse().ok()?;
+            (path != day_file(self.events_dir(), day) && path.is_file()).then_some((path, day))
+        };
+        children(self.events_dir()).into_iter().filter_map(stray).collect()
     }
 
     /// What the clock said when one of our day files was last written.
@@ -176,9 +166,8 @@ impl Store {
             draft.publish(&locked)?
         }
         drop(locked);
-        Durability::Synced
-            .sync_folder_of(&path)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let synced = Durability::Synced.sync_folder_of(&path);
+        synced.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Some(outcome))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -88,7 +88,7 @@ impl History {
     }
 
     pub fn has_skipped_days(&self) -> bool {
-        !self.skipped_files().is_empty()
+        !hold(&self.skipped_files).is_empty()
     }
 
     /// Runs `query`, again if a day file was rewritten under it. Only a new query is sure to see what was written since
@@ -119,7 +119,7 @@ impl History {
         let _ = self.store.keep_only_digests(&digests);
         days.sort_unstable();
         days.dedup();
-        self.loaded().retain(|(_, day), _| days.binary_search(day).is_ok());
+        hold(&self.loaded).retain(|(_, day), _| days.binary_search(day).is_ok());
         let days = Arc::<[Date]>::from(days);
         *day_list = are_reliable.then(|| DayList { stamps, days: days.clone() });
         Ok(days)
@@ -129,11 +129,11 @@ impl History {
     pub fn segments(&self, day: Date) -> Vec<Arc<Segment>> {
         let of_folder = |folder| {
             let is_late = self.index_until.get().is_some_and(|&deadline| Instant::now() > deadline);
-            if is_late && self.skipped_files().contains(&(folder, day)) {
+            if is_late && hold(&self.skipped_files).contains(&(folder, day)) {
                 return Vec::new();
             }
             self.segments_in(folder, day, is_late).unwrap_or_else(|| {
-                self.skipped_files().insert((folder, day));
+                hold(&self.skipped_files).insert((folder, day));
                 Vec::new()
             })
         };
@@ -151,7 +151,7 @@ impl History {
         let query = self.queries.load(Ordering::Relaxed);
         let local_projects = (folder > 0).then(|| hold(&self.local_projects).clone());
         let loaded_if = |is_current: &dyn Fn(&LoadedDay) -> bool| {
-            let mut days = self.loaded();
+            let mut days = hold(&self.loaded);
             let loaded = days.get_mut(&(folder, day)).filter(|loaded| {
                 is_current(loaded)
                     && loaded.segments[0].file.local_projects == local_projects
@@ -164,10 +164,8 @@ impl History {
             return Some(segments);
         }
         let metadata = std::fs::metadata(day_file(&self.store.folders()[folder], day));
-        let Some(stamp) = metadata.ok().filter(|metadata| metadata.is_file()).as_ref().map(Stamp::from)
-        else {
-            return Some(Vec::new());
-        };
+        let Some(metadata) = metadata.ok().filter(|it| it.is_file()) else { return Some(Vec::new()) };
+        let stamp = Stamp::from(&metadata);
         if let Some(segments) = loaded_if(&|loaded| loaded.stamp == stamp && !loaded.was_fresh) {
             return Some(segments);
         }
@@ -184,19 +182,11 @@ impl History {
         };
         if file.stamp == stamp && !(segments[0].sections.are_in_memory() && stamp.age() > HOLD_FOR) {
             let loaded = LoadedDay { segments: segments.clone(), stamp, checked_by: query, was_fresh };
-            self.loaded().insert((folder, day), loaded);
+            hold(&self.loaded).insert((folder, day), loaded);
         } else {
-            self.loaded().remove(&(folder, day));
+            hold(&self.loaded).remove(&(folder, day));
         }
         Some(segments)
-    }
-
-    fn skipped_files(&self) -> MutexGuard<'_, HashSet<(usize, Date)>> {
-        hold(&self.skipped_files)
-    }
-
-    fn loaded(&self) -> MutexGuard<'_, HashMap<(usize, Date), LoadedDay>> {
-        hold(&self.loaded)
     }
 }
 

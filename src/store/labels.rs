@@ -6,7 +6,7 @@ use crate::event::details::{Counting, Erased};
 use crate::event::{Event, Kind};
 
 /// An absent field is empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Labels<'a> {
     pub kind: Kind,
     pub machine: &'a str,
@@ -42,11 +42,6 @@ impl SavedLabels {
 }
 
 impl<'a> Labels<'a> {
-    /// The labels of no event.
-    pub fn empty() -> Self {
-        Self::from_fields([""; FIELD_COUNT], Kind::Unknown, Counting::default())
-    }
-
     pub fn of(event: &'a Event) -> Self {
         let kind = event.kind();
         let is_agents = matches!(kind, Kind::AgentTurn | Kind::AgentCommand);

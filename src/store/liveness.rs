@@ -84,11 +84,12 @@ pub fn daemon_status(store: &Store) -> Option<DaemonStatus> {
 
 /// Asks the daemon to stop. A file does this alike on every system, and cannot hit another process.
 pub fn request_stop(store: &Store) -> Result<()> {
-    private_file()
-        .truncate(true)
-        .open(store.state_file(STOP))
-        .map(drop)
-        .with_context(|| format!("cannot write in {}", store.dir().display()))
+    Ok(open(store, STOP)?.set_len(0)?)
+}
+
+fn open(store: &Store, name: &str) -> Result<File> {
+    let opened = private_file().open(store.state_file(name));
+    opened.with_context(|| format!("cannot write in {}", store.dir().display()))
 }
 
 impl Locked<'_> {
@@ -108,12 +109,7 @@ pub struct Instance {
 impl Instance {
     pub fn claim(store: &Store) -> Result<Self> {
         store.create()?;
-        let open = |name| {
-            private_file()
-                .open(store.state_file(name))
-                .with_context(|| format!("cannot write in {}", store.dir().display()))
-        };
-        let lock = open(LOCK)?;
+        let lock = open(store, LOCK)?;
         // `status` holds the lock for a moment when it looks.
         if crate::lock::wait_for(&lock, Duration::from_millis(300)).is_err() {
             let pid = daemon_status(store).unwrap_or_default().pid;
@@ -122,7 +118,7 @@ impl Instance {
                 store.dir().display()
             );
         }
-        let mut instance = Self { store: store.clone(), status: open(STATUS)?, _lock: lock };
+        let mut instance = Self { store: store.clone(), status: open(store, STATUS)?, _lock: lock };
         let _ = std::fs::remove_file(store.state_file(STOP));
         instance.status.set_len(STATUS_BYTES as u64)?;
         instance.publish(&DaemonStatus::of_this_process())?;
@@ -132,10 +128,8 @@ impl Instance {
     pub fn publish(&mut self, status: &DaemonStatus) -> Result<()> {
         let mut bytes = serde_json::to_vec(status)?;
         bytes.resize(bytes.len().max(STATUS_BYTES), b' ');
-        self.status
-            .rewind()
-            .and_then(|()| self.status.write_all(&bytes))
-            .with_context(|| format!("cannot write in {}", self.store.dir().display()))
+        let written = self.status.rewind().and_then(|()| self.status.write_all(&bytes));
+        written.with_context(|| format!("cannot write in {}", self.store.dir().display()))
     }
 
     pub fn stop_requested(&self) -> bool {

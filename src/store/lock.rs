@@ -2,10 +2,11 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use tempfile::TempPath;
 
 use super::private::{FOLDERS, create_folder};
 use super::{Store, private_file};
@@ -85,9 +86,8 @@ impl Locked<'_> {
 
 /// A file's next content, written beside it. It is deleted unless it is published.
 pub(super) struct NextContent<'a> {
-    own_path: PathBuf,
+    own_path: TempPath,
     path: &'a Path,
-    is_published: bool,
 }
 
 impl<'a> NextContent<'a> {
@@ -98,7 +98,7 @@ impl<'a> NextContent<'a> {
     }
 
     fn named(name: &str, path: &'a Path, content: &[u8], durability: Durability) -> Result<Self> {
-        let draft = Self { own_path: path.with_file_name(name), path, is_published: false };
+        let draft = Self { own_path: TempPath::try_from_path(path.with_file_name(name))?, path };
         let write = || {
             let mut file = open_in_folder(private_file().truncate(true), &draft.own_path)?;
             file.write_all(content)?;
@@ -116,16 +116,8 @@ impl<'a> NextContent<'a> {
     /// Puts it in the file's place. The folder must be synced for that to last.
     pub fn publish(mut self, _: &Locked) -> Result<()> {
         let renamed = crate::fs::rename(&self.own_path, self.path);
-        self.is_published = renamed.is_ok();
+        self.own_path.disable_cleanup(renamed.is_ok());
         renamed.with_context(|| format!("cannot write {}", self.path.display()))
-    }
-}
-
-impl Drop for NextContent<'_> {
-    fn drop(&mut self) {
-        if !self.is_published {
-            let _ = fs::remove_file(&self.own_path);
-        }
     }
 }
 

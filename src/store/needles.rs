@@ -197,10 +197,8 @@ impl FoldedStrings {
         let mut bytes = reader.bytes(DigestSection::Folded)?;
         let steps_start = bytes.len();
         bytes.resize(ends.last().map_or(0, |&end| end as usize), 0);
-        lz4_flex::block::decompress_into(
-            &reader.bytes(DigestSection::FoldedSteps)?,
-            &mut bytes[steps_start..],
-        )?;
+        let packed = reader.bytes(DigestSection::FoldedSteps)?;
+        lz4_flex::block::decompress_into(&packed, &mut bytes[steps_start..])?;
         Ok(Self { bytes, ends })
     }
 

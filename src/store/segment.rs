@@ -221,11 +221,7 @@ impl Segment {
     /// Saves it again with the stamp of the file that it describes, so that later readers need not hash that.
     pub(super) fn stamped(mut self, file: &DayFile) -> Self {
         self.head.stamp = Some(file.stamp);
-        let mut opened = None;
-        let read: Result<Vec<_>, _> =
-            (0..self.sections.count()).map(|it| self.sections.read(it, &mut opened)).collect();
-        // Windows may refuse to replace a file that is open.
-        drop(opened);
+        let read = self.sections.read_all();
         let saved = read.ok().and_then(|sections| file.save_digest(&self.head, &Sections::new(sections)));
         Self { sections: saved.unwrap_or(self.sections), ..self }
     }
@@ -255,10 +251,8 @@ impl Segment {
 
     /// Makes the sections again, when the digest file is damaged, gone or replaced.
     pub(super) fn rebuild(&self) -> Result<Sections, Stale> {
-        let opened = File::open(self.file.path());
-        match opened
-            .and_then(|opened| digest::build(&[], opened.take(self.head.covered.end), 0, self.file.day))
-        {
+        let build = |opened: File| digest::build(&[], opened.take(self.head.covered.end), 0, self.file.day);
+        match File::open(self.file.path()).and_then(build) {
             Ok((_, sections)) if sections.equal(&self.sections) => {
                 self.file.save_digest(&self.head, &sections);
                 Ok(sections)

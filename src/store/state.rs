@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 
 use super::lock::{Durability, Locked};
 use super::{Store, private};
-use crate::fs::{children, if_present};
+use crate::fs::{children, if_present, modified};
 use crate::paths;
 
 const DAMAGED: &str = "damaged";
@@ -52,11 +52,7 @@ impl StateError {
     /// When the file was last written. Whatever it knew, it knew nothing of what has happened since.
     pub fn written(&self) -> Timestamp {
         let now = Timestamp::now();
-        let modified = fs::metadata(self.file()).and_then(|file| file.modified()).ok();
-        match modified.and_then(|time| Timestamp::try_from(time).ok()) {
-            Some(time) if time <= now => time,
-            _ => now - PRESENT,
-        }
+        modified(self.file()).filter(|&time| time <= now).unwrap_or(now - PRESENT)
     }
 }
 
@@ -85,13 +81,10 @@ impl Store {
     pub fn state_and_errors<T: DeserializeOwned + Default>(&self, name: &str) -> (T, Vec<StateError>) {
         // In this order, a file that is being moved is seen in one place or the other.
         let state = self.state(name);
-        let mut errors = self.damaged_copies(name);
+        let copies = self.damaged_copies(name);
         match state {
-            Ok(state) => (state, errors),
-            Err(error) => {
-                errors.push(error);
-                (T::default(), errors)
-            }
+            Ok(state) => (state, copies),
+            Err(error) => (T::default(), copies.into_iter().chain([error]).collect()),
         }
     }
 

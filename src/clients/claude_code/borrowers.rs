@@ -3,14 +3,15 @@
 
 use sonic_rs::{JsonValueTrait, Value};
 
+use super::messages::is_scripted_entry_point;
 use crate::clients::{Call, Client, Occasion, json};
-use crate::text::capitalised;
+use crate::text::{capitalised, snake_case};
 
-static DEVIN: Client = Client::of_mcp("devin", &[], &[], &[]);
-static GROK: Client = Client::of_mcp("grok", &[], &[], &[]);
+static DEVIN: Client = Client { name: "devin", ..Client::DEFAULT };
+static GROK: Client = Client { name: "grok", ..Client::DEFAULT };
 
 /// The call of whichever agent has run the hook. A borrower is known by the variable that it sets for hooks.
-pub fn call(payload: &Value, own: fn(&Value) -> Option<Call>) -> Option<Call> {
+pub fn call(payload: &Value) -> Option<Call> {
     let is_set = |variable| std::env::var_os(variable).is_some();
     let (borrower, call) = if is_set("GROK_HOOK_EVENT") {
         // It shows its model nothing that a hook prints at the start, so no work must count as handed to it.
@@ -20,7 +21,8 @@ pub fn call(payload: &Value, own: fn(&Value) -> Option<Call>) -> Option<Call> {
     } else if has_own_hooks(payload) {
         return None;
     } else {
-        return own(payload);
+        let entry_point = std::env::var("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
+        return Some(Call { is_scripted: is_scripted_entry_point(&entry_point), ..Call::common(payload)? });
     };
     Some(Call { borrower: Some(borrower), transcript: None, ..call })
 }
@@ -33,12 +35,7 @@ fn has_own_hooks(payload: &Value) -> bool {
 
 /// Grok writes `"hookEventName": "user_prompt_submit"` for `"hook_event_name": "UserPromptSubmit"`.
 fn in_common_spelling(payload: &Value) -> Value {
-    let in_snake_case = |key: &str| {
-        let spelt = |c: char| if c.is_uppercase() { format!("_{}", c.to_lowercase()) } else { c.to_string() };
-        key.chars().map(spelt).collect::<String>()
-    };
-    let mut common =
-        json::object(json::fields(payload).map(|(key, value)| (in_snake_case(key), value.clone())));
+    let mut common = json::object(json::fields(payload).map(|(key, value)| (snake_case(key), value.clone())));
     let event: String = json::text(&common["hook_event_name"]).split('_').map(capitalised).collect();
     common["hook_event_name"] = event.as_str().into();
     common

@@ -32,7 +32,7 @@ pub fn is_scripted_entry_point(name: &str) -> bool {
 pub fn sent(record: &Value, message: String, recipient: Recipient) -> Vec<Fact> {
     let is_scheduled = record["turnOrigin"] == "scheduled" || record["scheduledTaskId"].is_str();
     if record["isCompactSummary"] == true {
-        return vec![Fact::Step(Act::Summary { text: summary(&message).to_owned() })];
+        return vec![Fact::summary(summary(&message))];
     }
     if record["isMeta"] == true && !is_scheduled {
         return Vec::new();
@@ -82,9 +82,7 @@ fn by_sender(mut prompt: Prompt, record: &Value, origin: &Value, recipient: Reci
     } else if let Some(mail) = mail {
         prompt.text.clear();
         match recipient {
-            Recipient::Lead => {
-                facts.extend(mail.into_iter().map(|(name, text)| Fact::Step(Act::Report { name, text })))
-            }
+            Recipient::Lead => facts.extend(mail.into_iter().map(|(name, text)| Fact::report(name, text))),
             Recipient::Helper => {
                 prompt.text = mail.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n\n");
                 prompt.is_scripted = true;
@@ -109,7 +107,7 @@ pub(in crate::clients) fn background_report(notice: &str) -> Option<Fact> {
         let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
         entities.iter().fold(text.to_owned(), |text, (entity, sign)| text.replace(entity, sign))
     };
-    Some(Fact::Step(Act::Report { name: unescaped(name), text: unescaped(result) }))
+    Some(Fact::report(unescaped(name), unescaped(result)))
 }
 
 /// Each sender's name and words, if the message is a delivery of a team's mail.

@@ -47,7 +47,7 @@ impl Queue {
         };
         let prompt = |(place, message)| {
             let id = format!("{}-queued-{place}", text(&record["uuid"]));
-            Fact::Prompt(Prompt { text: message, id, interjects: true, ..Prompt::default() })
+            Fact::Prompt(Prompt { interjects: true, ..Prompt::new(message, id) })
         };
         messages.into_iter().filter(is_typed).enumerate().map(prompt).collect()
     }

@@ -1,10 +1,12 @@
 //! What Claude Code's tools did. A call and its result are separate records.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use sonic_rs::{JsonValueTrait, Value};
 
 use super::messages::Recipient;
 use crate::clients::json::{self, first_text, items, number_after, text, words};
+use crate::clients::transcript::{OpenCalls, ToolCall};
 use crate::clients::{Fact, Run, Scene};
 use crate::event::Act;
 use crate::event::details::Todo;
@@ -16,80 +18,35 @@ const LAUNCHES: [&str; 2] = ["Async agent launched", "Spawned successfully"];
 
 #[derive(Default)]
 pub struct ClaudeTools {
-    /// By their ids, the calls that have no result yet.
-    calls: HashMap<String, OpenCall>,
+    pub calls: OpenCalls,
     /// Commands in the background, by their tasks' ids. They may never end, so nothing waits for them.
     background: HashMap<String, Run>,
-    subagent_ids: Vec<String>,
-}
-
-enum OpenCall {
-    Command(Run),
-    /// It asks for the output of a task in the background.
-    Poll,
-    /// These count only with their results, since a client's own rules may deny the file.
-    Read(String),
-    Search(String),
-    /// The edit as the call gives it, where its first and last lines may be only parts of the file's.
-    Edit(Value),
-    Todos(Vec<Todo>),
-    Todo(Todo),
-    Plan(String),
-    Questions(Vec<String>),
-    Delegation(String),
+    /// The subagents that results have named.
+    pub subagent_ids: Vec<String>,
 }
 
 impl ClaudeTools {
     /// Returns what the call itself says, which stands even if no result ever comes.
     pub fn call(&mut self, block: &Value, recipient: Recipient, scene: &Scene) -> Option<Fact> {
         let input = &block["input"];
-        let field = |key: &str| text(&input[key]).to_owned();
-        let (call, act) = match text(&block["name"]) {
-            "Bash" | "PowerShell" => {
-                // The result's line has the folder in which the command ended.
-                let (folder, started) = (scene.folder.clone(), scene.time);
-                (
-                    OpenCall::Command(Run { command: field("command"), folder, started, ..Run::default() }),
-                    None,
-                )
-            }
-            "Read" => (OpenCall::Read(field("file_path")), None),
-            "Grep" => (OpenCall::Search(field("path")), None),
-            "TaskOutput" => (OpenCall::Poll, None),
-            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => (OpenCall::Edit(input.clone()), None),
-            "TodoWrite" => (OpenCall::Todos(json::todos(&input["todos"], "content")), None),
-            // Its number comes with the result.
-            "TaskCreate" => {
-                (OpenCall::Todo(Todo { status: "pending".to_owned(), ..json::todo(input, "subject") }), None)
-            }
-            "TaskUpdate" => {
-                let number = input["taskId"].to_string().trim_matches('"').to_owned();
-                (OpenCall::Todo(Todo { number, ..json::todo(input, "subject") }), None)
-            }
-            "ExitPlanMode" => (OpenCall::Plan(field("plan")), Some(Act::Plan { text: field("plan") })),
-            "AskUserQuestion" => {
-                let questions = items(&input["questions"]);
-                let wordings = questions.iter().map(|question| text(&question["question"]).to_owned());
-                (OpenCall::Questions(wordings.collect()), Some(json::questions(&input["questions"])))
-            }
-            "Agent" | "Task" => {
-                let name = first_text(input, &["name", "description", "subagent_type"]).to_owned();
-                (OpenCall::Delegation(name.clone()), Some(Act::Delegated { name, text: field("prompt") }))
-            }
+        let fact = match text(&block["name"]) {
+            "ExitPlanMode" => Some(Fact::plan(text(&input["plan"]))),
+            "AskUserQuestion" => Some(json::questions(&input["questions"])),
+            "Agent" | "Task" => Some(Fact::delegated(job_name(input), text(&input["prompt"]))),
             "SendMessage" => {
-                let name = first_text(input, &["to", "recipient"]).to_owned();
-                let text = first_text(input, &["message", "content"]).to_owned();
-                let is_lead = recipient == Recipient::Lead;
-                return Some(Fact::Step(if is_lead {
-                    Act::Delegated { name, text }
-                } else {
-                    Act::Said { text }
-                }));
+                let message = first_text(input, &["message", "content"]);
+                return Some(match recipient {
+                    Recipient::Lead => Fact::delegated(first_text(input, &["to", "recipient"]), message),
+                    Recipient::Helper => Fact::said(message),
+                });
             }
+            // These count only with their results, since a client's own rules may deny the file.
+            "Read" | "Grep" | "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => None,
+            "Bash" | "PowerShell" | "TaskOutput" | "TodoWrite" | "TaskCreate" | "TaskUpdate" => None,
             _ => return None,
         };
-        self.calls.insert(text(&block["id"]).to_owned(), call);
-        act.map(Fact::Step)
+        self.calls.insert(text(&block["id"]).to_owned(), ToolCall::new(&block["name"], input, scene));
+        fact
     }
 
     /// `details` is what the client kept for itself, beside what the model was shown.
@@ -100,62 +57,61 @@ impl ClaudeTools {
         if is_error && REFUSALS.iter().any(|refusal| output.starts_with(refusal)) {
             // A refusal without words is no verdict: a plan that is approved for a fresh context leaves one too.
             let Some(text) = objection(&output) else { return Vec::new() };
-            let verdict = matches!(call, Some(OpenCall::Plan(_))).then_some(Act::Rejected);
+            let verdict = call.is_some_and(|call| call.name == "ExitPlanMode").then_some(Act::Rejected);
             return verdict.into_iter().chain([Act::Objection { text }]).map(Fact::Step).collect();
         }
         // An edit's result is sometimes written before its call, and says enough by itself.
         let Some(call) = call else { return Vec::from_iter(as_applied(text(&details["filePath"]), details)) };
-        Vec::from_iter(match call {
-            OpenCall::Command(run) => self.finished(Run { output, ..run }, is_error, details),
+        let input = &call.arguments;
+        Vec::from_iter(match call.name.as_str() {
+            "Bash" | "PowerShell" => {
+                // The result's line has the folder in which the command ended.
+                let (command, folder) = (text(&input["command"]).to_owned(), call.folder);
+                let run = Run { command, output, folder, started: call.time, ..Run::default() };
+                self.finished(run, is_error, details)
+            }
             _ if is_error => None,
-            OpenCall::Read(path) => Some(Fact::Step(Act::read(&path))),
-            OpenCall::Search(path) => Some(Fact::searched(&path, &output)),
-            OpenCall::Poll => self.polled(&details["task"]),
-            OpenCall::Edit(asked) => {
-                let path = first_text(&asked, &["file_path", "notebook_path"]);
-                Some(as_applied(path, details).unwrap_or_else(|| json::edit(path, &asked)))
+            "Read" => Some(Fact::Step(Act::read(text(&input["file_path"])))),
+            "Grep" => Some(Fact::searched(text(&input["path"]), &output)),
+            "TaskOutput" => self.polled(&details["task"]),
+            // In the call, an edit's first and last lines may be only parts of the file's.
+            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
+                let path = first_text(input, &["file_path", "notebook_path"]);
+                Some(as_applied(path, details).unwrap_or_else(|| json::edit(path, input)))
             }
-            OpenCall::Todos(items) => Some(Fact::Step(Act::Todos { items })),
-            OpenCall::Todo(item) => {
-                numbered(item, &output, details).map(|item| Fact::Step(Act::Todo { item }))
+            "TodoWrite" => Some(json::todos(&input["todos"], "content")),
+            "TaskCreate" => numbered(
+                Todo { status: "pending".to_owned(), ..json::todo(input, "subject") },
+                &output,
+                details,
+            ),
+            "TaskUpdate" => {
+                let number = input["taskId"].to_string().trim_matches('"').to_owned();
+                numbered(Todo { number, ..json::todo(input, "subject") }, &output, details)
             }
-            OpenCall::Plan(proposed) => {
+            "ExitPlanMode" => {
                 // The user may edit a plan before approving it.
-                let edited = details["plan"].as_str().filter(|plan| plan.trim() != proposed.trim());
-                let edited = edited.map(|plan| Act::Plan { text: plan.to_owned() });
-                return edited.into_iter().chain([Act::Approved]).map(Fact::Step).collect();
+                let edited =
+                    details["plan"].as_str().filter(|plan| plan.trim() != text(&input["plan"]).trim());
+                return edited.map(Fact::plan).into_iter().chain([Fact::Step(Act::Approved)]).collect();
             }
-            OpenCall::Questions(asked) => {
-                Some(Fact::Step(Act::Answer { text: answers(&asked, &output, details) }))
-            }
-            OpenCall::Delegation(name) => {
+            "AskUserQuestion" => Some(Fact::Step(Act::Answer { text: answers(input, &output, details) })),
+            "Agent" | "Task" => {
                 let id = details["agentId"].as_str().filter(|id| id.chars().all(char::is_alphanumeric));
                 self.subagent_ids.extend(id.map(str::to_owned));
-                report(&output, details).map(|text| Fact::Step(Act::Report { name, text }))
+                report(&output, details).map(|text| Fact::report(job_name(input), text))
             }
+            _ => None,
         })
-    }
-
-    pub fn is_waiting(&self) -> bool {
-        !self.calls.is_empty()
-    }
-
-    /// The turn is over, so its calls will get no results.
-    pub fn give_up(&mut self) {
-        self.calls.clear();
     }
 
     /// The name of the job that this call delegated. The oldest versions do not say which call a record is for.
     pub fn subagent_at_work(&self, call: &str) -> String {
-        match self.calls.get(call) {
-            Some(OpenCall::Delegation(name)) if !name.is_empty() => name.clone(),
-            _ => "subagent".to_owned(),
-        }
-    }
-
-    /// The subagents that results have named.
-    pub fn subagent_ids(&self) -> &[String] {
-        &self.subagent_ids
+        let job = self.calls.get(call).filter(|call| matches!(&*call.name, "Agent" | "Task"));
+        job.map(|job| job_name(&job.arguments))
+            .filter(|name| !name.is_empty())
+            .unwrap_or("subagent")
+            .to_owned()
     }
 
     fn finished(&mut self, run: Run, is_error: bool, details: &Value) -> Option<Fact> {
@@ -181,6 +137,10 @@ impl ClaudeTools {
     }
 }
 
+fn job_name(input: &Value) -> &str {
+    first_text(input, &["name", "description", "subagent_type"])
+}
+
 /// The edit in whole lines. A new file has its content in place of a patch.
 fn as_applied(path: &str, details: &Value) -> Option<Fact> {
     if let ("create", Some(content)) = (text(&details["type"]), details["content"].as_str()) {
@@ -192,33 +152,33 @@ fn as_applied(path: &str, details: &Value) -> Option<Fact> {
     Some(Fact::edited(path, &side('-'), &side('+')))
 }
 
-fn numbered(mut item: Todo, output: &str, details: &Value) -> Option<Todo> {
+/// A new to-do's number comes with the result.
+fn numbered(mut item: Todo, output: &str, details: &Value) -> Option<Fact> {
     if item.number.is_empty() {
         item.number = match details["task"]["id"].as_str() {
             Some(number) => number.to_owned(),
             None => number_after("Task #", output)?.to_string(),
         };
     }
-    Some(item)
+    Some(Fact::Step(Act::Todo { item }))
 }
 
 /// Each answer on a line, after its question if there were several.
-fn answers(asked: &[String], output: &str, details: &Value) -> String {
-    let answer = |question: &String| {
+fn answers(input: &Value, output: &str, details: &Value) -> String {
+    let asked = items(&input["questions"]);
+    let answer = |question: &str| {
         let in_output = || {
             let (_, rest) = output.split_once(&format!("\"{question}\"=\""))?;
             Some(&rest[..["\", \"", "\". "].iter().filter_map(|end| rest.find(end)).min()?])
         };
         let chosen = details["answers"][question].as_str().or_else(in_output)?;
-        let mut answer = if asked.len() > 1 { format!("{question} {chosen}") } else { chosen.to_owned() };
-        if let Some(notes) =
-            details["annotations"][question]["notes"].as_str().filter(|&notes| notes != chosen)
-        {
-            answer = format!("{answer}\n{notes}");
-        }
-        Some(answer)
+        let answer = if asked.len() > 1 { format!("{question} {chosen}") } else { chosen.to_owned() };
+        Some(match details["annotations"][question]["notes"].as_str() {
+            Some(notes) if notes != chosen => format!("{answer}\n{notes}"),
+            _ => answer,
+        })
     };
-    asked.iter().filter_map(answer).collect::<Vec<_>>().join("\n")
+    asked.iter().filter_map(|it| answer(text(&it["question"]))).join("\n")
 }
 
 /// What the user typed, without the client's advice to the model. A wish to talk about a question is its words too.

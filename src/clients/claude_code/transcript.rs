@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use sonic_rs::{JsonValueTrait, Value};
 
 use super::messages::{self, Recipient};
@@ -10,8 +11,8 @@ use super::subagents;
 use super::tools::ClaudeTools;
 use crate::clients::fact::ending_of_error;
 use crate::clients::json::{self, first_text, items, text, words};
-use crate::clients::transcript::RecordFormat;
-use crate::clients::{Fact, Prompt, Scene, Subagent};
+use crate::clients::transcript::{RecordFormat, read_lines};
+use crate::clients::{Fact, Prompt, Reader, Scene, Subagent};
 use crate::event::details::Ending;
 use crate::event::{Act, ModelCall};
 
@@ -19,7 +20,13 @@ use crate::event::{Act, ModelCall};
 const TOOL_LOADED: &str = "Tool loaded.";
 const LEAD: &str = "team-lead";
 
-pub struct Transcript {
+pub fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
+    let owner = subagents::is_transcript(file).then(|| subagents::name_of(file).unwrap_or_default());
+    read_lines(Transcript { file: file.to_owned(), owner, ..Transcript::default() }, file, start)
+}
+
+#[derive(Default)]
+struct Transcript {
     file: PathBuf,
     /// The name of the subagent whose transcript it is, if it is not a session's.
     owner: Option<String>,
@@ -78,33 +85,22 @@ impl RecordFormat for Transcript {
         self.has_spoken |= !is_inline && kind == "assistant";
         if !is_inline && facts.iter().any(is_boundary) {
             self.has_spoken = false;
-            self.tools.give_up();
+            self.tools.calls.clear();
             self.queue.clear();
         }
         Some(facts)
     }
 
     fn is_waiting(&self) -> bool {
-        self.tools.is_waiting() || !self.queue.is_empty()
+        !self.tools.calls.is_empty() || !self.queue.is_empty()
     }
 
     fn subagents(&self) -> Vec<Subagent> {
-        subagents::of(&self.file, self.tools.subagent_ids())
+        subagents::of(&self.file, &self.tools.subagent_ids)
     }
 }
 
 impl Transcript {
-    pub fn of(file: &Path) -> Self {
-        let owner = subagents::is_transcript(file).then(|| subagents::name_of(file).unwrap_or_default());
-        Self {
-            file: file.to_owned(),
-            owner,
-            tools: ClaudeTools::default(),
-            queue: Queue::default(),
-            has_spoken: false,
-        }
-    }
-
     fn user(&mut self, record: &Value, recipient: Recipient) -> Vec<Fact> {
         let content = &record["message"]["content"];
         let typed = words(content);
@@ -118,8 +114,8 @@ impl Transcript {
             facts = messages::sent(record, typed, recipient);
         } else if !typed.is_empty() && typed != TOOL_LOADED && record["isMeta"] != true {
             // The user may add a comment when allowing a tool.
-            let id = text(&record["uuid"]).to_owned();
-            facts.push(Fact::Prompt(Prompt { text: typed, id, interjects: true, ..Prompt::default() }));
+            facts
+                .push(Fact::Prompt(Prompt { interjects: true, ..Prompt::new(typed, text(&record["uuid"])) }));
         }
         facts
     }

@@ -237,21 +237,14 @@ impl Told {
                 if labels.contains(&&*label) { number_after("", number) } else { None }
             })
         };
-        let mut told = Self {
-            exit: number(&["exit", "exitcode"]),
-            process: number(&["session", "sessionid"]),
-            output: printed.to_owned(),
-        };
         // Codex cuts the middle out of a long answer, which is then no JSON.
         if let Some((head, output)) = printed.split_once(r#","output":""#) {
             let field = |key| number_after("", head.split_once(key)?.1);
-            told = Self {
-                exit: field(r#""exit_code":"#),
-                process: field(r#""session_id":"#),
-                output: output.replace(r"\n", "\n"),
-            };
+            let (exit, process) = (field(r#""exit_code":"#), field(r#""session_id":"#));
+            return Self { exit, process, output: output.replace(r"\n", "\n") };
         }
-        told
+        let (exit, process) = (number(&["exit", "exitcode"]), number(&["session", "sessionid"]));
+        Self { exit, process, output: printed.to_owned() }
     }
 }
 

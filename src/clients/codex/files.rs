@@ -52,11 +52,8 @@ fn files_ending(folder: &Path, endings: &[String]) -> Vec<PathBuf> {
         *names = files.filter_map(|file| file.file_name().to_str().map(backwards)).collect();
     }
     let ending_in = |end: String| names.range(end.clone()..).take_while(move |name| name.starts_with(&end));
-    endings
-        .iter()
-        .flat_map(|end| ending_in(backwards(end)))
-        .map(|name| folder.join(backwards(name)))
-        .collect()
+    let found = endings.iter().flat_map(|end| ending_in(backwards(end)));
+    found.map(|name| folder.join(backwards(name))).collect()
 }
 
 /// A rewind starts a new file, which names the part of an older one that it keeps. This is when that part ends.

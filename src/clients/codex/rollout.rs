@@ -43,11 +43,9 @@ pub fn sessions(file: &Path) -> Result<Vec<Scene>> {
 pub fn open(file: &Path, session: &str, start: u64) -> Result<Box<dyn Reader>> {
     let meta = first_line(file)?["payload"].clone();
     let is_review = meta["source"]["subagent"] == "review" && meta["id"] == session;
-    read_lines(
-        Rollout { file: file.to_owned(), meta, is_review, has_begun: start > 0, ..Rollout::default() },
-        file,
-        start,
-    )
+    let rollout =
+        Rollout { file: file.to_owned(), meta, is_review, has_begun: start > 0, ..Rollout::default() };
+    read_lines(rollout, file, start)
 }
 
 fn is_subagent(meta: &Value) -> bool {
@@ -147,11 +145,8 @@ impl RecordFormat for Rollout {
 
     fn subagents(&self) -> Vec<Subagent> {
         let subagent = |id: &String| {
-            Some(Subagent {
-                name: id.rsplit('-').next()?.to_owned(),
-                file: files::rollout_of(id, &self.file)?,
-                session: id.clone(),
-            })
+            let name = id.rsplit('-').next()?.to_owned();
+            Some(Subagent { name, file: files::rollout_of(id, &self.file)?, session: id.clone() })
         };
         self.tools.subagents.keys().filter_map(subagent).collect()
     }
@@ -180,9 +175,9 @@ impl Rollout {
             && self.awaits_review
         {
             self.awaits_review = false;
-            self.tools
-                .subagents
-                .extend((thread != self.meta["id"]).then(|| (thread.into(), "review".into())));
+            if thread != self.meta["id"] {
+                self.tools.subagents.insert(thread.into(), "review".into());
+            }
         }
         match text(&item["type"]) {
             "EnteredReviewMode" => {
@@ -195,12 +190,10 @@ impl Rollout {
             "agent_message" | "AgentMessage" => {
                 self.turn.has_output = true;
                 self.turn.has_replied = item["phase"] != "commentary";
-                [Fact::said(message())]
-                    .into_iter()
-                    .chain((!self.turn.has_replied).then_some(Fact::WORKING))
-                    .collect()
+                let then = (!self.turn.has_replied).then_some(Fact::WORKING);
+                [Fact::said(message())].into_iter().chain(then).collect()
             }
-            "Plan" => vec![Fact::Step(Act::Plan { text: text(&item["text"]).to_owned() })],
+            "Plan" => vec![Fact::plan(text(&item["text"]))],
             "token_count" => Vec::from_iter(self.model_call(&item["info"], scene)),
             "thread_rolled_back" => {
                 self.turn = RolloutTurn::default();
@@ -256,7 +249,10 @@ impl Rollout {
 
     /// As it is typed, which tells a successor that it holds until it is reached.
     fn goal_as_request(&self) -> Fact {
-        Fact::prompt(format!("/goal {}", self.goal), &self.turn.id)
+        Fact::Prompt(Prompt {
+            exchange: self.turn.id.clone(),
+            ..Prompt::new(format!("/goal {}", self.goal), "")
+        })
     }
 
     /// The event also comes whenever a goal's counters move, and when the agent has set itself one.
@@ -280,18 +276,12 @@ impl Rollout {
             return Vec::new();
         }
         let plan = if message.starts_with(HANDED_PLAN) { message.split_once("\n\n") } else { None };
-        let handed =
-            plan.map(|(_, plan)| [Act::Plan { text: plan.to_owned() }, Act::Approved].map(Fact::Step));
+        let handed = plan.map(|(_, plan)| [Fact::plan(plan), Fact::Step(Act::Approved)]);
         // The verdict belongs to the turn that made the plan.
         let approves = message.trim() == APPROVALS[0] || message.starts_with(APPROVALS[1]);
         let mut facts = Vec::from_iter(approves.then_some(Fact::Step(Act::Approved)));
-        facts.push(Fact::Prompt(Prompt {
-            text: message,
-            id: id.to_owned(),
-            exchange: exchange.to_owned(),
-            is_scripted: self.is_scripted(),
-            ..Prompt::default()
-        }));
+        let (exchange, is_scripted) = (exchange.to_owned(), self.is_scripted());
+        facts.push(Fact::Prompt(Prompt { exchange, is_scripted, ..Prompt::new(message, id) }));
         facts.extend(handed.into_iter().flatten());
         facts
     }
@@ -325,7 +315,7 @@ impl Rollout {
 
 fn summary(message: &str) -> Fact {
     let summary = if message.starts_with(SUMMARY_PREFACE) { message.split_once('\n') } else { None };
-    Fact::Step(Act::Summary { text: summary.map_or(message, |(_, summary)| summary).to_owned() })
+    Fact::summary(summary.map_or(message, |(_, summary)| summary))
 }
 
 impl CopiedHistory {

@@ -7,6 +7,7 @@ use std::str::Chars;
 use jsonc_parser::ParseOptions;
 use sonic_rs::{JsonValueTrait, Value};
 
+use self::ScriptToken::{Mark, Text, Word};
 use crate::clients::json;
 
 #[derive(PartialEq)]
@@ -20,41 +21,35 @@ enum ScriptToken {
 pub fn calls(script: &str) -> Vec<(String, Value)> {
     let tokens = tokens(script);
     let call = |at: usize| match &tokens[at..] {
-        [
-            ScriptToken::Word(tools),
-            ScriptToken::Mark('.'),
-            ScriptToken::Word(name),
-            ScriptToken::Mark('('),
-            rest @ ..,
-        ] if tools == "tools" => Some((name.clone(), arguments(rest, &tokens[..at]))),
+        [Word(tools), Mark('.'), Word(name), Mark('('), rest @ ..] if tools == "tools" => {
+            Some((name.clone(), arguments(rest, &tokens[..at])))
+        }
         _ => None,
     };
     (0..tokens.len()).filter_map(call).collect()
 }
 
 fn arguments(tokens: &[ScriptToken], earlier: &[ScriptToken]) -> Value {
-    let end = tokens.iter().position(|token| *token == ScriptToken::Mark('}')).unwrap_or_default();
+    let end = tokens.iter().position(|token| *token == Mark('}')).unwrap_or_default();
     let field = |tokens: &[ScriptToken]| match tokens {
-        [ScriptToken::Word(key)] => Some((key.clone(), constant(key, earlier)?)),
-        [ScriptToken::Word(key) | ScriptToken::Text(key), ScriptToken::Mark(':'), value, ..] => match value {
-            ScriptToken::Text(text) => Some((key.clone(), text.as_str().into())),
-            ScriptToken::Word(word) => Some((
-                key.clone(),
-                word.parse::<u64>().ok().map(Value::from).or_else(|| constant(word, earlier))?,
-            )),
-            ScriptToken::Mark(_) => None,
+        [Word(key)] => Some((key.clone(), constant(key, earlier)?)),
+        [Word(key) | Text(key), Mark(':'), value, ..] => match value {
+            Text(text) => Some((key.clone(), text.as_str().into())),
+            Word(word) => {
+                let number = word.parse::<u64>().ok().map(Value::from);
+                Some((key.clone(), number.or_else(|| constant(word, earlier))?))
+            }
+            Mark(_) => None,
         },
         _ => None,
     };
-    let fields = tokens[..end].split(|token| matches!(token, ScriptToken::Mark('{' | ',')));
+    let fields = tokens[..end].split(|token| matches!(token, Mark('{' | ',')));
     json::object(fields.filter_map(field))
 }
 
 fn constant(name: &str, earlier: &[ScriptToken]) -> Option<Value> {
     earlier.windows(3).rev().find_map(|tokens| match tokens {
-        [ScriptToken::Word(word), ScriptToken::Mark('='), ScriptToken::Text(text)] if word == name => {
-            Some(text.as_str().into())
-        }
+        [Word(word), Mark('='), Text(text)] if word == name => Some(text.as_str().into()),
         _ => None,
     })
 }
@@ -65,14 +60,14 @@ fn tokens(script: &str) -> Vec<ScriptToken> {
     let mut tokens = Vec::new();
     while let Some(c) = chars.next() {
         match c {
-            '"' | '\'' | '`' => tokens.push(ScriptToken::Text(string(&mut chars, c))),
+            '"' | '\'' | '`' => tokens.push(Text(string(&mut chars, c))),
             '/' if chars.peek() == Some(&'/') => while chars.next_if(|c| *c != '\n').is_some() {},
             _ if is_in_word(&c) => {
                 let rest = std::iter::from_fn(|| chars.next_if(is_in_word));
-                tokens.push(ScriptToken::Word([c].into_iter().chain(rest).collect()));
+                tokens.push(Word([c].into_iter().chain(rest).collect()));
             }
             _ if c.is_whitespace() => {}
-            _ => tokens.push(ScriptToken::Mark(c)),
+            _ => tokens.push(Mark(c)),
         }
     }
     tokens

@@ -1,6 +1,7 @@
 //! What a turn's tool calls come to: commands, edits, to-dos, dialogs and work that is handed to subagents.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use jiff::Timestamp;
 use sonic_rs::{JsonValueTrait, Value};
 
@@ -25,7 +26,7 @@ pub struct CodexTools {
 
 enum Awaited {
     Edits(Vec<Fact>),
-    Answers(Vec<String>),
+    Answers(Value),
     Subagent(String),
     Reports,
 }
@@ -39,48 +40,38 @@ impl CodexTools {
     pub fn call(&mut self, call: &Value, time: Option<Timestamp>) -> Vec<Fact> {
         let (id, given) = (text(&call["call_id"]), first_text(call, &["arguments", "input"]));
         let arguments = json::parse(given.as_bytes()).unwrap_or_default();
-        let todos =
-            |arguments: &Value| Fact::Step(Act::Todos { items: json::todos(&arguments["plan"], "step") });
+        let todos = |arguments: &Value| json::todos(&arguments["plan"], "step");
         let command = command_line(arguments.get("cmd").unwrap_or(&arguments["command"]));
         let mut facts = vec![Fact::WORKING];
-        let awaited = match text(&call["name"]) {
+        let mut awaited = None;
+        match text(&call["name"]) {
             "apply_patch" => {
-                Some(Awaited::Edits(Fact::of_patch(arguments["input"].as_str().unwrap_or(given))))
+                awaited = Some(Awaited::Edits(Fact::of_patch(arguments["input"].as_str().unwrap_or(given))))
             }
-            _ if command.starts_with("apply_patch") => Some(Awaited::Edits(Fact::of_patch(&command))),
-            "update_plan" => {
-                facts.push(todos(&arguments));
-                None
+            _ if command.starts_with("apply_patch") => {
+                awaited = Some(Awaited::Edits(Fact::of_patch(&command)))
             }
+            "update_plan" => facts.push(todos(&arguments)),
             "exec" => {
                 self.commands.script(id, given, time);
                 facts.extend(script::plan(given).as_ref().map(todos));
-                None
             }
             "request_user_input" => {
-                let questions = items(&arguments["questions"]);
-                facts.push(Fact::Step(json::questions(&arguments["questions"])));
-                Some(Awaited::Answers(
-                    questions.iter().map(|question| text(&question["id"]).to_owned()).collect(),
-                ))
+                facts.push(json::questions(&arguments["questions"]));
+                awaited = Some(Awaited::Answers(arguments["questions"].clone()));
             }
             "spawn_agent" => {
-                let name = Some(first_text(&arguments, &["task_name", "agent_type"]))
-                    .filter(|name| !name.is_empty());
-                let name = name.unwrap_or(UNNAMED);
+                let name = first_text(&arguments, &["task_name", "agent_type"]);
+                let name = if name.is_empty() { UNNAMED } else { name };
                 facts.push(delegated(name, &arguments));
-                Some(Awaited::Subagent(name.to_owned()))
+                awaited = Some(Awaited::Subagent(name.to_owned()));
             }
             "send_input" | "followup_task" => {
                 facts.push(delegated(&self.name_of(first_text(&arguments, &["target", "id"])), &arguments));
-                None
             }
-            "wait_agent" => Some(Awaited::Reports),
-            tool => {
-                self.commands.call(id, tool, &arguments, time);
-                None
-            }
-        };
+            "wait_agent" => awaited = Some(Awaited::Reports),
+            tool => self.commands.call(id, tool, &arguments, time),
+        }
         self.calls.extend(awaited.map(|awaited| (id.to_owned(), awaited)));
         facts
     }
@@ -93,22 +84,18 @@ impl CodexTools {
         let output = words(&result["output"]);
         let reply = json::parse(output.as_bytes()).unwrap_or_default();
         match awaited {
-            Awaited::Edits(edits)
-                if Told::by_tool(&output).exit.map_or(output.starts_with("Success"), |exit| exit == 0) =>
-            {
-                edits
+            Awaited::Edits(edits) => {
+                let exit = Told::by_tool(&output).exit;
+                if exit.map_or(output.starts_with("Success"), |exit| exit == 0) { edits } else { Vec::new() }
             }
-            Awaited::Edits(_) => Vec::new(),
             Awaited::Answers(questions) => {
-                let answer = |question: &String| {
-                    let parts = items(&reply["answers"][question]["answers"]).iter().map(text);
-                    let parts: Vec<_> = parts.map(|part| part.trim_start_matches("user_note: ")).collect();
-                    parts.join(": ")
+                let answer = |question: &Value| {
+                    let parts = items(&reply["answers"][text(&question["id"])]["answers"]).iter().map(text);
+                    parts.map(|part| part.trim_start_matches("user_note: ")).join(": ")
                 };
                 // Answers of one moment that begin alike would be taken for one.
-                let answers: Vec<_> =
-                    questions.iter().map(answer).filter(|answer| !answer.is_empty()).collect();
-                vec![Fact::Step(Act::Answer { text: answers.join("\n") })]
+                let text = items(&questions).iter().map(answer).filter(|it| !it.is_empty()).join("\n");
+                vec![Fact::Step(Act::Answer { text })]
             }
             Awaited::Subagent(name) => {
                 self.subagents.extend(reply["agent_id"].as_str().map(|id| (id.to_owned(), name)));
@@ -149,17 +136,15 @@ impl CodexTools {
         let content = words(&message["content"]);
         if let Some(notice) = content.strip_prefix("<subagent_notification>") {
             let notice = json::parse(notice.rsplit_once("</")?.0.as_bytes())?;
-            return Some(self.report(
-                first_text(&notice, &["agent_path", "agent_id"]),
-                text(&notice["status"]["completed"]),
-            ));
+            let agent = first_text(&notice, &["agent_path", "agent_id"]);
+            return Some(self.report(agent, text(&notice["status"]["completed"])));
         }
         let (_, report) = content.strip_prefix("Message Type: FINAL_ANSWER")?.split_once("\nPayload:\n")?;
         Some(self.report(message["author"].as_str()?, report))
     }
 
     fn report(&mut self, agent: &str, report: &str) -> Fact {
-        Fact::Step(Act::Report { name: self.name_of(agent), text: report.to_owned() })
+        Fact::report(self.name_of(agent), report)
     }
 
     /// Older versions address a subagent by its thread's id, and newer ones by a path that ends with its name.
@@ -174,8 +159,7 @@ impl CodexTools {
 /// Of an encrypted task only the name is known.
 fn delegated(name: &str, arguments: &Value) -> Fact {
     let task = words(arguments.get("message").unwrap_or(&arguments["items"]));
-    let text = if task.starts_with(ENCRYPTED) { name.to_owned() } else { task };
-    Fact::Step(Act::Delegated { name: name.to_owned(), text })
+    Fact::delegated(name, if task.starts_with(ENCRYPTED) { name } else { &task })
 }
 
 fn changed_files(item: &Value) -> Vec<Fact> {
@@ -187,8 +171,5 @@ fn changed_files(item: &Value) -> Vec<Fact> {
             _ => Fact::patched(path, text(&change["unified_diff"])),
         }
     };
-    if !is_applied {
-        return Vec::new();
-    }
-    json::fields(&item["changes"]).map(edit).collect()
+    if is_applied { json::fields(&item["changes"]).map(edit).collect() } else { Vec::new() }
 }

@@ -5,16 +5,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item};
 
-use super::{HOOKS, SETTINGS};
+use super::{EVENTS, HOOKS, SETTINGS};
+use crate::text::{sha256, snake_case};
 use crate::{fs, paths};
-
-/// Each of our events in `hooks.json`, and its name in `config.toml`.
-const EVENTS: [(&str, &str); 4] = [
-    ("SessionStart", "session_start"),
-    ("UserPromptSubmit", "user_prompt_submit"),
-    ("PermissionRequest", "permission_request"),
-    ("Stop", "stop"),
-];
 
 pub fn has_trusted_our_hooks() -> Option<bool> {
     let file = HOOKS.path().ok()?;
@@ -23,10 +16,11 @@ pub fn has_trusted_our_hooks() -> Option<bool> {
     let settings: DocumentMut =
         fs::read_text(&SETTINGS.path().ok()?).ok()?.unwrap_or_default().parse().ok()?;
     let states = settings.get("hooks").and_then(|hooks| hooks.get("state")).unwrap_or(&Item::None);
-    Some(EVENTS.iter().all(|(event, name)| {
+    Some(EVENTS.iter().all(|event| {
+        let name = snake_case(event);
         our_handler(&hooks["hooks"][event]).is_none_or(|(place, handler)| {
             trusted_hash(states, &file, &format!(":{name}:{place}"))
-                .is_some_and(|hash| fits(hash, name, handler))
+                .is_some_and(|hash| fits(hash, &name, handler))
         })
     }))
 }
@@ -59,10 +53,7 @@ fn fits(hash: &str, event: &str, handler: &Value) -> bool {
         "event_name": event,
         "hooks": [{ "async": false, "command": handler["command"], "timeout": handler["timeout"], "type": "command" }],
     });
-    let digits: String = hmac_sha256::Hash::hash(hashed.to_string().as_bytes())
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let digits = sha256(&hashed.to_string());
     let trusted =
         hash.strip_prefix("sha256:").filter(|trusted| trusted.len() == digits.len() && is_as_we_wrote);
     trusted.is_none_or(|trusted| trusted == digits)

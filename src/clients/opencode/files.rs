@@ -18,10 +18,8 @@ pub const SESSIONS: &str = "storage/session";
 /// A session's file in the client's folder.
 pub fn find(home: &Path, session: &str) -> Option<PathBuf> {
     let name = Path::new(session).file_name()?;
-    children(&home.join(SESSIONS))
-        .into_iter()
-        .map(|it| it.join(name).with_extension("json"))
-        .find(|file| file.is_file())
+    let projects = children(&home.join(SESSIONS));
+    projects.iter().map(|it| it.join(name).with_extension("json")).find(|file| file.is_file())
 }
 
 /// `None` unless the file is a session's.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::Timestamp;
 use rusqlite::Connection;
 use sonic_rs::{JsonValueTrait, Value};
@@ -96,10 +97,8 @@ impl Reader for Messages {
         } else {
             self.is_complete = !parts.is_empty();
             let is_scripted = std::mem::take(&mut self.is_scripted);
-            facts.extend(
-                prompt(&message.id, &parts, &self.latest.data)
-                    .map(|prompt| Fact::Prompt(Prompt { is_scripted, ..prompt })),
-            );
+            let prompt = prompt(&message.id, &parts, &self.latest.data);
+            facts.extend(prompt.map(|prompt| Fact::Prompt(Prompt { is_scripted, ..prompt })));
         }
         self.latest = message;
         Ok(Some(Record::Known(facts)))
@@ -117,13 +116,12 @@ impl Reader for Messages {
 /// `None` for a message with no text at all, such as the one that asks for compaction.
 fn prompt(id: &str, parts: &[Value], message_before: &Value) -> Option<Prompt> {
     let texts: Vec<_> = parts.iter().filter(|part| part["type"] == "text").collect();
-    let typed = texts.iter().filter(|part| part["synthetic"] != true).map(|part| text(&part["text"]));
+    let mut typed = texts.iter().filter(|part| part["synthetic"] != true).map(|part| text(&part["text"]));
+    let interjects = message_before["finish"] == "tool-calls" || message_before["role"] == "user";
     (!texts.is_empty()).then(|| Prompt {
-        text: typed.collect::<Vec<_>>().join("\n"),
-        id: id.to_owned(),
         exchange: id.to_owned(),
-        interjects: message_before["finish"] == "tool-calls" || message_before["role"] == "user",
-        ..Prompt::default()
+        interjects,
+        ..Prompt::new(typed.join("\n"), id)
     })
 }
 
@@ -133,7 +131,7 @@ fn work(message: &Message, parts: &[Value], is_complete: bool) -> Vec<Fact> {
     for part in parts {
         let words = text(&part["text"]).to_owned();
         match text(&part["type"]) {
-            "text" if message["summary"] == true => facts.push(Fact::Step(Act::Summary { text: words })),
+            "text" if message["summary"] == true => facts.push(Fact::summary(words)),
             "text" => facts.push(Fact::said(words)),
             "tool" => facts.extend([Fact::WORKING].into_iter().chain(tool_use(part))),
             _ => {}
@@ -157,21 +155,10 @@ fn model_call(message: &Message) -> Option<Fact> {
     let [input, output, reasoning] = ["input", "output", "reasoning"].map(|key| json::count(&tokens[key]));
     let [cache_read, cache_write] = ["read", "write"].map(|key| json::count(&tokens["cache"][key]));
     let without_reasoning = [input, output, cache_read, cache_write].into_iter().fold(0, u64::saturating_add);
-    (without_reasoning > 0).then(|| {
-        Fact::Step(Act::Call(ModelCall {
-            id: message.id.clone(),
-            model: text(&message.data["modelID"]).to_owned(),
-            input,
-            output: if tokens["total"] == without_reasoning {
-                output
-            } else {
-                output.saturating_add(reasoning)
-            },
-            cache_read,
-            cache_write,
-            ..ModelCall::default()
-        }))
-    })
+    let output = if tokens["total"] == without_reasoning { output } else { output.saturating_add(reasoning) };
+    let (id, model) = (message.id.clone(), text(&message.data["modelID"]).to_owned());
+    let call = ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h: 0 };
+    (without_reasoning > 0).then_some(Fact::Step(Act::Call(call)))
 }
 
 fn subagent(part: &Value, file: &Path) -> Option<Subagent> {
@@ -185,39 +172,27 @@ fn tool_use(part: &Value) -> Vec<Fact> {
     let state = &part["state"];
     let (input, metadata) = (&state["input"], &state["metadata"]);
     let path = text(&input["filePath"]);
-    let replaced = |edit: &Value| {
-        Fact::edited(path, text(&edit["oldString"]), first_text(edit, &["newString", "content"]))
-    };
+    let replaced = |edit: &Value| json::edit(path, edit);
     let patched = |file: &Value| {
-        Fact::patched(
-            first_text(file, &["movePath", "filePath", "file"]),
-            first_text(file, &["patch", "diff"]),
-        )
+        let path = first_text(file, &["movePath", "filePath", "file"]);
+        Fact::patched(path, first_text(file, &["patch", "diff"]))
     };
     if let Some((_, feedback)) = text(&state["error"]).split_once(" with the following feedback: ") {
         return vec![Fact::Step(Act::Objection { text: feedback.to_owned() })];
     }
     match text(&part["tool"]) {
         "question" => {
-            let answer = |chosen: &Value| items(chosen).iter().map(text).collect::<Vec<_>>().join(", ");
-            let answers: Vec<_> = items(&metadata["answers"]).iter().map(answer).collect();
-            vec![
-                Fact::Step(json::questions(&input["questions"])),
-                Fact::Step(Act::Answer { text: answers.join("\n") }),
-            ]
+            let answer = |chosen: &Value| items(chosen).iter().map(text).join(", ");
+            let answers = items(&metadata["answers"]).iter().map(answer).join("\n");
+            vec![json::questions(&input["questions"]), Fact::Step(Act::Answer { text: answers })]
         }
         "task" | "subagent" => {
-            let name = text(&input["description"]).to_owned();
-            let output = text(&state["output"]);
+            let (name, output) = (text(&input["description"]), text(&state["output"]));
             let within = |start, end| output.split_once(start)?.1.rsplit_once(end);
             let result = within("<task_result>", "</task_result>")
                 .or_else(|| within(r#"state="completed">"#, "</subagent>"));
-            let report =
-                Act::Report { name: name.clone(), text: result.unwrap_or_default().0.trim().to_owned() };
-            vec![
-                Fact::Step(Act::Delegated { name, text: text(&input["prompt"]).to_owned() }),
-                Fact::Step(report),
-            ]
+            let report = result.unwrap_or_default().0.trim();
+            vec![Fact::delegated(name, text(&input["prompt"])), Fact::report(name, report)]
         }
         "plan_exit" if state["status"] == "error" => vec![Fact::Step(Act::Rejected)],
         _ if state["status"] != "completed" => Vec::new(),
@@ -233,14 +208,14 @@ fn tool_use(part: &Value) -> Vec<Fact> {
         })],
         // A plan is a file in a folder of the client's own.
         "write" if path.replace('\\', "/").contains("opencode/plans/") => {
-            vec![Fact::Step(Act::Plan { text: text(&input["content"]).to_owned() }), replaced(input)]
+            vec![Fact::plan(text(&input["content"])), replaced(input)]
         }
-        "read" => vec![Fact::Step(Act::read(text(&input["filePath"])))],
+        "read" => vec![Fact::Step(Act::read(path))],
         "grep" => vec![Fact::searched(text(&input["path"]), text(&state["output"]))],
         "edit" | "write" => vec![replaced(input)],
         "multiedit" => items(&input["edits"]).iter().map(replaced).collect(),
         "apply_patch" | "patch" => items(&metadata["files"]).iter().map(patched).collect(),
-        "todowrite" => vec![Fact::Step(Act::Todos { items: json::todos(&input["todos"], "content") })],
+        "todowrite" => vec![json::todos(&input["todos"], "content")],
         _ => Vec::new(),
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, Row};
 use sonic_rs::{JsonValueTrait, Value, json};
 
@@ -66,10 +67,10 @@ impl Tables {
         let select = |tables: Self| {
             format!("select id, directory, time_created from {} where parent_id is null", tables.sessions())
         };
-        let all = Vec::from_iter(Self::present(database)?.into_iter().map(select)).join(" union all ");
+        let all = Self::present(database)?.into_iter().map(select).join(" union all ");
         let query = format!("select id, directory from ({all}) group by id order by min(time_created)");
         let scene = |row: &Row| Ok(Scene { session: row.get(0)?, folder: row.get(1)?, ..Scene::default() });
-        let mut scenes: Vec<_> = database.prepare(&query)?.query_map([], scene)?.collect::<Result<_, _>>()?;
+        let mut scenes: Vec<_> = database.prepare(&query)?.query_map([], scene)?.try_collect()?;
         let unreadable = sessions_of_later_versions(database)?.into_iter();
         scenes.extend(unreadable.map(|session| Scene { session, ..Scene::default() }));
         Ok(scenes)
@@ -93,13 +94,13 @@ impl Tables {
             let data = if self == Self::First { data } else { first_message(&kind, &data) };
             Ok(Message { id: row.get(0)?, created: row.get(1)?, data })
         };
-        Ok(database.prepare(&query)?.query_map((session, start), message)?.collect::<Result<_, _>>()?)
+        Ok(database.prepare(&query)?.query_map((session, start), message)?.try_collect()?)
     }
 
     pub fn parts(self, database: &Connection, message: &Message) -> Result<Vec<Value>> {
         let rows = |query| -> Result<Vec<Value>> {
             let mut query = database.prepare(query)?;
-            Ok(query.query_map([&message.id], |row| data_of(row, 0))?.collect::<Result<_, _>>()?)
+            Ok(query.query_map([&message.id], |row| data_of(row, 0))?.try_collect()?)
         };
         match (self, items(&message.data["parts"])) {
             (Self::First, _) => rows("select data from part where message_id = ?1 order by id"),
@@ -132,7 +133,7 @@ impl Tables {
 /// these it would seem not to have been used.
 fn sessions_of_later_versions(database: &Connection) -> Result<Vec<String>> {
     let texts = |query: &str| -> Result<Vec<String>> {
-        Ok(database.prepare(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        Ok(database.prepare(query)?.query_map([], |row| row.get(0))?.try_collect()?)
     };
     let later = texts("select name from sqlite_master where type = 'table' and name glob 'session_v[3-9]'")?;
     let known = Tables::present(database)?.into_iter();

@@ -7,6 +7,7 @@ mod state;
 use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 pub use self::handover::{Neighbourhood, Whose, story_up_to, turns_naming, visitors};
 use self::roster::Roster;
@@ -54,7 +55,7 @@ pub fn find(history: &History, id: &str) -> Result<Option<Vec<Exchange>>> {
         found.retain(|id| fold(id) == start);
     }
     if found.len() > 1 {
-        let named = Vec::from_iter(found.iter().take(MOST_NAMED).map(|id| one_line(id, ID_BYTES))).join(", ");
+        let named = found.iter().take(MOST_NAMED).map(|id| one_line(id, ID_BYTES)).join(", ");
         bail!("several sessions begin with {}; give more of one: {named}", quoted(id));
     }
     let Some(id) = found.pop() else { return Ok(None) };

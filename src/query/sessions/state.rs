@@ -61,10 +61,8 @@ fn worked_at(session: &Session, turn: &Event) -> bool {
     match (&turn.worktree, &turn.project) {
         (Some(root), _) if edited.any(|path| paths::is_within(Path::new(path), Path::new(root))) => {
             // A worktree may lie inside the checkout.
-            last.event
-                .worktree
-                .as_ref()
-                .is_none_or(|own| own == root || !paths::is_within(own.as_ref(), root.as_ref()))
+            let own = last.event.worktree.as_ref();
+            own.is_none_or(|own| own == root || !paths::is_within(own.as_ref(), root.as_ref()))
         }
         (None, None) => last.event.path == turn.path,
         _ => place_of(&last.event) == place_of(turn),
@@ -200,9 +198,8 @@ impl<'a> Judge<'a> {
             others.filter(|other| other.end() <= session.start() && worked_at(other, &first.event));
         if let Some(plan) = first.handed_plan() {
             let title = plan.trim().lines().next();
-            return Ok(
-                earlier.find(|other| other.latest().plans().any(|its| its.trim().lines().next() == title))
-            );
+            let has_title = |its: &String| its.trim().lines().next() == title;
+            return Ok(earlier.find(|other| other.latest().plans().any(has_title)));
         }
         if first.request().is_empty() || has_substance(first.request()) {
             return Ok(None);
@@ -228,15 +225,12 @@ impl<'a> Judge<'a> {
         };
         for &other in earlier.iter().filter(|other| other.end() >= time - LATELY_MS && !other.is_teammates())
         {
+            let (place, range) =
+                (place_of(&other.latest().event), Range { start: covered_from(other), end: time });
             if stopped_short(other)
                 && !was_taken(other)
                 && is_free(other)
-                && self
-                    .last_checkpoint(
-                        place_of(&other.latest().event),
-                        Range { start: covered_from(other), end: time },
-                    )?
-                    .is_none()
+                && self.last_checkpoint(place, range)?.is_none()
                 && !is_marked_done(self.history, &other.exchanges[0])?
             {
                 return Ok(Some(other));

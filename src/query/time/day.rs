@@ -85,7 +85,7 @@ impl<'a> CountedDay<'a> {
         let around = Range { start: whole.start - BEFORE_MS, end: whole.end + AFTER_MS };
         let mut day = Self {
             spans: Vec::new(),
-            labels: vec![Labels::empty()],
+            labels: vec![Labels::default()],
             entries: Vec::new(),
             readers: Vec::new(),
         };

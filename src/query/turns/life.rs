@@ -47,10 +47,6 @@ impl Life {
             Self::Working
         }
     }
-
-    pub fn is_in_turn(self) -> bool {
-        matches!(self, Self::Working | Self::Asking)
-    }
 }
 
 fn host_of(history: &History, turn: &Exchange) -> Option<Host> {

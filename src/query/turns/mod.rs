@@ -50,10 +50,6 @@ impl Exchange {
         !self.is_rewound() && !self.is_scripted() && has_substance(request) && is_self_contained(request)
     }
 
-    fn is_teammates(&self) -> bool {
-        self.turn.teammate.is_some()
-    }
-
     fn session_key(&self) -> [&Option<String>; 2] {
         [&self.turn.agent, &self.turn.session]
     }
@@ -157,7 +153,7 @@ impl Session {
     }
 
     pub fn is_teammates(&self) -> bool {
-        self.exchanges.iter().any(Exchange::is_teammates)
+        self.exchanges.iter().any(|exchange| exchange.turn.teammate.is_some())
     }
 
     /// Of two sessions in one place, the one with the greater value is where the work stopped.

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashSet;
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::{Exchange, Life, Session, has_substance};
@@ -128,13 +129,11 @@ impl Quote {
     /// Whether a question stands near its end.
     pub fn asks(&self) -> bool {
         const END_CHARS: usize = 300;
-        let mut end = self.text.chars().rev().take(END_CHARS).scan(' ', |next, character| {
-            // The mark in an address or in code is followed by more of it.
-            let ends_sentence = character == '?' && !next.is_alphanumeric();
-            *next = character;
-            Some(ends_sentence || "？؟".contains(character))
-        });
-        end.any(|is_mark| is_mark)
+        let backwards = " ".chars().chain(self.text.chars().rev().take(END_CHARS));
+        // The mark in an address or in code is followed by more of it.
+        let is_mark =
+            |(next, mark): (char, char)| mark == '?' && !next.is_alphanumeric() || "？؟".contains(mark);
+        backwards.tuple_windows().any(is_mark)
     }
 }
 
@@ -277,10 +276,8 @@ fn dialogs(work: &[&Exchange]) -> (Vec<Remark>, Option<Quote>) {
             };
             let Quote { text, turn } = Quote::new(exchange, text);
             let time = step.millis();
-            remarks.push(Remark {
-                kind,
-                request: UserRequest { text, time, turn, after, follows_reply: true, is_pending: false },
-            });
+            let request = UserRequest { text, time, turn, after, follows_reply: true, is_pending: false };
+            remarks.push(Remark { kind, request });
         }
     }
     remarks.reverse();
@@ -350,11 +347,6 @@ fn jobs(work: &[&Exchange]) -> Vec<Job> {
 }
 
 pub fn edited_last(work: &[&Exchange]) -> Vec<String> {
-    let mut edited = Vec::new();
-    for path in work.iter().flat_map(|exchange| exchange.turn.edited.iter().flatten().rev()) {
-        if edited.len() < EDITED_FILES && !edited.contains(path) {
-            edited.push(path.clone());
-        }
-    }
-    edited
+    let paths = work.iter().flat_map(|exchange| exchange.turn.edited.iter().flatten().rev());
+    paths.unique().take(EDITED_FILES).cloned().collect()
 }

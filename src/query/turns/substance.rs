@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
+use crate::clients;
+
 /// Up to this size a single word is a nudge in any language: `weiter`, `да`, `继续`.
 const TINY_BYTES: usize = 9;
 const MOST_NUDGE_WORDS: usize = 10;
@@ -16,7 +18,7 @@ const EMPTY_WORDS: &str = "\
     lgtm like looks makes me next nice no nope now of off ok okay on one option or perfect please pls proceed rest \
     resume retry right s second sense so sounds start step stopped sure thank thanks that the them then there these \
     third this those too try up us way we were where with work working works would yeah yep yes you yup \
-    agent claude code codex copilot cursor gemini opencode doing job other pick previous session task was what \
+    agent doing job other pick previous session task was what \
     ага вариант всё все да давай дальше делай конечно нет ок окей отлично пожалуйста продолжай продолжи продолжить \
     спасибо так хорошо это 好的 继续 继续吧 请继续 可以 是的 谢谢 続けて お願いします \
     ja bitte mach weiter weitermachen danke oui merci vas y sí continúa continuar sigue adelante por favor sim";
@@ -41,8 +43,12 @@ pub fn has_substance(request: &str) -> bool {
     !is_tiny && (words().nth(MOST_NUDGE_WORDS).is_some() || !words().all(is_empty))
 }
 
+/// An agent's name says nothing of the work either, as in "pick up where NAME left off".
 fn is_empty_word(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| EMPTY_WORDS.split(' ').collect());
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let agents = clients::ALL.iter().filter(|client| client.hooks.is_some());
+        EMPTY_WORDS.split(' ').chain(agents.flat_map(|agent| agent.name.split('-'))).collect()
+    });
     WORDS.contains(word)
 }
 
@@ -72,6 +78,7 @@ mod tests {
             "Go on.",
             "yes please",
             "pick up where Claude left off",
+            "continue the Qwen session",
             "ok, let's do option B",
             "yeah, 2 and 3",
             "Да, продолжай",

@@ -68,11 +68,8 @@ impl BriefLayout<'_> {
     fn grow(&mut self, step: usize, ranks: &[Rank]) {
         for number in 0..self.slots.len() {
             for place in 0..self.slots[number].len() {
-                let slot = &self.slots[number][place];
-                if slot.printed.is_some()
-                    && slot.step < step
-                    && ranks.contains(&self.sections[number].lines[place].rank)
-                {
+                let (slot, line) = (&self.slots[number][place], &self.sections[number].lines[place]);
+                if slot.printed.is_some() && slot.step < step && ranks.contains(&line.rank) {
                     self.put(number, place, step, 0);
                 }
             }
@@ -113,11 +110,8 @@ fn without_envelope_tags(text: &str) -> String {
     for piece in pieces {
         let tag = piece.strip_prefix('/').unwrap_or(piece);
         let after_word = tag.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        safe.push(if after_word.len() < tag.len() && after_word.starts_with(['-', '_']) {
-            '‹'
-        } else {
-            '<'
-        });
+        let is_envelope = after_word.len() < tag.len() && after_word.starts_with(['-', '_']);
+        safe.push(if is_envelope { '‹' } else { '<' });
         safe.push_str(piece);
     }
     safe

@@ -78,16 +78,13 @@ impl UnpushedBranch {
 
     /// `3 unpushed commits on raw, hashes`, or nothing if there are none.
     pub fn words(branches: &[Self], voice: &Voice) -> Option<String> {
-        let commits = count(
-            branches.iter().map(|branch| branch.commits).reduce(usize::saturating_add)?,
-            "unpushed commit",
-        );
+        let commits = branches.iter().map(|branch| branch.commits).reduce(usize::saturating_add)?;
         let named = branches.iter().filter_map(|it| it.branch.as_deref()).take(NAMED_BRANCHES);
         let mut names: Vec<_> = named.map(|name| voice.show(name, NAME_BYTES)).collect();
         if branches.len() > names.len() {
             names.push(count(branches.len() - names.len(), "other branch"));
         }
-        Some(format!("{commits} on {}", names.join(", ")))
+        Some(format!("{} on {}", count(commits, "unpushed commit"), names.join(", ")))
     }
 }
 

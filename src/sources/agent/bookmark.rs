@@ -69,8 +69,7 @@ impl Bookmark {
         let is_first_turn = |bookmark: Self| {
             bookmark.turns.is_open() && bookmark.turns.announced.len() == 1 && !bookmark.has_been_read()
         };
-        let file = File::open(Self::file(store, client, session)).ok();
-        file.and_then(|file| Self::read(&file)).is_some_and(is_first_turn)
+        Self::at(&Self::file(store, client, session)).is_some_and(is_first_turn)
     }
 
     /// `None` for an empty or damaged file, which only means that the transcript is read from its start.

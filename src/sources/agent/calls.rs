@@ -3,7 +3,6 @@
 use jiff::Timestamp;
 
 use super::conversation::{Conversation, ECHO};
-use super::sightings::Teller;
 use super::thread::{Phase, TurnRef};
 use crate::clients::{Call, Fact, Occasion, Progress, Prompt, injected};
 use crate::event::details::Ending;
@@ -21,6 +20,7 @@ impl Conversation {
         self.scene.folder = call.folder.to_string_lossy().into_owned();
         // The recorder knows the branch of this moment.
         self.scene.branch.clear();
+        self.sightings.is_from_hook = true;
         match &call.occasion {
             Occasion::Prompt(prompt) => self.announce(prompt, call, now),
             Occasion::Progress(progress) => self.report(progress, call, now),
@@ -53,7 +53,7 @@ impl Conversation {
             ..TurnRef::default()
         };
         let prompt = Prompt { text: text.to_owned(), is_scripted: call.is_scripted, ..Prompt::default() };
-        self.sightings.begin(&mark, &self.scene, Teller::Hook, &prompt, self.thread.latest());
+        self.sightings.begin(&mark, &self.scene, &prompt, self.thread.latest());
         self.thread.announced.push(mark);
     }
 
@@ -82,12 +82,10 @@ impl Conversation {
                 (_, None) => {}
                 (Fact::Step(Act::Said { .. } | Act::Ended { .. }), _) if is_answered => {}
                 (Fact::Step(Act::Said { text }), _) if text.trim().is_empty() => {}
-                (Fact::Step(Act::Ended { how }), _) => {
-                    self.sightings.end(turns, &self.scene, Teller::Hook, how, now)
-                }
+                (Fact::Step(Act::Ended { how }), _) => self.sightings.end(turns, &self.scene, how, now),
                 (fact, Some(mark)) => {
                     mark.reply = reply.or(mark.reply);
-                    self.sightings.add_own(mark, &self.scene, Teller::Hook, fact, now);
+                    self.sightings.add_own(mark, &self.scene, fact, now);
                 }
             }
         }
@@ -101,7 +99,7 @@ impl Conversation {
             Some(Phase::Spoken) => Ending::Answered,
             _ => return,
         };
-        self.sightings.end(turns, &self.scene, Teller::Hook, how, now);
+        self.sightings.end(turns, &self.scene, how, now);
     }
 }
 

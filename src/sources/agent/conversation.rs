@@ -2,11 +2,11 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::sightings::{Sightings, Teller};
+use super::sightings::Sightings;
 use super::thread::{Phase, Thread, TurnRef};
 use crate::clients::{Back, Fact, Prompt, Scene, injected};
 use crate::event::details::Ending;
-use crate::event::{Act, Change, Event, Kind, Time};
+use crate::event::{Act, Event, Kind, Time};
 use crate::privacy::fingerprints::{self, hash};
 use crate::sources::is_plausible;
 
@@ -15,6 +15,7 @@ pub(super) const ECHO: SignedDuration = SignedDuration::from_secs(10);
 /// A shorter id is a counter, which another session has too.
 const UNIQUE_ID_BYTES: usize = 20;
 
+#[derive(Default)]
 pub struct Conversation {
     pub scene: Scene,
     /// Requests that could not be dated.
@@ -22,11 +23,12 @@ pub struct Conversation {
     /// Whether the transcript is read from its middle, so that it is not known what a summary retells.
     pub(super) is_from_middle: bool,
     pub(super) thread: Thread,
-    pub(super) sightings: Sightings,
+    pub sightings: Sightings,
     /// The place in the thread of the turn that the transcript has come to.
     pub(super) current: Option<usize>,
     /// A turn that counts only if the agent responds. A notice may be ignored, and `/model` is for the client alone.
-    tentative: Option<(TurnRef, Prompt)>,
+    /// Until that is decided, its line must be read again.
+    pub(super) tentative: Option<(TurnRef, Prompt)>,
     /// The turn of a request that could not be dated is left out.
     is_lost: bool,
     /// By name, the subagents whose records stand among the session's own.
@@ -44,36 +46,12 @@ pub(super) struct Delegate {
 
 impl Conversation {
     pub fn new(agent: &str, scene: Scene, thread: Thread) -> Self {
-        Self {
-            scene,
-            undated: 0,
-            is_from_middle: false,
-            sightings: Sightings::new(agent, &thread),
-            current: thread.read.len().checked_sub(1),
-            thread,
-            tentative: None,
-            is_lost: false,
-            inline: Default::default(),
-        }
-    }
-
-    /// Roughly how much memory the changes take.
-    pub fn bytes_held(&self) -> usize {
-        self.sightings.bytes
-    }
-
-    /// Takes out what has been read so far.
-    pub fn take_changes(&mut self) -> Vec<Change> {
-        self.sightings.take()
+        let (sightings, current) = (Sightings::new(agent, &thread), thread.read.len().checked_sub(1));
+        Self { scene, thread, sightings, current, ..Self::default() }
     }
 
     pub fn into_thread(self) -> Thread {
         Thread { failed: self.sightings.failed, todos: self.sightings.todos, ..self.thread }.shortened()
-    }
-
-    /// Whether the turn that is being read may yet come to nothing, so that its line must be read again.
-    pub(super) fn is_undecided(&self) -> bool {
-        self.tentative.is_some()
     }
 
     pub(super) fn read(&mut self, fact: Fact) {
@@ -123,23 +101,17 @@ impl Conversation {
                 time = said_at;
                 Fact::Step(Act::Report { name, text })
             }
-            Fact::Ran(_)
-            | Fact::Step(
-                Act::Edited { .. }
-                | Act::Read { .. }
-                | Act::Call(_)
-                | Act::Delegated { .. }
-                | Act::Report { .. },
-            ) => fact,
+            Fact::Ran(_) | Fact::Step(Act::Edited { .. } | Act::Read { .. } | Act::Call(_)) => fact,
+            Fact::Step(Act::Delegated { .. } | Act::Report { .. }) => fact,
             _ => return,
         };
         let scene = Scene { session: self.scene.session.clone(), ..scene.clone() };
-        self.sightings.add(turn, &scene, Teller::Transcript, fact, time);
+        self.sightings.add(turn, &scene, fact, time);
     }
 
     fn read_prompt(&mut self, prompt: Prompt, time: Timestamp) {
         let request = injected::strip(&prompt.text);
-        if self.is_undecided() && request.is_empty() {
+        if self.tentative.is_some() && request.is_empty() {
             return;
         }
         self.tentative = None;
@@ -200,7 +172,7 @@ impl Conversation {
             }
             _ => {}
         }
-        self.sightings.begin(&mark, &self.scene, Teller::Transcript, prompt, current.as_ref());
+        self.sightings.begin(&mark, &self.scene, prompt, current.as_ref());
         self.current = Some(self.thread.read.len());
         self.thread.read.push(mark);
     }
@@ -219,7 +191,7 @@ impl Conversation {
         let is_first_summary = self.current.is_none() && matches!(fact, Fact::Step(Act::Summary { .. }));
         if is_response || is_first_summary {
             // Work may stand before any prompt, as in a transcript that goes on from another.
-            if self.current.is_none() && !self.is_undecided() && !self.is_from_middle {
+            if self.current.is_none() && self.tentative.is_none() && !self.is_from_middle {
                 self.read_prompt(Prompt::default(), time);
             }
             if let Some((mark, prompt)) = self.tentative.take() {
@@ -230,10 +202,8 @@ impl Conversation {
         if let Fact::Step(Act::Call(call)) = &fact {
             // A message may be typed between two records of one call. The next turn may be in another day's file.
             let id = hash(&call.id);
-            index = self.thread.read[..index]
-                .iter()
-                .rposition(|it| id.is_some() && it.call == id)
-                .unwrap_or(index);
+            let same_call = self.thread.read[..index].iter().rposition(|it| id.is_some() && it.call == id);
+            index = same_call.unwrap_or(index);
             self.thread.read[index].call = id;
         }
         let mark = &mut self.thread.read[index];
@@ -245,13 +215,13 @@ impl Conversation {
             // A transcript marks an end after much that is no reply, such as a compaction.
             Fact::Step(Act::Ended { how: Ending::Answered }) if mark.phase != Phase::Spoken => {}
             Fact::Step(Act::Ended { how }) => self.end(how, time),
-            fact => self.sightings.add_own(mark, &self.scene, Teller::Transcript, fact, time),
+            fact => self.sightings.add_own(mark, &self.scene, fact, time),
         }
     }
 
     fn end(&mut self, how: Ending, time: Timestamp) {
         let Some(index) = self.current else { return };
-        self.sightings.end(&mut self.thread.read[..=index], &self.scene, Teller::Transcript, how, time);
+        self.sightings.end(&mut self.thread.read[..=index], &self.scene, how, time);
     }
 
     fn rewind(&mut self, back: &Back, time: Option<Timestamp>) {
@@ -273,7 +243,7 @@ impl Conversation {
 
     fn discard_from(&mut self, first: usize, time: Timestamp) {
         for mark in self.thread.read.split_off(first) {
-            self.sightings.add(&mark, &self.scene, Teller::Transcript, Fact::Step(Act::Rewound), time);
+            self.sightings.add(&mark, &self.scene, Fact::Step(Act::Rewound), time);
             self.thread.rewound.push(mark);
         }
         self.current = first.checked_sub(1);

@@ -42,7 +42,7 @@ impl Reading {
                 Record::Unreadable => self.unreadable += 1,
             }
             // Reading stops only where it can go on, so that it always gets somewhere.
-            if !conversation.is_undecided()
+            if conversation.tentative.is_none()
                 && let Some(position) = reader.position()
             {
                 self.resume_at = position;
@@ -65,7 +65,7 @@ fn must_stop(conversation: &Conversation, deadline: Option<Instant>) -> bool {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Subagents(Vec<SubagentPlace>);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct SubagentPlace {
     subagent: Subagent,
     position: u64,
@@ -85,13 +85,7 @@ impl Subagents {
             };
             match self.0.iter_mut().find(|known| is_it(known)) {
                 Some(known) => known.subagent = subagent,
-                None => self.0.push(SubagentPlace {
-                    subagent,
-                    position: 0,
-                    version: None,
-                    turn: None,
-                    folder: folder.to_owned(),
-                }),
+                None => self.0.push(SubagentPlace { subagent, folder: folder.into(), ..Default::default() }),
             }
         }
     }
@@ -117,11 +111,8 @@ impl Subagents {
         while let Some(place) = self.0.get_mut(next) {
             next += 1;
             let Some(version) = place.new_version(transcripts) else { continue };
-            let Some(nested) =
-                place.read(transcripts, lone, conversation, deadline).unwrap_or(Some(Vec::new()))
-            else {
-                return false;
-            };
+            let read = place.read(transcripts, lone, conversation, deadline);
+            let Some(nested) = read.unwrap_or(Some(Vec::new())) else { return false };
             place.version = Some(version);
             let folder = place.folder.clone();
             self.add(nested, &folder);

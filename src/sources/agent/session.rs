@@ -99,11 +99,8 @@ impl LockedSession {
                 && bookmark.previewed != *version
             {
                 bookmark.previewed = *version;
-                return SessionPortion {
-                    changes: self.preview(file, *version),
-                    is_last: false,
-                    folder: None,
-                };
+                let changes = self.preview(file, *version);
+                return SessionPortion { changes, is_last: false, folder: None };
             }
         }
         let mut conversation = self.conversation(self.bookmark.turns.clone());
@@ -120,18 +117,15 @@ impl LockedSession {
             call.filter(|call| is_last && (is_heard || matches!(call.occasion, Occasion::Prompt(_))))
         {
             let thread = &conversation.thread;
-            let is_latest_read = thread
-                .read
-                .last()
-                .zip(thread.latest())
-                .is_some_and(|(read, latest)| read.request == latest.request);
+            let last_two = thread.read.last().zip(thread.latest());
+            let is_latest_read = last_two.is_some_and(|(read, latest)| read.request == latest.request);
             let said_nothing = reading.is_some_and(|reading| reading.facts == 0) && self.bookmark.version > 0;
             self.bookmark.is_unrecognised |=
                 matches!(call.occasion, Occasion::Progress(_)) && said_nothing && !is_latest_read;
             conversation.hear(call, Timestamp::now());
         }
         let folder = Some(PathBuf::from(&conversation.scene.folder));
-        let changes = conversation.take_changes();
+        let changes = conversation.sightings.take();
         self.bookmark.turns = conversation.into_thread();
         SessionPortion { changes, is_last, folder }
     }
@@ -190,15 +184,12 @@ impl LockedSession {
         for bytes in PREVIEW_BYTES {
             let mut conversation = self.conversation(Thread::default());
             conversation.is_from_middle = true;
-            let Ok(mut reader) =
-                (transcripts.open)(file, &self.bookmark.session, length.saturating_sub(bytes))
-            else {
-                break;
-            };
+            let start = length.saturating_sub(bytes);
+            let Ok(mut reader) = (transcripts.open)(file, &self.bookmark.session, start) else { break };
             let mut reading = Reading::default();
             let mut changes = Vec::new();
             while !reading.is_complete && reading.go_on(&mut *reader, &mut conversation, None).is_ok() {
-                changes.extend(conversation.take_changes());
+                changes.extend(conversation.sightings.take());
             }
             if let Some(last) = conversation.thread.read.pop() {
                 // A hook's reply is to find this turn, while the reading is still far behind.

@@ -21,15 +21,13 @@ const STEP_BYTES: usize = 300;
 /// How many failed commands are waited for to pass.
 const MAX_FAILED: usize = 20;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Teller {
-    Hook,
-    Transcript,
-}
-
+#[derive(Default)]
 pub struct Sightings {
     pub agent: String,
+    /// Whether the facts come from a hook, and no longer from the transcript.
+    pub is_from_hook: bool,
     changes: Vec<Change>,
+    /// Roughly how much memory the changes take.
     pub bytes: usize,
     /// When hooks began the latest turns. The transcript may date the same turns much later.
     announced: Vec<Timestamp>,
@@ -42,26 +40,20 @@ impl Sightings {
     pub fn new(agent: &str, thread: &Thread) -> Self {
         let announced = thread.announced.iter().map(|mark| mark.time).collect();
         let (failed, todos) = (thread.failed.clone(), thread.todos.clone());
-        Self { agent: agent.to_owned(), changes: Vec::new(), bytes: 0, announced, failed, todos }
+        Self { agent: agent.to_owned(), announced, failed, todos, ..Self::default() }
     }
 
     pub fn is_full(&self) -> bool {
         self.bytes >= MAX_BYTES
     }
 
+    /// Takes out what has been gathered so far.
     pub fn take(&mut self) -> Vec<Change> {
         self.bytes = 0;
         std::mem::take(&mut self.changes)
     }
 
-    pub fn begin(
-        &mut self,
-        mark: &TurnRef,
-        scene: &Scene,
-        teller: Teller,
-        prompt: &Prompt,
-        previous: Option<&TurnRef>,
-    ) {
+    pub fn begin(&mut self, mark: &TurnRef, scene: &Scene, prompt: &Prompt, previous: Option<&TurnRef>) {
         let mut sighting = self.blank(mark, scene);
         sighting.turn.text = Some(injected::strip(&prompt.text));
         sighting.turn.edit_details(|turn: &mut Turn| {
@@ -69,7 +61,7 @@ impl Sightings {
             turn.continues = Some(scene.continues.clone()).filter(|session| !session.is_empty());
             turn.teammate = Some(scene.teammate.clone()).filter(|name| !name.is_empty());
         });
-        if teller == Teller::Hook && keyboard::is_remote() {
+        if self.is_from_hook && keyboard::is_remote() {
             sighting.turn.metadata["remote"] = true.into();
         }
         sighting.prompt.clone_from(&prompt.text);
@@ -77,20 +69,13 @@ impl Sightings {
         sighting.near.extend(previous.map(|previous| previous.time));
         let exchange = mark.exchange.map(|hash| format!("{:08x}", hash as u32));
         let request = Step::new(mark.time, Act::Request { id: None, exchange });
-        sighting.steps.push(Step { hook: teller == Teller::Hook, ..request });
+        sighting.steps.push(Step { hook: self.is_from_hook, ..request });
         self.bytes += 2 * prompt.text.len() + 4 * STEP_BYTES;
         self.changes.push(Change::Turn(Box::new(sighting)));
     }
 
     /// Adds a fact of the session's own agent, which moves its turn on.
-    pub fn add_own(
-        &mut self,
-        mark: &mut TurnRef,
-        scene: &Scene,
-        teller: Teller,
-        fact: Fact,
-        time: Timestamp,
-    ) {
+    pub fn add_own(&mut self, mark: &mut TurnRef, scene: &Scene, fact: Fact, time: Timestamp) {
         match &fact {
             Fact::Step(Act::Said { .. }) if mark.phase == Phase::Answered => {}
             Fact::Step(Act::Said { .. } | Act::Plan { .. }) => mark.phase = Phase::Spoken,
@@ -100,30 +85,23 @@ impl Sightings {
         if matches!(&fact, Fact::Step(act) if act.is_activity()) {
             mark.until = Some(time);
         }
-        self.add(mark, scene, teller, fact, time);
+        self.add(mark, scene, fact, time);
     }
 
     /// Ends the last of `turns`, and those that it was typed into.
-    pub fn end(
-        &mut self,
-        turns: &mut [TurnRef],
-        scene: &Scene,
-        teller: Teller,
-        how: Ending,
-        time: Timestamp,
-    ) {
+    pub fn end(&mut self, turns: &mut [TurnRef], scene: &Scene, how: Ending, time: Timestamp) {
         let mut is_joined = true;
         for (back, mark) in turns.iter_mut().rev().enumerate() {
             if !is_joined || back > 0 && mark.phase.has_ended() {
                 break;
             }
             mark.phase = if how == Ending::Answered { Phase::Answered } else { Phase::Stopped };
-            self.add(mark, scene, teller, Fact::ended(how), time);
+            self.add(mark, scene, Fact::ended(how), time);
             is_joined = mark.interjects;
         }
     }
 
-    pub fn add(&mut self, mark: &TurnRef, scene: &Scene, teller: Teller, fact: Fact, time: Timestamp) {
+    pub fn add(&mut self, mark: &TurnRef, scene: &Scene, fact: Fact, time: Timestamp) {
         let mut act = match fact {
             Fact::Step(act) => act,
             Fact::Ran(run) => {
@@ -131,7 +109,7 @@ impl Sightings {
                 // A command without a status may never have run. One that commits what it wrote ends after that.
                 for (path, text) in run.exit.map(|_| written_files(&run.command)).unwrap_or_default() {
                     let edit = Fact::edited(&in_folder(&inside(), &path), "", &text);
-                    self.add(mark, scene, teller, edit, run.started.unwrap_or(time));
+                    self.add(mark, scene, edit, run.started.unwrap_or(time));
                 }
                 let failure = (run.exit != Some(0)).then_some(run.output.as_str());
                 let replaced = run.exit.map(|_| substitutions(&run.command, failure)).unwrap_or_default();
@@ -141,7 +119,7 @@ impl Sightings {
                         (texts.each_ref().map(|text| LinePart::of(text)), run.command.clone());
                     self.bytes += command.len();
                     let replaced = Fact::Step(Act::Replaced { path, texts, command, parts });
-                    self.add(mark, scene, teller, replaced, run.started.unwrap_or(time));
+                    self.add(mark, scene, replaced, run.started.unwrap_or(time));
                 }
                 if let Some(command) = self.command(scene, &run, time) {
                     self.bytes += command.output.as_ref().map_or(0, String::len) + 4 * STEP_BYTES;
@@ -179,7 +157,7 @@ impl Sightings {
         }
         self.bytes += STEP_BYTES;
         let by = Some(scene.subagent.clone()).filter(|name| !name.is_empty());
-        let step = Step { by, hook: teller == Teller::Hook, ..Step::new(time, act) };
+        let step = Step { by, hook: self.is_from_hook, ..Step::new(time, act) };
         self.of_turn(mark, scene).steps.push(step);
     }
 

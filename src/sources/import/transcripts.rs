@@ -13,6 +13,7 @@ use self::portions::FoundSession;
 use super::{Destination, Intake, files_in};
 use crate::clients::{Client, Scene, Transcripts};
 use crate::sources::agent::LoneSubagents;
+use crate::text::sha256;
 
 /// Sessions are recorded together until they hold this many bytes, since each batch reads its days' files.
 const BATCH_BYTES: usize = 3 << 20;
@@ -74,11 +75,8 @@ pub fn find(client: &Client) -> Option<PathBuf> {
 /// Every file on this machine that may be one of these transcripts.
 pub fn transcript_files(transcripts: &Transcripts) -> Vec<PathBuf> {
     let Ok(home) = transcripts.home.path() else { return Vec::new() };
-    transcripts
-        .folders
-        .iter()
-        .flat_map(|name| files_in(&home.join(name), transcripts.extensions, None))
-        .collect()
+    let places = transcripts.folders.iter().map(|name| home.join(name));
+    places.flat_map(|place| files_in(&place, transcripts.extensions, None)).collect()
 }
 
 fn places(transcripts: &Transcripts, path: &Path) -> Vec<PathBuf> {
@@ -101,11 +99,8 @@ fn sessions_in(transcripts: &Transcripts, path: &Path, intake: &mut Intake) -> V
         match scenes {
             Ok(scenes) => {
                 let bytes = file.metadata().map_or(0, |metadata| metadata.len()) / scenes.len().max(1) as u64;
-                sessions.extend(scenes.into_iter().map(|scene| FoundSession {
-                    file: file.clone(),
-                    scene,
-                    bytes,
-                }));
+                let found = |scene| FoundSession { file: file.clone(), scene, bytes };
+                sessions.extend(scenes.into_iter().map(found));
             }
             Err(error) => {
                 intake.counts.unreadable += 1;
@@ -121,8 +116,6 @@ fn find_hashed_folders(sessions: &mut [FoundSession], destination: &dyn Destinat
     let named = Vec::from_iter(sessions.iter().map(|session| session.scene.folder.clone()));
     let by_hash = LazyCell::new(|| {
         let ours = destination.folders().into_iter().map(|folder| folder.to_string_lossy().into_owned());
-        let sha256 =
-            |folder: &str| hmac_sha256::Hash::hash(folder.as_bytes()).map(|it| format!("{it:02x}")).concat();
         HashMap::from_iter(named.into_iter().chain(ours).map(|folder| (sha256(&folder), folder)))
     });
     for FoundSession { scene, .. } in sessions.iter_mut().filter(|it| !it.scene.folder_hash.is_empty()) {

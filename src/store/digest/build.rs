@@ -146,9 +146,8 @@ impl DigestBuilder {
             lines.offsets.push(offset);
             let times = line.steps.iter().filter(|step| step.act.is_activity()).map(Step::time);
             lines.until = lines.until.max(times.max().map(|time| time.as_millisecond()));
-            lines
-                .texts
-                .extend(line.steps.iter().flat_map(Step::words).map(|text| fold(&single_spaced(text))));
+            let words = line.steps.iter().flat_map(Step::words);
+            lines.texts.extend(words.map(|text| fold(&single_spaced(text))));
             lines.steps.extend(line.steps);
             return;
         }

@@ -68,11 +68,8 @@ impl<'a> Metadata<'a> {
             Value::Object(entries) => {
                 self.keys.extend(entries.keys().map(String::as_str));
                 // The hashes of what a command showed passing would match any short number.
-                let is_hashes = |key: &str, value: &Value| key == "passed" && value.is_array();
-                entries
-                    .iter()
-                    .filter(|(key, value)| !is_hashes(key, value))
-                    .for_each(|(_, value)| self.add(value));
+                let searched = entries.iter().filter(|(key, value)| !(*key == "passed" && value.is_array()));
+                searched.for_each(|(_, value)| self.add(value));
             }
             number_or_flag => self.values.push(number_or_flag.to_string().into()),
         }

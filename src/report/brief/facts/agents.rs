@@ -104,9 +104,8 @@ impl Agents {
         {
             let task = session.task().map(|task| task.request().to_owned());
             let place = handover.others.partition_point(|other| other.state != SessionState::Done);
-            handover
-                .others
-                .insert(place, Standing { session, state: SessionState::Done, life: Life::Gone, task });
+            let done = Standing { session, state: SessionState::Done, life: Life::Gone, task };
+            handover.others.insert(place, done);
         }
         Ok(Self {
             is_own: own_session.is_some(),

@@ -14,10 +14,8 @@ use self::agents::Agents;
 pub use self::agents::Asker;
 use self::matches::Matches;
 pub use self::places::{Elsewhere, Sibling};
-use super::BriefQuery;
-use super::GIT_TIME;
 use super::git::{GitNow, UnpushedBranch};
-use super::scope;
+use super::{BriefQuery, GIT_TIME, scope};
 use crate::event::{Event, Kind, Manual};
 use crate::paths;
 use crate::query::checkouts::{self, Latest};
@@ -89,10 +87,10 @@ impl Brief {
         // Looking for what a project lacks would take every day of the history, so that is found out once.
         let places = checkouts::all(records.history(), &project)?;
         let latest = Latest::among(&places, |_| true);
-        let choice = places::choose(records, &mut projects, &project, &target, &places)?;
-        let scope = if choice.is_scope { choice.worktree.as_ref() } else { None };
+        let (worktree, is_scope) = places::choose(records, &mut projects, &project, &target, &places)?;
+        let scope = if is_scope { worktree.as_ref() } else { None };
         let own = scope.map_or_else(|| project.clone(), |worktree| worktree.narrow(&project));
-        let checkout = choice.worktree.as_ref().map(|worktree| &worktree.checkout);
+        let checkout = worktree.as_ref().map(|worktree| &worktree.checkout);
         let (brief, live) = std::thread::scope(|threads| {
             let live = threads.spawn(|| {
                 let mut git = GitNow::read(records, &target.project, checkout?, git_time)?;
@@ -106,18 +104,14 @@ impl Brief {
             (Self::from_history(records, query, &project, &own, root, latest), live.join().ok().flatten())
         });
         let mut brief = brief?;
-        brief.git = match live {
-            Some(live) => Some(live),
-            None => {
-                let states = own.of_kind(Kind::GitState).within(scope::past(records));
-                checkouts::event_at(records.history(), &states, latest.git_state)?
-                    .as_ref()
-                    .map(GitNow::as_recorded)
-            }
-        };
-        brief.add_failures_elsewhere(records, Some(&own))?;
-        brief.drop_stale_failures();
-        if let Some(worktree) = &choice.worktree {
+        brief.git = live;
+        if brief.git.is_none() {
+            let states = own.of_kind(Kind::GitState).within(scope::past(records));
+            let state = checkouts::event_at(records.history(), &states, latest.git_state)?;
+            brief.git = state.as_ref().map(GitNow::as_recorded);
+        }
+        brief.complete_failures(records, Some(&own))?;
+        if let Some(worktree) = &worktree {
             brief.worktree = Some(worktree.checkout.root.clone());
             brief.siblings = places::siblings(records, &worktree.checkout);
         }
@@ -143,8 +137,7 @@ impl Brief {
             agents: Agents::gather(records, &unfiled, near, asker, None)?,
             ..Self::default()
         };
-        brief.add_failures_elsewhere(records, None)?;
-        brief.drop_stale_failures();
+        brief.complete_failures(records, None)?;
         Ok(brief)
     }
 
@@ -173,11 +166,13 @@ impl Brief {
         }
     }
 
-    fn add_failures_elsewhere(&mut self, records: &Records, own: Option<&Filter>) -> Result<()> {
+    /// Adds those that the story left in other places, and drops the stale ones.
+    fn complete_failures(&mut self, records: &Records, own: Option<&Filter>) -> Result<()> {
         let failures = self.agents.failures_elsewhere(records, own, MOST_FAILURES)?;
         self.failures_elsewhere = failures.iter().map(|failure| failure.run.id.clone()).collect();
         self.failures.extend(failures);
         self.failures.sort_by_key(|failure| std::cmp::Reverse(failure.run.millis()));
+        self.drop_stale_failures();
         Ok(())
     }
 
@@ -205,7 +200,6 @@ impl Brief {
         latest: Latest,
     ) -> Result<Self> {
         let asked = query.common.filter.range;
-        let list = |filter: Filter, limit| records.events(filter.within(asked)).up_to(limit);
         let mut past = scope::past(records);
         let mut last_activity = records.events(own.only(is_work).within(past)).first()?;
         if last_activity.is_none() {
@@ -220,7 +214,7 @@ impl Brief {
             checkouts::event_at(records.history(), &filter.of_kind(CHECKPOINT), latest.checkpoint)
         };
         let checkpoint = match checkpoint_of(&own)? {
-            None => checkpoint_of(&project.only(is_unplaced).within(own.range))?,
+            None => checkpoint_of(&project.only(|labels| labels.worktree.is_empty()).within(own.range))?,
             found => found,
         };
         let now = records.clock.now.as_millisecond();
@@ -243,14 +237,14 @@ impl Brief {
             (failures, files::touched(records.history(), &changes, Order::Most, MOST_LISTED))
         });
         let agents = agents?;
-        let decisions = match latest.decision {
-            Some(time) => list(project.of_kind(DECISION).within(Range::until(time)), MOST_LISTED)?,
-            None => Vec::new(),
-        };
         let is_news = |event: &Event| Some(&event.id) != agents.callers_turn.as_ref();
         let news = |filter: Filter, limit| -> Result<Vec<Event>> {
             let events = records.events(filter.within(asked));
             events.filter(|event| event.as_ref().map_or(true, is_news)).take(limit).collect()
+        };
+        let decisions = match latest.decision {
+            Some(time) => news(project.of_kind(DECISION).within(Range::until(time)), MOST_LISTED)?,
+            None => Vec::new(),
         };
         // An older checkpoint would offer an outdated next step.
         let mut recent =
@@ -261,24 +255,20 @@ impl Brief {
         }
         Ok(Self {
             project: shown_name(project, last_activity.as_ref()),
-            worktree: None,
             range: asked,
             matches: Matches::gather(records, &query.common, project, &own, is_news)?,
             failures: failures?,
-            git: None,
             turns: news(since.of_kind(Kind::AgentTurn), MOST_TURNS)?,
-            commits: list(commits, MOST_COMMITS)?,
-            notes: list(since.only(is_note), MOST_LISTED)?,
+            commits: news(commits, MOST_COMMITS)?,
+            notes: news(since.only(is_note), MOST_LISTED)?,
             decisions,
-            siblings: Vec::new(),
-            elsewhere: Vec::new(),
             files: touched?.files,
             recent: news(recent, query.common.limit.unwrap_or(DEFAULT_RECENT))?,
-            failures_elsewhere: Vec::new(),
             agents,
             misdated,
             last_activity,
             checkpoint,
+            ..Self::default()
         })
     }
 
@@ -294,11 +284,8 @@ impl Brief {
         };
         self.failures.retain(|failure| match is_open {
             Some(is_open) if failure.is_git_operation => is_open,
-            _ => {
-                failure.is_check()
-                    || failure.run.kind() == Kind::Command
-                    || failure.run.millis() >= task_start
-            }
+            _ if failure.is_check() || failure.run.kind() == Kind::Command => true,
+            _ => failure.run.millis() >= task_start,
         });
         self.failures.truncate(MOST_FAILURES);
     }
@@ -318,10 +305,6 @@ fn shown_name(project: &Filter, last: Option<&Event>) -> String {
     let asked = project.project.as_deref().unwrap_or_default();
     let stored = last.and_then(|event| event.project.as_deref()).filter(|label| same_name(label, asked));
     project.naming.label(asked).or(stored).unwrap_or(asked).to_owned()
-}
-
-fn is_unplaced(labels: &Labels) -> bool {
-    labels.worktree.is_empty()
 }
 
 fn is_note(labels: &Labels) -> bool {

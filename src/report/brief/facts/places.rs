@@ -29,24 +29,16 @@ pub struct Elsewhere {
     pub checkpoint: Event,
 }
 
-pub struct ChosenWorktree {
-    pub worktree: Option<Worktree>,
-    /// Whether the brief keeps to that worktree's events. It does not if the last work was in one that is gone.
-    pub is_scope: bool,
-}
-
+/// The checkout, and whether the brief keeps to its events. It does not if the last work was in one that is gone.
 pub fn choose(
     records: &Records,
     projects: &mut Projects,
     project: &Filter,
     target: &NamedProject,
     places: &[(Place, Latest)],
-) -> Result<ChosenWorktree> {
+) -> Result<(Option<Worktree>, bool)> {
     if let Some(checkout) = &target.checkout {
-        return Ok(ChosenWorktree {
-            worktree: Some(Worktree::new(checkout.clone(), projects)),
-            is_scope: true,
-        });
+        return Ok((Some(Worktree::new(checkout.clone(), projects)), true));
     }
     let placed = project.only(|labels| is_work(labels) && !labels.worktree.is_empty());
     let bound = Latest::among(places, |place| !place.worktree.is_empty()).work;
@@ -62,12 +54,12 @@ pub fn choose(
         Some(worktree)
     };
     if let Some(worktree) = last.and_then(|event| open(Path::new(&event.worktree?))) {
-        return Ok(ChosenWorktree { worktree: Some(worktree), is_scope: true });
+        return Ok((Some(worktree), true));
     }
     let mut own = repositories
         .iter()
         .filter(|(root, name)| project.naming.selects(&target.project, name, &root.to_string_lossy()));
-    Ok(ChosenWorktree { worktree: own.find_map(|(root, _)| open(root)), is_scope: false })
+    Ok((own.find_map(|(root, _)| open(root)), false))
 }
 
 pub fn siblings(records: &Records, checkout: &Checkout) -> Vec<Sibling> {

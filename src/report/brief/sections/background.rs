@@ -28,11 +28,8 @@ pub fn matches(voice: &Voice, brief: &Brief) -> Option<Section> {
     let heading = format!("Matching \"{}\"", voice.show(found.query.as_ref()?, QUERY_BYTES));
     let mut lines = Vec::new();
     for hit in &found.ranked.hits {
-        let label = format!(
-            "{}, {}",
-            when::moment(voice.clock, hit.event.millis()),
-            describe(voice, &hit.event).label
-        );
+        let moment = when::moment(voice.clock, hit.event.millis());
+        let label = format!("{moment}, {}", describe(voice, &hit.event).label);
         let passage = passage(voice, hit, &found.ranked.marker, MOST_BYTES);
         lines.push(Line::new(Rank::Useful, label, passage).of(&hit.event));
     }
@@ -72,13 +69,8 @@ pub fn recent(voice: &Voice, brief: &Brief) -> Section {
 
 /// The recent events that no other section tells.
 fn untold(brief: &Brief) -> Vec<Event> {
-    let told: HashSet<_> = brief
-        .commits
-        .iter()
-        .chain(&brief.notes)
-        .chain(brief.matches.events())
-        .map(|event| &event.id)
-        .collect();
+    let told = brief.commits.iter().chain(&brief.notes).chain(brief.matches.events());
+    let told: HashSet<_> = told.map(|event| &event.id).collect();
     let changes = brief.recent.iter().filter(|event| event.kind() == Kind::FileChange);
     let saved: HashSet<_> =
         changes.filter_map(|event| Some(paths::name(Path::new(event.path.as_ref()?)))).collect();

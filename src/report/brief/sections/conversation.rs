@@ -1,7 +1,6 @@
 //! What the user said in a story, each message with as much of the agent's words as it takes to understand it.
 
-use super::quotes::{ASIDE_BYTES, CONTEXT_BYTES, MESSAGE_BYTES, Room, quote, reply};
-use super::{Line, Rank};
+use super::{ASIDE_BYTES, CONTEXT_BYTES, Line, MESSAGE_BYTES, Rank, Room, quote, reply};
 use crate::query::turns::{Quote, RemarkKind, Stopped, UserRequest, is_self_contained, sets_rule};
 use crate::text::cut_middle;
 
@@ -150,10 +149,8 @@ fn dialog(rank: Rank, answer: &UserRequest) -> [Option<Line>; 2] {
     let pairs = answer.text.lines().map(|pair| cut_middle(pair, *MESSAGE_BYTES.start(), 35, " … "));
     let text = Vec::from_iter(pairs).join("\n");
     let is_excerpt = text.len() < answer.text.len();
-    [
-        None,
-        Some(Line { text, is_excerpt, ..answered.sized(2 * MESSAGE_BYTES.start()..=*MESSAGE_BYTES.end()) }),
-    ]
+    let room = 2 * MESSAGE_BYTES.start()..=*MESSAGE_BYTES.end();
+    [None, Some(Line { text, is_excerpt, ..answered.sized(room) })]
 }
 
 /// Constraints and corrections stand at the end of a message, and so does what is asked after a pasted log.

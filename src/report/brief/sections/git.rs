@@ -18,16 +18,11 @@ pub fn section(voice: &Voice, git: &GitNow) -> Section {
     let list = |label: &str, paths: &[String], total: usize| {
         Line::new(Rank::Essential, label, name_list(paths, total, NAMES_BYTES)).sized(LIST_BYTES..=LIST_BYTES)
     };
-    let mut lines = vec![Line::new(
-        Rank::Essential,
-        position(voice, status),
-        git.head_subject.clone().unwrap_or_default(),
-    )];
+    let subject = git.head_subject.clone().unwrap_or_default();
+    let mut lines = vec![Line::new(Rank::Essential, position(voice, status), subject)];
     if let Some(operation) = &status.operation {
-        let mut line =
-            fact(format!("a {} is in progress and was left open", voice.show(operation, LABEL_BYTES)));
-        line.tone = Some(Tone::Failure);
-        lines.push(line);
+        let words = format!("a {} is in progress and was left open", voice.show(operation, LABEL_BYTES));
+        lines.push(Line { tone: Some(Tone::Failure), ..fact(words) });
     }
     let (conflicts, others) = status.changed.split_at(status.conflicts.min(status.changed.len()));
     if status.conflicts > 0 {

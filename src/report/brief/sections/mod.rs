@@ -4,19 +4,25 @@ mod background;
 mod conversation;
 mod git;
 mod notes;
-mod quotes;
 mod stopped;
 mod story;
 
 pub use self::stopped::{agent_name, ending_words};
 use super::Brief;
 use crate::event::Event;
+use crate::query::turns::Quote;
 use crate::report::Voice;
 use crate::report::describe::Tone;
 
 /// The room for a line's text, unless it asks for other room.
 const LEAST_BYTES: usize = 120;
 const MOST_BYTES: usize = 300;
+
+/// The bytes that a text gets at first, and those that it may grow to.
+type Room = std::ops::RangeInclusive<usize>;
+const MESSAGE_BYTES: Room = 300..=1500;
+const CONTEXT_BYTES: Room = 160..=700;
+const ASIDE_BYTES: Room = 120..=260;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Topic {
@@ -99,7 +105,7 @@ impl Line {
         Self { event: Some((event.id.clone(), event.millis())), ..self }
     }
 
-    fn sized(self, bytes: std::ops::RangeInclusive<usize>) -> Self {
+    fn sized(self, bytes: Room) -> Self {
         Self { least_bytes: *bytes.start(), most_bytes: *bytes.end(), ..self }
     }
 }
@@ -114,28 +120,35 @@ impl Brief {
     /// The sections that have something to say, in the order in which they are read.
     pub fn sections(&self, voice: &Voice) -> Vec<Section> {
         let (its_failures, failures) = stopped::failures(voice, self);
-        let failures = Some(Section::new(Topic::Failures, "Commands whose latest run failed", failures));
-        let story =
-            self.agents.stopped.as_ref().map(|stopped| story::sections(voice, self, stopped, its_failures));
-        let [stopped, earlier] = story.map_or([None, None], |sections| sections.map(Some));
-        let sections = [
-            background::matches(voice, self),
-            stopped,
-            earlier,
-            Some(stopped::other_sessions(voice, self)),
-            notes::checkpoint(voice, self),
-            self.git.as_ref().map(|git| git::section(voice, git)),
-            failures,
-            Some(notes::decisions(voice, self)),
-            Some(notes::progress(voice, self)),
-            Some(notes::elsewhere(voice, self)),
-            Some(background::misdated(voice, self)),
-            Some(background::worktrees(self)),
-            Some(background::files(self)),
-            Some(background::recent(voice, self)),
-        ];
-        sections.into_iter().flatten().filter(|section| !section.lines.is_empty()).collect()
+        let mut sections = Vec::from_iter(background::matches(voice, self));
+        if let Some(stopped) = &self.agents.stopped {
+            sections.extend(story::sections(voice, self, stopped, its_failures));
+        }
+        sections.push(stopped::other_sessions(voice, self));
+        sections.extend(notes::checkpoint(voice, self));
+        sections.extend(self.git.as_ref().map(|git| git::section(voice, git)));
+        sections.extend([
+            Section::new(Topic::Failures, "Commands whose latest run failed", failures),
+            notes::decisions(voice, self),
+            notes::progress(voice, self),
+            notes::elsewhere(voice, self),
+            background::misdated(voice, self),
+            background::worktrees(self),
+            background::files(self),
+            background::recent(voice, self),
+        ]);
+        sections.retain(|section| !section.lines.is_empty());
+        sections
     }
+}
+
+fn quote(rank: Rank, label: &str, quote: &Quote, room: Room) -> Line {
+    Line { event: Some(quote.turn.clone()), ..Line::new(rank, label, &quote.text).sized(room) }
+}
+
+/// A reply often opens with its summary, but its conclusion or question is at its end.
+fn reply(rank: Rank, label: &str, words: &Quote, room: Room) -> Line {
+    Line { start_percent: 35, ..quote(rank, label, words, room) }
 }
 
 /// As many names as fit, and how many more there are.

@@ -1,9 +1,8 @@
 //! What people and assistants wrote down: checkpoints, decisions, notes and commits.
 
 use std::cmp::Reverse;
-use std::ops::RangeInclusive;
 
-use super::{Line, Rank, Section, Topic};
+use super::{Line, Rank, Room, Section, Topic};
 use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual};
 use crate::paths;
@@ -11,9 +10,9 @@ use crate::report::brief::Brief;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, commit_hash, describe};
 use crate::report::{Voice, when};
 
-const STATE_BYTES: RangeInclusive<usize> = 200..=600;
-const STEP_BYTES: RangeInclusive<usize> = 250..=400;
-const SUBJECT_BYTES: RangeInclusive<usize> = 80..=120;
+const STATE_BYTES: Room = 200..=600;
+const STEP_BYTES: Room = 250..=400;
+const SUBJECT_BYTES: Room = 80..=120;
 
 pub fn checkpoint(voice: &Voice, brief: &Brief) -> Option<Section> {
     let event = brief.checkpoint.as_ref()?;

@@ -1,8 +1,6 @@
 //! How agents stopped, what fails, and a line for each session whose story is not told.
 
-use std::ops::RangeInclusive;
-
-use super::{Line, Rank, Section, Topic, name_list};
+use super::{Line, Rank, Room, Section, Topic, name_list};
 use crate::event::Kind;
 use crate::event::details::Ending;
 use crate::paths;
@@ -13,8 +11,8 @@ use crate::report::brief::{Brief, FOLDER_BYTES};
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, short_path};
 use crate::report::{Voice, when};
 
-const COMMAND_BYTES: RangeInclusive<usize> = 200..=300;
-const CAUSE_BYTES: RangeInclusive<usize> = 400..=520;
+const COMMAND_BYTES: Room = 200..=300;
+const CAUSE_BYTES: Room = 400..=520;
 const TASK_BYTES: usize = 160;
 const EDITED_BYTES: usize = 160;
 const ESSENTIAL_FAILURES: usize = 2;

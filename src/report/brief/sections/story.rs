@@ -1,9 +1,10 @@
 //! One session's story as lines: where it stopped, and what was said before that.
 
 use super::conversation::UserWords;
-use super::quotes::{ASIDE_BYTES, CONTEXT_BYTES, MESSAGE_BYTES, Room, quote, reply};
 use super::stopped::{agent_name, ending_words};
-use super::{Line, Rank, Section, Topic, name_list};
+use super::{
+    ASIDE_BYTES, CONTEXT_BYTES, Line, MESSAGE_BYTES, Rank, Room, Section, Topic, name_list, quote, reply,
+};
 use crate::paths;
 use crate::query::event::shortened_id;
 use crate::query::turns::{Job, Life, Plan, Quote, Stopped};
@@ -49,22 +50,15 @@ pub fn sections(voice: &Voice, brief: &Brief, stopped: &Stopped, failures: Vec<L
     if stopped.was_cut_off() {
         let told = |said: &&Quote| lines.iter().all(|line| line.text != said.text);
         let latest = Vec::from_iter(stopped.progress.iter().filter(told).take(MOST_PROGRESS));
-        lines.extend(
-            latest
-                .into_iter()
-                .rev()
-                .map(|said| reply(Rank::Terms, "it said on the way", said, PROGRESS_BYTES)),
-        );
+        let on_the_way = |said| reply(Rank::Terms, "it said on the way", said, PROGRESS_BYTES);
+        lines.extend(latest.into_iter().rev().map(on_the_way));
     }
     let label = if stopped.was_cut_off() { "its last words" } else { "its reply" };
     let room = if is_open { LAST_WORDS_BYTES } else { CONTEXT_BYTES };
     lines.extend(stopped.last_words.iter().map(|words| reply(Rank::Essential, label, words, room.clone())));
-    lines.extend(
-        stopped
-            .question
-            .iter()
-            .map(|asked| quote(Rank::Essential, "its open question", asked, CONTEXT_BYTES)),
-    );
+    if let Some(asked) = &stopped.question {
+        lines.push(quote(Rank::Essential, "its open question", asked, CONTEXT_BYTES));
+    }
     let heading = if brief.agents.is_own { "Your own session so far" } else { "Where the work stopped" };
     [
         Section::new(Topic::Stopped, heading, lines),
@@ -110,7 +104,8 @@ fn ending(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Line {
         words += &format!("; {which}: show {}", voice.show(id, NAME_BYTES));
     }
     let mut line = Line::new(Rank::Essential, words, "").of(&stopped.turn);
-    line.tone = (stopped.was_cut_off() && !stopped.life.is_in_turn()).then_some(Tone::Failure);
+    let is_in_turn = matches!(stopped.life, Life::Working | Life::Asking);
+    line.tone = (stopped.was_cut_off() && !is_in_turn).then_some(Tone::Failure);
     line
 }
 

@@ -159,8 +159,8 @@ impl ShareReader<'_> {
     }
 
     fn gather(&mut self, conversation: &mut Conversation) -> Sent {
-        self.portion.bytes_held += conversation.bytes_held();
-        self.portion.changes.extend(conversation.take_changes());
+        self.portion.bytes_held += conversation.sightings.bytes;
+        self.portion.changes.extend(conversation.sightings.take());
         if self.portion.bytes_held < PORTION_BYTES {
             return Ok(());
         }
