@@ -62,7 +62,9 @@ struct Rollout {
     is_review: bool,
     /// Whether such a review has begun, and the next item is to name its thread.
     awaits_review: bool,
-    replay: Option<CopiedHistory>,
+    /// A fork may begin with a copy of its parent's lines, all dated anew in one burst. While that lasts, this is the
+    /// time of the latest.
+    replay: Option<Timestamp>,
     turn: RolloutTurn,
     tools: CodexTools,
     model: String,
@@ -87,19 +89,12 @@ struct RolloutTurn {
     has_replied: bool,
 }
 
-/// A fork may begin with a copy of its parent's lines, all dated anew in one burst.
-struct CopiedHistory {
-    fork: String,
-    latest: Timestamp,
-}
-
 impl RecordFormat for Rollout {
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>> {
         let payload = line.get("payload")?;
         scene.time = json::time(&line["timestamp"]);
         json::update(&mut scene.continues, &self.meta["forked_from_id"]);
-        self.replay =
-            self.replay.take().and_then(|replay| replay.go_on(scene.time?, text(&payload["turn_id"])));
+        self.replay = self.replay_at(scene, text(&payload["turn_id"]));
         if payload["type"] == "task_started" {
             self.is_in_import = text(&payload["turn_id"]).starts_with(IMPORTED_TURN);
             self.follows_import |= self.is_in_import;
@@ -159,11 +154,18 @@ impl Rollout {
         json::update(&mut scene.branch, &meta["git"]["branch"]);
         json::update(&mut scene.origin, &meta["git"]["repository_url"]);
         let (is_fork, has_base) = (meta["forked_from_id"].is_str(), meta["history_base"].is_object());
-        let copied_at = if is_fork && !has_base { scene.time } else { None };
-        self.replay = copied_at.map(|latest| CopiedHistory { fork: text(&meta["id"]).to_owned(), latest });
+        self.replay = if is_fork && !has_base { scene.time } else { None };
         self.tokens = (!is_fork && !has_base).then(Value::new);
         self.has_begun = true;
         Vec::from_iter(files::rewound_to(meta, &self.file).map(|time| Fact::Rewound(Back::To(time))))
+    }
+
+    /// The copy ends with a pause, or with a turn younger than the fork. Ids are UUIDv7, which sort by time.
+    fn replay_at(&self, scene: &Scene, turn: &str) -> Option<Timestamp> {
+        const VERSION_DIGIT: usize = 14;
+        let is_in_burst = scene.time?.duration_since(self.replay?).as_secs() < 1;
+        let is_own_turn = turn.as_bytes().get(VERSION_DIGIT) == Some(&b'7') && turn > scene.session.as_str();
+        if is_in_burst && !is_own_turn { scene.time } else { None }
     }
 
     /// Since about version 0.147, most events come as completed items.
@@ -316,14 +318,4 @@ impl Rollout {
 fn summary(message: &str) -> Fact {
     let summary = if message.starts_with(SUMMARY_PREFACE) { message.split_once('\n') } else { None };
     Fact::summary(summary.map_or(message, |(_, summary)| summary))
-}
-
-impl CopiedHistory {
-    /// The copy ends with a pause, or with a turn younger than the fork. Ids are UUIDv7, which sort by time.
-    fn go_on(self, time: Timestamp, turn: &str) -> Option<Self> {
-        const VERSION_DIGIT: usize = 14;
-        let is_own_turn = turn.as_bytes().get(VERSION_DIGIT) == Some(&b'7') && *turn > *self.fork;
-        let is_in_burst = time.duration_since(self.latest).as_secs() < 1;
-        (is_in_burst && !is_own_turn).then_some(Self { latest: time, ..self })
-    }
 }

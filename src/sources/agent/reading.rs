@@ -11,6 +11,9 @@ use super::thread::TurnRef;
 use super::{Conversation, LoneSubagents};
 use crate::clients::{Reader, Record, Scene, Subagent, Transcripts};
 
+/// How much is held in memory before it is recorded.
+const MAX_BYTES: usize = 2 << 20;
+
 #[derive(Debug, Default)]
 pub struct Reading {
     /// Where the next reading must begin, and the id of the turn that is at work there.
@@ -58,7 +61,7 @@ impl Reading {
 }
 
 fn must_stop(conversation: &Conversation, deadline: Option<Instant>) -> bool {
-    conversation.sightings.is_full() || deadline.is_some_and(|deadline| Instant::now() > deadline)
+    conversation.sightings.bytes >= MAX_BYTES || deadline.is_some_and(|deadline| Instant::now() > deadline)
 }
 
 /// How far the transcripts of a session's subagents have been read.

@@ -15,8 +15,7 @@ use crate::paths;
 use crate::privacy::fingerprints::{self, hash};
 use crate::process::keyboard;
 
-/// How much is held in memory before it is recorded, and roughly what a step takes beside its text.
-const MAX_BYTES: usize = 2 << 20;
+/// Roughly what a step takes in memory beside its text.
 const STEP_BYTES: usize = 300;
 /// How many failed commands are waited for to pass.
 const MAX_FAILED: usize = 20;
@@ -41,10 +40,6 @@ impl Sightings {
         let announced = thread.announced.iter().map(|mark| mark.time).collect();
         let (failed, todos) = (thread.failed.clone(), thread.todos.clone());
         Self { agent: agent.to_owned(), announced, failed, todos, ..Self::default() }
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.bytes >= MAX_BYTES
     }
 
     /// Takes out what has been gathered so far.
