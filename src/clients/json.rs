@@ -5,19 +5,27 @@
 
 use itertools::Itertools;
 use jiff::Timestamp;
+use serde_json::value::RawValue;
 use sonic_rs::{Deserializer, JsonContainerTrait, JsonValueTrait, Object, Value};
 
 use super::Fact;
 use crate::event::Act;
 use crate::event::details::Todo;
 
-/// Also takes what JavaScript writes and JSON forbids: half a surrogate pair, from text that was cut short.
+/// Also takes what JavaScript writes and JSON forbids: half a surrogate pair, from text that was cut short. Of two
+/// fields with one name, the first counts.
 pub fn parse(bytes: &[u8]) -> Option<Value> {
     // This checks UTF-8 several times as fast as the standard library does.
     let decoded = encoding_rs::UTF_8.decode_without_bom_handling(bytes).0;
     let mut input = Deserializer::from_str(decoded.trim_start_matches('\u{feff}')).utf8_lossy();
     let value = input.deserialize().ok()?;
     input.end().ok().map(|()| value)
+}
+
+/// The value with which a text begins. Its end is found first, since `sonic_rs` copies all that it is given.
+pub fn parse_start(text: &str) -> Option<Value> {
+    let value: &RawValue = serde_json::Deserializer::from_str(text).into_iter().next()?.ok()?;
+    parse(value.get().as_bytes())
 }
 
 pub fn text(value: &Value) -> &str {
@@ -119,6 +127,12 @@ mod tests {
         for line in ["{} {}", r#"{"a":[1,}"#, r#"{"a":"b"#, "", &"[".repeat(1 << 20)] {
             assert_eq!(parse(line.as_bytes()), None);
         }
+    }
+
+    #[test]
+    fn a_value_is_read_from_the_start_of_other_words() {
+        assert_eq!(parse_start(r#"{"output":"}\ud83d"} and {"#).unwrap()["output"], "}\u{fffd}");
+        assert_eq!(parse_start(r#"{"output":"cut"#), None);
     }
 
     #[test]

@@ -218,7 +218,7 @@ impl Told {
             let rest: &str = &printed[at..];
             let key = rest[1..].trim_start().strip_prefix('"')?;
             FIRST_KEYS.iter().find(|first| key.starts_with(**first))?;
-            let object: Value = sonic_rs::Deserializer::from_str(rest).deserialize().ok()?;
+            let object = json::parse_start(rest)?;
             Some(Self::in_object(&object)).filter(|told| told.exit.or(told.process).is_some())
         };
         printed.match_indices('{').filter_map(object).collect()
