@@ -130,10 +130,9 @@ impl Pair<'_> {
         let is_quoted = self.value.quote.is_some();
         let after = &self.text[self.value.end..];
         let pauses = matches!(after, [b'"' | b'\'' | b'`' | b',' | 0x80.., ..] | [b' ', b'(', ..]);
-        let is_compared = line_before(self.text, self.binding.at).ends_with(b"=");
         match self.binding.tie {
             Tie::Argument if !is_quoted => Look::Password,
-            Tie::Argument if self.secrecy == Secrecy::Password || is_setting || is_compared => Look::Word,
+            Tie::Argument if self.secrecy == Secrecy::Password || is_setting => Look::Word,
             Tie::Argument => Look::Password,
             // Markdown has code in backticks, which may be a variable's name.
             _ if self.value.quote == Some(b'`') => Look::Word,

@@ -113,6 +113,8 @@ impl Sentence<'_> {
         }
         let look = looks::of(self.text, word);
         let is_quoted = word.is_string();
+        let is_compared =
+            self.text[self.name.end..word.span.start].windows(2).any(|it| is_among(it, "== !="));
         let is_close = matches!(place, Relation::Stated | Relation::Next | Relation::Below);
         let least = match self.secrecy {
             Secrecy::Pin => return is_close && is_pin(bytes) && !self.follows(word, "to"),
@@ -121,7 +123,8 @@ impl Sentence<'_> {
             Secrecy::Password if is_close && look < Look::Password => {
                 return self.is_plain_password(word, look, place);
             }
-            Secrecy::Token if is_quoted && place == Relation::Stated => Look::Word,
+            // What a token is compared with is seldom a secret: a lexer has tokens too.
+            Secrecy::Token if is_quoted && place == Relation::Stated && !is_compared => Look::Word,
             Secrecy::Password | Secrecy::Token if is_quoted => Look::Password,
             _ if is_id(bytes) && !is_close => return false,
             Secrecy::Password => Look::Password,
@@ -273,6 +276,8 @@ fn place_after_gap(gap: &[u8], place: Relation) -> Option<Relation> {
 fn starts_another_field(text: &[u8], gap: &[u8], word: &Value) -> bool {
     let follows_a_field = gap.iter().any(|byte| b",{(\n".contains(byte)) || word.quote.is_some();
     match text[word.end..] {
+        // A setting may be a table that has its value in a field: `{value = X}`.
+        _ if gap.contains(&b'{') && is_among(word.of(text), "value default") => false,
         [b'=', b'=', ..] => false,
         [b'=', ..] => true,
         [b':', ..] => follows_a_field && (word.quote != Some(b'`') || !ends_line(text, word.end + 1)),
