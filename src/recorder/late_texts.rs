@@ -2,10 +2,11 @@
 //!
 //! Those versions kept only a part of a turn, and no body of a commit. So `forget` may have spared a record whose other
 //! parts hold the word, which itself is stored nowhere. A record from before a `forget` is therefore left as it is,
-//! unless an import can tell the word: it is one of the words of a forgotten turn, which a transcript still has, and it
-//! is in no turn that was spared. Then only the texts with such a word are withheld.
+//! unless an import can tell the word: it is one of the words of a forgotten turn or command, which a transcript still has,
+//! and it is in none that was spared. Then only the texts with such a word are withheld.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
@@ -15,9 +16,11 @@ use jiff::civil::Date;
 use super::Recorder;
 use super::prepare::SeenSteps;
 use super::turns::{TOLERANCE_MS, wording};
+use crate::checks;
 use crate::event::details::{AgentRun, GitCommit};
-use crate::event::{Act, Change, Event, Kind, Outline, Sighting, Step};
-use crate::store::forgotten::{Forgotten, WasForgotten};
+use crate::event::{Act, Change, Event, Kind, Outline, SeenCommand, Sighting, Step};
+use crate::privacy::secrets;
+use crate::store::forgotten::{Forgotten, WasForgotten, WordMark, text_key};
 use crate::store::{self, Store, day_of};
 use crate::text::fold_unaccented;
 use crate::text::tokens::{STOP_WORDS, tokens};
@@ -31,8 +34,10 @@ pub struct Suspects {
     last_forget: Timestamp,
     /// The times of the turns from before that which are still to be filled in, in milliseconds.
     pub earlier_turns: BTreeSet<i64>,
-    /// The days on which words were forgotten, and no forgotten turn has been found to tell which.
-    unexplained_days: BTreeSet<Date>,
+    /// The marks for which no transcript has told what was forgotten.
+    unexplained: Vec<WordMark>,
+    /// Those of all marks, by which a forgotten command is known where a transcript quotes it.
+    keys: HashSet<u64>,
     forgotten_turns: HashSet<String>,
     /// Folded. `long_ones` finds the long ones inside other words.
     words: HashSet<String>,
@@ -53,30 +58,52 @@ impl Recorder {
         let mut suspects = self.suspects.take().unwrap_or_default();
         for change in changes {
             let Change::Turn(sighting) = change else { continue };
-            let Sighting { turn, prompt, steps, .. } = &**sighting;
-            if turn.text.is_some() && self.was_forgotten_for_words(turn, prompt) {
+            let Sighting { turn, prompt, steps, commands, .. } = &**sighting;
+            let texts = steps.iter().flat_map(Step::words).chain(commands.iter().map(|it| it.event.text()));
+            texts.chain([turn.text()]).for_each(|text| suspects.add_quoted_words(text));
+            // A turn that went with its period or its project tells nothing of any word.
+            let is_marked = self.gate.forgotten.may_know_text_of(turn);
+            let is_in_range = is_marked && self.was_in_forgotten_range(turn);
+            if is_marked && !is_in_range && turn.text.is_some() && self.was_turn_forgotten(turn, prompt) {
                 suspects.forgotten_turns.insert(turn.id.clone());
-                suspects.unexplained_days.remove(&day_of(turn.time()));
             }
             if suspects.forgotten_turns.contains(&turn.id) {
                 suspects.add_words_of(turn, steps);
+            } else if !is_in_range {
+                commands.iter().for_each(|command| self.note_forgotten_command(command, &mut suspects));
+                continue;
             }
+            let times = steps.iter().map(Step::millis).chain(commands.iter().map(|it| it.event.millis()));
+            let span = turn.millis()..=times.max().unwrap_or(turn.millis());
+            let key = text_key(turn.text());
+            suspects.unexplained.retain(|mark| !mark.keys.contains(&key) && !is_of_turn(mark, &span));
         }
         self.suspects = Some(suspects);
     }
 
-    /// A turn that went with its period or its project tells nothing of any word.
-    fn was_forgotten_for_words(&mut self, turn: &Event, prompt: &str) -> bool {
-        if !self.gate.forgotten.may_know_text_of(turn) {
-            return false;
+    /// Version 0.3 could forget an agent's command without its turn, and kept only its id.
+    fn note_forgotten_command(&mut self, command: &SeenCommand, suspects: &mut Suspects) {
+        let SeenCommand { event, output, .. } = command;
+        if self.was_command_forgotten(event, event.text()) && !self.was_in_forgotten_range(event) {
+            let cause = output.as_ref().and_then(|output| checks::cause(output, &secrets::mask));
+            suspects.add_words([event.text(), &cause.unwrap_or_default()]);
+            let is_its_own = |mark: &WordMark| match &mark.times {
+                Some(times) => *times == (event.millis()..=event.millis()),
+                None => mark.keys.is_empty() && mark.day == day_of(event.time()),
+            };
+            suspects.unexplained.retain(|mark| !is_its_own(mark));
         }
-        let mut placed = turn.clone();
-        self.projects.classify(&mut placed, false);
-        let labels = self.projects.earlier_labels(&placed);
-        let is_in_range = self.forgotten_moments(&placed, &labels)(turn.time());
-        !is_in_range
-            && (self.gate.was_forgotten(&placed, &labels) == WasForgotten::Yes
-                || self.was_request_forgotten(turn, prompt))
+    }
+
+    fn was_in_forgotten_range(&mut self, event: &Event) -> bool {
+        let (placed, labels) = self.with_labels(event);
+        self.forgotten_moments(&placed, &labels)(event.time())
+    }
+
+    fn was_turn_forgotten(&mut self, turn: &Event, prompt: &str) -> bool {
+        let (placed, labels) = self.with_labels(turn);
+        self.gate.was_forgotten(&placed, &labels) == WasForgotten::Yes
+            || self.was_request_forgotten(turn, prompt)
     }
 
     /// Says in `seen` what must not be filled in, should the turn be one that an earlier version stored.
@@ -90,7 +117,8 @@ impl Recorder {
         if suspects.earlier_turns.range(time - TOLERANCE_MS..=time + TOLERANCE_MS).next().is_none() {
             return;
         }
-        seen.fills_in_nothing = suspects.unexplained_days.contains(&day_of(turn.time()));
+        let day = day_of(turn.time());
+        seen.fills_in_nothing = suspects.unexplained.iter().any(|mark| mark.day == day);
         suspects.clear_spared_words(&self.store);
         let outputs =
             Vec::from_iter(commands.iter().map(|it| it.details::<AgentRun>().cause.unwrap_or_default()));
@@ -113,8 +141,25 @@ impl Suspects {
         let days = store.own_days().unwrap_or_default().into_iter().filter(|&day| day <= day_of(last_forget));
         let times = days.flat_map(|day| earlier_turns_of(store, day).into_keys());
         let earlier_turns = times.filter(|&time| time <= last_forget.as_millisecond()).collect();
-        let unexplained_days = Forgotten::load(store).days_of_words();
-        Self { last_forget, earlier_turns, unexplained_days, ..Self::default() }
+        let unexplained = Forgotten::load(store).word_marks();
+        let keys = unexplained.iter().flat_map(|mark| &mark.keys).copied().collect();
+        Self { last_forget, earlier_turns, unexplained, keys, ..Self::default() }
+    }
+
+    fn add_words(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) {
+        for text in texts {
+            self.words.extend(words_of(text.as_ref()));
+            self.long_ones = None;
+        }
+    }
+
+    /// Takes in each word, line or quotation that was a whole forgotten command, as a mistyped password is.
+    fn add_quoted_words(&mut self, text: &str) {
+        let words = text
+            .split_whitespace()
+            .flat_map(|word| [word, word.trim_matches(|c: char| !c.is_alphanumeric())]);
+        let pieces = words.chain(text.lines()).chain(text.split(['`', '"', '\'']));
+        self.add_words(Vec::from_iter(pieces.filter(|piece| self.keys.contains(&text_key(piece)))));
     }
 
     /// Takes in what the earlier versions stored of a forgotten turn.
@@ -129,11 +174,10 @@ impl Suspects {
             .filter(|it| matches!(it.act, Act::Edited { .. } | Act::Todos { .. } | Act::Todo { .. }));
         texts.extend(lists.flat_map(Step::words).map(String::from));
         texts.extend([&turn.path, &turn.branch].into_iter().flatten().cloned());
-        self.words.extend(texts.iter().flat_map(|text| words_of(text)));
-        self.long_ones = None;
+        self.add_words(texts);
     }
 
-    /// `forget` would have taken an earlier turn that has the word. It does nothing until there are new words.
+    /// `forget` would have taken an earlier turn or command that has the word. It does nothing until there are new words.
     fn clear_spared_words(&mut self, store: &Store) {
         if self.long_ones.is_some() {
             return;
@@ -142,8 +186,15 @@ impl Suspects {
         let finder = AhoCorasick::new(&words).expect("the words fit in memory");
         let days = self.earlier_turns.iter().filter_map(|&time| Timestamp::from_millisecond(time).ok());
         for day in BTreeSet::from_iter(days.map(day_of)) {
-            for line in earlier_turns_of(store, day).values() {
-                let line = fold_unaccented(&String::from_utf8_lossy(line));
+            let mut lines = Vec::from_iter(earlier_turns_of(store, day).into_values());
+            // This version's commands name their turn. A day that cannot be read clears no word.
+            let _ = store::events_holding(store.events_dir(), day, &[r#"command""#], |event| {
+                let is_earlier =
+                    event.time() <= self.last_forget && event.details::<AgentRun>().turn.is_none();
+                lines.extend(is_earlier.then(|| event.text().into()));
+            });
+            for line in lines {
+                let line = fold_unaccented(&String::from_utf8_lossy(&line));
                 for found in finder.find_overlapping_iter(&line) {
                     self.words.remove(&words[found.pattern().as_usize()]);
                 }
@@ -158,6 +209,15 @@ impl Suspects {
         words_of(text).any(|word| self.words.contains(&word))
             || self.long_ones.as_ref().is_some_and(|finder| finder.is_match(&fold_unaccented(text)))
     }
+}
+
+/// Whether a mark is that of the request of a turn with this span, or of a commit or command of its agent's. Those are
+/// dated exactly. A typed command's mark spans a few seconds, and a request's at least a minute.
+fn is_of_turn(mark: &WordMark, span: &RangeInclusive<i64>) -> bool {
+    mark.times.as_ref().is_some_and(|times| match times.end() - times.start() {
+        0 => span.contains(times.start()),
+        width => width >= TOLERANCE_MS && times.contains(span.start()),
+    })
 }
 
 /// By its time, the line of each of a day's turns that has no step for its request, which this version always writes.

@@ -170,13 +170,19 @@ impl Recorder {
             return false;
         }
         // A query may have been confined to a project.
-        let mut earlier = event.clone();
-        self.projects.classify(&mut earlier, false);
-        let labels = self.projects.earlier_labels(&earlier);
+        let (mut earlier, labels) = self.with_labels(event);
         secrets::other_maskings(&self.gate.privacy.veil(text)).into_iter().any(|masked| {
             reword(&mut earlier, masked);
             self.gate.was_forgotten(&earlier, &labels) == WasForgotten::Yes
         })
+    }
+
+    /// The event in its project, and the hashes of the other labels that this has had.
+    pub(super) fn with_labels(&mut self, event: &Event) -> (Event, Vec<u64>) {
+        let mut placed = event.clone();
+        self.projects.classify(&mut placed, false);
+        let labels = self.projects.earlier_labels(&placed);
+        (placed, labels)
     }
 
     fn without_hidden(&mut self, mut event: Event) -> Option<Event> {

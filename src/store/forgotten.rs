@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Locked, StateError, Store, day_of, times_of};
+use super::{DAY_MS, Locked, StateError, Store, day_of, start_of};
 use crate::event::{Act, COMPARED_BYTES, Event, Kind, Likeness, Step};
 use crate::fs::children;
 use crate::lock::hold;
@@ -85,6 +85,19 @@ pub struct ErasedEvents {
     lookalikes: BTreeSet<(u64, i64, i64)>,
 }
 
+/// What is left of something that may have been forgotten for its words.
+pub struct WordMark {
+    pub day: Date,
+    /// When it may have happened, in milliseconds.
+    pub times: Option<RangeInclusive<i64>>,
+    /// Hashes that may be the [`text_key`] of what it said.
+    pub keys: BTreeSet<u64>,
+}
+
+pub fn text_key(text: &str) -> u64 {
+    hash(&one_line(text, COMPARED_BYTES))
+}
+
 impl ErasedRange {
     fn covers(&self, event: &Event, labels: &[u64], now: i64) -> bool {
         self.marks.contains(&hash(&event.id))
@@ -102,7 +115,7 @@ impl ErasedRange {
 /// The mark that version 0.2 gave to an event's text. It knew a commit by its id: many have the subject "Initial commit".
 fn text_mark(event: &Event) -> Option<u64> {
     let text = event.text.as_ref().or(event.path.as_ref())?;
-    (event.kind() != Kind::GitCommit).then(|| hash(&one_line(text, COMPARED_BYTES)))
+    (event.kind() != Kind::GitCommit).then(|| text_key(text))
 }
 
 /// A key that holds nothing of an event's text, and so is the same whatever is masked in that.
@@ -241,20 +254,32 @@ impl Forgotten {
         marks.lost_until.is_some() || marks.known.ids.contains(&hash(session))
     }
 
-    /// The days that lost events for their words, and not with a range. Version 0.2 kept only when it ran.
-    pub fn days_of_words(&self) -> BTreeSet<Date> {
+    /// The marks of all that did not go with a whole period, and so may have gone for its words. A mark does not tell its
+    /// project, so those of a forgotten project are among them.
+    pub fn word_marks(&self) -> Vec<WordMark> {
         let (queries, ranges): (Vec<_>, Vec<_>) = self.ranges.known.iter().partition(|it| it.by_query);
-        let meets_range = |first, last| ranges.iter().any(|range| range.start <= last && first <= range.end);
-        let lost_words = |day: &Date| {
-            let marks = PartlyKnown::<ErasedEvents>::from(&self.store, &ErasedEvents::file(*day)).known;
-            !meets_range(times_of(*day).start, times_of(*day).end)
-                || marks.lookalikes.iter().any(|&(_, first, last)| !meets_range(first, last))
+        let marks_of = |day: Date| {
+            let marks = PartlyKnown::<ErasedEvents>::from(&self.store, &ErasedEvents::file(day)).known;
+            let mark =
+                move |(key, first, last)| WordMark { day, times: Some(first..=last), keys: [key].into() };
+            let undated = marks.lookalikes.is_empty().then(|| WordMark { day, times: None, keys: [].into() });
+            marks.lookalikes.into_iter().map(mark).chain(undated)
+        };
+        let is_in_period = |mark: &WordMark| {
+            let times = mark.times.clone().unwrap_or(start_of(mark.day)..=start_of(mark.day) + DAY_MS - 1);
+            ranges
+                .iter()
+                .any(|it| it.project.is_none() && it.start <= *times.end() && *times.start() <= it.end)
         };
         let day_of_file =
             |file: PathBuf| file.file_stem()?.to_str()?.strip_prefix(MARKS_PREFIX)?.parse().ok();
-        let marked = children(&self.store.state_file("")).into_iter().filter_map(day_of_file);
-        let runs = queries.iter().filter_map(|query| Timestamp::from_millisecond(query.end).ok());
-        marked.filter(lost_words).chain(runs.map(day_of)).collect()
+        let days = children(&self.store.state_file("")).into_iter().filter_map(day_of_file);
+        // Version 0.2 kept only when it ran.
+        let runs = queries.iter().filter_map(|query| {
+            let day = day_of(Timestamp::from_millisecond(query.end).ok()?);
+            Some(WordMark { day, times: None, keys: query.marks.clone() })
+        });
+        days.flat_map(marks_of).filter(|mark| !is_in_period(mark)).chain(runs).collect()
     }
 
     pub fn has_a_project(&self) -> bool {

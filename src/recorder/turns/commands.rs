@@ -17,12 +17,8 @@ impl Recorder {
         let line = seen.event.text.clone()?;
         // What a here-document says of an excluded file is no use of that file.
         let mut event = seen.event.clone().with_text(without_here_documents(&line));
-        let (agent, finished) = (seen.event.agent().unwrap_or_default(), seen.event.time());
-        let reword = |earlier: &mut Event, masked: String| {
-            earlier.id = fingerprints::masked_command_id(agent, finished, &masked)
-        };
         if self.gate.privacy.exclusions.judge(&event) != Verdict::Keep
-            || self.was_forgotten_in_other_words(&event, &line, reword)
+            || self.was_command_forgotten(&event, &line)
             || seen.started.is_some_and(|started| !self.gate.was_recording(started))
         {
             return None;
@@ -37,6 +33,13 @@ impl Recorder {
             }
         });
         Some(event)
+    }
+
+    pub(in crate::recorder) fn was_command_forgotten(&mut self, command: &Event, line: &str) -> bool {
+        let (agent, finished) = (command.agent().unwrap_or_default(), command.time());
+        self.was_forgotten_in_other_words(command, line, |earlier, masked| {
+            earlier.id = fingerprints::masked_command_id(agent, finished, &masked)
+        })
     }
 
     fn cause(&self, seen: &SeenCommand, line: &str) -> Option<String> {

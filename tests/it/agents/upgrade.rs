@@ -164,3 +164,65 @@ fn a_day_is_left_as_it_was_if_no_transcript_tells_which_words_it_lost() {
     let is_stored = ["zebra", "okapi", "tapir"].map(|word| !sandbox.files_holding(word).is_empty());
     assert_eq!(is_stored, [false, true, true]);
 }
+
+fn typed_in(project: &str, time: &str, text: &str) -> Value {
+    json!({"id": time, "timestamp": time, "source": "shell", "type": "command", "project": project, "text": text})
+}
+
+#[test]
+fn an_unrelated_forgotten_turn_or_project_does_not_explain_what_else_a_day_lost() {
+    for other in [["--query", "gnu"], ["--project", "old"]] {
+        let sandbox = Sandbox::new();
+        let turns = [
+            ["a", "02T10", "Log in", "Trying zebra.", "ls", "Done."],
+            ["b", "02T12", "Feed the gnu", "Looking.", "ls", "Fed."],
+            ["c", "03T10", "Go on", "Seeing to the okapi.", "ls", "Done."],
+        ];
+        stored_by_0_3(&sandbox, &turns);
+        sandbox.store([
+            typed_in("shop", "2026-03-02T09:00:00Z", "echo zebra"),
+            typed_in("old", "2026-03-01T09:00:00Z", "make"),
+        ]);
+        sandbox.run(&["forget", "--query", "zebra", "--yes"]);
+        sandbox.run(&["forget", other[0], other[1], "--yes"]);
+        sandbox.run(&["import", "claude-code", "."]);
+        let is_stored = ["zebra", "okapi"].map(|word| !sandbox.files_holding(word).is_empty());
+        assert_eq!(is_stored, [false, true], "{other:?}");
+    }
+}
+
+#[test]
+fn an_agent_s_command_that_was_forgotten_without_its_turn_tells_its_words() {
+    let sandbox = Sandbox::new();
+    let turns = [
+        ["a", "02T10", "Test it", "Seeing to the tapir.", "pytest -k zebra", "Done."],
+        ["b", "03T10", "Go on", "Trying zebra.", "ls", "Done."],
+    ];
+    stored_by_0_3(&sandbox, &turns);
+    let time = "2026-03-02T10:00:03Z".parse().unwrap();
+    let id = office_recorder::privacy::fingerprints::masked_command_id("claude-code", time, turns[0][4]);
+    let marks = json!({"ids": [office_recorder::text::hash(&id)], "lookalikes": []});
+    fs::create_dir_all(sandbox.data_dir().join("state")).unwrap();
+    fs::write(sandbox.data_dir().join("state/forgotten-2026-03-02.json"), marks.to_string()).unwrap();
+    sandbox.run(&["import", "claude-code", "."]);
+    assert_eq!(["zebra", "tapir"].map(|word| !sandbox.files_holding(word).is_empty()), [false, true]);
+}
+
+#[test]
+fn a_forgotten_command_tells_its_words_on_any_day_on_which_it_is_quoted() {
+    let sandbox = Sandbox::new();
+    let turns = [
+        ["a", "03T10", "Log in", "Trying zebra, as told.", "ls", "Done."],
+        ["b", "03T11", "Deploy", "You ran `ssh gnu`.", "pytest -k gnu", "Done."],
+        ["c", "03T12", "Go on", "Seeing to the okapi by ssh.", "ls", "Done."],
+    ];
+    stored_by_0_3(&sandbox, &turns);
+    let typed = [("02T09", "zebra"), ("02T10", "ssh gnu"), ("03T09", "ssh home")];
+    sandbox.store(typed.map(|(hour, text)| typed_in("shop", &format!("2026-03-{hour}:00:00Z"), text)));
+    for word in ["zebra", "gnu"] {
+        sandbox.run(&["forget", "--query", word, "--yes"]);
+    }
+    sandbox.run(&["import", "claude-code", "."]);
+    let is_stored = ["zebra", "gnu", "okapi"].map(|word| !sandbox.files_holding(word).is_empty());
+    assert_eq!(is_stored, [false, false, true]);
+}
