@@ -5,6 +5,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::line_hashes::LinePart;
 use super::{Event, Time};
@@ -122,9 +123,11 @@ pub enum Act {
     Gap,
     /// What the transcript has for this moment is never filled in, since it may hold a forgotten word.
     Withheld,
-    /// A later version's.
-    #[serde(other)]
-    Unknown,
+    /// A damaged step or a later version's. It is kept as it was written, and its texts can be found and forgotten.
+    #[serde(skip_deserializing)]
+    Unknown {
+        written: Value,
+    },
 }
 
 /// Another project's folder, as short hashes, so that nothing of its name is left when that project is forgotten.
@@ -134,6 +137,9 @@ pub struct Visit {
     pub folder: u32,
     /// That of its own name, by which a customer lists a project of which nothing is recorded.
     pub name: u32,
+    /// The folder lies in the turn's own repository, or may never have existed, so it may be no project at all.
+    #[serde(default)]
+    pub doubtful: bool,
 }
 
 /// One call of a model, and its tokens.
@@ -162,6 +168,7 @@ struct StepKey<'a> {
     subject: [&'a str; 2],
     parts: Option<[LinePart; 2]>,
     visit: Option<Visit>,
+    unknown: Option<&'a Value>,
 }
 
 impl Step {
@@ -187,6 +194,7 @@ impl Step {
             Act::Todos { items } => items.iter().map(|item| item.text.as_str()).collect(),
             Act::Todo { item } => vec![&item.text],
             Act::Delegated { name, text } | Act::Report { name, text } => vec![name, text],
+            Act::Unknown { written } => strings_in(written),
             act => Vec::from_iter(act.message().or(act.edited())),
         }
     }
@@ -216,6 +224,7 @@ impl Step {
             subject,
             parts,
             visit: self.act.visit(),
+            unknown: self.act.unknown(),
         }
     }
 }
@@ -243,12 +252,16 @@ impl Act {
                 | Self::Rewound
                 | Self::Gap
                 | Self::Withheld
-                | Self::Unknown
+                | Self::Unknown { .. }
         )
     }
 
     pub fn visit(&self) -> Option<Visit> {
         if let Self::Visited(visit) = self { Some(*visit) } else { None }
+    }
+
+    pub fn unknown(&self) -> Option<&Value> {
+        if let Self::Unknown { written } = self { Some(written) } else { None }
     }
 
     /// The file that it changed.
@@ -384,6 +397,14 @@ impl Event {
 
     fn outcome(&self) -> Option<&str> {
         self.metadata.get("outcome")?.as_str()
+    }
+}
+
+fn strings_in(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(strings_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(strings_in).collect(),
+        other => Vec::from_iter(other.as_str()),
     }
 }
 

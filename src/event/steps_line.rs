@@ -5,7 +5,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Act, Event, Kind, ModelCall, Step, Time};
 
@@ -20,13 +20,19 @@ pub struct StepsLine {
 }
 
 /// The metadata of a line.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Default, Serialize)]
 struct WrittenSteps {
     turn: String,
-    steps: Vec<Step<WrittenTime>>,
+    steps: Vec<WrittenStep>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     calls: Vec<CallsOfModel>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum WrittenStep {
+    Known(Step<WrittenTime>),
+    Unknown(Value),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,42 +42,63 @@ enum WrittenTime {
     Whole(Time),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct CallsOfModel {
     model: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     by: Option<String>,
-    /// The time, the id, and the counts in the order of [`ModelCall`]'s fields.
-    rows: Vec<(WrittenTime, String, u64, u64, u64, u64, u64)>,
+    rows: Vec<CallRow>,
+}
+
+/// The time, the id, and the counts in the order of [`ModelCall`]'s fields.
+type CallRow = (WrittenTime, String, u64, u64, u64, u64, u64);
+
+impl WrittenTime {
+    fn in_line(self, line: &Event) -> Option<Time> {
+        match self {
+            Self::Whole(time) => Some(time),
+            Self::MillisAfterTurn(millis) => {
+                Some(Timestamp::from_millisecond(line.millis().checked_add(millis)?).ok()?.into())
+            }
+        }
+    }
+}
+
+/// The items of a list. Anything else that stands in a list's place is one item.
+fn items_of(list: &Value) -> &[Value] {
+    match list {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        other => std::slice::from_ref(other),
+    }
 }
 
 impl StepsLine {
+    /// Each step and call is read by itself, so that one which cannot be read costs no other.
     pub fn of(line: &Event) -> Option<Self> {
-        if line.kind() != Kind::AgentSteps {
-            return None;
-        }
-        let WrittenSteps { turn, mut steps, calls } =
-            WrittenSteps::deserialize(&line.metadata).unwrap_or_default();
-        for CallsOfModel { model, by, rows } in calls {
-            steps.extend(rows.into_iter().map(
-                |(at, id, input, output, cache_read, cache_write, cache_write_1h)| {
-                    let model = model.clone();
-                    let call =
-                        ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h };
-                    Step { at, by: by.clone(), hook: false, act: Act::Call(call) }
-                },
-            ));
-        }
-        let dated = |Step { at, by, hook, act }| {
-            let at = match at {
-                WrittenTime::Whole(time) => time,
-                WrittenTime::MillisAfterTurn(millis) => {
-                    Timestamp::from_millisecond(line.millis().checked_add(millis)?).ok()?.into()
-                }
-            };
-            Some(Step { at, by, hook, act })
+        let turn = Self::turn_of(line)?.to_owned();
+        let unknown = |written: &Value| {
+            let at = WrittenTime::deserialize(&written["at"]).ok().and_then(|at| at.in_line(line));
+            Step::new(at.map_or(line.time(), |at| at.instant()), Act::Unknown { written: written.clone() })
         };
-        Some(Self { turn, steps: steps.into_iter().filter_map(dated).collect() })
+        let step = |written| {
+            let Step { at, by, hook, act } = Step::<WrittenTime>::deserialize(written).ok()?;
+            Some(Step { at: at.in_line(line)?, by, hook, act })
+        };
+        let call = |calls: &Value, row| {
+            let (at, id, input, output, cache_read, cache_write, cache_write_1h) =
+                CallRow::deserialize(row).ok()?;
+            let (model, by) = (calls["model"].as_str()?.to_owned(), calls["by"].as_str().map(String::from));
+            let call = ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h };
+            Some(Step { at: at.in_line(line)?, by, hook: false, act: Act::Call(call) })
+        };
+        let steps =
+            items_of(&line.metadata["steps"]).iter().map(|it| step(it).unwrap_or_else(|| unknown(it)));
+        let rows = items_of(&line.metadata["calls"]).iter().flat_map(|calls| {
+            items_of(calls.get("rows").unwrap_or(calls)).iter().map(move |row| (calls, row))
+        });
+        let calls = rows.map(|(calls, row)| call(calls, row).unwrap_or_else(|| unknown(row)));
+        Some(Self { turn, steps: steps.chain(calls).collect() })
     }
 
     /// The steps of a line that may bind later turns. Most lines have none, which shows without parsing them.
@@ -105,9 +132,10 @@ impl WrittenSteps {
     fn add(&mut self, step: Step, turn: &Event) {
         let at = WrittenTime::MillisAfterTurn(step.millis() - turn.millis());
         let Step { by, hook, act, .. } = step;
-        let Act::Call(ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h }) = act
-        else {
-            return self.steps.push(Step { at, by, hook, act });
+        let ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h } = match act {
+            Act::Call(call) => call,
+            Act::Unknown { written } => return self.steps.push(WrittenStep::Unknown(written)),
+            act => return self.steps.push(WrittenStep::Known(Step { at, by, hook, act })),
         };
         let row = (at, id, input, output, cache_read, cache_write, cache_write_1h);
         match self.calls.iter_mut().find(|calls| calls.model == model && calls.by == by) {

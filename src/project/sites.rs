@@ -53,7 +53,8 @@ impl Sites {
 }
 
 pub fn visit_to(folder: &Path) -> Visit {
-    Visit { folder: Holder::Tree(folder).hash() as u32, name: project_hash(&paths::name(folder)) as u32 }
+    let name = project_hash(&paths::name(folder)) as u32;
+    Visit { folder: Holder::Tree(folder).hash() as u32, name, doubtful: false }
 }
 
 impl Projects {
@@ -94,7 +95,7 @@ impl Projects {
     }
 
     /// The innermost folder that makes a path some project's.
-    fn project_folder_of(&self, path: &Path, sites: &mut Sites) -> Option<PathBuf> {
+    pub fn project_folder_of(&self, path: &Path, sites: &mut Sites) -> Option<PathBuf> {
         let site = sites.of(path);
         let rest = path.strip_prefix(&site.path).ok()?;
         let real = PathBuf::from_iter(site.real.join(rest).components());

@@ -76,6 +76,8 @@ impl Answers {
         let mut folders = folders_of(&projects, customers);
         let visited =
             HashMap::from_iter(folders.iter().map(|(root, it)| (visit_to(root).folder, it.clone())));
+        let placed_names =
+            HashSet::from_iter(folders.iter().map(|(_, project)| project_hash(project) as u32));
         folders.retain(|(_, project)| {
             customers.listing(project).next().is_some()
                 || wall.hides_project(project)
@@ -89,9 +91,12 @@ impl Answers {
             let wanted = folders.iter().filter(|(_, project)| is_wanted(project));
             let roots = HashSet::<&Path>::from_iter(wanted.map(|(root, _)| root.as_path()));
             let naming = mentions.iter().filter(|(root, _)| roots.contains(root)).map(|(_, turn)| *turn);
-            // A folder of which nothing is recorded goes by its name.
-            let is_there =
-                |visit: &Visit| visited.get(&visit.folder).map_or(names.contains(&visit.name), is_wanted);
+            // A folder of which nothing is recorded goes by its name. Many a subfolder is called `api`, so a doubtful
+            // one is not taken for a project that is known to lie elsewhere.
+            let has_name = |visit: &Visit| {
+                names.contains(&visit.name) && !(visit.doubtful && placed_names.contains(&visit.name))
+            };
+            let is_there = |visit: &Visit| visited.get(&visit.folder).map_or(has_name(visit), is_wanted);
             let visits = segments.iter().flat_map(|segment| segment.visits());
             Vec::from_iter(naming.chain(visits.filter(|(visit, _)| is_there(visit)).map(|(_, turn)| turn)))
         };

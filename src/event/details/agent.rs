@@ -91,7 +91,7 @@ impl Event {
                     | Act::Call(_)
                     | Act::Gap
                     | Act::Withheld
-                    | Act::Unknown
+                    | Act::Unknown { .. }
             )
         };
         let mut shown: Vec<_> = self.counted_steps().filter(is_shown).collect();

@@ -82,7 +82,12 @@ impl<'a> ForgetTarget<'a> {
         let is_chosen =
             |file: &str, millis| self.times.contains(&millis) && self.lies_in(file, &self.projects);
         let (mut steps, mut details) = (turn.steps.clone(), turn.details::<Turn>());
-        steps.retain(|step| !step.act.edited().is_some_and(|file| is_chosen(file, step.millis())));
+        steps.retain(|step| {
+            // Any path in a step that cannot be read may be that of an edit.
+            let mut files = if step.act.unknown().is_some() { step.words() } else { Vec::new() };
+            files.retain(|file| std::path::Path::new(file).is_absolute());
+            !files.into_iter().chain(step.act.edited()).any(|file| is_chosen(file, step.millis()))
+        });
         // An earlier version listed the files, and kept no steps.
         let has_step = |file: &str| turn.steps.iter().any(|step| step.act.edited() == Some(file));
         let listed = details.edited.take().unwrap_or_default().into_iter().filter(|file| !has_step(file));
@@ -93,7 +98,7 @@ impl<'a> ForgetTarget<'a> {
         details.edited = Some(kept);
         steps.push(Step::new(
             turn.time(),
-            Act::Visited(Visit { folder: 0, name: project_hash(project) as u32 }),
+            Act::Visited(Visit { folder: 0, name: project_hash(project) as u32, doubtful: false }),
         ));
         let mut rest = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
         rest.add_steps(steps);
@@ -211,7 +216,7 @@ impl DayChoice {
                 Some(event) => {
                     let own_turn = (event.kind() == Kind::AgentTurn).then_some(event.id.as_str());
                     may_be_chosen.extend(own_turn.or(StepsLine::turn_of(&event)).map(String::from));
-                    if event.kind() != Kind::AgentSteps && target.chooses(&event) {
+                    if StepsLine::turn_of(&event).is_none() && target.chooses(&event) {
                         choice.ids.insert(event.id);
                     }
                 }

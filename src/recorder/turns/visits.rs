@@ -4,7 +4,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::event::{Act, Event, Step};
+use crate::event::{Act, Event, Step, Visit};
+use crate::paths;
 use crate::privacy::words::{path_of, places_named};
 use crate::project::{Sites, visit_to};
 use crate::recorder::Recorder;
@@ -14,21 +15,41 @@ impl Recorder {
     pub(super) fn visits(&self, turn: &Event, steps: &[Step], sites: &mut Sites) -> Vec<Step> {
         let here = Path::new(turn.path.as_deref().unwrap_or_default());
         let mut places = places_named(turn.text(), here);
+        let mut files = Vec::new();
         for step in steps.iter().filter(|step| self.gate.was_recording(step.time())) {
             match &step.act {
-                Act::Read { paths, command } => places
-                    .extend(paths.iter().map(|path| path_of(path, here)).chain(places_named(command, here))),
-                Act::Edited { path, .. } => places.push(path.into()),
+                Act::Read { paths, command } => {
+                    files.extend(paths.iter().map(|path| path_of(path, here)));
+                    places.extend(places_named(command, here));
+                }
+                Act::Edited { path, .. } => files.push(path.into()),
                 _ => places.extend(step.words().into_iter().flat_map(|text| places_named(text, here))),
             }
         }
+        places.extend(files.iter().cloned());
         places.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         places.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         let folders = places.iter().flat_map(|place| self.projects.other_folders_of(place, here, sites));
         let mut folders = BTreeSet::from_iter(folders);
         folders.retain(|folder| !self.gate.hides_path(folder));
+        if folders.is_empty() {
+            return Vec::new();
+        }
+        let own = self.projects.project_folder_of(here, sites).unwrap_or(here.to_owned());
+        // A worktree that is gone is known by a name that begins with its project's.
+        let is_in_worktree = |folder: &Path| {
+            let mut gone = folder.ancestors().skip(1).take_while(|it| !it.exists());
+            gone.any(|it| paths::name(it).starts_with(&*paths::name(&own)))
+        };
+        // Only a file that was used shows that a folder ever existed. `../api/client` may be an import in some code.
+        let is_likely = |folder: &Path| match folder.exists() {
+            true => !(own.join(".git").exists() && paths::is_within(folder, &own)),
+            false => files.iter().any(|file| file.starts_with(folder)) && !is_in_worktree(folder),
+        };
         // With the turn's own time a visit outlasts the forgetting of its moment, which later words may retell.
-        let step = |folder: &PathBuf| Step::new(turn.time(), Act::Visited(visit_to(folder)));
+        let step = |folder: &PathBuf| {
+            Step::new(turn.time(), Act::Visited(Visit { doubtful: !is_likely(folder), ..visit_to(folder) }))
+        };
         let hook = steps.first().is_some_and(|step| step.hook);
         folders.iter().map(|folder| Step { hook, ..step(folder) }).collect()
     }

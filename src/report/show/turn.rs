@@ -147,7 +147,7 @@ impl WholeTurn {
             | Act::Call(_)
             | Act::Gap
             | Act::Withheld
-            | Act::Unknown => {
+            | Act::Unknown { .. } => {
                 return None;
             }
         };

@@ -36,6 +36,8 @@ pub fn build(
     // The first string stands for none.
     builder.strings.intern("");
     earlier.iter().for_each(|line| builder.add(&line.event, line.offset));
+    // The digest that has those lines counts their damage.
+    builder.head.damaged_lines = 0;
     let mut lines = Hashed { inner: lines, hash: XxHash3_64::new() };
     let times = times_of(day);
     let length = each_line(&mut lines, |start, line| {
@@ -141,7 +143,11 @@ impl DigestBuilder {
         if matches!(event.kind(), Kind::AgentTurn | Kind::AgentSteps) {
             self.head.first_turn = Some(event.millis().min(self.head.first_turn.unwrap_or(i64::MAX)));
         }
-        if let Some(line) = StepsLine::of(event) {
+        if event.kind() == Kind::AgentSteps {
+            let line = StepsLine::of(event).unwrap_or_default();
+            let is_damaged =
+                line.turn.is_empty() || line.steps.iter().any(|step| step.act.unknown().is_some());
+            self.head.damaged_lines += usize::from(is_damaged);
             let lines = self.steps.entry((event.millis(), hash(&line.turn))).or_default();
             lines.offsets.push(offset);
             let times = line.steps.iter().filter(|step| step.act.is_activity()).map(Step::time);

@@ -21,7 +21,7 @@ use crate::event::{Effort, Kind, Visit};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
-pub const LAYOUT: u64 = 45;
+pub const LAYOUT: u64 = 46;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DigestSection {

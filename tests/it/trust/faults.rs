@@ -186,3 +186,36 @@ fn a_full_or_read_only_disk_gives_an_error_and_the_daemon_resumes_in_a_namespace
     );
     assert_eq!(changes(), 60);
 }
+
+#[test]
+fn a_step_that_cannot_be_read_costs_no_other_outlasts_a_rewrite_and_can_be_forgotten() {
+    let home = Sandbox::new();
+    let old = home.repository("old");
+    home.type_command("old", "make");
+    let time = minutes_ago(90);
+    let line = |kind, fields| event(time, "agent", kind, fields);
+    let later = json!({"at": 3, "kind": "sang", "song": {"title": "The tapir"}});
+    let steps = json!([{"at": 1, "kind": "visited", "folder": old}, {"at": 2, "kind": "plan", "text": "The okapi"},
+        later, {"at": "soon", "kind": "said", "text": "The gnu"}]);
+    let calls = json!([{"model": "large", "rows": [[4, "ibex"], [5, "whole", 1, 2, 3, 4, 0]]}]);
+    home.store([
+        line("agent_turn", json!({"id": "t", "project": "shop", "text": "Go", "metadata": {"session": "s"}})),
+        line("agent_steps", json!({"metadata": {"turn": "t", "steps": steps, "calls": calls}})),
+        line("agent_steps", json!({"metadata": {"steps": [{"at": 1, "kind": "said", "text": "The zebra"}]}})),
+    ]);
+    assert!(home.run(&["search", "okapi"]).contains("Go"));
+    assert!(home.run(&["status"]).contains("2 lines skipped"));
+
+    home.run(&["forget", "--project", "old", "--yes"]);
+    assert!(home.files_holding(old.to_str().unwrap()).is_empty());
+    let rewritten =
+        home.events_of("agent_steps").into_iter().find(|it| it["metadata"]["turn"] == "t").unwrap();
+    assert!(rewritten["metadata"]["steps"].as_array().unwrap().contains(&later));
+    for word in ["okapi", "gnu", "ibex", "whole"] {
+        assert!(rewritten.to_string().contains(word), "{word}");
+    }
+    for word in ["zebra", "tapir"] {
+        home.run(&["forget", "--query", word, "--yes"]);
+        assert!(home.files_holding(word).is_empty(), "{word}");
+    }
+}

@@ -323,6 +323,32 @@ fn so_is_one_that_read_a_project_of_which_nothing_was_recorded() {
 }
 
 #[test]
+fn a_folder_that_only_shares_the_name_of_another_customer_s_project_hides_nothing() {
+    let home = Sandbox::new();
+    let customers =
+        [("acme", "shop"), ("globex", "api")].map(|(name, it)| json!({"name": name, "projects": [it]}));
+    home.settings(json!({"customers": customers}));
+    for folder in ["acme/shop", "acme/shop/vendor/api", "globex/api", "clones/api"] {
+        home.repository(folder);
+    }
+    home.type_command("globex/api", "make");
+    let read = |file: &str| vec![("Read", json!({"file_path": home.path(file)}))];
+    for (session, request, calls) in [
+        ("subfolder", "The okapi plan", read("acme/shop/api/a.rs")),
+        ("nested", "The tapir plan", read("acme/shop/vendor/api/a.rs")),
+        ("worktree", "The gnu plan", read("acme/shop-fix/api/a.rs")),
+        ("prose", "The ibex plan imports '../api/client'", Vec::new()),
+        ("clone", "The zebra plan", read("clones/api/a.rs")),
+        ("deleted", "The zebra plan", read("deleted/api/a.rs")),
+    ] {
+        use_tools_from(&home, "acme/shop", session, request, calls);
+    }
+    let found = server_in(&home, "acme/shop").text("search_activity", json!({"query": "plan"}));
+    let is_told = ["okapi", "tapir", "gnu", "ibex", "zebra"].map(|word| found.contains(word));
+    assert_eq!(is_told, [true, true, true, true, false], "{found}");
+}
+
+#[test]
 fn a_forgotten_project_leaves_no_name_in_the_turns_that_read_or_edited_it_and_they_stay_hidden() {
     let home = Sandbox::new();
     let customers = ["acme", "globex"].map(|name| json!({"name": name, "projects": [name]}));
