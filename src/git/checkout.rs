@@ -58,9 +58,9 @@ impl Checkout {
         self.git_dir.join("index").metadata().ok()?.modified().ok()
     }
 
-    /// The innermost checkout that holds `path`.
+    /// The innermost checkout that holds `path`. A path of another system is relative here, and lies in none.
     pub fn containing(path: &Path) -> Option<Self> {
-        path.ancestors().find_map(Self::at)
+        path.ancestors().filter(|folder| folder.has_root()).find_map(Self::at)
     }
 
     /// The folder that names the project: a linked worktree's main repository, or a submodule's parent.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::session::Session;
 use super::{finish, hook, prompt, session_start, start, stop, stored, turns};
 use crate::support::Sandbox;
 
@@ -197,4 +198,18 @@ fn a_new_agent_gets_the_brief_and_it_is_never_recorded_back() {
         hook(&sandbox, "codex", &prompt(&root, "s2", &text));
     }
     assert_eq!(turns(&sandbox)[1..], ["continue => -", "go => -"]);
+}
+
+#[test]
+fn an_edit_in_another_systems_temporary_folder_is_not_kept_wherever_the_import_runs() {
+    let sandbox = Sandbox::new();
+    let session = Session::new(&sandbox);
+    let kept = session.root.join("cart.py");
+    session.write("user", "Try the cart out".into());
+    for file in [json!(r"C:\Users\dev\AppData\Local\Temp\probe.py"), json!(kept)] {
+        session.use_tool("", "Write", json!({"file_path": file, "content": "x"}), "File created");
+    }
+    let mut import = sandbox.recorder(&["import", "claude-code"]);
+    Sandbox::stdout(import.arg(&session.transcript).current_dir(&session.root));
+    assert_eq!(sandbox.json(&["search", "cart"])["events"][0]["metadata"]["edited"], json!([kept]));
 }
