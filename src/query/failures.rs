@@ -1,7 +1,8 @@
 //! What fails now: the failures, a person's or an agent's, that no later run has settled.
 
 use anyhow::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Events, Filter, Range, scan};
@@ -79,22 +80,19 @@ pub fn failing_checks(history: &History, filter: &Filter, most: usize) -> Result
 
 /// Those of `sessions` that ran a check which still fails.
 pub fn failing_sessions(history: &History, filter: &Filter, sessions: &[String]) -> Result<Vec<String>> {
-    // Their commands may lie far back or beyond the depth, and no older one can settle them.
-    let commands = filter.only(|labels| labels.kind.is_command());
+    // The digests tell which of them ran any command within the depth, and so how far back there is anything to read.
     let wanted = HashSet::<&str>::from_iter(sessions.iter().map(String::as_str));
-    let rows = scan::map_selections(history, &commands, |found| {
-        let latest = &found.rows[found.rows.len().saturating_sub(DEPTH)..];
-        Ok(Vec::from_iter(
-            latest.iter().map(|&row| (row.time, wanted.contains(found.labels_of(row).session))),
-        ))
+    let runs = scan::map_selections(history, &filter.only(|labels| labels.kind.is_command()), |found| {
+        let latest = found.rows.iter().rev().take(DEPTH);
+        Ok(Vec::from_iter(latest.map(|&row| (row.time, wanted.get(found.labels_of(row).session).copied()))))
     })?;
-    let mut rows = rows.concat();
-    rows.sort_unstable();
-    let oldest = rows[rows.len().saturating_sub(DEPTH)..].iter().find(|(_, is_theirs)| *is_theirs);
-    let Some(&(oldest, _)) = oldest else { return Ok(Vec::new()) };
-    let filter = &filter.within(Range::since(oldest));
+    let latest_runs = runs.into_iter().flatten().k_largest(DEPTH);
+    let first_runs = HashMap::from_iter(latest_runs.filter_map(|(time, session)| Some((session?, time))));
+    let Some(&oldest) = first_runs.values().min() else { return Ok(Vec::new()) };
+
     let has_one = |id: &str, found: &[Failure]| checks_in(found).any(|run| run.session() == Some(id));
-    let failures = unsettled(history, filter, |found| sessions.iter().rev().all(|id| has_one(id, found)))?;
+    let have_all = |found: &[Failure]| first_runs.keys().all(|id| has_one(id, found));
+    let failures = unsettled(history, &filter.within(Range::since(oldest)), have_all)?;
     Ok(sessions.iter().filter(|id| has_one(id, &failures)).cloned().collect())
 }
 

@@ -231,21 +231,6 @@ impl Brief {
             let near = Neighbourhood::of(records.history(), &own.within(asked), root, last)?;
             Agents::gather(records, &own, near, &query.asker, checkpoint.as_ref().map(Event::millis))
         };
-        let changes = back(RECENT_MS).of_kind(Kind::FileChange);
-        let (agents, (failures, touched)) = rayon::join(agents, || {
-            let failures = failures::open(records.history(), &back(RECENT_MS), MOST_FAILURES);
-            (failures, files::touched(records.history(), &changes, Order::Most, MOST_LISTED))
-        });
-        let agents = agents?;
-        let is_news = |event: &Event| Some(&event.id) != agents.callers_turn.as_ref();
-        let news = |filter: Filter, limit| -> Result<Vec<Event>> {
-            let events = records.events(filter.within(asked));
-            events.filter(|event| event.as_ref().map_or(true, is_news)).take(limit).collect()
-        };
-        let decisions = match latest.decision {
-            Some(time) => news(project.of_kind(DECISION).within(Range::until(time)), MOST_LISTED)?,
-            None => Vec::new(),
-        };
         // An older checkpoint would offer an outdated next step.
         let mut recent =
             own.only(|labels| is_work(labels) && ![CHECKPOINT, DECISION, Kind::Back].contains(&labels.kind));
@@ -253,22 +238,40 @@ impl Brief {
         if matches!(query.asker, Asker::Starting { .. }) {
             recent = recent.only(|labels| labels.kind != Kind::AgentTurn);
         }
+        let most_recent = query.common.limit.unwrap_or(DEFAULT_RECENT);
+        let list = |filter: Filter, limit| records.events(filter.within(asked)).up_to(limit);
+        let changes = back(RECENT_MS).of_kind(Kind::FileChange);
+        let (agents, lists) = rayon::join(agents, || {
+            anyhow::Ok(Self {
+                failures: failures::open(records.history(), &back(RECENT_MS), MOST_FAILURES)?,
+                commits: list(commits, MOST_COMMITS)?,
+                notes: list(since.only(is_note), MOST_LISTED)?,
+                decisions: match latest.decision {
+                    Some(time) => list(project.of_kind(DECISION).within(Range::until(time)), MOST_LISTED)?,
+                    None => Vec::new(),
+                },
+                files: files::touched(records.history(), &changes, Order::Most, MOST_LISTED)?.files,
+                // Each of these has one to spare, which may be the caller's own turn.
+                turns: list(since.of_kind(Kind::AgentTurn), MOST_TURNS + 1)?,
+                recent: list(recent, most_recent.saturating_add(1))?,
+                ..Self::default()
+            })
+        });
+        let (agents, mut lists) = (agents?, lists?);
+        let is_news = |event: &Event| Some(&event.id) != agents.callers_turn.as_ref();
+        for (events, most) in [(&mut lists.turns, MOST_TURNS), (&mut lists.recent, most_recent)] {
+            events.retain(is_news);
+            events.truncate(most);
+        }
         Ok(Self {
             project: shown_name(project, last_activity.as_ref()),
             range: asked,
             matches: Matches::gather(records, &query.common, project, &own, is_news)?,
-            failures: failures?,
-            turns: news(since.of_kind(Kind::AgentTurn), MOST_TURNS)?,
-            commits: news(commits, MOST_COMMITS)?,
-            notes: news(since.only(is_note), MOST_LISTED)?,
-            decisions,
-            files: touched?.files,
-            recent: news(recent, query.common.limit.unwrap_or(DEFAULT_RECENT))?,
             agents,
             misdated,
             last_activity,
             checkpoint,
-            ..Self::default()
+            ..lists
         })
     }
 
