@@ -83,6 +83,9 @@ pub struct ErasedEvents {
     ids: BTreeSet<u64>,
     /// A likeness, and the first and last time at which another record of that thing can be dated.
     lookalikes: BTreeSet<(u64, i64, i64)>,
+    /// Those of them that are known to have gone with a period or a project, and not for their words.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    of_ranges: BTreeSet<(u64, i64, i64)>,
 }
 
 /// What is left of something that may have been forgotten for its words.
@@ -139,6 +142,11 @@ impl ErasedEvents {
         marks
     }
 
+    pub fn of_range(events: &[Event]) -> Self {
+        let marks = Self::of(events);
+        Self { of_ranges: marks.lookalikes.clone(), ..marks }
+    }
+
     fn add(&mut self, event: &Event) {
         let likeness = event.likeness();
         if let Some(Likeness { key, tolerance_ms }) = likeness {
@@ -180,6 +188,7 @@ impl ErasedEvents {
         locked.update_state(&Self::file(day), |saved: &mut Self| {
             saved.ids.extend(self.ids);
             saved.lookalikes.extend(self.lookalikes);
+            saved.of_ranges.extend(self.of_ranges);
         })
     }
 
@@ -254,8 +263,8 @@ impl Forgotten {
         marks.lost_until.is_some() || marks.known.ids.contains(&hash(session))
     }
 
-    /// The marks of all that did not go with a whole period, and so may have gone for its words. A mark does not tell its
-    /// project, so those of a forgotten project are among them.
+    /// The marks of all that may have gone for its words. A mark of version 0.3 does not tell its project, so those of a
+    /// project that it forgot are among them.
     pub fn word_marks(&self) -> Vec<WordMark> {
         let (queries, ranges): (Vec<_>, Vec<_>) = self.ranges.known.iter().partition(|it| it.by_query);
         let marks_of = |day: Date| {
@@ -263,7 +272,7 @@ impl Forgotten {
             let mark =
                 move |(key, first, last)| WordMark { day, times: Some(first..=last), keys: [key].into() };
             let undated = marks.lookalikes.is_empty().then(|| WordMark { day, times: None, keys: [].into() });
-            marks.lookalikes.into_iter().map(mark).chain(undated)
+            (&marks.lookalikes - &marks.of_ranges).into_iter().map(mark).chain(undated)
         };
         let is_in_period = |mark: &WordMark| {
             let times = mark.times.clone().unwrap_or(start_of(mark.day)..=start_of(mark.day) + DAY_MS - 1);

@@ -115,8 +115,8 @@ impl Cut {
         Some((joined(&lines, added), cut))
     }
 
-    pub fn marks(&self) -> ErasedEvents {
-        ErasedEvents::of(&self.events)
+    pub fn marks(&self, target: &ForgetTarget) -> ErasedEvents {
+        if target.is_range() { ErasedEvents::of_range(&self.events) } else { ErasedEvents::of(&self.events) }
     }
 }
 

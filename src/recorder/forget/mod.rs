@@ -112,10 +112,10 @@ impl Recorder {
         let mut erasure = cut_days(store.events_dir(), target, progress, |to_change| {
             let (day, edit) = (to_change.day, |content: &[u8]| to_change.cut(content, target));
             // What goes is barred first, under the same lock, or a catch-up could restore it at once.
-            store.rewrite(day, patience, edit, |cut, locked| cut.marks().save(day, locked))
+            store.rewrite(day, patience, edit, |cut, locked| cut.marks(target).save(day, locked))
         })?;
         erasure.out_of_reach =
-            self.matches_elsewhere(target, |cut, day| cut.marks().save(day, &store.lock(patience)?))?;
+            self.matches_elsewhere(target, |cut, day| cut.marks(target).save(day, &store.lock(patience)?))?;
         let stashes = self.stashes_to_bar(target, &mut erasure);
         erasure.traces.remove(&store, target, stashes, patience)?;
         self.write(&mut Vec::new())?;

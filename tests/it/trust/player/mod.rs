@@ -74,6 +74,8 @@ pub struct Marker {
     is_repeated: bool,
     /// It is in a command that an agent ran, which can be forgotten without its turn.
     is_command: bool,
+    /// An earlier version stored its turn without it.
+    is_late: bool,
     /// For a summary: the markers that it retells.
     retells: Vec<usize>,
     /// A summary that opens a transcript, or follows one that does, could retell anything.
@@ -88,6 +90,8 @@ pub struct World {
     is_paused: bool,
     is_stopped: bool,
     has_left_out: bool,
+    /// Whether a text was forgotten that Claude Code's transcripts may not have. No late text of that day is sure then.
+    has_forgotten_untold_text: bool,
     /// Moments at which nothing happened, between acts and in the middle of turns.
     lulls: Vec<Timestamp>,
     forgotten_ranges: Vec<RangeInclusive<Timestamp>>,
@@ -147,6 +151,7 @@ impl World {
             is_paused: false,
             is_stopped: false,
             has_left_out: false,
+            has_forgotten_untold_text: false,
             lulls: Vec::new(),
             forgotten_ranges: Vec::new(),
             window_clock,
@@ -161,8 +166,9 @@ impl World {
     pub fn must_hold(&self, marker: &Marker) -> Option<bool> {
         let is_doubtful =
             |&retold: &usize| self.markers[retold].is_barred || self.markers[retold].place.is_excludable();
-        let may_be_left_out =
-            marker.retells.iter().any(is_doubtful) || marker.may_retell_anything && self.has_left_out;
+        let may_be_left_out = marker.retells.iter().any(is_doubtful)
+            || marker.may_retell_anything && self.has_left_out
+            || marker.is_late && self.has_forgotten_untold_text;
         if marker.is_barred || marker.is_hidden {
             Some(false)
         } else {
@@ -260,6 +266,7 @@ impl World {
             is_lost: false,
             is_repeated: false,
             is_command: false,
+            is_late: false,
             retells: Vec::new(),
             may_retell_anything: false,
         });
@@ -313,6 +320,11 @@ impl World {
         }
         let Marker { word, owner, is_command, .. } = (*index.get(&stored)).clone();
         let goes = |marker: &Marker| if is_command { marker.word == word } else { marker.owner == owner };
+        self.has_forgotten_untold_text |= match self.markers[owner].source {
+            Source::Shell | Source::Commit => true,
+            Source::Agent => !self.is_claude_codes(owner),
+            Source::Window | Source::File => false,
+        };
         let hours = self.hours();
         if is_by_id {
             let found = self.home.json(&["search", &word, "--until", "2100-01-01"]);

@@ -137,6 +137,7 @@ impl World {
                 for marker in &mut self.markers[request..] {
                     let is_in_doubt = marker.is_repeated || !marker.retells.is_empty();
                     marker.may_retell_anything |= session.has_unseen_past && is_in_doubt;
+                    marker.is_late = ![&asked, &replied].iter().any(|text| text.contains(&marker.word));
                 }
                 self.home.store([serde_json::to_value(turn).unwrap()]);
                 (self.markers[request].is_stored, self.markers[reply].is_stored) = (true, true);
@@ -144,6 +145,11 @@ impl World {
         }
         self.markers[request..].iter_mut().for_each(|marker| marker.is_lost = session.is_orphan);
         self.sessions[number] = session;
+    }
+
+    pub(super) fn is_claude_codes(&self, request: usize) -> bool {
+        let mut own = self.sessions.iter().filter(|session| session.transcript.client == Client::ClaudeCode);
+        own.any(|session| session.own_requests.contains(&request))
     }
 
     /// The edit goes with its turn, and also with the project that it was made in.
