@@ -375,17 +375,17 @@ fn settled_part(turn: &Event, steps: &[Step]) -> Event {
 }
 
 /// That the agent is working is news only after it has spoken or stopped, and as the last thing known of it.
-/// Before words of the same moment it stays too, or a second reading would put it after them.
+/// Before words or an end of the same moment it stays too, or a second reading would put it after them.
 fn without_idle_work(steps: Vec<Step>) -> Vec<Step> {
     let last_activity = steps.iter().rposition(|step| step.act.is_activity());
     let mut was_working = true;
-    let spoken =
-        HashSet::from_iter(steps.iter().filter(|it| matches!(it.act, Act::Said { .. })).map(Step::time));
+    let stops = steps.iter().filter(|step| matches!(step.act, Act::Said { .. } | Act::Ended { .. }));
+    let stops = HashSet::from_iter(stops.map(Step::time));
     let is_news = |(place, step): &(usize, Step)| match step.act {
         Act::Working => {
             !std::mem::replace(&mut was_working, true)
                 || Some(*place) == last_activity
-                || spoken.contains(&step.time())
+                || stops.contains(&step.time())
         }
         Act::Said { .. } | Act::Ended { .. } => {
             was_working = false;
