@@ -143,3 +143,31 @@ fn a_second_import_adds_nothing_where_words_and_a_call_share_their_moment() {
     sandbox.run(&["import", "claude-code", "past"]);
     assert_eq!(sandbox.events(), stored);
 }
+
+#[test]
+fn a_turn_whose_reply_is_withheld_stays_answered_at_a_second_import() {
+    let sandbox = Sandbox::new();
+    let secret = sandbox.write("private/plan.txt", "");
+    sandbox.settings(json!({"exclude": {"paths": [sandbox.path("private")]}}));
+    let read = json!({"type": "tool_use", "id": "t", "name": "Read", "input": {"file_path": secret}});
+    let result = json!({"type": "tool_result", "tool_use_id": "t", "content": "tapir"});
+    let reply = json!({"type": "text", "text": "It says tapir."});
+    let records = [
+        ("user", 0, json!({"content": "Look around"})),
+        ("assistant", 1, json!({"content": [read], "stop_reason": "tool_use"})),
+        ("user", 2, json!({"content": [result]})),
+        ("assistant", 3, json!({"content": [reply], "stop_reason": "end_turn"})),
+    ];
+    let line = |(kind, second, message)| {
+        let time = format!("2026-03-02T10:00:0{second}Z");
+        let line = json!({"type": kind, "sessionId": "s", "cwd": sandbox.home, "timestamp": time, "message": message});
+        format!("{line}\n")
+    };
+    sandbox.write("past/s.jsonl", records.map(line).concat());
+    sandbox.run(&["import", "claude-code", "past"]);
+    let stored = sandbox.events();
+    sandbox.run(&["import", "claude-code", "past"]);
+    assert_eq!(sandbox.events(), stored);
+    assert_eq!(sandbox.json(&["search", "around"])["events"][0]["metadata"]["ended"], "answered");
+    assert!(sandbox.files_holding("tapir").is_empty());
+}
