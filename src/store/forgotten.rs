@@ -86,6 +86,9 @@ pub struct ErasedEvents {
     /// Those of them that are known to have gone with a period or a project, and not for their words.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     of_ranges: BTreeSet<(u64, i64, i64)>,
+    /// Whether it once had ids and no lookalike, as when version 0.3 forgot an agent's command.
+    #[serde(default)]
+    was_undated: bool,
 }
 
 /// What is left of something that may have been forgotten for its words.
@@ -186,10 +189,15 @@ impl ErasedEvents {
             return Ok(());
         }
         locked.update_state(&Self::file(day), |saved: &mut Self| {
+            saved.was_undated = saved.is_undated();
             saved.ids.extend(self.ids);
             saved.lookalikes.extend(self.lookalikes);
             saved.of_ranges.extend(self.of_ranges);
         })
+    }
+
+    fn is_undated(&self) -> bool {
+        self.was_undated || self.lookalikes.is_empty() && !self.ids.is_empty()
     }
 
     fn file(day: Date) -> String {
@@ -271,7 +279,12 @@ impl Forgotten {
             let marks = PartlyKnown::<ErasedEvents>::from(&self.store, &ErasedEvents::file(day)).known;
             let mark =
                 move |(key, first, last)| WordMark { day, times: Some(first..=last), keys: [key].into() };
-            let undated = marks.lookalikes.is_empty().then(|| WordMark { day, times: None, keys: [].into() });
+            // A file that cannot be read gives no ids.
+            let undated = (marks.is_undated() || marks.ids.is_empty()).then(|| WordMark {
+                day,
+                times: None,
+                keys: [].into(),
+            });
             (&marks.lookalikes - &marks.of_ranges).into_iter().map(mark).chain(undated)
         };
         let is_in_period = |mark: &WordMark| {

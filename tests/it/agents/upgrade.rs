@@ -226,3 +226,20 @@ fn a_forgotten_command_tells_its_words_on_any_day_on_which_it_is_quoted() {
     let is_stored = ["zebra", "gnu", "okapi"].map(|word| !sandbox.files_holding(word).is_empty());
     assert_eq!(is_stored, [false, false, true]);
 }
+
+#[test]
+fn forgetting_a_project_frees_its_day_to_be_filled_in_unless_that_had_lost_something_else() {
+    for has_lost_a_command in [false, true] {
+        let sandbox = Sandbox::new();
+        stored_by_0_3(&sandbox, &[["a", "02T10", "Go on", "Trying zebra.", "ls", "Done."]]);
+        sandbox.store([typed_in("old", "2026-03-02T09:00:00Z", "make")]);
+        if has_lost_a_command {
+            fs::create_dir_all(sandbox.data_dir().join("state")).unwrap();
+            let marks = json!({"ids": [1], "lookalikes": []}).to_string();
+            fs::write(sandbox.data_dir().join("state/forgotten-2026-03-02.json"), marks).unwrap();
+        }
+        sandbox.run(&["forget", "--project", "old", "--yes"]);
+        sandbox.run(&["import", "claude-code", "."]);
+        assert_eq!(sandbox.files_holding("zebra").is_empty(), has_lost_a_command);
+    }
+}
