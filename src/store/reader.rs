@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
 use foldhash::HashSet;
@@ -50,7 +49,6 @@ pub struct SegmentReader {
     day_file: Option<File>,
     columns: [Option<Arc<Vec<u32>>>; SECTIONS],
     string_keys: Option<Arc<Vec<u64>>>,
-    grams: Option<Arc<Grams>>,
 }
 
 impl Rows {
@@ -98,7 +96,6 @@ impl Segment {
             day_file: None,
             columns: Default::default(),
             string_keys: None,
-            grams: None,
         }
     }
 
@@ -258,17 +255,13 @@ impl SegmentReader {
         Ok(column)
     }
 
-    /// Once a second reader has needed them they stay with the segment, so that a server's later searches open no file
-    /// for a day without the word. A command that searches once would spend a fifth of its time getting that memory.
+    /// They stay with the segment, so that a server's later searches open no file for a day without the word.
     pub(super) fn grams(&mut self) -> Result<Arc<Grams>> {
-        if let Some(kept) = self.grams.as_ref().or(self.segment.grams.get()) {
+        if let Some(kept) = self.segment.grams.get() {
             return Ok(kept.clone());
         }
         let grams = Arc::new(Grams(self.bytes(DigestSection::Grams)?));
-        if self.segment.was_searched.swap(true, Ordering::Relaxed) {
-            self.segment.grams.get_or_init(|| grams.clone());
-        }
-        Ok(self.grams.insert(grams).clone())
+        Ok(self.segment.grams.get_or_init(|| grams).clone())
     }
 
     pub(super) fn bytes(&mut self, section: DigestSection) -> Result<Vec<u8>> {

@@ -5,7 +5,6 @@ use std::hash::{Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -76,7 +75,6 @@ pub struct Segment {
     /// The numbers of the rows that a later segment of the same file holds a newer version of, in order.
     pub(super) revised: Vec<u32>,
     pub(super) grams: OnceLock<Arc<Grams>>,
-    pub(super) was_searched: AtomicBool,
 }
 
 impl Segment {
@@ -185,15 +183,7 @@ impl Segment {
         if let Some(local) = &file.local_projects {
             local_labels.extend((0..head.label_sets.len()).map(|place| local.label_for(&head.labels(place))));
         }
-        Self {
-            head,
-            file: file.clone(),
-            sections,
-            local_labels,
-            revised: Vec::new(),
-            grams: OnceLock::new(),
-            was_searched: AtomicBool::new(false),
-        }
+        Self { head, file: file.clone(), sections, local_labels, revised: Vec::new(), grams: OnceLock::new() }
     }
 
     /// The saved digest of a day file, which may be out of date.
