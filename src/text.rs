@@ -5,7 +5,7 @@ pub mod tokens;
 
 use std::borrow::Cow;
 
-use encoding_rs::Encoding;
+use bstr::ByteSlice;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::loose::{LooseWord, fold_unaccented, unaccented};
@@ -56,9 +56,7 @@ pub fn fold_into(out: &mut String, text: &str) {
 /// Copies a text, and leaves what is not ASCII to `push`. ASCII is nearly all of it, and needs no Unicode tables.
 fn push_mapped(out: &mut String, text: &str, push: impl Fn(&mut String, &str)) {
     let mut rest = text;
-    while let wide = Encoding::ascii_valid_up_to(rest.as_bytes())
-        && wide < rest.len()
-    {
+    while let Some(wide) = rest.as_bytes().find_non_ascii_byte() {
         let to = rest[wide..].find(|c: char| c.is_ascii()).map_or(rest.len(), |length| wide + length);
         // An accent combines with the letter before it.
         let from = wide.saturating_sub(1);
