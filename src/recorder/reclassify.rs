@@ -160,7 +160,7 @@ impl<'a> Replay<'a> {
             Some((new, ()))
         };
         let stored: Vec<_> = self.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
-        let save_projects = |(): &(), locked: &Locked| hold(self.shared).save(locked, &stored);
+        let save_projects = |(): &mut (), locked: &Locked| hold(self.shared).save(locked, &stored);
         store
             .rewrite(day, patience, refiled, save_projects)?
             .with_context(|| format!("another process rewrote the events of {day}; run `reclassify` again"))

@@ -139,7 +139,7 @@ impl Store {
         day: Date,
         patience: Duration,
         edit: impl Fn(&[u8]) -> Option<(Vec<u8>, T)>,
-        before_writing: impl FnOnce(&T, &Locked) -> Result<()>,
+        before_writing: impl FnOnce(&mut T, &Locked) -> Result<()>,
     ) -> Result<Option<T>> {
         let path = day_file(self.events_dir(), day);
         let draft_from = |content: &[u8]| {
@@ -156,18 +156,19 @@ impl Store {
             drop(edited);
             draft_from(&read_day(self.events_dir(), day)?)?
         };
-        let Some((draft, is_empty, outcome)) = edited else { return Ok(None) };
-        before_writing(&outcome, &locked)?;
+        let Some((draft, is_empty, mut outcome)) = edited else { return Ok(None) };
+        before_writing(&mut outcome, &locked)?;
         // The caches go first: if we were killed after the rewrite, they would keep the deleted text.
         locked.remove_caches_of(day)?;
+        // The system frees the old file when it is closed, and nobody should wait for the lock meanwhile.
+        let old_file = cfg!(unix).then(|| File::open(&path));
         if is_empty {
             remove(&path)?
         } else {
             draft.publish(&locked)?
         }
-        drop(locked);
-        let synced = Durability::Synced.sync_folder_of(&path);
-        synced.with_context(|| format!("cannot write {}", path.display()))?;
+        drop((locked, old_file));
+        Durability::Synced.sync_folder_of(&path)?;
         Ok(Some(outcome))
     }
 }
@@ -201,7 +202,7 @@ impl Locked<'_> {
 }
 
 /// `lines` starts with a line break, which is written only if the file's last line lacks its own.
-fn append_lines(path: &Path, lines: &[u8], durability: Durability) -> io::Result<()> {
+fn append_lines(path: &Path, lines: &[u8], durability: Durability) -> Result<()> {
     let mut file = open_in_folder(private_file().read(true).append(true), path)?;
     let length = file.metadata()?.len();
     let mut last = [b'\n'];
@@ -215,5 +216,6 @@ fn append_lines(path: &Path, lines: &[u8], durability: Durability) -> io::Result
         // A full disk takes part of a write. Left there, it would be doubled by the retry.
         let _ = File::options().write(true).open(path).and_then(|file| file.set_len(length));
     }
-    written.and_then(|()| if length == 0 { durability.sync_folder_of(path) } else { Ok(()) })
+    written?;
+    if length == 0 { durability.sync_folder_of(path) } else { Ok(()) }
 }

@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{DAY_MS, Locked, StateError, Store, day_of, start_of};
+use super::{DAY_MS, Locked, StateDraft, StateError, Store, day_of, start_of};
 use crate::event::{Act, COMPARED_BYTES, Event, Kind, Likeness, Step};
 use crate::fs::children;
 use crate::lock::hold;
@@ -188,12 +188,22 @@ impl ErasedEvents {
         if self.ids.is_empty() {
             return Ok(());
         }
-        locked.update_state(&Self::file(day), |saved: &mut Self| {
-            saved.was_undated = saved.is_undated();
-            saved.ids.extend(self.ids);
-            saved.lookalikes.extend(self.lookalikes);
-            saved.of_ranges.extend(self.of_ranges);
-        })
+        locked.update_state(&Self::file(day), |saved| self.add_to(saved))
+    }
+
+    /// The marks of `day` with these. `None` if there is nothing to add, or if it takes [`Self::save`] to try.
+    pub fn draft(self, day: Date, store: &Store) -> Option<StateDraft> {
+        if self.ids.is_empty() {
+            return None;
+        }
+        store.draft_state(&Self::file(day), |saved| self.add_to(saved)).ok()
+    }
+
+    fn add_to(self, saved: &mut Self) {
+        saved.was_undated = saved.is_undated();
+        saved.ids.extend(self.ids);
+        saved.lookalikes.extend(self.lookalikes);
+        saved.of_ranges.extend(self.of_ranges);
     }
 
     fn is_undated(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -31,9 +31,11 @@ impl Durability {
     }
 
     /// Makes a new name last. Windows cannot open a folder, and journals names by itself.
-    pub(super) fn sync_folder_of(self, path: &Path) -> io::Result<()> {
+    pub(super) fn sync_folder_of(self, path: &Path) -> Result<()> {
         match path.parent() {
-            Some(folder) if cfg!(unix) && self == Self::Synced => crate::fs::sync(&File::open(folder)?),
+            Some(folder) if cfg!(unix) && self == Self::Synced => File::open(folder)
+                .and_then(|opened| crate::fs::sync(&opened))
+                .with_context(|| format!("cannot write in {}", folder.display())),
             _ => Ok(()),
         }
     }
@@ -72,7 +74,7 @@ impl Locked<'_> {
     /// Replaces a file of the data folder atomically.
     pub fn replace(&self, path: &Path, content: &[u8], durability: Durability) -> Result<()> {
         NextContent::named(DRAFT, path, content, durability)?.publish(self)?;
-        durability.sync_folder_of(path).with_context(|| format!("cannot write {}", path.display()))
+        durability.sync_folder_of(path)
     }
 
     /// Removes the drafts that killed writers left.
@@ -85,20 +87,21 @@ impl Locked<'_> {
 }
 
 /// A file's next content, written beside it. It is deleted unless it is published.
-pub(super) struct NextContent<'a> {
+pub(super) struct NextContent {
     own_path: TempPath,
-    path: &'a Path,
+    path: PathBuf,
 }
 
-impl<'a> NextContent<'a> {
+impl NextContent {
     /// One that is written without the lock, since writing and syncing a large file would keep other writers waiting.
-    pub fn unlocked(store: &Store, path: &'a Path, content: &[u8]) -> Result<Self> {
+    pub fn unlocked(store: &Store, path: &Path, content: &[u8]) -> Result<Self> {
         data_folder::check_owner(&store.dir)?;
         Self::named(&format!("{DRAFT}-{}", uuid::Uuid::new_v4()), path, content, Durability::Synced)
     }
 
-    fn named(name: &str, path: &'a Path, content: &[u8], durability: Durability) -> Result<Self> {
-        let draft = Self { own_path: TempPath::try_from_path(path.with_file_name(name))?, path };
+    fn named(name: &str, path: &Path, content: &[u8], durability: Durability) -> Result<Self> {
+        let draft =
+            Self { own_path: TempPath::try_from_path(path.with_file_name(name))?, path: path.to_owned() };
         let write = || {
             let mut file = open_in_folder(private_file().truncate(true), &draft.own_path)?;
             file.write_all(content)?;
@@ -115,7 +118,7 @@ impl<'a> NextContent<'a> {
 
     /// Puts it in the file's place. The folder must be synced for that to last.
     pub fn publish(mut self, _: &Locked) -> Result<()> {
-        let renamed = crate::fs::rename(&self.own_path, self.path);
+        let renamed = crate::fs::rename(&self.own_path, &self.path);
         self.own_path.disable_cleanup(renamed.is_ok());
         renamed.with_context(|| format!("cannot write {}", self.path.display()))
     }

@@ -36,7 +36,7 @@ pub use needles::{Needle, Needles};
 pub use private::private_file;
 pub use reader::{Field, FieldKeys, Rows, SegmentReader};
 pub use segment::{Row, Segment};
-pub use state::StateError;
+pub use state::{StateDraft, StateError};
 pub use wall::Wall;
 
 use crate::config::Config;

@@ -16,9 +16,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::lock::{Durability, Locked};
+use super::lock::{Durability, Locked, NextContent};
 use super::{Store, private};
-use crate::fs::{children, if_present, modified};
+use crate::fs::{Stamp, children, if_present, modified};
 use crate::paths;
 
 const DAMAGED: &str = "damaged";
@@ -67,6 +67,26 @@ impl fmt::Display for StateError {
 
 impl std::error::Error for StateError {}
 
+/// A state file's next content.
+pub struct StateDraft {
+    file: PathBuf,
+    /// That of the file from which it was made.
+    stamp: Option<Stamp>,
+    next: NextContent,
+}
+
+impl StateDraft {
+    pub fn is_current(&self, _: &Locked) -> bool {
+        Stamp::of(&self.file) == self.stamp && !self.next.was_removed()
+    }
+
+    /// Returns once it is the file on the disk.
+    pub fn publish(self, locked: &Locked) -> Result<()> {
+        self.next.publish(locked)?;
+        Durability::Synced.sync_folder_of(&self.file)
+    }
+}
+
 impl Store {
     pub fn state_file(&self, name: &str) -> PathBuf {
         self.dir.join("state").join(name)
@@ -95,6 +115,19 @@ impl Store {
         files.sort();
         let in_place = files.iter().filter_map(|file| read::<T>(file).err());
         self.damaged_copies(prefix).into_iter().chain(in_place).collect()
+    }
+
+    /// As [`Locked::update_state`], but before the lock is taken, so that nobody waits while the disk takes it.
+    pub fn draft_state<T>(&self, name: &str, change: impl FnOnce(&mut T)) -> Result<StateDraft>
+    where
+        T: Serialize + DeserializeOwned + Default,
+    {
+        let file = self.state_file(name);
+        let stamp = Stamp::of(&file);
+        let mut state = self.state(name)?;
+        change(&mut state);
+        let next = NextContent::unlocked(self, &file, &serde_json::to_vec(&state)?)?;
+        Ok(StateDraft { file, stamp, next })
     }
 
     fn damaged_copies(&self, prefix: &str) -> Vec<StateError> {
@@ -163,5 +196,29 @@ pub(super) fn read<T: DeserializeOwned>(file: &Path) -> Result<Option<T>, StateE
     match serde_json::from_str(&text) {
         Ok(state) if !is_malformed => Ok(Some(state)),
         _ => Err(StateError::Damaged(file.to_owned())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_draft_is_out_of_date_once_its_file_has_changed_or_it_was_cleared_away() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store { dir: folder.path().to_owned(), folders: Vec::new() };
+        let draft = |number| store.draft_state("list.json", |list: &mut Vec<u8>| list.push(number)).unwrap();
+        let locked = store.lock(Store::PATIENCE).unwrap();
+        for number in [1, 2] {
+            let (first, rival) = (draft(number), draft(9));
+            assert!(first.is_current(&locked));
+            first.publish(&locked).unwrap();
+            assert!(!rival.is_current(&locked));
+        }
+        assert_eq!(store.state::<Vec<u8>>("list.json").unwrap(), [1, 2]);
+
+        let cleared = draft(3);
+        locked.remove_drafts().unwrap();
+        assert!(!cleared.is_current(&locked));
     }
 }

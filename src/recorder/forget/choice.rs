@@ -13,8 +13,8 @@ use twox_hash::XxHash3_64;
 
 use super::glance;
 use super::turns::{self, ErasedTurn};
-use crate::event::details::{Switch, Turn};
-use crate::event::{Act, Event, Kind, Step, StepsLine, TicketPattern, Visit};
+use crate::event::details::Switch;
+use crate::event::{Event, Kind, StepsLine, TicketPattern};
 use crate::project::Projects;
 use crate::store::forgotten::project_hash;
 use crate::store::{DAY_MS, all_lines_of, lines_of, start_of};
@@ -74,35 +74,6 @@ impl<'a> ForgetTarget<'a> {
     pub(super) fn lies_in<'p>(&self, path: &str, projects: impl IntoIterator<Item = &'p String>) -> bool {
         let labels = self.places.map(|places| places.labels_of_file(path.as_ref())).unwrap_or_default();
         projects.into_iter().any(|project| labels.contains(&project_hash(project)))
-    }
-
-    /// Another project's turn without the edits that it made in the chosen one. A visit stays, for the wall.
-    pub(super) fn without_edits(&self, turn: &Event) -> Option<Event> {
-        let (Some(project), true) = (self.projects.first(), self.is_range()) else { return None };
-        let is_chosen =
-            |file: &str, millis| self.times.contains(&millis) && self.lies_in(file, &self.projects);
-        let (mut steps, mut details) = (turn.steps.clone(), turn.details::<Turn>());
-        steps.retain(|step| {
-            // Any path in a step that cannot be read may be that of an edit.
-            let mut files = if step.act.unknown().is_some() { step.words() } else { Vec::new() };
-            files.retain(|file| std::path::Path::new(file).is_absolute());
-            !files.into_iter().chain(step.act.edited()).any(|file| is_chosen(file, step.millis()))
-        });
-        // An earlier version listed the files, and kept no steps.
-        let has_step = |file: &str| turn.steps.iter().any(|step| step.act.edited() == Some(file));
-        let listed = details.edited.take().unwrap_or_default().into_iter().filter(|file| !has_step(file));
-        let (gone, kept): (Vec<_>, _) = listed.partition(|file| is_chosen(file, turn.millis()));
-        if gone.is_empty() && steps.len() == turn.steps.len() {
-            return None;
-        }
-        details.edited = Some(kept);
-        steps.push(Step::new(
-            turn.time(),
-            Act::Visited(Visit { folder: 0, name: project_hash(project) as u32, doubtful: false }),
-        ));
-        let mut rest = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
-        rest.add_steps(steps);
-        Some(rest)
     }
 
     /// Whether times and a project alone choose.
@@ -248,7 +219,7 @@ impl DayChoice {
             self.turns.push(ErasedTurn::whole(turn));
         } else if let Some(part) = part {
             self.turns.push(ErasedTurn::part(turn, &part));
-        } else if target.without_edits(turn).is_some() {
+        } else if turns::without_edits(turn, target).is_some() {
             self.visitors.push(turn.id.clone());
         }
     }

@@ -49,7 +49,7 @@ impl Cut {
                 continue;
             }
             let rest = turns::trimmed(&turn, &erased);
-            let rest = target.without_edits(rest.as_ref().unwrap_or(&turn)).or(rest);
+            let rest = turns::without_edits(rest.as_ref().unwrap_or(&turn), target).or(rest);
             if let Some(rest) = rest.filter(|rest| *rest != turn) {
                 cut.trimmed_turns += usize::from(searchable::values(&rest) != searchable::values(&turn));
                 trimmed.insert(turn.id, rest);
@@ -128,18 +128,19 @@ fn has_project(lines: &[&[u8]], project: &str) -> bool {
 }
 
 /// The lines, with each added event before the line at its place.
-fn joined(lines: &[&[u8]], mut added: Vec<(usize, Event)>) -> Vec<u8> {
+fn joined(lines: &[&[u8]], added: Vec<(usize, Event)>) -> Vec<u8> {
+    let mut added = Vec::from_iter(added.into_iter().map(|(place, event)| (place, event.to_json() + "\n")));
     added.sort_by_key(|(place, _)| *place);
-    let mut content = Vec::with_capacity(lines.iter().map(|line| line.len()).sum());
+    let mut pieces = Vec::new();
     let mut copied = 0;
-    for (place, event) in added {
-        lines[copied..place].iter().for_each(|line| content.extend_from_slice(line));
-        copied = place;
-        if content.last().is_some_and(|&last| last != b'\n') {
-            content.push(b'\n');
+    for (place, line) in &added {
+        pieces.extend(&lines[copied..*place]);
+        copied = *place;
+        if pieces.last().is_some_and(|last: &&[u8]| !last.ends_with(b"\n")) {
+            pieces.push(b"\n");
         }
-        content.extend_from_slice((event.to_json() + "\n").as_bytes());
+        pieces.push(line.as_bytes());
     }
-    lines[copied..].iter().for_each(|line| content.extend_from_slice(line));
-    content
+    pieces.extend(&lines[copied..]);
+    pieces.concat()
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use memchr::{memchr, memrchr};
+use serde::Deserialize;
 
 use crate::event::{Outline, Text};
 
@@ -33,14 +34,15 @@ pub(super) fn agents_lines(content: &[u8]) -> Vec<&[u8]> {
     lines_with(content, "agent_").collect()
 }
 
-/// The sessions that the lines of a day name.
-pub(super) fn sessions(content: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
-    lines_with(content, SESSION).filter_map(session)
+/// The lines that name a session, among a few others.
+pub(super) fn sessions_lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    lines_with(content, SESSION)
 }
 
-/// The turns that may go on from another session.
-pub(super) fn forks(content: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
-    lines_with(content, r#"continues""#).chain(lines_with(content, r#"summary""#)).filter_map(turn)
+/// Whether a turn's line may name a session that it continues, or have no request, as one that opens with a summary.
+pub(super) fn may_be_fork(line: &[u8]) -> bool {
+    static SIGNS: LazyLock<[Finder; 2]> = LazyLock::new(|| [r#"continues""#, r#""""#].map(Finder::new));
+    SIGNS.iter().any(|sign| sign.find(line).is_some())
 }
 
 fn lines_with<'a>(mut content: &'a [u8], text: &'a str) -> impl Iterator<Item = &'a [u8]> {
@@ -60,7 +62,7 @@ fn value_of<'a>(key: &Finder, line: &'a [u8]) -> Option<Cow<'a, str>> {
 /// The value of the key that ends where `json` begins, if that is a key and its value is a string.
 fn string_after_key(json: &[u8]) -> Option<Cow<'_, str>> {
     let value = json.trim_ascii_start().strip_prefix(b":")?;
-    let Text(text) = serde_json::Deserializer::from_slice(value).into_iter().next()?.ok()?;
+    let Text(text) = Text::deserialize(&mut serde_json::Deserializer::from_slice(value)).ok()?;
     Some(text)
 }
 

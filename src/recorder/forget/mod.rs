@@ -14,6 +14,7 @@ mod turns;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -26,8 +27,8 @@ use self::survey::{DayToChange, Survey};
 use self::traces::Traces;
 use super::{OnDaysDone, Recorder, pause, rewriting_threads};
 use crate::event::{Event, Kind, TicketPattern};
-use crate::store;
 use crate::store::forgotten::{Forgotten, WasForgotten};
+use crate::store::{self, Locked, StateDraft, Store};
 
 const SAMPLE: usize = 20;
 
@@ -109,11 +110,8 @@ impl Recorder {
             }
         }
         let range_ended = pause::next_second()?;
-        let mut erasure = cut_days(store.events_dir(), target, progress, |to_change| {
-            let (day, edit) = (to_change.day, |content: &[u8]| to_change.cut(content, target));
-            // What goes is barred first, under the same lock, or a catch-up could restore it at once.
-            store.rewrite(day, patience, edit, |cut, locked| cut.marks(target).save(day, locked))
-        })?;
+        let mut erasure =
+            cut_days(store.events_dir(), target, progress, |day| write_cut(&store, day, target, patience))?;
         erasure.out_of_reach =
             self.matches_elsewhere(target, |cut, day| cut.marks(target).save(day, &store.lock(patience)?))?;
         let stashes = self.stashes_to_bar(target, &mut erasure);
@@ -174,6 +172,26 @@ impl Recorder {
 
 fn read_cut(folder: &Path, to_change: &DayToChange, target: &ForgetTarget) -> Result<Option<Cut>> {
     Ok(to_change.cut(&store::read_day(folder, to_change.day)?, target).map(|(_, cut)| cut))
+}
+
+fn write_cut(
+    store: &Store,
+    to_change: &DayToChange,
+    target: &ForgetTarget,
+    patience: Duration,
+) -> Result<Option<Cut>> {
+    let day = to_change.day;
+    let edit = |content: &[u8]| {
+        let (new, cut) = to_change.cut(content, target)?;
+        let marks = cut.marks(target).draft(day, store);
+        Some((new, (cut, marks)))
+    };
+    // What goes is barred first, under the same lock, or a catch-up could restore it at once.
+    let bar = |(cut, marks): &mut (Cut, Option<StateDraft>), locked: &Locked| match marks.take() {
+        Some(draft) if draft.is_current(locked) => draft.publish(locked),
+        _ => cut.marks(target).save(day, locked),
+    };
+    Ok(store.rewrite(day, patience, edit, bar)?.map(|(cut, _)| cut))
 }
 
 /// Passes each day that may change to `cut`, and sums up what that cuts.

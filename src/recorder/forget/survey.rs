@@ -63,11 +63,15 @@ impl Survey {
             let is_later = *target.times.end() < times_of(day).start;
             let choice = if is_later { DayChoice::default() } else { DayChoice::of(&content, day, target) };
             let erased = Vec::from_iter(choice.turns.iter().map(|turn| (day, turn.clone())));
+            let lines = Vec::from_iter(glance::sessions_lines(&content));
+            let sessions = HashSet::from_iter(lines.iter().filter_map(|line| glance::session(line)));
+            let forks =
+                lines.iter().filter(|line| glance::may_be_fork(line)).filter_map(|line| glance::id(line));
             let surveyed = SurveyedDay {
                 day,
                 choice,
-                sessions: glance::sessions(&content).map(String::from).collect(),
-                forks: glance::forks(&content).map(String::from).collect(),
+                sessions: sessions.into_iter().map(String::from).collect(),
+                forks: forks.map(String::from).collect(),
             };
             Ok((surveyed, erased))
         };

@@ -7,9 +7,10 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::glance;
+use super::{ForgetTarget, glance};
 use crate::event::details::{AgentRun, Turn};
-use crate::event::{Act, Event, Kind, Step, StepsLine, Time, turns_with_steps};
+use crate::event::{Act, Event, Kind, Step, StepsLine, Time, Visit, turns_with_steps};
+use crate::store::forgotten::project_hash;
 
 /// How long after its request a reply that has no time of its own may have come.
 const LONGEST_UNDATED_TURN_MS: i64 = 3_600_000;
@@ -181,6 +182,35 @@ pub(super) fn trimmed(turn: &Event, erased: &[&ErasedTurn]) -> Option<Event> {
     let mut trimmed = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
     trimmed.add_steps(steps);
     Some(trimmed)
+}
+
+/// Another project's turn without the edits that it made in the chosen one. A visit stays, for the wall.
+pub(super) fn without_edits(turn: &Event, target: &ForgetTarget) -> Option<Event> {
+    let (Some(project), true) = (target.projects.first(), target.is_range()) else { return None };
+    let is_chosen =
+        |file: &str, millis| target.times.contains(&millis) && target.lies_in(file, &target.projects);
+    let (mut steps, mut details) = (turn.steps.clone(), turn.details::<Turn>());
+    steps.retain(|step| {
+        // Any path in a step that cannot be read may be that of an edit.
+        let mut files = if step.act.unknown().is_some() { step.words() } else { Vec::new() };
+        files.retain(|file| std::path::Path::new(file).is_absolute());
+        !files.into_iter().chain(step.act.edited()).any(|file| is_chosen(file, step.millis()))
+    });
+    // An earlier version listed the files, and kept no steps.
+    let has_step = |file: &str| turn.steps.iter().any(|step| step.act.edited() == Some(file));
+    let listed = details.edited.take().unwrap_or_default().into_iter().filter(|file| !has_step(file));
+    let (gone, kept): (Vec<_>, _) = listed.partition(|file| is_chosen(file, turn.millis()));
+    if gone.is_empty() && steps.len() == turn.steps.len() {
+        return None;
+    }
+    details.edited = Some(kept);
+    steps.push(Step::new(
+        turn.time(),
+        Act::Visited(Visit { folder: 0, name: project_hash(project) as u32, doubtful: false }),
+    ));
+    let mut rest = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
+    rest.add_steps(steps);
+    Some(rest)
 }
 
 pub(super) fn may_continue_a_session(turn: &Event) -> bool {
