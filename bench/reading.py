@@ -241,7 +241,8 @@ class Reading:
             "`forget --query`, few matches", once(partial(self.cli, "forget", "--query", rare, "--yes")), FORGET_SCANS
         )
         everywhere = once(partial(self.cli, "forget", "--query", "kubectl", "--yes"))
-        self.in_scans("`forget --query`, matches on every day", everywhere, FORGET_SCANS)
+        # This writes every day anew, as `reclassify` may. The disk alone takes ten scans for that.
+        self.in_scans("`forget --query`, matches on every day", everywhere, RECLASSIFY_SCANS)
         by_time = [row["key"] for row in json.loads(self.cli("time", self.year, "--json"))["rows"]]
         projects = [name for name in by_time if name != "(none)"]
         self.gather(projects[len(projects) // 2])
