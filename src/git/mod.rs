@@ -8,6 +8,7 @@ mod command;
 mod files;
 mod filters;
 pub mod log;
+mod orphans;
 pub mod reflog;
 mod refs;
 mod remotes;

@@ -118,6 +118,10 @@ impl PendingChanges {
         if kind.is_create() && checkouts::needs_watch(path) && path.is_dir() {
             self.tree.checkouts.watch_git_folder(path, &mut self.tree.watches);
         }
+        // A worktree may come and go before there is a watch on the folder that lists them.
+        if path.ends_with("worktrees") {
+            self.hints.git_wrote(path);
+        }
         // Editors take the index lock all day, for nothing.
         if !path.ends_with("index.lock") {
             self.hints.git_wrote(folder);

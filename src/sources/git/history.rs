@@ -27,6 +27,9 @@ pub(super) struct RefsAndReflogs<'a> {
     pub head_moves: Vec<HeadMove>,
     pub pushes: Vec<ReflogEntry>,
     pub stashes: Vec<ReflogEntry>,
+    /// The hashes of the commits that a worktree took with it, and its branch if we had seen that worktree.
+    pub orphans: Vec<String>,
+    pub orphans_branch: Option<String>,
 }
 
 impl RefsAndReflogs<'_> {
@@ -199,6 +202,8 @@ fn moves(read: &RefsAndReflogs, memory: &CommitMemory) -> Result<Vec<RefMove>> {
     for push in pushes.iter().filter(|push| only_remote.contains(&push.to)) {
         unlogged.push(RefMove::between(None, &push.to, Refs::branch_of_remote(&push.name)));
     }
+    unlogged
+        .extend(read.orphans.iter().map(|hash| RefMove::between(None, hash, read.orphans_branch.as_deref())));
     entries.sort_by_key(|(entry, _)| entry.time);
     Ok(entries.into_iter().map(|(entry, branch)| RefMove::of(entry, branch)).chain(unlogged).collect())
 }

@@ -7,6 +7,7 @@ mod hints;
 mod history;
 mod memory;
 mod repository;
+mod vanished;
 mod worktree;
 
 use std::collections::{BTreeMap, HashMap};

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
 use super::hints::{Hinted, Stamps};
 use super::history::{FoundCommits, RefsAndReflogs};
 use super::memory::{self, CommitMemory, Memory, key_of_path};
+use super::vanished::VanishedWorktrees;
 use super::worktree::FollowedWorktree;
 use super::{actions, commits};
 use crate::config::Config;
@@ -26,11 +28,17 @@ pub struct Repository {
     pub checkout: Checkout,
     stamps: Stamps,
     worktrees: Vec<FollowedWorktree>,
+    vanished: VanishedWorktrees,
 }
 
 impl Repository {
     pub fn new(checkout: Checkout) -> Self {
-        Self { checkout, stamps: Stamps::default(), worktrees: Vec::new() }
+        Self {
+            checkout,
+            stamps: Stamps::default(),
+            worktrees: Vec::new(),
+            vanished: VanishedWorktrees::new(),
+        }
     }
 
     /// Takes in what the file watcher saw, and returns whether Git has written here.
@@ -38,6 +46,7 @@ impl Repository {
         for worktree in &mut self.worktrees {
             seen.paths.iter().for_each(|path| worktree.note_touched(path));
         }
+        self.vanished.is_suspected |= seen.git_dirs.contains(&self.checkout.common_dir.join("worktrees"));
         seen.git_dirs.iter().any(|folder| folder.starts_with(&self.checkout.common_dir))
     }
 
@@ -46,7 +55,9 @@ impl Repository {
     }
 
     pub(super) fn git_has_written(&self) -> bool {
-        self.stamps.have_changed() || self.worktrees.iter().any(FollowedWorktree::has_changed)
+        self.vanished.is_suspected
+            || self.stamps.have_changed()
+            || self.worktrees.iter().any(FollowedWorktree::has_changed)
     }
 
     /// Makes the next scan read everything, because the last one's changes were not stored.
@@ -146,7 +157,11 @@ impl Repository {
         let settings = self.checkout.settings();
         self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
         let pushes = actions::pushes(&git, &refs, pushed_since)?;
-        Ok(RefsAndReflogs { git, refs, worktrees: &self.worktrees, head_moves, pushes, stashes })
+        let orphans = self.vanished.commits(&git, &head_moves)?;
+        // The worktrees that were not listed again have gone.
+        let orphans_branch = known.into_iter().exactly_one().ok().and_then(|gone| gone.branch);
+        let worktrees = &self.worktrees;
+        Ok(RefsAndReflogs { git, refs, worktrees, head_moves, pushes, stashes, orphans, orphans_branch })
     }
 }
 

@@ -124,6 +124,39 @@ fn the_commit_of_a_worktree_that_is_gone_is_recorded_while_any_branch_holds_it()
     assert_eq!(app.stored("pushed")["branch"], "pushed");
 }
 
+#[test]
+fn a_worktree_that_is_made_committed_in_and_removed_at_once_leaves_its_commits() {
+    let app = Repository::new();
+    let _daemon = app.watch();
+    let script = "git worktree add -q -b brief ../brief && cd ../brief && echo 1 >a && git add a && git commit -qm One \
+        && echo 2 >a && git stash -q && git stash drop -q && git commit -q --allow-empty -m Two && cd ../app \
+        && git worktree remove ../brief && git branch -qD brief";
+    Sandbox::stdout(app.home.command("sh").args(["-c", script]).current_dir(&app.root));
+    app.await_commits(&["One", "Two"]);
+    assert_eq!(app.stored("One")["metadata"]["files"], json!(["a"]));
+    assert_eq!(app.stored("Two")["project"], "app");
+}
+
+#[test]
+fn removing_a_worktree_brings_back_nothing_that_it_had_dropped_and_no_script_s_probe() {
+    let app = Repository::new();
+    let _daemon = app.watch();
+    app.git(&["worktree add -q -b topic ../topic"]);
+    app.home.commit(&app.home.path("code/topic"), "a", "Typo");
+    app.await_commits(&["Typo"]);
+    app.git(&["-C ../topic commit -q --amend -m Right"]);
+    app.await_commits(&["-Typo", "Right"]);
+    app.git(&[
+        "commit-tree topic^{tree} -p main -m Probe",
+        "-C ../topic commit -q --allow-empty -m Last",
+        "worktree remove ../topic",
+        "branch -qD topic",
+    ]);
+    app.await_commits(&["-Typo", "Last", "Right"]);
+    app.commit("After");
+    app.await_commits(&["-Typo", "After", "Last", "Right"]);
+}
+
 fn only_what_stands_is_unmarked(app: &Repository) {
     let _daemon = app.watch();
     app.commit("Keep");

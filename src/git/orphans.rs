@@ -1,0 +1,71 @@
+//! Commits that nothing leads to any more. Git deletes a worktree's reflog with it, and a branch's too, so when both
+//! go before we have read them, all that is left of their commits is the objects.
+
+use std::path::Path;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::Git;
+use super::log::{Commit, CommitRange};
+use crate::fs::{children, modified};
+use crate::paths;
+
+/// Git reads the whole of each object that it is asked about, and no commit is this large.
+const MAX_COMMIT_BYTES: u64 = 64 << 10;
+/// The subjects of the commits that `git stash` makes beside the stash itself.
+const STASH_PARTS: [&str; 2] = ["index on ", "untracked files on "];
+
+impl Git<'_> {
+    /// The hashes of the commits that were made at `since` or later, and to which no ref or reflog leads, nor any of
+    /// the `known` commits. What Git and scripts write for their own ends is left out.
+    pub fn orphans(&self, since: Timestamp, known: &[String]) -> Result<Vec<String>> {
+        let fresh = loose_objects(&self.checkout.common_dir.join("objects"), since);
+        if fresh.is_empty() {
+            return Ok(Vec::new());
+        }
+        let range = CommitRange::from(&fresh).without(known);
+        let mut commits = self.log_without_files(&["--stdin", "--not", "--all", "--reflog"], &range.0)?;
+
+        let is_stash_part = |commit: &&Commit| STASH_PARTS.iter().any(|it| commit.subject.starts_with(it));
+        let stash_parts = HashSet::from_iter(commits.iter().filter(is_stash_part).map(|it| it.hash.clone()));
+        commits.retain(|commit| {
+            let is_stash = commit.parents.iter().chain([&commit.hash]).any(|hash| stash_parts.contains(hash));
+            // A rebase's halfway commits are committed later than they were written.
+            fresh.contains(&commit.hash) && commit.time == commit.committed && !is_stash
+        });
+        self.without_copies(commits, known)
+    }
+
+    /// Drops the commits that only put the files of a known one on another parent. A script that deletes merged
+    /// worktrees makes such a one to ask Git whether the branch was squashed.
+    fn without_copies(&self, commits: Vec<Commit>, known: &[String]) -> Result<Vec<String>> {
+        if commits.is_empty() {
+            return Ok(Vec::new());
+        }
+        let hashes = commits.iter().flat_map(|commit| commit.parents.iter().chain([&commit.hash]));
+        let input = String::from_iter(hashes.chain(known).map(|hash| format!("{hash}^{{tree}} {hash}\n")));
+        let listing = self.run(&["cat-file", "--batch-check=%(rest) %(objectname)"], &input)?;
+        let trees = HashMap::from_iter(listing.lines().filter_map(|line| line.split_once(' ')));
+        let tree_of = |hash: &String| trees.get(hash.as_str());
+        let is_copy = |commit: &Commit| {
+            let tree = tree_of(&commit.hash);
+            tree != commit.parents.first().and_then(tree_of) && known.iter().any(|it| tree_of(it) == tree)
+        };
+        Ok(commits.into_iter().filter(|commit| !is_copy(commit)).map(|commit| commit.hash).collect())
+    }
+}
+
+/// The hashes of the small objects that were written at `since` or later. The object `abcd…` is the file `ab/cd…`.
+fn loose_objects(objects: &Path, since: Timestamp) -> HashSet<String> {
+    let is_fresh = |path: &Path| modified(path) >= Some(since);
+    let is_small = |file: &Path| file.metadata().is_ok_and(|it| it.len() <= MAX_COMMIT_BYTES);
+    let mut hashes = HashSet::default();
+    for folder in children(objects).into_iter().filter(|folder| is_fresh(folder)) {
+        let files = children(&folder).into_iter().filter(|file| is_fresh(file) && is_small(file));
+        hashes.extend(files.map(|file| format!("{}{}", paths::name(&folder), paths::name(&file))));
+    }
+    hashes.retain(|hash| super::files::is_hash(hash));
+    hashes
+}
