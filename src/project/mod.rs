@@ -27,7 +27,6 @@ use jiff::Timestamp;
 pub use self::customers::Customers;
 use self::folders::{FolderId, Roots};
 pub use self::foreground::{Foreground, is_inferred, set_inferred};
-use self::identity::Remote;
 pub use self::known::state_errors;
 use self::known::{KnownFolder, folder_name};
 pub use self::naming::Naming;
@@ -41,7 +40,7 @@ pub use self::titles::{
 };
 use crate::config::{Config, ProjectRule};
 use crate::event::{Event, Kind};
-use crate::git::{Address, Checkout};
+use crate::git::Checkout;
 use crate::paths;
 use crate::store::machines::{LocalProject, LocalProjects};
 use crate::store::{Locked, Store};
@@ -148,9 +147,8 @@ impl Projects {
         self.last_placed = Some((folder.to_owned(), self.count(), place.clone()));
         if !is_now && event.kind().comes_by_hook() && folder.is_absolute() {
             let folder = paths::resolve(folder);
-            let origin = event.origin.as_ref().map(|url| Remote::at(&Address::parse(url, &folder)));
             if rule_holding(&self.rules, &[&folder]).is_none()
-                && let Some(label) = self.label_at(&folder, event.time(), origin, &place)
+                && let Some(label) = self.label_at(&folder, event, &place)
             {
                 place = Placement { project: Some(label), checkout: None };
             }
@@ -272,7 +270,7 @@ impl Projects {
         labelled.any(|known| self.is_rule(project) || holds_project(known))
     }
 
-    fn is_rule(&self, name: &str) -> bool {
+    pub fn is_rule(&self, name: &str) -> bool {
         self.rules.iter().any(|rule| same_name(&rule.name, name))
     }
 

@@ -11,7 +11,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::identity::{Remote, RepositoryIdentity};
-use super::known::{self, KnownFolder, folder_name, storable};
+use super::known::{self, FolderDepth, KnownFolder, folder_name, storable};
 use super::reserved::{Holder, Reserved};
 use crate::fs::Stamp;
 use crate::git::Checkout;
@@ -92,6 +92,17 @@ impl Registry {
             self.list[index].rules.push(rule.to_owned());
             self.is_changed = true;
         }
+    }
+
+    /// Makes an entry that stood for an imported folder alone stand for all below it. Returns whether it was one.
+    pub fn widen(&mut self, index: usize) -> bool {
+        let known = &mut self.list[index];
+        let was_alone = known.imported == Some(FolderDepth::FolderAlone);
+        if was_alone {
+            known.imported = Some(FolderDepth::WholeTree);
+            self.is_changed = true;
+        }
+        was_alone
     }
 
     /// The entries that were seen on the disk and whose folders no other has taken since, the oldest first.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{checkpoint, clone, delete, import_turn, import_turn_with_origin, next_step};
+use super::{checkpoint, clone, delete, import_turn, import_turn_on, import_turn_with_origin, next_step};
 use crate::support::{Sandbox, event};
 
 #[test]
@@ -149,4 +149,40 @@ fn what_a_lost_repository_kept_in_a_hidden_folder_is_its_own() {
 
     home.run(&["forget", "--project", "shop", "--yes"]);
     assert_eq!(import_turn(&home, "old/shop/.worktrees/2", "Another task"), None);
+}
+
+#[test]
+fn a_lost_repository_has_its_subfolders_and_a_lost_folder_of_projects_does_not() {
+    let home = Sandbox::new();
+    for (number, (folder, branch, project)) in [
+        ("Users/sam", "dotfiles", "sam"),
+        ("Users/sam/code", "HEAD", "code"),
+        ("Users/sam/code/shop", "main", "shop"),
+        ("Users/sam/code/shop/apps/web", "main", "shop"),
+        ("Users/sam/code/shop/docs", "", "shop"),
+        ("Users/sam/code/blog", "", "blog"),
+        ("Users/sam/code/blog", "main", "blog"),
+        ("Users/sam/code/blog/themes", "main", "blog"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let filed = import_turn_on(&home, folder, branch, &format!("Task {number}"));
+        assert_eq!(filed.as_deref(), Some(project), "{folder}");
+    }
+    for (folder, name) in
+        [("old/lexer/src", "lexer"), ("old/lexer", "lexer"), ("old/lexer/vendor/zlib/src", "zlib")]
+    {
+        let filed = import_turn_with_origin(&home, folder, &format!("acme/{name}"), folder);
+        assert_eq!(filed.as_deref(), Some(name), "{folder}");
+    }
+}
+
+#[test]
+fn a_forgotten_subfolder_stays_barred_when_the_repository_around_it_is_imported() {
+    let home = Sandbox::new();
+    assert_eq!(import_turn(&home, "old/shop/payroll", "Raise it").as_deref(), Some("payroll"));
+    home.run(&["forget", "--project", "payroll", "--yes"]);
+    assert_eq!(import_turn_on(&home, "old/shop", "main", "Begin").as_deref(), Some("shop"));
+    assert_eq!(import_turn(&home, "old/shop/payroll", "Lower it"), None);
 }

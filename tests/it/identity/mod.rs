@@ -69,8 +69,14 @@ fn clone(home: &Sandbox, from: &str, to: &str, origin: Option<&str>) {
 
 /// Imports one request that was made in `folder` in March 2026, and returns its project, if it was stored.
 fn import_turn(home: &Sandbox, folder: &str, request: &str) -> Option<String> {
+    import_turn_on(home, folder, "", request)
+}
+
+/// The same with the branch that was checked out.
+fn import_turn_on(home: &Sandbox, folder: &str, branch: &str, request: &str) -> Option<String> {
     let line = json!({
         "type": "user",
+        "gitBranch": branch,
         "sessionId": request,
         "cwd": if folder.starts_with('/') { folder.into() } else { home.path(folder) },
         "timestamp": time_of(request),
