@@ -171,15 +171,26 @@ impl<'a> Replay<'a> {
     fn refile(&mut self, event: &mut Event, kind: Kind, stored: &Option<String>) {
         let Self { shared, projects, paths, screens, .. } = self;
         let screen = screens.entry(event.machine.clone()).or_default();
-        let by_path = event.path.as_ref().and(folder_of(event)).and_then(|folder| paths.project_of(folder));
+        // A gap has only its checkout to go by. A rule may have named it by the path or the title that it has lost.
+        let goes_by_checkout = kind == Kind::Gap && !stored.as_ref().is_some_and(|it| projects.is_rule(it));
+        let folder = if event.path.is_some() || goes_by_checkout { folder_of(event) } else { None };
+        let by_path = folder.and_then(|folder| paths.project_of(folder));
         let may_move = |projects: &Projects, today: &Option<String>| {
             let Some(label) = stored else { return true };
             let allows = |known: &Projects| known.may_refile(label, today.as_deref().unwrap_or_default());
             // This run's copy lacks the projects that were first met in the replay.
             today == stored || allows(projects) || allows(&hold(shared))
         };
+        let by_path_or_stored = |projects: &Projects| {
+            if by_path.is_some() && may_move(projects, &by_path) { by_path.clone() } else { stored.clone() }
+        };
         let branch = event.branch.clone();
-        match kind.presence() {
+        match event.counts_as().presence() {
+            Presence::Window if kind == Kind::Gap => {
+                let (today, is_inferred) = (by_path_or_stored(projects), is_inferred(event));
+                screen.window =
+                    Some(ReplayedWindow { time: event.time(), stored: stored.clone(), today, is_inferred });
+            }
             Presence::Window => {
                 let was_inferred = is_inferred(event);
                 event.project = by_path;
@@ -214,8 +225,7 @@ impl<'a> Replay<'a> {
                 return;
             }
             _ => {
-                event.project =
-                    if by_path.is_some() && may_move(projects, &by_path) { by_path } else { stored.clone() };
+                event.project = by_path_or_stored(projects);
                 screen.foreground.classify(projects, event, false);
                 return;
             }

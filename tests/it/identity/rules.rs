@@ -133,3 +133,36 @@ fn reclassify_follows_windows_across_days_and_keeps_every_other_byte() {
     let expected = filed.replace_all(&before, r#""project":"the \"lexer\"""#);
     assert_eq!(std::fs::read_to_string(&first_day).unwrap(), expected);
 }
+
+#[test]
+fn the_time_of_forgotten_events_moves_with_their_checkout_but_keeps_a_standing_rule_s_name() {
+    let home = Sandbox::new();
+    let ledger = home.repository("ledger");
+    checkpoint(&home, "ledger", "Close the year");
+    let window = |time: &str, kind, project, text| {
+        let fields =
+            json!({"project": project, "worktree": ledger, "text": text, "metadata": {"process": "code"}});
+        event(
+            format!("2026-09-07T{time}:00Z"),
+            if kind == "heartbeat" { "presence" } else { "window" },
+            kind,
+            fields,
+        )
+    };
+    let command = json!({"project": "ledger", "worktree": ledger, "path": ledger, "text": "grep tapir"});
+    home.store([
+        window("09:00", "window_focus", "ledger", Some("tapir.rs - ledger - Visual Studio Code")),
+        window("09:02", "heartbeat", "ledger", None),
+        event("2026-09-07T09:03:00Z", "shell", "command", command),
+        window("09:04", "window_focus", "audit", Some("AUDIT tapir - ledger - Visual Studio Code")),
+        window("09:06", "heartbeat", "audit", None),
+    ]);
+    home.run(&["forget", "--query", "tapir", "--yes"]);
+    let rules =
+        json!([{"name": "billing", "paths": ["~/ledger"]}, {"name": "audit", "titlePatterns": ["AUDIT"]}]);
+    home.settings(json!({"projectRules": rules}));
+    home.run(&["reclassify"]);
+    let projects = |kind| Vec::from_iter(home.events_of(kind).iter().map(|it| it["project"].clone()));
+    assert_eq!(projects("gap"), ["billing", "billing", "audit"]);
+    assert_eq!(projects("heartbeat"), ["billing", "audit"]);
+}
