@@ -115,14 +115,14 @@ fn with_config(places: Places, work: impl FnOnce(Config) -> Result<()> + Send + 
 
 fn print_brief(client: &Client, hooks: &Hooks, call: Call, config: Config) -> Result<()> {
     let store = Store::new(&config);
-    let is_prompted = hooks.starts_late && Bookmark::was_prompted_before_start(&store, client, &call.session);
     // A data folder that cannot be written to still has a brief to give.
     let _ = agents::hear(&config, client, &call);
     let mut answers = Answers::new(config);
     answers.history.index_until(Instant::now() + brief::HOOK_TIME);
     answers.answer_agent_in(&call.folder, Some(&call.workspace))?;
     let host = HostFile::of(client.name, &call.session);
-    let asker = Asker::Starting { session: call.session, beginning: call.beginning, is_prompted };
+    let asker =
+        Asker::Starting { session: call.session, beginning: call.beginning, may_be_late: hooks.starts_late };
     let brief = answers.opening_past_days(|| {
         brief::at_start(&Records { folder: call.folder, ..answers.records() }, asker, hooks.context_bytes)
     })?;

@@ -64,14 +64,6 @@ impl Bookmark {
         folder.join(name)
     }
 
-    /// Whether the session's first prompt is on record, and nothing else of it.
-    pub fn was_prompted_before_start(store: &Store, client: &Client, session: &str) -> bool {
-        let is_first_turn = |bookmark: Self| {
-            bookmark.turns.is_open() && bookmark.turns.announced.len() == 1 && !bookmark.has_been_read()
-        };
-        Self::at(&Self::file(store, client, session)).is_some_and(is_first_turn)
-    }
-
     /// `None` for an empty or damaged file, which only means that the transcript is read from its start.
     pub(super) fn read(file: &File) -> Option<Self> {
         serde_json::from_str(&std::io::read_to_string(file).ok()?).ok()

@@ -25,7 +25,7 @@ fn todo(text: &str) -> Value {
 fn told_in(story: &Story, folder: &Path, session: &str, beginning: Beginning) -> String {
     story.home.run(&["projects"]);
     let answers = Answers::new(story.home.config());
-    let asker = Asker::Starting { session: session.to_owned(), beginning, is_prompted: false };
+    let asker = Asker::Starting { session: session.to_owned(), beginning, may_be_late: false };
     brief::at_start(&Records { folder: folder.to_owned(), ..answers.records() }, asker, None).unwrap().text
 }
 

@@ -29,7 +29,7 @@ pub enum Asker {
     /// An MCP client, by the name that it gave for itself.
     Mcp(String),
     /// The start hook of a session. Some clients call it only after the first request is on record.
-    Starting { session: String, beginning: Beginning, is_prompted: bool },
+    Starting { session: String, beginning: Beginning, may_be_late: bool },
 }
 
 #[derive(Default, Serialize)]
@@ -64,8 +64,13 @@ impl Agents {
     ) -> Result<Self> {
         let asking = match asker {
             Asker::Mcp(client) => callers_turn(records, own, &near, client)?,
-            Asker::Starting { session, is_prompted: true, .. } => {
-                near.seen.iter().find(|seen| seen.id() == session).map(|seen| seen.latest().clone())
+            Asker::Starting { session, may_be_late: true, .. } => {
+                // The client waits for the hook, so the agent has done nothing about that request yet.
+                let is_waiting = |turn: &&Exchange| {
+                    turn.ending().is_none() && !turn.event.steps.iter().any(|step| step.act.is_activity())
+                };
+                let latest = near.seen.iter().find(|seen| seen.id() == session).map(|seen| seen.latest());
+                latest.filter(is_waiting).cloned()
             }
             _ => None,
         };

@@ -1,6 +1,7 @@
 //! Records of Copilot CLI that its scenes lack.
 
 use super::*;
+use crate::support::{self, minutes_ago};
 
 fn event(kind: &str, data: Value) -> Value {
     json!({"type": kind, "data": data})
@@ -80,4 +81,26 @@ fn copilot_s_subagents_hooks_make_no_turns() {
         hook(&stage.sandbox, "copilot", &input);
     }
     assert_eq!(stage.requests(), [TASK]);
+}
+
+#[test]
+fn a_late_start_hands_the_work_over_whether_or_not_the_transcript_has_the_prompt() {
+    for has_prompt in [false, true] {
+        let Stage { sandbox, shop, .. } = Stage::new("copilot");
+        let details = json!({"agent": "claude-code", "session": "old", "ended": "limit"});
+        let turn =
+            json!({"project": "shop", "path": shop, "worktree": shop, "text": TASK, "metadata": details});
+        sandbox.store([support::event(minutes_ago(5), "agent", "agent_turn", turn)]);
+        if has_prompt {
+            let (now, data) = (jiff::Timestamp::now(), json!({"content": "Go on with the totals"}));
+            let record = json!({"id": "1", "type": "user.message", "timestamp": now, "data": data});
+            sandbox.write(".copilot/session-state/new/events.jsonl", format!("{record}\n"));
+        }
+        hook(&sandbox, "copilot", &prompt(&shop, "new", "Go on with the totals"));
+        let start =
+            json!({"hook_event_name": "SessionStart", "session_id": "new", "cwd": shop, "source": "new"});
+        let brief = hook(&sandbox, "copilot", &start);
+        assert!(brief.contains("Where the work stopped") && brief.contains(TASK), "{brief}");
+        assert!(!brief.contains("Go on with the totals"), "{brief}");
+    }
 }
