@@ -105,9 +105,16 @@ impl<'a> Events<'a> {
         Ok(events)
     }
 
+    /// The rows of all the hits that are still to be read.
+    pub(super) fn selections(&mut self) -> Result<&[Selection]> {
+        self.batch = MAX_BATCH_DAYS;
+        self.look_further(true)?;
+        Ok(&self.hits)
+    }
+
     fn refill(&mut self) -> Result<()> {
         while self.ready.is_empty() {
-            self.look_further()?;
+            self.look_further(false)?;
             let Some(&(time, _)) = self.newest.peek() else { return Ok(()) };
             while let Some(&(_, index)) = self.newest.peek().filter(|next| next.0 == time) {
                 self.newest.pop();
@@ -130,13 +137,15 @@ impl<'a> Events<'a> {
         Ok(())
     }
 
-    /// Looks at older days until none can hold a newer event than the newest hit.
-    fn look_further(&mut self) -> Result<()> {
+    /// Looks at older days until none can hold a newer event than the newest hit, or else at `all`.
+    fn look_further(&mut self, all: bool) -> Result<()> {
         let days = match &mut self.days {
             Some(days) => days,
             unlisted => unlisted.insert(days_in(&self.history.days()?, self.filter.range).to_vec()),
         };
-        while !days.is_empty() && self.newest.peek().is_none_or(|&(time, _)| time <= self.latest_unseen) {
+        while !days.is_empty()
+            && (all || self.newest.peek().is_none_or(|&(time, _)| time <= self.latest_unseen))
+        {
             let batch = days.split_off(days.len().saturating_sub(self.batch));
             let hits_of = |&day: &Date| {
                 let mut selections = select(self.history, day, &self.filter)?;

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Events, Filter, Range, scan};
+use super::{Events, Filter, Range};
 use crate::checks::{self, Attempt, CommandLine, Purpose};
 use crate::event::details::{AgentRun, CommandRun, Ending, Exit, Turn};
 use crate::event::{Act, Event, Kind};
@@ -65,7 +65,7 @@ impl Failure {
 /// The latest run of each failure, newest first, until `most_checks` of them are checks.
 /// `filter` should keep to one checkout.
 pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Vec<Failure>> {
-    let mut failures = unsettled(history, filter, |found| checks_in(found).count() == most_checks)?;
+    let mut failures = unsettled(commands(history, filter), |found| checks_in(found).count() == most_checks)?;
     if !failures.is_empty() {
         add_what_followed(history, filter, &mut failures)?;
     }
@@ -74,7 +74,7 @@ pub fn open(history: &History, filter: &Filter, most_checks: usize) -> Result<Ve
 
 /// The latest runs of only the checks that fail, newest first.
 pub fn failing_checks(history: &History, filter: &Filter, most: usize) -> Result<Vec<Event>> {
-    let failures = unsettled(history, filter, |found| checks_in(found).count() == most)?;
+    let failures = unsettled(commands(history, filter), |found| checks_in(found).count() == most)?;
     Ok(checks_in(&failures).cloned().collect())
 }
 
@@ -82,18 +82,25 @@ pub fn failing_checks(history: &History, filter: &Filter, most: usize) -> Result
 pub fn failing_sessions(history: &History, filter: &Filter, sessions: &[String]) -> Result<Vec<String>> {
     // The digests tell which of them ran any command within the depth, and so how far back there is anything to read.
     let wanted = HashSet::<&str>::from_iter(sessions.iter().map(String::as_str));
-    let runs = scan::map_selections(history, &filter.only(|labels| labels.kind.is_command()), |found| {
+    let mut runs = commands(history, filter);
+    let selections = runs.selections()?.iter();
+    let latest_runs = selections.flat_map(|found| {
         let latest = found.rows.iter().rev().take(DEPTH);
-        Ok(Vec::from_iter(latest.map(|&row| (row.time, wanted.get(found.labels_of(row).session).copied()))))
-    })?;
-    let latest_runs = runs.into_iter().flatten().k_largest(DEPTH);
+        latest.map(|&row| (row.time, wanted.get(found.labels_of(row).session).copied()))
+    });
+    let latest_runs = latest_runs.k_largest(DEPTH);
     let first_runs = HashMap::from_iter(latest_runs.filter_map(|(time, session)| Some((session?, time))));
     let Some(&oldest) = first_runs.values().min() else { return Ok(Vec::new()) };
 
     let has_one = |id: &str, found: &[Failure]| checks_in(found).any(|run| run.session() == Some(id));
     let have_all = |found: &[Failure]| first_runs.keys().all(|id| has_one(id, found));
-    let failures = unsettled(history, &filter.within(Range::since(oldest)), have_all)?;
+    let is_too_old = |run: &Result<Event>| run.as_ref().is_ok_and(|run| run.millis() < oldest);
+    let failures = unsettled(runs.take_while(|run| !is_too_old(run)), have_all)?;
     Ok(sessions.iter().filter(|id| has_one(id, &failures)).cloned().collect())
+}
+
+fn commands<'a>(history: &'a History, filter: &Filter<'a>) -> Events<'a> {
+    Events::new(history, filter.only(|labels| labels.kind.is_command()))
 }
 
 fn checks_in(failures: &[Failure]) -> impl Iterator<Item = &Event> {
@@ -102,8 +109,7 @@ fn checks_in(failures: &[Failure]) -> impl Iterator<Item = &Event> {
 
 /// Reads back from the latest command, until the failures that it has found are enough.
 fn unsettled(
-    history: &History,
-    filter: &Filter,
+    runs: impl Iterator<Item = Result<Event>>,
     are_enough: impl Fn(&[Failure]) -> bool,
 ) -> Result<Vec<Failure>> {
     let mut failures: Vec<Failure> = Vec::new();
@@ -111,7 +117,7 @@ fn unsettled(
     let mut seen = HashSet::default();
     let mut last_checked = None;
     let mut next: Option<Event> = None;
-    for run in Events::new(history, filter.only(|labels| labels.kind.is_command())).take(DEPTH) {
+    for run in runs.take(DEPTH) {
         let run = run?;
         let Some(exit) = status_of(&run) else { continue };
         let is_typo = exit != 0 && is_typo(&run, next.as_ref());
