@@ -249,8 +249,8 @@ mod tests {
         for line in ["orec search x", "or recall x | less", "cd a && TZ=UTC orec --data-dir d files x"] {
             assert!(may_run_alias_of_us(line), "{line}");
         }
-        for line in
-            ["git search x", "brew search x", "./shop search x", "orec search", "echo 'a\nadd search box'"]
+        let installed = if cfg!(windows) { "cmd search x" } else { "sh search x" };
+        for line in [installed, "brew search x", "./shop search x", "orec search", "echo 'a\nadd search box'"]
         {
             assert!(!may_run_alias_of_us(line), "{line}");
         }
