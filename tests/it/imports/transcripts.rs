@@ -1,6 +1,6 @@
 //! `import claude-code` and `import codex`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::agents::{hook, prompt, turns};
 use crate::support::Sandbox;
@@ -52,7 +52,7 @@ fn codex_s_turns_come_in_both_formats_but_not_from_subagents_or_a_fork_s_copy() 
 
     let line = |kind: &str, payload| json!({"timestamp": "2026-03-03T09:00:00.010Z", "type": kind, "payload": payload});
     let copy = |text: &str| {
-        let old: serde_json::Value = serde_json::from_str(text).unwrap();
+        let old: Value = serde_json::from_str(text).unwrap();
         line(old["type"].as_str().unwrap(), old["payload"].clone())
     };
     let mut fork = vec![line(
@@ -122,26 +122,31 @@ fn sessions_are_stored_in_the_order_of_their_files_whichever_is_read_first() {
     assert_eq!(sessions, ["a", "c"]);
 }
 
-#[test]
-fn a_second_import_adds_nothing_where_words_and_a_call_share_their_moment() {
-    let sandbox = Sandbox::new();
-    let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "ls"}});
-    let said = json!({"type": "text", "text": "Looking."});
-    let records = [
-        ("user", 0, json!("Look")),
-        ("assistant", 1, json!([call, said, call])),
-        ("assistant", 2, json!([call])),
-    ];
-    let line = |(kind, second, content)| {
-        let time = format!("2026-03-02T10:00:0{second}Z");
-        let line = json!({"type": kind, "sessionId": "s", "cwd": sandbox.home, "timestamp": time, "message": {"content": content}});
+/// Imports Claude Code's messages, each with its type and its second, and asserts that doing so again changes nothing.
+#[track_caller]
+fn import_twice(sandbox: &Sandbox, messages: &[(&str, u8, Value)]) {
+    let line = |(kind, second, message): &(&str, u8, Value)| {
+        let time = format!("2026-03-02T10:00:{second:02}Z");
+        let line = json!({"type": kind, "sessionId": "s", "cwd": sandbox.home, "timestamp": time, "message": message});
         format!("{line}\n")
     };
-    sandbox.write("past/s.jsonl", records.map(line).concat());
-    sandbox.run(&["import", "claude-code", "past"]);
+    sandbox.write("past/s.jsonl", String::from_iter(messages.iter().map(line)));
+    assert!(sandbox.run(&["import", "claude-code", "past"]).starts_with("Imported 1 new turn"));
     let stored = sandbox.events();
     sandbox.run(&["import", "claude-code", "past"]);
     assert_eq!(sandbox.events(), stored);
+}
+
+#[test]
+fn a_second_import_adds_nothing_where_words_and_a_call_share_their_moment() {
+    let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "ls"}});
+    let said = json!({"type": "text", "text": "Looking."});
+    let messages = [
+        ("user", 0, json!({"content": "Look"})),
+        ("assistant", 1, json!({"content": [call, said, call]})),
+        ("assistant", 2, json!({"content": [call]})),
+    ];
+    import_twice(&Sandbox::new(), &messages);
 }
 
 #[test]
@@ -152,22 +157,13 @@ fn a_turn_whose_reply_is_withheld_stays_answered_at_a_second_import() {
     let read = json!({"type": "tool_use", "id": "t", "name": "Read", "input": {"file_path": secret}});
     let result = json!({"type": "tool_result", "tool_use_id": "t", "content": "tapir"});
     let reply = json!({"type": "text", "text": "It says tapir."});
-    let records = [
+    let messages = [
         ("user", 0, json!({"content": "Look around"})),
         ("assistant", 1, json!({"content": [read], "stop_reason": "tool_use"})),
         ("user", 2, json!({"content": [result]})),
         ("assistant", 3, json!({"content": [reply], "stop_reason": "end_turn"})),
     ];
-    let line = |(kind, second, message)| {
-        let time = format!("2026-03-02T10:00:0{second}Z");
-        let line = json!({"type": kind, "sessionId": "s", "cwd": sandbox.home, "timestamp": time, "message": message});
-        format!("{line}\n")
-    };
-    sandbox.write("past/s.jsonl", records.map(line).concat());
-    sandbox.run(&["import", "claude-code", "past"]);
-    let stored = sandbox.events();
-    sandbox.run(&["import", "claude-code", "past"]);
-    assert_eq!(sandbox.events(), stored);
+    import_twice(&sandbox, &messages);
     assert_eq!(sandbox.json(&["search", "around"])["events"][0]["metadata"]["ended"], "answered");
     assert!(sandbox.files_holding("tapir").is_empty());
 }
