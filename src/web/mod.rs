@@ -157,13 +157,14 @@ fn asset(name: &str) -> Option<Response> {
         "page.css" => ("text/css; charset=utf-8", STYLES),
         "icon.svg" => ("image/svg+xml", include_str!("assets/icon.svg")),
         "page.js" => (SCRIPT, include_str!("assets/page.js")),
-        "agents.js" => (SCRIPT, include_str!("assets/agents.js")),
         "charts.js" => (SCRIPT, include_str!("assets/charts.js")),
+        "copy.js" => (SCRIPT, include_str!("assets/copy.js")),
         "dom.js" => (SCRIPT, include_str!("assets/dom.js")),
         "drafts.js" => (SCRIPT, include_str!("assets/drafts.js")),
         "place.js" => (SCRIPT, include_str!("assets/place.js")),
         "navigation.js" => (SCRIPT, include_str!("assets/navigation.js")),
         "range.js" => (SCRIPT, include_str!("assets/range.js")),
+        "updates.js" => (SCRIPT, include_str!("assets/updates.js")),
         _ => return None,
     };
     Some(([(CONTENT_TYPE, media_type)], content).into_response())

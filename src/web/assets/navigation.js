@@ -4,13 +4,9 @@ import { all, one } from "./dom.js";
 import { discardDraft } from "./drafts.js";
 import { describe, find, placeNow, returnTo } from "./place.js";
 
-const LIGHT_INTERVAL_MS = 5_000;
-const REFRESH_DELAY_MS = 250;
 const address = () => location.pathname + location.search;
 let loading = new AbortController();
 let shown = address();
-/** A place to which Back could not return yet, since it is in a part that is still to be fetched. */
-let awaitedPlace;
 
 /** The response and its document, or nothing if the request was overtaken or the server has ended. */
 export async function request(url, options) {
@@ -45,7 +41,6 @@ export async function show(url, { entry = "push", body } = {}) {
     history[`${entry}State`]({ origin }, "", target);
   }
   shown = address();
-  awaitedPlace = undefined;
   document.title = reply.page.title;
   for (const id of ["#main", "#views", "#light"]) one(id).replaceWith(one(id, reply.page));
   if (document.activeElement !== one("#search input")) one("#search input").value = one("#search input", reply.page).value;
@@ -136,48 +131,11 @@ async function comeBack() {
   // A jump to an anchor comes here too.
   if (shown === address() || !(await show(place?.filledFrom ?? location.href, { entry: "keep" }))) return;
   one("#search input").value = new URLSearchParams(location.search).get("q") ?? "";
-  if (place) {
-    if (!returnTo(place)) awaitedPlace = place;
-    return;
-  }
+  if (place) return returnTo(place);
   // Forward leads to a view that was left by Back, which saves no place.
   scrollTo(0, 0);
   const wanted = askedFor();
   if (wanted) focusWithinPanel(wanted);
-}
-
-async function refreshLight() {
-  if (document.hidden) return;
-  const reply = await request("light");
-  const light = reply && one("#light", reply.page);
-  if (!light || light.isEqualNode(one("#light"))) return;
-  one("#light").replaceWith(light);
-  if (!one("[data-follows-light]")) return;
-  const fresh = await request(location.href);
-  const part = fresh && one("main:has([data-follows-light])", fresh.page);
-  if (part && one("[data-follows-light]")) redraw(one("#main"), part);
-}
-
-function redraw(part, fresh) {
-  const place = awaitedPlace && document.activeElement === document.body ? awaitedPlace : placeNow();
-  part.replaceWith(fresh);
-  returnTo(place);
-}
-
-/** A view may leave out what is slow to find, and link to the same view with that part filled in. */
-async function refreshPart(link) {
-  // The reader may have typed on.
-  if (!link.isConnected) return;
-  const part = document.getElementById(link.dataset.refreshes);
-  const reply = await request(link.getAttribute("href"));
-  const fresh = reply?.page.getElementById(part.id);
-  if (!fresh || !part.isConnected) return;
-  redraw(part, fresh);
-  link.remove();
-}
-
-function refreshParts() {
-  for (const link of all("[data-refreshes]")) setTimeout(refreshPart, REFRESH_DELAY_MS, link);
 }
 
 addEventListener("click", ignoreSecondClick, { capture: true });
@@ -186,8 +144,3 @@ addEventListener("click", followLink);
 addEventListener("submit", sendForm);
 addEventListener("popstate", comeBack);
 addEventListener("change", ({ target }) => target.matches(".filters :is(select, [type=checkbox])") && target.form.requestSubmit());
-addEventListener("view", refreshParts);
-addEventListener("focus", refreshLight);
-document.addEventListener("visibilitychange", refreshLight);
-setInterval(refreshLight, LIGHT_INTERVAL_MS);
-refreshParts();

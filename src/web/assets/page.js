@@ -1,9 +1,10 @@
 // Search as you type, and the keys. Every view and form also works with no script.
 import { all, one } from "./dom.js";
 import { show } from "./navigation.js";
-import "./agents.js";
 import "./charts.js";
+import "./copy.js";
 import "./range.js";
+import "./updates.js";
 
 const KEPT_WHILE_TYPING = ["project", "period", "since", "until", "type", "order"];
 const TYPING_PAUSE_MS = 80;

@@ -1,4 +1,4 @@
-// Where the reader is in a view: the scrolling, the open folds and the focus. It outlasts a redrawing, and Back.
+// Where the reader is in a view: the scrolling, the open folds and the focus. It outlasts Back.
 import { all, one } from "./dom.js";
 
 /** Several folds may have one summary, such as "4 edits", so the name counts those before it. */
@@ -37,14 +37,11 @@ export function placeNow() {
   };
 }
 
-/** Returns false if the control that had the focus is not there. */
 export function returnTo(place) {
   for (const { fold, name } of namedFolds()) fold.open ||= place.openFolds.includes(name);
   const panel = one("#detail");
   if (panel) panel.scrollTop = place.scrollInPanel;
   if (panel && place.opener) panel.dataset.opener = place.opener;
   scrollTo(0, place.scroll);
-  const control = find(place.focused);
-  control?.focus({ preventScroll: true });
-  return Boolean(control || !place.focused);
+  find(place.focused)?.focus({ preventScroll: true });
 }

@@ -86,10 +86,11 @@ fn loose_ends_card(visit: &Visit) -> Result<Markup> {
     let ends = loose_ends::gather(&visit.records, visit.projects(), source)?;
     let (open, folded) = ends.split_at(ends.len().min(ENDS_OPEN));
     let list = |ends: &[LooseEnd]| html! { ul.loose-ends { @for end in ends { (loose_end(visit, end)) } } };
+    let with_git = Link::to("projects").with("git", "now");
     let ask_git = html! {
         @if source == GitSource::Recorded {
             span.actions {
-                a href=(Link::to("projects").with("git", "now")) data-refreshes="loose-ends" {
+                a href=(with_git) data-fills="loose-ends" {
                     "Ask Git for the present state"
                 }
             }
@@ -99,7 +100,10 @@ fn loose_ends_card(visit: &Visit) -> Result<Markup> {
         @if ends.is_empty() { p.quiet { "There are none." } } @else { (list(open)) }
         @if !folded.is_empty() { details { summary { (count(folded.len(), "older one")) } (list(folded)) } }
     };
-    Ok(html! { div #loose-ends { (parts::card("Loose ends", ask_git, body)) } })
+    let filled_from = (source == GitSource::Live).then_some(&with_git);
+    Ok(html! {
+        div #loose-ends data-filled-from=[filled_from] { (parts::card("Loose ends", ask_git, body)) }
+    })
 }
 
 fn loose_end(visit: &Visit, end: &LooseEnd) -> Markup {

@@ -122,7 +122,7 @@ fn newest(visit: &Visit, filter: &Filter) -> Result<Results> {
     let body = card(html! {
         (events::by_day(visit, &listing.events, &filter.words))
         (listing.buttons(&first_page))
-        @if !listing.is_counted { a.button href=(count_all) data-refreshes="summary" { "Count them all" } }
+        @if !listing.is_counted { a.button href=(count_all) data-fills="summary" { "Count them all" } }
     });
     Ok(Results { order: Ranking::Newest, is_empty: false, summary, body })
 }

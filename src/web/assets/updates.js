@@ -1,9 +1,12 @@
-// Keeps the sessions up to date, fills in a conversation's commits, and copies the command that reopens a session.
+// Changes parts of the view under the reader's eyes: what was too slow to wait for, the sessions, and the light.
 import { all, one } from "./dom.js";
 import { request } from "./navigation.js";
+import { describe, find } from "./place.js";
 
 const LIVE_INTERVAL_MS = 3000;
-const COPIED_MS = 1500;
+const LIGHT_INTERVAL_MS = 5000;
+/** A reader who is typing a search has gone on to the next view by then. */
+const FILL_DELAY_MS = 250;
 let isPressed = false;
 let isAsking = false;
 /** The nodes that `patch` did not need, each with the parent that it had then. */
@@ -32,16 +35,17 @@ function patch(element, fresh) {
   for (; next; next = next.nextSibling) leftOver.set(next, element);
 }
 
-/** Brings the elements with these ids up to date from an address, unless the reader has gone elsewhere. */
+/** Brings the elements with these ids up to date from an address, unless the reader has gone elsewhere. Returns whether it did. */
 async function update(ids, address) {
   const parts = ids.map((id) => document.getElementById(id));
   const page = (await request(address))?.page;
   const fresh = ids.map((id) => page?.getElementById(id));
   // What is being clicked or selected must not move.
-  if (!parts[0].isConnected || !fresh[0] || (isPressed && parts[0].matches("[data-live]"))) return;
+  if (!parts[0].isConnected || !fresh[0] || (isPressed && parts[0].matches("[data-live]"))) return false;
 
   // A node that is moved loses the focus and the selection.
   const focused = document.activeElement;
+  const link = focused.matches("a") && describe(focused);
   const { anchorNode, anchorOffset, focusNode, focusOffset, isCollapsed } = getSelection();
   // Commits that appear in earlier turns must not push away the one that is being read.
   const read = all(".turn").find((turn) => turn.getBoundingClientRect().bottom > innerHeight / 4);
@@ -50,42 +54,48 @@ async function update(ids, address) {
   for (const [node, parent] of leftOver) if (node.parentNode === parent) node.remove();
   leftOver.clear();
   if (read) scrollBy(0, read.getBoundingClientRect().top - top);
-  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+  // Where a list without ids has changed, the same element may be another item's link by now.
+  const wanted = (link && describe(focused)?.name !== link.name && find(link)) || focused;
+  if (wanted !== document.activeElement) wanted.focus({ preventScroll: true });
   const stands = (node, offset) => node.isConnected && offset <= (node.length ?? node.childNodes.length);
   if (!isCollapsed && stands(anchorNode, anchorOffset) && stands(focusNode, focusOffset)) {
     getSelection().setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
   }
+  return true;
 }
 
-async function keepUpToDate() {
+/** A view may leave out what is slow to find, and link to the same view with that part filled in. */
+function fillIn() {
+  const fill = async (link) => {
+    if (link.isConnected && (await update([link.dataset.fills], link.getAttribute("href")))) link.remove();
+  };
+  for (const link of all("[data-fills]")) setTimeout(fill, FILL_DELAY_MS, link);
+}
+
+async function updateList() {
   const list = one("[data-live]");
-  if (!list || document.hidden || isAsking) return;
+  if (!list || isAsking) return;
   isAsking = true;
   await update([list.id, "summary"], location.href).finally(() => (isAsking = false));
 }
 
-function fillIn() {
-  for (const link of all("[data-fills]")) update([link.dataset.fills], link.getAttribute("href"));
+async function updateLight() {
+  const before = one("#light").cloneNode(true);
+  if (!(await update(["light"], "light")) || before.isEqualNode(one("#light"))) return;
+  if (one("[data-follows-light]")) await update(["main"], location.href);
 }
 
-async function copy({ target }) {
-  if (!target.matches("[data-copy]")) return;
-  const command = target.previousElementSibling;
-  try {
-    await navigator.clipboard.writeText(command.textContent);
-    target.textContent = one("#said").textContent = "Copied";
-    setTimeout(() => (target.textContent = "Copy"), COPIED_MS);
-  } catch {
-    // The browser allows no copying, so the command is left ready for the keys.
-    getSelection().selectAllChildren(command);
-  }
+/** Calls `refresh` at an interval while the tab can be seen, and as soon as the reader comes back to it. */
+function keepUp(refresh, interval) {
+  const ifSeen = () => document.hidden || refresh();
+  addEventListener("focus", ifSeen);
+  document.addEventListener("visibilitychange", ifSeen);
+  setInterval(ifSeen, interval);
 }
 
-addEventListener("click", copy);
 addEventListener("pointerdown", () => (isPressed = true));
 for (const end of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(end, () => (isPressed = false));
 addEventListener("view", fillIn);
-addEventListener("focus", keepUpToDate);
-document.addEventListener("visibilitychange", keepUpToDate);
-setInterval(keepUpToDate, LIVE_INTERVAL_MS);
+keepUp(updateList, LIVE_INTERVAL_MS);
+keepUp(updateLight, LIGHT_INTERVAL_MS);
 fillIn();
