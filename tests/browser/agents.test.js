@@ -1,12 +1,10 @@
 // Sessions, conversations, and a file's line in the search box.
 import assert from "node:assert/strict";
-import { after, before } from "node:test";
 import { accessibilityFaults, browserTests, heading, isInSight, press } from "./checks.js";
-import { Home, IS_FIREFOX, LAPTOP, PHONE, launch } from "./harness.js";
+import { Home, IS_FIREFOX, LAPTOP, PHONE } from "./harness.js";
 
 const NOW = Date.now();
 const HOSTILE = "![x](http://127.0.0.1:1/x.png) <img src=x onerror=alert(1)> [a](javascript:alert(1)) [b](https://example.com/)";
-let browser, home;
 
 function turn(minutesAgo, session, text, metadata) {
   const timestamp = new Date(NOW - minutesAgo * 60_000).toISOString();
@@ -16,13 +14,9 @@ function turn(minutesAgo, session, text, metadata) {
 const cutOff = (minutesAgo, name) => turn(minutesAgo, name, `Rewrite the ${name} of the parser`, { ended: "limit" });
 const marked = () => home.run("search", "is done", "--type", "session_done", "--json").match(/session \w+ is done/g) ?? [];
 
-before(async () => {
-  browser = await launch();
-  const long = Array.from({ length: 2000 }, (_, index) => turn(4000 - index, "long", `Port module m${index + 1}x`, { outcome: HOSTILE }));
-  home = await new Home().withDemo(2).store([...long, ...["lexer", "grammar", "printer", "loader"].map((name, age) => cutOff(10 + age, name))]).serve();
-});
-after(() => Promise.all([browser?.close(), home?.remove()]));
-const inBrowser = browserTests(() => browser, () => [home]);
+const long = Array.from({ length: 2000 }, (_, index) => turn(4000 - index, "long", `Port module m${index + 1}x`, { outcome: HOSTILE }));
+const home = new Home().withDemo(2).store([...long, ...["lexer", "grammar", "printer", "loader"].map((name, age) => cutOff(10 + age, name))]);
+const inBrowser = browserTests(home);
 const rowOf = (page, name) => page.locator(".sessions li", { hasText: `Rewrite the ${name}` });
 
 for (const [viewport, name] of [[LAPTOP, "lexer"], [PHONE, "grammar"]]) {

@@ -1,17 +1,21 @@
 // What every browser test shares: it also fails on a script error, a policy violation or a request elsewhere.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { after, before, test } from "node:test";
 import axe from "axe-core";
-import { IS_FIREFOX, LAPTOP } from "./harness.js";
+import { IS_FIREFOX, LAPTOP, launch } from "./harness.js";
 
 /** The browsers log a response of status 400 or a refused connection, which some tests are about. */
 const FAILED_REQUEST = /^Failed to load resource/;
 
-/** Runs `body` with a new page of `browser()`, which may talk only to the `homes()`. */
-export function browserTests(browser, homes) {
+/** Serves these homes to a file's tests, and returns how to declare one. Its page may talk only to them. */
+export function browserTests(...homes) {
+  const browsers = {};
+  const browserFor = ({ colorScheme = "light" }) => (browsers[colorScheme] ??= launch(colorScheme));
+  before(() => Promise.all(homes.map((home) => home.serve())));
+  after(() => Promise.all([...Object.values(browsers).map(async (browser) => (await browser).close()), ...homes.map((home) => home.remove())]));
   return (name, options, body) =>
     test(name, { skip: IS_FIREFOX && options.javaScriptEnabled === false && "a stock Firefox cannot turn scripts off for one page" }, async () => {
-      const context = await browser().newContext({ viewport: LAPTOP, ...options });
+      const context = await (await browserFor(options)).newContext({ viewport: LAPTOP, ...options });
       const page = await context.newPage();
       page.setDefaultTimeout(20_000);
       const faults = [];
@@ -24,7 +28,7 @@ export function browserTests(browser, homes) {
       page.on("request", (request) => {
         const url = request.url();
         const referrer = request.headers().referer ?? "";
-        if (!homes().some(({ address }) => url.startsWith(address))) faults.push(`request: ${url}`);
+        if (!homes.some(({ address }) => url.startsWith(address))) faults.push(`request: ${url}`);
         if (referrer && new URL(referrer).pathname !== "/") faults.push(`referrer: ${referrer}`);
       });
       try {

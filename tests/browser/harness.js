@@ -39,6 +39,12 @@ export const VIEWS = {
   status: "status",
 };
 
+/** The view of the turn in which the demo's agent was cut off. Only a search tells its id. */
+export async function viewOfTurn(page, home) {
+  await page.goto(`${home.address}search?q=outlive&type=agent_turn`);
+  return page.locator("#results a.text").first().getAttribute("href");
+}
+
 /** A scratch home, with the page served from it once `serve` has been called. */
 export class Home {
   path = realpathSync(mkdtempSync(join(tmpdir(), "home-")));

@@ -1,6 +1,6 @@
 // Pictures of every view, for looking at, and the manual's timeline.png: `npm run screenshots -- FOLDER [VIEW…]`.
 import { join } from "node:path";
-import { Home, LAPTOP, PHONE, VIEWS, launch } from "./harness.js";
+import { Home, LAPTOP, PHONE, VIEWS, launch, viewOfTurn } from "./harness.js";
 
 const [folder = "../../target/screenshots", ...wanted] = process.argv.slice(2);
 const browser = await launch();
@@ -9,8 +9,7 @@ const empty = await new Home().serve();
 try {
   full.start("daemon");
   const page = await browser.newPage();
-  await page.goto(`${full.address}search?q=outlive&type=agent_turn`);
-  const turn = await page.locator("#results a.text").first().getAttribute("href");
+  const turn = await viewOfTurn(page, full);
   const views = { ...VIEWS, turn, nothing: "search?q=zzzzqq", mistyped: "timesheet?period=soon" };
   const addresses = Object.entries(views).map(([name, view]) => [name, full.address + view]);
   addresses.push(["welcome", empty.address]);

@@ -1,21 +1,15 @@
 // Double clicks, a repeated Enter and Back, on every form and list: each action happens once, and nothing is lost.
 import assert from "node:assert/strict";
-import { after, before } from "node:test";
 import { accessibilityFaults, browserTests, heading, isInSight, press } from "./checks.js";
 import { daysAgo } from "./demo/index.js";
-import { Home, IS_FIREFOX, VIEWS, YESTERDAY, launch } from "./harness.js";
+import { Home, IS_FIREFOX, VIEWS, YESTERDAY } from "./harness.js";
 
 /** Between the halves of a double click: before the result is drawn, and after. */
 const GAPS_MS = [0, 250];
-let browser, home;
 
-before(async () => {
-  browser = await launch();
-  home = await new Home().withDemo(4).serve();
-});
-after(() => Promise.all([browser?.close(), home?.remove()]));
-
-const inBrowser = browserTests(() => browser, () => [home]);
+const home = new Home().withDemo(4);
+const inBrowser = browserTests(home);
+const fieldOf = (page, label) => page.locator("#correction").getByLabel(label, { exact: true });
 const entries = () => JSON.parse(home.run("recent", "--type", "time_entry", "--json")).events;
 const forgetEntries = () => entries().forEach(({ id }) => home.run("forget", "--id", id, "--yes"));
 const banner = (page, words) => page.getByRole("status").getByText(words).waitFor();
@@ -60,7 +54,7 @@ for (const javaScriptEnabled of [true, false]) {
   inBrowser(`Enter, pressed again and again, saves once and undoes once, ${javaScriptEnabled ? "with" : "without"} scripts`, { javaScriptEnabled }, async (page) => {
     home.run("log", `${YESTERDAY} 1:00-1:30`, "--project", "infra");
     await page.goto(`${home.address}day?date=${YESTERDAY}&correct=1`);
-    for (const [label, text] of [["From", "7am"], ["To", "7:30"], ["Project", "infra"]]) await page.locator("#correction").getByLabel(label, { exact: true }).fill(text);
+    for (const [label, text] of [["From", "7am"], ["To", "7:30"], ["Project", "infra"]]) await fieldOf(page, label).fill(text);
     for (const [button, words, count] of [["Save", "Saved 07:00–07:30", 2], ["Undo 07:00–07:30", "Erased 07:00–07:30", 1]]) {
       await page.getByRole("button", { name: button }).first().focus();
       await press(page, "Enter", "Enter");
@@ -76,7 +70,7 @@ for (const javaScriptEnabled of [true, false]) {
 }
 
 inBrowser("what is typed outlasts Esc, a view's key, Back and a mistake, until it is saved", {}, async (page) => {
-  const field = (label) => page.locator("#correction").getByLabel(label, { exact: true });
+  const field = (label) => fieldOf(page, label);
   await page.goto(home.address);
   await press(page, "a");
   await field("From").fill("7:00");

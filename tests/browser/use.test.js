@@ -1,20 +1,12 @@
 // What people do on the page: read a day, correct its time, search, and download a timesheet.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, before } from "node:test";
 import { browserTests, heading, isInSight, press } from "./checks.js";
 import { daysAgo } from "./demo/index.js";
-import { Home, LAPTOP, PHONE, YESTERDAY, launch } from "./harness.js";
+import { Home, LAPTOP, PHONE, YESTERDAY } from "./harness.js";
 
-let browser, home;
-
-before(async () => {
-  browser = await launch();
-  home = await new Home().withDemo(9).serve();
-});
-after(() => Promise.all([browser?.close(), home?.remove()]));
-
-const inBrowser = browserTests(() => browser, () => [home]);
+const home = new Home().withDemo(9);
+const inBrowser = browserTests(home);
 const focusedLabel = (page) => page.locator(":focus").getAttribute("aria-label");
 const report = () => JSON.parse(home.run("time", "--period", YESTERDAY, "--json"));
 const secondsOf = (project, { rows } = report()) => rows.find((row) => row.key === project)?.seconds ?? 0;
@@ -108,7 +100,7 @@ for (const javaScriptEnabled of [true, false]) {
 inBrowser("the keys reach every view", {}, async (page) => {
   await page.goto(home.address);
   const steps = [["[", `day?date=${daysAgo(2)}`], ["]", `day?date=${YESTERDAY}`], ["w", `week?date=${YESTERDAY}`], ["m", `month?date=${YESTERDAY}`],
-    ["y", `year?date=${YESTERDAY}`], ["t", "timesheet"], ["p", "projects"], ["s", "status"]];
+    ["y", `year?date=${YESTERDAY}`], ["t", "timesheet"], ["p", "projects"], ["e", "sessions"], ["s", "status"]];
   for (const [key, view] of steps) {
     await press(page, key);
     await page.waitForFunction((wanted) => location.href === wanted, home.address + view);

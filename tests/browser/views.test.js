@@ -1,15 +1,12 @@
 // Every view, on a laptop and on a phone: it fits, it is painted, axe finds nothing, and recorded text stays text.
 import assert from "node:assert/strict";
-import { after, before } from "node:test";
 import { accessibilityFaults, browserTests, heading, isInSight } from "./checks.js";
 import { daysAgo } from "./demo/index.js";
-import { Home, IS_FIREFOX, LAPTOP, PHONE, VIEWS, launch } from "./harness.js";
+import { Home, IS_FIREFOX, LAPTOP, PHONE, VIEWS, viewOfTurn } from "./harness.js";
 
 const MARKUP = `"><script>alert(1)</script><img src=x onerror=alert(2)>`;
 const LONG = "w".repeat(300);
 const ODD_DAY = daysAgo(400);
-const browsers = {};
-let full, empty;
 
 function oddEvents() {
   const kinds = [["window", "window_focus"], ["git", "git_commit"], ["cli", "note"], ["files", "file_change"], ["window", "window_focus"]];
@@ -21,21 +18,13 @@ function oddEvents() {
   );
 }
 
-before(async () => {
-  browsers.light = await launch("light");
-  browsers.dark = IS_FIREFOX ? await launch("dark") : browsers.light;
-  full = await new Home().withDemo(9).store(oddEvents()).serve();
-  empty = await new Home().serve();
-});
-after(() => Promise.all([browsers.light?.close(), browsers.dark?.close(), full?.remove(), empty?.remove()]));
-
-const inScheme = (scheme) => browserTests(() => browsers[scheme], () => [full, empty]);
-const inBrowser = inScheme("light");
+const full = new Home().withDemo(9).store(oddEvents());
+const empty = new Home();
+const inBrowser = browserTests(full, empty);
 
 for (const [colorScheme, viewport, background] of [["light", LAPTOP, "rgb(245, 246, 249)"], ["dark", PHONE, "rgb(16, 18, 24)"]]) {
-  inScheme(colorScheme)(`every view fits ${viewport.width} pixels and is accessible, ${colorScheme}`, { colorScheme, viewport }, async (page) => {
-    await page.goto(`${full.address}search?q=outlive&type=agent_turn`);
-    const turn = await page.locator("#results a.text").first().getAttribute("href");
+  inBrowser(`every view fits ${viewport.width} pixels and is accessible, ${colorScheme}`, { colorScheme, viewport }, async (page) => {
+    const turn = await viewOfTurn(page, full);
     const ordinary = [...Object.values(VIEWS), turn, `${VIEWS.selection}&correct=1`].map((view) => full.address + view);
     const odd = [`day?date=${ODD_DAY}`, `week?date=${ODD_DAY}`, `timesheet?period=${ODD_DAY}`, `project?project=${LONG}`, `search?q=${LONG}`];
     const checked = [...ordinary, empty.address];
@@ -63,16 +52,14 @@ for (const viewport of [LAPTOP, PHONE]) {
       assert.equal(await page.locator(".lane .project", { hasText: name }).evaluate(isCut), false, name);
     }
     const widths = await page.locator(".block rect").evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().width));
-    assert.ok(Math.min(...widths) >= 2, `a bar is ${Math.min(...widths)} pixels wide`);
+    assert.ok(widths.length > 10 && Math.min(...widths) >= 2, `of ${widths.length} bars, one is ${Math.min(...widths)} pixels wide`);
     await page.getByRole("link", { name: /other projects/ }).first().click();
     await page.getByRole("link", { name: "Fold the small projects" }).waitFor();
     assert.equal(await page.locator(".lane .project").count(), 31);
     await page.locator(".lane").last().scrollIntoViewIfNeeded();
     assert.ok(await isInSight(page.locator(".hours a").nth(2)));
   });
-}
 
-for (const viewport of [LAPTOP, PHONE]) {
   inBrowser(`the timesheet shows all its figures at ${viewport.width} pixels, and a description has room`, { viewport }, async (page) => {
     await page.goto(`${full.address}${VIEWS.timesheet}&agents=on`);
     const { clientWidth, scrollWidth } = await page.getByRole("group", { name: "Hours" }).evaluate(({ clientWidth, scrollWidth }) => ({ clientWidth, scrollWidth }));
@@ -86,7 +73,10 @@ for (const viewport of [LAPTOP, PHONE]) {
 if (!IS_FIREFOX) {
   inBrowser("the printed timesheet has its figures, and neither a control nor the address", {}, async (page) => {
     await page.goto(full.address + VIEWS.timesheet);
-    assert.ok(!(await page.pdf({ displayHeaderFooter: true })).includes(new URL(full.address).pathname));
+    const [plain, framed] = [await page.pdf(), await page.pdf({ displayHeaderFooter: true })];
+    // A link's target is readable in a PDF, but text is not. So the browser's footer, with the address, shows only in the size.
+    assert.ok(!framed.includes(new URL(full.address).pathname));
+    assert.equal(framed.length, plain.length);
     await page.emulateMedia({ media: "print" });
     assert.equal(await page.locator(":is(a, button, input, select):visible").count(), 0);
     assert.match(await page.locator("main").innerText(), /Timesheet for Acme[^]*Total.* EUR[^]*95.50 EUR an hour/);

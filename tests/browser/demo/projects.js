@@ -56,7 +56,7 @@ const MAIN = {
   },
 };
 
-const MINOR = `система-электронного-документооборота-клиент 订单管理系统 社内ツール نظام-الفواتير handbook dotfiles design-tokens
+export const MINOR_NAMES = `система-электронного-документооборота-клиент 订单管理系统 社内ツール نظام-الفواتير handbook dotfiles design-tokens
   auth-gateway search-indexer data_warehouse_nightly_export_jobs_legacy email-templates status-page load-tests sdk-python
   sdk-go sdk-typescript feature-flags admin-console pdf-renderer fraud-rules terraform-modules on-call blog scratch
   überweisung`.split(/\s+/);
@@ -71,7 +71,6 @@ const SMALL_JOBS = {
 };
 
 export const MAIN_NAMES = Object.keys(MAIN);
-export const MINOR_NAMES = MINOR;
 export const workOf = (name) => MAIN[name] ?? SMALL_JOBS;
 
 export const CUSTOMERS = [
