@@ -53,6 +53,8 @@ fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
 struct Entries {
     session: String,
     calls: OpenCalls,
+    /// The latest model to answer. A summary has its tokens, but does not name the model that wrote it.
+    model: String,
     file: PathBuf,
     /// The entries so far, in the file's order, but for those in its first `unread_bytes`.
     earlier: Vec<TreeEntry>,
@@ -96,11 +98,16 @@ impl RecordFormat for Entries {
                     let call = ToolCall::new(&block["name"], &block["arguments"], scene);
                     self.calls.insert(text(&block["id"]).to_owned(), call);
                 }
-                model_call(entry, message).into_iter().chain(reply(message)).collect()
+                self.model = model_of(message).to_owned();
+                model_call(entry, message, &self.model).into_iter().chain(reply(message)).collect()
             }
             ("message", "toolResult") => self.result(message),
-            ("compaction", _) => vec![Fact::summary(text(&entry["summary"]))],
-            ("usage", _) => Vec::from_iter(model_call(entry, entry)),
+            ("compaction", _) => {
+                let call = model_call(entry, entry, &self.model);
+                [Fact::summary(text(&entry["summary"]))].into_iter().chain(call).collect()
+            }
+            ("branch_summary", _) => Vec::from_iter(model_call(entry, entry, &self.model)),
+            ("usage", _) => Vec::from_iter(model_call(entry, entry, model_of(entry))),
             ("message" | "model_change" | "thinking_level_change", _) => Vec::new(),
             _ => entry.get("parentId").map(|_| Vec::new())?,
         });
@@ -167,11 +174,15 @@ fn reply(message: &Value) -> [Fact; 2] {
     [Fact::said(words(&message["content"])), then]
 }
 
-fn model_call(entry: &Value, message: &Value) -> Option<Fact> {
+fn model_of(message: &Value) -> &str {
+    first_text(message, &["responseModel", "model"])
+}
+
+fn model_call(entry: &Value, message: &Value, model: &str) -> Option<Fact> {
     let usage = &message["usage"];
     let call = ModelCall {
         id: format!("{} {}", text(&entry["timestamp"]), text(&entry["id"])),
-        model: first_text(message, &["responseModel", "model"]).to_owned(),
+        model: model.to_owned(),
         input: count(&usage["input"]),
         output: count(&usage["output"]),
         cache_read: count(&usage["cacheRead"]),

@@ -425,3 +425,24 @@ fn doctor_tells_when_cline_s_file_has_changed_its_form() {
     let report = sandbox.doctor();
     assert!(report.contains("makes no sense: it has no list of messages"), "{report}");
 }
+
+#[test]
+fn the_tokens_of_pi_s_compaction_count_for_the_model_at_work() {
+    let sandbox = Sandbox::new();
+    let reply = json!({"role": "assistant", "model": "large", "stopReason": "stop", "usage": {"input": 1}});
+    let mut entries = [
+        json!({"type": "session", "cwd": sandbox.repository("shop")}),
+        json!({"type": "message", "message": {"role": "user", "content": "Mend the lexer"}}),
+        json!({"type": "message", "message": reply}),
+        json!({"type": "compaction", "summary": "It is mended.", "usage": {"input": 20}}),
+    ];
+    for (second, entry) in entries.iter_mut().enumerate() {
+        entry["id"] = json!(format!("entry{second}"));
+        entry["timestamp"] = json!(format!("2026-03-02T10:00:0{second}Z"));
+    }
+    sandbox.write(".pi/agent/sessions/shop/s.jsonl", String::from_iter(entries.map(|it| format!("{it}\n"))));
+    sandbox.run(&["import", "pi", "."]);
+    let rows = sandbox.json(&["time", "2026-03", "--by", "model"])["rows"].take();
+    let row = rows.as_array().unwrap().iter().find(|row| row["key"] == "large").unwrap();
+    assert_eq!(row["tokens"]["input"], 21);
+}
