@@ -12,6 +12,9 @@ use crate::{fs, paths};
 
 /// What "Never remember history" sets. Every window is then private, and none says so in its title.
 const ALWAYS_PRIVATE: &str = "\"browser.privatebrowsing.autostart\"";
+/// The policy that can do the same, and its value for that.
+const AVAILABILITY: &str = "PrivateBrowsingModeAvailability";
+const ONLY_PRIVATE: u32 = 2;
 /// The setting takes a restart of the browser, so an answer this fresh still holds. An import asks very often.
 const ANSWER_LASTS: Duration = Duration::from_secs(1);
 
@@ -40,22 +43,51 @@ pub fn has_private_profile(home: &Path, family: &str) -> Result<bool> {
             }
         }
     }
-    let policies = [format!("/etc/{family}/policies"), format!("/usr/lib/{family}/distribution")];
-    for folder in policies {
-        if demands_private(&fs::read_text(&Path::new(&folder).join("policies.json"))?.unwrap_or_default()) {
+    for file in policy_files(home, family) {
+        let bytes = read_if_there(&file, std::fs::read)?.unwrap_or_default();
+        let policies = String::from_utf8_lossy(&bytes);
+        // macOS keeps them in a binary list, of which only the keys are text.
+        let is_listed = file.extension().is_some_and(|it| it == "plist")
+            && [AVAILABILITY, ALWAYS_PRIVATE.trim_matches('"')].iter().any(|key| policies.contains(key));
+        if is_listed || demands_private(policies.trim_start_matches('\u{feff}')) {
+            return Ok(true);
+        }
+    }
+    #[cfg(windows)]
+    for root in [windows_registry::CURRENT_USER, windows_registry::LOCAL_MACHINE] {
+        let policies = root.open(format!(r"Software\Policies\Mozilla\{family}"));
+        if policies.and_then(|key| key.get_u32(AVAILABILITY)).is_ok_and(|mode| mode == ONLY_PRIVATE) {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
+/// Where a company may have put its policies: in the system's settings, or beside the program.
+fn policy_files(home: &Path, family: &str) -> Vec<PathBuf> {
+    let parents = ["/etc", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share", "/opt", "/Applications"];
+    let own = ["", "Applications", "AppData/Local"].map(|parent| home.join(parent));
+    let programs = ["ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(std::env::var_os);
+    let parents = parents.map(PathBuf::from).into_iter().chain(own).chain(programs.map(PathBuf::from));
+    let mut folders = Vec::from_iter(parents.flat_map(|parent| fs::children(&parent)));
+    folders.retain(|folder| paths::name(folder).to_lowercase().contains(family));
+    let places = ["policies", "distribution", "Contents/Resources/distribution"];
+    let files =
+        folders.iter().flat_map(|folder| places.map(|place| folder.join(place).join("policies.json")));
+    let lists = [
+        Path::new("/Library/Managed Preferences"),
+        Path::new("/Library/Preferences"),
+        &home.join("Library/Preferences"),
+    ]
+    .map(|folder| folder.join(format!("org.mozilla.{family}.plist")));
+    files.chain(lists).collect()
+}
+
 /// Whether a company's `policies.json` allows only private windows.
 fn demands_private(policies: &str) -> bool {
     let file: serde_json::Value = serde_json::from_str(policies).unwrap_or_default();
     let preference = &file["policies"]["Preferences"][ALWAYS_PRIVATE.trim_matches('"')];
-    file["policies"]["PrivateBrowsingModeAvailability"] == 2
-        || *preference == true
-        || preference["Value"] == true
+    file["policies"][AVAILABILITY] == ONLY_PRIVATE || *preference == true || preference["Value"] == true
 }
 
 /// Where the browser may keep its list of profiles. macOS and Windows ignore the case of these names.
@@ -143,6 +175,21 @@ mod tests {
         assert!(demands(r#""PrivateBrowsingModeAvailability": 2"#));
         assert!(demands(r#""Preferences": {"browser.privatebrowsing.autostart": {"Value": true}}"#));
         assert!(!demands(r#""PrivateBrowsingModeAvailability": 1"#));
+    }
+
+    #[test]
+    fn a_policy_is_found_beside_the_program_and_in_the_system_s_settings() {
+        for file in [
+            "firefox-esr/distribution/policies.json",
+            "AppData/Local/Mozilla Firefox/distribution/policies.json",
+            "Applications/Firefox.app/Contents/Resources/distribution/policies.json",
+            "Library/Preferences/org.mozilla.firefox.plist",
+        ] {
+            let home =
+                home_with(&[(file, "\u{feff}{\"policies\": {\"PrivateBrowsingModeAvailability\": 2}}")]);
+            assert!(has_private_profile(home.path(), "firefox").unwrap(), "{file}");
+            assert!(!has_private_profile(home.path(), "librewolf").unwrap(), "{file}");
+        }
     }
 
     #[test]
