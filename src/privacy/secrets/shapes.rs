@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::bytes::{GLANCE, first, is_among, is_word_byte, run, trim_end};
+use super::names::{self, Secrecy};
 use super::{ByteRange, mixtures};
 
 /// A token's prefix, the least length of what follows, and what that may hold besides letters and digits.
@@ -61,6 +62,9 @@ pub fn find(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     if let Some(password) = strong_password(text, word.clone()) {
         return Some(password);
     }
+    if let Some(password) = weak_password(text, word.clone()) {
+        return Some(password);
+    }
     // Only where a token's own punctuation interrupts it can its first word be shorter than any token.
     let is_interrupted = text.get(word.end).is_some_and(|byte| b"~:+/".contains(byte));
     if word.len() < if is_interrupted { 4 } else { 15 } {
@@ -86,6 +90,15 @@ fn strong_password(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     let rest = first(&text[word.start..], 40);
     let password = trim_end(&rest[..run(rest, |byte| !is_edge(byte))], b".?");
     mixtures::is_strong_password(password).then_some(word.start..word.start + password.len())
+}
+
+/// The word for password with a number, as in `Password2024`. A variable's number is shorter: `password2`.
+fn weak_password(text: &[u8], word: ByteRange) -> Option<ByteRange> {
+    let bytes = trim_end(&text[word.clone()], b".");
+    bytes.last_chunk::<3>().filter(|end| end.iter().all(u8::is_ascii_digit))?;
+    let name = trim_end(bytes, b"0123456789");
+    (name.iter().all(u8::is_ascii_alphabetic) && names::secrecy(name) == Some(Secrecy::Password))
+        .then(|| word.start..word.start + bytes.len())
 }
 
 /// Not in the middle of letters and digits, other than those of an escape such as `%3D` or `\n`.
