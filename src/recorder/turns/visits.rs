@@ -41,10 +41,22 @@ impl Recorder {
             let mut gone = folder.ancestors().skip(1).take_while(|it| !it.exists());
             gone.any(|it| paths::name(it).starts_with(&*paths::name(&own)))
         };
-        // Only a file that was used shows that a folder ever existed. `../api/client` may be an import in some code.
+        // `../api/client` may be an import in some code. A file that was used, or a whole path, shows a real folder.
+        let is_spelt_out = |folder: &Path| {
+            let spellings = [folder.display().to_string(), paths::display(folder)];
+            let commands = steps.iter().filter_map(|step| match &step.act {
+                Act::Read { command, .. } => Some(command.as_str()),
+                _ => None,
+            });
+            let mut texts = steps.iter().flat_map(Step::words).chain(commands).chain([turn.text()]);
+            texts.any(|text| spellings.iter().any(|spelling| text.contains(spelling)))
+        };
         let is_likely = |folder: &Path| match folder.exists() {
             true => !(own.join(".git").exists() && paths::is_within(folder, &own)),
-            false => files.iter().any(|file| file.starts_with(folder)) && !is_in_worktree(folder),
+            false => {
+                (files.iter().any(|file| file.starts_with(folder)) || is_spelt_out(folder))
+                    && !is_in_worktree(folder)
+            }
         };
         // With the turn's own time a visit outlasts the forgetting of its moment, which later words may retell.
         let step = |folder: &PathBuf| {

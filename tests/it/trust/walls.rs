@@ -340,6 +340,7 @@ fn a_folder_that_only_shares_the_name_of_another_customer_s_project_hides_nothin
         ("prose", "The ibex plan imports '../api/client'", Vec::new()),
         ("clone", "The zebra plan", read("clones/api/a.rs")),
         ("deleted", "The zebra plan", read("deleted/api/a.rs")),
+        ("named", "The zebra plan is in ~/deleted/api/a.rs", Vec::new()),
     ] {
         use_tools_from(&home, "acme/shop", session, request, calls);
     }
