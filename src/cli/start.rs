@@ -63,7 +63,9 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     if daemon_status(&store).is_some_and(|status| status.is_other_build()) && daemon::stop(&store)? {
         say("The program was replaced, so its daemon is being restarted.")?;
     }
-    Recorder::new(&config).resume()?;
+    let mut recorder = Recorder::new(&config);
+    recorder.resume()?;
+    recorder.finish_earlier_forgetting()?;
     let commits = catch_up(&config)?;
     with_spinner("Starting to watch", || daemon::start(&config))?;
     let answers = Answers::new(config);

@@ -38,6 +38,7 @@ impl DaemonJournal {
         let instance = Instance::claim(&recorder.store)?;
         // A full disk is reported by the first write.
         let _ = recorder.resume();
+        let _ = recorder.finish_earlier_forgetting();
         Ok(Self {
             recorder,
             instance,

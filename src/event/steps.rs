@@ -121,8 +121,6 @@ pub enum Act {
     Rewound,
     /// Some of the session up to here was not recorded, or was forgotten.
     Gap,
-    /// What the transcript has for this moment is never filled in, since it may hold a forgotten word.
-    Withheld,
     /// A damaged step or a later version's. It is kept as it was written, and its texts can be found and forgotten.
     #[serde(skip_deserializing)]
     Unknown {
@@ -251,7 +249,6 @@ impl Act {
                 | Self::Visited { .. }
                 | Self::Rewound
                 | Self::Gap
-                | Self::Withheld
                 | Self::Unknown { .. }
         )
     }

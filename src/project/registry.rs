@@ -16,7 +16,7 @@ use super::reserved::{Holder, Reserved};
 use crate::fs::Stamp;
 use crate::git::Checkout;
 use crate::paths;
-use crate::store::forgotten::project_hash;
+use crate::store::forgotten::{Forgotten, project_hash};
 use crate::store::{Locked, Store};
 use crate::text::same_name;
 
@@ -221,6 +221,13 @@ impl Registry {
         } else {
             new.earlier_labels = self.reserved().labels_of(new.holders_to_look_up());
             new.label = self.label_for(&new);
+            // Version 0.2 reserved no label, so a project that it forgot gets its own again.
+            let label = project_hash(&new.label);
+            if !new.earlier_labels.contains(&label)
+                && Forgotten::load(&self.store).projects().contains(&label)
+            {
+                new.earlier_labels.push(label);
+            }
         }
         let index = if new.is_imported() { 0 } else { self.list.len() };
         self.list.insert(index, new);

@@ -6,12 +6,14 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::Projects;
+use super::known::folder_name;
 use super::naming::rule_holding;
 use super::reserved::Holder;
 use crate::event::Visit;
 use crate::git::Checkout;
 use crate::paths;
 use crate::store::forgotten::project_hash;
+use crate::text::same_name;
 
 /// How deep a project is looked for in a folder that is gone, as in `work/acme/api`.
 const MISSING_LEVELS: usize = 3;
@@ -90,6 +92,14 @@ impl Projects {
         if let Some(known) = covering.map(|(index, _)| &self.registry.list[index]) {
             labels.push(project_hash(&known.label));
             labels.extend(&known.earlier_labels);
+        } else {
+            // Version 0.2 kept nothing of a forgotten project's folder, and had named the project after it.
+            let is_unclaimed = |name: &String| {
+                !self.registry.reserved().has_label(name)
+                    && !self.registry.list.iter().any(|known| same_name(&known.label, name))
+            };
+            let names = file.ancestors().skip(1).map(folder_name).filter(is_unclaimed);
+            labels.extend(names.map(|name| project_hash(&name)));
         }
         labels
     }

@@ -1,18 +1,19 @@
 //! Turns prepared changes into lines to append, by comparing them with what is stored, here or on another machine.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
+use super::limits;
 use super::prepare::{Mode, PreparedChange};
 use super::turns::Ledger;
-use super::{late_texts, limits};
 use crate::event::details::GitCommit;
 use crate::event::{Event, Kind};
-use crate::privacy::Privacy;
 use crate::privacy::secrets::may_be_one_text;
+use crate::privacy::{Gate, Privacy};
 use crate::store::forgotten::{commit_key, days_near};
 use crate::store::{self, Store};
 
@@ -46,7 +47,16 @@ struct Merger {
     merged: Merged,
 }
 
-pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedChange]) -> Result<Merged> {
+pub(super) fn with_stored(store: &Store, gate: &Gate, entries: &[PreparedChange]) -> Result<Merged> {
+    let unknown_words_until = LazyCell::new(|| gate.forgotten.unknown_words_until());
+    let fill_in = |stored: &mut Event, seen: &Event| {
+        let mut seen = seen.clone();
+        let is_in_doubt = || unknown_words_until.is_some_and(|until| stored.time() <= until);
+        if seen.kind() == Kind::GitCommit && is_in_doubt() {
+            seen.set_details(&GitCommit { body: None, ..seen.details() });
+        }
+        stored.absorb(seen);
+    };
     let ledger = Ledger::of(store, entries)?;
     let others = entries.iter().filter(|entry| entry.mode != Mode::Turn);
     let entries: Vec<_> = others
@@ -59,8 +69,8 @@ pub(super) fn with_stored(store: &Store, privacy: &Privacy, entries: &[PreparedC
         merger.set_apart(mode, &mut event);
         match (mode, merger.stored_id(mode, &event)) {
             (Mode::New, _) | (Mode::Begun | Mode::Seen, None) => merger.add(&event),
-            (Mode::Seen, Some(id)) => merger.change(store, &id, |stored| stored.absorb(event.clone())),
-            (Mode::Revise, Some(id)) => merger.change(store, &id, |stored| revise(stored, &event, privacy)),
+            (Mode::Seen, Some(id)) => merger.change(&id, |stored| fill_in(stored, &event)),
+            (Mode::Revise, Some(id)) => merger.change(&id, |stored| revise(stored, &event, &gate.privacy)),
             (Mode::Begun, Some(_)) | (Mode::Revise, None) | (Mode::Turn, _) => {}
         }
     }
@@ -168,11 +178,10 @@ impl Merger {
     }
 
     /// A change that alters nothing writes nothing, and several of one event make one line.
-    fn change(&mut self, store: &Store, id: &str, edit: impl FnOnce(&mut Event)) {
+    fn change(&mut self, id: &str, edit: impl FnOnce(&mut Event)) {
         let Some(known) = self.known.get_mut(id).filter(|known| known.is_own) else { return };
         let before = known.event.clone();
         edit(&mut known.event);
-        late_texts::withhold_body(store, &before, &mut known.event);
         if known.event == before {
             return;
         }

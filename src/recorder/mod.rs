@@ -6,7 +6,6 @@
 pub mod agents;
 pub mod forget;
 mod hosts;
-mod late_texts;
 mod limits;
 mod manual;
 mod merge;
@@ -24,13 +23,12 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 pub use self::hosts::SESSION_DONE;
-use self::late_texts::Suspects;
 pub use self::manual::{NewEntry, Note};
 pub use self::prepare::Prepared;
 use self::prepare::{Mode, PreparedChange};
 pub use self::skipping::skip_list;
 use crate::config::Config;
-use crate::event::{Change, Event, machine_name};
+use crate::event::{Act, Change, Event, machine_name};
 use crate::privacy::Gate;
 use crate::project::{Foreground, Projects};
 use crate::sources::SkipList;
@@ -62,8 +60,6 @@ pub struct Recorder {
     gate: Gate,
     pub config: Config,
     foreground: Foreground,
-    /// Only an import of turns has them.
-    suspects: Option<Suspects>,
     machine: String,
     /// How many commands of agents it has added, for an import's count.
     new_commands: usize,
@@ -89,7 +85,6 @@ impl Recorder {
             patience: Store::PATIENCE,
             is_hurried: false,
             foreground: Foreground::default(),
-            suspects: None,
             machine: machine_name(),
             new_commands: 0,
             config: config.clone(),
@@ -175,7 +170,7 @@ impl Recorder {
 
     fn append(&mut self, locked: &Locked, entries: &mut Vec<PreparedChange>) -> Result<usize> {
         self.drop_barred(entries);
-        let merged = merge::with_stored(&self.store, &self.gate.privacy, entries)?;
+        let merged = merge::with_stored(&self.store, &self.gate, entries)?;
         let stored: Vec<_> = merged.lines.iter().filter_map(|line| line.project.as_deref()).collect();
         // Recording goes on while the list of projects cannot be read. `status` tells of it.
         if !merged.lines.is_empty()
@@ -195,20 +190,30 @@ impl Recorder {
     fn drop_barred(&self, entries: &mut Vec<PreparedChange>) {
         let is_history = |entry: &PreparedChange| matches!(entry.mode, Mode::Seen | Mode::Turn);
         let cutoff = if entries.iter().any(is_history) { self.retention_cutoff() } else { None };
-        let was_forgotten =
-            |event: &Event| self.gate.was_forgotten(event, &self.projects.earlier_labels(event));
+        // A summary retells other turns, so its words do not take its own turn with them.
+        for PreparedChange { event, seen, .. } in entries.iter_mut() {
+            let Some(seen) = seen else { continue };
+            seen.drop_steps(event.time(), |step| {
+                matches!(step.act, Act::Summary { .. })
+                    && self.gate.was_forgotten_with(event, std::slice::from_ref(step), &[])
+                        == WasForgotten::Yes
+            });
+        }
         let is_barred = |PreparedChange { mode, event, seen }: &PreparedChange| {
             let has_expired = !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
             let is_from_hook = seen.as_ref().is_some_and(prepare::SeenSteps::is_from_hook);
+            let steps = seen.as_ref().map_or(&[][..], |seen| &seen.steps);
+            let was_forgotten =
+                || self.gate.was_forgotten_with(event, steps, &self.projects.earlier_labels(event));
             match mode {
                 // A revision finds nothing to revise if its event was barred.
                 Mode::Revise => false,
                 _ if self.gate.was_silenced(event) => true,
                 Mode::Seen | Mode::Turn if !is_from_hook => {
-                    has_expired || was_forgotten(event) != WasForgotten::No
+                    has_expired || was_forgotten() != WasForgotten::No
                 }
                 // What is happening now is recorded even while we cannot tell what was forgotten.
-                _ => was_forgotten(event) == WasForgotten::Yes,
+                _ => was_forgotten() == WasForgotten::Yes,
             }
         };
         entries.retain(|entry| !is_barred(entry));
@@ -221,14 +226,6 @@ impl Recorder {
 impl Destination for Recorder {
     fn take(&mut self, changes: Vec<Change>) -> Result<usize> {
         self.submit(changes)
-    }
-
-    fn needs_preview(&mut self) -> bool {
-        !self.suspects.get_or_insert_with(|| Suspects::load(&self.store)).earlier_turns.is_empty()
-    }
-
-    fn preview(&mut self, changes: &[Change]) {
-        self.note_forgotten_turns(changes);
     }
 
     fn new_commands(&self) -> usize {

@@ -38,9 +38,6 @@ pub(super) struct SeenSteps {
     /// The time of a list, and the hash of each text that it repeats, as that is kept.
     #[serde(default)]
     pub repeated_todos: Vec<(Timestamp, u64)>,
-    /// Whether a turn that an earlier version stored must stay as it is.
-    #[serde(default)]
-    pub fills_in_nothing: bool,
     /// How the turn ended, if that was at a time which must not be recorded.
     pub hidden_end: Option<Act>,
     /// Where `steps` have a gap: the time before which nothing is missing, if that is known.
@@ -170,19 +167,13 @@ impl Recorder {
             return false;
         }
         // A query may have been confined to a project.
-        let (mut earlier, labels) = self.with_labels(event);
+        let mut earlier = event.clone();
+        self.projects.classify(&mut earlier, false);
+        let labels = self.projects.earlier_labels(&earlier);
         secrets::other_maskings(&self.gate.privacy.veil(text)).into_iter().any(|masked| {
             reword(&mut earlier, masked);
             self.gate.was_forgotten(&earlier, &labels) == WasForgotten::Yes
         })
-    }
-
-    /// The event in its project, and the hashes of the other labels that this has had.
-    pub(super) fn with_labels(&mut self, event: &Event) -> (Event, Vec<u64>) {
-        let mut placed = event.clone();
-        self.projects.classify(&mut placed, false);
-        let labels = self.projects.earlier_labels(&placed);
-        (placed, labels)
     }
 
     fn without_hidden(&mut self, mut event: Event) -> Option<Event> {

@@ -2,6 +2,10 @@
 //!
 //! Only the past can be forgotten. So a file that is damaged or unreadable puts in doubt what happened before it was last
 //! written, and nothing later.
+//!
+//! Versions 0.2 and 0.3 kept only a part of a turn and no body of a commit. So `forget` may have spared a record whose
+//! other parts hold its words, and an import would bring those. This version keeps hashes of the words. The earlier ones
+//! kept nothing of them, so what was stored before they forgot any is never filled in.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -14,17 +18,19 @@ use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{DAY_MS, Locked, StateDraft, StateError, Store, day_of, start_of};
+use super::{DAY_MS, Locked, StateDraft, StateError, Store, day_of, searchable, start_of};
 use crate::event::{Act, COMPARED_BYTES, Event, Kind, Likeness, Step};
-use crate::fs::children;
+use crate::fs::{children, modified};
 use crate::lock::hold;
 use crate::paths;
-use crate::text::{MASK, fold, hash, one_line};
+use crate::text::{HashedWord, LooseWord, MASK, fold, hash, one_line};
 
 const RANGES: &str = "forgotten.json";
 const MARKS_PREFIX: &str = "forgotten-";
 /// A range that ends further ahead than this was erased under a fast clock, and must not bar today's work.
 const CLOCK_SLACK_MS: i64 = 60_000;
+/// How far version 0.3 let two records of a request, and of a typed command, be dated apart.
+const TOLERANCES_MS: [i64; 2] = [60_000, 2000];
 
 pub struct Forgotten {
     store: Store,
@@ -65,16 +71,23 @@ impl<T: DeserializeOwned + Default> PartlyKnown<T> {
     }
 }
 
-/// A stretch of time that was erased whole, or for one project.
+/// A stretch of time that was erased whole, for one project, or for some words.
 #[derive(Serialize, Deserialize)]
 struct ErasedRange {
     /// In milliseconds, inclusive. It ends no later than the run, so that new work is recorded.
     start: i64,
     end: i64,
     project: Option<u64>,
-    /// Version 0.2 kept a query's erasures here too, as hashes of ids and of texts.
+    /// Whether only what had certain words went.
     by_query: bool,
+    /// Those words. Version 0.2 did not keep them, and version 0.3 kept no range for them.
+    #[serde(default)]
+    words: Vec<HashedWord>,
+    /// Version 0.2's hashes of the erased ids and texts.
     marks: BTreeSet<u64>,
+    /// False if an earlier version erased it, and this one has not done so again.
+    #[serde(default)]
+    is_current: bool,
 }
 
 /// The erased events of one day.
@@ -83,25 +96,10 @@ pub struct ErasedEvents {
     ids: BTreeSet<u64>,
     /// A likeness, and the first and last time at which another record of that thing can be dated.
     lookalikes: BTreeSet<(u64, i64, i64)>,
-    /// Those of them that are known to have gone with a period or a project, and not for their words.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    of_ranges: BTreeSet<(u64, i64, i64)>,
-    /// Whether it once had ids and no lookalike, as when version 0.3 forgot an agent's command.
+    /// The last time, in milliseconds, at which version 0.3 may have erased any of them for their words. It is missing
+    /// while the file is as that version left it.
     #[serde(default)]
-    was_undated: bool,
-}
-
-/// What is left of something that may have been forgotten for its words.
-pub struct WordMark {
-    pub day: Date,
-    /// When it may have happened, in milliseconds.
-    pub times: Option<RangeInclusive<i64>>,
-    /// Hashes that may be the [`text_key`] of what it said.
-    pub keys: BTreeSet<u64>,
-}
-
-pub fn text_key(text: &str) -> u64 {
-    hash(&one_line(text, COMPARED_BYTES))
+    unknown_words_until: Option<i64>,
 }
 
 impl ErasedRange {
@@ -109,6 +107,17 @@ impl ErasedRange {
         self.marks.contains(&hash(&event.id))
             || self.holds(event, labels, now)
                 && (!self.by_query || text_mark(event).is_some_and(|mark| self.marks.contains(&mark)))
+    }
+
+    /// Whether `forget` would have taken the event for its words, had it been stored with these steps.
+    fn has_words_of(&self, event: &Event, steps: &[Step], labels: &[u64], now: i64) -> bool {
+        let can_be_filled_in = matches!(event.kind(), Kind::AgentTurn | Kind::AgentCommand | Kind::GitCommit);
+        if self.words.is_empty() || !can_be_filled_in || !self.holds(event, labels, now) {
+            return false;
+        }
+        let said = steps.iter().filter(|step| step.millis() <= self.end).flat_map(Step::words);
+        let texts = Vec::from_iter(said.map(fold).chain([searchable::text_of(event)]));
+        self.words.iter().all(|word| texts.iter().any(|text| word.is_in(text)))
     }
 
     fn holds(&self, event: &Event, labels: &[u64], now: i64) -> bool {
@@ -121,7 +130,7 @@ impl ErasedRange {
 /// The mark that version 0.2 gave to an event's text. It knew a commit by its id: many have the subject "Initial commit".
 fn text_mark(event: &Event) -> Option<u64> {
     let text = event.text.as_ref().or(event.path.as_ref())?;
-    (event.kind() != Kind::GitCommit).then(|| text_key(text))
+    (event.kind() != Kind::GitCommit).then(|| hash(&one_line(text, COMPARED_BYTES)))
 }
 
 /// A key that holds nothing of an event's text, and so is the same whatever is masked in that.
@@ -143,11 +152,6 @@ impl ErasedEvents {
         let mut marks = Self::default();
         events.iter().for_each(|event| marks.add(event));
         marks
-    }
-
-    pub fn of_range(events: &[Event]) -> Self {
-        let marks = Self::of(events);
-        Self { of_ranges: marks.lookalikes.clone(), ..marks }
     }
 
     fn add(&mut self, event: &Event) {
@@ -188,7 +192,7 @@ impl ErasedEvents {
         if self.ids.is_empty() {
             return Ok(());
         }
-        locked.update_state(&Self::file(day), |saved| self.add_to(saved))
+        locked.update_state(&Self::file(day), |saved| self.add_to(saved, day, locked.store))
     }
 
     /// The marks of `day` with these. `None` if there is nothing to add, or if it takes [`Self::save`] to try.
@@ -196,18 +200,13 @@ impl ErasedEvents {
         if self.ids.is_empty() {
             return None;
         }
-        store.draft_state(&Self::file(day), |saved| self.add_to(saved)).ok()
+        store.draft_state(&Self::file(day), |saved| self.add_to(saved, day, store)).ok()
     }
 
-    fn add_to(self, saved: &mut Self) {
-        saved.was_undated = saved.is_undated();
+    fn add_to(self, saved: &mut Self, day: Date, store: &Store) {
+        saved.unknown_words_until.get_or_insert_with(|| Forgotten::load(store).unknown_words_on(day));
         saved.ids.extend(self.ids);
         saved.lookalikes.extend(self.lookalikes);
-        saved.of_ranges.extend(self.of_ranges);
-    }
-
-    fn is_undated(&self) -> bool {
-        self.was_undated || self.lookalikes.is_empty() && !self.ids.is_empty()
     }
 
     fn file(day: Date) -> String {
@@ -246,33 +245,54 @@ impl Forgotten {
         errors
     }
 
-    /// Bars what happened in `times`, in the given projects or, if there are none, anywhere.
-    pub fn add_range(times: RangeInclusive<i64>, projects: &[String], locked: &Locked) -> Result<()> {
-        let start = *times.start();
-        let end = Timestamp::now().as_millisecond().min(*times.end());
-        let range = |project| ErasedRange { start, end, project, by_query: false, marks: BTreeSet::new() };
+    /// Bars what happened in `times`, in the projects with these hashes and with these words, as far as any are given.
+    pub fn add_range(
+        times: RangeInclusive<i64>,
+        projects: &[u64],
+        words: &[LooseWord],
+        locked: &Locked,
+    ) -> Result<()> {
+        let range = |project| ErasedRange {
+            start: *times.start(),
+            end: Timestamp::now().as_millisecond().min(*times.end()),
+            project,
+            by_query: !words.is_empty(),
+            words: words.iter().map(LooseWord::hashed).collect(),
+            marks: BTreeSet::new(),
+            is_current: true,
+        };
         locked.update_state(RANGES, |ranges: &mut Vec<ErasedRange>| {
-            ranges.extend(projects.iter().map(|name| range(Some(project_hash(name)))));
+            ranges.extend(projects.iter().map(|&project| range(Some(project))));
             if projects.is_empty() {
                 ranges.push(range(None));
             }
         })
     }
 
-    /// Whether `forget` has run at or after `time`, as far as it left marks.
-    pub fn has_run_since(store: &Store, time: Timestamp) -> bool {
-        Self::last_run(store).is_some_and(|last| last >= time)
+    /// The hashes of the projects that were forgotten.
+    pub fn projects(&self) -> impl Iterator<Item = u64> {
+        self.ranges.known.iter().filter(|range| !range.by_query).filter_map(|range| range.project)
     }
 
-    /// When `forget` last left marks. A file whose time cannot be read may have been written at any time.
-    pub fn last_run(store: &Store) -> Option<Timestamp> {
-        let written =
-            |file: &std::fs::DirEntry| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok();
-        let files = store.state_file("").read_dir().into_iter().flatten().flatten().filter(|file| {
-            let name = file.file_name();
-            name == RANGES || name.to_string_lossy().starts_with(MARKS_PREFIX)
-        });
-        files.map(|file| written(&file).unwrap_or(Timestamp::MAX)).max()
+    /// Those that only an earlier version has erased, each with its times.
+    pub fn earlier_projects(&self) -> Vec<(u64, RangeInclusive<i64>)> {
+        let earlier = self.ranges.known.iter().filter(|range| !range.by_query && !range.is_current);
+        earlier.filter_map(|range| Some((range.project?, range.start..=range.end))).collect()
+    }
+
+    /// Notes that this version has erased the [`Self::earlier_projects`] again.
+    pub fn take_over_projects(locked: &Locked) -> Result<()> {
+        locked.update_state(RANGES, |ranges: &mut Vec<ErasedRange>| {
+            ranges.iter_mut().for_each(|range| range.is_current |= range.project.is_some());
+        })
+    }
+
+    /// Whether `forget` has run at or after `time`, as far as it left marks.
+    pub fn has_run_since(store: &Store, time: Timestamp) -> bool {
+        let mut files = children(&store.state_file(""));
+        files.retain(|file| paths::name(file) == RANGES || paths::name(file).starts_with(MARKS_PREFIX));
+        // A file whose time cannot be read may have been written at any time.
+        files.iter().any(|file| modified(file).is_none_or(|written| written >= time))
     }
 
     /// Whether a turn that an agent's session began on this day was erased. A damaged file may have said so.
@@ -281,41 +301,43 @@ impl Forgotten {
         marks.lost_until.is_some() || marks.known.ids.contains(&hash(session))
     }
 
-    /// The marks of all that may have gone for its words. A mark of version 0.3 does not tell its project, so those of a
-    /// project that it forgot are among them.
-    pub fn word_marks(&self) -> Vec<WordMark> {
-        let (queries, ranges): (Vec<_>, Vec<_>) = self.ranges.known.iter().partition(|it| it.by_query);
-        let marks_of = |day: Date| {
-            let marks = PartlyKnown::<ErasedEvents>::from(&self.store, &ErasedEvents::file(day)).known;
-            let mark =
-                move |(key, first, last)| WordMark { day, times: Some(first..=last), keys: [key].into() };
-            // A file that cannot be read gives no ids.
-            let undated = (marks.is_undated() || marks.ids.is_empty()).then(|| WordMark {
-                day,
-                times: None,
-                keys: [].into(),
-            });
-            (&marks.lookalikes - &marks.of_ranges).into_iter().map(mark).chain(undated)
-        };
-        let is_in_period = |mark: &WordMark| {
-            let times = mark.times.clone().unwrap_or(start_of(mark.day)..=start_of(mark.day) + DAY_MS - 1);
-            ranges
-                .iter()
-                .any(|it| it.project.is_none() && it.start <= *times.end() && *times.start() <= it.end)
-        };
+    /// When an earlier version may last have forgotten words. What it had stored by then is never filled in.
+    pub fn unknown_words_until(&self) -> Option<Timestamp> {
         let day_of_file =
             |file: PathBuf| file.file_stem()?.to_str()?.strip_prefix(MARKS_PREFIX)?.parse().ok();
         let days = children(&self.store.state_file("")).into_iter().filter_map(day_of_file);
-        // Version 0.2 kept only when it ran.
-        let runs = queries.iter().filter_map(|query| {
-            let day = day_of(Timestamp::from_millisecond(query.end).ok()?);
-            Some(WordMark { day, times: None, keys: query.marks.clone() })
-        });
-        days.flat_map(marks_of).filter(|mark| !is_in_period(mark)).chain(runs).collect()
+        let queries = self.ranges.known.iter().filter(|range| range.by_query && range.words.is_empty());
+        let times = days.map(|day| self.unknown_words_on(day)).chain(queries.map(|range| range.end));
+        Timestamp::from_millisecond(times.max()?).ok()
     }
 
-    pub fn has_a_project(&self) -> bool {
-        self.ranges.known.iter().any(|range| range.project.is_some())
+    /// The same in milliseconds by one day's marks, or else the least number. Version 0.3's marks tell neither why nor
+    /// in which project something went, so only a whole period that was forgotten accounts for one.
+    fn unknown_words_on(&self, day: Date) -> i64 {
+        let file = ErasedEvents::file(day);
+        let PartlyKnown::<ErasedEvents> { known: marks, lost_until } = PartlyKnown::from(&self.store, &file);
+        let is_in_period = |first: i64, last: i64| {
+            let is_period =
+                |range: &&ErasedRange| !range.is_current && !range.by_query && range.project.is_none();
+            self.ranges.known.iter().filter(is_period).any(|range| range.start <= last && first <= range.end)
+        };
+        let went_with_period = |&(_, first, last): &(u64, i64, i64)| {
+            // A mark begins its tolerance before its event, and ends between that event and its tolerance after.
+            let time = first + TOLERANCES_MS.into_iter().find(|&it| it <= last - first).unwrap_or(0);
+            is_in_period(time, time)
+        };
+        // Marks of some kinds have no time, so any period of their day may account for them.
+        let is_accounted_for = marks.ids.is_empty()
+            || is_in_period(start_of(day), start_of(day) + DAY_MS - 1)
+                && marks.lookalikes.iter().all(went_with_period);
+        match (lost_until, marks.unknown_words_until) {
+            (Some(written), _) => written.as_millisecond(),
+            (None, Some(until)) => until,
+            (None, None) if is_accounted_for => i64::MIN,
+            (None, None) => {
+                modified(&self.store.state_file(&file)).unwrap_or_else(Timestamp::now).as_millisecond()
+            }
+        }
     }
 
     /// False if no text, however it is masked, would make this event a forgotten one.
@@ -326,13 +348,15 @@ impl Forgotten {
             || self.judge_by_day(event, |marks| marks.may_cover(event)) == WasForgotten::Yes
     }
 
-    /// `earlier_labels` are the hashes of other labels that the event's project has had.
-    pub fn judge(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
+    /// `steps` are those of a turn. `earlier_labels` are the hashes of other labels that the event's project has had.
+    pub fn judge(&self, event: &Event, steps: &[Step], earlier_labels: &[u64]) -> WasForgotten {
         let mut labels = earlier_labels.to_vec();
         labels.extend(event.project.as_deref().map(project_hash));
         let now = Timestamp::now().as_millisecond();
-        let by_range =
-            self.ranges.judge(event, |ranges| ranges.iter().any(|it| it.covers(event, &labels, now)));
+        let covers = |range: &ErasedRange| {
+            range.covers(event, &labels, now) || range.has_words_of(event, steps, &labels, now)
+        };
+        let by_range = self.ranges.judge(event, |ranges| ranges.iter().any(covers));
         by_range.max(self.judge_by_day(event, |marks| marks.cover(event)))
     }
 

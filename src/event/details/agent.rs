@@ -90,7 +90,6 @@ impl Event {
                     | Act::Visited { .. }
                     | Act::Call(_)
                     | Act::Gap
-                    | Act::Withheld
                     | Act::Unknown { .. }
             )
         };

@@ -26,8 +26,10 @@ pub struct ForgetTarget<'a> {
     pub(super) times: RangeInclusive<i64>,
     /// Every name that the chosen project's events may carry; none if no project was chosen.
     pub(super) projects: Vec<String>,
+    /// Their hashes. Of a project that was forgotten before, nothing else may be left.
+    pub(super) labels: Vec<u64>,
     /// The words that each chosen event holds; none if the times and the project alone choose.
-    words: Vec<LooseWord>,
+    pub(super) words: Vec<LooseWord>,
     sure_part: Option<regex::bytes::Regex>,
     /// Whether one event is named. If that is a time entry, what it overrode counts again.
     pub(super) is_by_id: bool,
@@ -48,6 +50,7 @@ impl<'a> ForgetTarget<'a> {
     ) -> Self {
         Self {
             times,
+            labels: projects.iter().map(|name| project_hash(name)).collect(),
             projects,
             sure_part: LooseWord::sure_part(&words),
             words,
@@ -71,9 +74,9 @@ impl<'a> ForgetTarget<'a> {
         Self { places: Some(projects), ..self.clone() }
     }
 
-    pub(super) fn lies_in<'p>(&self, path: &str, projects: impl IntoIterator<Item = &'p String>) -> bool {
+    pub(super) fn lies_in(&self, path: &str, projects: &[u64]) -> bool {
         let labels = self.places.map(|places| places.labels_of_file(path.as_ref())).unwrap_or_default();
-        projects.into_iter().any(|project| labels.contains(&project_hash(project)))
+        projects.iter().any(|project| labels.contains(project))
     }
 
     /// Whether times and a project alone choose.
@@ -132,7 +135,7 @@ impl<'a> ForgetTarget<'a> {
         first <= *self.times.end()
             && *self.times.start() <= last
             && self.words.iter().all(holds)
-            && (self.projects.is_empty() || self.projects.iter().any(names_project))
+            && (self.labels.is_empty() || self.projects.iter().any(names_project))
     }
 
     /// Parsing every line instead would make `forget` take several times as long.

@@ -9,7 +9,6 @@ use super::gaps::Gaps;
 use super::glance;
 use super::turns::{self, ErasedTurn};
 use crate::event::{Event, Kind, Outline, StepsLine};
-use crate::store::forgotten::ErasedEvents;
 use crate::store::{lines_of, searchable};
 use crate::text::fold;
 
@@ -113,10 +112,6 @@ impl Cut {
         }
         cut.events.retain(|event| event.kind() != Kind::Gap || event.project.is_some());
         Some((joined(&lines, added), cut))
-    }
-
-    pub fn marks(&self, target: &ForgetTarget) -> ErasedEvents {
-        if target.is_range() { ErasedEvents::of_range(&self.events) } else { ErasedEvents::of(&self.events) }
     }
 }
 

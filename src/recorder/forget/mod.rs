@@ -13,7 +13,7 @@ mod traces;
 mod turns;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -27,7 +27,7 @@ use self::survey::{DayToChange, Survey};
 use self::traces::Traces;
 use super::{OnDaysDone, Recorder, pause, rewriting_threads};
 use crate::event::{Event, Kind, TicketPattern};
-use crate::store::forgotten::{Forgotten, WasForgotten};
+use crate::store::forgotten::{ErasedEvents, Forgotten, WasForgotten, project_hash};
 use crate::store::{self, Locked, StateDraft, Store};
 
 const SAMPLE: usize = 20;
@@ -97,30 +97,59 @@ impl Recorder {
 
     /// Erases one day at a time, so that writers can go on. Killed half-way, it can simply be run again.
     pub fn forget(&mut self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
-        let (store, patience) = (self.store.clone(), self.patience);
-        let tickets = TicketPattern::new(self.config.settings.ticket_pattern.as_deref())?;
-        let projects = self.projects.clone();
-        let target = &target.keeping(&tickets).among(&projects);
         let reaches_now = target.is_range() && target.times.contains(&Timestamp::now().as_millisecond());
-        {
-            let locked = store.lock(patience)?;
-            self.write_waiting(&locked)?;
-            if target.is_range() {
-                Forgotten::add_range(target.times.clone(), &target.projects, &locked)?;
-            }
+        if target.is_range() {
+            let locked = self.store.lock(self.patience)?;
+            Forgotten::add_range(target.times.clone(), &target.labels, &[], &locked)?;
         }
         let range_ended = pause::next_second()?;
-        let mut erasure =
-            cut_days(store.events_dir(), target, progress, |day| write_cut(&store, day, target, patience))?;
-        erasure.out_of_reach =
-            self.matches_elsewhere(target, |cut, day| cut.marks(target).save(day, &store.lock(patience)?))?;
-        let stashes = self.stashes_to_bar(target, &mut erasure);
-        erasure.traces.remove(&store, target, stashes, patience)?;
-        self.write(&mut Vec::new())?;
+        let erasure = self.erase(target, progress)?;
         if reaches_now {
             // A commit made right after this must not be dated in the erased range.
             pause::wait_for(range_ended);
         }
+        Ok(erasure)
+    }
+
+    /// Erases again each project that an earlier version forgot. That left its name, and other projects' edits in it.
+    pub fn finish_earlier_forgetting(&mut self) -> Result<()> {
+        let earlier = Forgotten::load(&self.store).earlier_projects();
+        if earlier.is_empty() {
+            return Ok(());
+        }
+        for (label, times) in earlier {
+            let mut names = Vec::from_iter(self.projects.repositories().into_iter().map(|(_, name)| name));
+            names.retain(|name| project_hash(name) == label);
+            let mut target = ForgetTarget::new(times, names, Vec::new(), &|_| false);
+            target.labels = vec![label];
+            self.erase(&target, &|_, _| {})?;
+        }
+        Forgotten::take_over_projects(&self.store.lock(self.patience)?)
+    }
+
+    fn erase(&mut self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
+        let (store, patience) = (self.store.clone(), self.patience);
+        let tickets = TicketPattern::new(self.config.settings.ticket_pattern.as_deref())?;
+        let projects = self.projects.clone();
+        let target = &target.keeping(&tickets).among(&projects);
+        self.write_waiting(&store.lock(patience)?)?;
+        // Words that take nothing leave no hash: they may be a secret that was masked.
+        let has_words_to_bar = AtomicBool::new(!target.is_range() && !target.is_by_id);
+        let bar_words = |locked: &Locked| match has_words_to_bar.swap(false, Ordering::Relaxed) {
+            true => Forgotten::add_range(target.times.clone(), &target.labels, &target.words, locked),
+            false => Ok(()),
+        };
+        let mut erasure = cut_days(store.events_dir(), target, progress, |day| {
+            write_cut(&store, day, target, patience, bar_words)
+        })?;
+        erasure.out_of_reach = self.matches_elsewhere(target, |cut, day| {
+            let locked = store.lock(patience)?;
+            bar_words(&locked)?;
+            ErasedEvents::of(&cut.events).save(day, &locked)
+        })?;
+        let stashes = self.stashes_to_bar(target, &mut erasure);
+        erasure.traces.remove(&store, target, stashes, patience)?;
+        self.write(&mut Vec::new())?;
         Ok(erasure)
     }
 
@@ -179,17 +208,21 @@ fn write_cut(
     to_change: &DayToChange,
     target: &ForgetTarget,
     patience: Duration,
+    bar_words: impl Fn(&Locked) -> Result<()>,
 ) -> Result<Option<Cut>> {
     let day = to_change.day;
     let edit = |content: &[u8]| {
         let (new, cut) = to_change.cut(content, target)?;
-        let marks = cut.marks(target).draft(day, store);
+        let marks = ErasedEvents::of(&cut.events).draft(day, store);
         Some((new, (cut, marks)))
     };
     // What goes is barred first, under the same lock, or a catch-up could restore it at once.
-    let bar = |(cut, marks): &mut (Cut, Option<StateDraft>), locked: &Locked| match marks.take() {
-        Some(draft) if draft.is_current(locked) => draft.publish(locked),
-        _ => cut.marks(target).save(day, locked),
+    let bar = |(cut, marks): &mut (Cut, Option<StateDraft>), locked: &Locked| {
+        bar_words(locked)?;
+        match marks.take() {
+            Some(draft) if draft.is_current(locked) => draft.publish(locked),
+            _ => ErasedEvents::of(&cut.events).save(day, locked),
+        }
     };
     Ok(store.rewrite(day, patience, edit, bar)?.map(|(cut, _)| cut))
 }

@@ -15,7 +15,7 @@ use crate::fs::if_present;
 use crate::git::status::TreeStatus;
 use crate::recorder::state;
 use crate::sources::agent::Bookmark;
-use crate::store::forgotten::{ErasedEvents, last_change_of};
+use crate::store::forgotten::{ErasedEvents, last_change_of, project_hash};
 use crate::store::hosts::HostFile;
 use crate::store::{Durability, History, Locked, Store, day_of};
 use crate::text::fold;
@@ -86,8 +86,9 @@ impl Traces {
         crate::project::forget(&locked, |folder, name| {
             gone.contains(&fold(name)) || target.is_named_in(&format!("{} {name}", folder.display()))
         })?;
+        let labels = Vec::from_iter(gone.iter().map(|project| project_hash(project)));
         Bookmark::forget(store, |text| {
-            target.is_named_in(text) || Path::new(text).is_absolute() && target.lies_in(text, &gone)
+            target.is_named_in(text) || Path::new(text).is_absolute() && target.lies_in(text, &labels)
         })?;
         self.hosts.iter().try_for_each(|file| file.remove(store))?;
         // What cannot be parsed still holds its text, as a damaged line does.

@@ -10,7 +10,6 @@ use serde_json::json;
 use super::{ForgetTarget, glance};
 use crate::event::details::{AgentRun, Turn};
 use crate::event::{Act, Event, Kind, Step, StepsLine, Time, Visit, turns_with_steps};
-use crate::store::forgotten::project_hash;
 
 /// How long after its request a reply that has no time of its own may have come.
 const LONGEST_UNDATED_TURN_MS: i64 = 3_600_000;
@@ -186,9 +185,9 @@ pub(super) fn trimmed(turn: &Event, erased: &[&ErasedTurn]) -> Option<Event> {
 
 /// Another project's turn without the edits that it made in the chosen one. A visit stays, for the wall.
 pub(super) fn without_edits(turn: &Event, target: &ForgetTarget) -> Option<Event> {
-    let (Some(project), true) = (target.projects.first(), target.is_range()) else { return None };
+    let (Some(&project), true) = (target.labels.first(), target.is_range()) else { return None };
     let is_chosen =
-        |file: &str, millis| target.times.contains(&millis) && target.lies_in(file, &target.projects);
+        |file: &str, millis| target.times.contains(&millis) && target.lies_in(file, &target.labels);
     let (mut steps, mut details) = (turn.steps.clone(), turn.details::<Turn>());
     steps.retain(|step| {
         // Any path in a step that cannot be read may be that of an edit.
@@ -206,7 +205,7 @@ pub(super) fn without_edits(turn: &Event, target: &ForgetTarget) -> Option<Event
     details.edited = Some(kept);
     steps.push(Step::new(
         turn.time(),
-        Act::Visited(Visit { folder: 0, name: project_hash(project) as u32, doubtful: false }),
+        Act::Visited(Visit { folder: 0, name: project as u32, doubtful: false }),
     ));
     let mut rest = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
     rest.add_steps(steps);

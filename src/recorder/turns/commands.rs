@@ -35,7 +35,7 @@ impl Recorder {
         Some(event)
     }
 
-    pub(in crate::recorder) fn was_command_forgotten(&mut self, command: &Event, line: &str) -> bool {
+    fn was_command_forgotten(&mut self, command: &Event, line: &str) -> bool {
         let (agent, finished) = (command.agent().unwrap_or_default(), command.time());
         self.was_forgotten_in_other_words(command, line, |earlier, masked| {
             earlier.id = fingerprints::masked_command_id(agent, finished, &masked)

@@ -1,5 +1,6 @@
 //! The stored turns that a batch of sightings may be about, and the lines that the batch adds to them.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -12,6 +13,7 @@ use crate::event::details::{AgentRun, Todo, Turn};
 use crate::event::{Act, Event, Kind, Outline, Step, turns_with_steps};
 use crate::git::is_other_worktree;
 use crate::recorder::prepare::PreparedChange;
+use crate::store::forgotten::Forgotten;
 use crate::store::{self, Store, day_of};
 
 const SHORT_TURN_STEPS: usize = 20;
@@ -35,10 +37,8 @@ struct KnownTurn {
     is_own: bool,
     /// The steps that this batch brings, which are added all at once.
     pending: Vec<Step>,
-    /// The moments of its [`Act::Withheld`] steps.
-    withheld: BTreeSet<Timestamp>,
     was_seen: bool,
-    /// An earlier version stored it, and it stays as it is.
+    /// An earlier version stored it, and it stays as it is, since the rest may hold words that were forgotten.
     is_left: bool,
 }
 
@@ -92,11 +92,11 @@ impl Ledger {
         Ok(())
     }
 
-    /// A command with the id under which its turn is stored. `None` if that turn is not kept, or withholds it.
+    /// A command with the id under which its turn is stored. `None` if that turn is not kept, or is left as it is.
     pub fn adopt(&self, mut command: Event) -> Option<Event> {
         let Some(named) = command.details::<AgentRun>().turn else { return Some(command) };
         let known = &self.turns[*self.places.get(&named)?];
-        if known.is_left || known.withheld.contains(&command.time()) {
+        if known.is_left {
             return None;
         }
         command.edit_details(|run: &mut AgentRun| run.turn = Some(known.now.id.clone()));
@@ -106,7 +106,7 @@ impl Ledger {
     /// The lines to append, and how many turns are new.
     pub fn into_lines(self) -> (Vec<Event>, usize) {
         let new_turns = self.turns.iter().filter(|known| known.stored.is_none()).count();
-        let seen = self.turns.into_iter().filter(|known| known.was_seen && known.is_own && !known.is_left);
+        let seen = self.turns.into_iter().filter(|known| known.was_seen && known.is_own);
         (seen.flat_map(KnownTurn::into_lines).collect(), new_turns)
     }
 
@@ -122,6 +122,7 @@ impl Ledger {
                     && times.range(near).next().is_some()
             })
         };
+        let unknown_words_until = LazyCell::new(|| Forgotten::load(store).unknown_words_until());
         for day in days {
             // Our folder is read last, so that our copy of a turn replaces another machine's.
             for (place, folder) in store.folders().iter().enumerate().rev() {
@@ -134,13 +135,13 @@ impl Ledger {
                     now.add_steps(steps);
                     let stored = Some(Event { steps: now.steps.clone(), ..line });
                     self.insert(KnownTurn {
-                        withheld: withheld_moments(&now.steps).collect(),
+                        is_left: is_of_earlier_version(&now)
+                            && unknown_words_until.is_some_and(|until| now.time() <= until),
                         now,
                         stored,
                         is_own: place == 0,
                         pending: Vec::new(),
                         was_seen: false,
-                        is_left: false,
                     });
                 }
             }
@@ -193,19 +194,12 @@ impl Ledger {
                 stored: None,
                 is_own: true,
                 pending: Vec::new(),
-                withheld: BTreeSet::new(),
                 was_seen: true,
                 is_left: false,
             }),
         };
-        let known = &mut self.turns[place];
-        if let Some(stored) = &known.stored {
-            let is_earlier = !stored.steps.iter().any(|step| matches!(step.act, Act::Request { .. }));
-            known.is_left |= is_earlier && seen.fills_in_nothing;
-            if known.is_left {
-                return;
-            }
-            known.withheld.extend(withheld_moments(&seen.steps));
+        if self.turns[place].is_left {
+            return;
         }
         let is_first_word =
             turn.text.is_some() && (!seen.is_from_hook() || self.turns[place].now.id == turn.id);
@@ -232,12 +226,13 @@ impl Ledger {
     /// Gives a turn what the one before it hands on: the open to-dos, and whether something is missing.
     fn carry_on(&mut self, previous: usize, place: usize, seen: &Event) {
         self.turns[previous].add_pending();
-        let before = &self.turns[previous].now;
+        let KnownTurn { now: before, stored, was_seen, .. } = &self.turns[previous];
+        let is_unfilled = !was_seen && stored.as_ref().is_some_and(is_of_earlier_version);
         let todos = before.open_todos().or(before.details::<Turn>().todos).filter(|open| !open.is_empty());
         let acts = todos
             .map(|items| Act::Todos { items })
             .into_iter()
-            .chain(has_gap(&before.steps).then_some(Act::Gap));
+            .chain((is_unfilled || has_gap(&before.steps)).then_some(Act::Gap));
         let acts: Vec<_> = acts.collect();
         let parent = before.session().filter(|&session| Some(session) != seen.session()).map(String::from);
         let known = &mut self.turns[place];
@@ -253,7 +248,7 @@ impl KnownTurn {
     /// The transcript has the last word on a request, which an earlier version may have cut short.
     fn take_request(&mut self, seen: &Event) {
         let told: Turn = seen.details();
-        if seen.text.as_ref().is_some_and(|text| !text.is_empty()) && !self.withheld.contains(&seen.time()) {
+        if seen.text.as_ref().is_some_and(|text| !text.is_empty()) {
             self.now.text.clone_from(&seen.text);
         }
         self.now.edit_details(|turn: &mut Turn| {
@@ -282,26 +277,13 @@ impl KnownTurn {
         }
         let (had_gap, brings_gap) =
             (has_gap(&self.now.steps) || has_gap(&self.pending), has_gap(&seen.steps));
-        let last_words = seen.steps.iter().rfind(|it| it.by.is_none() && matches!(it.act, Act::Said { .. }));
         for step in &seen.steps {
-            let is_withheld = self.withheld.contains(&step.time());
             let follows_gap = had_gap || brings_gap && seen.whole_until.is_none_or(|end| end <= step.time());
             let follows_read = first_read.is_some_and(|read| read <= step.time());
             match &step.act {
                 Act::Said { .. } if follows_read => {
                     self.pending.push(Step { act: Act::Working, ..step.clone() })
                 }
-                Act::Said { .. } if is_withheld => {
-                    // What an earlier version stored of the reply stays.
-                    let stored = self.stored.as_ref().map(Event::details::<Turn>).unwrap_or_default();
-                    let act = match stored.outcome.or(stored.last_words) {
-                        Some(text) if last_words == Some(step) => Act::Said { text },
-                        _ => Act::Working,
-                    };
-                    self.pending.push(Step { act, ..step.clone() })
-                }
-                Act::Withheld if !is_withheld => {}
-                _ if is_withheld && !step.words().is_empty() => {}
                 Act::Plan { .. }
                 | Act::Question { .. }
                 | Act::Delegated { .. }
@@ -360,8 +342,9 @@ impl KnownTurn {
     }
 }
 
-fn withheld_moments(steps: &[Step]) -> impl Iterator<Item = Timestamp> {
-    steps.iter().filter(|step| step.act == Act::Withheld).map(Step::time)
+/// This version stores a step for every request.
+fn is_of_earlier_version(turn: &Event) -> bool {
+    !turn.steps.iter().any(|step| matches!(step.act, Act::Request { .. }))
 }
 
 /// A turn's own line without what changes at each step. A short turn's summary is kept current all the same, for

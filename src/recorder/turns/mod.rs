@@ -5,14 +5,13 @@ mod commands;
 mod ledger;
 mod pairing;
 mod visits;
-pub(super) mod wording;
+mod wording;
 
 use std::path::Path;
 
 use jiff::Timestamp;
 
 pub(super) use self::ledger::Ledger;
-pub(super) use self::pairing::TOLERANCE_MS;
 use super::Recorder;
 use super::prepare::{Mode, PreparedChange, SeenSteps};
 use crate::clients;
@@ -95,7 +94,7 @@ impl Recorder {
     pub(super) fn prepare_sighting(
         &mut self,
         sighting: Sighting,
-        (verdict, mut seen): (Verdict, SeenSteps),
+        (verdict, seen): (Verdict, SeenSteps),
     ) -> Vec<PreparedChange> {
         let Sighting { mut turn, prompt, commands, .. } = sighting;
         if turn.text.is_some() && verdict != Verdict::Keep {
@@ -112,7 +111,6 @@ impl Recorder {
         let turn_id = Some(turn.id.clone()).filter(|id| !id.is_empty());
         let commands =
             Vec::from_iter(commands.into_iter().filter_map(|it| self.kept_command(it, turn_id.as_deref())));
-        self.withhold_late_texts(&turn, &mut seen, &commands);
         let mut prepared = Vec::new();
         if turn_id.is_some() {
             let placed = self.place(turn, Mode::Turn).into_iter().next();
@@ -187,7 +185,7 @@ impl Recorder {
 
     /// Earlier versions marked a forgotten request by the text that they had stored. They cut it short, and 0.2 kept
     /// pasted blocks.
-    pub(super) fn was_request_forgotten(&mut self, turn: &Event, prompt: &str) -> bool {
+    fn was_request_forgotten(&mut self, turn: &Event, prompt: &str) -> bool {
         let (agent, folder) = (turn.agent().unwrap_or_default(), turn.path.as_deref().unwrap_or_default());
         let reword = |earlier: &mut Event, masked: String| {
             let text = wording::request(&masked, wording::EARLIER_REQUEST_BYTES);
@@ -206,7 +204,7 @@ impl Recorder {
         seen.drop_steps(turn.time(), |step| {
             !self.gate.was_recording(step.time()) || is_forgotten(step.time())
         });
-        if self.gate.forgotten.has_a_project() {
+        if self.gate.forgotten.projects().next().is_some() {
             seen.steps.retain(|step| {
                 let Some(file) = step.act.edited() else { return true };
                 !self.forgotten_moments(turn, &self.projects.labels_of_file(file.as_ref()))(step.time())
@@ -215,7 +213,7 @@ impl Recorder {
     }
 
     /// Tells whether a moment was forgotten whole, or for the turn's project, which has had these `labels`.
-    pub(super) fn forgotten_moments(&self, turn: &Event, labels: &[u64]) -> impl FnMut(Timestamp) -> bool {
+    fn forgotten_moments(&self, turn: &Event, labels: &[u64]) -> impl FnMut(Timestamp) -> bool {
         let mut bare =
             Event { project: turn.project.clone(), ..Event::identified(Kind::AgentSteps, turn.time(), &[]) };
         move |time| {

@@ -5,9 +5,8 @@ use crate::event::{Act, Step, line_hashes};
 use crate::privacy::Privacy;
 use crate::text::{cut_middle, one_line};
 
-/// What versions 0.2 and 0.3 kept of a request and of a reply.
+/// What versions 0.2 and 0.3 kept of a request.
 pub const EARLIER_REQUEST_BYTES: usize = 1000;
-const EARLIER_REPLY_BYTES: usize = 2000;
 const COMMAND_BYTES: usize = 1000;
 const LABEL_BYTES: usize = 200;
 const PATH_BYTES: usize = 4096;
@@ -26,10 +25,6 @@ const SHORT_CODE_BYTES: usize = 160;
 
 pub fn request(masked: &str, limit: usize) -> String {
     abridge(masked, limit, REQUEST_HEAD)
-}
-
-pub fn earlier_reply(text: &str) -> String {
-    abridge(text, EARLIER_REPLY_BYTES, REPLY_HEAD)
 }
 
 pub fn command(masked: &str) -> String {

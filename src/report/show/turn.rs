@@ -146,7 +146,6 @@ impl WholeTurn {
             | Act::Visited { .. }
             | Act::Call(_)
             | Act::Gap
-            | Act::Withheld
             | Act::Unknown { .. } => {
                 return None;
             }

@@ -38,11 +38,6 @@ pub trait Destination {
     /// Returns how many events were new.
     fn take(&mut self, changes: Vec<Change>) -> Result<usize>;
 
-    /// Whether it must be shown all of a client's turns before it takes any, as one may decide what is kept of another.
-    fn needs_preview(&mut self) -> bool;
-
-    fn preview(&mut self, changes: &[Change]);
-
     /// How many of the events that were new so far are agents' commands.
     fn new_commands(&self) -> usize;
 

@@ -35,14 +35,6 @@ pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
     });
 
     let bytes = sessions.iter().map(|session| session.bytes).sum();
-    if intake.destination.needs_preview() {
-        intake.stage("Checking", bytes);
-        portions::read(client.name, transcripts, sessions.clone(), &lone, |portion| {
-            intake.progress.inc(portion.bytes_read);
-            intake.destination.preview(&portion.changes);
-            Ok(())
-        })?;
-    }
     intake.stage("Reading", bytes);
     let mut bytes_held = 0;
     portions::read(client.name, transcripts, sessions, &lone, |mut portion| {

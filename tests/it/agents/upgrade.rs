@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
 
+use jiff::Timestamp;
 use office_recorder::event::Event;
 use serde_json::{Value, json};
 
@@ -21,8 +23,8 @@ fn upgraded_home(store: &str) -> (Sandbox, String) {
 }
 
 #[test]
-fn an_import_fills_in_the_turns_that_were_cut_and_doubles_none() {
-    for store in STORES {
+fn an_import_doubles_no_turn_and_fills_in_those_that_were_cut_unless_words_were_forgotten() {
+    for (store, has_forgotten) in STORES.into_iter().flat_map(|store| [(store, true), (store, false)]) {
         let (sandbox, transcript) = upgraded_home(store);
         let ids =
             || Vec::from_iter(stored(&sandbox, "agent_turn").into_iter().map(|turn| turn["id"].clone()));
@@ -33,11 +35,23 @@ fn an_import_fills_in_the_turns_that_were_cut_and_doubles_none() {
         for request in ["Fix the lexer", "Explain this", "Log in with", "Tidy the docs", "Ship it"] {
             assert_eq!(listed.matches(request).count(), 1, "{store}: {listed}");
         }
+        let mut forgotten_turns = 0;
+        if !has_forgotten {
+            for name in ["forgotten.json", "forgotten-2026-03-02.json"] {
+                let _ = fs::remove_file(sandbox.data_dir().join("state").join(name));
+            }
+            forgotten_turns = 6;
+        }
 
-        sandbox.run(&["import", "claude-code", &transcript]);
-        assert_eq!(ids(), old_ids, "{store}");
-        assert_eq!(stored(&sandbox, "agent_command").len(), 1, "{store}");
-        assert!(finds("lexer request-middle reply-middle tokens"), "{store}");
+        let told = sandbox.run(&["import", "claude-code", &transcript]);
+        assert!(old_ids.iter().all(|id| ids().contains(id)), "{store}");
+        assert_eq!(ids().len(), old_ids.len() + forgotten_turns, "{store}");
+        assert_eq!(finds("lexer request-middle reply-middle tokens"), !has_forgotten, "{store}");
+        assert_eq!(told.contains("are not filled in"), has_forgotten, "{store}: {told}");
+        let mut commands = stored(&sandbox, "agent_command");
+        let count = commands.len();
+        commands.dedup_by_key(|command| command["timestamp"].clone());
+        assert_eq!(commands.len(), count, "{store}");
 
         let lines = sandbox.events();
         sandbox.run(&["import", "claude-code", &transcript]);
@@ -101,145 +115,101 @@ fn stored_by_0_3(sandbox: &Sandbox, turns: &[[&str; 6]]) -> Vec<Value> {
     kept
 }
 
-#[test]
-fn nor_does_a_forgotten_word_from_the_parts_of_other_turns_that_were_not_kept() {
-    let sandbox = Sandbox::new();
-    // The forgotten turn is in another session, which is read last.
-    let turns = [
-        ["a", "02T10", &long("the zebra"), "Seeing to the Zebras.", "pytest -k zebra", &long("zebra_table")],
-        ["b", "02T11", "Mend the lexer", "Seeing to the okapi.", "pytest -k okapi", &long("the tapir")],
-        ["c", "02T12", "Rename the zebraTable", "Looking.", "ls", "Renamed."],
-    ];
-    let kept = stored_by_0_3(&sandbox, &turns);
-    sandbox.run(&["forget", "--query", "zebra", "--yes"]);
+fn holds<const N: usize>(sandbox: &Sandbox, words: [&str; N]) -> [bool; N] {
+    words.map(|word| !sandbox.files_holding(word).is_empty())
+}
 
-    // The second time, the forgotten turn is no longer there to tell the word.
-    for _ in 0..2 {
-        sandbox.run(&["import", "claude-code", "."]);
-        assert_eq!(sandbox.files_holding("ebra"), [] as [PathBuf; 0]);
-        let turns = stored(&sandbox, "agent_turn");
-        assert_eq!(turns.len(), 2);
-        assert_eq!(turns[0]["text"], kept[0]["text"]);
-        assert_eq!(turns[0]["metadata"]["outcome"], kept[0]["metadata"]["outcome"]);
-        for words in ["Seeing to the okapi", "pytest -k okapi", "the tapir"] {
-            assert!(!sandbox.files_holding(words).is_empty(), "{words}");
-        }
-        sandbox.write(".claude/projects/shop/c.jsonl", "");
-    }
+fn typed(time: &str, text: &str) -> Value {
+    json!({"id": time, "timestamp": time, "source": "shell", "type": "command", "project": "old", "text": text})
 }
 
 #[test]
-fn nor_from_a_later_turn_of_the_forgotten_one_s_session_nor_by_a_hook() {
-    let sandbox = Sandbox::new();
-    let turns = [
-        ["a", "02T10", "Rename the zebra", "Looking.", "ls", "Renamed."],
-        ["a", "03T10", "Go on", "Seeing to the zebra.", "pytest -k okapi", "Done."],
-        ["b", "03T11", "Mend the lexer", "Seeing to the zebra.", "pytest -k tapir", "Mended."],
-    ];
-    stored_by_0_3(&sandbox, &turns);
-    sandbox.run(&["forget", "--query", "zebra", "--yes"]);
-    let call = json!({"hook_event_name": "UserPromptSubmit", "session_id": "b", "prompt": "And the gnu?",
-        "cwd": sandbox.path("shop"), "transcript_path": sandbox.path(".claude/projects/shop/b.jsonl")});
-    super::hook(&sandbox, "claude-code", &call);
-    sandbox.run(&["import", "claude-code", "."]);
-    let is_stored = ["zebra", "okapi", "tapir", "gnu"].map(|word| !sandbox.files_holding(word).is_empty());
-    assert_eq!(is_stored, [false, true, true, true]);
-}
-
-#[test]
-fn a_day_is_left_as_it_was_if_no_transcript_tells_which_words_it_lost() {
-    let sandbox = Sandbox::new();
-    let turns = [
-        ["a", "02T10", "Log in", "Trying zebra.", "pytest -k zebra", "Done."],
-        ["a", "03T10", "Go on", "Seeing to the okapi.", "ls", "Done."],
-        ["a", "04T10", "Finish", "Seeing to the tapir.", "ls", "Done."],
-    ];
-    stored_by_0_3(&sandbox, &turns);
-    let typed = |time: &str, text| json!({"id": text, "timestamp": time, "source": "shell", "type": "command", "text": text});
-    sandbox.store([typed("2026-03-02T09:00:00Z", "zebra"), typed("2026-03-04T09:00:00Z", "make")]);
-    sandbox.run(&["forget", "--query", "zebra", "--yes"]);
-    sandbox.run(&["forget", "--since", "2026-03-04T08:00:00Z", "--until", "2026-03-04T09:30:00Z", "--yes"]);
-    sandbox.run(&["import", "claude-code", "."]);
-    assert_eq!(stored(&sandbox, "agent_turn").len(), 3);
-    let is_stored = ["zebra", "okapi", "tapir"].map(|word| !sandbox.files_holding(word).is_empty());
-    assert_eq!(is_stored, [false, true, true]);
-}
-
-fn typed_in(project: &str, time: &str, text: &str) -> Value {
-    json!({"id": time, "timestamp": time, "source": "shell", "type": "command", "project": project, "text": text})
-}
-
-#[test]
-fn an_unrelated_forgotten_turn_or_project_does_not_explain_what_else_a_day_lost() {
-    for other in [["--query", "gnu"], ["--project", "old"]] {
+fn words_that_this_version_forgot_keep_out_only_what_has_them() {
+    for (query, said) in
+        [("zebra", "Zebras"), ("ebr", "zebra"), ("blue-bird", "blueBird"), ("red fox", "fox is red")]
+    {
         let sandbox = Sandbox::new();
         let turns = [
-            ["a", "02T10", "Log in", "Trying zebra.", "ls", "Done."],
-            ["b", "02T12", "Feed the gnu", "Looking.", "ls", "Fed."],
-            ["c", "03T10", "Go on", "Seeing to the okapi.", "ls", "Done."],
+            ["a", "02T10", &long(said), "Seeing to the gnu.", "ls", "Done."],
+            ["b", "03T10", "Go on", &format!("Trying {said}."), "ls", "Done."],
+            ["c", "03T11", "Test it", "Seeing to the okapi.", &format!("pytest -k '{said}'"), "Done."],
+            ["d", "03T12", "Mend the lexer", "Seeing to the tapir.", "pytest -k red", "Done."],
+        ];
+        let kept = stored_by_0_3(&sandbox, &turns);
+        sandbox.store([typed("2026-03-01T09:00:00Z", &format!("echo {query}"))]);
+        sandbox.run(&["forget", "--query", query, "--yes"]);
+        let call = json!({"hook_event_name": "UserPromptSubmit", "session_id": "b", "prompt": "And the yak?",
+            "cwd": sandbox.path("shop"), "transcript_path": sandbox.path(".claude/projects/shop/b.jsonl")});
+        super::hook(&sandbox, "claude-code", &call);
+        sandbox.run(&["import", "claude-code", "."]);
+        let words = [query, said, "okapi", "tapir", "pytest -k red", "yak"];
+        assert_eq!(holds(&sandbox, words), [false, false, true, true, true, true], "{query}");
+        assert_eq!(stored(&sandbox, "agent_turn")[0]["text"], kept[0]["text"]);
+    }
+}
+
+#[test]
+fn after_an_earlier_version_may_have_forgotten_words_nothing_of_before_is_filled_in_on_any_day() {
+    let at = |time: &str| format!("2026-03-{time}Z").parse::<Timestamp>().unwrap();
+    let millis = |time| at(time).as_millisecond();
+    let range = |project: Option<u64>, by_query: bool| json!([{"start": millis("02T08:00:00"), "end": millis("02T09:00:00"), "project": project, "by_query": by_query, "marks": []}]);
+    let request =
+        |time| json!({"ids": [1, 2], "lookalikes": [[3, millis(time) - 60_000, millis(time) + 60_000]]});
+    let query =
+        json!([{"start": 0, "end": millis("04T00:00:00"), "project": null, "by_query": true, "marks": [1]}]);
+    for (what, ranges, marks, is_filled) in [
+        ("a query in 0.2", query, None, false),
+        ("a project in 0.2", range(Some(1), false), None, true),
+        ("a request", json!([]), Some(request("02T08:30:00")), false),
+        ("an agent's command", json!([]), Some(json!({"ids": [1], "lookalikes": []})), false),
+        ("a period", range(None, false), Some(request("02T08:30:00")), true),
+        ("a request just after a period", range(None, false), Some(request("02T09:00:30")), false),
+        ("a project in 0.3, or words", range(Some(1), false), Some(request("02T08:30:00")), false),
+    ] {
+        let sandbox = Sandbox::new();
+        let turns = [
+            ["a", "03T10", "Log in", "Trying zebra.", "pytest -k gnu", "Done."],
+            ["b", "05T10", "Go on", "Seeing to the okapi.", "ls", "Done."],
         ];
         stored_by_0_3(&sandbox, &turns);
-        sandbox.store([
-            typed_in("shop", "2026-03-02T09:00:00Z", "echo zebra"),
-            typed_in("old", "2026-03-01T09:00:00Z", "make"),
-        ]);
-        sandbox.run(&["forget", "--query", "zebra", "--yes"]);
-        sandbox.run(&["forget", other[0], other[1], "--yes"]);
-        sandbox.run(&["import", "claude-code", "."]);
-        let is_stored = ["zebra", "okapi"].map(|word| !sandbox.files_holding(word).is_empty());
-        assert_eq!(is_stored, [false, true], "{other:?}");
-    }
-}
-
-#[test]
-fn an_agent_s_command_that_was_forgotten_without_its_turn_tells_its_words() {
-    let sandbox = Sandbox::new();
-    let turns = [
-        ["a", "02T10", "Test it", "Seeing to the tapir.", "pytest -k zebra", "Done."],
-        ["b", "03T10", "Go on", "Trying zebra.", "ls", "Done."],
-    ];
-    stored_by_0_3(&sandbox, &turns);
-    let time = "2026-03-02T10:00:03Z".parse().unwrap();
-    let id = office_recorder::privacy::fingerprints::masked_command_id("claude-code", time, turns[0][4]);
-    let marks = json!({"ids": [office_recorder::text::hash(&id)], "lookalikes": []});
-    fs::create_dir_all(sandbox.data_dir().join("state")).unwrap();
-    fs::write(sandbox.data_dir().join("state/forgotten-2026-03-02.json"), marks.to_string()).unwrap();
-    sandbox.run(&["import", "claude-code", "."]);
-    assert_eq!(["zebra", "tapir"].map(|word| !sandbox.files_holding(word).is_empty()), [false, true]);
-}
-
-#[test]
-fn a_forgotten_command_tells_its_words_on_any_day_on_which_it_is_quoted() {
-    let sandbox = Sandbox::new();
-    let turns = [
-        ["a", "03T10", "Log in", "Trying zebra, as told.", "ls", "Done."],
-        ["b", "03T11", "Deploy", "You ran `ssh gnu`.", "pytest -k gnu", "Done."],
-        ["c", "03T12", "Go on", "Seeing to the okapi by ssh.", "ls", "Done."],
-    ];
-    stored_by_0_3(&sandbox, &turns);
-    let typed = [("02T09", "zebra"), ("02T10", "ssh gnu"), ("03T09", "ssh home")];
-    sandbox.store(typed.map(|(hour, text)| typed_in("shop", &format!("2026-03-{hour}:00:00Z"), text)));
-    for word in ["zebra", "gnu"] {
-        sandbox.run(&["forget", "--query", word, "--yes"]);
-    }
-    sandbox.run(&["import", "claude-code", "."]);
-    let is_stored = ["zebra", "gnu", "okapi"].map(|word| !sandbox.files_holding(word).is_empty());
-    assert_eq!(is_stored, [false, false, true]);
-}
-
-#[test]
-fn forgetting_a_project_frees_its_day_to_be_filled_in_unless_that_had_lost_something_else() {
-    for has_lost_a_command in [false, true] {
-        let sandbox = Sandbox::new();
-        stored_by_0_3(&sandbox, &[["a", "02T10", "Go on", "Trying zebra.", "ls", "Done."]]);
-        sandbox.store([typed_in("old", "2026-03-02T09:00:00Z", "make")]);
-        if has_lost_a_command {
-            fs::create_dir_all(sandbox.data_dir().join("state")).unwrap();
-            let marks = json!({"ids": [1], "lookalikes": []}).to_string();
-            fs::write(sandbox.data_dir().join("state/forgotten-2026-03-02.json"), marks).unwrap();
+        sandbox.write(".office-recorder/state/forgotten.json", ranges.to_string());
+        if let Some(marks) = marks {
+            let file = sandbox.write(".office-recorder/state/forgotten-2026-03-02.json", marks.to_string());
+            fs::File::options()
+                .write(true)
+                .open(file)
+                .unwrap()
+                .set_modified(UNIX_EPOCH + Duration::from_millis(millis("04T00:00:00") as u64))
+                .unwrap();
         }
-        sandbox.run(&["forget", "--project", "old", "--yes"]);
+        // What this version forgets of that day changes nothing.
+        sandbox.store([typed("2026-03-02T12:00:00Z", "make")]);
+        sandbox.run(&["forget", "--period", "2026-03-02", "--yes"]);
         sandbox.run(&["import", "claude-code", "."]);
-        assert_eq!(sandbox.files_holding("zebra").is_empty(), has_lost_a_command);
+        assert_eq!(holds(&sandbox, ["zebra", "gnu", "okapi"]), [is_filled, is_filled, true], "{what}");
+    }
+}
+
+#[test]
+fn a_project_that_an_earlier_version_forgot_loses_its_name_and_other_turns_edits() {
+    for is_listed in [true, false] {
+        let sandbox = Sandbox::new();
+        let falcon = sandbox.repository("falcon");
+        let mut turn =
+            stored_by_0_3(&sandbox, &[["a", "02T10", "Go on", "Looking.", "ls", "Done."]]).remove(0);
+        turn["metadata"]["edited"] = json!([falcon.join("wing.rs"), sandbox.path("shop/cart.rs")]);
+        sandbox.store([turn]);
+        let asked = json!({"type": "user", "sessionId": "b", "cwd": falcon, "timestamp": "2026-03-02T11:00:00Z",
+            "message": {"content": "Fly"}});
+        sandbox.write(".claude/projects/other/b.jsonl", format!("{asked}\n"));
+        let (project, end) = (office_recorder::text::hash("falcon"), Timestamp::now().as_millisecond());
+        let ranges = json!([{"start": 0, "end": end, "project": project, "by_query": false, "marks": []}]);
+        sandbox.write(".office-recorder/state/forgotten.json", ranges.to_string());
+        if is_listed {
+            let list = json!({falcon.to_str().unwrap(): "falcon"});
+            sandbox.write(".office-recorder/state/projects.json", list.to_string());
+        }
+        sandbox.run(&["import", "claude-code", "."]);
+        assert_eq!(holds(&sandbox, ["falcon", "wing.rs", "cart.rs"]), [false, false, true], "{is_listed}");
     }
 }

@@ -50,6 +50,7 @@ impl Version {
             Self::Three => {
                 let file = format!("forgotten-{}.json", turn.time().strftime("%F"));
                 edit_state(home, &file, json!({"ids": [], "lookalikes": []}), |marks| {
+                    *marks = json!({"ids": marks["ids"], "lookalikes": marks["lookalikes"]});
                     push(&mut marks["ids"], json!(hash(&turn.id)));
                     let likeness = hash(&format!("{request}claude-code"));
                     push(&mut marks["lookalikes"], json!([likeness, turn.millis() - 60_000, now]));

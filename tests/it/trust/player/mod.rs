@@ -76,6 +76,10 @@ pub struct Marker {
     is_command: bool,
     /// An earlier version stored its turn without it.
     is_late: bool,
+    /// For a request: an earlier version stored its turn, and no import has filled that in.
+    is_unfilled: bool,
+    /// Its turn was so when an earlier version forgot words, and therefore stays so.
+    is_left: bool,
     /// For a summary: the markers that it retells.
     retells: Vec<usize>,
     /// A summary that opens a transcript, or follows one that does, could retell anything.
@@ -90,8 +94,6 @@ pub struct World {
     is_paused: bool,
     is_stopped: bool,
     has_left_out: bool,
-    /// Whether a text was forgotten that Claude Code's transcripts may not have. No late text of that day is sure then.
-    has_forgotten_untold_text: bool,
     /// Moments at which nothing happened, between acts and in the middle of turns.
     lulls: Vec<Timestamp>,
     forgotten_ranges: Vec<RangeInclusive<Timestamp>>,
@@ -151,7 +153,6 @@ impl World {
             is_paused: false,
             is_stopped: false,
             has_left_out: false,
-            has_forgotten_untold_text: false,
             lulls: Vec::new(),
             forgotten_ranges: Vec::new(),
             window_clock,
@@ -164,11 +165,12 @@ impl World {
 
     /// Whether the data folder must have the marker. `None` if the rules allow both.
     pub fn must_hold(&self, marker: &Marker) -> Option<bool> {
-        let is_doubtful =
-            |&retold: &usize| self.markers[retold].is_barred || self.markers[retold].place.is_excludable();
-        let may_be_left_out = marker.retells.iter().any(is_doubtful)
-            || marker.may_retell_anything && self.has_left_out
-            || marker.is_late && self.has_forgotten_untold_text;
+        let is_doubtful = |&retold: &usize| {
+            let Marker { is_barred, is_left, place, .. } = self.markers[retold];
+            is_barred || is_left || place.is_excludable()
+        };
+        let may_be_left_out =
+            marker.retells.iter().any(is_doubtful) || marker.may_retell_anything && self.has_left_out;
         if marker.is_barred || marker.is_hidden {
             Some(false)
         } else {
@@ -236,8 +238,9 @@ impl World {
                     matches!(marker.source, Source::Agent | Source::Commit) && !marker.is_lost
                 };
                 for marker in self.markers.iter_mut().filter(is_readable) {
-                    marker.is_stored |=
-                        !(marker.is_barred || self.is_excluding && marker.place.is_excludable());
+                    let is_excluded = self.is_excluding && marker.place.is_excludable();
+                    marker.is_stored |= !(marker.is_barred || is_excluded);
+                    marker.is_unfilled &= is_excluded;
                 }
             }
         }
@@ -267,6 +270,8 @@ impl World {
             is_repeated: false,
             is_command: false,
             is_late: false,
+            is_unfilled: false,
+            is_left: false,
             retells: Vec::new(),
             may_retell_anything: false,
         });
@@ -320,11 +325,6 @@ impl World {
         }
         let Marker { word, owner, is_command, .. } = (*index.get(&stored)).clone();
         let goes = |marker: &Marker| if is_command { marker.word == word } else { marker.owner == owner };
-        self.has_forgotten_untold_text |= match self.markers[owner].source {
-            Source::Shell | Source::Commit => true,
-            Source::Agent => !self.is_claude_codes(owner),
-            Source::Window | Source::File => false,
-        };
         let hours = self.hours();
         if is_by_id {
             let found = self.home.json(&["search", &word, "--until", "2100-01-01"]);

@@ -131,7 +131,14 @@ impl World {
                 version.forget(&self.home, &turn);
                 self.has_left_out = true;
                 self.markers[request..].iter_mut().for_each(|marker| marker.is_barred = true);
+                for number in 0..request {
+                    let is_left = self.markers[self.markers[number].owner].is_unfilled;
+                    let marker = &mut self.markers[number];
+                    marker.is_left |= is_left;
+                    marker.is_barred |= is_left && marker.is_late;
+                }
             } else {
+                self.markers[request].is_unfilled = true;
                 // Version 0.2 did not date a reply, so a later range may take it, and the summaries that retell it.
                 session.has_unseen_past = version == Version::Two;
                 for marker in &mut self.markers[request..] {
@@ -145,11 +152,6 @@ impl World {
         }
         self.markers[request..].iter_mut().for_each(|marker| marker.is_lost = session.is_orphan);
         self.sessions[number] = session;
-    }
-
-    pub(super) fn is_claude_codes(&self, request: usize) -> bool {
-        let mut own = self.sessions.iter().filter(|session| session.transcript.client == Client::ClaudeCode);
-        own.any(|session| session.own_requests.contains(&request))
     }
 
     /// The edit goes with its turn, and also with the project that it was made in.
