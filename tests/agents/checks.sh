@@ -45,7 +45,7 @@ liveness() {
     local client
     for client in claude-code "${OTHERS[@]}"; do
         repository "alive-$client"
-        { work "$client" && echo '{"hang": true}'; } | script
+        { work "$client" && hang; } | script
         kill_when "$client" note_state_once_hung
         expect "$client: alive" "$(cat ~/log/state)" "^working ${client%2}"
         expect "$client: killed" "$(office-recorder sessions | sed -n 3p)" "^unfinished ${client%2}"
@@ -53,7 +53,7 @@ liveness() {
 }
 
 note_state_once_hung() {
-    test -e ~/log/script.hung && office-recorder sessions | sed -n 3p >~/log/state
+    has_hung && office-recorder sessions | sed -n 3p >~/log/state
 }
 
 # handoff FROM killed|limited TO: one client is cut off after a failing test, and another is told "continue".
@@ -61,18 +61,18 @@ handoff() {
     local ending='cut off with no final reply' fact brief
     repository "$1-$2-$3"
     if [ "$2" = killed ]; then
-        { work "$1" && echo '{"hang": true}'; } | script
-        kill_when "$1" test -e ~/log/script.hung
+        { work "$1" && hang; } | script
+        kill_when "$1" has_hung
     else
         ending='cut off by a rate limit'
-        { work "$1" && echo '{"status": 429}'; } | script
+        { work "$1" && refuse; } | script
         # opencode tries again until it is closed.
         if [ "${1%2}" = opencode ]; then kill_when "$1" was_refused_twice; else ask "$1" "$TASK"; fi
     fi
     say 'Carrying on.' | script
     ask "$3" continue
     brief=$(brief_in_request first | tee ~/log/brief-"$1-$2-$3" | tail -n +2)
-    for fact in "$TASK" test_half_up "$ending" "$(todo_of "$1")" rounding.py; do
+    for fact in 'Where the work stopped' "$TASK" test_half_up "$ending" "$(todo_of "$1")" rounding.py; do
         [ -z "$fact" ] || expect "$1 $2, then $3: $fact" "$brief" "$fact"
     done
 }
@@ -86,8 +86,8 @@ handoff_with_terms() {
     turn 'We work on the cart today. Whatever happens, never touch schema.sql.' Understood
     turn "$TASK" 'Tell Claude'
     {
-        delegate '{"run_in_background": false}' && echo '{"status": 429}'
-        { mend claude-code && echo '{"status": 429}'; } | for_subagent
+        delegate '{"run_in_background": false}' && refuse
+        { mend claude-code && refuse; } | for_subagent
     } | script
     # The first choice is auto mode, whose check needs a real model.
     press Down && press Enter && await is_unfinished
@@ -95,14 +95,14 @@ handoff_with_terms() {
     {
         step ToolSearch '{"query": "select:TaskCreate"}'
         step TaskCreate '{"subject": "Delete the legacy table", "description": "For good"}'
-        write_a_file claude-code && echo '{"hang": true}'
+        write_a_file claude-code && hang
     } | script
-    open_claude && enter 'Clear out what the reports no longer read' && await test -e ~/log/script.hung && sleep 1
+    open_claude && enter 'Clear out what the reports no longer read' && await has_hung && sleep 1
 
     for client in "${OTHERS[@]}"; do
         # Each successor is cut off too, so the next is handed the job through all of them.
-        echo '{"hang": true}' | script
-        TASK='continue' kill_when "$client" test -e ~/log/script.hung
+        hang | script
+        TASK='continue' kill_when "$client" has_hung
         brief=$(brief_in_request first | tee ~/log/brief-terms-"$client")
         for fact in "task: $TASK" 'never touch schema.sql' 'approved plan: .*Use integers' "$ERRAND" \
             'still at work.*Clear out.*editing rounding.py' 'uncommitted: '; do
@@ -116,7 +116,7 @@ handoff_with_terms() {
 # opencode keeps the brief in its system prompt, so after a compaction it must be replaced by the session's own story.
 opencode_after_compaction() {
     repository opencode-compaction
-    { work claude-code && echo '{"status": 429}'; } | script
+    { work claude-code && refuse; } | script
     ask claude-code "$TASK"
     { say 'Looked at it.' && say 'Went on.'; } | script
     open_terminal opencode && see 'Ask anything' && turn 'Look at the taxes, and only at them' 'Looked at it'
@@ -141,18 +141,17 @@ is_unfinished() { office-recorder sessions | grep -q '^unfinished'; }
 terminal() {
     repository terminal
     {
-        step Bash '{"command": "until [ -e ~/log/typed ]; do sleep 0.2; done"}' 'Waiting.' && say 'Did both.'
+        wait_for_typing Bash && say 'Did both.'
         step Bash '{"command": "until [ -e ~/log/answered ]; do sleep 0.2; done", "run_in_background": true}'
         say 'Started it.' && say 'The job ended.' && say 'Saw the command.'
-        run_tests claude-code && echo '{"hang": true}'
+        run_tests claude-code && hang
     } | script
-    tmux new-session -d -x 140 -y 45 claude --allowedTools Bash --permission-mode acceptEdits
-    see 'accept edits' && enter 'First thing' && see Waiting && enter 'Second thing' && touch ~/log/typed
+    open_claude && turn 'First thing' Waiting && enter 'Second thing' && typed
     see 'Did both' && enter 'Build it' && see 'Started it' && touch ~/log/answered && see 'job ended'
     press -l '!' && enter true && see 'Saw the command'
-    enter 'Test it' && await test -e ~/log/script.hung && press Escape && see Interrupted
+    enter 'Test it' && await has_hung && press Escape && see Interrupted
     office-recorder resume >/dev/null
-    tmux kill-server
+    close_terminal
     expect 'each reply is on its own turn' "$(stored agent_turn '[.text, .metadata.ended, .metadata.outcome]' | paste -sd'|')" \
         '^First thing, answered, \|Second thing, answered, Did both.\|Build it, answered, Started it.\|, answered, The job ended.\|, answered, Saw the command.\|Test it, interrupted, $'
 }
@@ -177,77 +176,3 @@ removal() {
     expect 'gemini has no server' "$(gemini mcp list 2>&1)" 'No MCP servers'
     expect 'opencode has no server' "$(opencode mcp list 2>&1)" 'No MCP servers'
 }
-
-repository() {
-    git init -q -b main ~/code/"$1" && cd ~/code/"$1" || exit
-    printf 'def total(cents):\n    return round(cents / 100)\n' >cart.py
-    printf 'import unittest, cart\nclass Totals(unittest.TestCase):\n    def test_half_up(self):\n' >test_cart.py
-    printf '        self.assertEqual(cart.total(250), 3)\n' >>test_cart.py
-    # Repositories that begin with the same commit would be one project.
-    git add . && git commit -qm 'Add the cart' -m "$1"
-}
-
-# todo_of CLIENT [PREFIX]: what `make_a_plan` leaves to do. opencode 2, Pi and Cline have no tool for that.
-todo_of() { [[ $1 =~ ^(opencode2|pi|cline)$ ]] || echo "${2:-}Round refunds the same way"; }
-
-work() { make_a_plan "$1" && write_a_file "$1" && run_tests "$1"; }
-
-# script <STEPS: what the model does next. Its log of requests begins anew.
-script() {
-    cat ~/log/requests.jsonl >>~/log/all-requests.jsonl
-    : >~/log/requests.jsonl
-    rm -f ~/log/script.hung
-    cat >~/log/script
-}
-
-# kill_when CLIENT CONDITION...: gives the client the task, and kills its process group once the condition holds.
-kill_when() {
-    set -m
-    ask "$1" "$TASK" &
-    set +m
-    local client=$!
-    await "${@:2}"
-    # Claude Code writes its transcript a tenth of a second behind its work.
-    sleep 1
-    kill -KILL -- "-$client"
-    wait "$client" 2>/dev/null
-}
-
-was_refused_twice() { [ "$(grep -c '"status": 429' ~/log/requests.jsonl)" -ge 2 ]; }
-
-# brief_in_request first|last: the last brief in that request, of those that the script answered.
-brief_in_request() {
-    jq -sr "map(select(.step.say | startswith(\"MOCK-SUMMARY\") | not)) | $1"' | [.body | .. | strings |
-        select(contains("# Office Recorder brief"))] | last // "" | .[index("# Office Recorder brief") // 0:] |
-        split("\n\n")[0] | sub("</(hook_context|system-reminder)>.*"; ""; "s")' ~/log/requests.jsonl
-}
-
-# stored TYPE FIELDS: one line for each such event of the current repository, oldest first.
-stored() {
-    office-recorder recent --project . --type "$1" --json | jq -r ".events | reverse[] | $2 | join(\", \") | gsub(\"\n\"; \" \")"
-}
-
-# expect WHAT TEXT PATTERN
-expect() {
-    if grep -qE -- "$3" <<<"$2"; then
-        echo "ok    $1"
-    else
-        printf 'FAIL  %s: expected /%s/ in:\n%s\n' "$1" "$3" "$2"
-        failures=$((failures + 1))
-    fi
-}
-
-await() {
-    for _ in $(seq 600); do
-        "$@" && return
-        sleep 0.2
-    done
-    echo "gave up waiting for: $*"
-    return 1
-}
-
-shows() { tmux capture-pane -p | grep -qE "$1"; }
-see() { await shows "$1"; }
-# The client takes keys that come close together for a paste.
-press() { sleep 1 && tmux send-keys "$@"; }
-enter() { press -l "$1" && press Enter; }

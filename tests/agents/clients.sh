@@ -6,8 +6,7 @@ configure_clients() {
     export ANTHROPIC_BASE_URL=$model ANTHROPIC_API_KEY=made-up CLAUDE_CODE_MAX_RETRIES=1
     export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 DISABLE_TELEMETRY=1
     export CLAUDE_CODE_ENABLE_TODO_TOOLS=1 CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false
-    echo '{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["made-up"]},
-        "projects": {"/home/dev/code/terminal": {"hasTrustDialogAccepted": true}}}' >~/.claude.json
+    echo '{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["made-up"]}}' >~/.claude.json
 
     export MOCK_KEY=made-up
     mkdir ~/.codex
@@ -87,78 +86,3 @@ ask() {
     cline) CLINE_SESSION_BACKEND_MODE=local cline --act "$2 " ;;
     esac >>~/log/clients 2>&1
 }
-
-# Each of the rest prints steps for the model's script.
-
-# step TOOL ARGUMENTS [WORDS]. Codex's default models call every tool from JavaScript.
-step() { jq -nc --arg tool "$1" --argjson args "$2" --arg say "${3:-}" '{say: $say, tool: $tool, args: $args}'; }
-codex_step() { step exec "$(jq -n --arg call "$1($2)" '"text(await tools.\($call))"')" "${3:-}"; }
-
-run_tests() {
-    local words='Now the tests.' command='"python3 -m unittest"'
-    case $1 in
-    claude-code) step Bash "{\"command\": $command}" "$words" ;;
-    codex) codex_step exec_command "{cmd: $command}" "$words" ;;
-    cline) step run_commands "{\"commands\": [$command]}" "$words" ;;
-    gemini | qwen) step run_shell_command "{\"command\": $command}" "$words" ;;
-    opencode2) step shell "{\"command\": $command}" "$words" ;;
-    *) step bash "{\"command\": $command, \"description\": \"Test\"}" "$words" ;;
-    esac
-}
-
-write_a_file() {
-    local file="\"$PWD/rounding.py\"" content='"HALF = 50\n"'
-    case $1 in
-    claude-code) step Write "{\"file_path\": $file, \"content\": $content}" ;;
-    codex) codex_step apply_patch "'*** Begin Patch\\n*** Add File: rounding.py\\n+HALF = 50\\n*** End Patch'" ;;
-    pi) step write "{\"path\": $file, \"content\": $content}" ;;
-    cline) step editor "{\"path\": $file, \"new_text\": $content}" ;;
-    gemini | qwen) step write_file "{\"file_path\": $file, \"content\": $content}" ;;
-    opencode) step write "{\"filePath\": $file, \"content\": $content}" ;;
-    opencode2) step write "{\"path\": $file, \"content\": $content}" ;;
-    copilot) step create "{\"path\": $file, \"file_text\": $content}" ;;
-    esac
-}
-
-make_a_plan() {
-    local todo='Round refunds the same way'
-    case $1 in
-    claude-code)
-        step ToolSearch '{"query": "select:TaskCreate"}'
-        step TaskCreate "{\"subject\": \"$todo\", \"description\": \"Negative totals\"}"
-        ;;
-    codex) codex_step update_plan "{plan: [{step: '$todo', status: 'pending'}]}" ;;
-    gemini) step write_todos "{\"todos\": [{\"description\": \"$todo\", \"status\": \"pending\"}]}" ;;
-    qwen) step todo_write "{\"todos\": [{\"id\": \"1\", \"content\": \"$todo\", \"status\": \"pending\"}]}" ;;
-    opencode) step todowrite "{\"todos\": [{\"id\": \"1\", \"content\": \"$todo\", \"status\": \"pending\", \"priority\": \"low\"}]}" ;;
-    copilot) step sql "{\"description\": \"Plan\", \"query\": \"INSERT INTO todos (id, title) VALUES ('a', '$todo')\"}" ;;
-    esac
-}
-
-# call_us CLIENT TOOL [ARGUMENTS]
-call_us() {
-    local arguments=${3:-'{}'}
-    case $1 in
-    claude-code)
-        step ToolSearch "{\"query\": \"select:mcp__office-history__$2\"}"
-        step "mcp__office-history__$2" "$arguments"
-        ;;
-    codex) codex_step "mcp__office_history__$2" "$arguments" ;;
-    gemini) step "mcp_office-history_$2" "$arguments" ;;
-    opencode) step "office-history_$2" "$arguments" ;;
-    opencode2)
-        # It asks the model without waiting for the servers to start.
-        step shell '{"command": "sleep 2"}'
-        step execute "$(jq -n --arg call "$2($arguments)" '{code: "return await tools[\"office-history\"].\($call)"}')"
-        ;;
-    copilot) step "office-history-$2" "$arguments" ;;
-    pi) step codemode "$(jq -n --arg call "mcp__office_history__$2($arguments)" '{code: "return await tools.\($call)"}')" ;;
-    qwen)
-        step tool_search "{\"query\": \"select:mcp__office-history__$2\"}"
-        step tool_call "{\"name\": \"mcp__office-history__$2\", \"arguments\": $arguments}"
-        ;;
-    cline) step "office-history__$2" "$arguments" ;;
-    esac
-}
-
-say() { jq -nc --arg words "$1" '{say: $words}'; }

@@ -22,8 +22,10 @@ git config --global user.email dev@example.com
 . "$SCRATCH/tests/clients.sh"
 # shellcheck source=tests/agents/checks.sh
 . "$SCRATCH/tests/checks.sh"
-# shellcheck source=tests/agents/pi_qwen_cline.sh
-. "$SCRATCH/tests/pi_qwen_cline.sh"
+# shellcheck source=tests/agents/stage.sh
+. "$SCRATCH/tests/stage.sh"
+# shellcheck source=tests/agents/steps.sh
+. "$SCRATCH/tests/steps.sh"
 # shellcheck source=tests/agents/sessions.sh
 . "$SCRATCH/tests/sessions.sh"
 

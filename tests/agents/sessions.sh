@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # Scenes of whole sessions: compactions, forks, rewinds, plans, dialogs and subagents.
 
-ERRAND='Mend the rounding and run the tests'
-FIX='(cents + 50) // 100'
-
 claude_two_sessions() {
     repository claude-two-sessions
     { say 'Left one.' && say 'Right one.' && say 'Left two.' && say 'Scripted one.'; } | script
@@ -17,7 +14,7 @@ claude_two_sessions() {
 
 claude_killed() {
     repository claude-killed
-    { say 'Looked at it.' && echo '{"hang": true}'; } | script
+    { say 'Looked at it.' && hang; } | script
     open_claude && turn 'Look at the cart' 'Looked at it' && sleep 1 && state_is waiting
     enter "$TASK" && await script_is_done && state_is working
     kill -KILL "$(tmux display-message -p '#{pane_pid}')" && await is_last_window && state_is unfinished
@@ -64,18 +61,30 @@ claude_compaction() {
 # One session is resumed, forked in both ways, and cleared. It has a message that was typed in mid-turn.
 claude_fork() {
     repository claude-fork
-    rm -f ~/log/typed
     {
-        step Bash '{"command": "until [ -e ~/log/typed ]; do sleep 0.2; done"}' 'Waiting.' && say 'Did both.'
+        wait_for_typing Bash && say 'Did both.'
         say 'Resumed it.' && say 'Forked it.' && say 'Branched it.' && say 'Cleared it.'
     } | script
-    open_claude && turn 'First thing' Waiting && enter 'Second thing' && press End && touch ~/log/typed
+    open_claude && turn 'First thing' Waiting && enter 'Second thing' && typed
     see 'Did both' && leave /exit
     open_claude -c && turn 'After resuming' 'Resumed it' && leave /exit
     open_claude -c --fork-session && turn 'In the fork' 'Forked it'
     turn /branch 'Branched session' && turn 'In the branch' 'Branched it'
     enter /clear && turn 'After clearing' 'Cleared it' && leave /exit
     turns_are 'First thing' 'Second thing' 'After resuming' 'In the fork' 'In the branch' 'After clearing'
+}
+
+# A message that is typed during the last reply, or just before Esc, waits for a turn of its own.
+claude_queue() {
+    repository claude-queue
+    {
+        say 'Did the first.' | once_typed && say 'Did the second.' && hang && say 'Did the fourth.'
+    } | script
+    open_claude && enter 'First thing' && enter 'Second thing' && typed && see 'Did the second'
+    enter 'Third thing' && await has_hung && enter 'Fourth thing' && press Escape && see 'Did the fourth'
+    close_terminal
+    expect 'each reply is on its own turn' "$(stored agent_turn '[.text, .metadata.outcome]' | paste -sd'|')" \
+        '^First thing, Did the first.\|Second thing, Did the second.\|Third thing, \|Fourth thing, Did the fourth.$'
 }
 
 claude_rewind() {
@@ -105,6 +114,7 @@ claude_plan_in_new_context() {
     { propose 'Use integers.' && mend claude-code && say 'Followed the plan.'; } | script
     turn "$TASK" 'clear context' && press Enter && see 'Followed the plan'
     close_terminal
+    kept 'Use integers' 'Followed the plan' cart.py
 }
 
 # A choice, a typed answer, a tool refused with words, one allowed with words, and a pasted block.
@@ -168,11 +178,12 @@ lead_a_team() {
         --settings '{"env": {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1"}, "permissions": {"allow": ["Bash"]}}'
     turn "$TASK" 'member mended it' && await script_is_done
     close_terminal
+    kept "$ERRAND" 'I have found the fault' 'member mended it'
 }
 
 claude_goal() {
     repository claude-goal
-    { mend claude-code && say 'Reached the goal.' && echo '{"hang": true}'; } | script
+    { mend claude-code && say 'Reached the goal.' && hang; } | script
     open_claude && turn '/goal All the tests pass' 'Reached the goal'
     close_terminal
     turns_are '/goal All the tests pass'
@@ -201,6 +212,7 @@ claude_loop() {
     } | script
     open_claude && turn '/loop 1m Check the build' 'Scheduled it' && see 'build is fine'
     close_terminal
+    kept 'Scheduled it' 'build is fine'
 }
 
 codex_two_sessions() {
@@ -282,13 +294,15 @@ codex_refusal() {
     open_codex --ask-for-approval on-request && turn "$TASK" 'tell Codex' && press Escape
     turn 'Never delete a test' 'Kept the test'
     close_terminal
+    turns_are "$TASK" 'Never delete a test'
 }
 
 codex_goal() {
     repository codex-goal
-    { say 'Began it.' && mend codex && say 'Reached the goal.' && echo '{"hang": true}'; } | script
+    { say 'Began it.' && mend codex && say 'Reached the goal.' && hang; } | script
     open_codex && turn '/goal All the tests pass' 'Reached the goal'
     close_terminal
+    kept 'All the tests pass' 'Reached the goal'
 }
 
 # One check outlasts its command's first wait, and another outlasts the wait of the script that runs it.
@@ -302,6 +316,7 @@ codex_slow_check() {
         step wait '{"cell_id": "4", "yield_time_ms": 9000}' && say 'They pass now.'
     } | script
     ask codex "$TASK"
+    expect 'both checks have their status' "$(stored agent_command '[.metadata.exit]' | xargs)" '^1 0$'
 }
 
 codex_subagent() {
@@ -339,10 +354,10 @@ gemini_session() {
 # That one takes up killed sessions, so no scene that kills opencode 2 may come first.
 opencode2_servers() {
     repository opencode2-servers
-    { say 'Ran alone.' && say 'Ran in the service.' && run_tests opencode2 && echo '{"hang": true}'; } | script
+    { say 'Ran alone.' && say 'Ran in the service.' && run_tests opencode2 && hang; } | script
     ask opencode2 'From a script'
     echo 'From another script' | opencode2 run >>~/log/clients 2>&1
-    open_terminal opencode2 && see 'Ask anything' && enter "$TASK" && await test -e ~/log/script.hung
+    open_terminal opencode2 && see 'Ask anything' && enter "$TASK" && await has_hung
     press Escape && press Escape && see interrupted && sleep 1
     expect 'runs are scripted, and Esc interrupts' "$(stored agent_turn '[.metadata.scripted, .metadata.ended]' | paste -sd'|')" \
         '^true, answered\|true, answered\|, interrupted$'
@@ -364,6 +379,7 @@ opencode_session() {
     turn /undo reverted && press C-u && turn 'Use integers' 'right way' && turn /compact Compaction
     close_terminal
     echo 'In the fork' | opencode run --continue --fork >>~/log/clients 2>&1
+    kept 'halves go' "$ERRAND" 'Halves now round up' 'Use integers' 'In the fork'
 }
 
 copilot_session() {
@@ -382,112 +398,95 @@ copilot_session() {
     turns_are 'From a script (scripted)' "$TASK" 'In the fork'
 }
 
-state_is() { expect "${PWD##*/}: $1" "$(office-recorder sessions --json | jq -r '.sessions[0].state')" "^$1\$"; }
-
-# turns_are REQUEST...: this repository has these turns, in this order, and no others.
-turns_are() {
-    local stored
-    office-recorder sessions >/dev/null
-    stored=$(jq -rs --arg folder "$PWD" 'map(select(.type == "agent_turn" and .path == $folder)) | group_by(.id) | map(last)
-        | sort_by(.timestamp)[] | .text + (.metadata | if .rewound then " (rewound)" elif .scripted then " (scripted)" else "" end)' \
-        ~/.office-recorder/events/*.jsonl)
-    expect "${PWD##*/}: its turns" "$(diff <(printf '%s\n' "$@") - <<<"$stored" && echo alike)" '^alike$'
+# A message typed in mid-turn, a compaction, a step back in the tree, and Esc.
+pi_session() {
+    repository pi-session
+    {
+        wait_for_typing bash && say 'Did both.'
+        mend pi && say 'Mended it.' && say 'Took the wrong way.' && say 'Took the right way.' && hang
+    } | script
+    open_terminal pi && see 'pi-session' && turn 'First thing' Waiting && enter 'Second thing' && typed
+    see 'Did both' && turn "$TASK" 'Mended it' && turn /compact '[Cc]ompacted' && turn 'Use floats' 'wrong way'
+    sleep 1 && state_is waiting
+    turn /tree 'Session Tree' && press Up && press Enter && see 'No summary' && press Down && press Enter
+    sleep 2 && press C-u && turn 'Use integers' 'right way'
+    enter 'Test it' && await has_hung && press Escape && see '[Aa]borted'
+    close_terminal
+    turns_are 'First thing' 'Second thing' "$TASK" 'Use floats (rewound)' 'Use integers' 'Test it'
+    kept MOCK-SUMMARY
+    expect 'why' "$(office-recorder why cart.py:2)" "$TASK"
 }
 
-# kept PATTERN...: each is shown in one of this repository's sessions.
-kept() {
-    local shown pattern
-    shown=$(office-recorder sessions --json | jq -r '.sessions[].id' | xargs -n1 office-recorder show)
-    for pattern in "$@"; do expect "${PWD##*/}: $pattern" "$shown" "$pattern"; done
+# A question, a plan, a subagent, a compaction and a rewind.
+qwen_session() {
+    repository qwen-session
+    {
+        question qwen 'Which way do halves go?'
+        step exit_plan_mode '{"plan": "Use integers."}'
+        step agent "{\"description\": \"Mend\", \"prompt\": \"$ERRAND\", \"subagent_type\": \"general-purpose\", \"run_in_background\": false}"
+        mend qwen && run_tests qwen && say 'The test passes now.' && say 'Mended it.'
+        say 'Took the wrong way.' && say 'Took the right way.'
+    } | script
+    open_terminal qwen --approval-mode plan --allowed-tools run_shell_command,agent && see 'Type your message'
+    turn "$TASK" 'halves go' && press Enter && see 'Use integers' && see 'auto-accept' && press Down && press Enter
+    see 'Mended it' && turn 'Use floats' 'wrong way' && sleep 1 && state_is waiting
+    turn /rewind 'Rewind' && press Enter && sleep 1 && press Enter && sleep 2 && press C-u
+    turn 'Use integers now' 'right way'
+    say '<state_snapshot>The cart rounds half up.</state_snapshot>' | script
+    turn /compress '[Cc]ompress(ed|ion)' && sleep 2
+    close_terminal
+    turns_are "$TASK" 'Use floats (rewound)' 'Use integers now'
+    kept 'halves go' 'Use integers' approved "$ERRAND" 'passes now' 'rounds half up'
+    expect 'why' "$(office-recorder why cart.py:2)" "$TASK"
 }
 
-# open_terminal COMMAND...: in a new window. The first window keeps the server alive between clients.
-open_terminal() {
-    tmux has-session 2>/dev/null || tmux new-session -d -x 140 -y 45 sleep infinity
-    tmux new-window -c "$PWD" "$@"
+# A prompt on the command line, a command of the user's own, a refusal, Esc and a branch.
+qwen_stopped() {
+    repository qwen-stopped
+    mkdir -p .qwen/commands && echo 'Review {{args}} with care.' >.qwen/commands/look.md
+    {
+        say 'Scripted it.' && say 'Looked at it.' && step run_shell_command '{"command": "rm test_cart.py"}'
+        hang && say 'Branched it.'
+    } | script
+    qwen 'From a script' >>~/log/clients 2>&1
+    open_terminal qwen --approval-mode default && see 'Type your message' && turn '/look the cart' 'Looked at it'
+    turn 'Remove the test' 'Allow execution' && press Escape && sleep 2
+    enter 'Think it over' && await has_hung && press Escape && sleep 2 && state_is waiting
+    press C-u && turn /branch 'Branched conversation' && turn 'In the branch' 'Branched it'
+    close_terminal
+    turns_are 'From a script (scripted)' '/look the cart' 'Remove the test' 'Think it over' 'In the branch'
+    expect 'their ends' "$(stored agent_turn '[.metadata.ended]' | xargs)" '^answered answered interrupted interrupted answered$'
 }
 
-close_terminal() {
-    # Clients write their transcripts a little behind their work.
-    sleep 1 && tmux kill-server && sleep 1
+# Without `--act`, only a tool can end the turn.
+cline_submission() {
+    repository cline-submission
+    { say 'Thinking aloud.' && step submit_and_exit '{"summary": "Mended the rounding.", "verified": true}'; } | script
+    CLINE_SESSION_BACKEND_MODE=local cline "$TASK" >>~/log/clients 2>&1
+    expect 'the turn' "$(stored agent_turn '[.text, .metadata.ended, .metadata.outcome]')" "^$TASK, answered, Mended the rounding.\$"
 }
 
-# leave COMMAND: ends the client as its user would.
-leave() { enter "$1" && await is_last_window; }
-is_last_window() { [ "$(tmux list-windows | wc -l)" = 1 ]; }
+# It may open with an advertisement.
+open_cline() { open_terminal cline && see 'Auto-approve' && sleep 2 && press Escape; }
 
-open_claude() {
-    jq --arg folder "$PWD" '.projects[$folder].hasTrustDialogAccepted = true' ~/.claude.json >~/tmp/claude.json
-    mv ~/tmp/claude.json ~/.claude.json
-    [[ $* = *--allowedTools* ]] || set -- --allowedTools Bash,Edit "$@"
-    [[ $* = *--permission-mode* ]] || set -- --permission-mode acceptEdits "$@"
-    open_terminal claude "$@" && see 'accept edits|plan mode|for shortcuts|manual mode'
-}
-
-# Claude Code makes up the name of the plan's file, and tells it to the model in the first turn.
-start_planning() {
-    say 'Looked at it.' | script
-    open_claude --permission-mode plan "$@" && turn 'Look at the cart' 'Looked at it'
-    plan_file=$(grep -om1 "$HOME/.claude/plans/[a-z-]*\.md" ~/log/requests.jsonl | head -1)
-}
-
-open_codex() {
-    grep -qF "\"$PWD\"" ~/.codex/config.toml || printf '\n[projects."%s"]\ntrust_level = "trusted"\n' "$PWD" >>~/.codex/config.toml
-    open_terminal codex "$@" && see "${PWD##*/}" && sleep 1
-}
-
-# turn PROMPT PATTERN: types the prompt, and waits until the screen shows the pattern.
-turn() { enter "$1" && see "$2"; }
-script_is_done() { [ ! -s ~/log/script ]; }
-
-# Each of the rest prints or changes steps for the model's script.
-
-javascript() { step exec "$(jq -n --arg code "$1" '$code')"; }
-for_subagent() { jq -c --arg words "$ERRAND" '.asked = $words'; }
-filling_the_context() { jq -c '.tokens = 990000'; }
-subagent_works() { { mend "$1" && run_tests "$1" && say 'Halves now round up, and the tests pass.'; } | for_subagent; }
-
-delegate() {
-    step Agent "$(jq --arg prompt "$ERRAND" '. + {description: "Mend rounding", prompt: $prompt,
-        subagent_type: "general-purpose"}' <<<"$1")" 'Handing it over.'
-}
-
-propose() {
-    step Write "{\"file_path\": \"$plan_file\", \"content\": \"# Rounding\\n\\n1. $1\\n2. Run the tests.\"}"
-    step ToolSearch '{"query": "select:ExitPlanMode"}' && step ExitPlanMode '{}' 'Here is my plan.'
-}
-
-mend() {
-    local file="\"$PWD/cart.py\"" old='"round(cents / 100)"' new="\"$FIX\""
-    case $1 in
-    claude-code)
-        step Read "{\"file_path\": $file}"
-        step Edit "{\"file_path\": $file, \"old_string\": $old, \"new_string\": $new}" 'Mending it.'
-        ;;
-    codex)
-        codex_step apply_patch "'*** Begin Patch\\n*** Update File: cart.py\\n@@\\n-    return round(cents / 100)\\n+    return $FIX\\n*** End Patch'"
-        ;;
-    gemini) step replace "{\"file_path\": $file, \"instruction\": \"Mend\", \"old_string\": $old, \"new_string\": $new}" ;;
-    opencode)
-        step read "{\"filePath\": $file}"
-        step edit "{\"filePath\": $file, \"oldString\": $old, \"newString\": $new}"
-        ;;
-    copilot) step edit "{\"path\": $file, \"old_str\": $old, \"new_str\": $new}" ;;
-    esac
-}
-
-# question CLIENT QUESTION
-question() {
-    local options='"options": [{"label": "Up", "description": "As invoices do"}, {"label": "Even", "description": "As now"}]'
-    local asked="\"question\": \"$2\", \"header\": \"Rounding\", $options"
-    case $1 in
-    claude-code) step AskUserQuestion "{\"questions\": [{$asked, \"multiSelect\": false}]}" ;;
-    codex) step request_user_input "{\"questions\": [{$asked, \"id\": \"rounding\"}]}" ;;
-    gemini) step ask_user "{\"questions\": [{$asked, \"type\": \"choice\"}]}" ;;
-    opencode) step question "{\"questions\": [{$asked}]}" ;;
-    copilot)
-        step ask_user "{\"message\": \"$2\", \"requestedSchema\": {\"properties\": {
-            \"rounding\": {\"type\": \"string\", \"enum\": [\"Up\", \"Even\"]}}}}"
-        ;;
-    esac
+# A question, a subagent and a compaction, and then a second terminal that shares the first one's daemon.
+cline_session() {
+    repository cline-session
+    {
+        question cline 'Which way do halves go?'
+        step spawn_agent "{\"systemPrompt\": \"You mend.\", \"task\": \"$ERRAND\"}"
+        mend cline && run_tests cline && say 'The test passes now.' && say 'Mended it.' && say 'Looked at it.'
+        say 'Right one.' && say 'Left two.'
+    } | script
+    open_cline && turn "$TASK" 'To even' && press Enter && see 'Mended it'
+    turn 'Look at the taxes' 'Looked at it' && turn /compact '[Cc]ompact(ed|ion)' && sleep 2 && state_is waiting
+    open_cline && turn 'Right first' 'Right one'
+    tmux last-window && turn 'Left second' 'Left two'
+    close_terminal
+    sleep 2
+    turns_are "$TASK" 'Look at the taxes' 'Right first' 'Left second'
+    kept 'halves go' "$ERRAND" 'passes now' MOCK-SUMMARY
+    expect 'two sessions, and neither lives on with the daemon' \
+        "$(office-recorder sessions --json | jq -r '[.sessions[].state] | join(" ")')" '^done done$'
+    expect 'why' "$(office-recorder why cart.py:2)" "$TASK"
 }
