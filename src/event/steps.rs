@@ -197,7 +197,7 @@ impl Step {
         }
     }
 
-    fn identity(&self) -> StepKey<'_> {
+    fn key(&self) -> StepKey<'_> {
         let at = Some(self.time());
         let (at, subject) = match &self.act {
             Act::Call(call) => (None, [call.id.as_str(), ""]),
@@ -228,6 +228,7 @@ impl Step {
 }
 
 impl Act {
+    /// A read as it is stored.
     pub const READ: Self = Self::Read { paths: Vec::new(), command: String::new() };
 
     pub fn read(path: &str) -> Self {
@@ -246,7 +247,7 @@ impl Act {
                 | Self::Call(_)
                 | Self::Replaced { .. }
                 | Self::Read { .. }
-                | Self::Visited { .. }
+                | Self::Visited(_)
                 | Self::Rewound
                 | Self::Gap
                 | Self::Unknown { .. }
@@ -269,7 +270,7 @@ impl Act {
         }
     }
 
-    /// The text of a step that is a message.
+    /// The text of a step that is a message. [`Self::message_mut`] must list the same kinds.
     pub fn message(&self) -> Option<&str> {
         match self {
             Self::Said { text }
@@ -361,22 +362,26 @@ impl Event {
         }
         let mut steps = std::mem::take(&mut self.steps);
         steps.extend(more);
-        // A reply that has ceased to be the outcome was written again, with its text.
-        let mut rewritten = foldhash::HashSet::default();
-        for step in steps.iter_mut().rev() {
-            let moment = (step.time(), step.hook);
-            match &mut step.act {
-                Act::Said { text } if !text.is_empty() => drop(rewritten.insert(moment)),
-                Act::Said { text } if !rewritten.contains(&moment) => {
-                    self.outcome().unwrap_or_default().clone_into(text)
-                }
-                _ => {}
-            }
-        }
+        self.restore_replies(&mut steps);
         steps.retain(|step| step.act.message() != Some(""));
         self.steps = latest_versions(steps);
         self.steps.sort_by_key(Step::time);
         self.sum_up_steps();
+    }
+
+    /// Gives back the text that [`Self::stored_steps`] left out. A reply that has since ceased to be the outcome was
+    /// written again with its text, so its first record stays empty.
+    fn restore_replies(&self, steps: &mut [Step]) {
+        let mut written_again = foldhash::HashSet::default();
+        for step in steps.iter_mut().rev() {
+            let moment = (step.time(), step.hook);
+            let Act::Said { text } = &mut step.act else { continue };
+            if !text.is_empty() {
+                written_again.insert(moment);
+            } else if !written_again.contains(&moment) {
+                self.outcome().unwrap_or_default().clone_into(text);
+            }
+        }
     }
 
     /// The steps as their lines hold them. The reply is in the turn's own line, and is not written twice.
@@ -410,7 +415,7 @@ fn latest_versions(steps: Vec<Step>) -> Vec<Step> {
     let mut places = foldhash::HashMap::default();
     let mut place_of = |step| {
         let next = places.len();
-        *places.entry(Step::identity(step)).or_insert(next)
+        *places.entry(Step::key(step)).or_insert(next)
     };
     let places: Vec<_> = steps.iter().map(&mut place_of).collect();
     let mut kept: Vec<Step> = Vec::with_capacity(steps.len());
