@@ -145,6 +145,8 @@ impl Event {
             match &step.act {
                 Act::Edited { path, .. } => edited.push(path.clone()),
                 Act::Rewound => turn.rewound = Some(true),
+                // A queued request was ended with the exchange that it was typed into, and now begins its own.
+                Act::Request { .. } if !step.hook && turn.outcome.is_none() => turn.ended = None,
                 act if step.by.is_none() => turn.follow(act),
                 _ => {}
             }

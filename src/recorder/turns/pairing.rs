@@ -51,7 +51,11 @@ pub fn compare(stored: &Event, seen: &Event, request: &Step, near: &[Timestamp])
     }
     let exchanges = requests().find_map(exchange_of).zip(exchange_of(request));
     match exchanges {
-        Some((ours, theirs)) if ours != theirs => None,
+        // A queued request's hook names the exchange that was at work, though it may wait for one of its own.
+        Some((ours, theirs)) if ours != theirs => {
+            let was_queued = is_announced && has_same_words && has_both_texts && stored.time() < seen.time();
+            was_queued.then_some(Match::SameWords)
+        }
         Some(_) if has_same_words => Some(Match::SameExchange),
         _ if distance > 0 && is_dated_by_transcript(stored) && !request.hook => None,
         // A hook tells of a request before the agent answers it.

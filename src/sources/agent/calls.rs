@@ -72,6 +72,8 @@ impl Conversation {
             self.announce(&progress.prompt, call, now);
         }
 
+        // The agent may have replied before it saw a queued request, and only the transcript will tell.
+        let is_doubtful = self.thread.has_queued_request(hash(&call.exchange));
         let turns = turns_up_to_target(&mut self.thread, hash(&call.exchange), progress.is_continued);
         let is_answered =
             turns.last().is_some_and(|mark| mark.phase == Phase::Answered) && !progress.is_continued;
@@ -81,7 +83,7 @@ impl Conversation {
                 (Fact::Ran(run), None) => self.sightings.add_stray_command(&self.scene, &run, now),
                 (_, None) => {}
                 (Fact::Step(Act::Said { .. } | Act::Ended { .. }), _) if is_answered => {}
-                (Fact::Step(Act::Said { text }), _) if text.trim().is_empty() => {}
+                (Fact::Step(Act::Said { text }), _) if is_doubtful || text.trim().is_empty() => {}
                 (Fact::Step(Act::Ended { how }), _) => self.sightings.end(turns, &self.scene, how, now),
                 (fact, Some(mark)) => {
                     mark.reply = reply.or(mark.reply);

@@ -76,6 +76,13 @@ impl Thread {
         self.latest().is_some_and(|mark| mark.phase == Phase::Working)
     }
 
+    /// Whether a request was typed during this exchange, which the transcript has so far only without it.
+    pub(super) fn has_queued_request(&self, exchange: Option<u64>) -> bool {
+        let is_in_it = |mark: &&TurnRef| exchange.is_some() && mark.exchange == exchange;
+        let typed = self.announced.iter().rfind(is_in_it).filter(|mark| mark.interjects);
+        typed.zip(self.read.iter().rfind(is_in_it)).is_some_and(|(typed, read)| typed.request != read.request)
+    }
+
     pub(super) fn shortened(mut self) -> Self {
         self.read.drain(..self.read.len().saturating_sub(KEPT_TURNS));
         self.rewound.drain(..self.rewound.len().saturating_sub(KEPT_TURNS));

@@ -239,6 +239,45 @@ fn hooks_record_what_an_import_does_and_leave_it_nothing_to_add() {
 }
 
 #[test]
+fn a_request_that_is_typed_during_the_last_reply_is_one_turn_with_its_own_reply() {
+    let stage = Stage::new("claude-code");
+    let mut transcript = String::new();
+    let mut write = |kind: &str, exchange: &str, text: &str| {
+        std::thread::sleep(Duration::from_millis(2));
+        let message = json!({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"});
+        let record =
+            json!({"type": kind, "sessionId": "s", "uuid": text, "promptId": exchange, "message": message});
+        transcript += &format!(
+            "{}\n",
+            with(with(record, "cwd", json!(stage.shop)), "timestamp", json!(Timestamp::now()))
+        );
+        stage.sandbox.write("s.jsonl", &transcript);
+    };
+    let tell = |event: &str, exchange: &str, key: &str, text: &str| {
+        let transcript = stage.sandbox.path("s.jsonl");
+        let input = json!({"hook_event_name": event, "session_id": "s", "prompt_id": exchange, "cwd": stage.shop, "transcript_path": transcript});
+        hook(&stage.sandbox, "claude-code", &with(input, key, text));
+    };
+    write("user", "one", "First thing");
+    tell("UserPromptSubmit", "one", "prompt", "First thing");
+    tell("UserPromptSubmit", "one", "prompt", "Second thing");
+    write("assistant", "one", "Did the first.");
+    tell("Stop", "one", "last_assistant_message", "Did the first.");
+    write("user", "two", "Second thing");
+    stage.sandbox.run(&["sessions"]);
+    assert_eq!(stage.turns()[1]["metadata"]["ended"], Value::Null);
+    write("assistant", "two", "Did the second.");
+    tell("Stop", "two", "last_assistant_message", "Did the second.");
+
+    assert_eq!(
+        super::turns(&stage.sandbox),
+        ["First thing => Did the first.", "Second thing => Did the second."]
+    );
+    let second = stage.turns().pop().unwrap();
+    assert!(!second.to_string().contains("Did the first"), "{second}");
+}
+
+#[test]
 fn a_subagent_that_mends_the_tests_settles_them() {
     for scene in ["subagent", "background-subagent"] {
         let stage = Stage::of("claude-code", scene).imported();
