@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Events, Filter, Range};
 use crate::checks::{self, Attempt, CommandLine, Purpose};
 use crate::event::details::{AgentRun, CommandRun, Ending, Exit, Turn};
-use crate::event::{Act, Event, Kind};
+use crate::event::{Event, Kind};
 use crate::store::History;
 
 /// How many of the latest commands are looked through.
@@ -193,7 +193,7 @@ fn add_what_followed(history: &History, filter: &Filter, failures: &mut Vec<Fail
 
 /// A turn that an earlier version stored has no steps, and its edits are known only to follow its start.
 fn last_edit(turn: &Event) -> Option<i64> {
-    let edit = turn.steps.iter().rfind(|step| matches!(step.act, Act::Edited { .. }));
+    let edit = turn.steps.iter().rfind(|step| step.act.edited().is_some());
     let has_edited = turn.details::<Turn>().edited.is_some_and(|files| !files.is_empty());
     edit.map(|step| step.millis()).or(has_edited.then(|| turn.millis()))
 }

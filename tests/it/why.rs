@@ -281,6 +281,9 @@ fn a_sed_counts_for_its_line_and_its_branch_although_the_tests_after_it_failed()
     work.home.write("app/retry.rs", RETRY.replace("backoff_with_jitter", "spread_pause"));
     assert_eq!(work.author("retry.rs:2"), rename);
     assert_eq!(work.home.json(&["standup", "--branch", "pause"])["asked"][1]["text"], rename);
+    let turn =
+        work.home.json(&["recent", "--type", "agent_turn", "--since", "2000-01-01"])["events"][0].take();
+    assert_eq!(turn["metadata"]["edited"], json!([work.home.path("app/retry.rs")]));
 }
 
 #[test]

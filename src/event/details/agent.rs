@@ -143,7 +143,9 @@ impl Event {
         let mut has_ended = false;
         for step in self.counted_steps() {
             match &step.act {
-                Act::Edited { path, .. } => edited.push(path.clone()),
+                Act::Edited { path, .. } | Act::Replaced { path: Some(path), .. } => {
+                    edited.push(path.clone())
+                }
                 Act::Rewound => turn.rewound = Some(true),
                 // A queued request was ended with the exchange that it was typed into, and now begins its own.
                 Act::Request { .. } if !step.hook && turn.outcome.is_none() => turn.ended = None,

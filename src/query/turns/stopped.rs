@@ -335,7 +335,9 @@ fn jobs(work: &[&Exchange]) -> Vec<Job> {
                     jobs.push(Job { name: name.clone(), report: quote, ..Job::default() })
                 }
                 (Act::Said { .. }, Some(job)) => job.last_words = quote,
-                (Act::Edited { path, .. }, Some(job)) if !job.edited.contains(path) => {
+                (Act::Edited { path, .. } | Act::Replaced { path: Some(path), .. }, Some(job))
+                    if !job.edited.contains(path) =>
+                {
                     job.edited.push(path.clone())
                 }
                 _ => {}

@@ -147,7 +147,11 @@ impl Recorder {
                 {
                     return false;
                 }
-                Act::Edited { path, .. } if is_scratch(Path::new(path), turn) => return false,
+                Act::Edited { path, .. } | Act::Replaced { path: Some(path), .. }
+                    if is_scratch(Path::new(path), turn) =>
+                {
+                    return false;
+                }
                 Act::Edited { path, .. } => exclusions.hides_place(Path::new(path)),
                 // A short hash would let a secret be guessed, and only the command may show that it is one.
                 Act::Replaced { path, texts, command, .. } => {
