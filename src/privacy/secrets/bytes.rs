@@ -4,7 +4,7 @@
 pub const GLANCE: usize = 256;
 
 /// Letters, digits, and what joins them in a name: `db.user-name_2`.
-pub fn is_word_byte(byte: u8) -> bool {
+pub const fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 

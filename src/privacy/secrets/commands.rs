@@ -85,6 +85,10 @@ fn rule_of(program: &[u8]) -> Option<Rule> {
     })
 }
 
+pub fn knows(program: &[u8]) -> bool {
+    rule_of(program).is_some()
+}
+
 #[derive(Default)]
 pub struct CommandScanner {
     /// The rules that are in the middle of a command, and where it ends. No rule reads a text twice, which keeps

@@ -15,6 +15,7 @@ mod named;
 mod names;
 mod nearby;
 mod notation;
+mod plain_words;
 mod references;
 mod remasking;
 mod shapes;
@@ -89,18 +90,30 @@ fn find(text: &[u8]) -> Vec<ByteRange> {
     let mut secrets = Vec::new();
     let mut commands = commands::CommandScanner::default();
     let mut at = 0;
+    let mut next_of_note = 0;
     while at < text.len() {
+        if at >= next_of_note {
+            // A secret that was found ahead may go on where it ends.
+            let is_ahead = secrets.last().is_some_and(|last: &ByteRange| last.end > at);
+            next_of_note = if is_ahead { at } else { plain_words::skip(text, at) };
+        }
+        // A debug build asks the rules about every word, so that each test of masking also tests what is passed over.
+        if !cfg!(debug_assertions) {
+            at = next_of_note;
+        }
+        let found_before = secrets.len();
         let word = at..at + run(&text[at..], is_word_byte);
         let consumed = if !word.is_empty() {
             commands.read(text, word.clone(), &mut secrets);
             shapes::find(text, word.clone())
                 .or_else(|| urls::find(text, word.clone()))
                 .or_else(|| named::find(text, (word.clone(), named::secrecy(text, &word)?), &mut secrets))
-        } else if text[at] >= FIRST_LEADING_BYTE {
+        } else if text.get(at) >= Some(&FIRST_LEADING_BYTE) {
             names::beyond_ascii(text, at).and_then(|name| named::find(text, name, &mut secrets))
         } else {
             None
         };
+        debug_assert!(at == next_of_note || consumed.is_none() && secrets.len() == found_before);
         at = consumed.as_ref().map_or(word.end, |secret| secret.end).max(at + 1);
         secrets.extend(consumed);
         while let Some(last) = secrets.last()

@@ -44,6 +44,12 @@ pub fn find(
     None
 }
 
+/// Whether a word has a [`secrecy`] in any place.
+pub fn knows(word: &[u8]) -> bool {
+    matches!(word, b"code" | b"appid" | b"in" | b"into" | [.., b'_', b'A', b'P', b'I'])
+        || names::secrecy(word).is_some()
+}
+
 /// What `word` says of a value near it. Some words name a secret only in certain places.
 pub fn secrecy(text: &[u8], word: &ByteRange) -> Option<Secrecy> {
     let before = &text[..word.start];

@@ -54,9 +54,17 @@ static STARTS: [u128; 128] = {
     starts
 };
 
+/// A shorter word holds no token, unless a token's own punctuation follows it.
+pub const LEAST_WORD_BYTES: usize = 15;
+
+/// Whether a word may open a private key.
+pub fn knows(word: &[u8]) -> bool {
+    word.ends_with(b"-BEGIN")
+}
+
 /// The first secret that starts inside `word`.
 pub fn find(text: &[u8], word: ByteRange) -> Option<ByteRange> {
-    if text[word.clone()].ends_with(b"-BEGIN") {
+    if knows(&text[word.clone()]) {
         return private_key(text, word.end);
     }
     if let Some(password) = strong_password(text, word.clone()) {
@@ -65,9 +73,8 @@ pub fn find(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     if let Some(password) = weak_password(text, word.clone()) {
         return Some(password);
     }
-    // Only where a token's own punctuation interrupts it can its first word be shorter than any token.
     let is_interrupted = text.get(word.end).is_some_and(|byte| b"~:+/".contains(byte));
-    if word.len() < if is_interrupted { 4 } else { 15 } {
+    if word.len() < if is_interrupted { 4 } else { LEAST_WORD_BYTES } {
         return None;
     }
     (word.start..word.end - 3).filter(|&at| starts_afresh(text, at)).find_map(|at| {

@@ -34,9 +34,14 @@ pub fn find(text: &[u8], word: ByteRange) -> Option<ByteRange> {
     }
 }
 
+/// Whether a word is an administrator's name.
+pub fn knows(word: &[u8]) -> bool {
+    matches!(word, b"admin" | b"root")
+}
+
 /// The password beside an administrator or an email address: `admin / X`, `"me@example.com", "X"`.
 fn after_account(text: &[u8], word: ByteRange) -> Option<ByteRange> {
-    let is_account = matches!(&text[word.clone()], b"admin" | b"root") || text[..word.start].ends_with(b"@");
+    let is_account = knows(&text[word.clone()]) || text[..word.start].ends_with(b"@");
     is_account.then_some(())?;
     let joint =
         [" / ", "` / ", "\", ", "', "].iter().find(|joint| text[word.end..].starts_with(joint.as_bytes()))?;
