@@ -6,6 +6,7 @@ mod queue;
 mod subagents;
 mod tools;
 mod transcript;
+mod unread;
 
 use std::path::{Path, PathBuf};
 

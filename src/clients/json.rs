@@ -18,8 +18,45 @@ pub fn parse(bytes: &[u8]) -> Option<Value> {
     // This checks UTF-8 several times as fast as the standard library does.
     let decoded = encoding_rs::UTF_8.decode_without_bom_handling(bytes).0;
     let mut input = Deserializer::from_str(decoded.trim_start_matches('\u{feff}')).utf8_lossy();
-    let value = input.deserialize().ok()?;
+    let Ok(value) = input.deserialize() else { return parse(&without_depths(bytes)?) };
     input.end().ok().map(|()| value)
+}
+
+/// `sonic_rs` refuses all of a value that is nested over 255 deep, as a tool's result may be. This empties what lies
+/// deeper than any reader looks. `None` if there is no such thing.
+fn without_depths(json: &[u8]) -> Option<Vec<u8>> {
+    const DEEPEST: usize = 32;
+    let (mut kept, mut depth, mut at) = (Vec::new(), 0_usize, 0);
+    while let Some(&byte) = json.get(at) {
+        let last = if byte == b'"' { end_of_text(json, at + 1)? } else { at };
+        depth = depth.checked_sub(usize::from(matches!(byte, b']' | b'}')))?;
+        if depth <= DEEPEST {
+            kept.extend(&json[at..=last]);
+        }
+        depth += usize::from(matches!(byte, b'[' | b'{'));
+        at = last + 1;
+    }
+    (kept.len() < json.len()).then_some(kept)
+}
+
+/// The place of the quote that closes the text whose content begins at `start`.
+pub fn end_of_text(json: &[u8], start: usize) -> Option<usize> {
+    const BLOCK: usize = 64;
+    let is_closing = |&at: &usize| {
+        json[at] == b'"' && json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
+    };
+    // Code is full of escaped quotes. With no branch in it, this rules out a block in a few vector instructions.
+    let may_close = |&from: &usize| {
+        let block = from.checked_sub(2).and_then(|before| json[before..].first_chunk::<{ 2 + BLOCK }>());
+        let Some(bytes) = block else { return true };
+        let mut found = false;
+        for at in 0..BLOCK {
+            found |= (bytes[at + 2] == b'"') & ((bytes[at + 1] != b'\\') | (bytes[at] == b'\\'));
+        }
+        found
+    };
+    let mut blocks = (start..json.len()).step_by(BLOCK).filter(may_close);
+    blocks.find_map(|from| (from..json.len().min(from + BLOCK)).find(is_closing))
 }
 
 /// The value with which a text begins. Its end is found first, since `sonic_rs` copies all that it is given.
@@ -127,6 +164,12 @@ mod tests {
         for line in ["{} {}", r#"{"a":[1,}"#, r#"{"a":"b"#, "", &"[".repeat(1 << 20)] {
             assert_eq!(parse(line.as_bytes()), None);
         }
+    }
+
+    #[test]
+    fn a_deep_result_costs_only_its_depths() {
+        let line = format!(r#"{{"result":{}"]\\"{},"after":"[\"["}}"#, "[".repeat(300), "]".repeat(300));
+        assert_eq!(parse(line.as_bytes()).unwrap()["after"], r#"["["#);
     }
 
     #[test]

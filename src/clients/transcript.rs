@@ -116,6 +116,9 @@ pub(super) trait RecordFormat {
     /// `None` for a line that this client does not write.
     fn read(&mut self, line: &Value, scene: &mut Scene) -> Option<Vec<Fact>>;
 
+    /// Takes out of the next line, before it is parsed, bulk that `read` would not look at.
+    fn trim(&self, _line: &mut Vec<u8>) {}
+
     /// Whether a later line will make sense only with an earlier one.
     fn is_waiting(&self) -> bool;
 
@@ -220,6 +223,7 @@ impl<F: RecordFormat> Reader for Lines<F> {
             return Ok(None);
         };
         self.offset += found.length;
+        self.format.trim(&mut self.line);
         let parsed = if found.is_too_long { None } else { json::parse(&self.line) };
         self.is_half_written = parsed.is_none() && !found.is_too_long && !self.line.ends_with(b"\n");
         Ok(Some(match parsed {

@@ -12,7 +12,7 @@ use crate::event::Act;
 use crate::event::details::Todo;
 
 /// How the result of a tool that the user refused begins, for the session's agent and for a subagent.
-const REFUSALS: [&str; 2] = ["The user doesn't want to ", "Permission for this tool use was denied"];
+pub const REFUSALS: [&str; 2] = ["The user doesn't want to ", "Permission for this tool use was denied"];
 /// How the result of a subagent that is still at work begins.
 const LAUNCHES: [&str; 2] = ["Async agent launched", "Spawned successfully"];
 

@@ -7,8 +7,8 @@ use sonic_rs::{JsonValueTrait, Value};
 
 use super::messages::{self, Recipient};
 use super::queue::Queue;
-use super::subagents;
 use super::tools::ClaudeTools;
+use super::{subagents, unread};
 use crate::clients::fact::ending_of_error;
 use crate::clients::json::{self, first_text, items, text, words};
 use crate::clients::transcript::{RecordFormat, read_lines};
@@ -89,6 +89,10 @@ impl RecordFormat for Transcript {
             self.queue.clear();
         }
         Some(facts)
+    }
+
+    fn trim(&self, line: &mut Vec<u8>) {
+        unread::empty_copies_of_files(line, &self.tools.calls);
     }
 
     fn is_waiting(&self) -> bool {
