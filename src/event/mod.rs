@@ -26,7 +26,7 @@ pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::{COMPARED_BYTES, Likeness};
 pub use self::outline::{Outline, Text};
 pub use self::steps::{Act, ModelCall, Step, Visit};
-pub use self::steps_line::{StepsLine, turns_with_steps};
+pub use self::steps_line::{Line, StepsLine, turns_with_steps};
 pub use self::subject::Subject;
 pub use self::ticket::{TicketKey, TicketPattern};
 pub use self::time::{MINUTE_MS, Time};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
+use memchr::memchr;
 use serde::Deserialize;
 
 use super::Kind;
@@ -29,6 +30,16 @@ impl<'a> Outline<'a> {
     /// `None` means that the line is damaged.
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         serde_json::from_str(super::text_of(line)?).ok()
+    }
+
+    /// Only a line's time. Our own lines have it right after their id, and other writers' are parsed.
+    pub fn time_of(line: &'a [u8]) -> Option<Timestamp> {
+        let own = || {
+            let rest = line.strip_prefix(br#"{"id":""#)?;
+            let rest = rest[memchr(b'"', rest)?..].strip_prefix(br#"","timestamp":""#)?;
+            str::from_utf8(&rest[..memchr(b'"', rest)?]).ok()?.parse().ok()
+        };
+        own().or_else(|| Some(Self::parse(line)?.timestamp))
     }
 
     pub fn kind(&self) -> Kind {

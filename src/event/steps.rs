@@ -412,7 +412,7 @@ fn strings_in(value: &Value) -> Vec<&str> {
 
 /// Each step once: the last record of it, in the place of the first.
 fn latest_versions(steps: Vec<Step>) -> Vec<Step> {
-    let mut places = foldhash::HashMap::default();
+    let mut places = foldhash::HashMap::with_capacity_and_hasher(steps.len(), Default::default());
     let mut place_of = |step| {
         let next = places.len();
         *places.entry(Step::key(step)).or_insert(next)

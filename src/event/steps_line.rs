@@ -5,34 +5,53 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Act, Event, Kind, ModelCall, Step, Time};
 
 /// A line takes steps until it is this long. With one more step it is still far from the longest line allowed.
 const LINE_BYTES: usize = 256 << 10;
+/// The most that a call takes beside its texts.
+const CALL_BYTES: usize = 180;
+
+/// A line of a day file. Steps are most of a history's bytes, and as an [`Event`] each would be a tree of JSON first.
+#[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "most lines are events")]
+pub enum Line {
+    Event(Event),
+    Steps(StepsLine),
+}
 
 /// What an `agent_steps` line says.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StepsLine {
+    /// These two are the turn's.
+    pub time: Time,
+    pub machine: String,
     pub turn: String,
     pub steps: Vec<Step>,
 }
 
-/// The metadata of a line.
-#[derive(Default, Serialize)]
-struct WrittenSteps {
-    turn: String,
-    steps: Vec<WrittenStep>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    calls: Vec<CallsOfModel>,
+/// A line as we write it.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenLine<S> {
+    id: String,
+    timestamp: Time,
+    machine: String,
+    #[serde(rename = "type")]
+    type_name: String,
+    source: String,
+    metadata: WrittenSteps<S>,
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum WrittenStep {
-    Known(Step<WrittenTime>),
-    Unknown(Value),
+#[derive(Serialize, Deserialize)]
+struct WrittenSteps<S> {
+    turn: String,
+    steps: Vec<S>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    calls: Vec<CallsOfModel>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +61,7 @@ enum WrittenTime {
     Whole(Time),
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct CallsOfModel {
     model: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,7 +73,7 @@ struct CallsOfModel {
 type CallRow = (WrittenTime, String, u64, u64, u64, u64, u64);
 
 impl WrittenTime {
-    fn in_line(self, line: &Event) -> Option<Time> {
+    fn in_line(self, line: &Time) -> Option<Time> {
         match self {
             Self::Whole(time) => Some(time),
             Self::MillisAfterTurn(millis) => {
@@ -62,6 +81,18 @@ impl WrittenTime {
             }
         }
     }
+}
+
+fn step_of(written: Step<WrittenTime>, line: &Time) -> Option<Step> {
+    let Step { at, by, hook, act } = written;
+    Some(Step { at: at.in_line(line)?, by, hook, act })
+}
+
+fn call_of(row: CallRow, model: &str, by: Option<&str>, line: &Time) -> Option<Step> {
+    let (at, id, input, output, cache_read, cache_write, cache_write_1h) = row;
+    let call =
+        ModelCall { id, model: model.to_owned(), input, output, cache_read, cache_write, cache_write_1h };
+    Some(Step { at: at.in_line(line)?, by: by.map(String::from), hook: false, act: Act::Call(call) })
 }
 
 /// The items of a list. Anything else that stands in a list's place is one item.
@@ -73,24 +104,66 @@ fn items_of(list: &Value) -> &[Value] {
     }
 }
 
+impl Line {
+    /// `None` means that it is damaged.
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        if let Some(steps) = StepsLine::as_we_write_it(line) {
+            return Some(Self::Steps(steps));
+        }
+        let event = Event::parse(line)?;
+        if event.kind() != Kind::AgentSteps {
+            return Some(Self::Event(event));
+        }
+        let nameless = || StepsLine { time: event.timestamp.clone(), ..StepsLine::default() };
+        Some(Self::Steps(StepsLine::of(&event).unwrap_or_else(nameless)))
+    }
+
+    pub fn time(&self) -> Timestamp {
+        match self {
+            Self::Event(event) => event.time(),
+            Self::Steps(line) => line.time.instant(),
+        }
+    }
+
+    pub fn event(&self) -> Option<&Event> {
+        if let Self::Event(event) = self { Some(event) } else { None }
+    }
+
+    pub fn into_steps(self) -> Vec<Step> {
+        if let Self::Steps(line) = self { line.steps } else { Vec::new() }
+    }
+
+    pub fn into_json(self) -> Vec<u8> {
+        let mut json = Vec::new();
+        self.write(&mut json);
+        json
+    }
+
+    /// Adds its JSON and a line ending. Many steps make several lines.
+    pub fn write(self, content: &mut Vec<u8>) {
+        match self {
+            Self::Event(event) => write_line(&event, content),
+            Self::Steps(line) => line.write(content),
+        }
+    }
+}
+
+fn write_line(line: &impl Serialize, content: &mut Vec<u8>) {
+    serde_json::to_writer(&mut *content, line).expect("a line has only string keys");
+    content.push(b'\n');
+}
+
 impl StepsLine {
     /// Each step and call is read by itself, so that one which cannot be read costs no other.
     pub fn of(line: &Event) -> Option<Self> {
-        let turn = Self::turn_of(line)?.to_owned();
+        let (turn, time) = (Self::turn_of(line)?.to_owned(), &line.timestamp);
         let unknown = |written: &Value| {
-            let at = WrittenTime::deserialize(&written["at"]).ok().and_then(|at| at.in_line(line));
+            let at = WrittenTime::deserialize(&written["at"]).ok().and_then(|at| at.in_line(time));
             Step::new(at.map_or(line.time(), |at| at.instant()), Act::Unknown { written: written.clone() })
         };
-        let step = |written| {
-            let Step { at, by, hook, act } = Step::<WrittenTime>::deserialize(written).ok()?;
-            Some(Step { at: at.in_line(line)?, by, hook, act })
-        };
+        let step = |written| step_of(Step::deserialize(written).ok()?, time);
         let call = |calls: &Value, row| {
-            let (at, id, input, output, cache_read, cache_write, cache_write_1h) =
-                CallRow::deserialize(row).ok()?;
-            let (model, by) = (calls["model"].as_str()?.to_owned(), calls["by"].as_str().map(String::from));
-            let call = ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h };
-            Some(Step { at: at.in_line(line)?, by, hook: false, act: Act::Call(call) })
+            call_of(CallRow::deserialize(row).ok()?, calls["model"].as_str()?, calls["by"].as_str(), time)
         };
         let steps =
             items_of(&line.metadata["steps"]).iter().map(|it| step(it).unwrap_or_else(|| unknown(it)));
@@ -98,7 +171,44 @@ impl StepsLine {
             items_of(calls.get("rows").unwrap_or(calls)).iter().map(move |row| (calls, row))
         });
         let calls = rows.map(|(calls, row)| call(calls, row).unwrap_or_else(|| unknown(row)));
-        Some(Self { turn, steps: steps.chain(calls).collect() })
+        Some(Self {
+            time: time.clone(),
+            machine: line.machine.clone(),
+            turn,
+            steps: steps.chain(calls).collect(),
+        })
+    }
+
+    /// The same from the line's bytes, if all of it is sound.
+    fn as_we_write_it(line: &[u8]) -> Option<Self> {
+        /// Our lines name their type within this many bytes.
+        const START_BYTES: usize = 400;
+        memchr::memmem::find(&line[..line.len().min(START_BYTES)], b"agent_steps")?;
+        let WrittenLine { timestamp: time, machine, type_name, source, metadata, .. } =
+            serde_json::from_str(super::text_of(line)?).ok()?;
+        let mut steps: Vec<_> =
+            metadata.steps.into_iter().map(|it| step_of(it, &time)).collect::<Option<_>>()?;
+        for CallsOfModel { model, by, rows } in metadata.calls {
+            for row in rows {
+                steps.push(call_of(row, &model, by.as_deref(), &time)?);
+            }
+        }
+        let is_steps = Kind::of(&source, &type_name) == Kind::AgentSteps;
+        is_steps.then_some(Self { time, machine, turn: metadata.turn, steps })
+    }
+
+    fn write(self, content: &mut Vec<u8>) {
+        let mut steps = self.steps.into_iter().peekable();
+        while steps.peek().is_some() {
+            let mut metadata = WrittenSteps { turn: self.turn.clone(), steps: Vec::new(), calls: Vec::new() };
+            let mut bytes = 0;
+            while let Some(step) = steps.next_if(|_| bytes < LINE_BYTES) {
+                bytes += metadata.add(step, &self.time);
+            }
+            let Event { id, type_name, source, .. } = Event::new(Kind::AgentSteps);
+            let (timestamp, machine) = (self.time.clone(), self.machine.clone());
+            write_line(&WrittenLine { id, timestamp, machine, type_name, source, metadata }, content);
+        }
     }
 
     /// The steps of a line that may bind later turns. Most lines have none, which shows without parsing them.
@@ -115,8 +225,7 @@ impl StepsLine {
             matches!(step.act, Act::Plan { .. } | Act::Approved | Act::Rejected | Act::Rewound)
                 || matches!(step.act, Act::Question { .. } | Act::Answer { .. } | Act::Objection { .. })
         };
-        let steps = Event::parse(line).and_then(|line| Self::of(&line)).unwrap_or_default().steps;
-        steps.into_iter().filter(is_term).collect()
+        Line::parse(line).into_iter().flat_map(Line::into_steps).filter(is_term).collect()
     }
 
     /// The id of the turn whose steps a line holds.
@@ -128,43 +237,35 @@ impl StepsLine {
     }
 }
 
-impl WrittenSteps {
-    fn add(&mut self, step: Step, turn: &Event) {
-        let at = WrittenTime::MillisAfterTurn(step.millis() - turn.millis());
+impl WrittenSteps<Box<RawValue>> {
+    /// Returns about how many bytes that adds.
+    fn add(&mut self, step: Step, line: &Time) -> usize {
+        let at = WrittenTime::MillisAfterTurn(step.millis() - line.millis());
         let Step { by, hook, act, .. } = step;
         let ModelCall { id, model, input, output, cache_read, cache_write, cache_write_1h } = match act {
             Act::Call(call) => call,
-            Act::Unknown { written } => return self.steps.push(WrittenStep::Unknown(written)),
-            act => return self.steps.push(WrittenStep::Known(Step { at, by, hook, act })),
+            Act::Unknown { written } => return self.add_step(&written),
+            act => return self.add_step(&Step { at, by, hook, act }),
         };
+        let bytes = CALL_BYTES + id.len() + model.len() + by.as_ref().map_or(0, String::len);
         let row = (at, id, input, output, cache_read, cache_write, cache_write_1h);
         match self.calls.iter_mut().find(|calls| calls.model == model && calls.by == by) {
             Some(calls) => calls.rows.push(row),
             None => self.calls.push(CallsOfModel { model, by, rows: vec![row] }),
         }
+        bytes
+    }
+
+    fn add_step(&mut self, step: &impl Serialize) -> usize {
+        self.steps.push_mut(to_raw_value(step).expect("a step has only string keys")).get().len()
     }
 }
 
 impl Event {
-    /// The lines that add these steps to the turn.
-    pub fn lines_for(&self, steps: Vec<Step>) -> Vec<Self> {
-        let mut batches = Vec::new();
-        let mut bytes = LINE_BYTES;
-        for step in steps {
-            if bytes >= LINE_BYTES {
-                batches.push(WrittenSteps { turn: self.id.clone(), ..WrittenSteps::default() });
-                bytes = 0;
-            }
-            bytes += step.to_json().len();
-            batches.last_mut().expect("the first step begins a batch").add(step, self);
-        }
-        let line = |batch| Self {
-            timestamp: self.timestamp.clone(),
-            machine: self.machine.clone(),
-            metadata: json!(batch),
-            ..Self::new(Kind::AgentSteps)
-        };
-        batches.into_iter().map(line).collect()
+    /// The line that adds these steps to the turn, if there are any.
+    pub fn line_for(&self, steps: Vec<Step>) -> Option<Line> {
+        let (time, machine, turn) = (self.timestamp.clone(), self.machine.clone(), self.id.clone());
+        (!steps.is_empty()).then_some(Line::Steps(StepsLine { time, machine, turn, steps }))
     }
 }
 
@@ -209,10 +310,14 @@ mod tests {
             call(7, "small", None),
             call(90_000_000, "large", None),
         ];
-        let [line] = &Event::new(Kind::AgentTurn).at(at(0)).lines_for(steps.clone())[..] else { panic!() };
-        assert_eq!(line.metadata["calls"][0]["rows"][0], json!([5, "call5", 1, 2, 3, 5, 4]));
-        let mut read = StepsLine::of(line).unwrap().steps;
-        read.sort_by_key(Step::time);
-        assert_eq!(read, steps);
+        let mut written = Vec::new();
+        Event::new(Kind::AgentTurn).at(at(0)).line_for(steps.clone()).unwrap().write(&mut written);
+        let line = Event::parse(&written).unwrap();
+        assert_eq!(line.metadata["calls"][0]["rows"][0], serde_json::json!([5, "call5", 1, 2, 3, 5, 4]));
+        for read in [StepsLine::of(&line), StepsLine::as_we_write_it(&written)] {
+            let mut read = read.unwrap().steps;
+            read.sort_by_key(Step::time);
+            assert_eq!(read, steps);
+        }
     }
 }

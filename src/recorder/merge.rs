@@ -11,7 +11,7 @@ use super::limits;
 use super::prepare::{Mode, PreparedChange};
 use super::turns::Ledger;
 use crate::event::details::GitCommit;
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, Line};
 use crate::privacy::secrets::may_be_one_text;
 use crate::privacy::{Gate, Privacy};
 use crate::store::forgotten::{commit_key, days_near};
@@ -20,7 +20,7 @@ use crate::store::{self, Store};
 #[derive(Default)]
 pub(super) struct Merged {
     /// New events, and new versions of stored ones.
-    pub lines: Vec<Event>,
+    pub lines: Vec<Line>,
     pub new_events: usize,
     /// Those of them that are agents' commands.
     pub new_commands: usize,
@@ -171,7 +171,7 @@ impl Merger {
 
     fn add(&mut self, event: &Event) {
         let line = Some(self.merged.lines.len());
-        self.merged.lines.push(event.clone());
+        self.merged.lines.push(Line::Event(event.clone()));
         self.merged.new_events += 1;
         self.merged.new_commands += usize::from(event.kind() == Kind::AgentCommand);
         self.known.insert(event.id.clone(), Known { event: event.clone(), is_own: true, line });
@@ -186,10 +186,10 @@ impl Merger {
             return;
         }
         match known.line {
-            Some(line) => self.merged.lines[line] = known.event.clone(),
+            Some(line) => self.merged.lines[line] = Line::Event(known.event.clone()),
             None => {
                 known.line = Some(self.merged.lines.len());
-                self.merged.lines.push(known.event.clone());
+                self.merged.lines.push(Line::Event(known.event.clone()));
             }
         }
     }

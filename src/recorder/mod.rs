@@ -28,7 +28,7 @@ pub use self::prepare::Prepared;
 use self::prepare::{Mode, PreparedChange};
 pub use self::skipping::skip_list;
 use crate::config::Config;
-use crate::event::{Act, Change, Event, machine_name};
+use crate::event::{Act, Change, Event, Line, machine_name};
 use crate::privacy::Gate;
 use crate::project::{Foreground, Projects};
 use crate::sources::SkipList;
@@ -171,7 +171,8 @@ impl Recorder {
     fn append(&mut self, locked: &Locked, entries: &mut Vec<PreparedChange>) -> Result<usize> {
         self.drop_barred(entries);
         let merged = merge::with_stored(&self.store, &self.gate, entries)?;
-        let stored: Vec<_> = merged.lines.iter().filter_map(|line| line.project.as_deref()).collect();
+        let events = || merged.lines.iter().filter_map(Line::event);
+        let stored: Vec<_> = events().filter_map(|event| event.project.as_deref()).collect();
         // Recording goes on while the list of projects cannot be read. `status` tells of it.
         if !merged.lines.is_empty()
             && let Err(error) = self.projects.save(locked, &stored)
@@ -179,8 +180,8 @@ impl Recorder {
         {
             return Err(error);
         }
-        let has_manual = merged.lines.iter().any(Event::is_manual);
-        locked.append(&merged.lines, if has_manual { Durability::Synced } else { Durability::Buffered })?;
+        let has_manual = events().any(Event::is_manual);
+        locked.append(merged.lines, if has_manual { Durability::Synced } else { Durability::Buffered })?;
         entries.clear();
         self.new_commands += merged.new_commands;
         Ok(merged.new_events)

@@ -14,7 +14,7 @@ use memchr::memmem::Finder;
 
 use super::lock::{Durability, Locked, NextContent, open_in_folder, remove};
 use super::{Store, private_file};
-use crate::event::{Event, MAX_LINE_BYTES};
+use crate::event::{Event, Line, MAX_LINE_BYTES};
 use crate::fs::{children, if_present, modified};
 use crate::lines;
 
@@ -187,12 +187,11 @@ fn holds_only(path: &Path, mut content: &[u8]) -> io::Result<bool> {
 
 impl Locked<'_> {
     /// Appends events to their day files. After an error, none of the failed day's events is there.
-    pub fn append(&self, events: &[Event], durability: Durability) -> Result<()> {
+    pub fn append(&self, lines: Vec<Line>, durability: Durability) -> Result<()> {
         let mut days = BTreeMap::<Date, Vec<u8>>::new();
-        for event in events {
-            let lines = days.entry(day_of(event.time())).or_insert_with(|| b"\n".to_vec());
-            serde_json::to_writer(&mut *lines, event)?;
-            lines.push(b'\n');
+        for line in lines {
+            let content = days.entry(day_of(line.time())).or_insert_with(|| b"\n".to_vec());
+            line.write(content);
         }
         days.iter().try_for_each(|(&day, lines)| {
             let path = day_file(self.store.events_dir(), day);

@@ -9,10 +9,10 @@ use anyhow::{Result, ensure};
 use foldhash::HashSet;
 
 use super::cache::Sections;
-use super::digest::{self, DigestSection, Efforts, Grams, PlacedEvent, SECTIONS};
+use super::digest::{self, DigestSection, Efforts, Grams, PlacedLine, SECTIONS};
 use super::segment::{DayFile, Row, Segment};
 use crate::event::details::Turn;
-use crate::event::{Event, Kind, MAX_LINE_BYTES, Step, StepsLine};
+use crate::event::{Event, Kind, Line, MAX_LINE_BYTES, Step, StepsLine};
 use crate::fs::{Stamp, read_at};
 
 /// Most lines are shorter, and the next event that is wanted is seldom the next line.
@@ -175,7 +175,7 @@ impl SegmentReader {
         needs_steps: fn(&Event) -> bool,
         steps_at: fn(&mut Self, u32) -> Result<Vec<Step>>,
     ) -> Result<Event> {
-        let mut event = self.own_line(number)?.event;
+        let mut event = self.own_line(number)?;
         if event.kind() == Kind::AgentTurn && needs_steps(&event) {
             let mut steps = Vec::new();
             for offset in self.step_offsets(number)? {
@@ -189,9 +189,9 @@ impl SegmentReader {
         Ok(event)
     }
 
-    fn own_line(&mut self, number: u32) -> Result<PlacedEvent> {
+    fn own_line(&mut self, number: u32) -> Result<Event> {
         let offset = self.column(DigestSection::Offsets)?[number as usize];
-        Ok(PlacedEvent { offset, event: self.event_at(offset)? })
+        self.parsed_at(offset, Event::parse)
     }
 
     fn step_offsets(&mut self, number: u32) -> Result<Vec<u32>> {
@@ -202,7 +202,7 @@ impl SegmentReader {
 
     /// The lines of our turns that must be in one digest with `tail`: those that it goes on with, and those that may share
     /// an effort with them. A session's turns share time where they overlap, and a call where one interrupts the other.
-    fn lines_needed_by(&mut self, tail: &Segment) -> Result<Vec<PlacedEvent>> {
+    fn lines_needed_by(&mut self, tail: &Segment) -> Result<Vec<PlacedLine>> {
         let Some(time) = tail.head.first_turn else { return Ok(Vec::new()) };
         let segment = self.segment.clone();
         let is_turn = Vec::from_iter(segment.labels().map(|labels| labels.kind == Kind::AgentTurn));
@@ -217,9 +217,9 @@ impl SegmentReader {
         let last_of_each = past.iter().rev().filter(|row| sessions.remove(session_of(row)));
         let mut lines = Vec::new();
         for row in last_of_each.chain(going_on) {
-            lines.push(self.own_line(row.number)?);
-            for offset in self.step_offsets(row.number)? {
-                lines.push(PlacedEvent { offset, event: self.event_at(offset)? });
+            let own = self.column(DigestSection::Offsets)?[row.number as usize];
+            for offset in [own].into_iter().chain(self.step_offsets(row.number)?) {
+                lines.push(PlacedLine { offset, line: self.parsed_at(offset, Line::parse)? });
             }
         }
         Ok(lines)
@@ -232,7 +232,7 @@ impl SegmentReader {
             let from = rows.partition_point(|row| row.time < twin.time);
             for row in rows[from..].iter().take_while(|row| row.time == twin.time) {
                 if self.id_key(row)? == other.id_key(twin)?
-                    && self.own_line(row.number)?.event.id == other.own_line(twin.number)?.event.id
+                    && self.own_line(row.number)?.id == other.own_line(twin.number)?.id
                 {
                     shared.push(row.number);
                 }
@@ -273,16 +273,16 @@ impl SegmentReader {
     }
 
     fn steps_at(&mut self, offset: u32) -> Result<Vec<Step>> {
-        Ok(StepsLine::of(&self.event_at(offset)?).unwrap_or_default().steps)
+        Ok(self.parsed_at(offset, Line::parse)?.into_steps())
     }
 
     fn terms_at(&mut self, offset: u32) -> Result<Vec<Step>> {
         Ok(StepsLine::terms_in(&self.read_line(offset).map_err(|_| self.segment.sections.spoil())?))
     }
 
-    fn event_at(&mut self, offset: u32) -> Result<Event> {
-        let event = self.read_line(offset).ok().and_then(|line| Event::parse(&line));
-        Ok(event.ok_or_else(|| self.segment.sections.spoil())?)
+    fn parsed_at<T>(&mut self, offset: u32, parse: fn(&[u8]) -> Option<T>) -> Result<T> {
+        let parsed = self.read_line(offset).ok().and_then(|line| parse(&line));
+        Ok(parsed.ok_or_else(|| self.segment.sections.spoil())?)
     }
 
     fn read_line(&mut self, offset: u32) -> io::Result<Vec<u8>> {

@@ -14,7 +14,7 @@ use twox_hash::XxHash3_64;
 use super::Store;
 use super::cache::{Sections, Stale};
 use super::day::{BUFFER_BYTES, day_file};
-use super::digest::{self, Grams, Head, PlacedEvent};
+use super::digest::{self, Grams, Head, PlacedLine};
 use super::labels::Labels;
 use super::machines::LocalProjects;
 use crate::event::{Kind, Visit};
@@ -197,7 +197,7 @@ impl Segment {
         file: &DayFile,
         mut opened: &File,
         offset: u64,
-        earlier: &[PlacedEvent],
+        earlier: &[PlacedLine],
     ) -> io::Result<Self> {
         let is_reliable = file.stamp.is_reliable();
         opened.seek(SeekFrom::Start(offset))?;

@@ -8,7 +8,7 @@ use super::choice::{DayChoice, ForgetTarget};
 use super::gaps::Gaps;
 use super::glance;
 use super::turns::{self, ErasedTurn};
-use crate::event::{Event, Kind, Outline, StepsLine};
+use crate::event::{Event, Kind, Line, Outline, StepsLine};
 use crate::store::{lines_of, searchable};
 use crate::text::fold;
 
@@ -103,12 +103,12 @@ impl Cut {
         let mut added = Vec::new();
         for (event, gap) in Gaps::new(day, target, &kept).for_all(&cut.events) {
             cut.projects_left.extend(gap.project.as_deref().map(fold));
-            added.push((place_of(event), gap));
+            added.push((place_of(event), Line::Event(gap)));
         }
         for turn in trimmed.into_values() {
             let place = place_of(&turn);
-            let steps = turn.lines_for(turn.stored_steps());
-            added.extend([turn].into_iter().chain(steps).map(|line| (place, line)));
+            let steps = turn.line_for(turn.stored_steps());
+            added.extend([Line::Event(turn)].into_iter().chain(steps).map(|line| (place, line)));
         }
         cut.events.retain(|event| event.kind() != Kind::Gap || event.project.is_some());
         Some((joined(&lines, added), cut))
@@ -123,8 +123,8 @@ fn has_project(lines: &[&[u8]], project: &str) -> bool {
 }
 
 /// The lines, with each added event before the line at its place.
-fn joined(lines: &[&[u8]], added: Vec<(usize, Event)>) -> Vec<u8> {
-    let mut added = Vec::from_iter(added.into_iter().map(|(place, event)| (place, event.to_json() + "\n")));
+fn joined(lines: &[&[u8]], added: Vec<(usize, Line)>) -> Vec<u8> {
+    let mut added = Vec::from_iter(added.into_iter().map(|(place, line)| (place, line.into_json())));
     added.sort_by_key(|(place, _)| *place);
     let mut pieces = Vec::new();
     let mut copied = 0;
@@ -134,7 +134,7 @@ fn joined(lines: &[&[u8]], added: Vec<(usize, Event)>) -> Vec<u8> {
         if pieces.last().is_some_and(|last: &&[u8]| !last.ends_with(b"\n")) {
             pieces.push(b"\n");
         }
-        pieces.push(line.as_bytes());
+        pieces.push(line);
     }
     pieces.extend(&lines[copied..]);
     pieces.concat()

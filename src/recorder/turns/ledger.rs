@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::pairing::{self, Match, TOLERANCE_MS};
 use super::{SeenSteps, has_gap};
 use crate::event::details::{AgentRun, Todo, Turn};
-use crate::event::{Act, Event, Kind, Outline, Step, turns_with_steps};
+use crate::event::{Act, Event, Line, Outline, Step, turns_with_steps};
 use crate::git::is_other_worktree;
 use crate::recorder::prepare::PreparedChange;
 use crate::store::forgotten::Forgotten;
@@ -104,7 +104,7 @@ impl Ledger {
     }
 
     /// The lines to append, and how many turns are new.
-    pub fn into_lines(self) -> (Vec<Event>, usize) {
+    pub fn into_lines(self) -> (Vec<Line>, usize) {
         let new_turns = self.turns.iter().filter(|known| known.stored.is_none()).count();
         let seen = self.turns.into_iter().filter(|known| known.was_seen && known.is_own);
         (seen.flat_map(KnownTurn::into_lines).collect(), new_turns)
@@ -116,11 +116,8 @@ impl Ledger {
             days.insert(day_of(Timestamp::from_millisecond(edge)?));
         }
         let is_wanted = |line: &[u8]| {
-            Outline::parse(line).is_some_and(|outline| {
-                let near = outline.millis() - TOLERANCE_MS..=outline.millis() + TOLERANCE_MS;
-                matches!(outline.kind(), Kind::AgentTurn | Kind::AgentSteps)
-                    && times.range(near).next().is_some()
-            })
+            let time = Outline::time_of(line).map(Timestamp::as_millisecond);
+            time.is_some_and(|time| times.range(time - TOLERANCE_MS..=time + TOLERANCE_MS).next().is_some())
         };
         let unknown_words_until = LazyCell::new(|| Forgotten::load(store).unknown_words_until());
         for day in days {
@@ -326,17 +323,17 @@ impl KnownTurn {
 
     /// While the agent is at work only steps are appended, from which readers sum the turn up. Its own line is written
     /// again when it has a reply or an end, or has changed otherwise.
-    fn into_lines(mut self) -> Vec<Event> {
+    fn into_lines(mut self) -> Vec<Line> {
         self.add_pending();
         let Self { mut now, stored, .. } = self;
         let old_steps: HashSet<_> =
             stored.iter().flat_map(Event::stored_steps).map(|step| step.to_json()).collect();
         let mut new_steps = without_idle_work(now.stored_steps());
         new_steps.retain(|step| old_steps.is_empty() || !old_steps.contains(&step.to_json()));
-        let mut lines = now.lines_for(new_steps);
+        let mut lines = Vec::from_iter(now.line_for(new_steps));
         let steps = std::mem::take(&mut now.steps);
         if stored.is_none_or(|stored| settled_part(&stored, &steps) != settled_part(&now, &steps)) {
-            lines.insert(0, now);
+            lines.insert(0, Line::Event(now));
         }
         lines
     }

@@ -12,22 +12,22 @@ use twox_hash::XxHash3_64;
 use super::searchable;
 use super::{Among, EffortSlot, Efforts, Grams, Head, LabelSet, Lasting, SECTIONS, pack};
 use crate::event::details::Turn;
-use crate::event::{Act, Event, Kind, SessionMeter, Step, StepsLine};
+use crate::event::{Act, Event, Kind, Line, SessionMeter, Step, StepsLine};
 use crate::paths;
 use crate::store::Labels;
 use crate::store::cache::Sections;
 use crate::store::day::{each_line, times_of};
 use crate::text::{fold, fold_into, hash, single_spaced};
 
-pub struct PlacedEvent {
+pub struct PlacedLine {
     /// Where it starts in its day file.
     pub offset: u32,
-    pub event: Event,
+    pub line: Line,
 }
 
 /// The head and the sections for `lines`, which start at `offset` in the file of `day`, and for some `earlier` lines.
 pub fn build(
-    earlier: &[PlacedEvent],
+    earlier: &[PlacedLine],
     lines: impl Read,
     offset: u64,
     day: Date,
@@ -35,15 +35,17 @@ pub fn build(
     let mut builder = DigestBuilder::default();
     // The first string stands for none.
     builder.strings.intern("");
-    earlier.iter().for_each(|line| builder.add(&line.event, line.offset));
+    earlier.iter().for_each(|placed| builder.add(placed.line.clone(), placed.offset));
     // The digest that has those lines counts their damage.
     builder.head.damaged_lines = 0;
     let mut lines = Hashed { inner: lines, hash: XxHash3_64::new() };
     let times = times_of(day);
     let length = each_line(&mut lines, |start, line| {
         builder.head.ends_cleanly = line.ends_with(b"\n");
-        match (Event::parse(line), u32::try_from(offset + start)) {
-            (Some(event), Ok(offset)) if times.contains(&event.millis()) => builder.add(&event, offset),
+        match (Line::parse(line), u32::try_from(offset + start)) {
+            (Some(line), Ok(offset)) if times.contains(&line.time().as_millisecond()) => {
+                builder.add(line, offset)
+            }
             _ if line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty() => {}
             _ => builder.head.damaged_lines += 1,
         }
@@ -139,24 +141,30 @@ impl StringPool {
 }
 
 impl DigestBuilder {
-    fn add(&mut self, event: &Event, offset: u32) {
-        if matches!(event.kind(), Kind::AgentTurn | Kind::AgentSteps) {
-            self.head.first_turn = Some(event.millis().min(self.head.first_turn.unwrap_or(i64::MAX)));
+    fn add(&mut self, line: Line, offset: u32) {
+        let time = line.time().as_millisecond();
+        if !matches!(&line, Line::Event(event) if event.kind() != Kind::AgentTurn) {
+            self.head.first_turn = Some(time.min(self.head.first_turn.unwrap_or(i64::MAX)));
         }
-        if event.kind() == Kind::AgentSteps {
-            let line = StepsLine::of(event).unwrap_or_default();
-            let is_damaged =
-                line.turn.is_empty() || line.steps.iter().any(|step| step.act.unknown().is_some());
-            self.head.damaged_lines += usize::from(is_damaged);
-            let lines = self.steps.entry((event.millis(), hash(&line.turn))).or_default();
-            lines.offsets.push(offset);
-            let times = line.steps.iter().filter(|step| step.act.is_activity()).map(Step::time);
-            lines.until = lines.until.max(times.max().map(|time| time.as_millisecond()));
-            let words = line.steps.iter().flat_map(Step::words);
-            lines.texts.extend(words.map(|text| fold(&single_spaced(text))));
-            lines.steps.extend(line.steps);
-            return;
+        match line {
+            Line::Event(event) => self.add_event(&event, offset),
+            Line::Steps(line) => self.add_steps(line, offset),
         }
+    }
+
+    fn add_steps(&mut self, line: StepsLine, offset: u32) {
+        let is_damaged = line.turn.is_empty() || line.steps.iter().any(|step| step.act.unknown().is_some());
+        self.head.damaged_lines += usize::from(is_damaged);
+        let lines = self.steps.entry((line.time.millis(), hash(&line.turn))).or_default();
+        lines.offsets.push(offset);
+        let times = line.steps.iter().filter(|step| step.act.is_activity()).map(Step::time);
+        lines.until = lines.until.max(times.max().map(|time| time.as_millisecond()));
+        let words = line.steps.iter().flat_map(Step::words);
+        lines.texts.extend(words.map(|text| fold(&single_spaced(text))));
+        lines.steps.extend(line.steps);
+    }
+
+    fn add_event(&mut self, event: &Event, offset: u32) {
         let labels = self.intern_labels(event);
         if Among::of(event.kind()) == Among::NotesAndCommits {
             self.notes_and_commits += &searchable::text_of(event);
@@ -222,8 +230,9 @@ impl DigestBuilder {
         for (row, number) in rows.iter_mut().zip(0..) {
             if let Some(lines) = steps.get(&(row.time, row.id)) {
                 // The turn's own line repeats some, such as the edited paths and a plan that was its request.
+                let own = [row.text, row.details].map(|string| strings.get(string));
                 let is_new =
-                    |text: &&str| [row.text, row.details].iter().all(|&own| !strings.get(own).contains(text));
+                    |text: &&str| own.iter().all(|own| own.len() < text.len() || !own.contains(text));
                 let texts = Vec::from_iter(lines.texts.iter().map(String::as_str).filter(is_new)).join(" ");
                 row.steps = strings.intern_by(&texts, |folded| folded.push_str(&texts));
                 row.lasts_until = row.lasts_until.max(lines.until);

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use build::{PlacedEvent, build};
+pub use build::{PlacedLine, build};
 pub use grams::{Among, Grams};
 
 use super::cache::Sections;
