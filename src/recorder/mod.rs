@@ -25,7 +25,7 @@ use anyhow::{Result, ensure};
 pub use self::hosts::SESSION_DONE;
 pub use self::manual::{NewEntry, Note};
 pub use self::prepare::Prepared;
-use self::prepare::{Mode, PreparedChange};
+use self::prepare::{Mode, Offer, PreparedChange};
 pub use self::skipping::skip_list;
 use crate::config::Config;
 use crate::event::{Act, Change, Event, Line, machine_name};
@@ -225,8 +225,16 @@ impl Recorder {
 }
 
 impl Destination for Recorder {
-    fn take(&mut self, changes: Vec<Change>) -> Result<usize> {
-        self.submit(changes)
+    type Screened = Offer;
+
+    fn screener(&self) -> impl FnMut(Vec<Change>) -> Vec<Offer> + Send + 'static {
+        let mut helper = Self::new(&self.config);
+        move |changes| helper.screen_turns(changes)
+    }
+
+    fn take(&mut self, offers: Vec<Offer>) -> Result<usize> {
+        let mut prepared = self.prepare_offers(offers);
+        self.commit(&mut prepared)
     }
 
     fn new_commands(&self) -> usize {

@@ -9,13 +9,22 @@ use super::{Recorder, limits};
 use crate::event::details::Window;
 use crate::event::{Act, Change, Event, Kind, Revision, Step};
 use crate::privacy::{Privacy, Verdict, secrets};
-use crate::project::stand_in;
+use crate::project::{Sites, stand_in};
 use crate::store::forgotten::WasForgotten;
 
 /// A hook tells of a command or turn this soon after it, so the branch that is checked out is still its branch.
 const JUST_NOW: SignedDuration = SignedDuration::from_mins(1);
-/// An import's batches have this many events and steps. A hook's are not, nor are the daemon's but for a first sight of many commits.
+/// An import's batches have this many events. A hook's do not, nor do the daemon's but for a first sight of many commits.
 const WORTH_THREADS: usize = 1000;
+
+/// A change, and what [`Recorder::screen`] made of it, if it is a turn and an import's thread has seen to that.
+pub struct Offer(Change, Option<(Verdict, SeenSteps)>);
+
+impl From<Change> for Offer {
+    fn from(change: Change) -> Self {
+        Self(change, None)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Mode {
@@ -104,26 +113,38 @@ impl Prepared {
 
 impl Recorder {
     /// The first half of [`Self::submit`], for a caller that keeps a backlog.
-    pub fn prepare(&mut self, mut changes: Vec<Change>) -> Prepared {
+    pub fn prepare(&mut self, changes: Vec<Change>) -> Prepared {
+        self.prepare_offers(changes.into_iter().map(Offer::from).collect())
+    }
+
+    pub(super) fn screen_turns(&mut self, changes: Vec<Change>) -> Vec<Offer> {
         self.gate.refresh();
         self.projects.refresh();
-        let size = |change: &Change| if let Change::Turn(it) = change { it.steps.len() } else { 1 };
-        let is_large = changes.iter().map(size).sum::<usize>() >= WORTH_THREADS;
-        let screened = map_batch(&mut changes, is_large, |sites, change| match change {
-            Change::Turn(sighting) => Some(self.screen(sighting, sites)),
-            _ => None,
-        });
-        let mut screened = screened.into_iter().flatten();
-        let mut entries = Vec::with_capacity(changes.len());
-        for change in changes {
+        let mut sites = Sites::default();
+        let offer = |change| match change {
+            Change::Turn(mut sighting) => {
+                let screened = self.screen(&mut sighting, &mut sites);
+                Offer(Change::Turn(sighting), Some(screened))
+            }
+            change => change.into(),
+        };
+        changes.into_iter().map(offer).collect()
+    }
+
+    pub(super) fn prepare_offers(&mut self, offers: Vec<Offer>) -> Prepared {
+        self.gate.refresh();
+        self.projects.refresh();
+        let mut sites = Sites::default();
+        let mut entries = Vec::with_capacity(offers.len());
+        for Offer(change, screened) in offers {
             let (mode, events) = match change {
                 Change::New(event) if self.gate.is_silenced(&event) => continue,
                 Change::New(event) => (Mode::New, self.place(event, Mode::New)),
                 Change::Begun(event) => (Mode::Begun, self.place(event, Mode::Begun)),
                 Change::Seen(event) => (Mode::Seen, self.place(event, Mode::Seen)),
                 Change::Revise(revision) => (Mode::Revise, Vec::from_iter(self.place_revision(revision))),
-                Change::Turn(sighting) => {
-                    let screened = screened.next().expect("each sighting was screened");
+                Change::Turn(mut sighting) => {
+                    let screened = screened.unwrap_or_else(|| self.screen(&mut sighting, &mut sites));
                     entries.extend(self.prepare_sighting(*sighting, screened));
                     continue;
                 }
@@ -131,7 +152,12 @@ impl Recorder {
             entries.extend(events.into_iter().map(|event| PreparedChange::of(mode, event)));
         }
         entries.iter_mut().for_each(|entry| self.projects.name_repository(&mut entry.event));
-        map_batch(&mut entries, is_large, |(), entry| entry.clean(&self.gate.privacy));
+        let clean = |entry: &mut PreparedChange| entry.clean(&self.gate.privacy);
+        if entries.len() < WORTH_THREADS {
+            entries.iter_mut().for_each(clean);
+        } else {
+            entries.par_iter_mut().for_each(clean);
+        }
         Prepared { entries }
     }
 
@@ -222,17 +248,4 @@ impl Recorder {
         self.projects.classify(&mut event, true);
         Some(event)
     }
-}
-
-/// Uses all cores for a large batch. `work` is given a cache, which each thread has to itself.
-fn map_batch<T: Send, C: Default, R: Send>(
-    batch: &mut [T],
-    is_large: bool,
-    work: impl Fn(&mut C, &mut T) -> R + Send + Sync,
-) -> Vec<R> {
-    if is_large {
-        return batch.par_iter_mut().map_init(C::default, work).collect();
-    }
-    let mut cache = C::default();
-    batch.iter_mut().map(|item| work(&mut cache, item)).collect()
 }

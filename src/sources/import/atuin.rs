@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Row};
 
-use super::{Intake, machine_of};
+use super::{Destination, Intake, machine_of};
 use crate::command_line::may_run_alias_of_us;
 use crate::event::Event;
 use crate::sources::is_plausible;
@@ -31,7 +31,7 @@ fn history_in(path: &Path) -> Option<PathBuf> {
     below.chain([path.to_owned()]).find(|file| file.is_file())
 }
 
-pub fn import(path: &Path, intake: &mut Intake) -> Result<()> {
+pub fn import(path: &Path, intake: &mut Intake<impl Destination>) -> Result<()> {
     let file = history_in(path).with_context(|| format!("there is no history.db in {}", path.display()))?;
     let unreadable = || format!("cannot read {} as Atuin's history.db", file.display());
     let database =

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Intake;
+use super::{Destination, Intake};
 use crate::config::Config;
 use crate::paths;
 use crate::sources::git::{Pass, discover};
 
-pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
+pub fn import(path: &Path, config: &Config, intake: &mut Intake<impl Destination>) -> Result<()> {
     let mut config = config.clone();
     config.settings.watch_roots = vec![paths::resolve(path)];
     let mut repositories = discover(&config, intake.destination.skip_list()).repositories;

@@ -35,8 +35,14 @@ pub struct Counts {
 
 /// Where an importer's changes go.
 pub trait Destination {
+    /// A change that may have been through a [`Self::screener`]. A source cannot look into it.
+    type Screened: From<Change> + Send;
+
+    /// Does for one thread that part of the work on changes which needs no order. That is most of it.
+    fn screener(&self) -> impl FnMut(Vec<Change>) -> Vec<Self::Screened> + Send + 'static;
+
     /// Returns how many events were new.
-    fn take(&mut self, changes: Vec<Change>) -> Result<usize>;
+    fn take(&mut self, changes: Vec<Self::Screened>) -> Result<usize>;
 
     /// How many of the events that were new so far are agents' commands.
     fn new_commands(&self) -> usize;
@@ -65,23 +71,26 @@ pub trait Destination {
 }
 
 /// Hands an importer's changes on in batches, and keeps count.
-pub struct Intake {
-    destination: Box<dyn Destination>,
+pub struct Intake<D: Destination> {
+    destination: D,
     progress: ProgressBar,
     counts: Counts,
-    batch: Vec<Change>,
+    batch: Vec<D::Screened>,
+    /// How many events the batch would add if all were new.
+    offered: usize,
     /// The day of the last event in the batch.
     day: Option<Date>,
 }
 
-impl Intake {
-    pub fn new(destination: impl Destination + 'static, progress: ProgressBar) -> Result<Self> {
+impl<D: Destination> Intake<D> {
+    pub fn new(destination: D, progress: ProgressBar) -> Result<Self> {
         destination.ensure_open()?;
         Ok(Self {
-            destination: Box::new(destination),
+            destination,
             progress,
             counts: Counts::default(),
             batch: Vec::new(),
+            offered: 0,
             day: None,
         })
     }
@@ -112,16 +121,16 @@ impl Intake {
         if self.batch.len() >= MAX_BATCH || ends_day && self.batch.len() >= MAX_BATCH / 10 {
             self.flush()?;
         }
-        self.batch.push(change);
+        self.offered += change.event_count();
+        self.batch.push(change.into());
         Ok(())
     }
 
     fn flush(&mut self) -> Result<()> {
-        let offered: usize = self.batch.iter().map(Change::event_count).sum();
         let new = self.destination.take(std::mem::take(&mut self.batch))?;
         self.counts.new += new;
         self.counts.new_commands = self.destination.new_commands();
-        self.counts.skipped += offered - new;
+        self.counts.skipped += std::mem::take(&mut self.offered) - new;
         self.destination.ensure_open()
     }
 }

@@ -19,14 +19,14 @@ use crate::text::sha256;
 const BATCH_BYTES: usize = 3 << 20;
 
 /// `path` is a transcript, the client's folder, a home that holds that, or any folder of transcripts.
-pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
+pub fn import(client: &Client, path: &Path, intake: &mut Intake<impl Destination>) -> Result<()> {
     let transcripts = client.transcripts.as_ref().context("this client keeps no transcripts")?;
     let mut sessions = sessions_in(transcripts, path, intake);
-    find_hashed_folders(&mut sessions, &*intake.destination);
+    find_hashed_folders(&mut sessions, &intake.destination);
     let mut is_recognised = false;
     let mut lone = intake.destination.lone_subagents();
     sessions.retain(|session| {
-        let Some(cause) = cause_to_leave_out(&session.scene, &*intake.destination, &mut lone) else {
+        let Some(cause) = cause_to_leave_out(&session.scene, &intake.destination, &mut lone) else {
             return true;
         };
         intake.counts.problems.push(format!("left out {}: {cause}", session.file.display()));
@@ -37,12 +37,14 @@ pub fn import(client: &Client, path: &Path, intake: &mut Intake) -> Result<()> {
     let bytes = sessions.iter().map(|session| session.bytes).sum();
     intake.stage("Reading", bytes);
     let mut bytes_held = 0;
-    portions::read(client.name, transcripts, sessions, &lone, |mut portion| {
+    let screeners = Vec::from_iter((0..portions::threads()).map(|_| intake.destination.screener()));
+    portions::read(client.name, transcripts, sessions, &lone, screeners, |mut portion, changes| {
         is_recognised |= portion.is_recognised;
         intake.counts.unreadable += portion.unreadable;
         intake.counts.problems.append(&mut portion.problems);
         intake.progress.inc(portion.bytes_read);
-        intake.batch.append(&mut portion.changes);
+        intake.batch.extend(changes);
+        intake.offered += portion.events;
         bytes_held += portion.bytes_held;
         if bytes_held < BATCH_BYTES {
             return Ok(());
@@ -79,7 +81,11 @@ fn places(transcripts: &Transcripts, path: &Path) -> Vec<PathBuf> {
 }
 
 /// A file that cannot be read is counted and named, and the import goes on.
-fn sessions_in(transcripts: &Transcripts, path: &Path, intake: &mut Intake) -> Vec<FoundSession> {
+fn sessions_in(
+    transcripts: &Transcripts,
+    path: &Path,
+    intake: &mut Intake<impl Destination>,
+) -> Vec<FoundSession> {
     let places = places(transcripts, path);
     let files = Vec::from_iter(places.iter().flat_map(|place| files_in(place, transcripts.extensions, None)));
     intake.stage("Listing", files.len() as u64);
@@ -104,7 +110,7 @@ fn sessions_in(transcripts: &Transcripts, path: &Path, intake: &mut Intake) -> V
 }
 
 /// Where a transcript has only the hash of its folder, looks among the folders that we or the other sessions know.
-fn find_hashed_folders(sessions: &mut [FoundSession], destination: &dyn Destination) {
+fn find_hashed_folders(sessions: &mut [FoundSession], destination: &impl Destination) {
     let named = Vec::from_iter(sessions.iter().map(|session| session.scene.folder.clone()));
     let by_hash = LazyCell::new(|| {
         let ours = destination.folders().into_iter().map(|folder| folder.to_string_lossy().into_owned());
@@ -118,7 +124,7 @@ fn find_hashed_folders(sessions: &mut [FoundSession], destination: &dyn Destinat
 /// A session is left out when we cannot tell whether the user wants it kept.
 fn cause_to_leave_out(
     scene: &Scene,
-    destination: &dyn Destination,
+    destination: &impl Destination,
     lone: &mut LoneSubagents,
 ) -> Option<&'static str> {
     let is_unplaced = scene.lacks_folder && scene.folder.is_empty();

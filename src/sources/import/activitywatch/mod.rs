@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::export::{BrowserBucket, DistinctWindows, Export, ExportedHost, ExportedSpan};
 use self::signs::Signs;
-use super::{Intake, files_in};
+use super::{Destination, Intake, files_in};
 use crate::config::Config;
 use crate::event::{Event, Kind};
 use crate::privacy::windows::is_browser;
@@ -25,7 +25,7 @@ use crate::sources::window::is_lock_screen;
 use crate::store::{self, Store};
 use crate::text::count;
 
-pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
+pub fn import(path: &Path, config: &Config, intake: &mut Intake<impl Destination>) -> Result<()> {
     let Export { hosts, browsers, windows } = read(path, intake)?;
     // A title can only name a repository that has been seen.
     for repository in discover(config, intake.destination.skip_list()).repositories {
@@ -51,7 +51,7 @@ pub fn import(path: &Path, config: &Config, intake: &mut Intake) -> Result<()> {
     Ok(())
 }
 
-fn read(path: &Path, intake: &mut Intake) -> Result<Export> {
+fn read(path: &Path, intake: &mut Intake<impl Destination>) -> Result<Export> {
     let files = files_in(path, &["json"], Some(1));
     intake.stage("Reading", files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum());
     let shown = path.display();
@@ -107,14 +107,14 @@ fn earlier_ends(store: &Store, machine: &str, spans: &[ExportedSpan]) -> Result<
     Ok(ends)
 }
 
-struct EventWriter<'a> {
-    intake: &'a mut Intake,
+struct EventWriter<'a, D: Destination> {
+    intake: &'a mut Intake<D>,
     windows: &'a DistinctWindows,
     /// For each program, whether it is a browser of which no title has been kept.
     untitled_browsers: BTreeMap<String, bool>,
 }
 
-impl EventWriter<'_> {
+impl<D: Destination> EventWriter<'_, D> {
     fn tell_presence(
         &mut self,
         machine: &str,

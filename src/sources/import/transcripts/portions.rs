@@ -4,7 +4,7 @@
 //! transcripts, so the same is stored on any number of cores, and whichever thread finishes first.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{SendError, SyncSender, sync_channel};
+use std::sync::mpsc::sync_channel;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -14,14 +14,13 @@ use crate::event::Change;
 use crate::sources::agent::{Conversation, LoneSubagents, Reading, Subagents, Thread};
 
 /// One thread records what they read, and it cannot keep up with more.
-const MAX_THREADS: usize = 3;
+const MAX_THREADS: usize = 4;
 /// So much of real transcripts makes about one portion.
 const SHARE_BYTES: u64 = 6 << 20;
 const PORTION_BYTES: usize = 1 << 20;
 /// How many may wait in all. That bounds the memory, and is enough to keep a core busy while a batch is recorded.
-const WAITING_PORTIONS: usize = 6;
+const WAITING_PORTIONS: usize = 16;
 
-#[derive(Clone)]
 pub struct FoundSession {
     pub file: PathBuf,
     pub scene: Scene,
@@ -31,8 +30,9 @@ pub struct FoundSession {
 
 #[derive(Default)]
 pub struct Portion {
-    pub changes: Vec<Change>,
-    /// Roughly how much memory the changes take.
+    /// How many events its changes tell of.
+    pub events: usize,
+    /// Roughly how much memory the changes took before they were screened.
     pub bytes_held: usize,
     /// The size of the sessions that end in it.
     pub bytes_read: u64,
@@ -43,31 +43,39 @@ pub struct Portion {
     ends_share: bool,
 }
 
-/// Fails only if `take` does.
-pub fn read(
+pub fn threads() -> usize {
+    rayon::current_num_threads().min(MAX_THREADS)
+}
+
+/// Each of the `screeners` gets a thread, and the changes that this reads. Fails only if `take` does.
+pub fn read<T: Send>(
     agent: &str,
     transcripts: &Transcripts,
     sessions: Vec<FoundSession>,
     lone_subagents: &LoneSubagents,
-    mut take: impl FnMut(Portion) -> Result<()>,
+    screeners: Vec<impl FnMut(Vec<Change>) -> T + Send>,
+    mut take: impl FnMut(Portion, T) -> Result<()>,
 ) -> Result<()> {
     let shares = shares(sessions);
-    let threads = rayon::current_num_threads().min(MAX_THREADS).min(shares.len());
+    let threads = screeners.len();
     // These threads wait, so they are not Rayon's, which `take` needs.
     std::thread::scope(|scope| {
-        let start = |first| {
+        let mut receivers = Vec::new();
+        for (first, mut screen) in screeners.into_iter().enumerate() {
             let (sender, receiver) = sync_channel(WAITING_PORTIONS / threads);
             let mut own = shares.iter().skip(first).step_by(threads);
-            let mut reader =
-                ShareReader { agent, transcripts, lone_subagents, portion: Portion::default(), sender };
-            scope.spawn(move || own.try_for_each(|share| reader.read_share(share)).is_ok());
-            receiver
-        };
-        let receivers = Vec::from_iter((0..threads).map(start));
+            scope.spawn(move || {
+                let send = &mut |portion, changes| sender.send((portion, screen(changes))).ok();
+                let (portion, changes) = Default::default();
+                let mut reader = ShareReader { agent, transcripts, lone_subagents, portion, changes, send };
+                own.try_for_each(|share| reader.read_share(share))
+            });
+            receivers.push(receiver);
+        }
         for receiver in receivers.iter().cycle().take(shares.len()) {
-            for portion in receiver {
+            for (portion, screened) in receiver {
                 let ends_share = portion.ends_share;
-                take(portion)?;
+                take(portion, screened)?;
                 if ends_share {
                     break;
                 }
@@ -105,15 +113,16 @@ fn shares(sessions: Vec<FoundSession>) -> Vec<Vec<FoundSession>> {
     shares
 }
 
-/// It is an error once nobody takes the portions any more.
-type Sent = Result<(), SendError<Portion>>;
+/// `None` once nobody takes the portions any more.
+type Sent = Option<()>;
 
 struct ShareReader<'a> {
     agent: &'a str,
     transcripts: &'a Transcripts,
     lone_subagents: &'a LoneSubagents,
     portion: Portion,
-    sender: SyncSender<Portion>,
+    changes: Vec<Change>,
+    send: &'a mut dyn FnMut(Portion, Vec<Change>) -> Sent,
 }
 
 impl ShareReader<'_> {
@@ -128,12 +137,13 @@ impl ShareReader<'_> {
                 threads.insert(&scene.session, conversation.into_thread());
             }
         }
-        self.sender.send(Portion { ends_share: true, ..std::mem::take(&mut self.portion) })
+        self.portion.ends_share = true;
+        self.hand_on()
     }
 
     fn read_session(&mut self, file: &Path, conversation: &mut Conversation) -> Sent {
         let opened = (self.transcripts.open)(file, &conversation.scene.session, 0);
-        let Some(mut reader) = self.unless_unreadable(file, opened) else { return Ok(()) };
+        let Some(mut reader) = self.unless_unreadable(file, opened) else { return Some(()) };
         let mut reading = Reading::default();
         while !reading.is_complete
             && self.unless_unreadable(file, reading.go_on(&mut *reader, conversation, None)).is_some()
@@ -160,10 +170,12 @@ impl ShareReader<'_> {
 
     fn gather(&mut self, conversation: &mut Conversation) -> Sent {
         self.portion.bytes_held += conversation.sightings.bytes;
-        self.portion.changes.extend(conversation.sightings.take());
-        if self.portion.bytes_held < PORTION_BYTES {
-            return Ok(());
-        }
-        self.sender.send(std::mem::take(&mut self.portion))
+        self.changes.extend(conversation.sightings.take());
+        if self.portion.bytes_held < PORTION_BYTES { Some(()) } else { self.hand_on() }
+    }
+
+    fn hand_on(&mut self) -> Sent {
+        self.portion.events = self.changes.iter().map(Change::event_count).sum();
+        (self.send)(std::mem::take(&mut self.portion), std::mem::take(&mut self.changes))
     }
 }
