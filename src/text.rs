@@ -84,9 +84,11 @@ pub fn single_spaced(text: &str) -> String {
     String::from_utf8(bytes).expect("only ASCII was changed")
 }
 
-/// As `str::split_once`, for a mark that most lines lack. `contains` rules those out several times as fast.
+/// As `str::split_once`, for a mark that most lines lack. A search for one of its bytes rules those out much faster.
 pub fn split_once<'a>(line: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
-    if line.contains(mark) { line.split_once(mark) } else { None }
+    let telling = mark.bytes().find(|&byte| byte != b' ').unwrap_or(b' ');
+    memchr::memchr(telling, line.as_bytes())?;
+    line.split_once(mark)
 }
 
 /// Whether two names are the same but for case and normal form.

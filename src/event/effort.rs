@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -119,13 +119,13 @@ impl<'a> SessionMeter<'a> {
 
 /// Each call once, in time order. Of the records of one call, the last has its whole output.
 fn distinct_calls(steps: &[Step]) -> Vec<(i64, &ModelCall)> {
-    let mut calls = BTreeMap::new();
+    let mut calls = HashMap::default();
     for step in steps {
         if let Act::Call(call) = &step.act {
             calls.entry(&call.id).or_insert((step.millis(), call)).1 = call;
         }
     }
-    calls.into_values().sorted_by_key(|(time, _)| *time).collect()
+    calls.into_values().sorted_unstable_by_key(|&(time, call)| (time, &call.id)).collect()
 }
 
 /// The times between a turn's steps in which the agent did not wait for the user. Subagents that work side by side

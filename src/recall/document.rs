@@ -1,6 +1,5 @@
 //! Which events can be recalled, by which of their texts, and how those are cut into passages.
 
-use itertools::Itertools;
 use serde_json::Value;
 
 use crate::event::details::{AgentRun, GitCommit, Turn};
@@ -47,7 +46,7 @@ pub fn turn_of(command: &Event) -> Option<(&str, &Option<String>)> {
 
 impl Texts {
     pub fn of(event: &Event, commands: &[&Event]) -> Self {
-        let (mut follow_up, mut steps, mut asides) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut follow_up, mut steps, mut asides) = (Vec::<String>::new(), Vec::new(), Vec::new());
         match event.kind() {
             Kind::AgentTurn => {
                 let Turn { outcome, last_words, .. } = event.details();
@@ -56,8 +55,9 @@ impl Texts {
                     let is_aside =
                         matches!(step.act, Act::Summary { .. } | Act::Delegated { .. } | Act::Report { .. });
                     let texts = if is_aside { &mut asides } else { &mut steps };
-                    let words = step.words().into_iter().map(String::from);
-                    texts.extend(words.filter(|text| !follow_up.contains(text)));
+                    texts.extend(
+                        step.words().into_iter().filter(|&text| follow_up.iter().all(|it| it != text)),
+                    );
                 }
             }
             Kind::GitCommit => follow_up.push(event.details::<GitCommit>().explanation()),
@@ -84,8 +84,9 @@ impl Texts {
 }
 
 /// A turn repeats its to-dos, its files and its commands, and is no more about them for that.
-fn each_once(texts: &[String]) -> String {
-    texts.iter().map(|text| text.trim()).unique().join("\n")
+fn each_once(texts: &[impl AsRef<str>]) -> String {
+    let mut seen = foldhash::HashSet::default();
+    Vec::from_iter(texts.iter().map(|text| text.as_ref().trim()).filter(|&text| seen.insert(text))).join("\n")
 }
 
 /// Cuts a text at the ends of lines, or else of sentences or words.

@@ -32,7 +32,7 @@ impl TokenForm {
 }
 
 pub fn tokens(text: &str) -> Vec<Token> {
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(text.len() / 4);
     let mut at = 0;
     while let Some(character) = text[at..].chars().next() {
         let end = at + character.len_utf8();
@@ -80,6 +80,14 @@ fn push_identifier(tokens: &mut Vec<Token>, text: &str, start: usize) -> usize {
 fn word_length(text: &str) -> usize {
     const MOST_LETTERS_OF_UNIT: usize = 3;
 
+    // Nearly every word has only small letters after its first.
+    if let [b'a'..=b'z' | b'A'..=b'Z', rest @ ..] = text.as_bytes()
+        && let Some(small) = rest.iter().position(|byte| !byte.is_ascii_lowercase())
+        && rest[small].is_ascii()
+        && !rest[small].is_ascii_alphanumeric()
+    {
+        return 1 + small;
+    }
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let letters =
         text.bytes().skip(digits).take_while(u8::is_ascii_alphabetic).take(MOST_LETTERS_OF_UNIT).count();

@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Act, Event, Kind, Step};
+use crate::event::{Act, Kind, Step};
 use crate::query::Filter;
 use crate::query::scan::{read_all, select_past_wall};
 use crate::recall::document::{self, FIELD_COUNT, Texts};
@@ -52,7 +52,7 @@ pub struct PartHead {
 }
 
 /// An event that can be recalled.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Document {
     #[serde(with = "postcard::fixint::le")]
     pub time: i64,
@@ -131,14 +131,30 @@ impl IndexPart {
 struct PackedPostings {
     bytes: Vec<u8>,
     last_document: u32,
+    /// The latest posting, which is packed once its passage has been counted.
+    open: Option<Posting>,
 }
 
 impl PackedPostings {
-    fn push(&mut self, posting: Posting) -> Result<()> {
+    fn add(&mut self, posting: Posting) {
+        match &mut self.open {
+            Some(open)
+                if open.count > 0 && (open.document, open.passage) == (posting.document, posting.passage) =>
+            {
+                open.count = MAX_COUNT.min(open.count + 1)
+            }
+            _ => {
+                self.close();
+                self.open = Some(posting);
+            }
+        }
+    }
+
+    fn close(&mut self) {
+        let Some(posting) = self.open.take() else { return };
         let step = posting.document - std::mem::replace(&mut self.last_document, posting.document);
         let packed = u32::from(posting.passage) << COUNT_BITS | u32::from(posting.count);
-        self.bytes = postcard::to_extend(&(step, packed), std::mem::take(&mut self.bytes))?;
-        Ok(())
+        postcard::to_io(&(step, packed), &mut self.bytes).expect("a list takes any bytes");
     }
 }
 
@@ -160,79 +176,92 @@ struct PartBuilder {
     entries: HashMap<Term, PackedPostings>,
 }
 
-/// Builds a part from its days' events.
+/// What is indexed of an event.
+struct Source {
+    /// Still without what is counted in its texts, and the place of its labels.
+    document: Document,
+    labels: SavedLabels,
+    tags: String,
+    texts: Texts,
+}
+
+/// Builds a part from its days' events. While one core indexes a few days, the others digest and read the next few.
 pub(super) fn build(history: &History, days: &[Date], sources: u64) -> Result<IndexPart> {
-    // After an import the days have no digests yet, and those can be built on all cores.
-    days.par_iter().for_each(|&day| drop(history.segments(day)));
     let head = PartHead { sources, days: days.to_vec(), ..PartHead::default() };
     let mut builder = PartBuilder { head, ..PartBuilder::default() };
-    let recalled = Filter::default().only(|labels| document::may_be_recalled(labels.kind));
-    for (place, &day) in days.iter().enumerate() {
-        let events = read_all(select_past_wall(history, day, &recalled)?)?;
-        let turns = events.iter().filter(|event| event.kind() == Kind::AgentTurn);
-        let mut commands: HashMap<_, _> =
-            turns.map(|turn| ((turn.id.as_str(), &turn.project), Vec::new())).collect();
-        let mut documents = Vec::new();
-        for event in &events {
-            match document::turn_of(event).and_then(|turn| commands.get_mut(&turn)) {
-                Some(of_turn) => of_turn.push(event),
-                None if document::is_recalled(event) => documents.push(event),
-                None => {}
-            }
-        }
-        let mut session_ends = HashMap::default();
-        for event in documents {
-            let end = event.steps.iter().rfind(|step| matches!(step.act, Act::Ended { .. })).map(Step::time);
-            let end_before =
-                document::session(event).and_then(|session| session_ends.insert(session, end)?);
-            let interjects = end_before.is_some_and(|end| end > event.time());
-            let commands = commands.remove(&(event.id.as_str(), &event.project)).unwrap_or_default();
-            builder.add(event, &Texts::of(event, &commands), place as u8, interjects)?;
-        }
+    let numbered = Vec::from_iter(days.iter().copied().zip(0..));
+    let mut ready: Vec<Vec<Source>> = Vec::new();
+    for next in numbered.chunks(2 * rayon::current_num_threads()).chain([&[][..]]) {
+        let index = || ready.iter().flatten().for_each(|source| builder.add(source));
+        let read =
+            || next.par_iter().map(|&(day, place)| sources_of(history, day, place)).collect::<Result<_>>();
+        ready = rayon::join(index, read).1?;
     }
     builder.add_words();
+    builder.entries.values_mut().for_each(PackedPostings::close);
     let entries = builder.entries.into_iter().map(|(term, entry)| (term, entry.bytes));
     IndexPart::new(builder.head, entries.collect())
 }
 
-impl PartBuilder {
-    fn add(&mut self, event: &Event, texts: &Texts, day: u8, interjects: bool) -> Result<()> {
-        let document = self.head.documents.len() as u32;
-        for (_, term) in self.lexicon.terms_of(&document::tags(event)) {
-            self.entries.entry(term).or_default().push(Posting { document, passage: 0, count: 0 })?;
+fn sources_of(history: &History, day: Date, place: u8) -> Result<Vec<Source>> {
+    let recalled = Filter::default().only(|labels| document::may_be_recalled(labels.kind));
+    let events = read_all(select_past_wall(history, day, &recalled)?)?;
+    let turns = events.iter().filter(|event| event.kind() == Kind::AgentTurn);
+    let mut commands: HashMap<_, _> =
+        turns.map(|turn| ((turn.id.as_str(), &turn.project), Vec::new())).collect();
+    let mut documents = Vec::new();
+    for event in &events {
+        match document::turn_of(event).and_then(|turn| commands.get_mut(&turn)) {
+            Some(of_turn) => of_turn.push(event),
+            None if document::is_recalled(event) => documents.push(event),
+            None => {}
         }
-        let mut counts = HashMap::<Term, u8>::default();
+    }
+    let mut session_ends = HashMap::default();
+    let mut sources = Vec::new();
+    for event in documents {
+        let end = event.steps.iter().rfind(|step| matches!(step.act, Act::Ended { .. })).map(Step::time);
+        let end_before = document::session(event).and_then(|session| session_ends.insert(session, end)?);
+        let interjects = end_before.is_some_and(|end| end > event.time());
+        let commands = commands.remove(&(event.id.as_str(), &event.project)).unwrap_or_default();
+        let document = Document {
+            time: event.millis(),
+            id_hash: Document::hash_of(&event.id),
+            session_hash: document::session(event).and_then(|id| NonZeroU32::new(Document::hash_of(id))),
+            interjects,
+            day: place,
+            ..Document::default()
+        };
+        let (labels, tags) = (SavedLabels::of(event), document::tags(event));
+        sources.push(Source { document, labels, tags, texts: Texts::of(event, &commands) });
+    }
+    Ok(sources)
+}
+
+impl PartBuilder {
+    fn add(&mut self, source: &Source) {
+        let document = self.head.documents.len() as u32;
+        for (_, term) in self.lexicon.terms_of(&source.tags) {
+            self.entries.entry(term).or_default().add(Posting { document, passage: 0, count: 0 });
+        }
         let (mut lengths, mut field_ends) = ([0_u16; FIELD_COUNT], [0; FIELD_COUNT]);
         let mut passage = 0_u16;
-        for (field, text) in texts.fields().into_iter().enumerate() {
+        for (field, text) in source.texts.fields().into_iter().enumerate() {
             for text in document::passages(text) {
                 for (token, term) in self.lexicon.terms_of(text) {
-                    let count = counts.entry(term).or_default();
-                    *count = MAX_COUNT.min(*count + 1);
+                    self.entries.entry(term).or_default().add(Posting { document, passage, count: 1 });
                     lengths[field] = lengths[field].saturating_add(u16::from(!token.form.is_compound()));
-                }
-                for (term, count) in counts.drain() {
-                    self.entries.entry(term).or_default().push(Posting { document, passage, count })?;
                 }
                 passage = passage.saturating_add(1);
             }
             field_ends[field] = passage;
         }
-        let labels = *self.places_of_labels.entry(SavedLabels::of(event)).or_insert_with_key(|labels| {
+        let labels = *self.places_of_labels.entry(source.labels.clone()).or_insert_with_key(|labels| {
             self.head.labels.push(labels.clone());
             self.head.labels.len() as u32 - 1
         });
-        self.head.documents.push(Document {
-            time: event.millis(),
-            id_hash: Document::hash_of(&event.id),
-            session_hash: document::session(event).and_then(|id| NonZeroU32::new(Document::hash_of(id))),
-            interjects,
-            day,
-            labels,
-            lengths,
-            field_starts: std::array::from_fn(|field| field_ends[field]),
-        });
-        Ok(())
+        let field_starts = std::array::from_fn(|field| field_ends[field]);
+        self.head.documents.push(Document { labels, lengths, field_starts, ..source.document });
     }
 
     /// Lists the words as they are spelt, by their first letters. A typo is near to a word, but not to its stem.

@@ -1,11 +1,15 @@
 //! A bit set of the short byte runs in a day's text, and of its ids. It rules out most days for a rare word without reading them.
 
+use foldhash::HashSetExt;
+
 use crate::event::Kind;
 
 /// Memory decides this: a server holds one filter for each day of ten years.
 const MAX_BYTES: usize = 24 * 1024;
 const MIN_BYTES: usize = 64;
 const TEXT_BYTES_PER_BYTE: usize = 10;
+/// About so much of a day's text brings one token that is new.
+const TEXT_BYTES_PER_TOKEN: usize = 32;
 /// A day of agents' replies has nearly every run of four letters, so only the longest rules out a long word.
 /// Each length comes with the number of bits that a run sets: short runs are few, and a short word has only one.
 const RUNS: [(usize, u64); 4] = [(6, 1), (4, 1), (3, 2), (2, 4)];
@@ -34,7 +38,8 @@ impl Grams {
     pub(super) fn of(all: &str, notes_and_commits: &str, id_keys: impl Iterator<Item = u32>) -> Self {
         let mut grams = Self(vec![0; (all.len() / TEXT_BYTES_PER_BYTE).clamp(MIN_BYTES, MAX_BYTES)]);
         for (text, among) in [(all, Among::All), (notes_and_commits, Among::NotesAndCommits)] {
-            let tokens: foldhash::HashSet<_> = text.split_ascii_whitespace().collect();
+            let mut tokens = foldhash::HashSet::with_capacity(text.len() / TEXT_BYTES_PER_TOKEN);
+            tokens.extend(text.split_ascii_whitespace());
             for token in tokens {
                 all_probes(token.as_bytes(), among, |probe| {
                     grams.set(probe);
