@@ -1,6 +1,7 @@
 //! A question as the history sees it: how much each of its terms says, and where they occur.
 
 use std::collections::hash_map::Entry;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -10,6 +11,7 @@ use super::question::{Clue, Question};
 use super::scores::Weighed;
 use super::spelling;
 use super::terms::{Lexicon, Term, Token, is_unspaced};
+use crate::lock::hold;
 use crate::query::words::{Mark, Marker};
 
 /// Each guess reads a list of words, so a page of gibberish is not corrected to its end.
@@ -41,6 +43,8 @@ pub struct Evidence {
     pub unknown_words: Vec<String>,
     /// How much those of them say for which no other spelling was found either.
     missing_weight: f32,
+    /// For marking, which goes over the same texts several times.
+    lexicon: Mutex<Lexicon>,
 }
 
 /// How much of a question a text has.
@@ -195,6 +199,6 @@ impl Marker for Evidence {
         let mark = |(token, term): (Token, Term)| {
             Some(Mark { bytes: token.bytes, word: term.0, weight: self.weight_of(term)? })
         };
-        Lexicon::default().terms_of(text).into_iter().filter_map(mark).collect()
+        hold(&self.lexicon).terms_of(text).into_iter().filter_map(mark).collect()
     }
 }

@@ -5,6 +5,8 @@ mod logged;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
@@ -63,9 +65,22 @@ pub struct Clock {
     pub zone: TimeZone,
 }
 
+/// The system's zone, where it is set in the usual way. Jiff would first list all zones, which is a tenth of a short command.
+fn zone_from_its_file() -> Option<TimeZone> {
+    if !cfg!(unix) || std::env::var_os("TZDIR").is_some() {
+        return None;
+    }
+    let file = match std::env::var_os("TZ") {
+        Some(name) => Path::new("/usr/share/zoneinfo").join(name),
+        None => std::fs::read_link("/etc/localtime").ok()?,
+    };
+    let (_, name) = file.to_str()?.rsplit_once("/zoneinfo/")?;
+    TimeZone::tzif(name, &std::fs::read(Path::new("/etc").join(&file)).ok()?).ok()
+}
+
 impl Clock {
     pub fn system() -> Self {
-        Self { now: Timestamp::now(), zone: TimeZone::system() }
+        Self { now: Timestamp::now(), zone: zone_from_its_file().unwrap_or_else(TimeZone::system) }
     }
 
     pub fn local(&self, millis: i64) -> ZonedDateTime {
