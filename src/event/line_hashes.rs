@@ -1,5 +1,6 @@
 //! The short hashes by which a line of a file is known again. An edit keeps them in place of the text that it added.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 const DIGITS: usize = 8;
@@ -42,7 +43,8 @@ impl LinePart {
 
 /// The hashes of these lines as an edit stores them.
 pub fn encode<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    lines.filter(|line| has_words(line)).map(|line| format!("{:0DIGITS$x}", hash(&bare(line)))).collect()
+    let hashes = lines.filter(|line| has_words(line)).map(|line| hash(&bare(line.trim_start())));
+    hashes.format_with("", |hash, write| write(&format_args!("{hash:0DIGITS$x}"))).to_string()
 }
 
 pub fn decode(stored: &str) -> Vec<u32> {

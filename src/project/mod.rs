@@ -19,6 +19,7 @@ mod sites;
 mod titles;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -52,9 +53,17 @@ pub struct Projects {
     roots: Roots,
     ticket_pattern: Option<String>,
     registry: Registry,
-    /// The folder that was last classified in this batch, and how many projects were known then. Most events of a
-    /// history have the folder of the one before.
-    last_placed: Option<(PathBuf, usize, Placement)>,
+    /// The folder that was last classified in this batch, since most events of a history have that of the one before.
+    last_placed: Option<PlacedFolder>,
+}
+
+#[derive(Clone)]
+struct PlacedFolder {
+    folder: PathBuf,
+    resolved: OnceLock<PathBuf>,
+    /// How many projects were known then.
+    count: usize,
+    place: Placement,
 }
 
 /// Where a path lies.
@@ -140,13 +149,15 @@ impl Projects {
     /// moment gets the branch that is checked out.
     pub fn classify(&mut self, event: &mut Event, is_now: bool) {
         let Some(folder) = folder_of(event) else { return };
-        let mut place = match &self.last_placed {
-            Some((last, count, place)) if last == folder && *count == self.count() => place.clone(),
-            _ => self.place(folder),
-        };
-        self.last_placed = Some((folder.to_owned(), self.count(), place.clone()));
+        let last = self.last_placed.take().filter(|last| last.folder == folder && last.count == self.count());
+        let last = last.unwrap_or_else(|| {
+            let place = self.place(folder);
+            PlacedFolder { folder: folder.to_owned(), resolved: OnceLock::new(), count: self.count(), place }
+        });
+        let last = self.last_placed.insert(last);
+        let mut place = last.place.clone();
         if !is_now && event.kind().comes_by_hook() && folder.is_absolute() {
-            let folder = paths::resolve(folder);
+            let folder = last.resolved.get_or_init(|| paths::resolve(folder)).clone();
             if rule_holding(&self.rules, &[&folder]).is_none()
                 && let Some(label) = self.label_at(&folder, event, &place)
             {

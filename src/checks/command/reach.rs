@@ -41,7 +41,8 @@ impl Reach {
         while let Some(word) = words.next() {
             let (option, attached) =
                 word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-            let is = |kind: &[&str]| option.to_lowercase().split(['-', '.']).any(|part| kind.contains(&part));
+            let lower = option.to_lowercase();
+            let is = |kind: &[&str]| lower.split(['-', '.']).any(|part| kind.contains(&part));
             let mut value = || attached.or_else(|| words.next()).unwrap_or_default();
             if !word.starts_with('-') {
                 reach.add_operand(word);

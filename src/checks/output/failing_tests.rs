@@ -31,11 +31,9 @@ impl TestMark {
     }
 
     pub fn name_in<'a>(&self, line: &'a str) -> Option<&'a str> {
-        // The first byte rules out most marks, and is much quicker to compare.
-        if self.starts_with.bytes().zip(line.bytes()).next().is_some_and(|(ours, theirs)| ours != theirs) {
-            return None;
-        }
-        let rest = line.strip_prefix(self.starts_with)?;
+        // Most marks differ from a line in its first byte, which is quicker to see than by a call of `memcmp`.
+        let starts_alike = self.starts_with.bytes().zip(line.bytes()).all(|(ours, theirs)| ours == theirs);
+        let rest = starts_alike.then(|| line.get(self.starts_with.len()..))??;
         let name = if self.followed_by.is_empty() { rest } else { split_once(rest, self.followed_by)?.0 };
         name.contains(self.name_holds).then_some(name)
     }

@@ -70,8 +70,9 @@ pub fn clean(step: &mut Step, privacy: &Privacy, limit: usize) {
 /// A line with a secret gets no hash, since a short hash would let the secret be guessed.
 fn hashes_of(added: &str, privacy: &Privacy) -> String {
     let masked = privacy.mask(added);
-    let unmasked: foldhash::HashSet<_> = masked.lines().collect();
-    line_hashes::encode(added.lines().filter(|line| unmasked.contains(line)).take(MAX_LINE_HASHES))
+    let unmasked = (masked != added).then(|| foldhash::HashSet::from_iter(masked.lines()));
+    let is_unmasked = |line: &&str| unmasked.as_ref().is_none_or(|lines| lines.contains(line));
+    line_hashes::encode(added.lines().filter(is_unmasked).take(MAX_LINE_HASHES))
 }
 
 /// Eight hexadecimal digits.

@@ -176,7 +176,7 @@ impl Sightings {
     fn of_turn(&mut self, mark: &TurnRef, scene: &Scene) -> &mut Sighting {
         let is_it = |it: &Sighting| {
             it.turn.id == mark.id
-                && it.turn.path == path_of(&scene.folder)
+                && it.turn.path.as_deref().unwrap_or_default() == paths::from_shell(&scene.folder)
                 && it.is_delegated != scene.subagent.is_empty()
         };
         if !matches!(self.changes.last(), Some(Change::Turn(last)) if is_it(last)) {
@@ -241,15 +241,11 @@ fn judge(run: &Run, failed: &mut Vec<u64>) -> Option<Outcome> {
 }
 
 fn placed(mut event: Event, scene: &Scene, folder: &str) -> Event {
-    event.path = path_of(folder);
+    event.path = (!folder.is_empty()).then(|| paths::from_shell(folder).into_owned());
     // Clients say `HEAD` where no branch is checked out.
     event.branch = Some(scene.branch.clone()).filter(|name| !matches!(name.as_str(), "" | "HEAD"));
     event.origin = Some(scene.origin.clone()).filter(|origin| !origin.is_empty());
     event
-}
-
-fn path_of(folder: &str) -> Option<String> {
-    (!folder.is_empty()).then(|| paths::from_shell(folder).into_owned())
 }
 
 /// A transcript may come from another system, whose paths are kept as they are.
