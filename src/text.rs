@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::loose::{HashedWord, LooseWord, fold_unaccented, unaccented};
+pub use self::loose::{LooseWord, fold_unaccented, unaccented};
 
 /// What stands in place of a secret.
 pub const MASK: &str = "[masked]";

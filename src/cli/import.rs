@@ -101,7 +101,7 @@ pub fn bring_in(kind: ImportKind, path: &Path, config: &Config) -> Result<String
     };
     let unfilled = match (kind, unknown_words_until) {
         (ImportKind::Git | ImportKind::Transcripts(_), Some(until)) => format!(
-            "\nThe {noun}s that an earlier version stored by {} are not filled in: the rest may hold words that you had it forget.",
+            "\nThe {noun}s that an earlier version stored by {} are not filled in: the rest may hold words that you forgot.",
             Clock::system().date_of(until.as_millisecond())
         ),
         _ => String::new(),

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::{Privacy, Verdict};
 use crate::config::Config;
-use crate::event::{Event, Step, Wording};
+use crate::event::{Event, Wording};
 use crate::git::log::Commit;
 use crate::store::Store;
 use crate::store::forgotten::{Forgotten, WasForgotten, last_change_of};
@@ -135,12 +135,7 @@ impl Gate {
 
     /// `earlier_labels` are the hashes of other labels that the event's project has had.
     pub(crate) fn was_forgotten(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
-        self.was_forgotten_with(event, &[], earlier_labels)
-    }
-
-    /// The same for a turn that is seen with these steps.
-    pub(crate) fn was_forgotten_with(&self, event: &Event, steps: &[Step], labels: &[u64]) -> WasForgotten {
-        if can_be_barred(event) { self.forgotten.judge(event, steps, labels) } else { WasForgotten::No }
+        if can_be_barred(event) { self.forgotten.judge(event, earlier_labels) } else { WasForgotten::No }
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) fn with_stored(store: &Store, gate: &Gate, entries: &[PreparedChange]
     let fill_in = |stored: &mut Event, seen: &Event| {
         let mut seen = seen.clone();
         let is_in_doubt = || unknown_words_until.is_some_and(|until| stored.time() <= until);
-        if seen.kind() == Kind::GitCommit && is_in_doubt() {
+        if seen.kind() == Kind::GitCommit && stored.details::<GitCommit>().body.is_none() && is_in_doubt() {
             seen.set_details(&GitCommit { body: None, ..seen.details() });
         }
         stored.absorb(seen);

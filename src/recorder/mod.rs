@@ -28,7 +28,7 @@ pub use self::prepare::Prepared;
 use self::prepare::{Mode, Offer, PreparedChange};
 pub use self::skipping::skip_list;
 use crate::config::Config;
-use crate::event::{Act, Change, Event, Line, machine_name};
+use crate::event::{Change, Event, Line, machine_name};
 use crate::privacy::Gate;
 use crate::project::{Foreground, Projects};
 use crate::sources::SkipList;
@@ -191,30 +191,20 @@ impl Recorder {
     fn drop_barred(&self, entries: &mut Vec<PreparedChange>) {
         let is_history = |entry: &PreparedChange| matches!(entry.mode, Mode::Seen | Mode::Turn);
         let cutoff = if entries.iter().any(is_history) { self.retention_cutoff() } else { None };
-        // A summary retells other turns, so its words do not take its own turn with them.
-        for PreparedChange { event, seen, .. } in entries.iter_mut() {
-            let Some(seen) = seen else { continue };
-            seen.drop_steps(event.time(), |step| {
-                matches!(step.act, Act::Summary { .. })
-                    && self.gate.was_forgotten_with(event, std::slice::from_ref(step), &[])
-                        == WasForgotten::Yes
-            });
-        }
+        let was_forgotten =
+            |event: &Event| self.gate.was_forgotten(event, &self.projects.earlier_labels(event));
         let is_barred = |PreparedChange { mode, event, seen }: &PreparedChange| {
             let has_expired = !event.is_manual() && cutoff.is_some_and(|cutoff| event.millis() < cutoff);
             let is_from_hook = seen.as_ref().is_some_and(prepare::SeenSteps::is_from_hook);
-            let steps = seen.as_ref().map_or(&[][..], |seen| &seen.steps);
-            let was_forgotten =
-                || self.gate.was_forgotten_with(event, steps, &self.projects.earlier_labels(event));
             match mode {
                 // A revision finds nothing to revise if its event was barred.
                 Mode::Revise => false,
                 _ if self.gate.was_silenced(event) => true,
                 Mode::Seen | Mode::Turn if !is_from_hook => {
-                    has_expired || was_forgotten() != WasForgotten::No
+                    has_expired || was_forgotten(event) != WasForgotten::No
                 }
                 // What is happening now is recorded even while we cannot tell what was forgotten.
-                _ => was_forgotten() == WasForgotten::Yes,
+                _ => was_forgotten(event) == WasForgotten::Yes,
             }
         };
         entries.retain(|entry| !is_barred(entry));

@@ -4,8 +4,8 @@
 //! written, and nothing later.
 //!
 //! Versions 0.2 and 0.3 kept only a part of a turn and no body of a commit. So `forget` may have spared a record whose
-//! other parts hold its words, and an import would bring those. This version keeps hashes of the words. The earlier ones
-//! kept nothing of them, so what was stored before they forgot any is never filled in.
+//! other parts hold its words, and an import would bring those. No word is kept, not even as a hash, since trying
+//! would reveal it. So what those versions had stored when any words were forgotten is never filled in.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -18,12 +18,12 @@ use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{DAY_MS, Locked, StateDraft, StateError, Store, day_of, searchable, start_of};
+use super::{DAY_MS, Locked, StateDraft, StateError, Store, day_of, start_of};
 use crate::event::{Act, COMPARED_BYTES, Event, Kind, Likeness, Step};
 use crate::fs::{children, modified};
 use crate::lock::hold;
 use crate::paths;
-use crate::text::{HashedWord, LooseWord, MASK, fold, hash, one_line};
+use crate::text::{MASK, fold, hash, one_line};
 
 const RANGES: &str = "forgotten.json";
 const MARKS_PREFIX: &str = "forgotten-";
@@ -78,11 +78,8 @@ struct ErasedRange {
     start: i64,
     end: i64,
     project: Option<u64>,
-    /// Whether only what had certain words went.
+    /// Whether only what had certain words went. Version 0.3 kept no range for that.
     by_query: bool,
-    /// Those words. Version 0.2 did not keep them, and version 0.3 kept no range for them.
-    #[serde(default)]
-    words: Vec<HashedWord>,
     /// Version 0.2's hashes of the erased ids and texts.
     marks: BTreeSet<u64>,
     /// False if an earlier version erased it, and this one has not done so again.
@@ -94,7 +91,7 @@ struct ErasedRange {
 #[derive(Default, Serialize, Deserialize)]
 pub struct ErasedEvents {
     ids: BTreeSet<u64>,
-    /// A likeness, and the first and last time at which another record of that thing can be dated.
+    /// A likeness, whole or as its [`short_key`], and the first and last time at which another record of that thing can be dated.
     lookalikes: BTreeSet<(u64, i64, i64)>,
     /// The last time, in milliseconds, at which version 0.3 may have erased any of them for their words. It is missing
     /// while the file is as that version left it.
@@ -103,21 +100,15 @@ pub struct ErasedEvents {
 }
 
 impl ErasedRange {
+    fn new(times: &RangeInclusive<i64>) -> Self {
+        let (start, end) = (*times.start(), Timestamp::now().as_millisecond().min(*times.end()));
+        Self { start, end, project: None, by_query: false, marks: BTreeSet::new(), is_current: true }
+    }
+
     fn covers(&self, event: &Event, labels: &[u64], now: i64) -> bool {
         self.marks.contains(&hash(&event.id))
             || self.holds(event, labels, now)
                 && (!self.by_query || text_mark(event).is_some_and(|mark| self.marks.contains(&mark)))
-    }
-
-    /// Whether `forget` would have taken the event for its words, had it been stored with these steps.
-    fn has_words_of(&self, event: &Event, steps: &[Step], labels: &[u64], now: i64) -> bool {
-        let can_be_filled_in = matches!(event.kind(), Kind::AgentTurn | Kind::AgentCommand | Kind::GitCommit);
-        if self.words.is_empty() || !can_be_filled_in || !self.holds(event, labels, now) {
-            return false;
-        }
-        let said = steps.iter().filter(|step| step.millis() <= self.end).flat_map(Step::words);
-        let texts = Vec::from_iter(said.map(fold).chain([searchable::text_of(event)]));
-        self.words.iter().all(|word| texts.iter().any(|text| word.is_in(text)))
     }
 
     fn holds(&self, event: &Event, labels: &[u64], now: i64) -> bool {
@@ -139,6 +130,12 @@ fn place_key(event: &Event) -> u64 {
         &[&event.type_name, event.agent().unwrap_or_default(), event.path.as_deref().unwrap_or_default()]
             .join("\0"),
     )
+}
+
+/// Enough of a likeness to tell it from the few others of its minute. All of it would let a password that was typed at
+/// the wrong prompt be found by trying.
+fn short_key(key: u64) -> u64 {
+    key & 0xffff
 }
 
 /// What stays the same of a commit when its repository's first commit is rewritten, which changes its id.
@@ -184,7 +181,7 @@ impl ErasedEvents {
     fn add_lookalike(&mut self, key: u64, time: i64, tolerance_ms: i64) {
         // The same thing done again after this moment is new work.
         let now = Timestamp::now().as_millisecond().max(time);
-        self.lookalikes.insert((key, time - tolerance_ms, now.min(time + tolerance_ms)));
+        self.lookalikes.insert((short_key(key), time - tolerance_ms, now.min(time + tolerance_ms)));
     }
 
     /// Adds these to the marks of `day`.
@@ -223,7 +220,11 @@ impl ErasedEvents {
         };
         self.ids.contains(&hash(&event.id))
             || commit_key(event).is_some_and(|key| self.ids.contains(&key))
-            || event.likeness().is_some_and(|it| is_lookalike(it.key) || is_lookalike(place_key(event)))
+            || event.likeness().is_some_and(|it| {
+                [it.key, place_key(event)]
+                    .into_iter()
+                    .any(|key| is_lookalike(key) || is_lookalike(short_key(key)))
+            })
     }
 
     /// Version 0.3 kept no time for an agent's command, but only its id.
@@ -245,27 +246,24 @@ impl Forgotten {
         errors
     }
 
-    /// Bars what happened in `times`, in the projects with these hashes and with these words, as far as any are given.
-    pub fn add_range(
-        times: RangeInclusive<i64>,
-        projects: &[u64],
-        words: &[LooseWord],
-        locked: &Locked,
-    ) -> Result<()> {
-        let range = |project| ErasedRange {
-            start: *times.start(),
-            end: Timestamp::now().as_millisecond().min(*times.end()),
-            project,
-            by_query: !words.is_empty(),
-            words: words.iter().map(LooseWord::hashed).collect(),
-            marks: BTreeSet::new(),
-            is_current: true,
-        };
+    /// Bars what happened in `times`, in the projects with these hashes or, if there are none, anywhere.
+    pub fn add_range(times: RangeInclusive<i64>, projects: &[u64], locked: &Locked) -> Result<()> {
+        let range = |project| ErasedRange { project, ..ErasedRange::new(&times) };
         locked.update_state(RANGES, |ranges: &mut Vec<ErasedRange>| {
             ranges.extend(projects.iter().map(|&project| range(Some(project))));
             if projects.is_empty() {
                 ranges.push(range(None));
             }
+        })
+    }
+
+    /// Notes that some words were forgotten in `times`, for [`Self::unknown_words_until`].
+    pub fn add_query(times: RangeInclusive<i64>, locked: &Locked) -> Result<()> {
+        let query = ErasedRange { by_query: true, ..ErasedRange::new(&times) };
+        locked.update_state(RANGES, |ranges: &mut Vec<ErasedRange>| {
+            ranges
+                .retain(|earlier| !earlier.by_query || !earlier.marks.is_empty() || earlier.end > query.end);
+            ranges.push(query);
         })
     }
 
@@ -301,12 +299,12 @@ impl Forgotten {
         marks.lost_until.is_some() || marks.known.ids.contains(&hash(session))
     }
 
-    /// When an earlier version may last have forgotten words. What it had stored by then is never filled in.
+    /// When words may last have been forgotten. What an earlier version had stored by then is never filled in.
     pub fn unknown_words_until(&self) -> Option<Timestamp> {
         let day_of_file =
             |file: PathBuf| file.file_stem()?.to_str()?.strip_prefix(MARKS_PREFIX)?.parse().ok();
         let days = children(&self.store.state_file("")).into_iter().filter_map(day_of_file);
-        let queries = self.ranges.known.iter().filter(|range| range.by_query && range.words.is_empty());
+        let queries = self.ranges.known.iter().filter(|range| range.by_query);
         let times = days.map(|day| self.unknown_words_on(day)).chain(queries.map(|range| range.end));
         Timestamp::from_millisecond(times.max()?).ok()
     }
@@ -348,15 +346,13 @@ impl Forgotten {
             || self.judge_by_day(event, |marks| marks.may_cover(event)) == WasForgotten::Yes
     }
 
-    /// `steps` are those of a turn. `earlier_labels` are the hashes of other labels that the event's project has had.
-    pub fn judge(&self, event: &Event, steps: &[Step], earlier_labels: &[u64]) -> WasForgotten {
+    /// `earlier_labels` are the hashes of other labels that the event's project has had.
+    pub fn judge(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
         let mut labels = earlier_labels.to_vec();
         labels.extend(event.project.as_deref().map(project_hash));
         let now = Timestamp::now().as_millisecond();
-        let covers = |range: &ErasedRange| {
-            range.covers(event, &labels, now) || range.has_words_of(event, steps, &labels, now)
-        };
-        let by_range = self.ranges.judge(event, |ranges| ranges.iter().any(covers));
+        let by_range =
+            self.ranges.judge(event, |ranges| ranges.iter().any(|it| it.covers(event, &labels, now)));
         by_range.max(self.judge_by_day(event, |marks| marks.cover(event)))
     }
 

@@ -3,8 +3,6 @@
 use std::sync::OnceLock;
 
 use regex::bytes::Regex;
-use serde::{Deserialize, Serialize};
-use twox_hash::XxHash3_64;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{fold, push_mapped};
@@ -43,59 +41,12 @@ impl LooseWord {
                 .is_some_and(|spellings| spellings.find_iter(bare.as_bytes()).any(stands_alone))
     }
 
-    pub fn hashed(&self) -> HashedWord {
-        let key = |word: &str| (word.len(), XxHash3_64::oneshot(word.as_bytes()));
-        HashedWord { typed: key(&self.folded), jointless: key(&without_joints(&unaccented(&self.folded)).0) }
-    }
-
     /// A pattern that is found in the [`unaccented`] JSON of any text that has all of `words`, if there is one.
     pub fn sure_part(words: &[Self]) -> Option<Regex> {
         let bare = Vec::from_iter(words.iter().map(|word| unaccented(&word.folded)));
         let runs = bare.iter().flat_map(|word| word.split(|character: char| !character.is_alphanumeric()));
         spellings(runs.max_by_key(|run| run.len()).filter(|run| !run.is_empty())?)
     }
-}
-
-/// A word that can be found but not read: the length and the hash of each of two spellings.
-#[derive(Serialize, Deserialize)]
-pub struct HashedWord {
-    typed: (usize, u64),
-    jointless: (usize, u64),
-}
-
-impl HashedWord {
-    /// As [`LooseWord::is_in`].
-    pub fn is_in(&self, folded: &str) -> bool {
-        let stands_at = |text: &str, at: usize, (length, hash): (usize, u64)| {
-            let part = text.as_bytes()[at..].get(..length);
-            length > 0 && part.is_some_and(|part| XxHash3_64::oneshot(part) == hash)
-        };
-        let is_typed_in = |text: &str| (0..text.len()).any(|at| stands_at(text, at, self.typed));
-        let bare = unaccented(folded);
-        let (jointless, edges) = without_joints(&bare);
-        let stands_alone = |&at: &usize| {
-            stands_at(&jointless, at, self.jointless) && edges.binary_search(&(at + self.jointless.0)).is_ok()
-        };
-        is_typed_in(folded) || bare != folded && is_typed_in(&bare) || edges.iter().any(stands_alone)
-    }
-}
-
-/// A text without joints and with one space for any run of spaces, and the places in that where a word begins or ends.
-fn without_joints(bare: &str) -> (String, Vec<usize>) {
-    let (mut text, mut edges) = (String::new(), vec![0]);
-    for character in bare.chars() {
-        let before = text.len();
-        match character {
-            _ if JOINTS.contains(&character) => {}
-            _ if character.is_whitespace() => text.extend((!text.ends_with(' ')).then_some(' ')),
-            _ => text.push(character),
-        }
-        if !character.is_alphanumeric() {
-            edges.extend([before, text.len()]);
-        }
-    }
-    edges.push(text.len());
-    (text, edges)
 }
 
 /// Between two letters there may be a joint or none, and a space stands for any run of spaces.
@@ -168,8 +119,6 @@ mod tests {
         ] {
             let word = LooseWord::new(word);
             assert_eq!(word.is_in(&fold(text)), is_found, "{text}");
-            // A hash does not tell a joint from a dash before a word.
-            assert_eq!(word.hashed().is_in(&fold(text)), is_found || text == "force", "{text}");
             let part = LooseWord::sure_part(&[word]).unwrap();
             assert!(!is_found || part.is_match(fold_unaccented(text).as_bytes()), "{text}");
         }

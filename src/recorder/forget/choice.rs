@@ -29,7 +29,7 @@ pub struct ForgetTarget<'a> {
     /// Their hashes. Of a project that was forgotten before, nothing else may be left.
     pub(super) labels: Vec<u64>,
     /// The words that each chosen event holds; none if the times and the project alone choose.
-    pub(super) words: Vec<LooseWord>,
+    words: Vec<LooseWord>,
     sure_part: Option<regex::bytes::Regex>,
     /// Whether one event is named. If that is a time entry, what it overrode counts again.
     pub(super) is_by_id: bool,

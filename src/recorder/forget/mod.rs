@@ -13,7 +13,7 @@ mod traces;
 mod turns;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -99,8 +99,9 @@ impl Recorder {
     pub fn forget(&mut self, target: &ForgetTarget, progress: OnDaysDone) -> Result<Erasure> {
         let reaches_now = target.is_range() && target.times.contains(&Timestamp::now().as_millisecond());
         if target.is_range() {
-            let locked = self.store.lock(self.patience)?;
-            Forgotten::add_range(target.times.clone(), &target.labels, &[], &locked)?;
+            Forgotten::add_range(target.times.clone(), &target.labels, &self.store.lock(self.patience)?)?;
+        } else if !target.is_by_id {
+            Forgotten::add_query(target.times.clone(), &self.store.lock(self.patience)?)?;
         }
         let range_ended = pause::next_second()?;
         let erasure = self.erase(target, progress)?;
@@ -133,19 +134,10 @@ impl Recorder {
         let projects = self.projects.clone();
         let target = &target.keeping(&tickets).among(&projects);
         self.write_waiting(&store.lock(patience)?)?;
-        // Words that take nothing leave no hash: they may be a secret that was masked.
-        let has_words_to_bar = AtomicBool::new(!target.is_range() && !target.is_by_id);
-        let bar_words = |locked: &Locked| match has_words_to_bar.swap(false, Ordering::Relaxed) {
-            true => Forgotten::add_range(target.times.clone(), &target.labels, &target.words, locked),
-            false => Ok(()),
-        };
-        let mut erasure = cut_days(store.events_dir(), target, progress, |day| {
-            write_cut(&store, day, target, patience, bar_words)
-        })?;
+        let mut erasure =
+            cut_days(store.events_dir(), target, progress, |day| write_cut(&store, day, target, patience))?;
         erasure.out_of_reach = self.matches_elsewhere(target, |cut, day| {
-            let locked = store.lock(patience)?;
-            bar_words(&locked)?;
-            ErasedEvents::of(&cut.events).save(day, &locked)
+            ErasedEvents::of(&cut.events).save(day, &store.lock(patience)?)
         })?;
         let stashes = self.stashes_to_bar(target, &mut erasure);
         erasure.traces.remove(&store, target, stashes, patience)?;
@@ -208,7 +200,6 @@ fn write_cut(
     to_change: &DayToChange,
     target: &ForgetTarget,
     patience: Duration,
-    bar_words: impl Fn(&Locked) -> Result<()>,
 ) -> Result<Option<Cut>> {
     let day = to_change.day;
     let edit = |content: &[u8]| {
@@ -217,12 +208,9 @@ fn write_cut(
         Some((new, (cut, marks)))
     };
     // What goes is barred first, under the same lock, or a catch-up could restore it at once.
-    let bar = |(cut, marks): &mut (Cut, Option<StateDraft>), locked: &Locked| {
-        bar_words(locked)?;
-        match marks.take() {
-            Some(draft) if draft.is_current(locked) => draft.publish(locked),
-            _ => ErasedEvents::of(&cut.events).save(day, locked),
-        }
+    let bar = |(cut, marks): &mut (Cut, Option<StateDraft>), locked: &Locked| match marks.take() {
+        Some(draft) if draft.is_current(locked) => draft.publish(locked),
+        _ => ErasedEvents::of(&cut.events).save(day, locked),
     };
     Ok(store.rewrite(day, patience, edit, bar)?.map(|(cut, _)| cut))
 }

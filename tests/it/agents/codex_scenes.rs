@@ -282,8 +282,7 @@ fn with_late_parent(forgets: bool) -> Imported {
     std::fs::remove_file(scene.sandbox.path(PARENT)).unwrap();
     let scene = scene.import("codex");
     if forgets {
-        let turn = super::stored(&scene.sandbox, "agent_turn").remove(0);
-        scene.sandbox.run(&["forget", "--id", turn["id"].as_str().unwrap(), "--yes"]);
+        scene.sandbox.run(&["forget", "--query", "halves", "--yes"]);
     } else {
         // The day files are the only truth.
         std::fs::remove_dir_all(scene.sandbox.data_dir().join("state")).unwrap();

@@ -124,28 +124,38 @@ fn typed(time: &str, text: &str) -> Value {
 }
 
 #[test]
-fn words_that_this_version_forgot_keep_out_only_what_has_them() {
-    for (query, said) in
-        [("zebra", "Zebras"), ("ebr", "zebra"), ("blue-bird", "blueBird"), ("red fox", "fox is red")]
+fn once_words_are_forgotten_no_import_or_hook_fills_in_what_an_earlier_version_stored() {
+    for (choice, is_filled) in
+        [(["--query", "zebra"], false), (["--id", "typed-command"], true), (["--project", "old"], true)]
     {
         let sandbox = Sandbox::new();
         let turns = [
-            ["a", "02T10", &long(said), "Seeing to the gnu.", "ls", "Done."],
-            ["b", "03T10", "Go on", &format!("Trying {said}."), "ls", "Done."],
-            ["c", "03T11", "Test it", "Seeing to the okapi.", &format!("pytest -k '{said}'"), "Done."],
-            ["d", "03T12", "Mend the lexer", "Seeing to the tapir.", "pytest -k red", "Done."],
+            ["a", "02T10", &long("the zebra"), "Looking.", "ls", "Done."],
+            ["b", "03T10", "Go on", "Trying the gnu.", "pytest -k okapi", "Done."],
         ];
-        let kept = stored_by_0_3(&sandbox, &turns);
-        sandbox.store([typed("2026-03-01T09:00:00Z", &format!("echo {query}"))]);
-        sandbox.run(&["forget", "--query", query, "--yes"]);
+        stored_by_0_3(&sandbox, &turns);
+        let mut command = typed("2026-03-01T09:00:00Z", "make zebra");
+        command["id"] = json!("typed-command");
+        sandbox.store([command]);
+        sandbox.run(&["forget", choice[0], choice[1], "--yes"]);
         let call = json!({"hook_event_name": "UserPromptSubmit", "session_id": "b", "prompt": "And the yak?",
             "cwd": sandbox.path("shop"), "transcript_path": sandbox.path(".claude/projects/shop/b.jsonl")});
         super::hook(&sandbox, "claude-code", &call);
         sandbox.run(&["import", "claude-code", "."]);
-        let words = [query, said, "okapi", "tapir", "pytest -k red", "yak"];
-        assert_eq!(holds(&sandbox, words), [false, false, true, true, true, true], "{query}");
-        assert_eq!(stored(&sandbox, "agent_turn")[0]["text"], kept[0]["text"]);
+        let words = ["make zebra", "zebra", "gnu", "okapi", "yak"];
+        assert_eq!(holds(&sandbox, words), [false, is_filled, is_filled, is_filled, true], "{choice:?}");
     }
+}
+
+#[test]
+fn no_hash_of_forgotten_words_or_of_a_typed_command_is_left_to_try_guesses_against() {
+    let sandbox = Sandbox::new();
+    sandbox.store([typed("2026-03-01T09:00:00Z", "hunter22")]);
+    assert!(sandbox.run(&["forget", "--query", "hunter22", "--yes"]).contains("Deleted 1 event"));
+    assert_eq!(
+        holds(&sandbox, ["hunter22", &office_recorder::text::hash("hunter22").to_string()]),
+        [false; 2]
+    );
 }
 
 #[test]

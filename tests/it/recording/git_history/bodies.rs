@@ -86,30 +86,21 @@ fn an_import_names_merged_branches_and_completes_what_was_stored_without() {
 }
 
 #[test]
-fn a_commit_that_forget_met_without_its_body_is_given_none_that_may_hold_the_words() {
-    for is_by_earlier_version in [false, true] {
-        let app = Repository::new();
-        app.explain("Retry", "For the zebra customer");
-        app.explain("Wait", "For the okapi customer");
-        app.explain("Bill the zebra", "Monthly");
-        app.import();
-        let mut as_version_3 = app.commits();
-        for commit in &mut as_version_3 {
-            commit["metadata"].as_object_mut().unwrap().remove("body");
-        }
-        std::fs::remove_dir_all(app.home.data_dir().join("events")).unwrap();
-        app.home.store(as_version_3);
-        app.home.run(&["forget", "--query", "zebra", "--yes"]);
-        if is_by_earlier_version {
-            let end = jiff::Timestamp::now().as_millisecond();
-            let ranges = json!([{"start": 0, "end": end, "project": null, "by_query": true, "marks": []}]);
-            app.home.write(".office-recorder/state/forgotten.json", ranges.to_string());
-        }
-        app.explain("Later", "New reasons");
-        app.import();
-        assert_eq!(app.stored("Retry")["metadata"]["body"], Value::Null);
-        assert_eq!(app.stored("Wait")["metadata"]["body"].is_null(), is_by_earlier_version);
-        assert_eq!(app.stored("Later")["metadata"]["body"], "New reasons");
-        assert_eq!(app.home.json(&["search", "zebra"])["events"], json!([]));
+fn a_commit_that_forget_met_without_its_body_is_given_none() {
+    let app = Repository::new();
+    app.explain("Retry", "For the zebra customer");
+    app.explain("Bill the zebra", "Monthly");
+    app.import();
+    let mut as_version_3 = app.commits();
+    for commit in &mut as_version_3 {
+        commit["metadata"].as_object_mut().unwrap().remove("body");
     }
+    std::fs::remove_dir_all(app.home.data_dir().join("events")).unwrap();
+    app.home.store(as_version_3);
+    app.home.run(&["forget", "--query", "zebra", "--yes"]);
+    app.explain("Later", "New reasons");
+    app.import();
+    assert_eq!(app.stored("Retry")["metadata"]["body"], Value::Null);
+    assert_eq!(app.stored("Later")["metadata"]["body"], "New reasons");
+    assert_eq!(app.home.json(&["search", "zebra"])["events"], json!([]));
 }

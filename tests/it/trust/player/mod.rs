@@ -78,7 +78,7 @@ pub struct Marker {
     is_late: bool,
     /// For a request: an earlier version stored its turn, and no import has filled that in.
     is_unfilled: bool,
-    /// Its turn was so when an earlier version forgot words, and therefore stays so.
+    /// Its turn was so when words were forgotten, and therefore stays so.
     is_left: bool,
     /// For a summary: the markers that it retells.
     retells: Vec<usize>,
@@ -332,8 +332,19 @@ impl World {
             self.forget(&["--id", id], goes);
         } else {
             self.forget(&["--query", &word], goes);
+            self.leave_unfilled_turns();
         }
         assert_eq!(self.hours(), hours, "the hours without {word}");
+    }
+
+    /// Words were forgotten, so the turns of earlier versions stay as they are.
+    fn leave_unfilled_turns(&mut self) {
+        for number in 0..self.markers.len() {
+            let is_left = self.markers[self.markers[number].owner].is_unfilled;
+            let marker = &mut self.markers[number];
+            marker.is_left |= is_left;
+            marker.is_barred |= is_left && marker.is_late;
+        }
     }
 
     fn forget(&mut self, choice: &[&str], is_chosen: impl Fn(&Marker) -> bool) {

@@ -131,12 +131,7 @@ impl World {
                 version.forget(&self.home, &turn);
                 self.has_left_out = true;
                 self.markers[request..].iter_mut().for_each(|marker| marker.is_barred = true);
-                for number in 0..request {
-                    let is_left = self.markers[self.markers[number].owner].is_unfilled;
-                    let marker = &mut self.markers[number];
-                    marker.is_left |= is_left;
-                    marker.is_barred |= is_left && marker.is_late;
-                }
+                self.leave_unfilled_turns();
             } else {
                 self.markers[request].is_unfilled = true;
                 // Version 0.2 did not date a reply, so a later range may take it, and the summaries that retell it.
