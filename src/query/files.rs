@@ -38,6 +38,9 @@ pub struct Files {
     /// This and `total_files` cover the whole range, whatever the limit.
     pub matched_events: usize,
     pub total_files: usize,
+    /// The time of the latest commit or turn that was not read, if there were too many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread_until: Option<Time>,
 }
 
 /// The filter's words must occur in the path.
@@ -56,13 +59,16 @@ pub fn touched(history: &History, filter: &Filter, order: Order, limit: usize) -
             merged.add(&event, event.path.as_deref().unwrap_or_default(), events as usize);
         }
     }
+    let mut unread_until = None;
     // These reach back before the watcher did, and are too many to read for every plain listing.
     if has_words || plain.total == 0 && merged.files.is_empty() {
         let changes = filter.only(|labels| matches!(labels.kind, Kind::GitCommit | Kind::AgentTurn));
-        for event in Events::new(history, changes).take(MOST_CHANGE_LISTS) {
+        let mut events = Events::new(history, changes);
+        for event in events.by_ref().take(MOST_CHANGE_LISTS) {
             let event = event?;
             changed_by(&event).iter().for_each(|path| merged.add(&event, path, 1));
         }
+        unread_until = events.next().transpose()?.map(|event| event.timestamp);
     }
     let unread_files = plain.distinct - plain.strings.len();
     let mut unread_events = plain.total as usize;
@@ -80,7 +86,7 @@ pub fn touched(history: &History, filter: &Filter, order: Order, limit: usize) -
     let matched_events = unread_events + files.iter().map(|file| file.events).sum::<usize>();
     let total_files = unread_files + files.len();
     files.truncate(limit);
-    Ok(Files { files, matched_events, total_files })
+    Ok(Files { files, matched_events, total_files, unread_until })
 }
 
 /// The other kinds have no path, or that of a folder: where a command ran, or a repository.

@@ -21,7 +21,8 @@ impl Report for Touched {
         let Query { filter, limit, .. } = Query::from_request(request, records, voice)?;
         let found =
             files::touched(records.history(), &filter, Order::Latest, limit.unwrap_or(DEFAULT_LIMIT))?;
-        Ok(Self { coverage: Coverage::gather(records, &filter, found.files.is_empty())?, found })
+        let is_empty = found.files.is_empty() && found.unread_until.is_none();
+        Ok(Self { coverage: Coverage::gather(records, &filter, is_empty)?, found })
     }
 
     fn text(&self, voice: &Voice) -> String {
@@ -29,7 +30,7 @@ impl Report for Touched {
         if self.coverage.hint.is_some() {
             return page.finish();
         }
-        let Files { files, matched_events, total_files } = &self.found;
+        let Files { files, matched_events, total_files, unread_until } = &self.found;
         let [all_files, events] = [count(*total_files, "file"), count(*matched_events, "event")];
         page.heading(format!("{all_files} in {events}, last touched first:"));
         let rows: Vec<_> = files.iter().map(|file| row(voice, file)).collect();
@@ -37,6 +38,12 @@ impl Report for Touched {
         if left_out > 0 {
             let limit = voice.either("limit", "--limit");
             page.aside(format!("{left_out} more: narrow the project or period, or raise {limit}."));
+        }
+        if let Some(time) = unread_until {
+            let (until, time) = (voice.either("until", "--until"), time.instant());
+            page.aside(format!(
+                "There are too many commits and turns to read at once: for older ones, set {until} to {time}."
+            ));
         }
         page.finish()
     }

@@ -118,3 +118,22 @@ fn files_are_listed_once_without_folders_and_found_by_words() {
     );
     assert_eq!(files(&story, &["modified"]), []);
 }
+
+#[test]
+fn files_says_how_to_reach_the_commits_that_were_too_many_to_read() {
+    let home = crate::support::Sandbox::new();
+    let commit = |n: i64| {
+        let time = jiff::Timestamp::from_second(1_780_000_000 + n).unwrap();
+        json!({"id": n.to_string(), "timestamp": time, "source": "git", "type": "git_commit", "path": "/code/parser",
+            "metadata": {"files": [format!("rule{n}.py")]}})
+    };
+    home.store((0..5002).map(commit));
+    let latest = home.json(&["files", "rule"]);
+    let until = latest["unread_until"].as_str().unwrap();
+    assert!(home.run(&["files", "rule"]).contains(&format!("set --until to {until}.")));
+    let older = home.json(&["files", "rule", "--until", until]);
+    assert_eq!(
+        [&latest["total_files"], &older["total_files"], &older["unread_until"]],
+        [&json!(5000), &json!(2), &Value::Null]
+    );
+}
