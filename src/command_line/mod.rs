@@ -46,11 +46,7 @@ pub fn spellings(line: &str) -> Vec<String> {
 
 /// Whether a line runs one of our programs with arguments, which may be the very words that were just forgotten.
 pub fn runs_us(line: &str) -> bool {
-    // Hardly any line spells one of our words, even with quotes inside it, and the others need not be taken apart.
-    let letters =
-        |text: &str| String::from_iter(text.to_lowercase().chars().filter(char::is_ascii_lowercase));
-    let spelled = letters(line);
-    if !OUR_PROGRAMS.iter().chain(&ASKING_VERBS).any(|word| spelled.contains(&letters(word))) {
+    if !split::may_spell(line, &[&OUR_PROGRAMS[..], &ASKING_VERBS].concat()) {
         return false;
     }
     pieces(line).flat_map(commands_run_by).any(|words| {

@@ -32,6 +32,14 @@ pub fn split(line: &str) -> Vec<SimpleCommand> {
     splitter.commands
 }
 
+/// False if no word of the line has one of these lower-case names in it, in any case and with any quotes inside.
+/// That is much quicker to tell than what its words are.
+pub(super) fn may_spell(line: &str, names: &[&str]) -> bool {
+    let mut bare = line.to_lowercase();
+    bare.retain(|c| !matches!(c, '\'' | '"' | '`' | '\\' | '\r' | '\n'));
+    names.iter().any(|name| bare.contains(name))
+}
+
 #[derive(Default)]
 struct Splitter {
     commands: Vec<SimpleCommand>,

@@ -1,5 +1,6 @@
 //! The plain texts that a command line replaces inside files, as in `sed -i 's/old/new/g' FILE`.
 
+use super::split::may_spell;
 use super::{SimpleCommand, literal_path, program_name, split};
 
 /// One text that takes the place of another in one file.
@@ -12,7 +13,11 @@ pub struct Substitution {
 
 /// `failure` is the output of a line that failed. Then only those count that were done before another command failed.
 pub fn substitutions(line: &str, failure: Option<&str>) -> Vec<Substitution> {
-    let is_editor = |word: &String| matches!(&*program_name(word), "sed" | "gsed" | "perl");
+    const EDITORS: [&str; 3] = ["sed", "gsed", "perl"];
+    if !may_spell(line, &EDITORS) {
+        return Vec::new();
+    }
+    let is_editor = |word: &String| EDITORS.contains(&&*program_name(word));
     let commands = split(line);
     let mut found = Vec::new();
     for (place, command) in commands.iter().enumerate() {

@@ -7,6 +7,7 @@
 //! other parts hold its words, and an import would bring those. No word is kept, not even as a hash, since trying
 //! would reveal it. So what those versions had stored when any words were forgotten is never filled in.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -348,11 +349,13 @@ impl Forgotten {
 
     /// `earlier_labels` are the hashes of other labels that the event's project has had.
     pub fn judge(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
-        let mut labels = earlier_labels.to_vec();
-        labels.extend(event.project.as_deref().map(project_hash));
-        let now = Timestamp::now().as_millisecond();
+        // An import asks this of every step, and most histories have no range.
+        let labels = LazyCell::new(|| {
+            [earlier_labels, event.project.as_deref().map(project_hash).as_slice()].concat()
+        });
+        let now = LazyCell::new(|| Timestamp::now().as_millisecond());
         let by_range =
-            self.ranges.judge(event, |ranges| ranges.iter().any(|it| it.covers(event, &labels, now)));
+            self.ranges.judge(event, |ranges| ranges.iter().any(|it| it.covers(event, &labels, *now)));
         by_range.max(self.judge_by_day(event, |marks| marks.cover(event)))
     }
 

@@ -19,8 +19,9 @@ pub struct Queue {
 
 impl Queue {
     pub fn read(&mut self, line: &Value) {
-        self.writes_attachments |= line["attachment"]["type"] == "queued_command";
-        if line["type"] != "queue-operation" {
+        let kind = text(&line["type"]);
+        self.writes_attachments |= kind == "attachment" && line["attachment"]["type"] == "queued_command";
+        if kind != "queue-operation" {
             return;
         }
         match text(&line["operation"]) {

@@ -147,11 +147,9 @@ fn self_named(text: &[u8]) -> Option<usize> {
     let has_word = |words| prefix.split(is_joint).any(|word| is_among(word, words));
     let body = &text[prefix.len() + 1..];
     let random = &body[..run(first(body, GLANCE), |byte| byte.is_ascii_alphanumeric())];
-    let is_token = if has_word("sk pat tok live secret apikey") {
-        random.len() >= 24
-    } else {
-        (2..=8).contains(&prefix.len()) && random.len() >= 32 && !random.iter().all(u8::is_ascii_hexdigit)
-    };
+    let is_longer_than_an_id =
+        (2..=8).contains(&prefix.len()) && random.len() >= 32 && !random.iter().all(u8::is_ascii_hexdigit);
+    let is_token = is_longer_than_an_id || random.len() >= 24 && has_word("sk pat tok live secret apikey");
     (is_token && !has_word("pk pub public") && mixtures::is_generated(random))
         .then(|| run(text, |byte| byte.is_ascii_alphanumeric() || is_joint(&byte)))
 }

@@ -231,8 +231,11 @@ impl DigestBuilder {
             if let Some(lines) = steps.get(&(row.time, row.id)) {
                 // The turn's own line repeats some, such as the edited paths and a plan that was its request.
                 let own = [row.text, row.details].map(|string| strings.get(string));
-                let is_new =
-                    |text: &&str| own.iter().all(|own| own.len() < text.len() || !own.contains(text));
+                // A short text is looked for much faster, so the start of a long one is tried first.
+                let has = |own: &str, text: &str| {
+                    own.contains(&text[..text.floor_char_boundary(32)]) && own.contains(text)
+                };
+                let is_new = |text: &&str| !own.iter().any(|own| has(own, text));
                 let texts = Vec::from_iter(lines.texts.iter().map(String::as_str).filter(is_new)).join(" ");
                 row.steps = strings.intern_by(&texts, |folded| folded.push_str(&texts));
                 row.lasts_until = row.lasts_until.max(lines.until);
