@@ -19,22 +19,34 @@ const STASH_PARTS: [&str; 2] = ["index on ", "untracked files on "];
 
 impl Git<'_> {
     /// The hashes of the commits that were made at `since` or later, and to which no ref or reflog leads, nor any of
-    /// the `known` commits. What Git and scripts write for their own ends is left out.
+    /// the `known` commits. What Git and scripts write for their own ends is left out, and so is what may have been
+    /// amended or reset away.
     pub fn orphans(&self, since: Timestamp, known: &[String]) -> Result<Vec<String>> {
-        let fresh = loose_objects(&self.checkout.common_dir.join("objects"), since);
+        let written = loose_objects(&self.checkout.common_dir.join("objects"), since);
+        if written.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut fresh =
+            self.log_without_files(&["--no-walk", "--stdin"], &CommitRange::from(written.keys()).0)?;
+        let is_stash_part = |commit: &&Commit| STASH_PARTS.iter().any(|it| commit.subject.starts_with(it));
+        let stash_parts = HashSet::from_iter(fresh.iter().filter(is_stash_part).map(|it| it.hash.clone()));
+        fresh.retain(|commit| {
+            let is_stash = commit.parents.iter().chain([&commit.hash]).any(|hash| stash_parts.contains(hash));
+            // A fetch writes old commits too.
+            written.contains_key(&commit.hash)
+                && since.as_second() <= commit.committed.as_second()
+                && !is_stash
+        });
         if fresh.is_empty() {
             return Ok(Vec::new());
         }
-        let range = CommitRange::from(&fresh).without(known);
-        let mut commits = self.log_without_files(&["--stdin", "--not", "--all", "--reflog"], &range.0)?;
+        fresh.sort_by_key(|commit| written[&commit.hash]);
 
-        let is_stash_part = |commit: &&Commit| STASH_PARTS.iter().any(|it| commit.subject.starts_with(it));
-        let stash_parts = HashSet::from_iter(commits.iter().filter(is_stash_part).map(|it| it.hash.clone()));
-        commits.retain(|commit| {
-            let is_stash = commit.parents.iter().chain([&commit.hash]).any(|hash| stash_parts.contains(hash));
-            // A rebase's halfway commits are committed later than they were written.
-            fresh.contains(&commit.hash) && commit.time == commit.committed && !is_stash
-        });
+        let range = CommitRange::from(fresh.iter().map(|commit| &commit.hash)).without(known);
+        let mut commits = self.log_without_files(&["--stdin", "--not", "--all", "--reflog"], &range.0)?;
+        let standing = standing(&fresh, commits.iter().map(|commit| commit.hash.clone()).collect());
+        // A rebase's halfway commits are committed later than they were written.
+        commits.retain(|commit| standing.contains(&commit.hash) && commit.time == commit.committed);
         self.without_copies(commits, known)
     }
 
@@ -57,15 +69,34 @@ impl Git<'_> {
     }
 }
 
-/// The hashes of the small objects that were written at `since` or later. The object `abcd…` is the file `ab/cd…`.
-fn loose_objects(objects: &Path, since: Timestamp) -> HashSet<String> {
-    let is_fresh = |path: &Path| modified(path) >= Some(since);
-    let is_small = |file: &Path| file.metadata().is_ok_and(|it| it.len() <= MAX_COMMIT_BYTES);
-    let mut hashes = HashSet::default();
-    for folder in children(objects).into_iter().filter(|folder| is_fresh(folder)) {
-        let files = children(&folder).into_iter().filter(|file| is_fresh(file) && is_small(file));
-        hashes.extend(files.map(|file| format!("{}{}", paths::name(&folder), paths::name(&file))));
+/// The `orphans` among the `fresh` commits, which are in the order of their making, that cannot have been amended or
+/// reset away. Either would show as a later commit on the same parent, and would take the commits on top with it.
+fn standing(fresh: &[Commit], orphans: HashSet<String>) -> HashSet<&String> {
+    let last_child = HashMap::from_iter(fresh.iter().map(|commit| (commit.parents.first(), &commit.hash)));
+    let (mut standing, mut replaced) = (HashSet::default(), HashSet::default());
+    for commit in fresh.iter().filter(|commit| orphans.contains(&commit.hash)) {
+        let parent = commit.parents.first();
+        if last_child[&parent] != &commit.hash || parent.is_some_and(|parent| replaced.contains(parent)) {
+            replaced.insert(&commit.hash);
+        } else {
+            standing.insert(&commit.hash);
+        }
     }
-    hashes.retain(|hash| super::files::is_hash(hash));
-    hashes
+    standing
+}
+
+/// By hash, when each small object was written, if at `since` or later. The object `abcd…` is the file `ab/cd…`.
+fn loose_objects(objects: &Path, since: Timestamp) -> HashMap<String, Timestamp> {
+    let is_small = |file: &Path| file.metadata().is_ok_and(|it| it.len() <= MAX_COMMIT_BYTES);
+    let mut written = HashMap::default();
+    for folder in children(objects).into_iter().filter(|folder| modified(folder) >= Some(since)) {
+        for file in children(&folder) {
+            let Some(time) = modified(&file).filter(|&time| time >= since && is_small(&file)) else {
+                continue;
+            };
+            written.insert(format!("{}{}", paths::name(&folder), paths::name(&file)), time);
+        }
+    }
+    written.retain(|hash, _| super::files::is_hash(hash));
+    written
 }

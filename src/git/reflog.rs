@@ -49,6 +49,13 @@ impl Checkout {
     }
 }
 
+impl ReflogEntry {
+    /// Whether it is that of a `git commit` or a `git cherry-pick`.
+    pub fn makes_commit(&self) -> bool {
+        self.message.starts_with("commit") || self.message.starts_with("cherry-pick")
+    }
+}
+
 impl Git<'_> {
     /// The entries of these refs, each ref's oldest first. A ref that does not exist has none.
     pub fn reflogs(&self, names: &[impl AsRef<str>]) -> Result<Vec<ReflogEntry>> {

@@ -59,6 +59,11 @@ impl Exclusions {
         !self.hidden.is_empty()
     }
 
+    /// The same but for the daily notes.
+    pub fn has_path_rules(&self) -> bool {
+        !self.rules.paths.is_empty()
+    }
+
     /// The files of a commit that may be named. `None` if it changed only hidden ones, and so is hidden itself.
     pub fn visible_files<'a>(&self, root: &Path, commit: &'a Commit) -> Option<Vec<&'a str>> {
         let files = commit.files.iter().map(String::as_str);

@@ -22,6 +22,10 @@ impl Skip for Gate {
         self.hides_path(root)
     }
 
+    fn unknown_checkout(&self) -> bool {
+        self.privacy.exclusions.has_path_rules()
+    }
+
     fn uncommitted_file(&self, file: &Path) -> bool {
         !self.admits_file(file)
     }

@@ -16,6 +16,9 @@ pub trait Skip: Send + Sync {
 
     fn checkout(&self, root: &Path) -> bool;
 
+    /// Whether a checkout whose place is not known may have been one to pass over.
+    fn unknown_checkout(&self) -> bool;
+
     fn uncommitted_file(&self, file: &Path) -> bool;
 
     /// Another version of the same commit may still be told of.

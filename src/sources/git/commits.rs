@@ -24,6 +24,9 @@ struct Version<'a> {
 pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, skip: &dyn Skip) -> Vec<Change> {
     let mut changes = Vec::new();
     for (event, versions) in versions_by_commit(read, found, skip) {
+        if versions.iter().any(|version| read.skipped_commits.contains(&version.commit.hash)) {
+            continue;
+        }
         let stands = versions.iter().any(|version| version.stands);
         let was_rewritten = versions.iter().any(|version| !version.stands);
         let recordable = versions.iter().filter(|version| !version.is_skipped);
@@ -64,8 +67,7 @@ fn versions_by_commit<'a>(
     found: &'a FoundCommits,
     skip: &dyn Skip,
 ) -> Vec<(Event, Vec<Version<'a>>)> {
-    let makes_commit = |message: &str| message.starts_with("commit") || message.starts_with("cherry-pick");
-    let committing = read.head_moves.iter().filter(|head_move| makes_commit(&head_move.entry.message));
+    let committing = read.head_moves.iter().filter(|head_move| head_move.entry.makes_commit());
     let head_moves: HashMap<_, _> = committing.map(|head_move| (&head_move.entry.to, head_move)).collect();
     let by_hash: HashMap<_, _> =
         found.new.iter().chain(&found.earlier).map(|commit| (&commit.hash, commit)).collect();

@@ -27,6 +27,8 @@ pub(super) struct RefsAndReflogs<'a> {
     pub head_moves: Vec<HeadMove>,
     pub pushes: Vec<ReflogEntry>,
     pub stashes: Vec<ReflogEntry>,
+    /// The hashes of the commits that were made in excluded worktrees, whose branches are the whole repository's.
+    pub skipped_commits: HashSet<String>,
     /// The hashes of the commits that a worktree took with it, and its branch if we had seen that worktree.
     pub orphans: Vec<String>,
     pub orphans_branch: Option<String>,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use foldhash::HashSet;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
@@ -14,6 +15,7 @@ use super::worktree::FollowedWorktree;
 use super::{actions, commits};
 use crate::config::Config;
 use crate::event::Change;
+use crate::git::reflog::ReflogEntry;
 use crate::git::{Checkout, Git, reflog};
 use crate::paths;
 use crate::sources::{Skip, SkipList};
@@ -137,7 +139,9 @@ impl Repository {
         let mut known = std::mem::take(&mut self.worktrees);
         let mut known_memory = std::mem::take(&mut memory.checkouts);
         let mut head_moves = Vec::new();
-        for checkout in self.checkout.worktrees().into_iter().filter(|it| !skip.checkout(&it.root)) {
+        let (skipped, followed): (Vec<_>, _) =
+            self.checkout.worktrees().into_iter().partition(|it| skip.checkout(&it.root));
+        for checkout in followed {
             let key = key_of_path(&checkout.root);
             let remembered =
                 memory.checkouts.entry(key).or_insert(known_memory.remove(&key).unwrap_or_default());
@@ -154,14 +158,30 @@ impl Repository {
         let git = Git::new(&self.checkout, time);
         let refs = git.refs()?;
         let stashes = git.reflogs(&[reflog::STASH])?;
+        let mut skipped_commits = HashSet::default();
+        for checkout in &skipped {
+            let entries = Git::new(checkout, time).reflogs(&[reflog::HEAD])?;
+            skipped_commits
+                .extend(entries.into_iter().filter(ReflogEntry::makes_commit).map(|entry| entry.to));
+        }
         let settings = self.checkout.settings();
         self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
         let pushes = actions::pushes(&git, &refs, pushed_since)?;
-        let orphans = self.vanished.commits(&git, &head_moves)?;
+        let orphans = self.vanished.commits(&git, &head_moves, skip)?;
         // The worktrees that were not listed again have gone.
         let orphans_branch = known.into_iter().exactly_one().ok().and_then(|gone| gone.branch);
         let worktrees = &self.worktrees;
-        Ok(RefsAndReflogs { git, refs, worktrees, head_moves, pushes, stashes, orphans, orphans_branch })
+        Ok(RefsAndReflogs {
+            git,
+            refs,
+            worktrees,
+            head_moves,
+            pushes,
+            stashes,
+            skipped_commits,
+            orphans,
+            orphans_branch,
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::worktree::HeadMove;
 use crate::git::Git;
+use crate::sources::Skip;
 
 /// How long before a scan such a commit may have been made. The scan of another repository may hold this one up.
 const LONGEST_DELAY: SignedDuration = SignedDuration::from_mins(1);
@@ -25,10 +26,11 @@ impl VanishedWorktrees {
     }
 
     /// The hashes of the commits that only such a worktree can have held. `head_moves` are those of this scan.
-    pub fn commits(&mut self, git: &Git, head_moves: &[HeadMove]) -> Result<Vec<String>> {
+    pub fn commits(&mut self, git: &Git, head_moves: &[HeadMove], skip: &dyn Skip) -> Result<Vec<String>> {
         self.heads.extend(head_moves.iter().map(|head_move| head_move.entry.to.clone()));
         self.heads.drain(..self.heads.len().saturating_sub(REMEMBERED_HEADS));
-        if !std::mem::take(&mut self.is_suspected) {
+        // Nothing tells where such a worktree was.
+        if !std::mem::take(&mut self.is_suspected) || skip.unknown_checkout() {
             return Ok(Vec::new());
         }
         git.orphans(self.followed_since.max(Timestamp::now() - LONGEST_DELAY), &self.heads)

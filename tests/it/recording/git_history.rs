@@ -138,6 +138,43 @@ fn a_worktree_that_is_made_committed_in_and_removed_at_once_leaves_its_commits()
 }
 
 #[test]
+#[cfg(unix)]
+fn a_worktree_that_goes_at_once_leaves_no_commit_that_it_had_amended_or_reset() {
+    use rustix::process::Signal;
+    let app = Repository::new();
+    let daemon = app.watch();
+    // The daemon is suspended, so that it reads no reflog however slow the script is.
+    daemon.signal(Signal::STOP);
+    let script = "set -e; git worktree add -q -b brief ../brief; cd ../brief
+        commit() { sleep 0.05; git commit -q --allow-empty \"$@\"; }
+        commit -m Typo; commit --amend -m Merged; git -C ../app merge -q brief
+        commit -m Wrong; commit -m Worse; git reset -q HEAD~2; commit -m Kept
+        cd ../app; git worktree remove ../brief; git branch -qD brief";
+    Sandbox::stdout(app.home.command("sh").args(["-c", script]).current_dir(&app.root));
+    daemon.signal(Signal::CONT);
+    app.await_commits(&["Kept", "Merged"]);
+}
+
+#[test]
+fn the_commits_of_an_excluded_worktree_are_not_recorded_while_it_is_there_or_when_it_goes() {
+    let app = Repository::new();
+    let _daemon = app.home.watch(json!({"exclude": {"paths": ["~/code/secret"]}}));
+    caught_up(&app.home, &app.root);
+    app.git(&[
+        "worktree add -q -b secret ../secret",
+        "-C ../secret commit -q --allow-empty -m Branch",
+        "-C ../secret checkout -q --detach",
+        "-C ../secret commit -q --allow-empty -m Detached",
+    ]);
+    app.home.run(&["import", "git", app.root.to_str().unwrap()]);
+    app.commit("Open");
+    app.await_commits(&["Open"]);
+    app.git(&["worktree remove ../secret"]);
+    app.commit("Then");
+    app.await_commits(&["Open", "Then"]);
+}
+
+#[test]
 fn removing_a_worktree_brings_back_nothing_that_it_had_dropped_and_no_script_s_probe() {
     let app = Repository::new();
     let _daemon = app.watch();
