@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use jiff::Timestamp;
 use sonic_rs::{JsonValueTrait, Value};
 
 use crate::clients::json::{self, text, words};
@@ -14,6 +15,8 @@ use crate::clients::{Fact, Prompt, injected};
 pub struct Queue {
     waiting: VecDeque<String>,
     handed_over: Vec<String>,
+    /// When the last of those was. The log is written at once, and so may come before records that are older.
+    handed_over_at: Option<Timestamp>,
     writes_attachments: bool,
 }
 
@@ -26,7 +29,10 @@ impl Queue {
         }
         match text(&line["operation"]) {
             "enqueue" => self.waiting.push_back(words(&line["content"])),
-            "remove" => self.handed_over.extend(self.waiting.pop_front()),
+            "remove" => {
+                self.handed_over.extend(self.waiting.pop_front());
+                self.handed_over_at = json::time(&line["timestamp"]);
+            }
             "dequeue" => drop(self.waiting.pop_front()),
             // The user took them back to edit them.
             _ => self.waiting.clear(),
@@ -35,6 +41,9 @@ impl Queue {
 
     /// The messages that the agent had been handed when it wrote this record, unless an attachment told of them.
     pub fn heard_before(&mut self, record: &Value) -> Vec<Fact> {
+        if json::time(&record["timestamp"]) < self.handed_over_at {
+            return Vec::new();
+        }
         let messages = std::mem::take(&mut self.handed_over);
         if self.writes_attachments {
             return Vec::new();

@@ -60,7 +60,10 @@ fn a_message_typed_in_mid_turn_is_a_request_also_where_only_the_queue_has_it() {
         queue("remove", ""),
     ];
     let closing = [reply("Rounded."), queue("dequeue", ""), user("Then the taxes")];
-    for of_later_versions in [vec![], vec![json!({"type": "attachment", "attachment": attachment})]] {
+    let attached = json!({"type": "attachment", "attachment": attachment});
+    let mut written_late = call("b", "Read", json!({}));
+    written_late["timestamp"] = json!("2026-03-02T10:02:00Z");
+    for of_later_versions in [vec![], vec![attached.clone()], vec![written_late, attached]] {
         let stage = claude(&[&opening[..], &of_later_versions, &closing].concat());
         assert_eq!(stage.requests(), [TASK, RULE, "Then the taxes"]);
         assert_eq!(stage.turns()[1]["metadata"]["outcome"], "Rounded.");
