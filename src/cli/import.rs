@@ -12,7 +12,6 @@ use super::waiting::TICK;
 use crate::clients::{self, Client};
 use crate::config::{Config, Places};
 use crate::paths;
-use crate::query::Clock;
 use crate::recorder::Recorder;
 use crate::report::page::NOTABLE;
 use crate::sources::import::{Intake, activitywatch, atuin, git, transcripts};
@@ -76,8 +75,7 @@ pub fn bring_in(kind: ImportKind, path: &Path, config: &Config) -> Result<String
     // Its position stands still during a search for files, one large repository or a wait for the lock.
     progress.enable_steady_tick(TICK);
     let mut recorder = Recorder::new(config);
-    recorder.finish_earlier_forgetting()?;
-    let unknown_words_until = recorder.gate().forgotten.unknown_words_until();
+    super::finish_earlier_forgetting(&mut recorder);
     let mut intake = Intake::new(recorder, progress)?;
     let noun = match kind {
         ImportKind::Git => git::import(path, config, &mut intake).map(|()| "commit"),
@@ -99,12 +97,12 @@ pub fn bring_in(kind: ImportKind, path: &Path, config: &Config) -> Result<String
         ImportKind::Git => String::new(),
         _ => format!("{} already there or left out, ", counts.skipped),
     };
-    let unfilled = match (kind, unknown_words_until) {
-        (ImportKind::Git | ImportKind::Transcripts(_), Some(until)) => format!(
-            "\nThe {noun}s that an earlier version stored by {} are not filled in: the rest may hold words that you forgot.",
-            Clock::system().date_of(until.as_millisecond())
-        ),
-        _ => String::new(),
+    let unfilled = if counts.left_unfilled {
+        format!(
+            "\nSome {noun}s that an earlier version stored are not filled in: the rest may hold words that you forgot."
+        )
+    } else {
+        String::new()
     };
     Ok(format!("Imported {new}; {skipped}{} unreadable.{unfilled}", counts.unreadable))
 }

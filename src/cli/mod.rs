@@ -24,6 +24,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::config::{Config, Places};
+use crate::recorder::Recorder;
 use crate::report::page::{BAD, NOTABLE};
 
 /// A local record of your work: where did I leave off, when did I touch that, where did my time go.
@@ -161,6 +162,13 @@ fn load_or_last_good(places: &Places) -> Result<Config> {
 
 fn warn(warning: &str) {
     anstream::eprintln!("{NOTABLE}warning:{NOTABLE:#} {warning}");
+}
+
+/// Nothing else depends on this, so a failure is only told of. The next start or import tries again.
+fn finish_earlier_forgetting(recorder: &mut Recorder) {
+    if let Err(error) = recorder.finish_earlier_forgetting() {
+        warn(&format!("paths of a project that an earlier version forgot may remain: {error:#}"));
+    }
 }
 
 /// Prints a line. Colour reaches only a terminal.

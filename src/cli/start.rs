@@ -65,7 +65,7 @@ pub fn run(args: Args, places: &Places) -> Result<()> {
     }
     let mut recorder = Recorder::new(&config);
     recorder.resume()?;
-    recorder.finish_earlier_forgetting()?;
+    super::finish_earlier_forgetting(&mut recorder);
     let commits = catch_up(&config)?;
     with_spinner("Starting to watch", || daemon::start(&config))?;
     let answers = Answers::new(config);

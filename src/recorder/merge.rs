@@ -24,6 +24,8 @@ pub(super) struct Merged {
     pub new_events: usize,
     /// Those of them that are agents' commands.
     pub new_commands: usize,
+    /// Whether a stored turn or commit was denied what it lacks.
+    pub left_unfilled: bool,
 }
 
 /// The latest version of an event that a change may be about.
@@ -49,15 +51,21 @@ struct Merger {
 
 pub(super) fn with_stored(store: &Store, gate: &Gate, entries: &[PreparedChange]) -> Result<Merged> {
     let unknown_words_until = LazyCell::new(|| gate.forgotten.unknown_words_until());
-    let fill_in = |stored: &mut Event, seen: &Event| {
-        let mut seen = seen.clone();
-        let is_in_doubt = || unknown_words_until.is_some_and(|until| stored.time() <= until);
-        if seen.kind() == Kind::GitCommit && stored.details::<GitCommit>().body.is_none() && is_in_doubt() {
-            seen.set_details(&GitCommit { body: None, ..seen.details() });
-        }
-        stored.absorb(seen);
-    };
     let ledger = Ledger::of(store, entries)?;
+    let mut left_unfilled = ledger.left_unfilled;
+    let mut update = |stored: &mut Event, mode: Mode, event: &Event| {
+        let has_body = |commit: &Event| commit.details::<GitCommit>().body.is_some();
+        let had_body = has_body(stored);
+        match mode {
+            Mode::Revise => revise(stored, event, &gate.privacy),
+            _ => stored.absorb(event.clone()),
+        }
+        // A rebase tells of the body that an earlier version did not keep, as an import does.
+        if !had_body && has_body(stored) && unknown_words_until.is_some_and(|until| stored.time() <= until) {
+            stored.edit_details(|commit: &mut GitCommit| commit.body = None);
+            left_unfilled = true;
+        }
+    };
     let others = entries.iter().filter(|entry| entry.mode != Mode::Turn);
     let entries: Vec<_> = others
         .filter_map(|entry| Some(PreparedChange::of(entry.mode, ledger.adopt(entry.event.clone())?)))
@@ -69,12 +77,13 @@ pub(super) fn with_stored(store: &Store, gate: &Gate, entries: &[PreparedChange]
         merger.set_apart(mode, &mut event);
         match (mode, merger.stored_id(mode, &event)) {
             (Mode::New, _) | (Mode::Begun | Mode::Seen, None) => merger.add(&event),
-            (Mode::Seen, Some(id)) => merger.change(&id, |stored| fill_in(stored, &event)),
-            (Mode::Revise, Some(id)) => merger.change(&id, |stored| revise(stored, &event, &gate.privacy)),
+            (Mode::Seen | Mode::Revise, Some(id)) => {
+                merger.change(&id, |stored| update(stored, mode, &event))
+            }
             (Mode::Begun, Some(_)) | (Mode::Revise, None) | (Mode::Turn, _) => {}
         }
     }
-    Ok(merger.merged)
+    Ok(Merged { left_unfilled, ..merger.merged })
 }
 
 /// Several of an agent's commands may end in one moment. Versions differ in what they keep of a here-document.

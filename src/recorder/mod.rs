@@ -63,6 +63,7 @@ pub struct Recorder {
     machine: String,
     /// How many commands of agents it has added, for an import's count.
     new_commands: usize,
+    left_unfilled: bool,
 }
 
 /// Writes what hooks have left waiting and what agents have done since, so that an answer includes it. It deletes no history.
@@ -87,6 +88,7 @@ impl Recorder {
             foreground: Foreground::default(),
             machine: machine_name(),
             new_commands: 0,
+            left_unfilled: false,
             config: config.clone(),
             gate,
             store,
@@ -184,6 +186,7 @@ impl Recorder {
         locked.append(merged.lines, if has_manual { Durability::Synced } else { Durability::Buffered })?;
         entries.clear();
         self.new_commands += merged.new_commands;
+        self.left_unfilled |= merged.left_unfilled;
         Ok(merged.new_events)
     }
 
@@ -229,6 +232,10 @@ impl Destination for Recorder {
 
     fn new_commands(&self) -> usize {
         self.new_commands
+    }
+
+    fn left_unfilled(&self) -> bool {
+        self.left_unfilled
     }
 
     fn ensure_open(&self) -> Result<()> {

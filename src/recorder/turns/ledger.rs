@@ -26,6 +26,8 @@ pub struct Ledger {
     by_time: BTreeSet<(i64, usize)>,
     /// When the turn with this id read something excluded, as far as this batch tells.
     reads: Vec<(String, Timestamp)>,
+    /// Whether a turn was seen that stays as an earlier version stored it.
+    pub left_unfilled: bool,
 }
 
 struct KnownTurn {
@@ -196,6 +198,7 @@ impl Ledger {
             }),
         };
         if self.turns[place].is_left {
+            self.left_unfilled = true;
             return;
         }
         let is_first_word =

@@ -26,6 +26,8 @@ pub struct Counts {
     pub new: usize,
     /// Those of the new events that are agents' commands.
     pub new_commands: usize,
+    /// See [`Destination::left_unfilled`].
+    pub left_unfilled: bool,
     /// Stored already, or not to be stored.
     pub skipped: usize,
     pub unreadable: usize,
@@ -46,6 +48,9 @@ pub trait Destination {
 
     /// How many of the events that were new so far are agents' commands.
     fn new_commands(&self) -> usize;
+
+    /// Whether a stored turn or commit has not been given what it lacks, since that may hold forgotten words.
+    fn left_unfilled(&self) -> bool;
 
     /// Fails where an import would skip everything without a word, as during a pause.
     fn ensure_open(&self) -> Result<()>;
@@ -130,6 +135,7 @@ impl<D: Destination> Intake<D> {
         let new = self.destination.take(std::mem::take(&mut self.batch))?;
         self.counts.new += new;
         self.counts.new_commands = self.destination.new_commands();
+        self.counts.left_unfilled = self.destination.left_unfilled();
         self.counts.skipped += std::mem::take(&mut self.offered) - new;
         self.destination.ensure_open()
     }

@@ -148,6 +148,34 @@ fn once_words_are_forgotten_no_import_or_hook_fills_in_what_an_earlier_version_s
 }
 
 #[test]
+fn an_import_speaks_of_an_earlier_version_only_if_that_stored_something() {
+    let (_old, transcript) = upgraded_home(STORES[0]);
+    let sandbox = Sandbox::new();
+    sandbox.run(&["import", "claude-code", &transcript]);
+    sandbox.run(&["forget", "--query", "zebra", "--yes"]);
+    let told = sandbox.run(&["import", "claude-code", &transcript]);
+    assert!(told.contains("already there") && !told.contains("earlier version"), "{told}");
+}
+
+#[test]
+fn an_unreadable_day_delays_the_erasing_of_an_earlier_version_s_project_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    let mut turn = stored_by_0_3(&sandbox, &[["a", "02T10", "Go on", "The gnu.", "ls", "Done."]]).remove(0);
+    turn["metadata"]["edited"] = json!([sandbox.path("falcon/wing.rs")]);
+    sandbox.store([turn]);
+    let (project, end) = (office_recorder::text::hash("falcon"), Timestamp::now().as_millisecond());
+    let ranges = json!([{"start": 0, "end": end, "project": project, "by_query": false, "marks": []}]);
+    sandbox.write(".office-recorder/state/forgotten.json", ranges.to_string());
+    let unreadable = sandbox.data_dir().join("events/2026-01-01.jsonl");
+    fs::create_dir(&unreadable).unwrap();
+    sandbox.run(&["import", "claude-code", "."]);
+    assert_eq!(holds(&sandbox, ["gnu", "wing.rs"]), [true, true]);
+    fs::remove_dir(&unreadable).unwrap();
+    sandbox.run(&["import", "claude-code", "."]);
+    assert_eq!(holds(&sandbox, ["gnu", "wing.rs"]), [true, false]);
+}
+
+#[test]
 fn no_hash_of_forgotten_words_or_of_a_typed_command_is_left_to_try_guesses_against() {
     let sandbox = Sandbox::new();
     sandbox.store([typed("2026-03-01T09:00:00Z", "hunter22")]);

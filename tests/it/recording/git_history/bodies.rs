@@ -86,7 +86,7 @@ fn an_import_names_merged_branches_and_completes_what_was_stored_without() {
 }
 
 #[test]
-fn a_commit_that_forget_met_without_its_body_is_given_none() {
+fn a_commit_that_forget_met_without_its_body_is_given_none_by_an_import_or_a_rebase() {
     let app = Repository::new();
     app.explain("Retry", "For the zebra customer");
     app.explain("Bill the zebra", "Monthly");
@@ -103,4 +103,12 @@ fn a_commit_that_forget_met_without_its_body_is_given_none() {
     assert_eq!(app.stored("Retry")["metadata"]["body"], Value::Null);
     assert_eq!(app.stored("Later")["metadata"]["body"], "New reasons");
     assert_eq!(app.home.json(&["search", "zebra"])["events"], json!([]));
+
+    let _daemon = app.watch();
+    let before = app.stored("Retry")["metadata"]["head"].clone();
+    app.git(&["branch base HEAD~3", "checkout -q base"]);
+    app.commit("Base");
+    app.git(&["rebase -q base main"]);
+    eventually("the rebase", || (app.stored("Retry")["metadata"]["head"] != before).then_some(()));
+    assert_eq!(app.home.files_holding("zebra customer"), [] as [PathBuf; 0]);
 }
