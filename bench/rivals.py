@@ -81,7 +81,6 @@ class Agentsview:
 
     def begin(self, words: str) -> FirstAnswer:
         """Its search needs its server, which is left running."""
-        self.running.close()
         shutil.rmtree(self.data, ignore_errors=True)
         syncing, peak = run_for_peak(self.home, [self.program, "sync"])
         self.stored = size(self.data)
@@ -100,7 +99,11 @@ def compare(home: Home, program: str, seed: int) -> list[str]:
     ours, theirs = Ours(home), Agentsview(home, program)
     keywords = ours.keywords(seed)
     with theirs.running:
-        rounds = [(ours.begin(words), theirs.begin(words)) for words in keywords[:ROUNDS]]
+        rounds = []
+        for words in keywords[:ROUNDS]:
+            # The server of the round before is still at work, and would take one of the cores from us.
+            theirs.running.close()
+            rounds.append((ours.begin(words), theirs.begin(words)))
         time.sleep(SETTLING_SECONDS)
         assert sum(map(theirs.finds, keywords)) > QUERIES / 2, "agentsview finds too few of the requests"
         searches = [[median(partial(home.run, side.search(words)), 5) for side in (ours, theirs)] for words in keywords]
