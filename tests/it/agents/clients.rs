@@ -37,9 +37,6 @@ fn install(sandbox: &Sandbox, client: &str, scene: &str, folder: &Path) -> PathB
     };
     let file = sandbox.write(&place, fixture(&format!("{client}/{scene}.jsonl"), folder));
     sandbox.write(".gemini/tmp/shop/.project_root", folder.to_str().unwrap());
-    if (client, scene) == ("copilot", "work") {
-        database(&file.with_file_name("session.db"), &fixture("copilot/work.sql", folder));
-    }
     file
 }
 
@@ -104,6 +101,56 @@ fn a_transcript_that_is_read_while_it_grows_gives_what_an_import_gives() {
         }
         prop_assert_eq!(story(&sandbox), imported);
     });
+}
+
+#[test]
+fn each_copilot_turn_has_the_to_dos_of_its_time() {
+    let turns = [
+        ("insert into todos (id, title) values ('a', 'Round'), ('b', 'Refund')", true),
+        ("delete from todos", false),
+        ("update todos set status = 'in_progress' where id = 'a'; select * from todos", true),
+        ("update todos set status = 'done' where id = 'a'", true),
+        ("update todos set status = 'done' where id in (select id from a_table_of_copilot_s)", true),
+    ];
+    for is_live in [false, true] {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write(".copilot/session-state/s/events.jsonl", "");
+        let mut records =
+            vec![("session.start", json!({"sessionId": "s", "context": {"cwd": sandbox.home}}))];
+        for (turn, (query, success)) in turns.into_iter().enumerate() {
+            let subagent = (turn == 3).then_some("job");
+            let mut call = json!({"toolCallId": "c", "parentToolCallId": subagent, "success": success});
+            call["toolName"] = json!("sql");
+            call["arguments"] = json!({"query": query});
+            records.extend([
+                ("user.message", json!({"content": format!("Do part {turn}")})),
+                ("tool.execution_start", call.clone()),
+                ("tool.execution_complete", call),
+                ("assistant.message", json!({"content": "Done"})),
+            ]);
+            let line = |(at, (kind, data)): (usize, &(&str, Value))| {
+                let time = format!("2026-03-02T11:{at:02}:00Z");
+                format!(
+                    "{}\n",
+                    json!({"type": kind, "id": format!("e{at}"), "timestamp": time, "data": data})
+                )
+            };
+            std::fs::write(&file, String::from_iter(records.iter().enumerate().map(line))).unwrap();
+            if is_live {
+                introduce(&sandbox, "copilot", "s", &sandbox.home, json!(file));
+            }
+        }
+        if !is_live {
+            sandbox.run(&["import", "copilot", "."]);
+        }
+        let todos = stored(&sandbox, "agent_turn").into_iter().map(|turn| turn["metadata"]["todos"].clone());
+        let [round, refund] = ["Round", "Refund"].map(|text| json!({"text": text, "status": "pending"}));
+        let begun = json!({"text": "Round", "status": "in_progress"});
+        assert_eq!(
+            Value::from_iter(todos),
+            json!([[round, refund], [round, refund], [begun, refund], [refund], []])
+        );
+    }
 }
 
 #[test]

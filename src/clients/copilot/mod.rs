@@ -1,24 +1,26 @@
 //! GitHub Copilot CLI. Its transcripts are `~/.copilot/session-state/<session>/events.jsonl`.
 //! VS Code's chat runs the same hooks, and names a transcript of the same form, with tools of its own.
 
+mod todos;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::HashMap;
 use itertools::Itertools;
-use jiff::Timestamp;
 use serde_json::json;
 use sonic_rs::{JsonValueTrait, Value};
 
+use self::todos::TodoReplay;
 use super::json::{self, first_text, items, number_after, text};
-use super::transcript::{OpenCalls, RecordFormat, ToolCall, open_database, read_lines};
+use super::transcript::{OpenCalls, RecordFormat, ToolCall, read_lines, values_in};
 use super::wiring::TIMEOUT_SECONDS;
 use super::{
     Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Prompt, Reader, Scene, ServerList,
     Transcripts,
 };
 use crate::event::Act;
-use crate::event::details::{Ending, Todo};
+use crate::event::details::Ending;
 use crate::paths::{Base, KnownPath};
 use crate::process::is_set;
 
@@ -87,13 +89,23 @@ fn call(payload: &Value) -> Option<Call> {
 }
 
 fn open(file: &Path, _session: &str, start: u64) -> Result<Box<dyn Reader>> {
-    read_lines(CopilotTranscript { file: file.to_owned(), ..CopilotTranscript::default() }, file, start)
+    read_lines(
+        CopilotTranscript { file: file.to_owned(), start, ..CopilotTranscript::default() },
+        file,
+        start,
+    )
 }
 
 /// The events of a session, among which stand its subagents'. A call and its result are separate events.
 #[derive(Default)]
 struct CopilotTranscript {
     file: PathBuf,
+    /// The offset at which this reading began.
+    start: u64,
+    /// Made at the first query.
+    todos: Option<TodoReplay>,
+    /// The list as a subagent left it. It is the session's, so it is told with the agent's own next message.
+    untold_todos: Option<Fact>,
     calls: OpenCalls,
     /// Commands that outlasted their call, by their shells' ids. They may never end, so nothing waits for them.
     running: OpenCalls,
@@ -137,7 +149,8 @@ impl RecordFormat for CopilotTranscript {
             "system.notification" if subagent.is_none() => vec![Fact::Prompt(Prompt::new("", id))],
             "assistant.message" => {
                 let is_reply = items(&data["toolRequests"]).is_empty();
-                Fact::of_message(model_call(id, data), text(&data["content"]), is_reply)
+                let said = Fact::of_message(model_call(id, data), text(&data["content"]), is_reply);
+                self.untold_todos.take_if(|_| subagent.is_none()).into_iter().chain(said).collect()
             }
             "session.usage_record" => Vec::from_iter(model_call(id, &data["usage"])),
             "session.shutdown" if subagent.is_none() => self.uncounted_input(id, &data["modelMetrics"]),
@@ -168,7 +181,7 @@ impl RecordFormat for CopilotTranscript {
     }
 
     fn is_waiting(&self) -> bool {
-        !self.calls.is_empty()
+        !self.calls.is_empty() || self.untold_todos.is_some()
     }
 }
 
@@ -186,7 +199,7 @@ impl CopilotTranscript {
             "exit_plan_mode" => Some(Fact::plan(field("summary"))),
             "ask_user" => Some(Fact::Step(Act::Question { text: question(arguments) })),
             "task" => Some(Fact::delegated(job_name(arguments), field("prompt"))),
-            "sql" if field("query").to_lowercase().contains("todos") => None,
+            "sql" if session_query(arguments).is_some() => None,
             "bash" | "powershell" | "read_bash" | "read_powershell" | "edit" | "create" | "apply_patch" => {
                 None
             }
@@ -225,9 +238,12 @@ impl CopilotTranscript {
             "apply_patch" => {
                 Fact::of_patch(arguments.as_str().unwrap_or(first_text(arguments, &["input", "patch"])))
             }
-            "sql" if scene.subagent.is_empty() => {
-                let items = scene.time.and_then(|time| self.todos_at(time).ok());
-                Vec::from_iter(items.map(|items| Fact::Step(Act::Todos { items })))
+            "sql" => {
+                let todos = self.todos.get_or_insert_with(|| todos_before(&self.file, self.start));
+                if let Some(items) = session_query(arguments).and_then(|query| todos.run(query)) {
+                    self.untold_todos = Some(Fact::Step(Act::Todos { items }));
+                }
+                Vec::from_iter(self.untold_todos.take_if(|_| scene.subagent.is_empty()))
             }
             "exit_plan_mode" if content.starts_with("Plan approved") => vec![Fact::Step(Act::Approved)],
             "exit_plan_mode" => [Fact::Step(Act::Rejected)].into_iter().chain(objection(content)).collect(),
@@ -258,18 +274,6 @@ impl CopilotTranscript {
         None
     }
 
-    /// The agent keeps its to-dos by writing SQL to the session's database. The table keeps no history, so an earlier
-    /// turn gets the to-dos that it had, as they stand now.
-    fn todos_at(&self, time: Timestamp) -> Result<Vec<Todo>> {
-        let database = open_database(&self.file.with_file_name("session.db"))?;
-        let mut query = database.prepare(
-            "select title, status from todos where coalesce(unixepoch(created_at), 0) <= ?1 order by rowid",
-        )?;
-        let todo =
-            |row: &rusqlite::Row| Ok(Todo { text: row.get(0)?, status: row.get(1)?, ..Todo::default() });
-        Ok(query.query_map([time.as_second()], todo)?.try_collect()?)
-    }
-
     /// Versions that keep no record of each call's usage tell the input only as they shut down, for each model.
     fn uncounted_input(&self, event: &str, metrics: &Value) -> Vec<Fact> {
         let has_records = |all: Vec<u8>| memchr::memmem::find(&all, br#""session.usage_record""#).is_some();
@@ -282,6 +286,34 @@ impl CopilotTranscript {
         };
         json::fields(metrics).filter(|(_, metrics)| metrics["usage"].is_object()).map(input_of).collect()
     }
+}
+
+/// `None` for a query of another database, such as that of all past sessions.
+fn session_query(arguments: &Value) -> Option<&str> {
+    let is_own = matches!(text(&arguments["database"]), "" | "session");
+    if is_own { arguments["query"].as_str() } else { None }
+}
+
+/// The to-dos as the transcript leaves them at an offset.
+fn todos_before(file: &Path, offset: u64) -> TodoReplay {
+    let mut todos = TodoReplay::new();
+    let mut queries = HashMap::default();
+    for line in values_in(file, 0..offset) {
+        let data = &line["data"];
+        let call = text(&data["toolCallId"]);
+        match text(&line["type"]) {
+            "tool.execution_start" if data["toolName"] == "sql" => {
+                queries.extend(session_query(&data["arguments"]).map(|it| (call.to_owned(), it.to_owned())));
+            }
+            "tool.execution_complete" if data["success"] == true => {
+                if let Some(query) = queries.remove(call) {
+                    todos.run(&query);
+                }
+            }
+            _ => {}
+        }
+    }
+    todos
 }
 
 fn prompt(id: &str, data: &Value, is_to_subagent: bool) -> Prompt {
