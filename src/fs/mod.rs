@@ -60,6 +60,18 @@ pub fn modified(file: &Path) -> Option<jiff::Timestamp> {
     file.metadata().ok()?.modified().ok()?.try_into().ok()
 }
 
+/// The number by which its disk knows a file or folder, under any name.
+#[cfg(unix)]
+pub fn inode(path: &Path) -> Option<u64> {
+    Some(std::os::unix::fs::MetadataExt::ino(&path.metadata().ok()?))
+}
+
+#[cfg(windows)]
+pub fn inode(path: &Path) -> Option<u64> {
+    let handle = winapi_util::Handle::from_path_any(path).ok()?;
+    Some(winapi_util::file::information(&handle).ok()?.file_index())
+}
+
 /// Up to `length` bytes from an offset on, in one system call. Fewer means that the file ends there.
 #[cfg(unix)]
 pub fn read_at(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {

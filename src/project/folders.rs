@@ -31,11 +31,14 @@ pub struct FolderId {
 impl FolderId {
     pub fn of(folder: &Path) -> Option<Self> {
         let metadata = fs::metadata(folder).ok()?;
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
-        #[cfg(not(unix))]
-        let inode = 0;
+        let inode = crate::fs::inode(folder).unwrap_or(0);
         Some(Self { created: metadata.created().ok().and_then(|time| time.try_into().ok()), inode })
+    }
+
+    /// Version 0.3 kept no inode on Windows. Such an id gets it from the folder, if that is still the same.
+    pub fn completed(self, folder: &Path) -> Self {
+        let now = if self.inode == 0 { Self::of(folder) } else { None };
+        now.filter(|now| now.created == self.created).unwrap_or(self)
     }
 
     /// Whether no other folder can have this id, so that it can be followed to another path.

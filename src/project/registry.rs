@@ -52,8 +52,13 @@ impl Registry {
     fn read(store: &Store, roots: &[PathBuf]) -> Self {
         let stamp = known::stamp(store);
         // Without its stamp, it is read again before anything is saved in its place.
-        let (list, stamp) = known::load(store).map_or((Vec::new(), None), |list| (list, stamp));
-        let is_changed = stamp.is_none() && !list.is_empty();
+        let (mut list, stamp) = known::load(store).map_or((Vec::new(), None), |list| (list, stamp));
+        let mut is_changed = stamp.is_none() && !list.is_empty();
+        for known in &mut list {
+            let id = known.folder_id.map(|id| id.completed(&known.folder));
+            is_changed |= id != known.folder_id;
+            known.folder_id = id;
+        }
         let (roots, store) = (roots.to_vec(), store.clone());
         Self { list, reserved: OnceLock::new(), roots, store, stamp, is_changed }
     }

@@ -170,18 +170,9 @@ impl WatchedRoots {
     }
 }
 
-#[cfg(unix)]
 fn identity(root: &Path) -> Option<FolderIdentity> {
     let metadata = root.metadata().ok().filter(|metadata| metadata.is_dir())?;
-    Some((metadata.created().ok(), std::os::unix::fs::MetadataExt::ino(&metadata)))
-}
-
-/// By file id. The creation time will not do: under Wine it moves with each new entry.
-#[cfg(windows)]
-fn identity(root: &Path) -> Option<FolderIdentity> {
-    if !root.is_dir() {
-        return None;
-    }
-    let id = same_file::Handle::from_path(root).ok()?;
-    Some((None, std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), id)))
+    // Windows does not reuse an inode at once, and under Wine the creation time moves with each new entry.
+    let created = if cfg!(windows) { None } else { metadata.created().ok() };
+    Some((created, crate::fs::inode(root)?))
 }

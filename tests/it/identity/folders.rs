@@ -34,6 +34,35 @@ fn a_renamed_plain_folder_keeps_its_checkpoint() {
     assert_eq!(next_step(&home, "code/novel").as_deref(), Some("Find a title"));
 }
 
+/// Wine keeps no creation times, so this is the part of following a folder that it can check.
+#[test]
+fn a_folder_keeps_its_inode_when_it_is_renamed() {
+    let home = Sandbox::new();
+    let inode = |name| office_recorder::fs::inode(&home.path(name)).unwrap();
+    home.write("draft/file", "");
+    let before = inode("draft");
+    super::rename(&home, "draft", "novel");
+    home.write("draft/file", "");
+    assert_eq!(inode("novel"), before);
+    assert_ne!(inode("draft"), before);
+}
+
+#[test]
+fn a_plain_folder_that_was_listed_without_its_inode_is_followed_once_it_has_been_seen() {
+    let home = Sandbox::new();
+    home.settings(json!({"watchRoots": ["~/code"]}));
+    home.write("code/draft/file", "");
+    checkpoint(&home, "code/draft", "Find a title");
+    let file = home.data_dir().join("state/repositories.json");
+    let list = std::fs::read_to_string(&file).unwrap();
+    let of_old = regex::Regex::new(r#""inode":\s*\d+"#).unwrap().replace(&list, r#""inode":0"#);
+    assert_ne!(of_old, list);
+    std::fs::write(&file, &*of_old).unwrap();
+    checkpoint(&home, "code/draft", "Write the end");
+    super::rename(&home, "code/draft", "code/novel");
+    assert_eq!(next_step(&home, "code/novel").as_deref(), Some("Write the end"));
+}
+
 #[test]
 fn a_note_makes_a_root_without_git_a_project() {
     let home = Sandbox::new();
