@@ -72,8 +72,8 @@ run_tests() {
 # It also takes 80 ms to start a program, which leaves out the comparison with a naive scan.
 suite=(
     desktops:: platforms:: worklog:: masking:: setup:: answers::lists:: recording::settings:: web::guards:: trust::fuzz::
-    every_protocol_revision there_is_one_daemon a_change_of_attributes eight_writers_lose_nothing five_hundred_kills
-    no_command_is_lost forget_shows_first retention_deletes_old
+    every_protocol_revision there_is_one_daemon a_change_of_attributes a_copy_that_keeps eight_writers_lose_nothing five_hundred_kills
+    no_command_is_lost forget_shows_first retention_deletes_old a_folder_keeps_its_inode
     --include-ignored --skip ::slow_ --skip the_creation_time_survives
 )
 

@@ -1,6 +1,7 @@
 //! Small files: reading them as people save them, replacing them whole, and noticing that they changed.
 
 pub mod edit;
+pub mod version;
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};

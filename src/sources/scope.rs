@@ -9,6 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::SkipList;
 use crate::config::Config;
+use crate::fs::version::FileVersion;
 use crate::git::Checkout;
 use crate::paths;
 
@@ -66,7 +67,7 @@ impl Ignores {
 
 /// A folder's entries that are in scope, and the ignore files that apply to them.
 pub struct FolderListing {
-    pub files: Vec<std::ffi::OsString>,
+    pub files: Vec<(std::ffi::OsString, FileVersion)>,
     pub folders: Vec<PathBuf>,
     /// The folders that are left out only because an ignore file matches them.
     pub ignored_folders: Vec<PathBuf>,
@@ -140,14 +141,15 @@ impl Scope {
     /// Lists a folder, given the ignore files around it. Symlinks count as files, and are never followed.
     /// Files are not checked against the ignore files: that costs more than the few that they rule out.
     pub fn list(&self, folder: &Path, around: &Ignores) -> FolderListing {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let entries =
-            entries.map(|entry| (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir())));
-        let (folders, files): (Vec<_>, Vec<_>) = entries.partition(|&(_, is_folder)| is_folder);
+        let (mut folders, mut files) = (Vec::new(), Vec::new());
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let list =
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) { &mut folders } else { &mut files };
+            list.push((entry.file_name(), FileVersion::of(|| entry.metadata())));
+        }
         let has = |wanted: &str| folders.iter().chain(&files).any(|(name, _)| name == wanted);
         let has_git = has(".git");
         let ignores = self.enter(folder, around.clone(), has_git, has(".gitignore"));
-        let files = files.into_iter().map(|(name, _)| name).collect();
         let allowed =
             folders.iter().map(|(name, _)| folder.join(name)).filter(|path| self.allows(path, true));
         let (ignored_folders, folders) = allowed.partition(|path| ignores.leave_out(path, true));

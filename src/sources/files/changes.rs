@@ -171,8 +171,10 @@ impl PendingChanges {
                 self.touch(&dot_git, kind, time);
             }
         }
-        for file in found.new_files {
-            if self.tree.keeps(&file, false) {
+        // If we lag, we may know a file that Git has only begun, and would take the rest of its writing for an edit.
+        let is_by_git = self.lock_over(folder).is_some();
+        for file in found.files {
+            if (is_by_git || !self.tree.has_file(&file)) && self.tree.keeps(&file, false) {
                 self.touch(&file, kind, time).was_found = true;
             }
         }
@@ -185,11 +187,16 @@ impl PendingChanges {
         pending.renamed_from.or((pending.existed || was_folder).then_some(path))
     }
 
+    /// When the index lock expires that is held in a checkout around `path`.
+    fn lock_over(&self, path: &Path) -> Option<Instant> {
+        path.ancestors()
+            .find_map(|root| self.locks.get(root).copied().filter(|&expiry| Instant::now() < expiry))
+    }
+
     /// Begins or prolongs the wait of a path.
     fn touch(&mut self, path: &Path, kind: EventKind, time: Timestamp) -> &mut PendingPath {
         let now = Instant::now();
-        let lock =
-            path.ancestors().find_map(|root| self.locks.get(root).copied().filter(|&expiry| now < expiry));
+        let lock = self.lock_over(path);
         let pending = self.pending.entry(path.to_owned()).or_insert_with(|| PendingPath {
             first_notice: now,
             last_notice: now,
@@ -227,6 +234,12 @@ impl PendingChanges {
                 self.tree.walk(&root, Walk::Existing);
             }
         }
+        // No notice comes when Git has finished making a `.git`, so one that is unfinished waits on.
+        for (path, pending) in &mut self.pending {
+            if pending.due(self.debounce) <= now && is_unfinished_git(path) {
+                pending.last_notice = now;
+            }
+        }
         let due = self.pending.iter().filter(|(_, pending)| all || pending.due(self.debounce) <= now);
         self.finish(due.map(|(path, _)| path.clone()).collect())
     }
@@ -255,4 +268,8 @@ impl PendingChanges {
         events.sort_by_key(Event::time);
         events
     }
+}
+
+fn is_unfinished_git(path: &Path) -> bool {
+    path.ends_with(".git") && path.exists() && path.parent().and_then(Checkout::at).is_none()
 }

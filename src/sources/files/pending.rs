@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::tree::Tree;
 use crate::event::details::{Edit, FileChange};
 use crate::event::{Event, Kind};
+use crate::fs::version::FileVersion;
 
 /// A file that is written without a break is still reported this often.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -54,7 +55,10 @@ impl PendingPath {
         let modified = metadata.as_ref().and_then(|metadata| metadata.modified().ok());
         let timestamp = modified.and_then(|time| Timestamp::try_from(time).ok());
         let times = timestamp.zip(self.maybe_attributes_since);
-        if times.is_some_and(|(modified, noticed)| !was_written(modified, noticed)) {
+        // A copy keeps its old time, which is seldom that of the file that it replaces.
+        let is_replaced =
+            tree.version_of(path).is_some_and(|known| known != FileVersion::of(|| path.symlink_metadata()));
+        if !is_replaced && times.is_some_and(|(modified, noticed)| !was_written(modified, noticed)) {
             return false;
         }
         let Some(watched) = tree.checkouts.containing(path) else { return true };

@@ -8,14 +8,16 @@ use foldhash::HashSet;
 
 use super::checkouts::{self, Checkouts};
 use super::watcher::Watches;
+use crate::fs::version::FileVersion;
 use crate::git::Checkout;
 use crate::sources::scope::{FolderListing, Scope};
 
 /// Each call to the watcher waits for its thread, so folders are watched in batches.
 const WATCH_BATCH: usize = 64;
 
-/// By folder, the sorted hashes of its files' names. The names themselves would take ten times the memory.
-type Folders = BTreeMap<OsString, Vec<u32>>;
+/// By folder, the sorted hashes of its files' names, with their versions. The names themselves would take ten times
+/// the memory.
+type Folders = BTreeMap<OsString, Vec<(u32, FileVersion)>>;
 
 pub struct Tree {
     pub scope: Scope,
@@ -40,7 +42,8 @@ pub enum Walk {
 /// What a walk came across.
 #[derive(Default)]
 pub struct Walked {
-    pub new_files: Vec<PathBuf>,
+    /// The files of a new folder.
+    pub files: Vec<PathBuf>,
     /// Each `.git`, also one that Git has not finished making.
     pub dot_gits: Vec<PathBuf>,
 }
@@ -75,17 +78,25 @@ impl Tree {
     }
 
     pub fn has_file(&self, path: &Path) -> bool {
-        let names = path.parent().and_then(|parent| self.folders.get(parent.as_os_str()));
-        names.zip(path.file_name()).is_some_and(|(names, name)| names.binary_search(&hash(name)).is_ok())
+        self.version_of(path).is_some()
+    }
+
+    /// As of the last walk or the last change that was settled.
+    pub fn version_of(&self, path: &Path) -> Option<FileVersion> {
+        let files = self.folders.get(path.parent()?.as_os_str())?;
+        let place = files.binary_search_by_key(&hash(path.file_name()?), |&(name, _)| name).ok()?;
+        Some(files[place].1)
     }
 
     pub fn set_file(&mut self, path: &Path, exists: bool) {
-        let names = path.parent().and_then(|parent| self.folders.get_mut(parent.as_os_str()));
-        let Some((names, name)) = names.zip(path.file_name().map(hash)) else { return };
-        match (names.binary_search(&name), exists) {
-            (Err(place), true) => names.insert(place, name),
-            (Ok(place), false) => drop(names.remove(place)),
-            _ => {}
+        let files = path.parent().and_then(|parent| self.folders.get_mut(parent.as_os_str()));
+        let Some((files, name)) = files.zip(path.file_name().map(hash)) else { return };
+        let file = (name, FileVersion::of(|| path.symlink_metadata()));
+        match (files.binary_search_by_key(&name, |&(name, _)| name), exists) {
+            (Err(place), true) => files.insert(place, file),
+            (Ok(place), true) => files[place] = file,
+            (Ok(place), false) => drop(files.remove(place)),
+            (Err(_), false) => {}
         }
     }
 
@@ -146,11 +157,10 @@ impl Tree {
                 found.dot_gits.extend(listing.has_git.then(|| folder.join(".git")));
                 let mut names = before.remove(folder.as_os_str()).unwrap_or_default();
                 if walk == Walk::NewFolder {
-                    let new = listing.files.iter().filter(|name| names.binary_search(&hash(name)).is_err());
-                    found.new_files.extend(new.map(|name| folder.join(name)));
+                    found.files.extend(listing.files.iter().map(|(name, _)| folder.join(name)));
                 } else {
-                    names = listing.files.iter().map(|name| hash(name)).collect();
-                    names.sort_unstable();
+                    names = listing.files.iter().map(|(name, version)| (hash(name), *version)).collect();
+                    names.sort_unstable_by_key(|&(name, _)| name);
                 }
                 let inner = self.inner_folders(&folder, &mut listing);
                 self.folders.insert(folder.into_os_string(), names);
@@ -171,7 +181,7 @@ impl Tree {
         {
             return false;
         }
-        !(listing.files.iter().any(|name| name == "HEAD") && checkouts::is_bare_repository(folder))
+        !(listing.files.iter().any(|(name, _)| name == "HEAD") && checkouts::is_bare_repository(folder))
     }
 
     /// The folders to enter next: those in scope, and ignored ones that lead to a tracked file.

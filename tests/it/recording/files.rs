@@ -185,13 +185,62 @@ fn what_git_writes_is_no_edit() {
 
     watched.git(&["checkout -q main", "merge -q topic", "reset -q --hard HEAD~1", "cherry-pick topic"]);
     assert_eq!(watched.changes(), [""; 0]);
-    watched.git(&["worktree add -q trees/fix", "clone -q . copy", "clone -q --bare . mirror.git"]);
+    watched.git(&["worktree add -q trees/fix", "clone -q . copy"]);
     assert_eq!(watched.changes(), [""; 0]);
     watched.git(&["-C trees/fix checkout -q HEAD~1", "checkout -q HEAD~1"]);
     ["README.md", "copy/README.md"].iter().for_each(|file| watched.write(file));
     assert_eq!(watched.changes(), ["modified README.md", "modified copy/README.md"]);
     watched.git(&["stash -q", "stash pop -q", "restore README.md", "worktree remove trees/fix"]);
     assert_eq!(watched.changes(), [""; 0]);
+}
+
+#[test]
+fn a_repository_that_git_is_slow_to_make_is_known_as_one() {
+    let watched = Watched::new(|_| {});
+    fs::create_dir_all(watched.path("copy/.git")).unwrap();
+    for command in ["-C copy init -q", "-C copy pull -q .."] {
+        assert_eq!(watched.changes(), [""; 0]);
+        watched.git(&[command]);
+    }
+    assert_eq!(watched.changes(), [""; 0]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_git_is_slow_to_fill_is_no_edit() {
+    let watched = Watched::new(|_| {});
+    let (index, lock) = (watched.path(".git/index"), watched.path(".git/index.lock"));
+    let entries = fs::read(&index).unwrap();
+    let begin = || {
+        fs::write(&lock, "").unwrap();
+        watched.home.write("code/app/src/a.rs", "");
+    };
+    let finish = || {
+        watched.write("src/a.rs");
+        fs::write(&lock, &entries).unwrap();
+        fs::rename(&lock, &index).unwrap();
+    };
+    // These come as one batch, so the daemon reads of the first command while the disk shows the second.
+    begin();
+    finish();
+    fs::write(&lock, "").unwrap();
+    fs::remove_dir_all(watched.path("src")).unwrap();
+    begin();
+    assert_eq!(watched.changes(), [""; 0]);
+    finish();
+    assert_eq!(watched.changes(), [""; 0]);
+}
+
+#[test]
+fn a_bare_clone_is_no_edit() {
+    let home = Sandbox::new();
+    let app = home.repository("code/app");
+    // Git copies its templates before anything shows that the folder is a repository, so the wait must outlast that.
+    let _daemon = home.watch(json!({"fileDebounceMs": 3000}));
+    home.git(&app, &["clone", "-q", "--bare", ".", "mirror.git"]);
+    let marker = home.write("code/marker", "");
+    home.await_event("file_change", |event| event["path"] == json!(marker));
+    assert_eq!(home.events_of("file_change").len() + home.events_of("file_burst").len(), 1);
 }
 
 #[cfg(unix)]
@@ -257,6 +306,22 @@ fn a_change_of_attributes_is_no_edit() {
     let marker = home.write("code/marker", "");
     home.await_event("file_change", |event| event["path"] == json!(marker));
     assert_eq!(home.events_of("file_change").len(), 1);
+}
+
+#[test]
+fn a_copy_that_keeps_an_old_time_is_an_edit() {
+    let home = Sandbox::new();
+    let write = |text: &str, hours_ago: u64| {
+        let path = home.write("code/old.txt", text);
+        let time = std::time::SystemTime::now() - std::time::Duration::from_secs(3600 * hours_ago);
+        fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+        path
+    };
+    write("one", 1);
+    let _daemon = home.watch(json!({}));
+    let file = write("two", 2);
+    let event = home.await_event("file_change", |event| event["path"] == json!(file));
+    assert_eq!(event["metadata"]["change"], "modified");
 }
 
 #[test]
