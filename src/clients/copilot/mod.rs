@@ -214,6 +214,13 @@ impl CopilotTranscript {
     fn result(&mut self, data: &Value, scene: &Scene) -> Vec<Fact> {
         let call = self.calls.remove(text(&data["toolCallId"])).unwrap_or_default();
         let (arguments, content) = (&call.arguments, text(&data["result"]["content"]));
+        if let ("sql", Some(statements)) = (call.name.as_str(), completed_statements(data)) {
+            let todos = self.todos.get_or_insert_with(|| todos_before(&self.file, self.start));
+            if let Some(items) = session_query(arguments).and_then(|query| todos.run(query, statements)) {
+                self.untold_todos = Some(Fact::Step(Act::Todos { items }));
+            }
+            return Vec::from_iter(self.untold_todos.take_if(|_| scene.subagent.is_empty()));
+        }
         if data["success"] != true {
             let refusal =
                 Some(text(&data["error"]["message"])).filter(|error| error.starts_with("The user "));
@@ -237,13 +244,6 @@ impl CopilotTranscript {
             tool if EDITOR_TOOLS.contains(&tool) => vec![edit_in_editor(arguments)],
             "apply_patch" => {
                 Fact::of_patch(arguments.as_str().unwrap_or(first_text(arguments, &["input", "patch"])))
-            }
-            "sql" => {
-                let todos = self.todos.get_or_insert_with(|| todos_before(&self.file, self.start));
-                if let Some(items) = session_query(arguments).and_then(|query| todos.run(query)) {
-                    self.untold_todos = Some(Fact::Step(Act::Todos { items }));
-                }
-                Vec::from_iter(self.untold_todos.take_if(|_| scene.subagent.is_empty()))
             }
             "exit_plan_mode" if content.starts_with("Plan approved") => vec![Fact::Step(Act::Approved)],
             "exit_plan_mode" => [Fact::Step(Act::Rejected)].into_iter().chain(objection(content)).collect(),
@@ -294,6 +294,15 @@ fn session_query(arguments: &Value) -> Option<&str> {
     if is_own { arguments["query"].as_str() } else { None }
 }
 
+/// How many of a query's statements took effect, if any did. Those before one that fails are not undone.
+fn completed_statements(result: &Value) -> Option<usize> {
+    if result["success"] == true {
+        return Some(usize::MAX);
+    }
+    let (_, rest) = text(&result["error"]["message"]).split_once("\nCompleted ")?;
+    rest.split(' ').next()?.parse().ok()
+}
+
 /// The to-dos as the transcript leaves them at an offset.
 fn todos_before(file: &Path, offset: u64) -> TodoReplay {
     let mut todos = TodoReplay::new();
@@ -305,9 +314,9 @@ fn todos_before(file: &Path, offset: u64) -> TodoReplay {
             "tool.execution_start" if data["toolName"] == "sql" => {
                 queries.extend(session_query(&data["arguments"]).map(|it| (call.to_owned(), it.to_owned())));
             }
-            "tool.execution_complete" if data["success"] == true => {
-                if let Some(query) = queries.remove(call) {
-                    todos.run(&query);
+            "tool.execution_complete" => {
+                if let Some((query, statements)) = queries.remove(call).zip(completed_statements(data)) {
+                    todos.run(&query, statements);
                 }
             }
             _ => {}

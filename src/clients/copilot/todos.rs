@@ -5,9 +5,10 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use rusqlite::Connection;
+use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
+use rusqlite::{Batch, Connection};
 
 use crate::event::details::Todo;
 
@@ -17,7 +18,8 @@ const SETUP: &str = "
     pragma max_page_count = 2000;
     pragma temp.max_page_count = 2000;
     create table todos (
-        id text primary key, title text not null, description text, status text default 'pending',
+        id text primary key, title text not null, description text,
+        status text default 'pending' check (status in ('pending', 'in_progress', 'done', 'blocked')),
         created_at text default (datetime('now')), updated_at text default (datetime('now'))
     );
     create table todo_deps (todo_id text not null, depends_on text not null, primary key (todo_id, depends_on));";
@@ -35,16 +37,17 @@ impl TodoReplay {
         Self { database: empty_database().ok() }
     }
 
-    /// Runs a query that succeeded for Copilot, and returns the list if the query is about it. When a change cannot
+    /// Runs a query's first statements, and returns the list if the query is about it. When a change cannot
     /// be repeated, the list is empty from then on, since none is better than a wrong one.
-    pub fn run(&mut self, query: &str) -> Option<Vec<Todo>> {
+    pub fn run(&mut self, query: &str, statements: usize) -> Option<Vec<Todo>> {
         let lower = query.to_lowercase();
         let is_about_todos = lower.contains("todos");
         let may_change_them = is_about_todos
             && ["insert", "replace", "update", "delete", "drop", "alter"]
                 .iter()
                 .any(|verb| lower.contains(verb));
-        let has_failed = self.database.as_mut().is_some_and(|database| execute(database, query).is_err());
+        let has_failed =
+            self.database.as_mut().is_some_and(|database| execute(database, query, statements).is_err());
         if has_failed && may_change_them {
             self.database = None;
         }
@@ -77,9 +80,9 @@ fn allow_one_call(database: &mut Connection) -> rusqlite::Result<()> {
     database.progress_handler(STRIDE, Some(is_over))
 }
 
-fn execute(database: &mut Connection, query: &str) -> rusqlite::Result<()> {
+fn execute(database: &mut Connection, query: &str, statements: usize) -> rusqlite::Result<()> {
     allow_one_call(database)?;
-    database.execute_batch(query)
+    Batch::new(database, query).take(statements).for_each(|mut it| it.raw_query().next().map(drop))
 }
 
 fn list(database: &mut Connection) -> rusqlite::Result<Vec<Todo>> {
@@ -104,8 +107,11 @@ mod tests {
             "select zeroblob(1000000000) || 'x'".to_owned(),
         ] {
             let mut replay = TodoReplay::new();
-            assert_eq!(replay.run("insert into todos (id, title) values ('a', 'Round')").unwrap().len(), 1);
-            assert!(replay.run(&format!("{query}; update todos set status = 'done'")).unwrap().is_empty());
+            assert_eq!(
+                replay.run("insert into todos (id, title) values ('a', 'Round')", 1).unwrap().len(),
+                1
+            );
+            assert!(replay.run(&format!("{query}; update todos set status = 'done'"), 9).unwrap().is_empty());
             assert!(!file.exists(), "{query}");
         }
     }

@@ -105,21 +105,24 @@ fn a_transcript_that_is_read_while_it_grows_gives_what_an_import_gives() {
 
 #[test]
 fn each_copilot_turn_has_the_to_dos_of_its_time() {
+    let partly = "SQL Error after statement 2 (DELETE)\n\nCompleted 1 statement(s) before failure:";
     let turns = [
-        ("insert into todos (id, title) values ('a', 'Round'), ('b', 'Refund')", true),
-        ("delete from todos", false),
-        ("update todos set status = 'in_progress' where id = 'a'; select * from todos", true),
-        ("update todos set status = 'done' where id = 'a'", true),
-        ("update todos set status = 'done' where id in (select id from a_table_of_copilot_s)", true),
+        ("insert into todos (id, title) values ('a', 'Round'), ('b', 'Refund'); select * from todos", None),
+        ("delete from todos", Some("Error: FOREIGN KEY constraint failed")),
+        ("update todos set status = 'in_progress' where id = 'a'; delete from todos", Some(partly)),
+        ("update todos set status = 'done' where id = 'a'", None),
+        ("update todos set status = 'done' where id in (select id from a_table_of_copilot_s)", None),
     ];
     for is_live in [false, true] {
         let sandbox = Sandbox::new();
         let file = sandbox.write(".copilot/session-state/s/events.jsonl", "");
         let mut records =
             vec![("session.start", json!({"sessionId": "s", "context": {"cwd": sandbox.home}}))];
-        for (turn, (query, success)) in turns.into_iter().enumerate() {
+        for (turn, (query, error)) in turns.into_iter().enumerate() {
             let subagent = (turn == 3).then_some("job");
-            let mut call = json!({"toolCallId": "c", "parentToolCallId": subagent, "success": success});
+            let mut call =
+                json!({"toolCallId": "c", "parentToolCallId": subagent, "success": error.is_none()});
+            call["error"] = json!({"message": error});
             call["toolName"] = json!("sql");
             call["arguments"] = json!({"query": query});
             records.extend([
