@@ -8,6 +8,10 @@ use super::names::{self, Secrecy};
 use super::values::{self, Value};
 use super::{ByteRange, mixtures, references};
 
+/// How often one rule may read the same text. A command may hold another, as `docker exec mysql sh -c "mysql -pX"`
+/// does, and the bound keeps `curl curl curl …` linear.
+const MAX_NESTING: usize = 3;
+
 /// Where a program takes a secret, with no name to show it.
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
@@ -91,8 +95,7 @@ pub fn knows(program: &[u8]) -> bool {
 
 #[derive(Default)]
 pub struct CommandScanner {
-    /// The rules that are in the middle of a command, and where it ends. No rule reads a text twice, which keeps
-    /// `curl curl curl …` linear.
+    /// The rules that are in the middle of a command, and where it ends.
     busy: Vec<(Rule, usize)>,
 }
 
@@ -104,7 +107,7 @@ impl CommandScanner {
         }
         let Some(rule) = rule_of(&text[word.clone()]) else { return };
         self.busy.retain(|&(_, end)| word.start < end);
-        if self.busy.iter().any(|&(busy, _)| busy == rule) {
+        if self.busy.iter().filter(|&&(busy, _)| busy == rule).count() >= MAX_NESTING {
             return;
         }
         let command = Arguments::read(text, word.end + 1);

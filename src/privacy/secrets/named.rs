@@ -122,7 +122,7 @@ impl Pair<'_> {
             Secrecy::Token | Secrecy::Authorization => self.least_look(),
             Secrecy::Login if is_constant && self.binding.tie != Tie::Argument => Look::Password,
             Secrecy::Possible if is_constant && name.windows(4).any(|part| part == b"_KEY") => Look::Password,
-            Secrecy::Likely if is_among(name, "pass pwd") && is_quoted_setting => Look::Word,
+            Secrecy::Likely if is_among(name, "pass pwd") && is_quoted_setting => Look::Identifier,
             Secrecy::Likely => Look::Password,
             Secrecy::Cookie | Secrecy::Login | Secrecy::Possible => Look::Generated,
         };

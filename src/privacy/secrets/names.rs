@@ -117,7 +117,7 @@ fn of_word(word: &[u8]) -> Option<Secrecy> {
         }
         b"signingkey" | b"pubkey" | b"bypass" | b"compass" | b"surpass" | b"askpass" | b"lastpass"
         | b"overpass" | b"encompass" | b"lowpass" | b"highpass" | b"bandpass" | b"multipass" | b"oldpwd"
-        | b"getpass" => {
+        | b"getpass" | b"nopasswd" => {
             return None;
         }
         [.., b'd' | b'e' | b's' | b't' | b'w'] if ends_with(&PASSWORD_ENDINGS) => Secrecy::Password,

@@ -28,7 +28,8 @@ pub fn is_literal(text: &[u8], value: &Value) -> bool {
         [b'$' | b'#' | b'%', b'{' | b'(', ..] | [b'{', b'{' | b'%', ..] | [b'<', b'%' | b'?', ..] => {
             value.quote.is_none() || has_any(bytes, b"})> ") || bytes.ends_with(b"[")
         }
-        [b'%', b'%', .., b'%', b'%'] => true,
+        // Make and Compose double the sign that is meant for the shell.
+        [b'%', b'%', .., b'%', b'%'] | [b'$', b'$', b'(' | b'{', ..] => true,
         [b'<', .., b'>'] | [b'%', b's' | b'v' | b'q'] | [b'\\', b'$', ..] => true,
         [b'$', name @ ..] if value.quote == Some(b'\'') => !name.iter().any(u8::is_ascii_lowercase),
         [b'$', name @ ..] | [b'%', name @ .., b'%'] | [b'{', name @ .., b'}'] if is_name(name) => {
@@ -43,10 +44,17 @@ pub fn is_literal(text: &[u8], value: &Value) -> bool {
         [b'[' | b'(' | b'\\', ..] if bytes.windows(2).any(|pair| is_among(pair, "]* ]+ ]{ \\w \\s (?")) => {
             true
         }
+        [.., b')'] if is_lookup(bytes) => true,
         _ if value.quote == Some(b'"') => ends_in_variable(bytes),
         _ => !value.is_string() && is_code(bytes),
     };
     !stands_in && !is_placeholder(bytes)
+}
+
+/// Settings files have their calls in quotes too: `"getenv(DB_PASSWORD)"`.
+fn is_lookup(bytes: &[u8]) -> bool {
+    let function = run(bytes, |byte| byte.is_ascii_lowercase());
+    matches!(&bytes[function..], [b'(', name @ .., b')'] if function > 0 && names::is_in_capitals(name))
 }
 
 /// `"root:$PASSWORD"`
