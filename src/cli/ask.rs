@@ -84,7 +84,6 @@ pub enum AskingVerb {
 }
 
 pub fn run(verb: AskingVerb, flags: &ArgMatches, places: &Places) -> Result<()> {
-    grow_heaps_in_large_steps();
     let config = if verb == AskingVerb::Status { load_or_last_good(places) } else { load(places) };
     let answers = Answers::new(config?);
     let records = answers.records();
@@ -112,16 +111,6 @@ pub fn run(verb: AskingVerb, flags: &ArgMatches, places: &Places) -> Result<()> 
         AskingVerb::Status => reply::<Status>,
     };
     say(with_spinner(READING, || reply(&records, &request, Audience::Person))?)
-}
-
-/// Glibc grows the heap of each further thread a page at a time, with a system call that stalls the other threads.
-/// A process that lives on keeps that thrift.
-fn grow_heaps_in_large_steps() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only sets a number, and no other thread has been started yet.
-    unsafe {
-        libc::mallopt(libc::M_TOP_PAD, 4 << 20);
-    }
 }
 
 fn mark_done(records: &Records, id: &str, as_json: bool) -> Result<()> {
