@@ -57,6 +57,10 @@ pub struct Event {
     /// The address of the folder's origin, where a transcript has it. It helps to find the project, and is never stored.
     #[serde(skip)]
     pub origin: Option<String>,
+    /// The repository's main checkout, which tells the project if the worktree at `path` has just been removed. It is
+    /// never stored.
+    #[serde(skip)]
+    pub main_checkout: Option<String>,
     /// What was said and done in a turn, in time order. Steps have lines of their own.
     #[serde(skip)]
     pub steps: Vec<Step>,

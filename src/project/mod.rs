@@ -164,6 +164,9 @@ impl Projects {
                 place = Placement { project: Some(label), checkout: None };
             }
         }
+        if let (None, Some(main)) = (&place.checkout, &event.main_checkout) {
+            place.project = self.place(main.as_ref()).project;
+        }
         event.project = event.project.take().or(place.project);
         if let Some(checkout) = place.checkout {
             event.worktree.get_or_insert_with(|| checkout.root.to_string_lossy().into_owned());

@@ -28,7 +28,7 @@ pub(super) fn events(read: &RefsAndReflogs, since: Option<Timestamp>) -> Vec<Eve
         let ends_stash = entry.message == "reset: moving to HEAD"
             && stashes.iter().any(|stash| entry.time.duration_since(stash.time).as_secs().abs() <= 1);
         if !ends_stash && let Some(action) = action_of(&entry.message) {
-            events.push(event(action, &entry.message, entry, root, branch.as_deref()));
+            events.push(event(read, action, &entry.message, entry, root, branch.as_deref()));
         }
     }
     let Some(since) = since else { return events };
@@ -38,12 +38,12 @@ pub(super) fn events(read: &RefsAndReflogs, since: Option<Timestamp>) -> Vec<Eve
             Some(_) => format!("stash: {}", entry.message),
             None => format!("stash: WIP on {}", branch.as_deref().unwrap_or("a detached head")),
         };
-        events.push(event("stash", &text, entry, read.root_on(branch.as_deref()), branch.as_deref()));
+        events.push(event(read, "stash", &text, entry, read.root_on(branch.as_deref()), branch.as_deref()));
     }
     for entry in pushes {
         let target = entry.name.trim_start_matches(REMOTE);
         let branch = Refs::branch_of_remote(&entry.name);
-        events.push(event("push", &format!("push: {target}"), entry, read.root_on(branch), branch));
+        events.push(event(read, "push", &format!("push: {target}"), entry, read.root_on(branch), branch));
     }
     events
 }
@@ -81,12 +81,18 @@ fn action_of(message: &str) -> Option<&'static str> {
     }
 }
 
-fn event(action: &str, text: &str, entry: &ReflogEntry, root: &Path, branch: Option<&str>) -> Event {
+fn event(
+    read: &RefsAndReflogs,
+    action: &str,
+    text: &str,
+    entry: &ReflogEntry,
+    root: &Path,
+    branch: Option<&str>,
+) -> Event {
     let folder = root.to_string_lossy();
     let event =
         Event::identified(Kind::GitAction, entry.time, &[&folder, &entry.time.to_string(), &entry.to, text])
-            .with_path(root)
             .with_text(text)
             .with_details(&GitAction { action: Some(action.to_owned()), head: Some(entry.to.clone()) });
-    Event { branch: branch.map(String::from), ..event }
+    read.placed(event, root, branch)
 }

@@ -51,8 +51,8 @@ pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, skip: &dyn Sk
         if best.is_new && (stands || head_move.is_some_and(|head_move| !head_move.is_old)) {
             let (head, body) = (Some(best.commit.hash.clone()), best.commit.body.clone());
             let details = GitCommit { head, body, files, dropped: !stands };
-            let event = event.with_path(root).with_text(&best.commit.subject).with_details(&details);
-            changes.push(Change::Seen(Event { branch: branch.map(String::from), ..event }));
+            let event = event.with_text(&best.commit.subject).with_details(&details);
+            changes.push(Change::Seen(read.placed(event, root, branch)));
         }
         if was_rewritten || best.is_new && found.may_have_returned {
             changes.push(revision);

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 
 use super::memory::CommitMemory;
 use super::worktree::{FollowedWorktree, HeadMove};
+use crate::event::Event;
 use crate::event::details::is_trunk;
 use crate::git::authors::Authors;
 use crate::git::log::{Commit, CommitRange};
@@ -35,6 +36,12 @@ pub(super) struct RefsAndReflogs<'a> {
 }
 
 impl RefsAndReflogs<'_> {
+    /// An event as one that happened in the worktree at `root`, on `branch`.
+    pub fn placed(&self, event: Event, root: &Path, branch: Option<&str>) -> Event {
+        let main_checkout = self.git.checkout.root.to_str().map(String::from);
+        Event { branch: branch.map(String::from), main_checkout, ..event.with_path(root) }
+    }
+
     /// The root of the worktree that has `branch` checked out, else of the first.
     pub fn root_on(&self, branch: Option<&str>) -> &Path {
         let worktree = self.worktrees.iter().find(|worktree| worktree.branch.as_deref() == branch);

@@ -137,6 +137,7 @@ impl Repository {
     ) -> Result<RefsAndReflogs<'_>> {
         self.stamps = Stamps::of_repository(&self.checkout);
         let mut known = std::mem::take(&mut self.worktrees);
+        let count_before = known.len();
         let mut known_memory = std::mem::take(&mut memory.checkouts);
         let mut head_moves = Vec::new();
         let (skipped, followed): (Vec<_>, _) =
@@ -167,6 +168,8 @@ impl Repository {
         let settings = self.checkout.settings();
         self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
         let pushes = actions::pushes(&git, &refs, pushed_since)?;
+        // A worktree that came and stayed explains what the watcher saw.
+        self.vanished.is_suspected &= self.worktrees.len() <= count_before || !known.is_empty();
         let orphans = self.vanished.commits(&git, &head_moves, skip)?;
         // The worktrees that were not listed again have gone.
         let orphans_branch = known.into_iter().exactly_one().ok().and_then(|gone| gone.branch);

@@ -1,5 +1,7 @@
 //! Repositories that are moved, renamed, cloned and replaced.
 
+use office_recorder::event::{Event, Kind};
+use office_recorder::recorder::Recorder;
 use serde_json::json;
 
 use super::{checkpoint, clone, delete, import_turn, next_step, project_names, rename, run_in, steps_of};
@@ -170,6 +172,15 @@ fn a_host_s_nested_groups_tell_customers_apart() {
         clone(&home, "server/starter", folder, Some(origin));
         assert_eq!(checkpoint(&home, folder, "Bill"), project, "{origin}");
     }
+}
+
+#[test]
+fn a_commit_whose_worktree_goes_between_its_reading_and_its_storing_keeps_its_project() {
+    let home = Sandbox::new();
+    let main_checkout = home.repository("code/app").to_str().map(String::from);
+    let commit = Event::new(Kind::GitCommit).with_text("Brief").with_path(home.path("code/brief"));
+    Recorder::new(&home.config()).record(vec![Event { main_checkout, ..commit }]).unwrap();
+    assert_eq!(home.json(&["search", "brief"])["events"][0]["project"], "app");
 }
 
 #[test]

@@ -175,10 +175,13 @@ fn the_commits_of_an_excluded_worktree_are_not_recorded_while_it_is_there_or_whe
 }
 
 #[test]
-fn removing_a_worktree_brings_back_nothing_that_it_had_dropped_and_no_script_s_probe() {
+fn a_worktree_brings_in_nothing_that_it_had_dropped_and_no_script_s_snapshot_or_probe() {
     let app = Repository::new();
     let _daemon = app.watch();
-    app.git(&["worktree add -q -b topic ../topic"]);
+    app.git(&["commit-tree main^{tree} -p main -m Snapshot", "worktree add -q -b topic ../topic"]);
+    eventually("the new worktree", || {
+        app.home.events().iter().any(|event| event["branch"] == "topic").then_some(())
+    });
     app.home.commit(&app.home.path("code/topic"), "a", "Typo");
     app.await_commits(&["Typo"]);
     app.git(&["-C ../topic commit -q --amend -m Right"]);
