@@ -138,7 +138,8 @@ def run_for_peak(home: Home, command: Command) -> tuple[float, float]:
         while child.poll() is None:
             with suppress(StopIteration):
                 peak = megabytes(child.pid)
-            time.sleep(0.005)
+            # Unlike a sleep, this ends as soon as the process does.
+            reader.join(0.005)
         reader.join()
         assert child.returncode == 0, command
     return (time.perf_counter() - start) * 1000, peak
