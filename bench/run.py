@@ -8,13 +8,14 @@ from pathlib import Path
 
 import hooks
 import importing
+import masking
 import watching
 import writing
 from harness import scratch_home
 from inputs import history
 from reading import FLOOR_EVENTS, Reading
 
-PARTS = ["reading", "launch", "notes", "hooks", "import", "idle", "many", "huge", "rivals"]
+PARTS = ["reading", "launch", "notes", "hooks", "masking", "import", "idle", "many", "huge", "rivals"]
 
 
 def main() -> None:
@@ -44,6 +45,8 @@ def main() -> None:
                     writing.notes(home, args.peer)
                 case "hooks":
                     missed += hooks.run(home, history(args.events, args.seed), args.seed)
+                case "masking":
+                    missed += masking.run()
                 case "import":
                     importing.run(home, args.seed)
                 case "idle":
