@@ -66,7 +66,7 @@ fn rule_of(program: &[u8]) -> Option<Rule> {
         b"vercel" | b"doctl" => Rule::Flags("", "-t"),
         b"xfreerdp" | b"xfreerdp3" => Rule::Flags("", "/p:"),
         b"sshpass" => Rule::FirstFlag("-p"),
-        b"curl" | b"lftp" => Rule::UserAnd(b':', "-u -su -U --user --proxy-user"),
+        b"curl" | b"lftp" => Rule::UserAnd(b':', "-u -U --user --proxy-user"),
         b"http" | b"https" | b"xh" => Rule::UserAnd(b':', "-a --auth"),
         b"smbclient" | b"rpcclient" => Rule::UserAnd(b'%', "-U --user"),
         b"-u" | b"--user" | b"--username" => Rule::AfterUser,
@@ -206,7 +206,14 @@ impl<'a> Arguments<'a> {
                 self.flag_values(flags, true).filter(|value| !is_port(value.of(self.text))).collect()
             }
             Rule::UserAnd(separator, flags) => {
-                self.flag_values(flags, false).filter_map(|value| self.after(separator, value)).collect()
+                // Short flags may be run together, as in `-sku`.
+                let ends_in_u = |&index: &usize| match self.word(index) {
+                    [b'-', others @ .., b'u'] => others.iter().all(u8::is_ascii_alphabetic),
+                    _ => false,
+                };
+                let after_u = self.indices().filter(ends_in_u).filter_map(|index| self.operand(index + 1));
+                let values = self.flag_values(flags, false).chain(after_u);
+                values.filter_map(|value| self.after(separator, value)).collect()
             }
             // These words also occur in sentences, so a plain word after one is no secret.
             Rule::After(words) => {
