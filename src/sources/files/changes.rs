@@ -234,14 +234,27 @@ impl PendingChanges {
                 self.tree.walk(&root, Walk::Existing);
             }
         }
-        // No notice comes when Git has finished making a `.git`, so one that is unfinished waits on.
-        for (path, pending) in &mut self.pending {
-            if pending.due(self.debounce) <= now && is_unfinished_git(path) {
-                pending.last_notice = now;
+        for path in self.due_paths(now) {
+            if self.is_half_done_by_git(&path) {
+                self.pending.entry(path).and_modify(|pending| pending.last_notice = now);
             }
         }
-        let due = self.pending.iter().filter(|(_, pending)| all || pending.due(self.debounce) <= now);
-        self.finish(due.map(|(path, _)| path.clone()).collect())
+        self.finish(if all { self.pending.keys().cloned().collect() } else { self.due_paths(now) })
+    }
+
+    fn due_paths(&self, now: Instant) -> Vec<PathBuf> {
+        let due = self.pending.iter().filter(|(_, pending)| pending.due(self.debounce) <= now);
+        due.map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Whether a path is quiet only because Git is slow: a `.git` that is no repository yet, or a file that Git may
+    /// have removed in order to write it anew. Such a path waits on.
+    fn is_half_done_by_git(&self, path: &Path) -> bool {
+        if path.ends_with(".git") {
+            path.exists() && path.parent().and_then(Checkout::at).is_none()
+        } else {
+            self.lock_over(path).is_some() && !path.exists()
+        }
     }
 
     /// Ends the wait of these paths, and returns what their changes come to.
@@ -268,8 +281,4 @@ impl PendingChanges {
         events.sort_by_key(Event::time);
         events
     }
-}
-
-fn is_unfinished_git(path: &Path) -> bool {
-    path.ends_with(".git") && path.exists() && path.parent().and_then(Checkout::at).is_none()
 }

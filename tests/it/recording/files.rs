@@ -231,6 +231,19 @@ fn a_file_that_git_is_slow_to_fill_is_no_edit() {
     assert_eq!(watched.changes(), [""; 0]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn an_edited_file_that_git_is_slow_to_replace_is_not_removed() {
+    let watched = Watched::new(|_| {});
+    watched.write("README.md");
+    fs::copy(watched.path(".git/index"), watched.path(".git/index.lock")).unwrap();
+    fs::remove_file(watched.path("README.md")).unwrap();
+    let meanwhile = watched.changes();
+    watched.write("README.md");
+    fs::rename(watched.path(".git/index.lock"), watched.path(".git/index")).unwrap();
+    assert_eq!([meanwhile, watched.changes()].concat(), ["modified README.md"]);
+}
+
 #[test]
 fn a_bare_clone_is_no_edit() {
     let home = Sandbox::new();
