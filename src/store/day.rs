@@ -13,7 +13,7 @@ use jiff::tz::Offset;
 use memchr::memmem::Finder;
 
 use super::lock::{Durability, Locked, NextContent, open_in_folder, remove};
-use super::{Store, private_file};
+use super::{BUFFER_BYTES, Store, private_file};
 use crate::event::{Event, Line, MAX_LINE_BYTES};
 use crate::fs::{children, if_present, modified};
 use crate::lines;
@@ -23,7 +23,6 @@ pub fn day_of(time: Timestamp) -> Date {
     Offset::UTC.to_datetime(time).date()
 }
 
-pub(super) const BUFFER_BYTES: usize = 64 * 1024;
 const DATE_BYTES: usize = "2026-09-08".len();
 pub const DAY_MS: i64 = 86_400_000;
 

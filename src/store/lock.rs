@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 
 use super::private::{FOLDERS, create_folder};
-use super::{Store, private_file};
+use super::{BUFFER_BYTES, Store, private_file};
 use crate::config::data_folder;
 use crate::fs::if_present;
 
@@ -104,7 +104,8 @@ impl NextContent {
             Self { own_path: TempPath::try_from_path(path.with_file_name(name))?, path: path.to_owned() };
         let write = || {
             let mut file = open_in_folder(private_file().truncate(true), &draft.own_path)?;
-            file.write_all(content)?;
+            // For one large write Linux takes large pages, and in a virtual machine those take four times as long.
+            content.chunks(BUFFER_BYTES).try_for_each(|part| file.write_all(part))?;
             durability.sync(&file)
         };
         write().with_context(|| format!("cannot write {}", path.display()))?;

@@ -44,6 +44,8 @@ use crate::paths;
 
 /// The daemon's log, among the state files.
 pub const LOG_FILE: &str = "daemon.log";
+/// How much of a large file is read or written at a time.
+const BUFFER_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Debug)]
 pub struct Store {

@@ -11,12 +11,12 @@ use std::time::Duration;
 use jiff::civil::Date;
 use twox_hash::XxHash3_64;
 
-use super::Store;
 use super::cache::{Sections, Stale};
-use super::day::{BUFFER_BYTES, day_file};
+use super::day::day_file;
 use super::digest::{self, Grams, Head, PlacedLine};
 use super::labels::Labels;
 use super::machines::LocalProjects;
+use super::{BUFFER_BYTES, Store};
 use crate::event::{Kind, Visit};
 use crate::fs::Stamp;
 use crate::paths;
