@@ -21,6 +21,7 @@ use crate::store::{self, Store};
 pub(super) struct Merged {
     /// New events, and new versions of stored ones.
     pub lines: Vec<Line>,
+    /// The gap that stands for something excluded does not count.
     pub new_events: usize,
     /// Those of them that are agents' commands.
     pub new_commands: usize,
@@ -181,7 +182,7 @@ impl Merger {
     fn add(&mut self, event: &Event) {
         let line = Some(self.merged.lines.len());
         self.merged.lines.push(Line::Event(event.clone()));
-        self.merged.new_events += 1;
+        self.merged.new_events += usize::from(event.kind() != Kind::Gap);
         self.merged.new_commands += usize::from(event.kind() == Kind::AgentCommand);
         self.known.insert(event.id.clone(), Known { event: event.clone(), is_own: true, line });
     }

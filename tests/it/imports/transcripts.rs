@@ -90,6 +90,16 @@ fn codex_s_turns_come_in_both_formats_but_not_from_subagents_or_a_fork_s_copy() 
 }
 
 #[test]
+fn an_excluded_turn_counts_as_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.settings(json!({"exclude": {"paths": ["~/parser"]}}));
+    sandbox.write("s1.jsonl", in_repository(&sandbox, CLAUDE_CODE));
+    let summary = sandbox.run(&["import", "claude-code", "s1.jsonl"]);
+    assert_eq!(summary, "Imported 0 new turns; 4 already there or left out, 0 unreadable.\n");
+    assert!(!sandbox.events_of("gap").is_empty());
+}
+
+#[test]
 fn a_turn_that_a_hook_recorded_is_not_repeated() {
     let sandbox = Sandbox::new();
     let long = format!("Use PASSWORD=hunter2hunter2 and read {}", "this ".repeat(500));
