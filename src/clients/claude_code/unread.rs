@@ -27,7 +27,8 @@ pub fn empty_copies_of_files(line: &mut Vec<u8>, calls: &OpenCalls) {
     let mut reads = calls.iter().filter(|(_, call)| call.name == "Read").peekable();
     if reads.peek().is_some()
         && let Some(shown) = after(result, line)
-        && reads.any(|(id, _)| line[..shown - result.needle().len()].ends_with(id.as_bytes()))
+        && let Some(call) = line[..shown - result.needle().len()].rsplit(|&byte| byte == b'"').next()
+        && reads.any(|(id, _)| id.as_bytes() == call)
         && !REFUSALS.iter().any(|refusal| line[shown..].starts_with(refusal.as_bytes()))
     {
         empty_text(line, shown);
@@ -60,7 +61,8 @@ mod tests {
         let refusal = format!("{}read it. The user said: {file}", REFUSALS[0]);
         let call =
             |(id, name): (&str, &str)| (id.into(), ToolCall { name: name.into(), ..ToolCall::default() });
-        let calls = [("ran", "Bash"), ("read", "Read"), ("edited", "Edit")].into_iter().map(call).collect();
+        let calls =
+            [("thread", "Bash"), ("read", "Read"), ("edited", "Edit")].into_iter().map(call).collect();
         let record = |id: &str, shown: &str, details| {
             let result = json!({"tool_use_id": id, "type": "tool_result", "content": shown});
             json!({"message": {"content": [result]}, "toolUseResult": details}).to_string()
@@ -69,7 +71,8 @@ mod tests {
             [
                 record("read", copy, json!({"file": {"filePath": "a\"b", "content": copy}})),
                 record("read", &refusal, json!(refusal)),
-                record("ran", &file, json!({"stdout": file})),
+                // The id of this command ends in that of the read.
+                record("thread", &file, json!({"stdout": file})),
                 record("edited", "Done.", json!({"originalFile": copy, "content": file})),
             ]
         };
