@@ -255,18 +255,30 @@ pub(super) fn head_of(file: &Path, bytes: usize) -> String {
     String::from_utf8_lossy(&file.is_file().then(head).flatten().unwrap_or_default()).into_owned()
 }
 
-/// The JSON in the lines of a file between two offsets, for a reader that must look back or aside. What cannot be
-/// read is passed over.
+/// The lines of a file between two offsets, for a reader that must look back or aside. They end where it cannot be read.
+pub(super) struct LinesBetween {
+    input: Option<Box<dyn BufRead>>,
+    line: Vec<u8>,
+}
+
+impl LinesBetween {
+    pub fn new(file: &Path, range: Range<u64>) -> Self {
+        let input = if file.is_file() { open_at(file, range.start).ok() } else { None };
+        let input = input.map(|input| fs::decoder().build(input.take(range.end - range.start)));
+        let input = input.map(|input| Box::new(BufReader::with_capacity(BUFFER_BYTES, input)) as _);
+        Self { input, line: Vec::new() }
+    }
+
+    pub fn next_line(&mut self) -> Option<&[u8]> {
+        lines::read(self.input.as_mut()?, MAX_LINE_BYTES, &mut self.line).ok()??;
+        Some(&self.line)
+    }
+}
+
+/// The JSON in such lines. A line that has none is passed over.
 pub(super) fn values_in(file: &Path, range: Range<u64>) -> impl Iterator<Item = Value> {
-    let input = if file.is_file() { open_at(file, range.start).ok() } else { None };
-    let mut input =
-        input.map(|input| BufReader::new(fs::decoder().build(input.take(range.end - range.start))));
-    let mut line = Vec::new();
-    std::iter::from_fn(move || {
-        lines::read(input.as_mut()?, MAX_LINE_BYTES, &mut line).ok()??;
-        Some(json::parse(&line))
-    })
-    .flatten()
+    let mut lines = LinesBetween::new(file, range);
+    std::iter::from_fn(move || lines.next_line().map(json::parse)).flatten()
 }
 
 struct RewrittenFile<F> {

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use foldhash::HashMap;
 use itertools::Itertools;
+use memchr::memmem::{self, Finder};
 use serde_json::json;
 use sonic_rs::{JsonValueTrait, Value};
 
 use self::todos::TodoReplay;
 use super::json::{self, first_text, items, number_after, text};
-use super::transcript::{OpenCalls, RecordFormat, ToolCall, read_lines, values_in};
+use super::transcript::{LinesBetween, OpenCalls, RecordFormat, ToolCall, read_lines};
 use super::wiring::TIMEOUT_SECONDS;
 use super::{
     Call, Client, Edition, Fact, HookCommand, HookFile, Hooks, ListFormat, Prompt, Reader, Scene, ServerList,
@@ -216,8 +217,11 @@ impl CopilotTranscript {
         let (arguments, content) = (&call.arguments, text(&data["result"]["content"]));
         if let ("sql", Some(statements)) = (call.name.as_str(), completed_statements(data)) {
             let todos = self.todos.get_or_insert_with(|| todos_before(&self.file, self.start));
-            if let Some(items) = session_query(arguments).and_then(|query| todos.run(query, statements)) {
-                self.untold_todos = Some(Fact::Step(Act::Todos { items }));
+            if let Some(query) = session_query(arguments) {
+                todos.run(query, statements);
+                if todos::is_named_in(query) {
+                    self.untold_todos = Some(Fact::Step(Act::Todos { items: todos.items() }));
+                }
             }
             return Vec::from_iter(self.untold_todos.take_if(|_| scene.subagent.is_empty()));
         }
@@ -276,7 +280,7 @@ impl CopilotTranscript {
 
     /// Versions that keep no record of each call's usage tell the input only as they shut down, for each model.
     fn uncounted_input(&self, event: &str, metrics: &Value) -> Vec<Fact> {
-        let has_records = |all: Vec<u8>| memchr::memmem::find(&all, br#""session.usage_record""#).is_some();
+        let has_records = |all: Vec<u8>| memmem::find(&all, br#""session.usage_record""#).is_some();
         if !metrics.is_object() || std::fs::read(&self.file).map_or(true, has_records) {
             return Vec::new();
         }
@@ -303,11 +307,19 @@ fn completed_statements(result: &Value) -> Option<usize> {
     rest.split(' ').next()?.parse().ok()
 }
 
-/// The to-dos as the transcript leaves them at an offset.
+/// The to-dos as the transcript leaves them at an offset. A hook waits for this, so only the few lines are parsed
+/// that may be a query or its result.
 fn todos_before(file: &Path, offset: u64) -> TodoReplay {
     let mut todos = TodoReplay::new();
-    let mut queries = HashMap::default();
-    for line in values_in(file, 0..offset) {
+    let mut queries = HashMap::<String, String>::default();
+    let tool = Finder::new(r#""sql""#);
+    let mut lines = LinesBetween::new(file, 0..offset);
+    while let Some(line) = lines.next_line() {
+        let may_be_result = queries.keys().any(|call| memmem::find(line, call.as_bytes()).is_some());
+        if !may_be_result && tool.find(line).is_none() {
+            continue;
+        }
+        let line = json::parse(line).unwrap_or_default();
         let data = &line["data"];
         let call = text(&data["toolCallId"]);
         match text(&line["type"]) {

@@ -37,23 +37,29 @@ impl TodoReplay {
         Self { database: empty_database().ok() }
     }
 
-    /// Runs a query's first statements, and returns the list if the query is about it. When a change cannot
-    /// be repeated, the list is empty from then on, since none is better than a wrong one.
-    pub fn run(&mut self, query: &str, statements: usize) -> Option<Vec<Todo>> {
-        let lower = query.to_lowercase();
-        let is_about_todos = lower.contains("todos");
-        let may_change_them = is_about_todos
-            && ["insert", "replace", "update", "delete", "drop", "alter"]
-                .iter()
-                .any(|verb| lower.contains(verb));
-        let has_failed =
-            self.database.as_mut().is_some_and(|database| execute(database, query, statements).is_err());
-        if has_failed && may_change_them {
+    /// Runs a query's first statements. When a change cannot be repeated, the list is empty from then on, since
+    /// none is better than a wrong one.
+    pub fn run(&mut self, query: &str, statements: usize) {
+        let Some(database) = &mut self.database else { return };
+        if execute(database, query, statements).is_err() && may_change_them(query) {
             self.database = None;
         }
-        is_about_todos
-            .then(|| self.database.as_mut().and_then(|database| list(database).ok()).unwrap_or_default())
     }
+
+    pub fn items(&mut self) -> Vec<Todo> {
+        self.database.as_mut().and_then(|database| list(database).ok()).unwrap_or_default()
+    }
+}
+
+pub(super) fn is_named_in(query: &str) -> bool {
+    query.to_lowercase().contains("todos")
+}
+
+fn may_change_them(query: &str) -> bool {
+    const VERBS: [&str; 6] = ["insert", "replace", "update", "delete", "drop", "alter"];
+    // A column such as `updated_at` is no verb.
+    let mut words = query.split(|c: char| !c.is_alphanumeric() && c != '_');
+    is_named_in(query) && words.any(|word| VERBS.iter().any(|verb| verb.eq_ignore_ascii_case(word)))
 }
 
 fn empty_database() -> Result<Connection> {
@@ -107,11 +113,11 @@ mod tests {
             "select zeroblob(1000000000) || 'x'".to_owned(),
         ] {
             let mut replay = TodoReplay::new();
-            assert_eq!(
-                replay.run("insert into todos (id, title) values ('a', 'Round')", 1).unwrap().len(),
-                1
-            );
-            assert!(replay.run(&format!("{query}; update todos set status = 'done'"), 9).unwrap().is_empty());
+            replay.run("insert into todos (id, title) values ('a', 'Round')", 1);
+            replay.run("select updated_at from todos, a_table_of_copilot_s", 1);
+            assert_eq!(replay.items().len(), 1);
+            replay.run(&format!("{query}; update todos set status = 'done'"), 9);
+            assert!(replay.items().is_empty(), "{query}");
             assert!(!file.exists(), "{query}");
         }
     }
