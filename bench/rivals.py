@@ -43,7 +43,9 @@ class Ours:
         return [RECORDER, "recall", words, "--limit=10"]
 
     def finds(self, words: str) -> bool:
-        return bool(json.loads(self.home.run([*self.search(words), "--json"], ok=(0, 1)))["events"])
+        # A question of nothing but common words is refused, and has no reply.
+        reply = self.home.run([*self.search(words), "--json"], ok=(0, 1))
+        return bool(reply and json.loads(reply)["events"])
 
     def begin(self, words: str) -> FirstAnswer:
         shutil.rmtree(self.data, ignore_errors=True)
