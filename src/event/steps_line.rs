@@ -270,14 +270,17 @@ impl Event {
 }
 
 /// The latest line of each turn among a day's lines, with the steps that were stored for it.
-pub fn turns_with_steps(lines: impl IntoIterator<Item = Event>) -> Vec<(Event, Vec<Step>)> {
+pub fn turns_with_steps(lines: impl IntoIterator<Item = Line>) -> Vec<(Event, Vec<Step>)> {
     let mut turns = std::collections::BTreeMap::<(Timestamp, String), (Option<Event>, Vec<Step>)>::new();
     for line in lines {
-        if let Some(held) = StepsLine::of(&line) {
-            turns.entry((line.time(), held.turn)).or_default().1.extend(held.steps);
-        } else if line.kind() == Kind::AgentTurn {
-            let known = turns.entry((line.time(), line.id.clone())).or_default();
-            known.0 = Some(line);
+        let time = line.time();
+        match line {
+            Line::Steps(held) => turns.entry((time, held.turn)).or_default().1.extend(held.steps),
+            Line::Event(turn) if turn.kind() == Kind::AgentTurn => {
+                let known = turns.entry((time, turn.id.clone())).or_default();
+                known.0 = Some(turn);
+            }
+            Line::Event(_) => {}
         }
     }
     turns.into_values().filter_map(|(turn, steps)| Some((turn?, steps))).collect()

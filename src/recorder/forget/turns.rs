@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{ForgetTarget, glance};
 use crate::event::details::{AgentRun, Turn};
-use crate::event::{Act, Event, Kind, Step, StepsLine, Time, Visit, turns_with_steps};
+use crate::event::{Act, Event, Kind, Line, Step, StepsLine, Time, Visit, turns_with_steps};
 
 /// How long after its request a reply that has no time of its own may have come.
 const LONGEST_UNDATED_TURN_MS: i64 = 3_600_000;
@@ -17,11 +17,14 @@ const LONGEST_UNDATED_TURN_MS: i64 = 3_600_000;
 /// The turns with these ids among the agents' lines of a day, with their steps.
 pub(super) fn with_ids(agents_lines: &[&[u8]], ids: &HashSet<String>) -> Vec<Event> {
     let wanted = agents_lines.iter().filter(|line| glance::turn(line).is_some_and(|id| ids.contains(&*id)));
-    let lines = Vec::from_iter(wanted.filter_map(|line| Event::parse(line)));
+    let lines = Vec::from_iter(wanted.filter_map(|line| Line::parse(line)));
     // Steps whose turn's own line is damaged or gone still hold their text. That line, if there is one, comes later.
-    let bare_turn = |line: &Event| {
-        let id = StepsLine::turn_of(line)?.to_owned();
-        Some(Event { id, ..Event::identified(Kind::AgentTurn, line.time(), &[]).with_text("") })
+    let bare_turn = |line: &Line| match line {
+        Line::Steps(StepsLine { turn, .. }) if ids.contains(turn) => {
+            let bare = Event::identified(Kind::AgentTurn, line.time(), &[]).with_text("");
+            Some(Line::Event(Event { id: turn.clone(), ..bare }))
+        }
+        _ => None,
     };
     let bare_turns = Vec::from_iter(lines.iter().filter_map(bare_turn));
     let whole = |(mut turn, steps): (Event, _)| {

@@ -127,7 +127,7 @@ impl Ledger {
             for (place, folder) in store.folders().iter().enumerate().rev() {
                 let mut lines = Vec::new();
                 store::lines_holding(folder, day, &["agent_turn", "agent_steps"], |line| {
-                    lines.extend(is_wanted(line).then(|| Event::parse(line)).flatten());
+                    lines.extend(is_wanted(line).then(|| Line::parse(line)).flatten());
                 })?;
                 for (line, steps) in turns_with_steps(lines) {
                     let mut now = line.clone();
