@@ -56,9 +56,8 @@ class Home:
 
 @contextmanager
 def scratch_home() -> Iterator[Home]:
-    # Beside the inputs, since /tmp may be memory, where a sync is free.
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="home-", dir=CACHE) as folder:
+    # /tmp may be memory, where a sync is free. Below the checkout, each question would be asked in that repository.
+    with tempfile.TemporaryDirectory(prefix="office-recorder-bench-", dir="/var/tmp") as folder:
         yield Home(Path(folder))
 
 
