@@ -4,13 +4,15 @@
 //! commit. Git is asked for both once for each copy on the disk, and a copy is told by the time at which it was made.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::git::{Address, Checkout, Git, reflog};
+use crate::lock::hold;
 use crate::paths;
 use crate::store::machines::OriginPrint;
 use crate::text::hash;
@@ -120,13 +122,11 @@ impl RepositoryIdentity {
         {
             origin = Git::new(&source, GIT_PATIENCE).origin().or(origin);
         }
-        let is_empty = git.head().is_none();
+        let head = git.head();
+        let is_empty = head.is_none();
         // A shallow clone's history only seems to begin where it was cut.
-        let commit = if is_empty || checkout.common_dir.join("shallow").exists() {
-            None
-        } else {
-            git.first_commit("HEAD").ok()
-        };
+        let is_shallow = checkout.common_dir.join("shallow").exists();
+        let commit = if is_shallow { None } else { head.and_then(|head| first_commit_of(checkout, head)) };
         let origin = origin.as_ref().map(Remote::at);
         Self { origin, commit: commit.or(read.commit.clone()), is_empty, is_examined: true, ..read }
     }
@@ -196,6 +196,26 @@ pub fn repository_at(folder: &Path) -> Option<Checkout> {
             [folder.join(".bare"), folder.to_owned()].into_iter().find(|dir| dir.join("HEAD").is_file())?;
         Some(Checkout { root: folder.to_owned(), common_dir: git_dir.clone(), git_dir })
     })
+}
+
+/// The last answer is kept. A question saves no project that it is the first to see, so it meets that project anew
+/// each time that it reads the list, and a walk through 60,000 commits takes a fifth of a second.
+fn first_commit_of(checkout: &Checkout, head: String) -> Option<String> {
+    struct Walk {
+        repository: PathBuf,
+        head: String,
+        first: Option<String>,
+    }
+    static LAST: Mutex<Option<Walk>> = Mutex::new(None);
+    if let Some(last) = &*hold(&LAST)
+        && last.repository == checkout.common_dir
+        && last.head == head
+    {
+        return last.first.clone();
+    }
+    let first = Git::new(checkout, GIT_PATIENCE).first_commit(&head).ok();
+    *hold(&LAST) = Some(Walk { repository: checkout.common_dir.clone(), head, first: first.clone() });
+    first
 }
 
 /// Git writes `description` once. Its time survives a move to another disk, which an inode does not.

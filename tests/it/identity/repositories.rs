@@ -296,3 +296,15 @@ fn an_old_turn_belongs_to_the_repository_that_had_its_folder_then() {
     assert_eq!(import_turn(&home, "code/api", "Export the invoices").as_deref(), Some("api"));
     assert_eq!(checkpoint(&home, "code/api", "Bill Globex"), "code/api");
 }
+
+#[test]
+fn a_question_in_a_repository_that_is_not_recorded_walks_its_history_once() {
+    let home = Sandbox::new();
+    let (unknown, trace) = (home.repository("unknown"), home.path("trace"));
+    home.run(&["note", "Sorted the inbox", "--project", "mail"]);
+    let mut resume = home.recorder(&["resume", "mail"]);
+    assert!(
+        Sandbox::stdout(resume.current_dir(unknown).env("GIT_TRACE", &trace)).contains("Sorted the inbox")
+    );
+    assert_eq!(std::fs::read_to_string(trace).unwrap().matches("--max-parents=0").count(), 1);
+}
