@@ -9,6 +9,7 @@ use jiff::Timestamp;
 
 use super::Git;
 use super::log::{Commit, CommitRange};
+use super::reflog::{self, ReflogEntry};
 use crate::fs::{children, modified};
 use crate::paths;
 
@@ -30,12 +31,16 @@ impl Git<'_> {
             self.log_without_files(&["--no-walk", "--stdin"], &CommitRange::from(written.keys()).0)?;
         let is_stash_part = |commit: &&Commit| STASH_PARTS.iter().any(|it| commit.subject.starts_with(it));
         let stash_parts = HashSet::from_iter(fresh.iter().filter(is_stash_part).map(|it| it.hash.clone()));
+        // What was committed in this checkout, which is still there, replaced nothing in another.
+        let own = self.reflogs(&[reflog::HEAD])?.into_iter().filter(ReflogEntry::makes_commit);
+        let made_here = HashSet::from_iter(own.map(|entry| entry.to));
         fresh.retain(|commit| {
             let is_stash = commit.parents.iter().chain([&commit.hash]).any(|hash| stash_parts.contains(hash));
             // A fetch writes old commits too.
             written.contains_key(&commit.hash)
                 && since.as_second() <= commit.committed.as_second()
                 && !is_stash
+                && !made_here.contains(&commit.hash)
         });
         if fresh.is_empty() {
             return Ok(Vec::new());

@@ -139,7 +139,7 @@ fn a_worktree_that_is_made_committed_in_and_removed_at_once_leaves_its_commits()
 
 #[test]
 #[cfg(unix)]
-fn a_worktree_that_goes_at_once_leaves_no_commit_that_it_had_amended_or_reset() {
+fn a_worktree_that_goes_at_once_loses_what_it_had_amended_or_reset_and_nothing_else() {
     use rustix::process::Signal;
     let app = Repository::new();
     let daemon = app.watch();
@@ -149,10 +149,10 @@ fn a_worktree_that_goes_at_once_leaves_no_commit_that_it_had_amended_or_reset() 
         commit() { sleep 0.05; git commit -q --allow-empty \"$@\"; }
         commit -m Typo; commit --amend -m Merged; git -C ../app merge -q brief
         commit -m Wrong; commit -m Worse; git reset -q HEAD~2; commit -m Kept
-        cd ../app; git worktree remove ../brief; git branch -qD brief";
+        cd ../app; git worktree remove ../brief; git branch -qD brief; commit -m Next";
     Sandbox::stdout(app.home.command("sh").args(["-c", script]).current_dir(&app.root));
     daemon.signal(Signal::CONT);
-    app.await_commits(&["Kept", "Merged"]);
+    app.await_commits(&["Kept", "Merged", "Next"]);
 }
 
 #[test]
