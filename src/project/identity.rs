@@ -4,7 +4,7 @@
 //! commit. Git is asked for both once for each copy on the disk, and a copy is told by the time at which it was made.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -201,21 +201,13 @@ pub fn repository_at(folder: &Path) -> Option<Checkout> {
 /// The last answer is kept. A question saves no project that it is the first to see, so it meets that project anew
 /// each time that it reads the list, and a walk through 60,000 commits takes a fifth of a second.
 fn first_commit_of(checkout: &Checkout, head: String) -> Option<String> {
-    struct Walk {
-        repository: PathBuf,
-        head: String,
-        first: Option<String>,
+    static LAST: Mutex<Option<(String, String)>> = Mutex::new(None);
+    if let Some((_, first)) = hold(&LAST).as_ref().filter(|(walked, _)| *walked == head) {
+        return Some(first.clone());
     }
-    static LAST: Mutex<Option<Walk>> = Mutex::new(None);
-    if let Some(last) = &*hold(&LAST)
-        && last.repository == checkout.common_dir
-        && last.head == head
-    {
-        return last.first.clone();
-    }
-    let first = Git::new(checkout, GIT_PATIENCE).first_commit(&head).ok();
-    *hold(&LAST) = Some(Walk { repository: checkout.common_dir.clone(), head, first: first.clone() });
-    first
+    let first = Git::new(checkout, GIT_PATIENCE).first_commit(&head).ok()?;
+    *hold(&LAST) = Some((head, first.clone()));
+    Some(first)
 }
 
 /// Git writes `description` once. Its time survives a move to another disk, which an inode does not.

@@ -138,6 +138,19 @@ impl KnownFolder {
         }
     }
 
+    /// Whether it tells more of the repository than `other`, of the same project, does. That one may be known only by its
+    /// folder, or, as a shallow clone is, only by its origin.
+    pub fn is_better_known_than(&self, other: &Self) -> bool {
+        match (&self.identity, &other.identity) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(ours), Some(theirs)) => {
+                let has_its_origin = ours.origin.is_some() && ours.origin == theirs.origin;
+                has_its_origin && ours.first_commit().is_some() && theirs.first_commit().is_none()
+            }
+        }
+    }
+
     /// Whether `new`, which is not listed yet, belongs to this one's project.
     pub fn is_same_project(&self, new: &Self) -> bool {
         let is_same_folder = paths::same(&self.folder, &new.folder);

@@ -240,12 +240,11 @@ impl Registry {
     }
 
     fn same_project(&self, new: &KnownFolder) -> Option<&KnownFolder> {
-        // An entry that is known only by its folder stands for its repository until that is found.
-        let is_found = |known: &KnownFolder| {
-            known.identity.is_none()
-                && self.list.iter().any(|other| other.label == known.label && other.identity.is_some())
+        // An entry of which little is known stands for its repository only until another tells more.
+        let is_superseded = |known: &KnownFolder| {
+            self.list.iter().any(|other| other.label == known.label && other.is_better_known_than(known))
         };
-        self.list.iter().rfind(|known| known.is_same_project(new) && !is_found(known))
+        self.list.iter().rfind(|known| known.is_same_project(new) && !is_superseded(known))
     }
 
     /// The first label that its folder suggests, and that no other project has or had.

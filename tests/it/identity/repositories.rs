@@ -175,6 +175,22 @@ fn a_host_s_nested_groups_tell_customers_apart() {
 }
 
 #[test]
+fn a_shallow_clone_lets_no_unrelated_namesake_into_its_project() {
+    let home = Sandbox::new();
+    let source = home.repository("server/api");
+    home.commit(&source, "more", "More");
+    home.repository("server/other");
+    let origin = "https://host.example/acme/api";
+    clone(&home, "server/api", "api", Some(origin));
+    home.git(&home.home, &["clone", "-q", "--depth=1", "--no-local", "server/api", "shallow"]);
+    home.git(&home.path("shallow"), &["remote", "set-url", "origin", origin]);
+    clone(&home, "server/api", "mirror", Some("https://mirror.example/acme/api"));
+    clone(&home, "server/other", "other", Some("https://elsewhere.example/acme/api"));
+    let projects = ["api", "shallow", "other", "mirror"].map(|folder| checkpoint(&home, folder, "Bill"));
+    assert_eq!(projects, ["api", "api", "other", "api"]);
+}
+
+#[test]
 fn a_commit_whose_worktree_goes_between_its_reading_and_its_storing_keeps_its_project() {
     let home = Sandbox::new();
     let main_checkout = home.repository("code/app").to_str().map(String::from);
