@@ -137,8 +137,12 @@ impl Session {
         self.tasks().next_back()
     }
 
-    /// The latest request that can be understood by itself, or else the opening one.
+    /// The request that it has yet to answer. Once it has answered, the latest that can be understood by itself, or else
+    /// the opening one.
     pub fn task(&self) -> Option<&Exchange> {
+        if self.latest().ending() != Some(Ending::Answered) {
+            return self.tasks().next();
+        }
         self.tasks().find(|exchange| is_self_contained(exchange.request())).or_else(|| self.opening())
     }
 

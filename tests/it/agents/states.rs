@@ -83,6 +83,19 @@ fn home() -> (Sandbox, std::path::PathBuf) {
 }
 
 #[test]
+fn a_session_is_listed_with_the_request_that_it_was_cut_off_in() {
+    let (home, _) = home();
+    let long = "Make cart totals round half up, and never touch the database's schema";
+    let short = "Now fix refunds the same way";
+    for (session, minutes, last) in [("answered", 50, json!({"outcome": "Fixed"})), ("cut", 30, json!({}))] {
+        turn(&home, minutes, session, long, json!({"outcome": "Rounded"}));
+        turn(&home, minutes - 10, session, short, last);
+    }
+    let listed = home.json(&["sessions"])["sessions"].take();
+    assert_eq!([&listed[0]["task"], &listed[1]["task"]], [short, long]);
+}
+
+#[test]
 fn two_sessions_in_one_folder_follow_their_own_processes() {
     let (home, root) = home();
     let [mut first, mut second] = [(); 2].map(|()| Client::start(&home, &["claude-code"]));
