@@ -28,7 +28,7 @@ pub struct Args {
     /// In place of RANGE: "yesterday 23:00", 2026-09-08T14:00
     #[arg(long, value_name = "TIME", requires = "end")]
     start: Option<String>,
-    /// A time without a day is on the start's day
+    /// A time without a day is on the start's day, or in the night after it
     #[arg(long, value_name = "TIME", requires = "start")]
     end: Option<String>,
     /// The range was not work

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use itertools::Itertools;
+use jiff::civil::Date;
 
 use super::scan::{count, segments_in};
 use super::{Filter, NO_PROJECT, Range};
 use crate::project::{Naming, Projects, is_path};
-use crate::store::{History, Segment};
+use crate::store::{DAY_MS, History, Segment, start_of};
 use crate::text::{fold, one_line, quoted, same_name};
 
 const MAX_SUGGESTIONS: usize = 3;
@@ -80,4 +82,11 @@ pub fn totals(history: &History) -> Result<Totals> {
     let events = count(history, &Filter::default().with_everything())?;
     let damaged_lines = segments_in(history, Range::ALL)?.iter().map(|segment| segment.damaged_lines()).sum();
     Ok(Totals { events, damaged_lines })
+}
+
+/// The days of a range whose files have lines that cannot be read, the oldest first.
+pub fn damaged_days(history: &History, range: Range) -> Result<Vec<Date>> {
+    let segments = segments_in(history, range)?;
+    let days = segments.iter().filter(|segment| segment.damaged_lines() > 0).map(|segment| segment.day());
+    Ok(days.filter(|&day| range.overlaps(start_of(day), start_of(day) + DAY_MS - 1)).dedup().collect())
 }

@@ -72,8 +72,10 @@ impl Clock {
     }
 
     fn logged_bounds(&self, start: &str, end: &str) -> Result<(Timestamp, Timestamp)> {
-        // The midnight that is meant has passed.
-        let day = if self.is_through_midnight(start, end) { self.today().yesterday()? } else { self.today() };
+        // The night that is meant is the latest that has begun.
+        let has_begun = self.logged_time(start, self.today()).is_ok_and(|time| time <= self.now);
+        let is_last_night = self.is_through_midnight(start, end) && !has_begun;
+        let day = if is_last_night { self.today().yesterday()? } else { self.today() };
         Ok((self.logged_time(start, day)?, self.logged_end(start, end, day)?))
     }
 

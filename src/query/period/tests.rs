@@ -122,6 +122,21 @@ fn a_logged_range_is_two_times_of_a_day_or_a_length_up_to_now() {
 }
 
 #[test]
+fn a_logged_night_is_tonight_once_it_has_begun() {
+    let clock = clock("2026-09-14T23:29+02:00[Europe/Berlin]");
+    for (range, expected) in [
+        ("22:00-00:00", "2026-09-14 22:00:00 2026-09-15 00:00:00"),
+        ("23:45-01:00", "2026-09-13 23:45:00 2026-09-14 01:00:00"),
+    ] {
+        let (start, end) = clock.logged(Some(range), None, None).unwrap();
+        assert_eq!(
+            shown(&clock, Range { start: start.as_millisecond(), end: end.as_millisecond() }),
+            expected
+        );
+    }
+}
+
+#[test]
 fn a_logged_range_that_could_mean_two_things_is_refused() {
     let clock = clock("2026-10-26T16:00+01:00[Europe/Berlin]");
     for (range, cause) in [

@@ -18,7 +18,7 @@ use super::describe::NAME_BYTES;
 use super::{Audience, Coverage, Query, Records, Report, Request, Voice};
 use crate::event::{Kind, Manual};
 use crate::query::time::{self, By, Rounding};
-use crate::query::{Filter, Range, customers};
+use crate::query::{Filter, Range, customers, overview};
 use crate::text::one_line;
 
 pub struct Timesheet {
@@ -53,6 +53,7 @@ impl Timesheet {
         }
 
         let settings = &records.config().settings;
+        let damaged = overview::damaged_days(records.history(), filter.range)?;
         let report = time::report(records.history(), &filter, &query, &records.clock, settings)?;
         // The hint names the nearest day with such events. One with only a commit would have no time either.
         let signs = filter.only(|labels| {
@@ -65,6 +66,10 @@ impl Timesheet {
         if has_rates || customer.is_some() || query.books || report.by.contains(&By::Customer) {
             warnings =
                 customers::warnings(records.history(), &settings.customers, naming, customer.as_deref())?;
+        }
+        if !damaged.is_empty() {
+            let files = damaged.iter().map(|day| format!("{day}.jsonl")).join(", ");
+            warnings.push(format!("Damaged lines are not counted, and may hold time. They are in: {files}."));
         }
         let has_costs = query.agents && !settings.prices.is_empty();
         if has_costs && !report.agents.unpriced.is_empty() {

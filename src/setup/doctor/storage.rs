@@ -85,7 +85,7 @@ fn day_files(checkup: &mut Checkup, store: &Store) -> Result<()> {
     };
     let damaged: Vec<_> = days.iter().rev().filter_map(damage).take(5).collect();
     let detail = format!("{} in {folder}", count(days.len(), "day file"));
-    let fix = "none is needed, as readers skip such lines; you may repair or delete them in an editor";
+    let fix = "repair or delete them in an editor; until then, readers skip them";
     match damaged.is_empty() {
         true => checkup.ok("store", detail),
         false => checkup.note("store", format!("{detail}; {}", damaged.join(", ")), fix),

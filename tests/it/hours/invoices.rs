@@ -155,6 +155,22 @@ fn a_project_that_matches_nothing_or_is_listed_twice_is_warned_of_everywhere() {
 }
 
 #[test]
+fn a_damaged_line_is_warned_of_in_the_reports_of_its_day() {
+    let home = month();
+    let file = home.data_dir().join(format!("events/{DAY}.jsonl"));
+    assert_eq!(home.json(&INVOICE)["warnings"], json!(null));
+    std::fs::write(
+        &file,
+        std::fs::read_to_string(&file).unwrap().replace("planning call\"", "planning call"),
+    )
+    .unwrap();
+    assert!(home.run(&INVOICE).contains(&format!(
+        "Warning: Damaged lines are not counted, and may hold time. They are in: {DAY}.jsonl."
+    )));
+    assert_eq!(home.json(&["time", "2026-09-10"])["warnings"], json!(null));
+}
+
+#[test]
 fn every_list_can_be_narrowed_to_a_customer() {
     let home = month();
     let fields =
