@@ -25,7 +25,7 @@ pub use self::gap::{MAX_SILENCE_MS, MAX_UNSEEN_MS};
 pub use self::kind::{Kind, Manual, Origin, Presence, Wording};
 pub use self::likeness::{COMPARED_BYTES, Likeness};
 pub use self::outline::{Outline, Text};
-pub use self::steps::{Act, ModelCall, Step, Visit};
+pub use self::steps::{Act, ModelCall, Step, VisitedFolder};
 pub use self::steps_line::{Line, StepsLine, turns_with_steps};
 pub use self::subject::Subject;
 pub use self::ticket::{TicketKey, TicketPattern};

@@ -74,7 +74,7 @@ pub enum Act {
         command: String,
     },
     /// The agent read, edited or spoke of a file of another project's.
-    Visited(Visit),
+    Visited(VisitedFolder),
     /// The whole to-do list, which replaces the one before.
     Todos {
         items: Vec<Todo>,
@@ -130,7 +130,7 @@ pub enum Act {
 
 /// Another project's folder, as short hashes, so that nothing of its name is left when that project is forgotten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Visit {
+pub struct VisitedFolder {
     /// That of its whole path.
     pub folder: u32,
     /// That of its own name, by which a customer lists a project of which nothing is recorded.
@@ -165,7 +165,7 @@ struct StepKey<'a> {
     at: Option<Timestamp>,
     subject: [&'a str; 2],
     parts: Option<[LinePart; 2]>,
-    visit: Option<Visit>,
+    visit: Option<VisitedFolder>,
     unknown: Option<&'a Value>,
 }
 
@@ -254,7 +254,7 @@ impl Act {
         )
     }
 
-    pub fn visit(&self) -> Option<Visit> {
+    pub fn visit(&self) -> Option<VisitedFolder> {
         if let Self::Visited(visit) = self { Some(*visit) } else { None }
     }
 

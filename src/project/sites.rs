@@ -9,7 +9,7 @@ use super::Projects;
 use super::known::folder_name;
 use super::naming::rule_holding;
 use super::reserved::Holder;
-use crate::event::Visit;
+use crate::event::VisitedFolder;
 use crate::git::Checkout;
 use crate::paths;
 use crate::store::forgotten::project_hash;
@@ -54,9 +54,9 @@ impl Sites {
     }
 }
 
-pub fn visit_to(folder: &Path) -> Visit {
+pub fn visit_to(folder: &Path) -> VisitedFolder {
     let name = project_hash(&paths::name(folder)) as u32;
-    Visit { folder: Holder::Tree(folder).hash() as u32, name, doubtful: false }
+    VisitedFolder { folder: Holder::Tree(folder).hash() as u32, name, doubtful: false }
 }
 
 impl Projects {

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Answers;
 use crate::event::details::Turn;
-use crate::event::{Kind, Visit};
+use crate::event::{Kind, VisitedFolder};
 use crate::git::Checkout;
 use crate::paths;
 use crate::project::{Customers, Projects, visit_to};
@@ -93,10 +93,11 @@ impl Answers {
             let naming = mentions.iter().filter(|(root, _)| roots.contains(root)).map(|(_, turn)| *turn);
             // A folder of which nothing is recorded goes by its name. Many a subfolder is called `api`, so a doubtful
             // one is not taken for a project that is known to lie elsewhere.
-            let has_name = |visit: &Visit| {
+            let has_name = |visit: &VisitedFolder| {
                 names.contains(&visit.name) && !(visit.doubtful && placed_names.contains(&visit.name))
             };
-            let is_there = |visit: &Visit| visited.get(&visit.folder).map_or(has_name(visit), is_wanted);
+            let is_there =
+                |visit: &VisitedFolder| visited.get(&visit.folder).map_or(has_name(visit), is_wanted);
             let visits = segments.iter().flat_map(|segment| segment.visits());
             Vec::from_iter(naming.chain(visits.filter(|(visit, _)| is_there(visit)).map(|(_, turn)| turn)))
         };

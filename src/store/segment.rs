@@ -17,7 +17,7 @@ use super::digest::{self, Grams, Head, PlacedLine};
 use super::labels::Labels;
 use super::machines::LocalProjects;
 use super::{BUFFER_BYTES, Store};
-use crate::event::{Kind, Visit};
+use crate::event::{Kind, VisitedFolder};
 use crate::fs::Stamp;
 use crate::paths;
 
@@ -165,7 +165,7 @@ impl Segment {
     }
 
     /// Each other project that its turns visited, with their labels.
-    pub fn visits(&self) -> impl Iterator<Item = (Visit, Labels<'_>)> {
+    pub fn visits(&self) -> impl Iterator<Item = (VisitedFolder, Labels<'_>)> {
         self.head.visits.iter().map(|&(place, visit)| (visit, self.labels_at(place as usize)))
     }
 

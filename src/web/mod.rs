@@ -51,10 +51,10 @@ const STYLES: &str = concat!(
 
 pub struct WebServer {
     listener: TcpListener,
-    site: Arc<Site>,
+    site: Arc<ServedSite>,
 }
 
-struct Site {
+struct ServedSite {
     guard: Guard,
     places: Places,
     corrections: Corrections,
@@ -69,7 +69,7 @@ impl WebServer {
             .with_context(|| format!("cannot listen on port {port}; leave out --port to take a free one"))?;
         let guard = Guard::new(listener.local_addr()?.port());
         let reading = Mutex::new((SettingsFile::new(places, &config), Arc::new(Answers::new(config))));
-        let site = Site { guard, places: places.clone(), corrections: Corrections::default(), reading };
+        let site = ServedSite { guard, places: places.clone(), corrections: Corrections::default(), reading };
         Ok(Self { listener, site: Arc::new(site) })
     }
 
@@ -97,7 +97,7 @@ impl WebServer {
     }
 }
 
-impl Site {
+impl ServedSite {
     /// The page may stay open for days, so edits of the settings hold at once. After a bad edit the
     /// last good ones do.
     fn answers(&self) -> Arc<Answers> {
@@ -118,7 +118,7 @@ impl Site {
 }
 
 /// The only handler, so no route can lack the guard.
-async fn respond(State(site): State<Arc<Site>>, request: Request) -> Response {
+async fn respond(State(site): State<Arc<ServedSite>>, request: Request) -> Response {
     let response = match site.guard.admit(request).await {
         Ok(admitted) => tokio::task::spawn_blocking(move || site.serve(admitted))
             .await

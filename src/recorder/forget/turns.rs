@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{ForgetTarget, glance};
 use crate::event::details::{AgentRun, Turn};
-use crate::event::{Act, Event, Kind, Line, Step, StepsLine, Time, Visit, turns_with_steps};
+use crate::event::{Act, Event, Kind, Line, Step, StepsLine, Time, VisitedFolder, turns_with_steps};
 
 /// How long after its request a reply that has no time of its own may have come.
 const LONGEST_UNDATED_TURN_MS: i64 = 3_600_000;
@@ -208,7 +208,7 @@ pub(super) fn without_edits(turn: &Event, target: &ForgetTarget) -> Option<Event
     details.edited = Some(kept);
     steps.push(Step::new(
         turn.time(),
-        Act::Visited(Visit { folder: 0, name: project as u32, doubtful: false }),
+        Act::Visited(VisitedFolder { folder: 0, name: project as u32, doubtful: false }),
     ));
     let mut rest = Event { steps: Vec::new(), ..turn.clone() }.with_details(&details);
     rest.add_steps(steps);

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::event::{Act, Event, Step, Visit};
+use crate::event::{Act, Event, Step, VisitedFolder};
 use crate::paths;
 use crate::privacy::words::{path_of, places_named};
 use crate::project::{Sites, visit_to};
@@ -60,7 +60,10 @@ impl Recorder {
         };
         // With the turn's own time a visit outlasts the forgetting of its moment, which later words may retell.
         let step = |folder: &PathBuf| {
-            Step::new(turn.time(), Act::Visited(Visit { doubtful: !is_likely(folder), ..visit_to(folder) }))
+            Step::new(
+                turn.time(),
+                Act::Visited(VisitedFolder { doubtful: !is_likely(folder), ..visit_to(folder) }),
+            )
         };
         let hook = steps.first().is_some_and(|step| step.hook);
         folders.iter().map(|folder| Step { hook, ..step(folder) }).collect()

@@ -1,6 +1,6 @@
 //! Shares the brief's bytes among its lines.
 
-use super::sections::{Line, Rank, Section};
+use super::sections::{BriefLine, Rank, Section};
 use crate::query::event::shortened_id;
 use crate::report::Voice;
 use crate::report::describe::NAME_BYTES;
@@ -97,7 +97,7 @@ impl BriefLayout<'_> {
 }
 
 /// A line's text as one line. Of a very long one only the ends are cleaned, since no more can be printed.
-fn safe_text(voice: &Voice, line: &Line) -> String {
+fn safe_text(voice: &Voice, line: &BriefLine) -> String {
     let ends = cut_middle(&voice.veil(&line.text), 8 * line.most_bytes, 50, " … ");
     without_envelope_tags(&one_line(&ends, usize::MAX))
 }
@@ -118,7 +118,7 @@ fn without_envelope_tags(text: &str) -> String {
 }
 
 /// Recorded text only ever follows `- ` on one line, so it cannot pass for a heading.
-fn print(voice: &Voice, line: &Line, safe: &str, max_bytes: usize) -> String {
+fn print(voice: &Voice, line: &BriefLine, safe: &str, max_bytes: usize) -> String {
     let mut text = match line.start_percent {
         100 => shorten(safe, max_bytes).into_owned(),
         // A text that has lost its start already gives all the room to its end.

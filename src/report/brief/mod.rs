@@ -12,7 +12,7 @@ use anyhow::Result;
 
 pub use self::facts::{Asker, Brief, Elsewhere, Sibling};
 use self::sections::Rank;
-pub use self::sections::{Line, Section, Topic, agent_name, ending_words};
+pub use self::sections::{BriefLine, Section, Topic, agent_name, ending_words};
 use super::describe::NAME_BYTES;
 use super::page::{HEADING, Page, QUIET};
 use super::records::WALL_NOTICE;
@@ -151,7 +151,7 @@ impl Brief {
         let is_abridged = self.agents.stopped.as_ref().is_some_and(|stopped| stopped.is_abridged);
         let mut lines = sections.iter().flat_map(|section| &section.lines).zip(fitted.iter().flatten());
         // Beside a long story, nobody misses the filler.
-        let is_missed = |line: &Line| spare == 0 || line.rank != Rank::Filler;
+        let is_missed = |line: &BriefLine| spare == 0 || line.rank != Rank::Filler;
         if is_abridged || lines.any(|(line, printed)| printed.is_none() && is_missed(line)) {
             page.styled(QUIET, more);
         }

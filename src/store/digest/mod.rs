@@ -17,7 +17,7 @@ pub use grams::{Among, Grams};
 use super::cache::Sections;
 use super::labels::{FIELD_COUNT, Labels};
 use crate::event::details::Counting;
-use crate::event::{Effort, Kind, Visit};
+use crate::event::{Effort, Kind, VisitedFolder};
 use crate::fs::Stamp;
 
 /// Change it with the layout, and old digests are rebuilt like damaged ones.
@@ -82,7 +82,7 @@ pub struct Head {
     pub label_ranges: Vec<std::ops::Range<u32>>,
     pub label_sets: Vec<LabelSet>,
     /// Each other project that turns visited, with the place of their label set.
-    pub visits: std::collections::BTreeSet<(u32, Visit)>,
+    pub visits: std::collections::BTreeSet<(u32, VisitedFolder)>,
 }
 
 /// A row whose event speaks of more than a moment. It is in the head, since it bears on later days too.

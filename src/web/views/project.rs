@@ -9,7 +9,7 @@ use super::projects::last_active;
 use crate::event::Event;
 use crate::git::Checkout;
 use crate::query::Filter;
-use crate::report::brief::{Brief, BriefQuery, GIT_TIME, Line, Section, Topic};
+use crate::report::brief::{Brief, BriefLine, BriefQuery, GIT_TIME, Section, Topic};
 use crate::report::describe::{TEXT_BYTES, Tone};
 use crate::report::{NamedProject, hints, loose_ends};
 use crate::text::same_name;
@@ -132,7 +132,7 @@ fn worktree(visit: &Visit, brief: &Brief, is_of_one_checkout: bool, colour: &str
 }
 
 fn section(visit: &Visit, section: &Section) -> Markup {
-    let list = |lines: &[Line]| html! { ul { @for one in lines { (line(visit, section.topic, one)) } } };
+    let list = |lines: &[BriefLine]| html! { ul { @for one in lines { (line(visit, section.topic, one)) } } };
     match section.topic {
         Topic::Stopped | Topic::Checkpoint => {
             html! { div.brief.leading { h3 { (section.heading) } (list(&section.lines)) } }
@@ -154,7 +154,7 @@ fn section(visit: &Visit, section: &Section) -> Markup {
     }
 }
 
-fn line(visit: &Visit, topic: Topic, line: &Line) -> Markup {
+fn line(visit: &Visit, topic: Topic, line: &BriefLine) -> Markup {
     let text = match topic {
         Topic::Git | Topic::Failures | Topic::Matches | Topic::Recent => visit.show(&line.text, LINE_BYTES),
         _ => visit.voice().show_prose(&line.text, LINE_BYTES),

@@ -49,7 +49,7 @@ fn steps(visit: &Visit) -> Markup {
             }
             li.card {
                 h2 { "Bring your past along" }
-                p { "From Git, ActivityWatch, Atuin, Claude Code or Codex." }
+                p { "From Git, ActivityWatch, Atuin or your agents' transcripts." }
                 code { "office-recorder import git ~/code/app" }
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Line, MOST_BYTES, Rank, Section, Topic};
+use super::{BriefLine, MOST_BYTES, Rank, Section, Topic};
 use crate::checks::{self, Purpose};
 use crate::event::details::Exit;
 use crate::event::{Event, Kind};
@@ -31,12 +31,12 @@ pub fn matches(voice: &Voice, brief: &Brief) -> Option<Section> {
         let moment = when::moment(voice.clock, hit.event.millis());
         let label = format!("{moment}, {}", describe(voice, &hit.event).label);
         let passage = passage(voice, hit, &found.ranked.marker, MOST_BYTES);
-        lines.push(Line::new(Rank::Useful, label, passage).of(&hit.event));
+        lines.push(BriefLine::new(Rank::Useful, label, passage).of(&hit.event));
     }
     lines.extend(folded(voice, &found.exact, Rank::Filler));
     lines.iter_mut().take(USEFUL_MATCHES).for_each(|line| line.rank = Rank::Useful);
     if lines.is_empty() {
-        lines.push(Line::new(Rank::Essential, "nothing", ""));
+        lines.push(BriefLine::new(Rank::Essential, "nothing", ""));
     }
     Some(Section::new(Topic::Matches, heading, lines))
 }
@@ -51,14 +51,14 @@ pub fn worktrees(brief: &Brief) -> Section {
     let line = |(index, sibling): (usize, &Sibling)| {
         let branch = sibling.branch.as_ref().map_or("detached".to_owned(), |branch| format!("on {branch}"));
         let rank = if index < USEFUL_WORKTREES { Rank::Useful } else { Rank::Filler };
-        Line::new(rank, "", format!("{}, {branch}", paths::display(&sibling.worktree)))
+        BriefLine::new(rank, "", format!("{}, {branch}", paths::display(&sibling.worktree)))
     };
     Section::new(Topic::Worktrees, "Other worktrees", brief.siblings.iter().enumerate().map(line).collect())
 }
 
 pub fn files(brief: &Brief) -> Section {
     let line = |file: &File| {
-        Line::new(Rank::Filler, "", format!("{} ×{}", brief.path_inside(&file.path), file.events))
+        BriefLine::new(Rank::Filler, "", format!("{} ×{}", brief.path_inside(&file.path), file.events))
     };
     Section::new(Topic::Files, "Files most worked on", brief.files.iter().map(line).collect())
 }
@@ -107,7 +107,7 @@ fn untold(brief: &Brief) -> Vec<Event> {
     untold
 }
 
-fn folded(voice: &Voice, events: &[Event], rank: Rank) -> Vec<Line> {
+fn folded(voice: &Voice, events: &[Event], rank: Rank) -> Vec<BriefLine> {
     let mut lines = Vec::new();
     for folded in fold(voice, events, &Words::default(), usize::MAX).0.iter().take(MOST_RECENT_LINES) {
         let has_passed =
@@ -115,7 +115,7 @@ fn folded(voice: &Voice, events: &[Event], rank: Rank) -> Vec<Line> {
         let what = if has_passed { "passed for an agent" } else { &folded.description.label };
         let label = format!("{}, {what}", when::moment(voice.clock, folded.latest.millis()));
         let rank = if has_passed { Rank::Useful } else { rank };
-        lines.push(Line::new(rank, label, folded.text()).of(folded.latest));
+        lines.push(BriefLine::new(rank, label, folded.text()).of(folded.latest));
     }
     lines
 }

@@ -1,6 +1,6 @@
 //! What the user said in a story, each message with as much of the agent's words as it takes to understand it.
 
-use super::{ASIDE_BYTES, CONTEXT_BYTES, Line, MESSAGE_BYTES, Rank, Room, quote, reply};
+use super::{ASIDE_BYTES, BriefLine, CONTEXT_BYTES, MESSAGE_BYTES, Rank, Room, quote, reply};
 use crate::query::turns::{Quote, RemarkKind, Stopped, UserRequest, is_self_contained, sets_rule};
 use crate::text::cut_middle;
 
@@ -12,7 +12,7 @@ const ESSENTIAL_REMARKS: usize = 4;
 const ESSENTIAL_RULES: usize = 5;
 
 /// A message's time, and its lines in the order in which they are read.
-type TimedLines = (i64, [Option<Line>; 2]);
+type TimedLines = (i64, [Option<BriefLine>; 2]);
 
 pub struct UserWords<'a> {
     pub stopped: &'a Stopped,
@@ -22,7 +22,7 @@ pub struct UserWords<'a> {
 
 impl UserWords<'_> {
     /// All that the user said from the task on, and all before it. Each list is oldest first.
-    pub fn lines(&self) -> [Vec<Line>; 2] {
+    pub fn lines(&self) -> [Vec<BriefLine>; 2] {
         let mut told = Vec::from_iter(self.task());
         told.extend(self.earlier_requests().into_iter().chain(self.remarks()).chain(self.last_nudge()));
         told.sort_by_key(|(time, _)| *time);
@@ -123,9 +123,10 @@ impl UserWords<'_> {
     }
 
     /// The end of the reply before a request, if a question stands there.
-    fn question_before(&self, request: &UserRequest) -> Option<Line> {
+    fn question_before(&self, request: &UserRequest) -> Option<BriefLine> {
         let words = request.after.as_ref()?;
-        let line = || Line { start_percent: 0, ..quote(Rank::Terms, "the agent asked", words, ASIDE_BYTES) };
+        let line =
+            || BriefLine { start_percent: 0, ..quote(Rank::Terms, "the agent asked", words, ASIDE_BYTES) };
         (self.is_open && request.follows_reply && words.asks()).then(line)
     }
 
@@ -134,12 +135,12 @@ impl UserWords<'_> {
     }
 }
 
-fn reply_before(request: &UserRequest, rank: Rank, label: &str, room: Room) -> Option<Line> {
+fn reply_before(request: &UserRequest, rank: Rank, label: &str, room: Room) -> Option<BriefLine> {
     Some(reply(rank, label, request.after.as_ref()?, room))
 }
 
 /// A question and its answer. Where a dialog had several questions, each line of the answer repeats one.
-fn dialog(rank: Rank, answer: &UserRequest) -> [Option<Line>; 2] {
+fn dialog(rank: Rank, answer: &UserRequest) -> [Option<BriefLine>; 2] {
     let answered = message(rank, "the user answered", answer, MESSAGE_BYTES);
     let first_question = answer.after.as_ref().and_then(|asked| asked.text.lines().next());
     if !first_question.is_some_and(|question| answer.text.starts_with(question)) {
@@ -150,11 +151,11 @@ fn dialog(rank: Rank, answer: &UserRequest) -> [Option<Line>; 2] {
     let text = Vec::from_iter(pairs).join("\n");
     let is_excerpt = text.len() < answer.text.len();
     let room = 2 * MESSAGE_BYTES.start()..=*MESSAGE_BYTES.end();
-    [None, Some(Line { text, is_excerpt, ..answered.sized(room) })]
+    [None, Some(BriefLine { text, is_excerpt, ..answered.sized(room) })]
 }
 
 /// Constraints and corrections stand at the end of a message, and so does what is asked after a pasted log.
-fn message(rank: Rank, label: &str, request: &UserRequest, room: Room) -> Line {
+fn message(rank: Rank, label: &str, request: &UserRequest, room: Room) -> BriefLine {
     let words = Quote { text: request.text.clone(), turn: request.turn.clone() };
-    Line { start_percent: 60, ..quote(rank, label, &words, room) }
+    BriefLine { start_percent: 60, ..quote(rank, label, &words, room) }
 }

@@ -1,6 +1,6 @@
 //! The lines about Git.
 
-use super::{Line, Rank, Section, Topic, name_list};
+use super::{BriefLine, Rank, Section, Topic, name_list};
 use crate::report::brief::git::{GitNow, StashName, UnpushedBranch};
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, position};
 use crate::report::{Voice, when};
@@ -14,15 +14,16 @@ const ESSENTIAL_STASHES: usize = 2;
 
 pub fn section(voice: &Voice, git: &GitNow) -> Section {
     let status = &git.status;
-    let fact = |words: String| Line::new(Rank::Essential, words, "");
+    let fact = |words: String| BriefLine::new(Rank::Essential, words, "");
     let list = |label: &str, paths: &[String], total: usize| {
-        Line::new(Rank::Essential, label, name_list(paths, total, NAMES_BYTES)).sized(LIST_BYTES..=LIST_BYTES)
+        BriefLine::new(Rank::Essential, label, name_list(paths, total, NAMES_BYTES))
+            .sized(LIST_BYTES..=LIST_BYTES)
     };
     let subject = git.head_subject.clone().unwrap_or_default();
-    let mut lines = vec![Line::new(Rank::Essential, position(voice, status), subject)];
+    let mut lines = vec![BriefLine::new(Rank::Essential, position(voice, status), subject)];
     if let Some(operation) = &status.operation {
         let words = format!("a {} is in progress and was left open", voice.show(operation, LABEL_BYTES));
-        lines.push(Line { tone: Some(Tone::Failure), ..fact(words) });
+        lines.push(BriefLine { tone: Some(Tone::Failure), ..fact(words) });
     }
     let (conflicts, others) = status.changed.split_at(status.conflicts.min(status.changed.len()));
     if status.conflicts > 0 {
@@ -37,7 +38,11 @@ pub fn section(voice: &Voice, git: &GitNow) -> Section {
         // A single one is the head, whose subject is above.
         let listed = if git.unpushed > 1 { &git.unpushed_subjects[..] } else { &[] };
         let subjects: Vec<_> = listed.iter().map(|subject| voice.show(subject, SUBJECT_BYTES)).collect();
-        lines.push(Line::new(Rank::Essential, count(git.unpushed, "unpushed commit"), subjects.join("; ")));
+        lines.push(BriefLine::new(
+            Rank::Essential,
+            count(git.unpushed, "unpushed commit"),
+            subjects.join("; "),
+        ));
     }
     lines.extend(UnpushedBranch::words(&git.unpushed_branches, voice).map(fact));
     if status.behind > 0 {
@@ -55,11 +60,15 @@ pub fn section(voice: &Voice, git: &GitNow) -> Section {
     Section::new(Topic::Git, heading, lines)
 }
 
-fn stash_line(voice: &Voice, stash: &StashName) -> Line {
+fn stash_line(voice: &Voice, stash: &StashName) -> BriefLine {
     let mut label =
         format!("stash@{{{}}}, {}", stash.number, when::ago(voice.clock, stash.time.as_millisecond()));
     if let Some(branch) = &stash.branch {
         label += &format!(", on {}", voice.show(branch, NAME_BYTES));
     }
-    Line::new(Rank::of_first(ESSENTIAL_STASHES, stash.number), label, stash.name.clone().unwrap_or_default())
+    BriefLine::new(
+        Rank::of_first(ESSENTIAL_STASHES, stash.number),
+        label,
+        stash.name.clone().unwrap_or_default(),
+    )
 }

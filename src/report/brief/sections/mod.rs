@@ -45,7 +45,7 @@ pub enum Topic {
 pub struct Section {
     pub topic: Topic,
     pub heading: String,
-    pub lines: Vec<Line>,
+    pub lines: Vec<BriefLine>,
 }
 
 /// How long a line holds out against a cut.
@@ -65,7 +65,7 @@ impl Rank {
     }
 }
 
-pub struct Line {
+pub struct BriefLine {
     /// Our own words. It may be empty, and so may the text.
     pub label: String,
     /// As it was recorded: of any length, and not yet safe to show.
@@ -82,7 +82,7 @@ pub struct Line {
     pub(super) is_excerpt: bool,
 }
 
-impl Line {
+impl BriefLine {
     fn new(rank: Rank, label: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
             label: label.into(),
@@ -111,7 +111,7 @@ impl Line {
 }
 
 impl Section {
-    fn new(topic: Topic, heading: impl Into<String>, lines: Vec<Line>) -> Self {
+    fn new(topic: Topic, heading: impl Into<String>, lines: Vec<BriefLine>) -> Self {
         Self { topic, heading: heading.into(), lines }
     }
 }
@@ -142,13 +142,13 @@ impl Brief {
     }
 }
 
-fn quote(rank: Rank, label: &str, quote: &Quote, room: Room) -> Line {
-    Line { event: Some(quote.turn.clone()), ..Line::new(rank, label, &quote.text).sized(room) }
+fn quote(rank: Rank, label: &str, quote: &Quote, room: Room) -> BriefLine {
+    BriefLine { event: Some(quote.turn.clone()), ..BriefLine::new(rank, label, &quote.text).sized(room) }
 }
 
 /// A reply often opens with its summary, but its conclusion or question is at its end.
-fn reply(rank: Rank, label: &str, words: &Quote, room: Room) -> Line {
-    Line { start_percent: 35, ..quote(rank, label, words, room) }
+fn reply(rank: Rank, label: &str, words: &Quote, room: Room) -> BriefLine {
+    BriefLine { start_percent: 35, ..quote(rank, label, words, room) }
 }
 
 /// As many names as fit, and how many more there are.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Line, Rank, Room, Section, Topic};
+use super::{BriefLine, Rank, Room, Section, Topic};
 use crate::event::details::Checkpoint;
 use crate::event::{Event, Kind, Manual};
 use crate::paths;
@@ -18,7 +18,7 @@ pub fn checkpoint(voice: &Voice, brief: &Brief) -> Option<Section> {
     let event = brief.checkpoint.as_ref()?;
     let mut lines = Vec::new();
     if event.text.is_some() {
-        lines.push(Line::telling(Rank::Essential, "state", event).sized(STATE_BYTES));
+        lines.push(BriefLine::telling(Rank::Essential, "state", event).sized(STATE_BYTES));
     }
     if let Some(step) = event.details::<Checkpoint>().next_step {
         let has_moved_on = !brief.commits.is_empty()
@@ -26,7 +26,7 @@ pub fn checkpoint(voice: &Voice, brief: &Brief) -> Option<Section> {
             || brief.notes.iter().any(|note| note.kind() == Kind::Manual(Manual::Done));
         let label =
             if has_moved_on { "next step (work has gone on since, so it may be done)" } else { "next step" };
-        lines.push(Line::new(Rank::Essential, label, step).of(event).sized(STEP_BYTES));
+        lines.push(BriefLine::new(Rank::Essential, label, step).of(event).sized(STEP_BYTES));
     }
     let mut written = when::moment(voice.clock, event.millis());
     let now_on = brief.git.as_ref().and_then(|git| git.status.branch.as_ref());
@@ -39,7 +39,7 @@ pub fn checkpoint(voice: &Voice, brief: &Brief) -> Option<Section> {
 
 pub fn decisions(voice: &Voice, brief: &Brief) -> Section {
     let line = |(index, event): (usize, &Event)| {
-        Line::telling(Rank::of_first(1, index), when::ago(voice.clock, event.millis()), event)
+        BriefLine::telling(Rank::of_first(1, index), when::ago(voice.clock, event.millis()), event)
     };
     Section::new(Topic::Decisions, "Decisions", brief.decisions.iter().enumerate().map(line).collect())
 }
@@ -53,10 +53,10 @@ pub fn progress(voice: &Voice, brief: &Brief) -> Section {
         let ago = when::ago(voice.clock, event.millis());
         if event.kind() == Kind::GitCommit {
             let label = format!("{ago}, commit {}", commit_hash(voice, event));
-            return Line::telling(rank, label.trim_end(), event).sized(SUBJECT_BYTES);
+            return BriefLine::telling(rank, label.trim_end(), event).sized(SUBJECT_BYTES);
         }
         let said = describe(voice, event);
-        Line::new(rank, format!("{ago}, {}", said.label), said.text).of(event)
+        BriefLine::new(rank, format!("{ago}, {}", said.label), said.text).of(event)
     };
     let heading =
         if brief.checkpoint.is_some() { "Since that checkpoint" } else { "Lately (there is no checkpoint)" };
@@ -68,7 +68,7 @@ pub fn elsewhere(voice: &Voice, brief: &Brief) -> Section {
     for other in &brief.elsewhere {
         let folder = voice.show(&paths::display(other.worktree.as_ref()), TEXT_BYTES);
         let label = format!("{}, in {folder}", when::ago(voice.clock, other.checkpoint.millis()));
-        let line = Line::new(Rank::Useful, label, describe(voice, &other.checkpoint).text);
+        let line = BriefLine::new(Rank::Useful, label, describe(voice, &other.checkpoint).text);
         lines.push(line.of(&other.checkpoint).sized(STATE_BYTES));
     }
     Section::new(Topic::Elsewhere, "Checkpoints of the project's other checkouts", lines)

@@ -1,6 +1,6 @@
 //! How agents stopped, what fails, and a line for each session whose story is not told.
 
-use super::{Line, Rank, Room, Section, Topic, name_list};
+use super::{BriefLine, Rank, Room, Section, Topic, name_list};
 use crate::event::Kind;
 use crate::event::details::Ending;
 use crate::paths;
@@ -37,7 +37,7 @@ pub fn ending_words(ending: Option<Ending>, life: Life) -> &'static str {
 }
 
 /// The failures that belong to the story, and the others.
-pub fn failures(voice: &Voice, brief: &Brief) -> (Vec<Line>, Vec<Line>) {
+pub fn failures(voice: &Voice, brief: &Brief) -> (Vec<BriefLine>, Vec<BriefLine>) {
     let (mut of_story, mut others) = (Vec::new(), Vec::new());
     for (index, failure) in brief.failures.iter().enumerate() {
         let rank = Rank::of_first(ESSENTIAL_FAILURES, index);
@@ -46,14 +46,14 @@ pub fn failures(voice: &Voice, brief: &Brief) -> (Vec<Line>, Vec<Line>) {
         });
         let lines = if is_of_story { &mut of_story } else { &mut others };
         let label = failure_label(voice, brief, failure, is_of_story);
-        let mut line = Line::telling(rank, label, &failure.run).sized(COMMAND_BYTES);
+        let mut line = BriefLine::telling(rank, label, &failure.run).sized(COMMAND_BYTES);
         // On one line, only a semicolon still parts a script's commands.
         line.text = from_root(failure, failure.command().trim()).replace("\\\n", " ").replace('\n', "; ");
         line.tone = Some(Tone::Failure);
         lines.push(line);
         if let Some(cause) = &failure.cause {
             let cause = from_root(failure, cause).replace('\n', " | ");
-            lines.push(Line::new(Rank::of_first(1, index), "cause", cause).sized(CAUSE_BYTES));
+            lines.push(BriefLine::new(Rank::of_first(1, index), "cause", cause).sized(CAUSE_BYTES));
         }
     }
     (of_story, others)
@@ -96,12 +96,12 @@ pub fn other_sessions(voice: &Voice, brief: &Brief) -> Section {
         let listing = voice.either("list_sessions", "`office-recorder sessions`");
         let verb = if brief.agents.more_open == 1 { "is" } else { "are" };
         let words = format!("{} more {verb} alive or unfinished; {listing} has them", brief.agents.more_open);
-        lines.push(Line::new(Rank::Essential, words, ""));
+        lines.push(BriefLine::new(Rank::Essential, words, ""));
     }
     Section::new(Topic::Sessions, "Other sessions, whose work is their own (show ID opens one)", lines)
 }
 
-fn session_line(voice: &Voice, brief: &Brief, other: &Standing) -> Line {
+fn session_line(voice: &Voice, brief: &Brief, other: &Standing) -> BriefLine {
     let Standing { session, state, life, task } = other;
     let latest = session.latest();
     let news = match (state, latest.ending()) {
@@ -124,5 +124,5 @@ fn session_line(voice: &Voice, brief: &Brief, other: &Standing) -> Line {
     }
     let rank = if *state == SessionState::Done { Rank::Useful } else { Rank::Essential };
     let room = TASK_BYTES + 2 * EDITED_BYTES;
-    Line::new(rank, label, text).of(&latest.event).sized(room..=room)
+    BriefLine::new(rank, label, text).of(&latest.event).sized(room..=room)
 }

@@ -3,7 +3,7 @@
 use super::conversation::UserWords;
 use super::stopped::{agent_name, ending_words};
 use super::{
-    ASIDE_BYTES, CONTEXT_BYTES, Line, MESSAGE_BYTES, Rank, Room, Section, Topic, name_list, quote, reply,
+    ASIDE_BYTES, BriefLine, CONTEXT_BYTES, MESSAGE_BYTES, Rank, Room, Section, Topic, name_list, quote, reply,
 };
 use crate::paths;
 use crate::query::event::shortened_id;
@@ -32,7 +32,7 @@ const NEXT_STEPS: [&str; 8] =
 const HEADING_BYTES: usize = 60;
 
 /// Where the work stopped, in the order in which a successor needs it; and then what the user said earlier.
-pub fn sections(voice: &Voice, brief: &Brief, stopped: &Stopped, failures: Vec<Line>) -> [Section; 2] {
+pub fn sections(voice: &Voice, brief: &Brief, stopped: &Stopped, failures: Vec<BriefLine>) -> [Section; 2] {
     let is_open = brief.has_work_to_finish();
     let [since_task, earlier] = UserWords { stopped, is_open }.lines();
     let mut lines = vec![ending(voice, brief, stopped)];
@@ -66,7 +66,7 @@ pub fn sections(voice: &Voice, brief: &Brief, stopped: &Stopped, failures: Vec<L
     ]
 }
 
-fn ending(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Line {
+fn ending(voice: &Voice, brief: &Brief, stopped: &Stopped) -> BriefLine {
     let agent = agent_name(voice, stopped.agent.as_deref());
     // Nothing is known of an imported session's process, but none works on in silence for a day.
     let is_long_ago = voice.clock.now.as_millisecond() - stopped.end > DAY_MS;
@@ -103,13 +103,13 @@ fn ending(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Line {
         let which = if index == 0 { "the whole session" } else { "which carries on" };
         words += &format!("; {which}: show {}", voice.show(id, NAME_BYTES));
     }
-    let mut line = Line::new(Rank::Essential, words, "").of(&stopped.turn);
+    let mut line = BriefLine::new(Rank::Essential, words, "").of(&stopped.turn);
     let is_in_turn = matches!(stopped.life, Life::Working | Life::Asking);
     line.tone = (stopped.was_cut_off() && !is_in_turn).then_some(Tone::Failure);
     line
 }
 
-fn todos(stopped: &Stopped) -> impl Iterator<Item = Line> {
+fn todos(stopped: &Stopped) -> impl Iterator<Item = BriefLine> {
     let is_older = stopped.todos_time.is_some_and(|time| time < stopped.task_time());
     let age = if is_older { ", from before that task" } else { "" };
     stopped.todos.iter().enumerate().map(move |(index, todo)| {
@@ -117,12 +117,12 @@ fn todos(stopped: &Stopped) -> impl Iterator<Item = Line> {
             "in_progress" => (Rank::Essential, "to-do, in progress"),
             _ => (Rank::of_first(ESSENTIAL_TODOS, index), "to-do"),
         };
-        Line::new(rank, format!("{label}{age}"), &todo.text).of(&stopped.turn).sized(TODO_BYTES)
+        BriefLine::new(rank, format!("{label}{age}"), &todo.text).of(&stopped.turn).sized(TODO_BYTES)
     })
 }
 
 /// `None` if the task is that plan.
-fn plan_line(stopped: &Stopped, plan: &Plan, is_open: bool) -> Option<Line> {
+fn plan_line(stopped: &Stopped, plan: &Plan, is_open: bool) -> Option<BriefLine> {
     let task = stopped.task.as_ref();
     if plan.is_request && task.is_some_and(|task| task.turn == plan.text.turn) {
         return None;
@@ -145,11 +145,11 @@ fn plan_line(stopped: &Stopped, plan: &Plan, is_open: bool) -> Option<Line> {
         Some(true) if later > 1 && stopped.todos.is_empty() => MESSAGE_BYTES,
         _ => PLAN_BYTES,
     };
-    Some(Line { start_percent: 80, ..quote(Rank::Essential, &label, &plan.text, room) })
+    Some(BriefLine { start_percent: 80, ..quote(Rank::Essential, &label, &plan.text, room) })
 }
 
 /// The summary from where it turns to what is left, or else its end.
-fn summary_line(stopped: &Stopped, summary: &Quote) -> Line {
+fn summary_line(stopped: &Stopped, summary: &Quote) -> BriefLine {
     let is_heading = |line: &str| {
         let is_marked = line.starts_with(['#', '<', '*']) || line.ends_with([':', '*']);
         is_marked
@@ -168,11 +168,11 @@ fn summary_line(stopped: &Stopped, summary: &Quote) -> Line {
     let mut line =
         quote(Rank::Essential, label, summary, if is_stale { CONTEXT_BYTES } else { SUMMARY_BYTES });
     line.text = lines[start.unwrap_or(0)..].join("\n");
-    Line { is_excerpt: true, start_percent: if start.is_some() { 55 } else { 20 }, ..line }
+    BriefLine { is_excerpt: true, start_percent: if start.is_some() { 55 } else { 20 }, ..line }
 }
 
 /// The latest jobs, those without a report before the others, and printed oldest first.
-fn jobs(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Vec<Line> {
+fn jobs(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Vec<BriefLine> {
     let mut jobs = Vec::from_iter(stopped.delegated.iter().enumerate());
     jobs.sort_by_key(|(age, job)| (*age > 0, job.report.is_some()));
     jobs.truncate(MOST_JOBS);
@@ -193,8 +193,8 @@ fn jobs(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Vec<Line> {
     lines
 }
 
-fn reported(job: &Job, report: &Quote, rank: Rank, room: Room) -> Vec<Line> {
-    let told = |label, report: &Quote| Line { start_percent: 60, ..quote(rank, label, report, room) };
+fn reported(job: &Job, report: &Quote, rank: Rank, room: Room) -> Vec<BriefLine> {
+    let told = |label, report: &Quote| BriefLine { start_percent: 60, ..quote(rank, label, report, room) };
     match &job.asked {
         Some(asked) => {
             vec![quote(rank, "delegated", &named(job, asked), ASIDE_BYTES), told("its report", report)]
@@ -203,8 +203,8 @@ fn reported(job: &Job, report: &Quote, rank: Rank, room: Room) -> Vec<Line> {
     }
 }
 
-fn unreported(voice: &Voice, brief: &Brief, job: &Job, rank: Rank) -> Vec<Line> {
-    let asked = job.asked.as_ref().map(|asked| Line {
+fn unreported(voice: &Voice, brief: &Brief, job: &Job, rank: Rank) -> Vec<BriefLine> {
+    let asked = job.asked.as_ref().map(|asked| BriefLine {
         start_percent: 70,
         ..quote(rank, "delegated, with no report yet", &named(job, asked), JOB_BYTES)
     });
@@ -219,7 +219,7 @@ fn named(job: &Job, words: &Quote) -> Quote {
 }
 
 /// Files in other places have long paths, and get a line of their own so that they push out none of this checkout.
-fn edited(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Vec<Line> {
+fn edited(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Vec<BriefLine> {
     let is_here = |path: &String| {
         brief.worktree.as_ref().is_some_and(|root| paths::below(path.as_ref(), root).is_some())
     };
@@ -233,9 +233,9 @@ fn edited(voice: &Voice, brief: &Brief, stopped: &Stopped) -> Vec<Line> {
     lines.iter().filter_map(|(label, paths)| files(voice, brief, Rank::Essential, label, paths)).collect()
 }
 
-fn files(voice: &Voice, brief: &Brief, rank: Rank, label: &str, paths: &[String]) -> Option<Line> {
+fn files(voice: &Voice, brief: &Brief, rank: Rank, label: &str, paths: &[String]) -> Option<BriefLine> {
     let turn = &brief.agents.stopped.as_ref()?.turn;
     let names = Vec::from_iter(paths.iter().map(|path| brief.edited_path(voice, turn, path)));
-    let line = Line::new(rank, label, name_list(&names, names.len(), EDITED_BYTES));
+    let line = BriefLine::new(rank, label, name_list(&names, names.len(), EDITED_BYTES));
     (!names.is_empty()).then(|| line.sized(2 * EDITED_BYTES..=2 * EDITED_BYTES))
 }

@@ -60,7 +60,7 @@ fn banner(day: &DayView, made: &MadeCorrection) -> Option<Markup> {
     })
 }
 
-fn offer(day: &DayView, run: &Unassigned) -> Result<Markup> {
+fn offer(day: &DayView, run: &UnassignedRun) -> Result<Markup> {
     let link = Link::selection(day.visit, run.interval);
     let other = html! { a.button.small href=(link.clone().with("correct", 1)) { "Other…" } };
     Ok(html! {
@@ -127,19 +127,19 @@ pub fn entry_words(visit: &Visit, entry: &EnteredRange) -> String {
 
 /// A run of time with no project that is worth a question.
 #[derive(Debug, PartialEq)]
-struct Unassigned {
+struct UnassignedRun {
     interval: Interval,
     is_call: bool,
     unassigned_ms: i64,
 }
 
 /// `stints` are a day's, in time order.
-fn unassigned_runs(stints: &[Stint]) -> Vec<Unassigned> {
-    let mut runs = Vec::<Unassigned>::new();
+fn unassigned_runs(stints: &[Stint]) -> Vec<UnassignedRun> {
+    let mut runs = Vec::<UnassignedRun>::new();
     for stint in stints.iter().filter(|stint| stint.project == NO_PROJECT && stint.basis != Basis::Entered) {
         let interval = Interval::from(stint);
         let next =
-            Unassigned { interval, is_call: stint.basis == Basis::Call, unassigned_ms: interval.millis() };
+            UnassignedRun { interval, is_call: stint.basis == Basis::Call, unassigned_ms: interval.millis() };
         match runs.last_mut() {
             Some(run) if run.goes_on_with(&next) => {
                 run.interval.end = next.interval.end;
@@ -152,7 +152,7 @@ fn unassigned_runs(stints: &[Stint]) -> Vec<Unassigned> {
     runs
 }
 
-impl Unassigned {
+impl UnassignedRun {
     fn goes_on_with(&self, next: &Self) -> bool {
         let own_part = (self.unassigned_ms + next.unassigned_ms) as f64
             / (next.interval.end - self.interval.start) as f64;
