@@ -21,7 +21,7 @@ use crate::event::details::Switch;
 use crate::event::{Event, Kind, Outline, Presence};
 use crate::lock::hold;
 use crate::project::{Foreground, PathCache, Projects, folder_of, is_inferred, is_workbench, set_inferred};
-use crate::store::{self, Locked, Pieces, Store, lines_of};
+use crate::store::{self, Locked, Store, lines_of};
 
 /// How many events move, by their project before and after.
 pub type Moves = BTreeMap<(Option<String>, Option<String>), usize>;
@@ -64,17 +64,6 @@ impl Recorder {
         }
         Ok(moves)
     }
-}
-
-/// A day's `current` content with the lines that moved. Those that did not, or were appended since it was `refiled`, keep
-/// their bytes. `None` if it was changed in any other way.
-fn with_moved<'a>(current: &'a [u8], refiled: &[u8], moved: &BTreeMap<usize, String>) -> Option<Pieces<'a>> {
-    let appended = current.strip_prefix(refiled)?;
-    let lines = lines_of(&current[..refiled.len()]).enumerate().map(|(at, line)| match moved.get(&at) {
-        Some(json) => [json.as_bytes(), b"\n"].concat().into(),
-        None => line.into(),
-    });
-    Some(lines.chain([appended.into()]).collect())
 }
 
 /// One run through successive days.
@@ -149,7 +138,7 @@ impl<'a> Replay<'a> {
         moved
     }
 
-    /// Stores a day that was refiled.
+    /// Stores a day that was refiled. Lines that did not move, or were appended meanwhile, keep their bytes.
     fn write(
         &self,
         store: &Store,
@@ -158,15 +147,22 @@ impl<'a> Replay<'a> {
         moved: &BTreeMap<usize, String>,
         patience: Duration,
     ) -> Result<()> {
+        let refiled = |current: &[u8]| {
+            let appended = current.strip_prefix(content)?;
+            let mut new = Vec::with_capacity(current.len());
+            for (at, line) in lines_of(content).enumerate() {
+                match moved.get(&at) {
+                    Some(json) => new.extend([json.as_bytes(), b"\n"].concat()),
+                    None => new.extend(line),
+                }
+            }
+            new.extend(appended);
+            Some((new, ()))
+        };
         let stored: Vec<_> = self.moves.keys().filter_map(|(_, to)| to.as_deref()).collect();
         let save_projects = |(): &mut (), locked: &Locked| hold(self.shared).save(locked, &stored);
         store
-            .rewrite(
-                day,
-                patience,
-                |current| Some((with_moved(current, content, moved)?, ())),
-                save_projects,
-            )?
+            .rewrite(day, patience, refiled, save_projects)?
             .with_context(|| format!("another process rewrote the events of {day}; run `reclassify` again"))
     }
 

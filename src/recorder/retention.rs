@@ -1,14 +1,14 @@
 //! Deletes automatic events that are older than `retentionDays`. Only writers do, and only by a clock they believe.
 
-use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 use super::Recorder;
 use crate::event::Outline;
-use crate::store::{DAY_MS, Pieces, StateError, Store, day_of, lines_of, times_of};
+use crate::store::{DAY_MS, StateError, Store, day_of, lines_of, times_of};
 
 /// Holds the time before which nothing is left to sweep.
 const FILE: &str = "retention.json";
@@ -73,12 +73,7 @@ impl Recorder {
             if times.end <= swept || times.start >= cutoff {
                 continue;
             }
-            self.store.rewrite(
-                day,
-                self.patience,
-                |content| Some((unexpired(content, cutoff)?, ())),
-                |(), _| Ok(()),
-            )?;
+            self.expire_day(day, cutoff)?;
             if self.is_hurried && began.elapsed() > HURRIED_SWEEP && times.end < cutoff {
                 reached = times.end;
                 break;
@@ -88,14 +83,16 @@ impl Recorder {
         locked.remove_drafts()?;
         locked.save_state(FILE, &Some(reached))
     }
-}
 
-/// A day without the events that have expired. `None` if it has none.
-fn unexpired(content: &[u8], cutoff: i64) -> Option<Pieces<'_>> {
-    // A damaged line stays, as it may be what is left of a note.
-    let has_expired = |line: &[u8]| {
-        Outline::parse(line).is_some_and(|event| !event.kind().is_manual() && event.millis() < cutoff)
-    };
-    let kept = Pieces::from_iter(lines_of(content).filter(|line| !has_expired(line)).map(Cow::from));
-    (kept.len() < lines_of(content).count()).then_some(kept)
+    fn expire_day(&self, day: Date, cutoff: i64) -> Result<()> {
+        // A damaged line stays, as it may be what is left of a note.
+        let has_expired = |line: &[u8]| {
+            Outline::parse(line).is_some_and(|event| !event.kind().is_manual() && event.millis() < cutoff)
+        };
+        let unexpired = |content: &[u8]| {
+            let kept: Vec<_> = lines_of(content).filter(|line| !has_expired(line)).collect();
+            (kept.len() < lines_of(content).count()).then(|| (kept.concat(), ()))
+        };
+        self.store.rewrite(day, self.patience, unexpired, |(), _| Ok(())).map(drop)
+    }
 }

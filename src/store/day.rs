@@ -1,6 +1,5 @@
 //! Day files: their names, their lines, appending to them and rewriting them.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -18,9 +17,6 @@ use super::{BUFFER_BYTES, Store, private_file};
 use crate::event::{Event, Line, MAX_LINE_BYTES};
 use crate::fs::{children, if_present, modified};
 use crate::lines;
-
-/// A day's next content. Most pieces are lines of its present content, which are not copied.
-pub type Pieces<'a> = Vec<Cow<'a, [u8]>>;
 
 /// The day file that an event of this time belongs in.
 pub fn day_of(time: Timestamp) -> Date {
@@ -141,14 +137,13 @@ impl Store {
         &self,
         day: Date,
         patience: Duration,
-        edit: impl Fn(&[u8]) -> Option<(Pieces, T)>,
+        edit: impl Fn(&[u8]) -> Option<(Vec<u8>, T)>,
         before_writing: impl FnOnce(&mut T, &Locked) -> Result<()>,
     ) -> Result<Option<T>> {
         let path = day_file(self.events_dir(), day);
         let draft_from = |content: &[u8]| {
             let Some((new, outcome)) = edit(content) else { return Ok(None) };
-            let is_empty = new.iter().all(|piece| piece.is_empty());
-            anyhow::Ok(Some((NextContent::unlocked(self, &path, &new)?, is_empty, outcome)))
+            anyhow::Ok(Some((NextContent::unlocked(self, &path, &new)?, new.is_empty(), outcome)))
         };
         let content = read_day(self.events_dir(), day)?;
         let Some(edited) = draft_from(&content)? else { return Ok(None) };

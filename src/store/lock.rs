@@ -1,7 +1,7 @@
 //! The one lock. Whatever changes the data folder is a method of [`Locked`].
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -73,7 +73,7 @@ impl Store {
 impl Locked<'_> {
     /// Replaces a file of the data folder atomically.
     pub fn replace(&self, path: &Path, content: &[u8], durability: Durability) -> Result<()> {
-        NextContent::named(DRAFT, path, &[content], durability)?.publish(self)?;
+        NextContent::named(DRAFT, path, content, durability)?.publish(self)?;
         durability.sync_folder_of(path)
     }
 
@@ -94,22 +94,18 @@ pub(super) struct NextContent {
 
 impl NextContent {
     /// One that is written without the lock, since writing and syncing a large file would keep other writers waiting.
-    pub fn unlocked(store: &Store, path: &Path, pieces: &[impl AsRef<[u8]>]) -> Result<Self> {
+    pub fn unlocked(store: &Store, path: &Path, content: &[u8]) -> Result<Self> {
         data_folder::check_owner(&store.dir)?;
-        Self::named(&format!("{DRAFT}-{}", uuid::Uuid::new_v4()), path, pieces, Durability::Synced)
+        Self::named(&format!("{DRAFT}-{}", uuid::Uuid::new_v4()), path, content, Durability::Synced)
     }
 
-    fn named(name: &str, path: &Path, pieces: &[impl AsRef<[u8]>], durability: Durability) -> Result<Self> {
+    fn named(name: &str, path: &Path, content: &[u8], durability: Durability) -> Result<Self> {
         let draft =
             Self { own_path: TempPath::try_from_path(path.with_file_name(name))?, path: path.to_owned() };
         let write = || {
-            let file = open_in_folder(private_file().truncate(true), &draft.own_path)?;
-            let mut output = BufWriter::with_capacity(BUFFER_BYTES, &file);
+            let mut file = open_in_folder(private_file().truncate(true), &draft.own_path)?;
             // For one large write Linux takes large pages, and in a virtual machine those take four times as long.
-            for part in pieces.iter().flat_map(|piece| piece.as_ref().chunks(BUFFER_BYTES)) {
-                output.write_all(part)?;
-            }
-            output.flush()?;
+            content.chunks(BUFFER_BYTES).try_for_each(|part| file.write_all(part))?;
             durability.sync(&file)
         };
         write().with_context(|| format!("cannot write {}", path.display()))?;

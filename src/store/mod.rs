@@ -25,8 +25,8 @@ use std::path::{Path, PathBuf};
 
 pub use counted::counted_day;
 pub use day::{
-    DAY_MS, Pieces, all_lines_of, day_file, day_of, events_holding, lines_holding, lines_of, list_days,
-    read_day, start_of, times_of,
+    DAY_MS, all_lines_of, day_file, day_of, events_holding, lines_holding, lines_of, list_days, read_day,
+    start_of, times_of,
 };
 pub use digest::searchable;
 pub use history::History;

@@ -126,7 +126,7 @@ impl Store {
         let stamp = Stamp::of(&file);
         let mut state = self.state(name)?;
         change(&mut state);
-        let next = NextContent::unlocked(self, &file, &[serde_json::to_vec(&state)?])?;
+        let next = NextContent::unlocked(self, &file, &serde_json::to_vec(&state)?)?;
         Ok(StateDraft { file, stamp, next })
     }
 

@@ -1,7 +1,5 @@
 //! One day file without what is forgotten.
 
-use std::borrow::Cow;
-
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 use memchr::memmem::Finder;
@@ -11,7 +9,7 @@ use super::gaps::Gaps;
 use super::glance;
 use super::turns::{self, ErasedTurn};
 use crate::event::{Event, Kind, Line, Outline, StepsLine};
-use crate::store::{Pieces, lines_of, searchable};
+use crate::store::{lines_of, searchable};
 use crate::text::fold;
 
 #[derive(Default)]
@@ -28,13 +26,13 @@ pub(super) struct Cut {
 impl Cut {
     /// The file's new content, and what went. `None` if it stays as it is. `erased` are the turns that are erased
     /// on any day, and whose sessions may go on in this one.
-    pub fn of<'a>(
-        content: &'a [u8],
+    pub fn of(
+        content: &[u8],
         day: Date,
         target: &ForgetTarget,
         choice: &DayChoice,
         erased: &[&ErasedTurn],
-    ) -> Option<(Pieces<'a>, Self)> {
+    ) -> Option<(Vec<u8>, Self)> {
         let DayChoice { ids, damaged_lines, turns: own, visitors, .. } = choice;
         let erased = Vec::from_iter(erased.iter().copied().chain(own));
         let mut cut = Self::default();
@@ -125,18 +123,19 @@ fn has_project(lines: &[&[u8]], project: &str) -> bool {
 }
 
 /// The lines, with each added event before the line at its place.
-fn joined<'a>(lines: &[&'a [u8]], mut added: Vec<(usize, Line)>) -> Pieces<'a> {
+fn joined(lines: &[&[u8]], added: Vec<(usize, Line)>) -> Vec<u8> {
+    let mut added = Vec::from_iter(added.into_iter().map(|(place, line)| (place, line.into_json())));
     added.sort_by_key(|(place, _)| *place);
-    let mut pieces = Pieces::new();
-    let mut taken = 0;
-    for (place, line) in added {
-        pieces.extend(lines[taken..place].iter().copied().map(Cow::from));
-        taken = place;
-        if pieces.last().is_some_and(|last| !last.ends_with(b"\n")) {
-            pieces.push(b"\n".into());
+    let mut pieces = Vec::new();
+    let mut copied = 0;
+    for (place, line) in &added {
+        pieces.extend(&lines[copied..*place]);
+        copied = *place;
+        if pieces.last().is_some_and(|last: &&[u8]| !last.ends_with(b"\n")) {
+            pieces.push(b"\n");
         }
-        pieces.push(line.into_json().into());
+        pieces.push(line);
     }
-    pieces.extend(lines[taken..].iter().copied().map(Cow::from));
-    pieces
+    pieces.extend(&lines[copied..]);
+    pieces.concat()
 }

@@ -202,22 +202,17 @@ fn write_cut(
     patience: Duration,
 ) -> Result<Option<Cut>> {
     let day = to_change.day;
-    let with_marks = |cut: Cut| {
+    let edit = |content: &[u8]| {
+        let (new, cut) = to_change.cut(content, target)?;
         let marks = ErasedEvents::of(&cut.events).draft(day, store);
-        (cut, marks)
+        Some((new, (cut, marks)))
     };
     // What goes is barred first, under the same lock, or a catch-up could restore it at once.
     let bar = |(cut, marks): &mut (Cut, Option<StateDraft>), locked: &Locked| match marks.take() {
         Some(draft) if draft.is_current(locked) => draft.publish(locked),
         _ => ErasedEvents::of(&cut.events).save(day, locked),
     };
-    let rewritten = store.rewrite(
-        day,
-        patience,
-        |content| to_change.cut(content, target).map(|(new, cut)| (new, with_marks(cut))),
-        bar,
-    )?;
-    Ok(rewritten.map(|(cut, _)| cut))
+    Ok(store.rewrite(day, patience, edit, bar)?.map(|(cut, _)| cut))
 }
 
 /// Passes each day that may change to `cut`, and sums up what that cuts.

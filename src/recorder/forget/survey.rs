@@ -13,7 +13,7 @@ use super::day::Cut;
 use super::glance;
 use super::turns::{self, ErasedTurn};
 use crate::event::Event;
-use crate::store::{self, Pieces, times_of};
+use crate::store::{self, times_of};
 
 pub(super) struct Survey {
     /// Newest first.
@@ -38,7 +38,7 @@ pub(super) struct DayToChange<'a> {
 
 impl DayToChange<'_> {
     /// See [`Cut::of`]. The file may have been written since the survey.
-    pub fn cut<'a>(&self, content: &'a [u8], target: &ForgetTarget) -> Option<(Pieces<'a>, Cut)> {
+    pub fn cut(&self, content: &[u8], target: &ForgetTarget) -> Option<(Vec<u8>, Cut)> {
         if self.choice.is_of(content) {
             return Cut::of(content, self.day, target, self.choice, &self.turns);
         }

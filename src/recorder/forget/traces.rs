@@ -133,7 +133,7 @@ fn cut_stray_copies(locked: &Locked, target: &ForgetTarget) -> Result<()> {
     for (path, day) in locked.store.stray_copies() {
         let content = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         if let Some((kept, _)) = Cut::of(&content, day, target, &DayChoice::of(&content, day, target), &[]) {
-            locked.replace(&path, &kept.concat(), Durability::Synced)?;
+            locked.replace(&path, &kept, Durability::Synced)?;
         }
     }
     Ok(())
