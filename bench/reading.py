@@ -241,7 +241,7 @@ class Reading:
             "`forget --query`, few matches", once(partial(self.cli, "forget", "--query", rare, "--yes")), FORGET_SCANS
         )
         everywhere = once(partial(self.cli, "forget", "--query", "kubectl", "--yes"))
-        # This writes every day anew, as `reclassify` may. The disk alone takes ten scans for that.
+        # This writes every day anew, as `reclassify` may. The disk alone takes over ten scans for that.
         self.in_scans("`forget --query`, matches on every day", everywhere, RECLASSIFY_SCANS)
         by_time = [row["key"] for row in json.loads(self.cli("time", self.year, "--json"))["rows"]]
         projects = [name for name in by_time if name != "(none)"]
