@@ -94,6 +94,8 @@ impl<'a> Terminal<'a> {
             }
             let text = plain(&shown);
             shown = text[awaited.find(&text).unwrap().end()..].to_owned();
+            // Bash, with no hook too, sits on a Ctrl-C that comes between its prompt and its wait for a key.
+            std::thread::sleep(Duration::from_millis(100));
         }
         let lines = if keys.contains('⟨') { 0 } else { keys.matches('\r').count() };
         self.await_prompt(shown, lines)
