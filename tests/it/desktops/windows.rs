@@ -76,15 +76,16 @@ fn start_records_notepad_a_file_and_presence_and_stop_is_clean() {
 fn a_killed_daemon_shows_as_stopped_and_the_next_one_starts() {
     let sandbox = Sandbox::new();
     sandbox.set_away_after(600_000);
-    for _ in 0..2 {
+    for starts in 1..=2 {
         let daemon = Running::spawn(sandbox.recorder(&["daemon"]).stderr(Stdio::null()));
         sandbox.await_health("windows", "ok", "Windows");
+        // Its start is recorded once the file watcher is ready, which may be later.
+        eventually("the start", || (sandbox.events_of("daemon_start").len() == starts).then_some(()));
         drop(daemon);
         eventually("status to notice", || {
             (sandbox.json(&["status"])["daemon_running"] == false).then_some(())
         });
     }
-    assert_eq!(sandbox.events_of("daemon_start").len(), 2);
 }
 
 #[test]

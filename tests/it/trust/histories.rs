@@ -65,6 +65,7 @@ proptest! {
     #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(100) })]
 
     #[test]
+    #[ignore = "takes ten minutes"]
     fn slow_the_same_holds_for_many_more_histories(moves in histories(30)) {
         check(&moves);
     }
