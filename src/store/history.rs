@@ -45,6 +45,8 @@ pub struct History {
 struct DayList {
     stamps: Vec<Option<Stamp>>,
     days: Arc<[Date]>,
+    /// A folder that was just written could change again and keep its stamp. So it serves only the query that read it.
+    only_for: Option<u64>,
 }
 
 struct LoadedDay {
@@ -102,7 +104,11 @@ impl History {
     pub fn days(&self) -> Result<Arc<[Date]>> {
         let stamps: Vec<_> = self.store.folders().iter().map(|folder| Stamp::of(folder)).collect();
         let mut day_list = hold(&self.day_list);
-        if let Some(day_list) = day_list.as_ref().filter(|day_list| day_list.stamps == stamps) {
+        let query = self.queries.load(Ordering::Relaxed);
+        if let Some(day_list) = day_list.as_ref()
+            && day_list.stamps == stamps
+            && day_list.only_for.is_none_or(|reader| reader == query)
+        {
             return Ok(day_list.days.clone());
         }
         let _ = self.store.drop_outdated_caches_of_others();
@@ -121,7 +127,7 @@ impl History {
         days.dedup();
         hold(&self.loaded).retain(|(_, day), _| days.binary_search(day).is_ok());
         let days = Arc::<[Date]>::from(days);
-        *day_list = are_reliable.then(|| DayList { stamps, days: days.clone() });
+        *day_list = Some(DayList { stamps, days: days.clone(), only_for: (!are_reliable).then_some(query) });
         Ok(days)
     }
 

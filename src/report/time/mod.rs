@@ -53,7 +53,6 @@ impl Timesheet {
         }
 
         let settings = &records.config().settings;
-        let damaged = overview::damaged_days(records.history(), filter.range)?;
         let report = time::report(records.history(), &filter, &query, &records.clock, settings)?;
         // The hint names the nearest day with such events. One with only a commit would have no time either.
         let signs = filter.only(|labels| {
@@ -67,6 +66,7 @@ impl Timesheet {
             warnings =
                 customers::warnings(records.history(), &settings.customers, naming, customer.as_deref())?;
         }
+        let damaged = overview::damaged_days(records.history(), filter.range)?;
         if !damaged.is_empty() {
             let files = damaged.iter().map(|day| format!("{day}.jsonl")).join(", ");
             warnings.push(format!("Damaged lines are not counted, and may hold time. They are in: {files}."));
