@@ -9,7 +9,6 @@ use jiff::Timestamp;
 
 use super::Git;
 use super::log::{Commit, CommitRange};
-use super::reflog::{self, ReflogEntry};
 use crate::fs::{children, modified};
 use crate::paths;
 
@@ -32,8 +31,7 @@ impl Git<'_> {
         let is_stash_part = |commit: &&Commit| STASH_PARTS.iter().any(|it| commit.subject.starts_with(it));
         let stash_parts = HashSet::from_iter(fresh.iter().filter(is_stash_part).map(|it| it.hash.clone()));
         // What was committed in this checkout, which is still there, replaced nothing in another.
-        let own = self.reflogs(&[reflog::HEAD])?.into_iter().filter(ReflogEntry::makes_commit);
-        let made_here = HashSet::from_iter(own.map(|entry| entry.to));
+        let made_here = self.commits_made_here()?;
         fresh.retain(|commit| {
             let is_stash = commit.parents.iter().chain([&commit.hash]).any(|hash| stash_parts.contains(hash));
             // A fetch writes old commits too.

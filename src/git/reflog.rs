@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::files::{self, is_hash};
@@ -68,6 +69,12 @@ impl Git<'_> {
             entries.extend(text.lines().filter_map(|line| parse_line(name, line)));
         }
         Ok(entries)
+    }
+
+    /// The hashes of the commits that were made in this checkout, as far as its reflog goes.
+    pub fn commits_made_here(&self) -> Result<HashSet<String>> {
+        let entries = self.reflogs(&[HEAD])?.into_iter();
+        Ok(entries.filter(ReflogEntry::makes_commit).map(|entry| entry.to).collect())
     }
 
     /// Git does not print where a ref stood before, so that is taken from the entry before.

@@ -15,7 +15,6 @@ use super::worktree::FollowedWorktree;
 use super::{actions, commits};
 use crate::config::Config;
 use crate::event::Change;
-use crate::git::reflog::ReflogEntry;
 use crate::git::{Checkout, Git, reflog};
 use crate::paths;
 use crate::sources::{Skip, SkipList};
@@ -161,9 +160,7 @@ impl Repository {
         let stashes = git.reflogs(&[reflog::STASH])?;
         let mut skipped_commits = HashSet::default();
         for checkout in &skipped {
-            let entries = Git::new(checkout, time).reflogs(&[reflog::HEAD])?;
-            skipped_commits
-                .extend(entries.into_iter().filter(ReflogEntry::makes_commit).map(|entry| entry.to));
+            skipped_commits.extend(Git::new(checkout, time).commits_made_here()?);
         }
         let settings = self.checkout.settings();
         self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
