@@ -249,7 +249,7 @@ mod tests {
 
     #[test]
     fn an_alias_is_known_by_our_verb_after_a_name_that_is_no_programs() {
-        for line in ["orec search x", "or recall x | less", "cd a && TZ=UTC orec --data-dir d files x"] {
+        for line in ["orec search x", "o-r recall x | less", "cd a && TZ=UTC orec --data-dir d files x"] {
             assert!(may_run_alias_of_us(line), "{line}");
         }
         let installed = if cfg!(windows) { "cmd search x" } else { "sh search x" };

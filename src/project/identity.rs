@@ -198,8 +198,8 @@ pub fn repository_at(folder: &Path) -> Option<Checkout> {
     })
 }
 
-/// The last answer is kept. A question saves no project that it is the first to see, so it meets that project anew
-/// each time that it reads the list, and a walk through 60,000 commits takes a fifth of a second.
+/// The last answer is kept, which is safe since a hash stands for a whole history. Questions save no project, so a
+/// server in one that is not recorded meets it anew at every call, and a walk through 60,000 commits takes 0.2 s.
 fn first_commit_of(checkout: &Checkout, head: String) -> Option<String> {
     static LAST: Mutex<Option<(String, String)>> = Mutex::new(None);
     if let Some((_, first)) = hold(&LAST).as_ref().filter(|(walked, _)| *walked == head) {

@@ -75,7 +75,7 @@ impl<'a> Roster<'a> {
         })
     }
 
-    /// Its first turn, and its last ones back to the request that is its task.
+    /// Its first turn, and its last ones back to a request that can be understood by itself. Its task is among them.
     pub fn back_to_task(&self, id: &str) -> Result<Option<Session>> {
         self.ends(id, Range::ALL, 1, |turn| !turn.is_whole_task())
     }
