@@ -198,16 +198,16 @@ pub fn repository_at(folder: &Path) -> Option<Checkout> {
     })
 }
 
-/// The last answer is kept, which is safe since a hash stands for a whole history. Questions save no project, so a
-/// server in one that is not recorded meets it anew at every call, and a walk through 60,000 commits takes 0.2 s.
+/// The last walk is not repeated, also if it ran out of time. Questions save no project, so a server in one that is not
+/// recorded meets it anew at every call, and a walk through 60,000 commits takes 0.2 s.
 fn first_commit_of(checkout: &Checkout, head: String) -> Option<String> {
-    static LAST: Mutex<Option<(String, String)>> = Mutex::new(None);
+    static LAST: Mutex<Option<(String, Option<String>)>> = Mutex::new(None);
     if let Some((_, first)) = hold(&LAST).as_ref().filter(|(walked, _)| *walked == head) {
-        return Some(first.clone());
+        return first.clone();
     }
-    let first = Git::new(checkout, GIT_PATIENCE).first_commit(&head).ok()?;
+    let first = Git::new(checkout, GIT_PATIENCE).first_commit(&head).ok();
     *hold(&LAST) = Some((head, first.clone()));
-    Some(first)
+    first
 }
 
 /// Git writes `description` once. Its time survives a move to another disk, which an inode does not.

@@ -145,7 +145,7 @@ impl KnownFolder {
             (None, _) => false,
             (Some(_), None) => true,
             (Some(ours), Some(theirs)) => {
-                let has_its_origin = ours.origin.is_some() && ours.origin == theirs.origin;
+                let has_its_origin = ours.origin.zip(theirs.origin).is_some_and(|(a, b)| a.is_namesake(b));
                 has_its_origin && ours.first_commit().is_some() && theirs.first_commit().is_none()
             }
         }

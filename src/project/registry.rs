@@ -154,7 +154,8 @@ impl Registry {
         index
     }
 
-    /// The clones that `new` is about to be compared with may have been pointed elsewhere since they were last seen.
+    /// The clones that `new` is about to be compared with may have been pointed elsewhere since they were last seen. One
+    /// that was shallow, or for which Git was too slow, may tell its first commit by now.
     fn update_earlier_clones(&mut self, new: &KnownFolder) {
         let listed = self.latest_at(&new.folder).filter(|&index| self.list[index].has_become(new));
         let Some(own) = listed.map(|index| &self.list[index]).or_else(|| self.same_project(new)) else {
@@ -163,7 +164,9 @@ impl Registry {
         let earlier = &self.list[..listed.unwrap_or(self.list.len())];
         let mut outdated = Vec::new();
         for known in earlier.iter().filter(|known| known.label == own.label && !known.is_left()) {
-            outdated.extend(Checkout::at(&known.folder).filter(|checkout| !known.is_current(checkout)));
+            let may_tell_more =
+                |checkout: &Checkout| new.is_better_known_than(known) || !known.is_current(checkout);
+            outdated.extend(Checkout::at(&known.folder).filter(may_tell_more));
         }
         for checkout in outdated.iter().filter(|checkout| !paths::same(&checkout.root, &new.folder)) {
             self.enter(KnownFolder::new(&checkout.root, Some(RepositoryIdentity::examine(checkout))));

@@ -174,20 +174,55 @@ fn a_host_s_nested_groups_tell_customers_apart() {
     }
 }
 
-#[test]
-fn a_shallow_clone_lets_no_unrelated_namesake_into_its_project() {
+/// A home with `other`, which has the owner and name of `server/api` on another host, and a shallow clone of that one.
+fn with_namesake(shallow_origin: &str) -> Sandbox {
     let home = Sandbox::new();
     let source = home.repository("server/api");
     home.commit(&source, "more", "More");
     home.repository("server/other");
-    let origin = "https://host.example/acme/api";
-    clone(&home, "server/api", "api", Some(origin));
-    home.git(&home.home, &["clone", "-q", "--depth=1", "--no-local", "server/api", "shallow"]);
-    home.git(&home.path("shallow"), &["remote", "set-url", "origin", origin]);
-    clone(&home, "server/api", "mirror", Some("https://mirror.example/acme/api"));
     clone(&home, "server/other", "other", Some("https://elsewhere.example/acme/api"));
-    let projects = ["api", "shallow", "other", "mirror"].map(|folder| checkpoint(&home, folder, "Bill"));
-    assert_eq!(projects, ["api", "api", "other", "api"]);
+    home.git(&home.home, &["clone", "-q", "--depth=1", "--no-local", "server/api", "shallow"]);
+    home.git(&home.path("shallow"), &["remote", "set-url", "origin", shallow_origin]);
+    home
+}
+
+#[test]
+fn a_shallow_clone_lets_no_unrelated_namesake_into_its_project() {
+    let origin = "https://host.example/acme/api";
+    for shallow_origin in [origin, "git@alias:acme/api.git"] {
+        let home = with_namesake(shallow_origin);
+        clone(&home, "server/api", "api", Some(origin));
+        clone(&home, "server/api", "mirror", Some("https://mirror.example/acme/api"));
+        let projects = ["api", "shallow", "other", "mirror"].map(|folder| checkpoint(&home, folder, "Bill"));
+        assert_eq!(projects, ["api", "api", "other", "api"]);
+    }
+}
+
+#[test]
+fn a_clone_that_is_no_longer_shallow_is_known_by_its_first_commit() {
+    let home = with_namesake("https://host.example/acme/api");
+    checkpoint(&home, "shallow", "Bill");
+    home.git(&home.path("shallow"), &["fetch", "-q", "--unshallow", "../server/api"]);
+    assert_eq!(checkpoint(&home, "other", "Bill"), "other");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_walk_that_runs_out_of_time_is_not_repeated_by_a_question_and_joins_no_namesake() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = with_namesake("https://host.example/acme/api");
+    clone(&home, "server/api", "api", Some("https://host.example/acme/api"));
+    let script = "#!/bin/sh\nPATH=${PATH#*:}\ncase $* in *--max-parents=0*) echo >>~/walks; exec sleep 9; esac\nexec git \"$@\"\n";
+    std::fs::set_permissions(home.write("bin/git", script), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", home.path("bin").display(), std::env::var("PATH").unwrap());
+    let slowly =
+        |args: &[&str]| Sandbox::stdout(home.recorder(args).env("PATH", &path).current_dir(home.path("api")));
+    home.run(&["note", "Sorted the inbox", "--project", "mail"]);
+    slowly(&["resume", "mail"]);
+    assert_eq!(std::fs::read_to_string(home.path("walks")).unwrap(), "\n");
+    slowly(&["note", "Bill"]);
+    assert_eq!(checkpoint(&home, "other", "Bill"), "other");
 }
 
 #[test]
