@@ -50,12 +50,17 @@ impl Git<'_> {
         let standing = standing(&fresh, commits.iter().map(|commit| commit.hash.clone()).collect());
         // A rebase's halfway commits are committed later than they were written.
         commits.retain(|commit| standing.contains(&commit.hash) && commit.time == commit.committed);
-        self.without_copies(commits, known)
+        self.without_copies(commits, known, &written)
     }
 
-    /// Drops the commits that only put the files of a known one on another parent. A script that deletes merged
-    /// worktrees makes such a one to ask Git whether the branch was squashed.
-    fn without_copies(&self, commits: Vec<Commit>, known: &[String]) -> Result<Vec<String>> {
+    /// Drops the commits that only put the files of an earlier, known one on another parent. A script that deletes
+    /// merged worktrees makes such a one to ask Git whether the branch was squashed.
+    fn without_copies(
+        &self,
+        commits: Vec<Commit>,
+        known: &[String],
+        written: &HashMap<String, Timestamp>,
+    ) -> Result<Vec<String>> {
         if commits.is_empty() {
             return Ok(Vec::new());
         }
@@ -66,7 +71,8 @@ impl Git<'_> {
         let tree_of = |hash: &String| trees.get(hash.as_str());
         let is_copy = |commit: &Commit| {
             let tree = tree_of(&commit.hash);
-            tree != commit.parents.first().and_then(tree_of) && known.iter().any(|it| tree_of(it) == tree)
+            let mut earlier = known.iter().filter(|&hash| written.get(hash) <= written.get(&commit.hash));
+            tree != commit.parents.first().and_then(tree_of) && earlier.any(|hash| tree_of(hash) == tree)
         };
         Ok(commits.into_iter().filter(|commit| !is_copy(commit)).map(|commit| commit.hash).collect())
     }

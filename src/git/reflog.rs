@@ -16,6 +16,7 @@ pub const STASH: &str = "refs/stash";
 /// How much of the end of one reflog is read: some five thousand entries.
 const MAX_BYTES: u64 = 1 << 20;
 const LAST_ENTRY_BYTES: u64 = 4096;
+const REMAKING_STEPS: [&str; 6] = ["(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReflogEntry {
@@ -51,9 +52,17 @@ impl Checkout {
 }
 
 impl ReflogEntry {
-    /// Whether it is that of a `git commit` or a `git cherry-pick`.
+    /// Whether its command made the commit that it leads to, and did not only move there.
     pub fn makes_commit(&self) -> bool {
-        self.message.starts_with("commit") || self.message.starts_with("cherry-pick")
+        let verb = self.message.split([' ', ':']).next();
+        matches!(verb, Some("commit" | "cherry-pick" | "revert" | "am"))
+            || self.message.contains(": Merge made by ")
+    }
+
+    /// Whether it is a step by which a rebase made a commit anew, as `rebase (pick)` is.
+    fn remakes_commit(&self) -> bool {
+        let command = self.message.split(": ").next().unwrap_or_default();
+        REMAKING_STEPS.iter().any(|step| command.ends_with(step))
     }
 }
 
@@ -74,7 +83,8 @@ impl Git<'_> {
     /// The hashes of the commits that were made in this checkout, as far as its reflog goes.
     pub fn commits_made_here(&self) -> Result<HashSet<String>> {
         let entries = self.reflogs(&[HEAD])?.into_iter();
-        Ok(entries.filter(ReflogEntry::makes_commit).map(|entry| entry.to).collect())
+        let making = entries.filter(|entry| entry.makes_commit() || entry.remakes_commit());
+        Ok(making.map(|entry| entry.to).collect())
     }
 
     /// Git does not print where a ref stood before, so that is taken from the entry before.

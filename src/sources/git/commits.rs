@@ -17,7 +17,7 @@ struct Version<'a> {
     is_new: bool,
     stands: bool,
     is_skipped: bool,
-    /// The `git commit` or `git cherry-pick` that made it, if this scan saw that.
+    /// The command that made it, such as `git commit`, if this scan saw that.
     head_move: Option<&'a HeadMove>,
 }
 

@@ -156,6 +156,46 @@ fn a_worktree_that_goes_at_once_loses_what_it_had_amended_or_reset_and_nothing_e
 }
 
 #[test]
+#[cfg(unix)]
+fn a_worktree_that_goes_at_once_keeps_its_commits_whatever_the_main_checkout_does_next() {
+    use rustix::process::Signal;
+    for next in [
+        "git -c core.editor='echo Next >' revert -e main",
+        "git merge --no-ff -m Next side",
+        "git merge --squash brief && git commit -qm Next",
+    ] {
+        let app = Repository::new();
+        app.home.commit(&app.root, "base", "Base");
+        app.git(&["checkout -q -b side", "commit -q --allow-empty -m Side", "checkout -q main"]);
+        let daemon = app.watch();
+        app.await_commits(&["Base", "Side"]);
+        daemon.signal(Signal::STOP);
+        let script = format!(
+            "set -e; git worktree add -q -b brief ../brief; cd ../brief
+            for name in One Two; do echo >$name; git add $name; git commit -qm $name; sleep 0.05; done
+            cd ../app; git worktree remove ../brief; {next}; git branch -qD brief"
+        );
+        Sandbox::stdout(app.home.command("sh").args(["-c", &script]).current_dir(&app.root));
+        daemon.signal(Signal::CONT);
+        app.await_commits(&["Base", "Next", "One", "Side", "Two"]);
+    }
+}
+
+#[test]
+fn what_an_excluded_worktree_reverts_merges_or_rebases_is_not_imported() {
+    let app = Repository::new();
+    app.home.settings(json!({"exclude": {"paths": ["~/code/secret"]}}));
+    app.git(&["worktree add -q -b secret ../secret"]);
+    app.home.commit(&app.home.path("code/secret"), "plan", "Plan");
+    app.home.commit(&app.root, "open", "Open");
+    app.git(&["-C ../secret rebase -q main", "-C ../secret revert --no-edit HEAD"]);
+    app.home.commit(&app.root, "then", "Then");
+    app.git(&["-C ../secret merge -q -m Merged main"]);
+    app.home.run(&["import", "git", app.root.to_str().unwrap()]);
+    app.await_commits(&["Open", "Then"]);
+}
+
+#[test]
 fn the_commits_of_an_excluded_worktree_are_not_recorded_while_it_is_there_or_when_it_goes() {
     let app = Repository::new();
     let _daemon = app.home.watch(json!({"exclude": {"paths": ["~/code/secret"]}}));
