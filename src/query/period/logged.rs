@@ -73,8 +73,8 @@ impl Clock {
 
     fn logged_bounds(&self, start: &str, end: &str) -> Result<(Timestamp, Timestamp)> {
         // The night that is meant is the latest that has begun.
-        let has_begun = self.logged_time(start, self.today()).is_ok_and(|time| time <= self.now);
-        let is_last_night = self.is_through_midnight(start, end) && !has_begun;
+        let is_to_come = |tonight| self.zone.to_timestamp(tonight).is_ok_and(|time| time > self.now);
+        let is_last_night = self.start_of_night(start, end).is_some_and(is_to_come);
         let day = if is_last_night { self.today().yesterday()? } else { self.today() };
         Ok((self.logged_time(start, day)?, self.logged_end(start, end, day)?))
     }
@@ -101,8 +101,8 @@ impl Clock {
     pub fn logged_end(&self, start: &str, end: &str, usual_day: Date) -> Result<Timestamp> {
         let first = self.logged_time(start, usual_day)?;
         let day = self.date_of(first.as_millisecond());
-        let last =
-            self.logged_time(end, if self.is_through_midnight(start, end) { day.tomorrow()? } else { day })?;
+        let is_night = self.start_of_night(start, end).is_some();
+        let last = self.logged_time(end, if is_night { day.tomorrow()? } else { day })?;
         // `1:30` to `3pm` may have begun at night or after lunch.
         let is_ambiguous =
             !is_twelve_hour(start) && is_twelve_hour(end) && last.duration_since(first).as_hours() >= 12;
@@ -110,10 +110,12 @@ impl Clock {
         Ok(last)
     }
 
-    /// `22:00-01:00` is a night's work, while `15:30-14:00` is more likely a slip.
-    fn is_through_midnight(&self, start: &str, end: &str) -> bool {
-        let Some(TypedTime::Local(start)) = TypedTime::parse(start, self.today(), self) else { return false };
-        let end = start.date().tomorrow().ok().and_then(|next| TypedTime::parse(end, next, self));
-        matches!(end, Some(TypedTime::Local(end)) if end.date() > start.date() && end.duration_since(start) <= LONGEST_NIGHT)
+    /// The start of a range through midnight. `22:00-01:00` is a night's work, while `15:30-14:00` is more likely a slip.
+    fn start_of_night(&self, start: &str, end: &str) -> Option<DateTime> {
+        let TypedTime::Local(start) = TypedTime::parse(start, self.today(), self)? else { return None };
+        let TypedTime::Local(end) = TypedTime::parse(end, start.date().tomorrow().ok()?, self)? else {
+            return None;
+        };
+        (end.date() > start.date() && end.duration_since(start) <= LONGEST_NIGHT).then_some(start)
     }
 }

@@ -137,6 +137,15 @@ fn a_logged_night_is_tonight_once_it_has_begun() {
 }
 
 #[test]
+fn a_logged_night_that_began_in_a_repeated_hour_is_refused_and_the_night_before_is_not() {
+    let logged_at = |now| clock(now).logged(Some("23:15-01:00"), None, None);
+    let error = logged_at("2026-04-04T23:35-04:00[America/Santiago]").unwrap_err().to_string();
+    assert!(error.contains("2026-04-04T23:15 is ambiguous"), "{error}");
+    let (start, _) = logged_at("2026-04-04T10:00-03:00[America/Santiago]").unwrap();
+    assert_eq!(start.to_string(), "2026-04-04T02:15:00Z");
+}
+
+#[test]
 fn a_logged_range_that_could_mean_two_things_is_refused() {
     let clock = clock("2026-10-26T16:00+01:00[Europe/Berlin]");
     for (range, cause) in [

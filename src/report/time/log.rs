@@ -57,8 +57,9 @@ pub fn log(
         notices.extend(replaced(&history.consistent(|| stints(history, &filter))?));
     }
     let event = recorder.record_entry(origin, NewEntry { start, end, project, text, off })?;
-    if start > clock.now {
-        notices.push("That range has not begun yet.".to_owned());
+    if end > clock.now {
+        let verb = if start > clock.now { "begun" } else { "ended" };
+        notices.push(format!("That range has not {verb} yet."));
     }
     Ok(Logged { event, notices })
 }

@@ -74,6 +74,17 @@ fn a_length_ends_now_in_the_current_folder_s_project() {
 }
 
 #[test]
+fn a_range_that_reaches_into_the_future_is_entered_with_a_notice() {
+    let home = Sandbox::new();
+    let in_hours = |hours| (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours)).to_string();
+    let log =
+        |start, end| home.run(&["log", "--start", &in_hours(start), "--end", &in_hours(end), "-p", "api"]);
+    assert!(log(1, 2).contains("That range has not begun yet."));
+    assert!(log(-1, 1).contains("That range has not ended yet."));
+    assert!(!log(-2, -1).contains("yet."));
+}
+
+#[test]
 fn a_range_that_cannot_be_right_writes_nothing() {
     let mut home = Sandbox::new();
     home.zone = "Europe/Berlin";
