@@ -69,12 +69,6 @@ fn worked_at(session: &Session, turn: &Event) -> bool {
     }
 }
 
-/// Whether it was cut off or left to-dos.
-fn stopped_short(session: &Session) -> bool {
-    session.latest().ending() != Some(Ending::Answered)
-        || session.todos().is_some_and(|todos| !todos.is_empty())
-}
-
 /// A checkpoint from this time on covers a session. An agent that saves one still replies after it, so one from
 /// within an answered turn counts too.
 fn covered_from(session: &Session) -> i64 {
@@ -163,10 +157,10 @@ impl<'a> Judge<'a> {
         let written =
             remembered(&self.checkpoints, place, since, || self.last_checkpoint(place, Range::since(since)))?;
         let is_uncovered = |session: &Session| written < Some(covered_from(session));
-        if !is_uncovered(session) || stopped_short(session) {
+        if !is_uncovered(session) || session.stopped_short() {
             return Ok(is_uncovered(session));
         }
-        there.retain(|other| is_uncovered(other) && !stopped_short(other));
+        there.retain(|other| is_uncovered(other) && !other.stopped_short());
         let ids = Vec::from_iter(there.iter().map(|other| other.id().to_owned()));
         let failing = remembered(&self.failing, place, ids.clone(), || {
             let since = there.iter().map(|other| other.start()).fold(session.start(), i64::min);
@@ -227,7 +221,7 @@ impl<'a> Judge<'a> {
         {
             let (place, range) =
                 (place_of(&other.latest().event), Range { start: covered_from(other), end: time });
-            if stopped_short(other)
+            if other.stopped_short()
                 && !was_taken(other)
                 && is_free(other)
                 && self.last_checkpoint(place, range)?.is_none()

@@ -137,13 +137,20 @@ impl Session {
         self.tasks().next_back()
     }
 
-    /// The request that it has yet to answer. Once it has answered, the latest that can be understood by itself, or else
-    /// the opening one.
+    /// Whether it was cut off or left to-dos.
+    pub fn stopped_short(&self) -> bool {
+        self.latest().ending() != Some(Ending::Answered)
+            || self.todos().is_some_and(|todos| !todos.is_empty())
+    }
+
+    /// Its latest request of substance, if it stopped short. Otherwise the latest that can be understood by itself, or
+    /// else the one that says most.
     pub fn task(&self) -> Option<&Exchange> {
-        if self.latest().ending() != Some(Ending::Answered) {
+        if self.stopped_short() {
             return self.tasks().next();
         }
-        self.tasks().find(|exchange| is_self_contained(exchange.request())).or_else(|| self.opening())
+        let longest = || self.tasks().max_by_key(|exchange| exchange.request().chars().count());
+        self.tasks().find(|exchange| is_self_contained(exchange.request())).or_else(longest)
     }
 
     /// Within a session, each turn has the to-dos that were still open.

@@ -87,12 +87,18 @@ fn a_session_is_listed_with_the_request_that_it_was_cut_off_in() {
     let (home, _) = home();
     let long = "Make cart totals round half up, and never touch the database's schema";
     let short = "Now fix refunds the same way";
-    for (session, minutes, last) in [("answered", 50, json!({"outcome": "Fixed"})), ("cut", 30, json!({}))] {
-        turn(&home, minutes, session, long, json!({"outcome": "Rounded"}));
+    let todos = json!([{"text": "Test refunds", "status": "pending"}]);
+    for (session, minutes, first, last) in [
+        ("brief", 90, "fix the lint errors", json!({"outcome": "Fixed"})),
+        ("answered", 70, long, json!({"outcome": "Fixed"})),
+        ("to-dos", 50, long, json!({"outcome": "Fixed", "todos": todos})),
+        ("cut", 30, long, json!({})),
+    ] {
+        turn(&home, minutes, session, first, json!({"outcome": "Done"}));
         turn(&home, minutes - 10, session, short, last);
     }
     let listed = home.json(&["sessions"])["sessions"].take();
-    assert_eq!([&listed[0]["task"], &listed[1]["task"]], [short, long]);
+    assert_eq!([0, 1, 2, 3].map(|place| &listed[place]["task"]), [short, short, long, short]);
 }
 
 #[test]
