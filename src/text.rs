@@ -188,6 +188,20 @@ pub fn counts<'a>(counted: impl IntoIterator<Item = (usize, &'a str)>) -> Vec<St
     counted.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect()
 }
 
+/// As many names as fit, and how many more there are.
+pub fn name_list(names: &[String], total: usize, max_bytes: usize) -> String {
+    let mut list = String::new();
+    let mut shown = 0;
+    for name in names {
+        if shown > 0 && list.len() + name.len() > max_bytes {
+            break;
+        }
+        list.extend([if shown > 0 { ", " } else { "" }, name]);
+        shown += 1;
+    }
+    if total > shown { format!("{list} and {} more", total - shown) } else { list }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

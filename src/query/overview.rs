@@ -5,7 +5,6 @@ use std::sync::Arc;
 use anyhow::Result;
 use foldhash::HashMap;
 use itertools::Itertools;
-use jiff::civil::Date;
 
 use super::scan::{count, segments_in};
 use super::{Filter, NO_PROJECT, Range};
@@ -84,9 +83,12 @@ pub fn totals(history: &History) -> Result<Totals> {
     Ok(Totals { events, damaged_lines })
 }
 
-/// The days of a range whose files have lines that cannot be read, the oldest first.
-pub fn damaged_days(history: &History, range: Range) -> Result<Vec<Date>> {
-    let segments = segments_in(history, range)?;
-    let days = segments.iter().filter(|segment| segment.damaged_lines() > 0).map(|segment| segment.day());
-    Ok(days.filter(|&day| range.overlaps(start_of(day), start_of(day) + DAY_MS - 1)).dedup().collect())
+/// The names of a range's day files that have lines which cannot be read, with how many, the latest first.
+pub fn damaged_files(history: &History, range: Range) -> Result<Vec<(String, usize)>> {
+    let mut segments = segments_in(history, range)?;
+    segments.retain(|it| {
+        it.damaged_lines() > 0 && range.overlaps(start_of(it.day()), start_of(it.day()) + DAY_MS - 1)
+    });
+    let files = segments.iter().rev().map(|segment| (segment.file_name(), segment.damaged_lines()));
+    Ok(files.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) }).collect())
 }

@@ -83,6 +83,12 @@ impl Segment {
         self.file.folder == 0
     }
 
+    /// What messages call its file. Another machine's has its folder too.
+    pub fn file_name(&self) -> String {
+        let path = self.file.path();
+        if self.is_own() { paths::name(&path).into() } else { paths::display(&path) }
+    }
+
     /// The day that its file is named for.
     pub fn day(&self) -> Date {
         self.file.day

@@ -19,7 +19,8 @@ use super::{Audience, Coverage, Query, Records, Report, Request, Voice};
 use crate::event::{Kind, Manual};
 use crate::query::time::{self, By, Rounding};
 use crate::query::{Filter, Range, customers, overview};
-use crate::text::one_line;
+use crate::store::DAY_MS;
+use crate::text::{name_list, one_line};
 
 pub struct Timesheet {
     pub coverage: Coverage,
@@ -66,9 +67,13 @@ impl Timesheet {
             warnings =
                 customers::warnings(records.history(), &settings.customers, naming, customer.as_deref())?;
         }
-        let damaged = overview::damaged_days(records.history(), filter.range)?;
+        // An entry is filed under its start, and may last a day.
+        let bearing = Range { start: filter.range.start - DAY_MS, ..filter.range };
+        let damaged = Vec::from_iter(
+            overview::damaged_files(records.history(), bearing)?.into_iter().map(|(file, _)| file),
+        );
         if !damaged.is_empty() {
-            let files = damaged.iter().map(|day| format!("{day}.jsonl")).join(", ");
+            let files = name_list(&damaged, damaged.len(), NAME_BYTES);
             warnings.push(format!("Damaged lines are not counted, and may hold time. They are in: {files}."));
         }
         let has_costs = query.agents && !settings.prices.is_empty();

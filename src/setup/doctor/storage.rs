@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::Checkup;
 use crate::config::Config;
+use crate::query::{Range, overview};
 use crate::store::{History, Store, events_holding};
 use crate::text::count;
 use crate::worklog::{CheckStatus, Options};
@@ -77,14 +78,10 @@ fn day_files(checkup: &mut Checkup, store: &Store) -> Result<()> {
         checkup.fail("store", error, "resume or end the office-recorder process that holds it");
         return Ok(());
     }
-    let (history, days) = (History::new(store.clone()), store.own_days()?);
-    let damage = |&day| {
-        let segments = history.segments(day);
-        let lines: usize = segments.iter().filter(|it| it.is_own()).map(|it| it.damaged_lines()).sum();
-        (lines > 0).then(|| format!("{} in {day}.jsonl", count(lines, "damaged line")))
-    };
-    let damaged: Vec<_> = days.iter().rev().filter_map(damage).take(5).collect();
-    let detail = format!("{} in {folder}", count(days.len(), "day file"));
+    let damaged = overview::damaged_files(&History::new(store.clone()), Range::ALL)?;
+    let damage = |(file, lines): &(String, usize)| format!("{} in {file}", count(*lines, "damaged line"));
+    let damaged: Vec<_> = damaged.iter().take(5).map(damage).collect();
+    let detail = format!("{} in {folder}", count(store.own_days()?.len(), "day file"));
     let fix = "repair or delete them in an editor; until then, readers skip them";
     match damaged.is_empty() {
         true => checkup.ok("store", detail),

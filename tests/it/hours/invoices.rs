@@ -167,7 +167,20 @@ fn a_damaged_line_is_warned_of_in_the_reports_of_its_day() {
     assert!(home.run(&INVOICE).contains(&format!(
         "Warning: Damaged lines are not counted, and may hold time. They are in: {DAY}.jsonl."
     )));
-    assert_eq!(home.json(&["time", "2026-09-10"])["warnings"], json!(null));
+    assert_eq!(home.json(&["time", "2026-09-11"])["warnings"], json!(null));
+}
+
+#[test]
+fn the_warning_of_damage_takes_in_the_night_before_and_other_machines_and_stays_short() {
+    let home = Sandbox::new();
+    home.settings(json!({"otherDataDirs": ["~/laptop"]}));
+    home.write("laptop/events/2026-08-31.jsonl", "{\"id\":\n");
+    let warning = || home.json(&["time", "2026-09"])["warnings"][0].as_str().unwrap().replace('\\', "/");
+    assert!(warning().ends_with("They are in: ~/laptop/events/2026-08-31.jsonl."), "{}", warning());
+    for day in 1..=30 {
+        home.write(&format!(".office-recorder/events/2026-09-{day:02}.jsonl"), "{\"id\":\n");
+    }
+    assert!(warning().ends_with("2026-09-27.jsonl and 27 more."), "{}", warning());
 }
 
 #[test]

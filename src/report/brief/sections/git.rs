@@ -1,10 +1,10 @@
 //! The lines about Git.
 
-use super::{BriefLine, Rank, Section, Topic, name_list};
+use super::{BriefLine, Rank, Section, Topic};
 use crate::report::brief::git::{GitNow, StashName, UnpushedBranch};
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, position};
 use crate::report::{Voice, when};
-use crate::text::count;
+use crate::text::{count, name_list};
 
 /// Further names are a file list, which gets only the room that is left.
 const NAMES_BYTES: usize = 200;

@@ -150,17 +150,3 @@ fn quote(rank: Rank, label: &str, quote: &Quote, room: Room) -> BriefLine {
 fn reply(rank: Rank, label: &str, words: &Quote, room: Room) -> BriefLine {
     BriefLine { start_percent: 35, ..quote(rank, label, words, room) }
 }
-
-/// As many names as fit, and how many more there are.
-fn name_list(names: &[String], total: usize, max_bytes: usize) -> String {
-    let mut list = String::new();
-    let mut shown = 0;
-    for name in names {
-        if shown > 0 && list.len() + name.len() > max_bytes {
-            break;
-        }
-        list.extend([if shown > 0 { ", " } else { "" }, name]);
-        shown += 1;
-    }
-    if total > shown { format!("{list} and {} more", total - shown) } else { list }
-}

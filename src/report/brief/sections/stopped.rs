@@ -1,6 +1,6 @@
 //! How agents stopped, what fails, and a line for each session whose story is not told.
 
-use super::{BriefLine, Rank, Room, Section, Topic, name_list};
+use super::{BriefLine, Rank, Room, Section, Topic};
 use crate::event::Kind;
 use crate::event::details::Ending;
 use crate::paths;
@@ -10,6 +10,7 @@ use crate::query::turns::{Life, edited_last};
 use crate::report::brief::{Brief, FOLDER_BYTES};
 use crate::report::describe::{LABEL_BYTES, NAME_BYTES, Tone, short_path};
 use crate::report::{Voice, when};
+use crate::text::name_list;
 
 const COMMAND_BYTES: Room = 200..=300;
 const CAUSE_BYTES: Room = 400..=520;

@@ -2,9 +2,7 @@
 
 use super::conversation::UserWords;
 use super::stopped::{agent_name, ending_words};
-use super::{
-    ASIDE_BYTES, BriefLine, CONTEXT_BYTES, MESSAGE_BYTES, Rank, Room, Section, Topic, name_list, quote, reply,
-};
+use super::{ASIDE_BYTES, BriefLine, CONTEXT_BYTES, MESSAGE_BYTES, Rank, Room, Section, Topic, quote, reply};
 use crate::paths;
 use crate::query::event::shortened_id;
 use crate::query::turns::{Job, Life, Plan, Quote, Stopped};
@@ -12,7 +10,7 @@ use crate::report::brief::Brief;
 use crate::report::describe::{NAME_BYTES, TEXT_BYTES, Tone};
 use crate::report::{Voice, when};
 use crate::store::DAY_MS;
-use crate::text::count;
+use crate::text::{count, name_list};
 
 const PLAN_BYTES: Room = 400..=3600;
 const LAST_WORDS_BYTES: Room = 300..=2000;
