@@ -30,6 +30,8 @@ pub struct Sighting {
     pub prompt: String,
     /// The id of the session's turn before it, where the request is told.
     pub previous: Option<String>,
+    /// Whether the request was typed while the agent was at work on that one.
+    pub interjects: bool,
     /// Other times at which this turn or the previous one may be stored.
     pub near: Vec<Timestamp>,
     /// Whether the steps are a subagent's.

@@ -42,6 +42,8 @@ pub(super) enum Mode {
 pub(super) struct SeenSteps {
     pub steps: Vec<Step>,
     pub previous: Option<String>,
+    #[serde(default)]
+    pub interjects: bool,
     pub near: Vec<Timestamp>,
     pub is_delegated: bool,
     /// The time of a list, and the hash of each text that it repeats, as that is kept.

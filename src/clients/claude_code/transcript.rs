@@ -136,7 +136,8 @@ impl Transcript {
         let mut facts = Vec::from_iter(model_call(record));
         // Older versions give no reason for any stop, and a thought carries that of the text after it.
         let is_reply = !said.is_empty() && message["stop_reason"] == "end_turn";
-        let mut goes_on = message["stop_reason"] == "tool_use";
+        let is_thought = said.is_empty() && message["content"][0]["type"] == "thinking";
+        let mut goes_on = is_thought || message["stop_reason"] == "tool_use";
         facts.push(Fact::said(said));
         for call in items(&message["content"]).iter().filter(|block| block["type"] == "tool_use") {
             goes_on = true;

@@ -64,7 +64,7 @@ impl Ledger {
             ledger.reads.extend(reads.map(|step| (turn.id.clone(), step.time())));
         }
         for (turn, seen) in sightings {
-            ledger.apply(turn, seen);
+            ledger.apply(store, turn, seen);
         }
         Ok(ledger)
     }
@@ -178,7 +178,7 @@ impl Ledger {
         Some(place)
     }
 
-    fn apply(&mut self, turn: &Event, seen: &SeenSteps) {
+    fn apply(&mut self, store: &Store, turn: &Event, seen: &SeenSteps) {
         if seen.is_from_hook() {
             self.turns.iter_mut().for_each(KnownTurn::add_pending);
         }
@@ -188,6 +188,11 @@ impl Ledger {
             // Steps go only to their own turn. Work with no request goes on from the turn before, and is kept if that is.
             (None, None) => return,
             (None, Some("")) if previous == Some(None) => return,
+            (None, Some(_))
+                if self.is_part_of_withheld(turn, seen) && Forgotten::has_run_since(store, turn.time()) =>
+            {
+                return;
+            }
             (None, Some(_)) => self.insert(KnownTurn {
                 now: turn.clone(),
                 stored: None,
@@ -221,6 +226,16 @@ impl Ledger {
         let new_reads = self.reads.iter().filter(|(id, _)| self.places.get(id) == Some(&place));
         let first_read = stored_reads.map(Step::time).chain(new_reads.map(|(_, time)| *time)).min();
         self.turns[place].take_steps(turn, seen, first_read);
+    }
+
+    /// Whether an earlier version may have stored a new turn as a part of the one before, which is gone or is left as it
+    /// is. Storing it would then bring back a forgotten reply, or double one.
+    fn is_part_of_withheld(&self, turn: &Event, seen: &SeenSteps) -> bool {
+        let Some(previous) = &seen.previous else { return false };
+        let Some(&place) = self.places.get(previous) else { return seen.interjects };
+        let until = self.turns[place].now.details::<Turn>().until;
+        self.turns[place].is_left
+            && (seen.interjects || until.is_some_and(|until| turn.millis() <= until.millis()))
     }
 
     /// Gives a turn what the one before it hands on: the open to-dos, and whether something is missing.

@@ -66,11 +66,12 @@ impl Recorder {
     /// Takes the steps out of a sighting, and returns them without what is excluded, masked and cut. This is most of
     /// an import's work, and it changes nothing of the recorder's, so that threads can share it.
     pub(super) fn screen(&self, sighting: &mut Sighting, sites: &mut Sites) -> (Verdict, SeenSteps) {
-        let Sighting { turn, previous, near, is_delegated, steps, repeated_todos, .. } = sighting;
+        let Sighting { turn, previous, interjects, near, is_delegated, steps, repeated_todos, .. } = sighting;
         let as_kept = |(time, text): (_, String)| (time, hash(&wording::label(&text, &self.gate.privacy)));
         let mut seen = SeenSteps {
             steps: std::mem::take(steps),
             previous: previous.take(),
+            interjects: *interjects,
             near: std::mem::take(near),
             is_delegated: *is_delegated,
             repeated_todos: repeated_todos.drain(..).map(as_kept).collect(),

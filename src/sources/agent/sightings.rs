@@ -61,6 +61,7 @@ impl Sightings {
         }
         sighting.prompt.clone_from(&prompt.text);
         sighting.previous = previous.map(|previous| previous.id.clone());
+        sighting.interjects = mark.interjects;
         sighting.near.extend(previous.map(|previous| previous.time));
         let exchange = mark.exchange.map(|hash| format!("{:08x}", hash as u32));
         let request = Step::new(mark.time, Act::Request { id: None, exchange });
@@ -196,6 +197,7 @@ impl Sightings {
             turn: placed(turn, scene, &scene.folder).with_details(&details),
             prompt: String::new(),
             previous: None,
+            interjects: false,
             near: self.announced.clone(),
             is_delegated: !scene.subagent.is_empty(),
             steps: Vec::new(),

@@ -148,6 +148,49 @@ fn once_words_are_forgotten_no_import_or_hook_fills_in_what_an_earlier_version_s
 }
 
 #[test]
+fn a_message_that_an_earlier_version_passed_over_neither_restores_nor_doubles_the_reply_after_it() {
+    for (forgotten, replies, has_message) in
+        [("zebra", 0, false), ("the turn", 0, false), ("unrelated", 1, false), ("nothing", 1, true)]
+    {
+        let sandbox = Sandbox::new();
+        let stored = stored_by_0_3(&sandbox, &[["a", "02T10", "Go on", "Looking.", "ls", "The zebra."]]);
+        let file = sandbox.path(".claude/projects/shop/a.jsonl");
+        let mut lines = Vec::from_iter(fs::read_to_string(&file).unwrap().lines().map(String::from));
+        let queued = ["enqueue", "remove"].map(|operation| {
+            json!({"type": "queue-operation", "operation": operation, "timestamp": "2026-03-02T10:00:03.500Z",
+                "sessionId": "a", "content": "Mind the okapi"})
+            .to_string()
+        });
+        lines.splice(4..4, queued);
+        fs::write(file, lines.join("\n") + "\n").unwrap();
+        match forgotten {
+            "nothing" => {}
+            "the turn" => drop(sandbox.run(&["forget", "--id", stored[0]["id"].as_str().unwrap(), "--yes"])),
+            words => drop(sandbox.run(&["forget", "--query", words, "--yes"])),
+        }
+        sandbox.run(&["import", "claude-code", "."]);
+        let replied = super::turns(&sandbox).into_iter().filter(|turn| turn.ends_with("=> The zebra."));
+        assert_eq!(replied.count(), replies, "{forgotten}");
+        assert_eq!(holds(&sandbox, ["zebra", "okapi"]), [replies > 0, has_message], "{forgotten}");
+    }
+}
+
+#[test]
+fn work_before_any_request_is_dated_by_its_first_thought_as_an_earlier_version_did() {
+    let sandbox = Sandbox::new();
+    stored_by_0_3(&sandbox, &[["a", "02T10", "", "Looking.", "ls", "Done."]]);
+    let file = sandbox.path(".claude/projects/shop/a.jsonl");
+    let transcript = fs::read_to_string(&file).unwrap();
+    let (request, work) = transcript.split_once('\n').unwrap();
+    let mut thought: Value = serde_json::from_str(request).unwrap();
+    thought["type"] = json!("assistant");
+    thought["message"] = json!({"content": [{"type": "thinking", "thinking": "So."}]});
+    fs::write(file, format!("{thought}\n{work}")).unwrap();
+    sandbox.run(&["import", "claude-code", "."]);
+    assert_eq!(super::turns(&sandbox), [" => Done."]);
+}
+
+#[test]
 fn an_import_speaks_of_an_earlier_version_only_if_that_stored_something() {
     let (_old, transcript) = upgraded_home(STORES[0]);
     let sandbox = Sandbox::new();
