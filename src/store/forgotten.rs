@@ -347,6 +347,11 @@ impl Forgotten {
             || self.judge_by_day(event, |marks| marks.may_cover(event)) == WasForgotten::Yes
     }
 
+    /// Whether this very event was erased, whatever the ranges say of its time.
+    pub fn has_mark_of(&self, event: &Event) -> bool {
+        self.judge_by_day(event, |marks| marks.cover(event)) == WasForgotten::Yes
+    }
+
     /// `earlier_labels` are the hashes of other labels that the event's project has had.
     pub fn judge(&self, event: &Event, earlier_labels: &[u64]) -> WasForgotten {
         // An import asks this of every step, and most histories have no range.

@@ -167,7 +167,7 @@ impl Ledger {
         let near = times
             .flat_map(|(time, slack)| self.by_time.range((time - slack, 0)..=(time + slack, usize::MAX)));
         let rank = |&(time, place): &(i64, usize)| {
-            let found = pairing::compare(&self.turns[place].now, turn, request, &seen.near)
+            let found = pairing::compare(&self.turns[place].now, turn, request, seen)
                 .filter(|&found| found <= least)?;
             Some((found, (time - turn.millis()).abs(), std::cmp::Reverse(place)))
         };
@@ -232,10 +232,11 @@ impl Ledger {
     /// is. Storing it would then bring back a forgotten reply, or double one.
     fn is_part_of_withheld(&self, turn: &Event, seen: &SeenSteps) -> bool {
         let Some(previous) = &seen.previous else { return false };
-        let Some(&place) = self.places.get(previous) else { return seen.interjects };
-        let until = self.turns[place].now.details::<Turn>().until;
-        self.turns[place].is_left
-            && (seen.interjects || until.is_some_and(|until| turn.millis() <= until.millis()))
+        let Some(before) = self.places.get(previous).map(|&place| &self.turns[place]) else {
+            return seen.interjects || turn.details::<Turn>().scripted == Some(true);
+        };
+        let until = before.now.details::<Turn>().until;
+        before.is_left && (seen.interjects || until.is_some_and(|until| turn.millis() <= until.millis()))
     }
 
     /// Gives a turn what the one before it hands on: the open to-dos, and whether something is missing.

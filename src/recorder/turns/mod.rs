@@ -53,6 +53,11 @@ impl SeenSteps {
             )
     }
 
+    /// When the agent began to work. Version 0.3 dated a turn so if it missed the request, such as a `/goal`.
+    fn first_work(&self) -> Option<Timestamp> {
+        self.steps.iter().find(|step| step.act.is_activity()).map(Step::time)
+    }
+
     fn repeats(&self, list: &Step, todo: &Todo) -> bool {
         self.repeated_todos.contains(&(list.time(), hash(&todo.text)))
     }
@@ -101,7 +106,10 @@ impl Recorder {
         if turn.text.is_some() && verdict != Verdict::Keep {
             return Vec::from_iter(self.stand_in_for(turn).map(|gap| PreparedChange::of(Mode::Seen, gap)));
         }
-        if turn.text.is_some() && self.was_request_forgotten(&turn, &prompt) {
+        if turn.text.is_some()
+            && (self.was_request_forgotten(&turn, &prompt)
+                || self.was_forgotten_without_request(&turn, &seen))
+        {
             return Vec::new();
         }
         if verdict != Verdict::Keep {
@@ -200,6 +208,13 @@ impl Recorder {
         let mut texts = vec![turn.text.as_deref().unwrap_or_default(), prompt.trim()];
         texts.dedup();
         texts.into_iter().any(|text| self.was_forgotten_in_other_words(turn, text, reword))
+    }
+
+    /// Version 0.3 stored a turn with no text where it missed the request, and marked it by that turn's id.
+    fn was_forgotten_without_request(&self, turn: &Event, seen: &SeenSteps) -> bool {
+        let (agent, folder) = (turn.agent().unwrap_or_default(), turn.path.as_deref().unwrap_or_default());
+        let mut earlier = [turn.time()].into_iter().chain(seen.first_work());
+        earlier.any(|time| self.gate.forgotten.has_mark_of(&Event::transcribed_turn(agent, time, folder, "")))
     }
 
     /// Drops the steps that are dated in a pause or in a range that was forgotten, and edits in a forgotten project.

@@ -1,7 +1,6 @@
 //! Which stored turn a request is, where a hook and the transcript call it by different ids.
 
-use jiff::Timestamp;
-
+use super::SeenSteps;
 use crate::event::details::Turn;
 use crate::event::{Act, Event, Step};
 use crate::privacy::secrets::may_be_one_text;
@@ -20,8 +19,8 @@ pub enum Match {
     Reworded,
 }
 
-/// `seen` came with the step `request`. Each stored turn is claimed once by hooks and once by the transcript.
-pub fn compare(stored: &Event, seen: &Event, request: &Step, near: &[Timestamp]) -> Option<Match> {
+/// `seen` came with `told`, whose first step is `request`. Each stored turn is claimed once by hooks and once by the transcript.
+pub fn compare(stored: &Event, seen: &Event, request: &Step, told: &SeenSteps) -> Option<Match> {
     let requests = || stored.steps.iter().filter(|step| matches!(step.act, Act::Request { .. }));
     let is_claimed = requests().any(|known| known.hook == request.hook);
     // Without an id of its client's, a turn's id follows from its masked request, which other rules would change.
@@ -40,7 +39,7 @@ pub fn compare(stored: &Event, seen: &Event, request: &Step, near: &[Timestamp])
     let has_both_texts = words(stored).is_some() && words(seen).is_some();
     // The session's bookmark vouches for a hook's turn. A queued request reaches the transcript long after its hook, and
     // a resumed session's lines may name the session before it.
-    let is_announced = requests().any(|known| known.hook) && near.contains(&stored.time());
+    let is_announced = requests().any(|known| known.hook) && told.near.contains(&stored.time());
     let session = |turn: &Event| turn.session().filter(|id| !id.is_empty()).map(String::from);
     if !is_announced && session(stored).zip(session(seen)).is_some_and(|(ours, theirs)| ours != theirs) {
         // Parallel sessions get the same request, but seldom in one folder at one moment.
@@ -57,7 +56,9 @@ pub fn compare(stored: &Event, seen: &Event, request: &Step, near: &[Timestamp])
             was_queued.then_some(Match::SameWords)
         }
         Some(_) if has_same_words => Some(Match::SameExchange),
-        _ if distance > 0 && is_dated_by_transcript(stored) && !request.hook => None,
+        _ if distance > 0 && is_dated_by_transcript(stored) && !request.hook => {
+            (ours.is_empty() && told.first_work() == Some(stored.time())).then_some(Match::Reworded)
+        }
         // A hook tells of a request before the agent answers it.
         _ if request.hook && !stored.details::<Turn>().is_open() => None,
         _ if has_same_words

@@ -72,6 +72,24 @@ fn nothing_that_was_forgotten_or_paused_over_comes_back() {
     }
 }
 
+#[test]
+fn turns_that_0_3_cut_or_named_otherwise_are_not_doubled_and_stay_forgotten() {
+    let turns_after_import = |store| {
+        let sandbox = Sandbox::new();
+        sandbox.restore(&format!("stored-turns/{store}"));
+        for scene in ["claude-code/goal", "claude-code/loop", "claude-code/team-in-panes", "codex/goal"] {
+            let (client, _) = scene.split_once('/').unwrap();
+            sandbox.run(&["import", client, fixtures::path(&format!("agents/{scene}")).to_str().unwrap()]);
+        }
+        super::turns(&sandbox)
+    };
+    assert_eq!(turns_after_import("0.3-scenes-forgotten"), [""; 0]);
+    let turns = turns_after_import("0.3-scenes");
+    assert_eq!(turns[0], "/goal All the tests pass => Reached the goal.");
+    // To its eight comes the loop's second round.
+    assert_eq!(turns.len(), 9, "{turns:#?}");
+}
+
 fn long(middle: &str) -> String {
     format!("Start{0} {middle}{0} end.", " and so on,".repeat(300))
 }
