@@ -16,7 +16,6 @@ pub const STASH: &str = "refs/stash";
 /// How much of the end of one reflog is read: some five thousand entries.
 const MAX_BYTES: u64 = 1 << 20;
 const LAST_ENTRY_BYTES: u64 = 4096;
-const REMAKING_STEPS: [&str; 6] = ["(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReflogEntry {
@@ -56,13 +55,8 @@ impl ReflogEntry {
     pub fn makes_commit(&self) -> bool {
         let verb = self.message.split([' ', ':']).next();
         matches!(verb, Some("commit" | "cherry-pick" | "revert" | "am"))
+            && self.message != "cherry-pick: fast-forward"
             || self.message.contains(": Merge made by ")
-    }
-
-    /// Whether it is a step by which a rebase made a commit anew, as `rebase (pick)` is.
-    fn remakes_commit(&self) -> bool {
-        let command = self.message.split(": ").next().unwrap_or_default();
-        REMAKING_STEPS.iter().any(|step| command.ends_with(step))
     }
 }
 
@@ -83,8 +77,7 @@ impl Git<'_> {
     /// The hashes of the commits that were made in this checkout, as far as its reflog goes.
     pub fn commits_made_here(&self) -> Result<HashSet<String>> {
         let entries = self.reflogs(&[HEAD])?.into_iter();
-        let making = entries.filter(|entry| entry.makes_commit() || entry.remakes_commit());
-        Ok(making.map(|entry| entry.to).collect())
+        Ok(entries.filter(ReflogEntry::makes_commit).map(|entry| entry.to).collect())
     }
 
     /// Git does not print where a ref stood before, so that is taken from the entry before.

@@ -196,6 +196,19 @@ fn what_an_excluded_worktree_reverts_merges_or_rebases_is_not_imported() {
 }
 
 #[test]
+fn a_commit_that_an_excluded_worktree_only_takes_over_is_imported() {
+    let app = Repository::new();
+    app.home.settings(json!({"exclude": {"paths": ["~/code/secret"]}}));
+    app.git(&["worktree add -q -b secret ../secret", "checkout -q -b topic"]);
+    app.home.commit(&app.root, "topic", "Topic");
+    app.git(&["-C ../secret cherry-pick --ff topic", "checkout -q main"]);
+    app.home.commit(&app.root, "open", "Open");
+    app.git(&["-C ../secret rebase -q main"]);
+    app.home.run(&["import", "git", app.root.to_str().unwrap()]);
+    app.await_commits(&["Open", "Topic"]);
+}
+
+#[test]
 fn the_commits_of_an_excluded_worktree_are_not_recorded_while_it_is_there_or_when_it_goes() {
     let app = Repository::new();
     let _daemon = app.home.watch(json!({"exclude": {"paths": ["~/code/secret"]}}));
