@@ -11,7 +11,7 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -37,7 +37,7 @@ pub struct Forgotten {
     store: Store,
     ranges: PartlyKnown<Vec<ErasedRange>>,
     /// Read as they are needed, so that a hook pays for one day.
-    marks: Mutex<BTreeMap<Date, PartlyKnown<ErasedEvents>>>,
+    marks: Mutex<BTreeMap<Date, Arc<PartlyKnown<ErasedEvents>>>>,
 }
 
 /// Whether an event was forgotten.
@@ -94,8 +94,8 @@ pub struct ErasedEvents {
     ids: BTreeSet<u64>,
     /// A likeness, whole or as its [`short_key`], and the first and last time at which another record of that thing can be dated.
     lookalikes: BTreeSet<(u64, i64, i64)>,
-    /// The last time, in milliseconds, at which version 0.3 may have erased any of them for their words. It is missing
-    /// while the file is as that version left it.
+    /// The last time, in milliseconds, at which version 0.3 may have erased any of them for their words, or this one a
+    /// turn of which only a part was known. It is missing while the file is as that version left it.
     #[serde(default)]
     unknown_words_until: Option<i64>,
 }
@@ -152,6 +152,15 @@ impl ErasedEvents {
         marks
     }
 
+    /// The same for events that were chosen one by one. Nothing else bars the rest of a turn that was not filled in.
+    pub fn of_chosen(events: &[Event]) -> Self {
+        let is_partly_known = events.iter().any(Event::is_turn_of_earlier_version);
+        Self {
+            unknown_words_until: is_partly_known.then(|| Timestamp::now().as_millisecond()),
+            ..Self::of(events)
+        }
+    }
+
     fn add(&mut self, event: &Event) {
         let likeness = event.likeness();
         if let Some(Likeness { key, tolerance_ms }) = likeness {
@@ -203,6 +212,7 @@ impl ErasedEvents {
 
     fn add_to(self, saved: &mut Self, day: Date, store: &Store) {
         saved.unknown_words_until.get_or_insert_with(|| Forgotten::load(store).unknown_words_on(day));
+        saved.unknown_words_until = saved.unknown_words_until.max(self.unknown_words_until);
         saved.ids.extend(self.ids);
         saved.lookalikes.extend(self.lookalikes);
     }
@@ -310,11 +320,19 @@ impl Forgotten {
         Timestamp::from_millisecond(times.max()?).ok()
     }
 
-    /// The same in milliseconds by one day's marks, or else the least number. Version 0.3's marks tell neither why nor
-    /// in which project something went, so only a whole period that was forgotten accounts for one.
+    /// Whether a turn that an earlier version had stored, and that was at work at `time`, may have been erased since.
+    pub fn may_have_earlier_turn_at(&self, time: Timestamp) -> bool {
+        let is_of_0_2 = |range: &&ErasedRange| range.by_query && !range.marks.is_empty();
+        let by_days = [day_of(time), day_of(time).yesterday().unwrap_or_default()]
+            .map(|day| self.unknown_words_on(day));
+        let erasures = self.ranges.known.iter().filter(is_of_0_2).map(|range| range.end).chain(by_days);
+        erasures.max() >= Some(time.as_millisecond())
+    }
+
+    /// When words may last have been forgotten, in milliseconds, by one day's marks, or else the least number. Version
+    /// 0.3's marks tell neither why nor in which project something went, so only a forgotten period accounts for one.
     fn unknown_words_on(&self, day: Date) -> i64 {
-        let file = ErasedEvents::file(day);
-        let PartlyKnown::<ErasedEvents> { known: marks, lost_until } = PartlyKnown::from(&self.store, &file);
+        let PartlyKnown { known: marks, lost_until } = &*self.marks_of(day);
         let is_in_period = |first: i64, last: i64| {
             let is_period =
                 |range: &&ErasedRange| !range.is_current && !range.by_query && range.project.is_none();
@@ -333,9 +351,9 @@ impl Forgotten {
             (Some(written), _) => written.as_millisecond(),
             (None, Some(until)) => until,
             (None, None) if is_accounted_for => i64::MIN,
-            (None, None) => {
-                modified(&self.store.state_file(&file)).unwrap_or_else(Timestamp::now).as_millisecond()
-            }
+            (None, None) => modified(&self.store.state_file(&ErasedEvents::file(day)))
+                .unwrap_or_else(Timestamp::now)
+                .as_millisecond(),
         }
     }
 
@@ -365,14 +383,13 @@ impl Forgotten {
     }
 
     fn judge_by_day(&self, event: &Event, covers: impl Fn(&ErasedEvents) -> bool) -> WasForgotten {
-        let mut marks = hold(&self.marks);
-        let mut verdict = WasForgotten::No;
-        for day in days_near(event) {
-            let of_day =
-                marks.entry(day).or_insert_with(|| PartlyKnown::from(&self.store, &ErasedEvents::file(day)));
-            verdict = verdict.max(of_day.judge(event, &covers));
-        }
-        verdict
+        let verdicts = days_near(event).into_iter().map(|day| self.marks_of(day).judge(event, &covers));
+        verdicts.max().unwrap_or(WasForgotten::No)
+    }
+
+    fn marks_of(&self, day: Date) -> Arc<PartlyKnown<ErasedEvents>> {
+        let read = || Arc::new(PartlyKnown::from(&self.store, &ErasedEvents::file(day)));
+        hold(&self.marks).entry(day).or_insert_with(read).clone()
     }
 }
 

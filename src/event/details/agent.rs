@@ -79,6 +79,12 @@ impl Event {
         Self::identified(Kind::AgentTurn, time, &[agent, &time.to_string(), folder, request])
     }
 
+    /// This version stores a step for every request.
+    pub fn is_turn_of_earlier_version(&self) -> bool {
+        self.kind() == Kind::AgentTurn
+            && !self.steps.iter().any(|step| matches!(step.act, Act::Request { .. }))
+    }
+
     /// The steps of a turn that a reader wants: no bookkeeping, and a reply once though a hook told of it too.
     pub fn conversation(&self) -> Vec<&Step> {
         let is_shown = |step: &&Step| {

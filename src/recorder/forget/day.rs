@@ -9,6 +9,7 @@ use super::gaps::Gaps;
 use super::glance;
 use super::turns::{self, ErasedTurn};
 use crate::event::{Event, Kind, Line, Outline, StepsLine};
+use crate::store::forgotten::ErasedEvents;
 use crate::store::{lines_of, searchable};
 use crate::text::fold;
 
@@ -24,6 +25,11 @@ pub(super) struct Cut {
 }
 
 impl Cut {
+    /// What keeps its events from being recorded again.
+    pub fn marks(&self, target: &ForgetTarget) -> ErasedEvents {
+        if target.is_range() { ErasedEvents::of(&self.events) } else { ErasedEvents::of_chosen(&self.events) }
+    }
+
     /// The file's new content, and what went. `None` if it stays as it is. `erased` are the turns that are erased
     /// on any day, and whose sessions may go on in this one.
     pub fn of(

@@ -27,7 +27,7 @@ use self::survey::{DayToChange, Survey};
 use self::traces::Traces;
 use super::{OnDaysDone, Recorder, pause, rewriting_threads};
 use crate::event::{Event, Kind, TicketPattern};
-use crate::store::forgotten::{ErasedEvents, Forgotten, WasForgotten, project_hash};
+use crate::store::forgotten::{Forgotten, WasForgotten, project_hash};
 use crate::store::{self, Locked, StateDraft, Store};
 
 const SAMPLE: usize = 20;
@@ -136,9 +136,8 @@ impl Recorder {
         self.write_waiting(&store.lock(patience)?)?;
         let mut erasure =
             cut_days(store.events_dir(), target, progress, |day| write_cut(&store, day, target, patience))?;
-        erasure.out_of_reach = self.matches_elsewhere(target, |cut, day| {
-            ErasedEvents::of(&cut.events).save(day, &store.lock(patience)?)
-        })?;
+        erasure.out_of_reach =
+            self.matches_elsewhere(target, |cut, day| cut.marks(target).save(day, &store.lock(patience)?))?;
         let stashes = self.stashes_to_bar(target, &mut erasure);
         erasure.traces.remove(&store, target, stashes, patience)?;
         self.write(&mut Vec::new())?;
@@ -204,13 +203,13 @@ fn write_cut(
     let day = to_change.day;
     let edit = |content: &[u8]| {
         let (new, cut) = to_change.cut(content, target)?;
-        let marks = ErasedEvents::of(&cut.events).draft(day, store);
+        let marks = cut.marks(target).draft(day, store);
         Some((new, (cut, marks)))
     };
     // What goes is barred first, under the same lock, or a catch-up could restore it at once.
     let bar = |(cut, marks): &mut (Cut, Option<StateDraft>), locked: &Locked| match marks.take() {
         Some(draft) if draft.is_current(locked) => draft.publish(locked),
-        _ => ErasedEvents::of(&cut.events).save(day, locked),
+        _ => cut.marks(target).save(day, locked),
     };
     Ok(store.rewrite(day, patience, edit, bar)?.map(|(cut, _)| cut))
 }

@@ -134,7 +134,7 @@ impl Ledger {
                     now.add_steps(steps);
                     let stored = Some(Event { steps: now.steps.clone(), ..line });
                     self.insert(KnownTurn {
-                        is_left: is_of_earlier_version(&now)
+                        is_left: now.is_turn_of_earlier_version()
                             && unknown_words_until.is_some_and(|until| now.time() <= until),
                         now,
                         stored,
@@ -188,19 +188,19 @@ impl Ledger {
             // Steps go only to their own turn. Work with no request goes on from the turn before, and is kept if that is.
             (None, None) => return,
             (None, Some("")) if previous == Some(None) => return,
-            (None, Some(_))
-                if self.is_part_of_withheld(turn, seen) && Forgotten::has_run_since(store, turn.time()) =>
-            {
-                return;
+            (None, Some(_)) => {
+                match previous.flatten().filter(|&before| self.turns[before].hides(store, turn, seen)) {
+                    Some(before) => *self.places.entry(turn.id.clone()).or_insert(before),
+                    None => self.insert(KnownTurn {
+                        now: turn.clone(),
+                        stored: None,
+                        is_own: true,
+                        pending: Vec::new(),
+                        was_seen: true,
+                        is_left: false,
+                    }),
+                }
             }
-            (None, Some(_)) => self.insert(KnownTurn {
-                now: turn.clone(),
-                stored: None,
-                is_own: true,
-                pending: Vec::new(),
-                was_seen: true,
-                is_left: false,
-            }),
         };
         if self.turns[place].is_left {
             self.left_unfilled = true;
@@ -228,22 +228,11 @@ impl Ledger {
         self.turns[place].take_steps(turn, seen, first_read);
     }
 
-    /// Whether an earlier version may have stored a new turn as a part of the one before, which is gone or is left as it
-    /// is. Storing it would then bring back a forgotten reply, or double one.
-    fn is_part_of_withheld(&self, turn: &Event, seen: &SeenSteps) -> bool {
-        let Some(previous) = &seen.previous else { return false };
-        let Some(before) = self.places.get(previous).map(|&place| &self.turns[place]) else {
-            return seen.interjects || turn.details::<Turn>().scripted == Some(true);
-        };
-        let until = before.now.details::<Turn>().until;
-        before.is_left && (seen.interjects || until.is_some_and(|until| turn.millis() <= until.millis()))
-    }
-
     /// Gives a turn what the one before it hands on: the open to-dos, and whether something is missing.
     fn carry_on(&mut self, previous: usize, place: usize, seen: &Event) {
         self.turns[previous].add_pending();
         let KnownTurn { now: before, stored, was_seen, .. } = &self.turns[previous];
-        let is_unfilled = !was_seen && stored.as_ref().is_some_and(is_of_earlier_version);
+        let is_unfilled = !was_seen && stored.as_ref().is_some_and(Event::is_turn_of_earlier_version);
         let todos = before.open_todos().or(before.details::<Turn>().todos).filter(|open| !open.is_empty());
         let acts = todos
             .map(|items| Act::Todos { items })
@@ -261,6 +250,16 @@ impl Ledger {
 }
 
 impl KnownTurn {
+    /// Whether it is left as an earlier version stored it, which took the `next` turn for a part of it.
+    fn hides(&self, store: &Store, next: &Event, seen: &SeenSteps) -> bool {
+        self.is_left
+            && match self.now.details::<Turn>().until {
+                Some(until) => next.millis() <= until.millis(),
+                // Version 0.2 did not note how long a turn took.
+                None => !seen.is_plain_request(next) && Forgotten::has_run_since(store, next.time()),
+            }
+    }
+
     /// The transcript has the last word on a request, which an earlier version may have cut short.
     fn take_request(&mut self, seen: &Event) {
         let told: Turn = seen.details();
@@ -356,11 +355,6 @@ impl KnownTurn {
         }
         lines
     }
-}
-
-/// This version stores a step for every request.
-fn is_of_earlier_version(turn: &Event) -> bool {
-    !turn.steps.iter().any(|step| matches!(step.act, Act::Request { .. }))
 }
 
 /// A turn's own line without what changes at each step. A short turn's summary is kept current all the same, for

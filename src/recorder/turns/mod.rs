@@ -15,7 +15,7 @@ pub(super) use self::ledger::Ledger;
 use super::Recorder;
 use super::prepare::{Mode, PreparedChange, SeenSteps};
 use crate::clients;
-use crate::event::details::Todo;
+use crate::event::details::{Todo, Turn};
 use crate::event::{Act, Event, Kind, Sighting, Step};
 use crate::git::Checkout;
 use crate::paths;
@@ -51,6 +51,11 @@ impl SeenSteps {
                 &self.steps[..],
                 [Step { act: Act::Request { .. }, .. }, Step { act: Act::Summary { .. }, .. }, ..]
             )
+    }
+
+    /// Whether a person began the turn with words, while the agent was idle. Earlier versions told no others apart.
+    fn is_plain_request(&self, turn: &Event) -> bool {
+        !self.interjects && !turn.text().is_empty() && turn.details::<Turn>().scripted != Some(true)
     }
 
     /// When the agent began to work. Version 0.3 dated a turn so if it missed the request, such as a `/goal`.
@@ -107,8 +112,7 @@ impl Recorder {
             return Vec::from_iter(self.stand_in_for(turn).map(|gap| PreparedChange::of(Mode::Seen, gap)));
         }
         if turn.text.is_some()
-            && (self.was_request_forgotten(&turn, &prompt)
-                || self.was_forgotten_without_request(&turn, &seen))
+            && (self.was_request_forgotten(&turn, &prompt) || self.was_forgotten_in_other_form(&turn, &seen))
         {
             return Vec::new();
         }
@@ -210,11 +214,17 @@ impl Recorder {
         texts.into_iter().any(|text| self.was_forgotten_in_other_words(turn, text, reword))
     }
 
-    /// Version 0.3 stored a turn with no text where it missed the request, and marked it by that turn's id.
-    fn was_forgotten_without_request(&self, turn: &Event, seen: &SeenSteps) -> bool {
+    /// Earlier versions stored some turns with no request or another one, or as a part of the turn before. The marks of
+    /// those do not fit today's turns.
+    fn was_forgotten_in_other_form(&self, turn: &Event, seen: &SeenSteps) -> bool {
         let (agent, folder) = (turn.agent().unwrap_or_default(), turn.path.as_deref().unwrap_or_default());
-        let mut earlier = [turn.time()].into_iter().chain(seen.first_work());
-        earlier.any(|time| self.gate.forgotten.has_mark_of(&Event::transcribed_turn(agent, time, folder, "")))
+        let forgotten = &self.gate.forgotten;
+        let without_request = |time| Event::transcribed_turn(agent, time, folder, "");
+        [turn.time()]
+            .into_iter()
+            .chain(seen.first_work())
+            .any(|time| forgotten.has_mark_of(&without_request(time)))
+            || !seen.is_plain_request(turn) && forgotten.may_have_earlier_turn_at(turn.time())
     }
 
     /// Drops the steps that are dated in a pause or in a range that was forgotten, and edits in a forgotten project.

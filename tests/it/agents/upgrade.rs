@@ -90,6 +90,54 @@ fn turns_that_0_3_cut_or_named_otherwise_are_not_doubled_and_stay_forgotten() {
     assert_eq!(turns.len(), 9, "{turns:#?}");
 }
 
+#[test]
+fn a_turn_of_0_3_that_is_forgotten_before_the_import_returns_in_no_other_form() {
+    for (id, words) in [("f6993e4a", "The member mended it"), ("3493bbf1", "Halves now round up")] {
+        let sandbox = Sandbox::new();
+        sandbox.restore("stored-turns/0.3-scenes");
+        sandbox.run(&["forget", "--id", id, "--yes"]);
+        let transcripts = fixtures::path("agents/claude-code/team-in-panes");
+        sandbox.run(&["import", "claude-code", transcripts.to_str().unwrap()]);
+        assert_eq!(holds(&sandbox, [words, "Started a member"]), [false, true], "{id}");
+    }
+}
+
+#[test]
+fn a_turn_of_0_2_that_is_not_filled_in_has_its_reply_once() {
+    let sandbox = Sandbox::new();
+    sandbox.restore("stored-turns/0.3-scenes");
+    let mut turn = stored(&sandbox, "agent_turn")
+        .into_iter()
+        .find(|it| it["text"] == "/loop 1m Check the build")
+        .unwrap();
+    turn["metadata"].as_object_mut().unwrap().remove("until");
+    sandbox.store([turn]);
+    sandbox.run(&["forget", "--query", "unrelated", "--yes"]);
+    sandbox.run(&["import", "claude-code", fixtures::path("agents/claude-code/loop").to_str().unwrap()]);
+    assert_eq!(super::turns(&sandbox).iter().filter(|turn| turn.ends_with("The build is fine.")).count(), 1);
+}
+
+#[test]
+fn what_only_this_version_forgot_keeps_no_other_turn_of_a_scripted_session_out() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.repository("shop");
+    let import = |requests: &[&str]| {
+        let line = |(minute, request): (usize, &&str)| {
+            let line = json!({"type": "user", "sessionId": "s", "cwd": root, "entrypoint": "sdk-cli",
+                "timestamp": format!("2026-03-02T10:0{minute}:00Z"), "message": {"content": request}});
+            format!("{line}\n")
+        };
+        sandbox.write("s.jsonl", String::from_iter(requests.iter().enumerate().map(line)));
+        sandbox.run(&["import", "claude-code", "s.jsonl"]);
+    };
+    let requests = ["Feed the gnu", "Feed the zebra", "Feed the okapi", "Feed the yak"];
+    import(&requests[..2]);
+    assert_eq!(stored(&sandbox, "agent_turn")[0]["metadata"]["scripted"], true);
+    sandbox.run(&["forget", "--query", "zebra", "--yes"]);
+    import(&requests);
+    assert_eq!(holds(&sandbox, ["gnu", "zebra", "okapi", "yak"]), [true, false, true, true]);
+}
+
 fn long(middle: &str) -> String {
     format!("Start{0} {middle}{0} end.", " and so on,".repeat(300))
 }
