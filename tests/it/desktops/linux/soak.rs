@@ -3,13 +3,12 @@
 use std::fs;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, PropMode};
 use x11rb::wrapper::ConnectionExt;
 
 use super::session::Session;
-use crate::support::eventually;
 
 const ROUNDS: usize = 5000;
 /// Files made, files removed and titles set, in each round.
@@ -63,9 +62,26 @@ fn slow_a_million_changes_leave_the_daemon_as_it_was() {
             );
         }
     }
-    let recorded = eventually("the status", || session.json(&["status"])["events"].as_u64());
-    println!("{recorded} events were recorded");
-    assert!(recorded as usize > ROUNDS * EACH * 2, "most changes must have reached the disk");
+    let (titles, files) = recorded(&session);
+    println!("{titles} titles and {files} new files were recorded");
+    assert!(titles.min(files) > ROUNDS * EACH * 9 / 10, "nearly all changes must have reached the disk");
     let ([memory, descriptors, watches], last) = (samples[1], samples[9]);
     assert!(last[0] <= memory + 1024 && last[1] <= descriptors && last[2] <= watches, "{samples:?}");
+}
+
+/// How many titles and new files the day files tell of. Once the daemon falls behind, it sums files up in bursts.
+fn recorded(session: &Session) -> (usize, usize) {
+    let (mut titles, mut files) = (0, 0);
+    for day in fs::read_dir(session.data_dir().join("events")).unwrap() {
+        for line in fs::read_to_string(day.unwrap().path()).unwrap().lines() {
+            let event: Value = serde_json::from_str(line).unwrap();
+            match event["type"].as_str().unwrap() {
+                "window_focus" => titles += 1,
+                "file_change" if event["metadata"]["change"] == "created" => files += 1,
+                "file_burst" => files += event["metadata"]["count"].as_u64().unwrap() as usize,
+                _ => {}
+            }
+        }
+    }
+    (titles, files)
 }
