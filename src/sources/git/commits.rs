@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use anyhow::Result;
 use foldhash::HashMap;
 
 use super::history::{FoundCommits, RefsAndReflogs};
@@ -21,10 +22,11 @@ struct Version<'a> {
     head_move: Option<&'a HeadMove>,
 }
 
-pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, skip: &dyn Skip) -> Vec<Change> {
+pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, skip: &dyn Skip) -> Result<Vec<Change>> {
+    let skipped = read.skipped_commits(skip)?;
     let mut changes = Vec::new();
     for (event, versions) in versions_by_commit(read, found, skip) {
-        if versions.iter().any(|version| read.skipped_commits.contains(&version.commit.hash)) {
+        if versions.iter().any(|version| skipped.contains(&version.commit.hash)) {
             continue;
         }
         let stands = versions.iter().any(|version| version.stands);
@@ -58,7 +60,7 @@ pub(super) fn changes(read: &RefsAndReflogs, found: &FoundCommits, skip: &dyn Sk
             changes.push(revision);
         }
     }
-    changes
+    Ok(changes)
 }
 
 /// For each commit, oldest first, an event with only its id, and its versions.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -18,7 +19,10 @@ use crate::git::authors::Authors;
 use crate::git::log::{Commit, CommitRange};
 use crate::git::reflog::ReflogEntry;
 use crate::git::{Git, LOCAL, Refs};
+use crate::sources::Skip;
 use crate::text::hash;
+
+const REFLOG_DEADLINE: Duration = Duration::from_secs(300);
 
 /// What a scan has read of a repository's files, before it asks Git for commits.
 pub(super) struct RefsAndReflogs<'a> {
@@ -28,8 +32,6 @@ pub(super) struct RefsAndReflogs<'a> {
     pub head_moves: Vec<HeadMove>,
     pub pushes: Vec<ReflogEntry>,
     pub stashes: Vec<ReflogEntry>,
-    /// The hashes of the commits that were made in excluded worktrees, whose branches are the whole repository's.
-    pub skipped_commits: HashSet<String>,
     /// The hashes of the commits that a worktree took with it, and its branch if we had seen that worktree.
     pub orphans: Vec<String>,
     pub orphans_branch: Option<String>,
@@ -40,6 +42,16 @@ impl RefsAndReflogs<'_> {
     pub fn placed(&self, event: Event, root: &Path, branch: Option<&str>) -> Event {
         let main_checkout = self.git.checkout.root.to_str().map(String::from);
         Event { branch: branch.map(String::from), main_checkout, ..event.with_path(root) }
+    }
+
+    /// The hashes of the commits that were made in excluded worktrees, whose branches are the whole repository's. Ask
+    /// after the commits are found, since more may be made while a scan runs.
+    pub fn skipped_commits(&self, skip: &dyn Skip) -> Result<HashSet<String>> {
+        let mut commits = HashSet::default();
+        for checkout in self.git.checkout.worktrees().iter().filter(|it| skip.checkout(&it.root)) {
+            commits.extend(Git::new(checkout, REFLOG_DEADLINE).commits_made_here()?);
+        }
+        Ok(commits)
     }
 
     /// The root of the worktree that has `branch` checked out, else of the first.

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use foldhash::HashSet;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
@@ -105,7 +104,7 @@ impl Repository {
         let authors =
             authors.context("Git does not know you: run `git config --global user.email ADDRESS`")?;
         let found = FoundCommits::read(&read, &authors, Timestamp::MIN, &mut memory.commits)?;
-        Ok(commits::changes(&read, &found, &*pass.skip))
+        commits::changes(&read, &found, &*pass.skip)
     }
 
     /// Finds new commits and actions.
@@ -120,7 +119,7 @@ impl Repository {
             let since = memory.commits.since.unwrap_or(Timestamp::MAX).min(now - FIRST_SIGHT);
             memory.commits.since = Some(since);
             let found = FoundCommits::read(&read, &authors, since, &mut memory.commits)?;
-            pass.commits.extend(commits::changes(&read, &found, &*pass.skip));
+            pass.commits.extend(commits::changes(&read, &found, &*pass.skip)?);
         }
         pass.others.extend(actions::events(&read, unread_since).into_iter().map(Change::Seen));
         Ok(())
@@ -139,9 +138,7 @@ impl Repository {
         let count_before = known.len();
         let mut known_memory = std::mem::take(&mut memory.checkouts);
         let mut head_moves = Vec::new();
-        let (skipped, followed): (Vec<_>, _) =
-            self.checkout.worktrees().into_iter().partition(|it| skip.checkout(&it.root));
-        for checkout in followed {
+        for checkout in self.checkout.worktrees().into_iter().filter(|it| !skip.checkout(&it.root)) {
             let key = key_of_path(&checkout.root);
             let remembered =
                 memory.checkouts.entry(key).or_insert(known_memory.remove(&key).unwrap_or_default());
@@ -158,10 +155,6 @@ impl Repository {
         let git = Git::new(&self.checkout, time);
         let refs = git.refs()?;
         let stashes = git.reflogs(&[reflog::STASH])?;
-        let mut skipped_commits = HashSet::default();
-        for checkout in &skipped {
-            skipped_commits.extend(Git::new(checkout, time).commits_made_here()?);
-        }
         let settings = self.checkout.settings();
         self.worktrees.iter_mut().for_each(|worktree| worktree.take_refs(&refs, &settings, stashes.len()));
         let pushes = actions::pushes(&git, &refs, pushed_since)?;
@@ -171,17 +164,7 @@ impl Repository {
         // The worktrees that were not listed again have gone.
         let orphans_branch = known.into_iter().exactly_one().ok().and_then(|gone| gone.branch);
         let worktrees = &self.worktrees;
-        Ok(RefsAndReflogs {
-            git,
-            refs,
-            worktrees,
-            head_moves,
-            pushes,
-            stashes,
-            skipped_commits,
-            orphans,
-            orphans_branch,
-        })
+        Ok(RefsAndReflogs { git, refs, worktrees, head_moves, pushes, stashes, orphans, orphans_branch })
     }
 }
 

@@ -209,6 +209,25 @@ fn a_commit_that_an_excluded_worktree_only_takes_over_is_imported() {
 }
 
 #[test]
+#[cfg(unix)]
+fn what_an_excluded_worktree_commits_during_a_scan_is_not_recorded() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let app = Repository::new();
+    app.home.settings(json!({"exclude": {"paths": ["~/code/secret"]}}));
+    app.git(&["worktree add -q -b secret ../secret"]);
+    app.commit("Open");
+    let script = "#!/bin/sh\nPATH=${PATH#*:}\ngit -C ~/code/secret commit -q --allow-empty -m Unseen\nexec git \"$@\"\n";
+    let busy_git = app.home.write("bin/git", script);
+    std::fs::set_permissions(busy_git, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", app.home.path("bin").display(), std::env::var("PATH").unwrap());
+    Sandbox::stdout(app.home.recorder(&["import", "git", app.root.to_str().unwrap()]).env("PATH", path));
+    assert!(app.home.git(&app.root, &["log", "secret"]).contains("Unseen"));
+    assert_eq!(app.home.files_holding("Unseen"), [] as [PathBuf; 0]);
+    app.await_commits(&["Open"]);
+}
+
+#[test]
 fn the_commits_of_an_excluded_worktree_are_not_recorded_while_it_is_there_or_when_it_goes() {
     let app = Repository::new();
     let _daemon = app.home.watch(json!({"exclude": {"paths": ["~/code/secret"]}}));
